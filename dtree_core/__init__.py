@@ -1,0 +1,1 @@
+"""Decision trees that train on raw tables."""

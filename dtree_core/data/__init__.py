@@ -1,0 +1,1 @@
+"""Tables: reading them, typing their columns and encoding them for the algorithms."""

@@ -1,0 +1,81 @@
+"""What a model knows about its table: the columns, their kinds and levels, and the classes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+#: Key in `DataFrame.attrs` under which `read_table` leaves `{column name: asdict(Reading)}`.
+READINGS = "dtree_readings"
+
+#: Dates are encoded as microseconds since 1970, in UTC where they carry a time zone.
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+
+
+class Kind(StrEnum):
+    NUMERIC = "numeric"
+    DATE = "date"
+    ORDINAL = "ordinal"
+    NOMINAL = "nominal"
+
+
+class Task(StrEnum):
+    CLASSIFICATION = "classification"
+    REGRESSION = "regression"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a column's text was read, so that the same text reads the same way when predicting."""
+
+    #: Text as it stood in the file, to the level that it was merged into.
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    #: Texts that stood for a blank.
+    blanks: tuple[str, ...] = ()
+    decimal: str = "."
+    day_first: bool = False
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    #: A category's code is its position here. Ordinal levels are in their own order.
+    levels: tuple[str, ...] = ()
+    #: Whether the table that the model learnt from had a blank in this column.
+    has_blanks: bool = False
+    reading: Reading = field(default_factory=Reading)
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind in (Kind.ORDINAL, Kind.NOMINAL)
+
+
+@dataclass(frozen=True)
+class Schema:
+    features: tuple[Column, ...]
+    target: str
+    #: The target's own values, sorted. Empty for regression.
+    classes: tuple[Any, ...] = ()
+
+    @property
+    def task(self) -> Task:
+        return Task.CLASSIFICATION if self.classes else Task.REGRESSION
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.features]
+
+    @property
+    def class_names(self) -> list[str]:
+        return [level_text(label) for label in self.classes]
+
+
+def level_text(value: object) -> str:
+    """A category as text. 2 and 2.0 are one level: a blank turns pandas' integers into floats."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
