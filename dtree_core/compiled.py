@@ -1,0 +1,63 @@
+"""The one way in which this package compiles a loop.
+
+Kernels release the GIL, so that a fit never freezes a server, and never use `parallel=True`,
+which aborts the process when two threads enter it. `fastmath` stays off: blanks are NaN.
+"""
+
+import contextlib
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, or that allocates arrays, and cache it on disk."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    if isinstance(dispatcher, Dispatcher):
+        # With no writable folder for a cache, each process compiles for itself.
+        with contextlib.suppress(RuntimeError):
+            dispatcher._cache = _CacheOfCallees(function)
+    return cast(F, dispatcher)
+
+
+def inner(function: F) -> F:
+    """Compile a function that only kernels call, and that neither allocates nor returns arrays.
+
+    It keeps no reference counts, which would otherwise cost more than scanning a small node.
+    """
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, numba.njit(nogil=True, error_model="numpy", **options)(function))
+
+
+def frozen(array: Any, dtype: Any) -> np.ndarray:
+    """A read-only, C-ordered view. Numba compiles anew for each layout and for writability."""
+    view = np.ascontiguousarray(array, dtype=dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+class _CacheOfCallees(FunctionCache):
+    """Numba's cache notices edits to a kernel's own file only; this one follows its callees too."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        return (*super()._index_key(sig, codegen), _source_digest(self._py_func.__module__))
+
+
+def _source_digest(module: str) -> str:
+    modules, pending = {module}, [module]
+    while pending:
+        members = vars(sys.modules[pending.pop()]).values()
+        found = {m.py_func.__module__ for m in members if isinstance(m, Dispatcher)} - modules
+        modules |= found
+        pending += found
+    sources = (Path(str(sys.modules[name].__file__)).read_bytes() for name in sorted(modules))
+    return hashlib.sha256(b"".join(sources)).hexdigest()

@@ -1,0 +1,73 @@
+"""A table encoded for the algorithms."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from dtree_core.compiled import frozen
+from dtree_core.data.ordering import filter_order, sort_columns
+from dtree_core.data.schema import Schema, Task
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    schema: Schema
+    #: (n_features, n_rows) float64. Categories are codes, and a blank is NaN.
+    columns: np.ndarray
+    #: (n_rows,) int32 positions in `schema.classes`, or float64 values.
+    y: np.ndarray
+    #: (n_rows,) float64, none negative.
+    weights: np.ndarray
+    #: Holds the sorted columns once `keep_order` has been called.
+    _order: list[np.ndarray] = field(default_factory=list, repr=False)
+
+    def __post_init__(self) -> None:
+        y_type = np.int32 if self.task is Task.CLASSIFICATION else np.float64
+        for name, dtype in (("columns", np.float64), ("y", y_type), ("weights", np.float64)):
+            object.__setattr__(self, name, frozen(getattr(self, name), dtype))
+
+    @property
+    def task(self) -> Task:
+        return self.schema.task
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.y)
+
+    @property
+    def n_features(self) -> int:
+        return len(self.columns)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.schema.classes)
+
+    def order(self) -> np.ndarray:
+        """Each column's rows in order (see `ordering`), in a new array that a kernel may change."""
+        return self._order[0].copy() if self._order else sort_columns(self.columns)
+
+    def keep_order(self) -> "Dataset":
+        """Sort now, once, for every later fit on these rows or on a subset of them."""
+        if not self._order:
+            self._order[:] = [frozen(sort_columns(self.columns), np.uint32)]
+        return self
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        """The rows at these positions, or under this mask. Ascending rows inherit a kept order."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        inherits = bool(self._order) and bool(np.all(rows[1:] > rows[:-1]))
+        order = [frozen(filter_order(self._order[0], rows), np.uint32)] if inherits else []
+        columns = self.columns.take(rows, axis=1)
+        return Dataset(self.schema, columns, self.y[rows], self.weights[rows], order)
+
+    def only(self, features: list[int]) -> "Dataset":
+        """These columns alone, renumbered."""
+        schema = replace(self.schema, features=tuple(self.schema.features[f] for f in features))
+        order = [frozen(kept[features], np.uint32) for kept in self._order]
+        return Dataset(schema, self.columns[features], self.y, self.weights, order)
+
+    def reweighted(self, weights: np.ndarray) -> "Dataset":
+        return replace(self, weights=weights)
+
+    def class_weights(self) -> np.ndarray:
+        return np.bincount(self.y, self.weights, self.n_classes)

@@ -1,0 +1,210 @@
+"""From a user's table to a `Dataset`, and from new rows to the columns that a model expects."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+from sklearn.utils import check_array
+
+from dtree_core.compiled import frozen
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.reading import as_dates, as_numbers
+from dtree_core.data.schema import READINGS, Column, Kind, Reading, Schema, Task, level_text
+from dtree_core.errors import DataError
+
+#: Squares of anything larger overflow.
+LARGEST_TARGET = 1e140
+
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+_DATES = ("datetime64", "datetime", "date")
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Values of one column that the model cannot place, and so treats as blank."""
+
+    column: Column
+    n_rows: int
+    examples: tuple[str, ...]
+
+    def __str__(self) -> str:
+        cause = {Kind.NUMERIC: "is not a number", Kind.DATE: "is not a date"}.get(
+            self.column.kind, "the model has never seen"
+        )
+        rows = "1 row holds" if self.n_rows == 1 else f"{self.n_rows:,} rows hold"
+        shown = ", ".join(map(repr, self.examples))
+        return f"In {self.column.name!r}, {rows} a value that {cause} ({shown}): treated as blank."
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """A DataFrame as it is, or an array with its columns named x0, x1 and so on."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    if isinstance(X, list | tuple) and any(isinstance(v, str) for v in np.asarray(X[:1]).flat):
+        X = np.array(X, dtype=object)  # NumPy would turn the numbers beside a text into text.
+    array = check_array(X, dtype=None, ensure_all_finite=False)
+    return pd.DataFrame(array, columns=[f"x{i}" for i in range(array.shape[1])], copy=False)
+
+
+def encode_dataset(X: Any, y: Any, task: Task, sample_weight: Any = None) -> Dataset:
+    """Learn a schema from a table, and encode the table with it."""
+    frame = as_frame(X)
+    target = y if isinstance(y, pd.Series) else pd.Series(y, name="y")
+    if frame.shape[1] == 0:
+        raise DataError("There is no column to learn from. Choose at least one.")
+    if len(frame) == 0:
+        raise DataError("The table has no rows to learn from.")
+    if len(target) != len(frame):
+        raise DataError(f"X has {len(frame):,} rows but y has {len(target):,}. They must match.")
+
+    readings = frame.attrs.get(READINGS, {})
+    features = tuple(
+        _describe(name, values, readings.get(name, {})) for name, values in _by_name(frame).items()
+    )
+    columns, _ = encode_rows(frame, features)
+    for column, values in zip(features, columns, strict=True):
+        if np.isinf(values).any():
+            raise DataError(
+                f"Column {column.name!r} holds infinity. Replace it with a number or a blank."
+            )
+    name = "y" if target.name is None else str(target.name)
+    classes, encoded = _encode_target(target, name, task)
+    return Dataset(
+        Schema(features, name, classes), columns, encoded, _weights(sample_weight, len(frame))
+    )
+
+
+def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[Unread]]:
+    """(n_features, n_rows) values, and what was lost on the way.
+
+    A DataFrame is matched by column name, in any order; an array by position.
+    """
+    frame = as_frame(X)
+    names = [column.name for column in features]
+    unnamed = not isinstance(X, pd.DataFrame) or isinstance(frame.columns, pd.RangeIndex)
+    if unnamed or names == [f"x{i}" for i in range(frame.shape[1])]:
+        if frame.shape[1] != len(names):
+            raise DataError(f"X has {frame.shape[1]} columns, but the model needs {len(names)}.")
+        frame = frame.set_axis(names, axis=1)
+    given = _by_name(frame)
+    if missing := [name for name in names if name not in given]:
+        raise DataError(
+            f"The table lacks {', '.join(map(repr, missing))}, which the model was trained with. "
+            "Add each missing column, even if it stays blank."
+        )
+    if (
+        list(given) == names
+        and all(column.kind is Kind.NUMERIC for column in features)
+        and all(dtype == np.float64 for dtype in frame.dtypes)
+    ):
+        return frozen(frame.to_numpy().T, np.float64), []  # Often no copy at all.
+
+    columns = np.empty((len(features), len(frame)))
+    unread = []
+    for column, encoded in zip(features, columns, strict=True):
+        values = given[column.name]
+        encoded[:] = encode_values(values, column)
+        lost = values[np.isnan(encoded) & values.notna().to_numpy()].astype(str)
+        lost = lost[~lost.isin(column.reading.blanks) & (lost.str.strip() != "")]
+        if len(lost):
+            unread.append(Unread(column, len(lost), tuple(lost.unique()[:3])))
+    return frozen(columns, np.float64), unread
+
+
+def encode_values(values: pd.Series, column: Column) -> np.ndarray:
+    """One column as floats: numbers, microseconds or codes, and NaN for all that is not one."""
+    if column.is_categorical:
+        positions, distinct = pd.factorize(values)
+        code_of = {level: code for code, level in enumerate(column.levels)}
+        spellings = column.reading.spellings
+        texts = (level_text(value) for value in distinct)
+        codes = [code_of.get(text, code_of.get(spellings.get(text, text))) for text in texts]
+        return np.array([*codes, None], dtype=np.float64)[positions]
+    content = types.infer_dtype(values)
+    if column.kind is Kind.NUMERIC:
+        if content not in (*_NUMBERS, "boolean"):
+            values = as_numbers(values.astype("str"), column.reading)
+        return values.to_numpy(dtype=np.float64, na_value=np.nan)
+    if content not in _DATES:
+        values = as_dates(values.astype("str"), column.reading)
+    moments = pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
+    return np.where(np.isnat(moments), np.nan, moments.view(np.int64))
+
+
+def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
+    plain = pd.DataFrame(frame, copy=False)  # Without attrs, which each column would deep-copy.
+    columns: dict[str, pd.Series] = {}
+    for label, values in plain.items():
+        if str(label) in columns:
+            raise DataError(f"Two columns are named {str(label)!r}. Rename one of them.")
+        columns[str(label)] = values
+    return columns
+
+
+def _describe(name: str, values: pd.Series, read_as: dict[str, Any]) -> Column:
+    content = types.infer_dtype(values)
+    levels: list[Any] = []
+    if content == "categorical":
+        kind = Kind.ORDINAL if values.cat.ordered else Kind.NOMINAL
+        levels = list(values.cat.categories)
+    elif content in _NUMBERS:
+        kind = Kind.NUMERIC
+    elif content in _DATES:
+        kind = Kind.DATE
+    elif content in ("complex", "timedelta64", "timedelta"):
+        raise DataError(f"Column {name!r} holds {content} values. Convert it to plain numbers.")
+    else:
+        kind = Kind.NOMINAL
+        try:
+            levels = list(values.dropna().unique())
+        except TypeError as error:
+            raise TypeError(
+                f"In column {name!r}, each argument must be a string, a date or a number: {error}."
+            ) from error
+    texts = map(level_text, levels if kind is Kind.ORDINAL else _sorted(levels))
+    reading = Reading(**{**read_as, "blanks": tuple(read_as.get("blanks", ()))})
+    return Column(name, kind, tuple(dict.fromkeys(texts)), bool(values.hasnans), reading)
+
+
+def _sorted(values: list[Any]) -> list[Any]:
+    """Numbers by value and texts by code point; a mixture as texts."""
+    return sorted(values, key=level_text if any(isinstance(v, str) for v in values) else None)
+
+
+def _encode_target(target: pd.Series, name: str, task: Task) -> tuple[tuple[Any, ...], np.ndarray]:
+    if n_blank := int(target.isna().sum()):
+        raise DataError(
+            f"Target {name!r} is blank (NaN) in {n_blank:,} of {len(target):,} rows. "
+            "Drop those rows."
+        )
+    if task is Task.CLASSIFICATION:
+        positions, distinct = pd.factorize(target)
+        labels = distinct.tolist()
+        classes = _sorted(labels)
+        code_of = {label: code for code, label in enumerate(classes)}
+        return tuple(classes), np.array([code_of[label] for label in labels])[positions]
+    if types.infer_dtype(target) not in (*_NUMBERS, "boolean"):
+        raise DataError(
+            f"Target {name!r} does not hold numbers. Choose classification, or another target."
+        )
+    values = target.to_numpy(dtype=np.float64)
+    if np.abs(values).max() > LARGEST_TARGET:
+        raise DataError(
+            f"Target {name!r} holds infinity or a value beyond {LARGEST_TARGET:g}. "
+            "Drop those rows, or rescale it."
+        )
+    return (), values
+
+
+def _weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    weights = np.asarray(1.0 if sample_weight is None else sample_weight, dtype=np.float64)
+    weights = np.full(n_rows, weights) if weights.ndim == 0 else weights
+    if weights.shape != (n_rows,):
+        raise DataError(f"sample_weight has shape {weights.shape}. Give one weight per row.")
+    if not np.all(np.isfinite(weights) & (weights >= 0)):
+        raise DataError("sample_weight holds a negative, blank or infinite value. Correct it.")
+    if not weights.any():
+        raise DataError("Every sample weight is zero. Give at least one row a positive weight.")
+    return weights

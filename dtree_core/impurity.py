@@ -1,0 +1,47 @@
+"""The impurity measures, on arrays of class weights, and how each is named and shown."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import entr
+
+
+def class_shares(weights: np.ndarray) -> np.ndarray:
+    """Along the last axis. An empty node has shares of zero."""
+    total = np.sum(weights, axis=-1, keepdims=True)
+    return weights / np.where(total > 0, total, 1)
+
+
+def gini(weights: np.ndarray) -> np.ndarray:
+    shares = class_shares(weights)
+    return np.sum(shares * (1 - shares), axis=-1)
+
+
+def entropy(weights: np.ndarray) -> np.ndarray:
+    """In bits."""
+    return np.sum(entr(class_shares(weights)), axis=-1) / np.log(2) + 0.0  # Never -0.0.
+
+
+def misclassification(weights: np.ndarray) -> np.ndarray:
+    shares = class_shares(weights)
+    return np.sum(shares, axis=-1) - np.max(shares, axis=-1)
+
+
+CLASS_IMPURITIES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "gini": gini,
+    "entropy": entropy,
+    "misclassification": misclassification,
+}
+
+CRITERION_NAMES = {
+    "gini": "Gini",
+    "entropy": "Entropy",
+    "misclassification": "Misclassification error",
+    "squared_error": "RMSE",
+    "absolute_error": "Absolute error",
+}
+
+
+def shown_impurity(criterion: str, impurity: np.ndarray) -> np.ndarray:
+    """In the units of `CRITERION_NAMES`: a variance is shown as its root."""
+    return np.sqrt(impurity) if criterion == "squared_error" else impurity

@@ -1,0 +1,1 @@
+"""Fitted models, and the splits, routing and conditions that they share."""

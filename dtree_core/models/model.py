@@ -1,0 +1,69 @@
+"""What every kind of model offers."""
+
+import warnings
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dtree_core.data.encoding import encode_rows
+from dtree_core.data.schema import Schema, Task
+
+#: Scores this close to the best are tied, so that the order of a sum never decides a class.
+TIE = 1e-9
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Model(ABC):
+    """A fitted model. Its public face is `schema`, `predict` and `predict_proba`."""
+
+    schema: Schema
+    #: `costs[predicted][actual]`. With it, the answer is the class of least expected cost.
+    costs: np.ndarray | None = None
+
+    @abstractmethod
+    def outputs(self, columns: np.ndarray) -> np.ndarray:
+        """For encoded columns: (n_rows, n_classes) probabilities, or (n_rows, 1) values."""
+
+    def decide(self, outputs: np.ndarray) -> np.ndarray:
+        """The decision rule: a class code (the first, on a tie) or a value for each row."""
+        if self.schema.task is Task.REGRESSION:
+            return outputs[:, 0]
+        scores = outputs if self.costs is None else -outputs @ self.costs.T
+        return np.argmax(scores >= scores.max(axis=1, keepdims=True) - TIE, axis=1)
+
+    def answers(self, columns: np.ndarray) -> np.ndarray:
+        """For encoded columns: a class code or a value for each row."""
+        return self.decide(self.outputs(columns))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """A class or a value for each row of a DataFrame (matched by name) or an array."""
+        answers = self.answers(self._encode(X))
+        return class_array(self.schema)[answers] if self.schema.classes else answers
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """(n_rows, n_classes) probabilities, in the order of `schema.classes`."""
+        if not self.schema.classes:
+            raise TypeError("A regression model has no class probabilities. Use predict.")
+        return self.outputs(self._encode(X))
+
+    @abstractmethod
+    def importances(self) -> np.ndarray:
+        """Each column's share of the credit: they sum to 1, or to 0 if no column helps."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """How much there is to read: leaves, rules or terms."""
+
+    def _encode(self, X: Any) -> np.ndarray:
+        columns, unread = encode_rows(X, self.schema.features)
+        for values in unread:
+            warnings.warn(str(values), stacklevel=3)
+        return columns
+
+
+def class_array(schema: Schema) -> np.ndarray:
+    has_text = any(isinstance(label, str) for label in schema.classes)
+    return np.array(schema.classes, dtype=object if has_text else None)

@@ -1,0 +1,98 @@
+"""The one router. Predictions, paths and a node's rows all come from `branch_taken`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dtree_core.compiled import inner, kernel
+from dtree_core.models.split import BLANK
+
+
+class Routes(NamedTuple):
+    """A tree's shape and splits as flat arrays. Nodes are breadth first, so siblings adjoin."""
+
+    #: (n_nodes + 1,) int32. A node's children are `child_start[node]:child_start[node + 1]`.
+    child_start: np.ndarray
+    #: (n_nodes,) int32, and -1 on a leaf.
+    feature: np.ndarray
+    #: (n_nodes,) bool: whether the node's keys are levels rather than upper ends of intervals.
+    by_level: np.ndarray
+    #: (n_nodes + 1,) int32. A node's part of `keys` and `branch_of`, as in `Split`.
+    key_start: np.ndarray
+    keys: np.ndarray
+    branch_of: np.ndarray
+    #: (n_nodes,) float64: the share of a blank at the node's parent that comes to this node.
+    blank_share: np.ndarray
+
+
+ROUTE_TYPES = (np.int32, np.int32, np.bool_, np.int32, np.float64, np.int32, np.float64)
+
+
+@inner
+def branch_taken(routes: Routes, node: int, value: float) -> int:
+    if np.isnan(value):
+        return BLANK
+    low, high = routes.key_start[node], routes.key_start[node + 1] - 1
+    while low < high:
+        middle = (low + high) >> 1
+        above = value > routes.keys[middle]
+        low, high = (middle + 1, high) if above else (low, middle)
+    if routes.by_level[node] and routes.keys[low] != value:
+        return BLANK
+    return routes.branch_of[low]
+
+
+@kernel
+def route(routes: Routes, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Every arrival at a leaf, as (row, leaf, share of the row), in order of row then branch.
+
+    A row arrives once, whole, unless it meets a split that shares out its blank.
+    """
+    n_rows, n_nodes = columns.shape[1], len(routes.feature)
+    waiting, waiting_share = np.empty(n_nodes, np.int32), np.empty(n_nodes)
+    capacity = n_rows
+    while True:
+        rows, leaves = np.empty(capacity, np.int32), np.empty(capacity, np.int32)
+        shares = np.empty(capacity)
+        needed = _walk(routes, columns, waiting, waiting_share, rows, leaves, shares)
+        if needed <= capacity:
+            return rows, leaves, shares
+        capacity = needed
+
+
+@inner
+def _walk(
+    routes: Routes,
+    columns: np.ndarray,
+    waiting: np.ndarray,
+    waiting_share: np.ndarray,
+    rows: np.ndarray,
+    leaves: np.ndarray,
+    shares: np.ndarray,
+) -> int:
+    """Record as many arrivals as fit, and return how many there are."""
+    n_arrivals = 0
+    for row in range(columns.shape[1]):
+        node, share, n_waiting = 0, 1.0, 0
+        while True:
+            feature = routes.feature[node]
+            if feature >= 0:
+                first = routes.child_start[node]
+                branch = branch_taken(routes, node, columns[feature, row])
+                if branch != BLANK:
+                    node = first + branch
+                    continue
+                for child in range(routes.child_start[node + 1] - 1, first - 1, -1):
+                    if routes.blank_share[child] > 0:
+                        waiting[n_waiting] = child
+                        waiting_share[n_waiting] = share * routes.blank_share[child]
+                        n_waiting += 1
+            else:
+                if n_arrivals < len(rows):
+                    rows[n_arrivals], leaves[n_arrivals], shares[n_arrivals] = row, node, share
+                n_arrivals += 1
+            if n_waiting == 0:
+                break
+            n_waiting -= 1
+            node, share = waiting[n_waiting], waiting_share[n_waiting]
+    return n_arrivals

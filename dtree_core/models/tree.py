@@ -1,0 +1,249 @@
+"""A decision tree of any algorithm, as flat arrays."""
+
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from dtree_core.compiled import frozen
+from dtree_core.models.model import Model
+from dtree_core.models.routing import ROUTE_TYPES, Routes, route
+from dtree_core.models.split import Split
+
+
+class Stop(IntEnum):
+    """Why a node is a leaf. The numbers are fixed, and new reasons go at the end."""
+
+    NOT_A_LEAF = 0
+    PURE = 1
+    MAX_DEPTH = 2
+    TOO_FEW_ROWS = 3
+    #: No column varies here, or every cut leaves a side too small.
+    NO_SPLIT = 4
+    NO_GAIN = 5
+    SMALL_GAIN = 6
+    MAX_LEAVES = 7
+    PRUNED = 8
+    EMPTY = 9
+    NOT_SIGNIFICANT = 10
+
+
+class Arrivals(NamedTuple):
+    """Rows at leaves. A row appears more than once only where its blank was shared out."""
+
+    rows: np.ndarray
+    leaves: np.ndarray
+    shares: np.ndarray
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Nodes:
+    """What the training rows say at each node, so that any node can become a leaf.
+
+    Every array has one row per node.
+    """
+
+    #: The number that users see. A node keeps it through pruning, while its position changes.
+    id: np.ndarray
+    #: Rows, unweighted; fractional where blanks are shared out.
+    n_rows: np.ndarray
+    weight: np.ndarray
+    #: (n_nodes, n_classes) rows and weights by class. Regression has no columns.
+    class_rows: np.ndarray
+    class_weights: np.ndarray
+    #: What the node answers as a leaf: (n_nodes, n_classes) probabilities or (n_nodes, 1) values.
+    value: np.ndarray
+    #: Under the tree's criterion. For squared error this is the variance, which is shown as RMSE.
+    impurity: np.ndarray
+    #: `Stop` codes.
+    stop: np.ndarray
+    #: (n_nodes, 4) statistic, its two degrees of freedom and log p, where a test chose the split.
+    test: np.ndarray | None = None
+    #: Whether the node was split or cut by hand.
+    edited: np.ndarray | None = None
+
+    def take(self, nodes: np.ndarray) -> "Nodes":
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        return Nodes(**{name: a[nodes] for name, a in arrays.items() if a is not None})
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Tree(Model):
+    """Methods speak of a node by its position: the root is 0, and the order is breadth first."""
+
+    #: The name of the impurity in `nodes.impurity`.
+    criterion: str
+    routes: Routes
+    nodes: Nodes
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "routes", Routes(*map(frozen, self.routes, ROUTE_TYPES)))
+
+    def __repr__(self) -> str:
+        return f"Tree(target={self.schema.target!r}, leaves={self.n_leaves}, depth={self.depth})"
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.routes.feature)
+
+    @cached_property
+    def is_leaf(self) -> np.ndarray:
+        return self.routes.feature < 0
+
+    @property
+    def n_leaves(self) -> int:
+        return int(self.is_leaf.sum())
+
+    @property
+    def size(self) -> int:
+        return self.n_leaves
+
+    @cached_property
+    def parent(self) -> np.ndarray:
+        """Each node's parent, and -1 for the root."""
+        below_root = np.repeat(np.arange(self.n_nodes), np.diff(self.routes.child_start))
+        return frozen(np.concatenate([[-1], below_root]), np.int32)
+
+    @cached_property
+    def layers(self) -> list[slice]:
+        """The nodes at each depth."""
+        starts = [0]
+        while starts[-1] < self.n_nodes:
+            starts.append(int(self.routes.child_start[starts[-1]]))
+        return [slice(start, stop) for start, stop in pairwise(starts)]
+
+    @property
+    def depth(self) -> int:
+        return len(self.layers) - 1
+
+    @cached_property
+    def node_depth(self) -> np.ndarray:
+        sizes = [layer.stop - layer.start for layer in self.layers]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    @cached_property
+    def node_answers(self) -> np.ndarray:
+        """The class code or value that each node gives as a leaf."""
+        return self.decide(self.nodes.value)
+
+    def children(self, node: int) -> range:
+        return range(self.routes.child_start[node], self.routes.child_start[node + 1])
+
+    def path(self, node: int) -> list[int]:
+        """From the root to the node, both included."""
+        path = [int(node)]
+        while path[-1] > 0:
+            path.append(int(self.parent[path[-1]]))
+        return path[::-1]
+
+    def find(self, node_id: int) -> int | None:
+        """The position of the node that users know by this number, if it is still there."""
+        found = np.flatnonzero(self.nodes.id == node_id)
+        return int(found[0]) if len(found) else None
+
+    def split(self, node: int) -> Split:
+        """The test of a node that is not a leaf."""
+        routes, children = self.routes, self.children(node)
+        part = slice(routes.key_start[node], routes.key_start[node + 1])
+        keys, by_level = routes.keys[part].tolist(), routes.by_level[node]
+        return Split(
+            feature=int(routes.feature[node]),
+            cuts=() if by_level else tuple(keys[:-1]),
+            levels=tuple(map(int, keys)) if by_level else None,
+            branch_of=tuple(routes.branch_of[part].tolist()),
+            blank_shares=tuple(routes.blank_share[children.start : children.stop].tolist()),
+        )
+
+    def sum_up(self, values: np.ndarray) -> np.ndarray:
+        """For each node, the sum of `values` (one row per node) over the leaves at or below it."""
+        totals = np.array(values, dtype=np.float64)
+        for layer, below in reversed(list(pairwise(self.layers))):
+            parents = layer.start + np.flatnonzero(~self.is_leaf[layer])
+            first_children = self.routes.child_start[parents] - below.start
+            totals[parents] = np.add.reduceat(totals[below], first_children)
+        return totals
+
+    def carry_down(self, values: np.ndarray, combine: np.ufunc) -> np.ndarray:
+        """For each node, `values` combined along the path from the root."""
+        carried = np.array(values)
+        for layer in self.layers[1:]:
+            carried[layer] = combine(carried[layer], carried[self.parent[layer]])
+        return carried
+
+    @cached_property
+    def leaves_below(self) -> np.ndarray:
+        return self.sum_up(np.ones(self.n_nodes)).astype(np.int64)
+
+    @cached_property
+    def gains(self) -> np.ndarray:
+        """Each split's fall in weight × impurity, as a share of the root's weight."""
+        risk = self.nodes.weight * self.nodes.impurity / self.nodes.weight[0]
+        below = np.bincount(self.parent[1:], risk[1:], self.n_nodes)
+        gains = risk - below
+        return np.where(self.is_leaf | (gains <= 1e-12 * risk), 0.0, gains)
+
+    def importances(self) -> np.ndarray:
+        splits = ~self.is_leaf
+        n_features = len(self.schema.features)
+        credit = np.bincount(self.routes.feature[splits], self.gains[splits], n_features)
+        return credit / (credit.sum() or 1.0)
+
+    def arrivals(self, columns: np.ndarray) -> Arrivals:
+        return Arrivals(*route(self.routes, frozen(columns, np.float64)))
+
+    def shares_at(self, node: int, columns: np.ndarray) -> np.ndarray:
+        """How much of each row passes through a node: 0, 1, or a fraction between."""
+        below = self.carry_down(np.arange(self.n_nodes) == node, np.logical_or)
+        rows, leaves, shares = self.arrivals(columns)
+        return np.bincount(rows, shares * below[leaves], columns.shape[1])
+
+    def outputs(self, columns: np.ndarray) -> np.ndarray:
+        rows, leaves, shares = self.arrivals(columns)
+        outputs = self.nodes.value[leaves]
+        if len(rows) == columns.shape[1]:
+            return outputs
+        firsts = np.flatnonzero(np.diff(rows, prepend=-1))
+        return np.add.reduceat(outputs * shares[:, None], firsts)
+
+    def collapse(self, marked: np.ndarray) -> "Tree":
+        """A new tree in which the nodes under this mask are leaves."""
+        routes = self.routes
+        closed = self.carry_down(marked, np.logical_or)
+        kept = np.flatnonzero(np.concatenate([[True], ~closed[self.parent[1:]]]))
+        splits = ~closed & ~self.is_leaf
+        n_keys = np.diff(routes.key_start)
+        kept_keys = np.repeat(splits, n_keys)
+        nodes = self.nodes.take(kept)
+        stop = np.where((closed & ~self.is_leaf)[kept], Stop.PRUNED, nodes.stop)
+        pruned = Routes(
+            child_start=starts_of((np.diff(routes.child_start) * splits)[kept], first=1),
+            feature=np.where(splits, routes.feature, -1)[kept],
+            by_level=(routes.by_level & splits)[kept],
+            key_start=starts_of((n_keys * splits)[kept]),
+            keys=routes.keys[kept_keys],
+            branch_of=routes.branch_of[kept_keys],
+            blank_share=routes.blank_share[kept],
+        )
+        return replace(self, routes=pruned, nodes=replace(nodes, stop=stop.astype(np.uint8)))
+
+
+def starts_of(sizes: np.ndarray | list[int], first: int = 0) -> np.ndarray:
+    """Where consecutive parts of these sizes start, and where the last one ends."""
+    return first + np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+
+
+def routes_of(splits: list[Split | None]) -> Routes:
+    """Flatten the splits of a tree's nodes, listed breadth first with None for a leaf."""
+    tests = [split for split in splits if split]
+    return Routes(
+        child_start=starts_of([split.n_branches if split else 0 for split in splits], first=1),
+        feature=np.array([split.feature if split else -1 for split in splits]),
+        by_level=np.array([bool(split and split.levels is not None) for split in splits]),
+        key_start=starts_of([len(split.branch_of) if split else 0 for split in splits]),
+        keys=np.array([key for split in tests for key in split.keys]),
+        branch_of=np.array([branch for split in tests for branch in split.branch_of]),
+        blank_share=np.array([1.0, *(share for split in tests for share in split.blank_shares)]),
+    )

@@ -1,0 +1,93 @@
+"""Progress, cancelling and threads for long work, without an argument on every function."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
+
+import numpy as np
+
+from dtree_core.errors import Cancelled
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Monitor:
+    """The link between a piece of work and whoever waits for it in another thread."""
+
+    def __init__(self) -> None:
+        self.message = ""
+        self.fraction = 0.0
+        #: One element, which kernels poll.
+        self.stop = np.zeros(1, dtype=np.uint8)
+
+    def cancel(self) -> None:
+        self.stop[0] = 1
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        token = _monitor.set(self)
+        try:
+            yield
+        finally:
+            _monitor.reset(token)
+
+
+_monitor: ContextVar[Monitor | None] = ContextVar("monitor", default=None)
+_in_worker: ContextVar[bool] = ContextVar("in_worker", default=False)
+
+
+def stop_flag() -> np.ndarray:
+    """The flag to hand to a long kernel. Call `checkpoint` when the kernel returns."""
+    return (_monitor.get() or Monitor()).stop
+
+
+def checkpoint() -> None:
+    if stop_flag()[0]:
+        raise Cancelled
+
+
+def report(message: str, fraction: float) -> None:
+    """Say what is being done and how far along it is. Work inside `in_threads` stays quiet."""
+    checkpoint()
+    monitor = _monitor.get()
+    if monitor and not _in_worker.get():
+        monitor.message, monitor.fraction = message, fraction
+
+
+def n_threads() -> int:
+    """Threads that the caller may use: `DTREE_THREADS`, or the cores up to 8; one in a worker."""
+    if _in_worker.get():
+        return 1
+    return max(1, int(os.environ.get("DTREE_THREADS") or min(os.cpu_count() or 1, 8)))
+
+
+def in_threads(
+    function: Callable[[T], R], items: Iterable[T], *, message: str = "", worthwhile: bool = True
+) -> list[R]:
+    """`function` of each item, in order, reporting progress under `message` if there is one."""
+    pending = list(items)
+
+    def as_worker(item: T) -> R:
+        _in_worker.set(True)
+        checkpoint()
+        return function(item)
+
+    def collect(results: Iterable[R]) -> list[R]:
+        done: list[R] = []
+        for result in results:
+            done.append(result)
+            if message:
+                report(message, len(done) / len(pending))
+        return done
+
+    if message:
+        report(message, 0.0)
+    contexts = [copy_context() for _ in pending]
+    threads = min(n_threads(), len(pending)) if worthwhile else 1
+    with ThreadPoolExecutor(max(threads, 1)) as pool:
+        mapper = pool.map if threads > 1 else map
+        return collect(mapper(lambda c, item: c.run(as_worker, item), contexts, pending))
