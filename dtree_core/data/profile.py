@@ -1,0 +1,185 @@
+"""What each column of a table holds, which columns cannot help a model, and what to predict."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from dtree_core.data.schema import Kind, Task, level_text
+
+N_BARS = 12
+#: Whole numbers with at most this many values are taken for class codes.
+MOST_CODED_CLASSES = 10
+#: In a shorter table, values all differ by chance.
+_ENOUGH_ROWS = 20
+_NEARLY_ALL = 0.9
+
+_ID_WORDS = {"id", "uuid", "guid", "identifier", "identifiant", "matricule", "key", "ref", "index"}
+_NUMBERING_WORDS = {"no", "nr", "num", "number", "numéro", "numero", "code", "n°", "row"}
+_TARGET_WORDS = {
+    *("target", "label", "class", "outcome", "response", "churn", "churned", "survived"),
+    *("species", "diagnosis", "cible", "classe"),
+}
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    name: str
+    kind: Kind
+    n_blank: int
+    n_distinct: int
+    #: Rows in each equal-width bin, or in each of the commonest categories.
+    histogram: tuple[int, ...]
+    #: What each bar stands for.
+    labels: tuple[str, ...]
+    #: The range, or the commonest categories.
+    summary: str
+    #: Why the column is left out by default, if it is.
+    left_out: str | None
+    #: A doubt about a column that stays in.
+    caution: str | None
+
+
+def kind_of(values: pd.Series) -> Kind:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return Kind.ORDINAL if values.cat.ordered else Kind.NOMINAL
+    if types.is_datetime64_any_dtype(values):
+        return Kind.DATE
+    is_number = types.is_numeric_dtype(values) and not types.is_bool_dtype(values)
+    return Kind.NUMERIC if is_number else Kind.NOMINAL
+
+
+def profile(frame: pd.DataFrame) -> list[ColumnProfile]:
+    return [profile_column(values) for values in _columns(frame)]
+
+
+def profile_column(values: pd.Series, *, n_bars: int = N_BARS) -> ColumnProfile:
+    known, kind = values.dropna(), kind_of(values)
+    n_distinct = known.nunique()
+    if kind in (Kind.NUMERIC, Kind.DATE) and n_distinct:
+        histogram, labels, summary = _spread(known, n_distinct, n_bars)
+    else:
+        counts = known.value_counts(sort=kind is not Kind.ORDINAL).head(n_bars)
+        histogram, labels = counts.tolist(), [level_text(level) for level in counts.index]
+        summary = ", ".join(labels[:4]) + (", …" if n_distinct > 4 else "")
+    reason = _why_left_out(known, len(values), n_distinct)
+    doubtful = not reason and _is_whole(known) and _nearly_unique(known, n_distinct)
+    return ColumnProfile(
+        name=str(values.name),
+        kind=kind,
+        n_blank=len(values) - len(known),
+        n_distinct=n_distinct,
+        histogram=tuple(histogram),
+        labels=tuple(labels),
+        summary=summary,
+        left_out=reason,
+        caution="nearly all different: leave it out if it is an identifier" if doubtful else None,
+    )
+
+
+def left_out(frame: pd.DataFrame) -> dict[str, str]:
+    """The columns that a model should not use by default, each with the reason."""
+    reasons = {}
+    for values in _columns(frame):
+        known = values.dropna()
+        if reason := _why_left_out(known, len(values), known.nunique()):
+            reasons[str(values.name)] = reason
+    return reasons
+
+
+def guess_target(frame: pd.DataFrame) -> str:
+    """A column named like an outcome, or else the last one that could be predicted."""
+    unusable = left_out(frame)
+    names = [str(v.name) for v in _columns(frame) if _could_be_target(v, unusable)]
+    named = [name for name in names if name.lower() in _TARGET_WORDS]
+    # "Class" is as often a ticket or a size as it is the outcome.
+    surest = [name for name in named if name.lower() not in ("class", "classe")]
+    return (surest or named or names or [str(frame.columns[-1])])[-1]
+
+
+def guess_task(series: pd.Series) -> Task:
+    """Regression for numbers, unless they are a few whole values that repeat."""
+    if kind_of(series) is not Kind.NUMERIC:
+        return Task.CLASSIFICATION
+    known = series.dropna()
+    n_distinct = known.nunique()
+    coded = _is_whole(known) and n_distinct <= min(MOST_CODED_CLASSES, len(known) / 2)
+    return Task.CLASSIFICATION if coded or n_distinct <= 2 else Task.REGRESSION
+
+
+def _columns(frame: pd.DataFrame) -> list[pd.Series]:
+    # Without attrs, which every operation on a column would deep-copy.
+    return [values for _, values in pd.DataFrame(frame, copy=False).items()]
+
+
+def _could_be_target(values: pd.Series, unusable: dict[str, str]) -> bool:
+    if values.name in unusable or kind_of(values) is Kind.DATE:
+        return False
+    return kind_of(values) is Kind.NUMERIC or 2 <= values.nunique() <= 50
+
+
+def _spread(known: pd.Series, n_distinct: int, n_bars: int) -> tuple[list[int], list[str], str]:
+    is_date = kind_of(known) is Kind.DATE
+    numbers = (known.dt.as_unit("us").astype("int64") if is_date else known).to_numpy(np.float64)
+
+    def text(number: float, digits: int = 6) -> str:
+        if is_date:
+            return str(np.datetime64(int(number), "us").astype("datetime64[D]"))
+        return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.{digits}g}"
+
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers):
+        return [], [], ""
+    low, high = numbers.min(), numbers.max()
+    summary = text(low) if low == high else f"{text(low)} to {text(high)}"
+    if n_distinct <= n_bars:
+        distinct, counts = np.unique(numbers, return_counts=True)
+        return counts.tolist(), [text(number) for number in distinct], summary
+    edges = np.linspace(low, high, n_bars + 1)
+    counts = np.bincount(np.searchsorted(edges[1:-1], numbers, side="right"), minlength=n_bars)
+    labels = [f"{text(edges[i], 3)} to {text(edges[i + 1], 3)}" for i in range(n_bars)]
+    return counts.tolist(), labels, summary
+
+
+def _is_whole(known: pd.Series) -> bool:
+    if kind_of(known) is not Kind.NUMERIC:
+        return False
+    numbers = known.to_numpy(np.float64)
+    return bool((numbers == np.rint(numbers)).all())
+
+
+def _nearly_unique(known: pd.Series, n_distinct: int) -> bool:
+    return len(known) >= _ENOUGH_ROWS and n_distinct >= _NEARLY_ALL * len(known)
+
+
+def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> str | None:
+    if n_distinct == 0:
+        return "all blank"
+    # One value and some blanks is a tick box, which a tree can use.
+    if n_distinct == 1 and len(known) == n_rows:
+        return "the same value on every row"
+    name = str(known.name)
+    words = re.findall(r"[^\W\d_]+°?", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
+    mostly_unique = n_distinct >= _NEARLY_ALL * len(known) and len(known) > 2
+    named_id = words[-1] in _ID_WORDS - {"index"} or words[0] == "id" or words == ["index"]
+    unnamed = bool(re.fullmatch(r"column 1|Unnamed: 0", name))
+
+    if kind_of(known) is Kind.NOMINAL:
+        if _nearly_unique(known, n_distinct) or (mostly_unique and named_id):
+            wordy = known.head(200).astype("str").str.count(" ").mean() >= 3
+            what = "free text" if wordy else "an identifier"
+            return f"{what}: nearly every row has its own value"
+    elif _is_whole(known):
+        counts_up = len(known) == n_rows and bool((np.diff(known.to_numpy()) == 1).all())
+        from_start = counts_up and known.iloc[0] in (0, 1)
+        numbering = named_id or unnamed or words[-1] in _NUMBERING_WORDS or words == ["n°"]
+        if (from_start and n_rows >= 30) or (counts_up and numbering):
+            return "row numbers"
+        if named_id and (mostly_unique or n_distinct >= max(_ENOUGH_ROWS, len(known) / 2)):
+            return "an identifier, by its name"
+        long = len({len(str(int(end))) for end in (known.min(), known.max())}) <= 2
+        if numbering and _nearly_unique(known, n_distinct) and long and known.min() >= 10_000:
+            return "an identifier: nearly every row has its own number"
+    return None

@@ -1,0 +1,244 @@
+"""Delimited text: CSV and its relatives."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import chardet
+import clevercsv
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from dtree_core.data.reading import limits
+from dtree_core.data.reading.grid import REMARK, Grid, to_columns
+from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
+from dtree_core.data.reading.wording import count, lines, listed
+from dtree_core.errors import DataError
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
+_SAMPLE_BYTES = 30_000
+_NOT_A_TABLE = "Save the table as CSV or as an Excel workbook."
+#: Read after the last line. A quote that is never closed swallows it.
+_END = "\0"
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    quote: str = '"'
+    escape: str | None = None
+
+
+def read_delimited(
+    raw: bytes, *, separator: str | None, encoding: str | None, header_line: int | None
+) -> Grid:
+    data, notes = _as_utf8(raw, encoding)
+    declared = re.match(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', data, re.I)
+    if declared:
+        data = data[declared.end() :]  # Its line ending stays, and so do the line numbers.
+    dialect = _sniff(data, separator or (declared[1].decode() if declared else None))
+    if not separator and dialect.separator != ",":
+        notes.append(f"Columns are separated by {_name(dialect.separator)}.")
+
+    head = list(islice(_rows(data, dialect), HEAD_ROWS + (header_line or 0)))
+    limits.COLUMNS.check(max((len(row.filled) for row in head), default=0))
+    start = find_start(head, header_line)
+    names = start.header.cells if start.header else []
+    body = [row for row in head[start.body :] if row.filled]
+    if _has_row_names(names, body):
+        names = ["", *names]
+    width = len(names) or Counter(len(row.cells) for row in body).most_common(1)[0][0]
+    notes += start.notes
+
+    columns = _regular_columns(data, dialect, body[0].line, width) if body else None
+    if columns is None:
+        rows = list(islice(_rows(data, dialect), start.body, start.body + limits.ROWS.value + 1))
+        limits.ROWS.check(len(rows))
+        needed = start.header.filled[-1] + 1 if start.header else width
+        columns = to_columns(_checked(rows, needed, width, dialect, notes), width)
+    return Grid(names, columns, notes, dialect.separator)
+
+
+def _name(separator: str) -> str:
+    return SEPARATORS.get(separator, repr(separator))
+
+
+def _as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
+    encoding = (
+        chosen or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw))["encoding"]
+    )
+    if encoding is None:
+        raise DataError(f"The file is not text. {_NOT_A_TABLE}")
+    try:
+        codec = codecs.lookup(encoding).name
+        data = raw if codec == "utf-8" and raw.isascii() else raw.decode(codec).encode()
+    except LookupError:
+        raise DataError(f"There is no encoding {encoding!r}. Try 'utf-8' or 'cp1252'.") from None
+    except UnicodeError as error:
+        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise DataError(
+            f"Line {line:,} is not {encoding} text. Choose the file's encoding, or save it as "
+            "CSV UTF-8."
+        ) from None
+    data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
+    if b"\0" in data or re.search(rb"[\x01-\x08\x0e-\x1a]", data[:_SAMPLE_BYTES]):
+        raise DataError(f"The file holds binary data, not text. {_NOT_A_TABLE}")
+    if re.match(rb'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', data, re.I):
+        raise DataError(f"The file is a document (PDF, HTML, XML or JSON). {_NOT_A_TABLE}")
+    if chosen or codec.startswith("utf") or raw.isascii():
+        return data, []
+    return data, ["The text was read as Western European. If letters look wrong, set the encoding."]
+
+
+def _sniff(data: bytes, separator: str | None) -> _Dialect:
+    sample = data[:_SAMPLE_BYTES].decode(errors="ignore").splitlines()[:100]
+    sample = [line for line in sample if line.strip()]
+    if len(data) > _SAMPLE_BYTES and len(sample) > 1:
+        sample.pop()
+    text = "\n".join(sample)
+    candidates = [separator] if separator else [mark for mark in ",;\t|" if mark in text]
+    found = clevercsv.Detector().detect(text, delimiters=candidates) if candidates else None
+    if not separator:
+        separator = found.delimiter if found else ""
+        absent = not separator or separator not in sample[0]
+        if absent and _is_spaced(sample):
+            separator = " "
+        separator = separator or max(candidates or [","], key=text.count)
+    edge = re.escape(separator)
+    # An apostrophe or a backslash counts only where it is plainly used that way.
+    single = re.search(rf"(^|{edge})'[^'\n]*'({edge}|$)", text, re.M)
+    return _Dialect(
+        separator,
+        "'" if found and found.quotechar == "'" and single else '"',
+        "\\" if found and found.escapechar == "\\" and '\\"' in text else None,
+    )
+
+
+def _is_spaced(sample: list[str]) -> bool:
+    rows = csv.reader(map(str.strip, sample), delimiter=" ", skipinitialspace=True)
+    widths = [len(row) for row in rows]
+    if len(widths) < 2:
+        return False
+    return (
+        widths[1] > 1 and len(set(widths[1:])) == 1 and 0 <= widths[1] - widths[0] <= 1 < widths[0]
+    )
+
+
+def _rows(data: bytes, dialect: _Dialect) -> Iterator[Row]:
+    text: Iterator[str] = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline=None)
+    if dialect.separator == " ":
+        text = (line.strip() + "\n" for line in text)
+    reader = csv.reader(
+        chain(text, [_END]),
+        delimiter=dialect.separator,
+        quotechar=dialect.quote,
+        escapechar=dialect.escape,
+        skipinitialspace=dialect.separator == " " or _pads_quotes(data, dialect),
+    )
+    line = 1
+    try:
+        for cells in reader:
+            if cells == [_END]:
+                return
+            if cells and cells[-1].endswith(_END):
+                break
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        pass  # A cell outgrew the module's limit, which has the same cause.
+    raise DataError(f"Line {line:,} opens a quote that is never closed. Close it or remove it.")
+
+
+def _pads_quotes(data: bytes, dialect: _Dialect) -> bool:
+    return f"{dialect.separator} {dialect.quote}".encode() in data
+
+
+def _has_row_names(names: list[str], body: list[Row]) -> bool:
+    """R's `write.table` numbers the rows in a column that the header leaves out."""
+    return bool(names and body) and all(
+        len(row.cells) == len(names) + 1 and row.cell(0) == str(number) and row.cell(len(names))
+        for number, row in enumerate(body, 1)
+    )
+
+
+def _regular_columns(
+    data: bytes, dialect: _Dialect, first_line: int, width: int
+) -> list[pa.ChunkedArray] | None:
+    """The fast path: nothing unless every row has the same number of cells."""
+    if dialect.separator == " " or _pads_quotes(data, dialect):
+        return None
+    n_quotes = data.count(dialect.quote.encode())
+    if n_quotes % 2:
+        return None
+    if not n_quotes:
+        limits.ROWS.check(data.count(b"\n") - first_line)
+    names = [str(i) for i in range(width)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(column_names=names, skip_rows=first_line - 1),
+            arrow_csv.ParseOptions(
+                delimiter=dialect.separator,
+                quote_char=dialect.quote,
+                escape_char=dialect.escape or False,
+                newlines_in_values=bool(n_quotes),
+                ignore_empty_lines=False,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table.columns
+
+
+def _checked(
+    rows: list[Row], needed: int, width: int, dialect: _Dialect, notes: list[str]
+) -> list[list[str]]:
+    """The cells of rows of uneven length, if the unevenness is harmless."""
+
+    def fault(row: Row, remedy: str) -> DataError:
+        return DataError(
+            f"Line {row.line:,} has {count(len(row.cells), 'cell')} separated by "
+            f"{_name(dialect.separator)}, but the table has {count(needed, 'column')}. {remedy}"
+        )
+
+    # Lone cells after an empty line at the end are remarks, and so are lone `#` lines anywhere.
+    end = len(rows)
+    for i in range(len(rows) - 1, 0, -1):
+        if rows[i].filled and len(rows[i].cells) >= needed:
+            break
+        if rows[i].filled and not rows[i - 1].filled and len(rows[i].cells) == 1:
+            end = i
+    kept, short, remarks = [], [], []
+    for i, row in enumerate(rows):
+        if any(text.strip() for text in row.cells[width:]):
+            raise fault(row, "Put quotes round any text that holds the separator.")
+        if len(row.cells) < needed and row.filled:
+            if i >= end or REMARK.match(row.cell(0)):
+                remarks.append(row)
+                continue
+            short.append(row)
+        kept.append(row)
+    if short:
+        # Some programs never write the empty cells that end a row. One short row is damage.
+        last = next(row for row in reversed(kept) if row.filled)
+        shortest = min((len(row.cells) for row in short if row is not last), default=needed)
+        if len(short) == 1 or len(last.cells) < shortest:
+            culprit = short[0] if len(short) == 1 else last
+            raise fault(culprit, "The line seems cut short: complete it or remove it.")
+        notes.append(
+            f"The cells missing from the end of {lines([row.line for row in short])} were read "
+            "as blank."
+        )
+    if remarks:
+        notes.append(
+            f"Skipped the remark on {lines([row.line for row in remarks])}, starting with "
+            f"{listed([remarks[0].cell(0)])}."
+        )
+    return [row.cells for row in kept]

@@ -1,0 +1,125 @@
+"""A table's cells as text, and what must go before they are typed: empty rows, footers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtree_core.data.reading import limits
+from dtree_core.data.reading.wording import count, listed
+from dtree_core.errors import DataError
+
+_TOTAL = re.compile(r"(grand )?(totals?|totaux|sum|somme|summe|gesamt)( général)? ?:?", re.I)
+#: How a remark under a table starts.
+REMARK = re.compile(r"# |(sources?|notes?) ?:|\(\d+ (rows?|lignes?)( affected)?\)", re.I)
+_LONGEST_FOOTER = 20
+
+
+@dataclass(frozen=True)
+class Grid:
+    #: The header's cells, or nothing.
+    names: list[str]
+    columns: list[pa.ChunkedArray]
+    notes: list[str]
+    separator: str = ""
+    sheets: tuple[str, ...] = ()
+
+
+def to_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedArray]:
+    """Rows cut or padded to one width."""
+    columns = list(zip_longest(*rows, fillvalue=""))[:width]
+    columns += [("",) * len(rows)] * (width - len(columns))
+    return [pa.chunked_array([column], pa.string()) for column in columns]
+
+
+def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[str]]:
+    """The columns under unique names, without the rows and columns that hold no data."""
+    limits.ROWS.check(len(grid.columns[0]))
+    notes: list[str] = []
+    given = [" ".join(name.split()) for name in grid.names]
+    kept = [
+        (name, cells)
+        for name, cells in zip_longest(given, grid.columns, fillvalue="")
+        if name or len(_rows_equal([cells], [""])) < len(cells)
+    ]
+    limits.COLUMNS.check(len(kept))
+    names, columns = [name for name, _ in kept], [cells for _, cells in kept]
+
+    keep = np.ones(len(grid.columns[0]), dtype=bool)
+    keep[_rows_equal(columns, [""] * len(columns))] = False
+    end = _footer_start(columns, keep, notes)
+    keep[end:] = False
+    if n_empty := end - int(keep.sum()):
+        notes.append(f"Skipped {count(n_empty, 'empty row')}.")
+    if given and len(repeats := _rows_equal(columns, names)) and _are_repeats(columns, repeats):
+        keep[repeats] = False
+        notes.append(f"Skipped {count(len(repeats), 'row')} repeating the column names.")
+    if not keep.any():
+        raise DataError("The file has column names but no rows. Add the rows under the names.")
+    if not keep.all():
+        columns = [cells.filter(keep) for cells in columns]
+    return dict(zip(_unique(names, bool(given), notes), columns, strict=True)), notes
+
+
+def _rows_equal(columns: list[pa.ChunkedArray], texts: list[str]) -> np.ndarray:
+    """Positions of the rows that hold exactly these texts, spaces aside."""
+    rows = None
+    for cells, text in zip(columns, texts, strict=True):
+        trimmed = pc.utf8_trim_whitespace(cells if rows is None else cells.take(rows))
+        same = np.flatnonzero(pc.equal(trimmed, text).to_numpy())
+        rows = same if rows is None else rows[same]
+        if not len(rows):
+            break
+    return np.empty(0, dtype=np.intp) if rows is None else rows
+
+
+def _are_repeats(columns: list[pa.ChunkedArray], rows: np.ndarray) -> bool:
+    """Surveys name a column after one of its answers, so a row can equal the header by chance."""
+    return any(
+        pc.sum(pc.equal(cells, cells[int(rows[0])])).as_py() == len(rows) for cells in columns
+    )
+
+
+def _footer_start(columns: list[pa.ChunkedArray], filled: np.ndarray, notes: list[str]) -> int:
+    """Where the data ends: before a row of totals, and before remarks in a cell of their own."""
+    last = np.flatnonzero(filled)[-_LONGEST_FOOTER:].tolist()
+    rows = [[t for cells in columns if (t := cells[i].as_py().strip())] for i in last]
+    end = len(last)
+    for k in range(len(last) - 1, 0, -1):
+        if len(rows[k]) > 1 or len(columns) == 1:
+            break
+        set_apart = last[k] > last[k - 1] + 1 and len(columns) > 2
+        if REMARK.match(rows[k][0]) or (set_apart and " " in rows[k][0]):
+            end = k
+    if end > 1 and _TOTAL.fullmatch(label := rows[end - 1][0]):
+        n_same = sum(pc.sum(pc.equal(cells, label)).as_py() for cells in columns)
+        end -= n_same <= 1
+    if footer := rows[end:]:
+        notes.append(
+            f"Skipped {count(len(footer), 'row')} under the table, "
+            f"starting with {listed(footer[0][:1])}."
+        )
+    return last[end - 1] + 1 if end else 0
+
+
+def _unique(names: list[str], has_header: bool, notes: list[str]) -> list[str]:
+    unique: list[str] = []
+    taken = set(names)
+    for position, name in enumerate(names, 1):
+        new = name
+        if not name or name in unique:
+            new = stem = name or f"column {position}"
+            copy = 1
+            while new in taken:
+                copy += 1
+                new = f"{stem} ({copy})"
+            taken.add(new)
+            if has_header:
+                cause = "repeats a name" if name else "has no name"
+                notes.append(f"Column {position} {cause}, so it is called {new!r}.")
+        unique.append(new)
+    return unique

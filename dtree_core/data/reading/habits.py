@@ -1,0 +1,54 @@
+"""How a file writes numbers and dates. Its clear columns settle its ambiguous ones."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from dtree_core.data.reading.blanks import is_blank
+from dtree_core.data.reading.dates import looks_like_date, parse_dates
+from dtree_core.data.reading.numbers import parse_number, proven_marks
+
+_SAMPLE_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Habits:
+    #: None where the file shows neither way, or both.
+    decimal: str | None
+    day_first: bool | None
+    decimal_is_chosen: bool
+    day_first_is_chosen: bool
+    #: Semicolons or decimal commas, as Excel writes in most of Europe.
+    continental: bool
+    #: Whether `1.234` can be taken at its word: so in a comma-separated file.
+    point_is_usual: bool
+
+
+def find_habits(
+    columns: Iterable[pa.ChunkedArray], separator: str, decimal: str | None, day_first: bool | None
+) -> Habits:
+    marks: set[str] = set()
+    orders: set[bool] = set()
+    for cells in columns:
+        texts = [text for text in cells[:_SAMPLE_ROWS].unique().to_pylist() if not is_blank(text)]
+        if texts and parse_number(texts[0]):
+            numbers = [parse_number(text) for text in texts]
+            marks |= proven_marks(numbers) if all(numbers) else set()
+        elif texts and all(map(looks_like_date, texts)):
+            fits = [
+                first
+                for first in (True, False)
+                if not np.isnat(parse_dates(texts, day_first=first)).any()
+            ]
+            orders.update(fits if len(fits) == 1 else ())
+    mark = decimal or (marks.pop() if len(marks) == 1 else None)
+    return Habits(
+        decimal=mark,
+        day_first=orders.pop() if day_first is None and len(orders) == 1 else day_first,
+        decimal_is_chosen=decimal is not None,
+        day_first_is_chosen=day_first is not None,
+        continental=separator == ";" or mark == ",",
+        point_is_usual=separator == ",",
+    )

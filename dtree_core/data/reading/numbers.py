@@ -1,0 +1,92 @@
+"""Numbers as people write them: `1 234,50 €`, `12.5%`, `($5.00)`."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.data.schema import Reading
+
+_UNIT = r"(?:US|CA|AU|[ACR])?\$|[€£¥₹₩₽%]|EUR|USD|GBP|CHF|CAD"
+_DRESSED = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{_UNIT})? ?(?P<inner>[-(]?)"
+    r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.])?)(?P<exponent>[eE][-+]?[0-9]+)?"
+    rf"(?P<close>[-)]?) ?(?P<after>{_UNIT})?"
+)
+_PLAIN_SIGNS = str.maketrans("\u00a0\u202f\u2009−–’", "   --'")
+
+#: Digits that stand for a thing, not an amount: 01000, or more than a float holds exactly.
+CODE = r"^(0[0-9]+|[0-9]{16,})$"
+_CODE = re.compile(CODE)
+
+
+def _digits_pattern(mark: str, group: str) -> re.Pattern[str]:
+    western = rf"[1-9]\d{{0,2}}([{group} '])\d{{3}}(?:\1\d{{3}})*"
+    indian = rf"[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}" if group == "," else western
+    return re.compile(rf"(?:\d+|{western}|{indian})(?:[{mark}]\d*)?|[{mark}]\d+")
+
+
+_DIGITS = {".": _digits_pattern(".", ","), ",": _digits_pattern(",", ".")}
+
+
+class Number(NamedTuple):
+    """A text's value under each decimal mark; NaN under a mark that cannot produce it."""
+
+    with_point: float
+    with_comma: float
+    unit: str
+
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark that this text proves, if it proves one."""
+        if math.isnan(self.with_point):
+            return ","
+        return "." if math.isnan(self.with_comma) else None
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return self.mark is None and self.with_point != self.with_comma
+
+    def value(self, decimal: str) -> float:
+        return self.with_point if (self.mark or decimal) == "." else self.with_comma
+
+
+def parse_number(text: str) -> Number | None:
+    text = text.translate(_PLAIN_SIGNS).strip()
+    bracketed = text.startswith("(") and text.endswith(")")
+    found = _DRESSED.fullmatch(text[1:-1].strip() if bracketed else text)
+    if not found or (found["before"] and found["after"]):
+        return None
+    signs = "()" * bracketed + found["sign"] + found["inner"] + found["close"]
+    if signs not in ("", "+", "-", "()"):
+        return None
+    sign = "-" if signs in ("-", "()") else ""
+    values = []
+    for mark, pattern in _DIGITS.items():
+        value = math.nan
+        if pattern.fullmatch(found["digits"]):
+            plain = re.sub(rf"[^0-9{mark}]", "", found["digits"]).replace(mark, ".")
+            value = float(sign + plain + (found["exponent"] or ""))
+        values.append(value)
+    if not any(map(math.isfinite, values)):
+        return None
+    return Number(values[0], values[1], found["before"] or found["after"] or "")
+
+
+def is_code(text: str) -> bool:
+    return bool(_CODE.match(text))
+
+
+def proven_marks(numbers: Iterable[Number | None]) -> set[str]:
+    return {mark for number in numbers if number and (mark := number.mark)}
+
+
+def as_numbers(series: pd.Series, reading: Reading) -> pd.Series:
+    """Texts as floats, NaN where unreadable. The decimal mark settles texts such as `1,234`."""
+    positions, distinct = pd.factorize(series)
+    numbers = (parse_number(str(text)) for text in distinct)
+    values = [number.value(reading.decimal) if number else np.nan for number in numbers]
+    return pd.Series(np.array([*values, np.nan])[positions], index=series.index, name=series.name)

@@ -1,0 +1,21 @@
+"""Which texts in a column are one category written in several ways."""
+
+import unicodedata
+from collections.abc import Mapping
+
+_YES = ("yes", "y", "true", "t", "oui", "o", "vrai", "ja", "wahr", "1")
+_NO = ("no", "n", "false", "f", "non", "faux", "nein", "falsch", "0")
+_ANSWERS = dict.fromkeys(_YES, "yes") | dict.fromkeys(_NO, "no")
+
+
+def merged_spellings(n_rows: Mapping[str, int]) -> dict[str, str]:
+    """Each rarer spelling, to the commonest one. A tie goes to the one that came first."""
+    keys = {text: unicodedata.normalize("NFC", " ".join(text.lower().split())) for text in n_rows}
+    distinct = set(keys.values())
+    # Letters alone (F, N, O, T) may be codes for anything, so one whole word must vouch for them.
+    if distinct <= _ANSWERS.keys() and any(len(key) > 1 for key in distinct):
+        keys = {text: _ANSWERS[key] for text, key in keys.items()}
+    commonest: dict[str, str] = {}
+    for text in sorted(n_rows, key=lambda text: -n_rows[text]):
+        commonest.setdefault(keys[text], text)
+    return {text: commonest[key] for text, key in keys.items() if commonest[key] != text}

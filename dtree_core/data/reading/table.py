@@ -1,0 +1,116 @@
+"""`read_table`: a file in, a typed table and its notes out."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import pandas as pd
+
+from dtree_core.data.reading import limits
+from dtree_core.data.reading.columns import type_column
+from dtree_core.data.reading.delimited import read_delimited
+from dtree_core.data.reading.grid import tidy
+from dtree_core.data.reading.habits import find_habits
+from dtree_core.data.reading.wording import listed
+from dtree_core.data.reading.workbook import is_workbook, read_workbook
+from dtree_core.data.schema import READINGS, Kind, Reading
+from dtree_core.errors import DataError
+
+#: "text" is a category kept as written, with no blank markers and no merging.
+KINDS = (Kind.NUMERIC.value, Kind.DATE.value, Kind.NOMINAL.value, "text")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame
+    #: Each guess and change made while reading, as a plain sentence.
+    notes: tuple[str, ...] = ()
+    #: Every sheet of the workbook that it came from. Empty for delimited text.
+    sheets: tuple[str, ...] = ()
+
+
+def read_table(
+    source: str | os.PathLike[str] | BinaryIO,
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    header_line: int | None = None,
+    day_first: bool | None = None,
+    kinds: Mapping[str, str] | None = None,
+    merge_spellings: bool = True,
+) -> Table:
+    """Read delimited text or a workbook (xlsx, xls, ods) from a path or a binary file.
+
+    An option left at None is guessed, and the guess goes in `Table.notes`.
+
+    `separator` is one character; a space stands for runs of spaces. `decimal` is "." or ",".
+    `header_line` counts from 1, and 0 says that there is no header. `kinds` maps a column's name
+    to "numeric", "date", "nominal" or "text". `merge_spellings=False` keeps `AA` and
+    `Aa` apart. Raises `DataError` for a file that cannot be read safely.
+    """
+    kinds = kinds or {}
+    _check_options(separator, decimal, header_line, kinds)
+    raw = _bytes_of(source)
+    if is_workbook(raw):
+        grid = read_workbook(raw, sheet=sheet, header_line=header_line)
+    else:
+        grid = read_delimited(raw, separator=separator, encoding=encoding, header_line=header_line)
+    columns, layout_notes = tidy(grid)
+    notes, sheets = grid.notes + layout_notes, grid.sheets
+    habits = find_habits(columns.values(), grid.separator, decimal, day_first)
+    del raw, grid  # Each column's text is then freed as soon as it is typed.
+    if unknown := [name for name in kinds if name not in columns]:
+        raise DataError(
+            f"There is no column {listed(unknown)}. The table has {listed(columns, 8)}."
+        )
+
+    values, readings, sharing = {}, {}, defaultdict(list)
+    for name in list(columns):
+        typed = type_column(columns.pop(name), kinds.get(name), habits, merge_spellings)
+        values[name] = typed.values
+        if typed.reading != Reading():
+            readings[name] = asdict(typed.reading)
+        for note in typed.notes:
+            sharing[note].append(name)
+    frame = pd.DataFrame(values, copy=False)
+    frame.attrs[READINGS] = readings
+    notes += [f"In {listed(names, 5)}, {note}" for note, names in sharing.items()]
+    return Table(frame, tuple(notes), sheets)
+
+
+def _check_options(
+    separator: str | None, decimal: str | None, header_line: int | None, kinds: Mapping[str, str]
+) -> None:
+    if separator is not None and (
+        len(separator) != 1 or not separator.isascii() or separator in "\"'\\\r\n\0"
+    ):
+        raise DataError(f"{separator!r} cannot be a separator. Give one character, such as ';'.")
+    if decimal not in (None, ".", ","):
+        raise DataError(f"{decimal!r} cannot be a decimal mark. Give '.' or ','.")
+    if header_line is not None and header_line < 0:
+        raise DataError("The header line counts from 1. Give 0 for a table without a header.")
+    if unknown := [kind for kind in kinds.values() if kind not in KINDS]:
+        raise DataError(f"{listed(unknown)} is not a kind of column. Use {listed(KINDS, 5)}.")
+
+
+def _bytes_of(source: str | os.PathLike[str] | BinaryIO) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        try:
+            with Path(source).open("rb") as file:
+                return _bytes_of(file)
+        except OSError as error:
+            raise DataError(
+                f"Cannot open {os.fspath(source)!r}: {error.strerror}. Check the path."
+            ) from error
+    raw = source.read(limits.SIZE.value * limits.MEGABYTE + 1)
+    if not isinstance(raw, bytes):
+        raise TypeError("read_table needs a path, or a file opened in binary mode ('rb').")
+    limits.SIZE.check(len(raw) / limits.MEGABYTE)
+    if not raw or raw.isspace():
+        raise DataError("The file is empty. Choose one with a row of names and rows of values.")
+    return raw

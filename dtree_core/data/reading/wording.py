@@ -1,0 +1,24 @@
+"""Phrases that the notes and errors share."""
+
+from collections.abc import Iterable
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[object], most: int = 3) -> str:
+    """The first few items, texts in quotes: `'a', 'b', 'c' and 4 more`."""
+    every = list(items)
+    shown = [repr(_short(item)) if isinstance(item, str) else str(item) for item in every[:most]]
+    if len(every) > most:
+        shown.append(f"{len(every) - most:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def lines(numbers: list[int]) -> str:
+    return f"line{'' if len(numbers) == 1 else 's'} {listed(numbers, 5)}"
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 50 else text[:49] + "…"

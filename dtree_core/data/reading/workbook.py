@@ -1,0 +1,111 @@
+"""Excel and OpenDocument workbooks, turned into the same grid of text as a CSV file."""
+
+import io
+import re
+import zipfile
+import zlib
+from datetime import date
+from typing import Any
+from xml.etree import ElementTree
+
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+from dtree_core.data.reading import limits
+from dtree_core.data.reading.grid import Grid, to_columns
+from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
+from dtree_core.data.reading.wording import count, listed
+from dtree_core.errors import DataError
+
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, OSError)
+
+
+def is_workbook(raw: bytes) -> bool:
+    return raw.startswith((_ZIP, _OLE))
+
+
+def read_workbook(raw: bytes, *, sheet: str | None, header_line: int | None) -> Grid:
+    try:
+        sheets, rows, notes = _load(raw, sheet)
+    except PasswordError:
+        raise DataError("The workbook has a password. Save a copy without one.") from None
+    except _DAMAGE as error:
+        raise DataError(
+            "The file is damaged, or is an archive or a document rather than a workbook. "
+            "Open it, and save the table again as .xlsx or CSV."
+        ) from error
+    head = [Row(i, cells) for i, cells in enumerate(rows[: HEAD_ROWS + (header_line or 0)], 1)]
+    start = find_start(head, header_line)
+    names = start.header.cells if start.header else []
+    columns = to_columns(rows[start.body :], len(rows[0]))
+    return Grid(names, columns, notes + start.notes, sheets=sheets)
+
+
+def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[str]], list[str]]:
+    archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(_ZIP) else None
+    if archive:
+        limits.UNPACKED.check(sum(part.file_size for part in archive.infolist()) / limits.MEGABYTE)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+    sheets = tuple(book.sheet_names)
+    if chosen is not None and chosen not in sheets:
+        raise DataError(f"There is no sheet {chosen!r}. Choose among {listed(sheets, 10)}.")
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+
+    # The first sheet that holds a table, passing over empty sheets and one-column covers.
+    found = None
+    for name in visible if chosen is None else [chosen]:
+        notes = _inspect(archive, name) if archive else []
+        sheet = book.get_sheet_by_name(name)
+        is_table = sheet.height > 1 and sheet.width > 1
+        if is_table or (found is None and sheet.height):
+            found = sheet, notes
+        if is_table:
+            break
+    if found is None:
+        raise DataError("The sheet is empty. Choose another sheet or file.")
+    sheet, notes = found
+    limits.CELLS.check((sheet.total_height + 1) * (sheet.total_width + 1), f"Sheet {sheet.name!r}")
+    if chosen is None and len(sheets) > 1:
+        others = listed([name for name in sheets if name != sheet.name])
+        notes.insert(0, f"Read sheet {sheet.name!r}. The workbook also has {others}.")
+
+    rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    tall = [(a, b) for a, b in sheet.merged_cell_ranges or () if a[0] < b[0] and a[1] == b[1]]
+    for (top, left), (bottom, _) in tall:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    if tall:
+        notes.append(f"Repeated {count(len(tall), 'merged cell')} on each of the rows covered.")
+    return sheets, rows, notes
+
+
+def _inspect(archive: zipfile.ZipFile, name: str) -> list[str]:
+    """Refuse an xlsx sheet before it is loaded: one far cell makes the whole range take memory."""
+    if "xl/workbook.xml" not in archive.namelist():
+        return []
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    keys = [v for s in sheets if s.get("name") == name for k, v in s.items() if k.endswith("}id")]
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = {link.get("Id"): link.get("Target", "") for link in links}["".join(keys)]
+    xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+
+    height, widest = 0, (0, b"")
+    for cell in _FILLED_CELL.finditer(xml):
+        height, widest = max(height, int(cell[2])), max(widest, (len(cell[1]), cell[1]))
+    width = sum((letter - ord("A") + 1) * 26**i for i, letter in enumerate(widest[1][::-1]))
+    limits.CELLS.check(height * width, f"Sheet {name!r}, from A1 to {widest[1].decode()}{height},")
+    if _UNCOMPUTED.search(xml):
+        return ["Formulas with no saved result were read as blank. Recalculate and save again."]
+    return []
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        # A true number must not look like 1.234, which as text could mean 1234.
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    return cell.isoformat() if isinstance(cell, date) else str(cell)
