@@ -1,0 +1,1 @@
+"""The algorithms, each with its own choices and kernels."""

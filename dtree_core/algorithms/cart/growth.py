@@ -1,0 +1,252 @@
+"""CART's growth loop. A node is a stretch `start:stop` of every column's sorted entries."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dtree_core.algorithms.cart.scans import (
+    MISCLASSIFICATION,
+    TOLERANCE,
+    Target,
+    best_cut,
+    summarise,
+    weight_of,
+)
+from dtree_core.algorithms.cart.subsets import Groups, best_subset
+from dtree_core.compiled import inner, kernel
+from dtree_core.data.ordering import count_blanks, partition, row_of
+from dtree_core.models.tree import Stop
+
+NODE = np.dtype(
+    [
+        ("gain", np.float64),
+        ("start", np.int32),
+        ("stop", np.int32),
+        ("depth", np.int32),
+        ("left", np.int32),  # The right child is the next node. 0 on a leaf.
+        ("feature", np.int32),
+        ("cut", np.int32),  # Known rows on the left, in a split by intervals.
+        ("first_key", np.int32),
+        ("n_keys", np.int32),
+        ("by_level", np.bool_),
+        ("blanks_left", np.bool_),
+        ("reason", np.uint8),
+    ],
+    align=True,
+)
+
+#: A level and its branch, or the two values on either side of a cut, or one key for "known".
+KEY = np.dtype([("value", np.float64), ("branch", np.int32)], align=True)
+
+
+class Limits(NamedTuple):
+    max_depth: int
+    min_split: int
+    min_leaf: int
+    #: 0 for no limit. With a limit, the split with the highest gain is always made next.
+    max_leaves: int
+    min_gain: float
+
+
+class Work(NamedTuple):
+    """Everything that a fit reads or scribbles on."""
+
+    columns: np.ndarray
+    nominal: np.ndarray
+    has_blanks: np.ndarray
+    order: np.ndarray
+    totals: np.ndarray
+    left: np.ndarray
+    goes_left: np.ndarray
+    spare: np.ndarray
+    #: The result for each row: its leaf.
+    leaf_of: np.ndarray
+    stop: np.ndarray
+
+
+@kernel
+def grow(
+    work: Work,
+    target: Target,
+    limits: Limits,
+    groups: Groups,
+    nodes: np.ndarray,
+    keys: np.ndarray,
+    queue: np.ndarray,
+    counts: np.ndarray,
+) -> bool:
+    """Grow from the nodes made so far. False means: call again with more room in the arrays.
+
+    `queue` holds the nodes whose split is found but not yet made. `counts` holds how many nodes
+    are made and examined, and how much of `keys` and `queue` is in use.
+    """
+    n_nodes, n_examined, n_keys, n_queued = counts[0], counts[1], counts[2], counts[3]
+    best_first = limits.max_leaves > 0
+    finished = False
+    while n_nodes + 2 <= len(nodes) and n_keys + len(groups.key) + 2 <= len(keys):
+        if n_examined < n_nodes:
+            node = nodes[n_examined]
+            node.reason = _examine(work, target, limits, groups, node, keys[n_keys:])
+            if node.reason == Stop.MAX_LEAVES.value:
+                node.first_key = n_keys
+                n_keys += node.n_keys
+                _push(queue, n_queued, n_examined, nodes, best_first)
+                n_queued += 1
+            n_examined += 1
+        elif n_queued and not work.stop[0] and (n_nodes + 1) // 2 != limits.max_leaves:
+            n_queued -= 1
+            node = nodes[_pop(queue, n_queued, nodes, best_first)]
+            middle = node.start + _divide(work, target, limits, node, keys[node.first_key :])
+            node.left, node.reason = n_nodes, Stop.NOT_A_LEAF.value
+            left, right = nodes[n_nodes], nodes[n_nodes + 1]
+            left.start, left.stop, right.start, right.stop = node.start, middle, middle, node.stop
+            left.depth = right.depth = node.depth + 1
+            n_nodes += 2
+        else:
+            finished = True
+            break
+    counts[0], counts[1], counts[2], counts[3] = n_nodes, n_examined, n_keys, n_queued
+    if finished:
+        for leaf in range(n_nodes):
+            if not nodes[leaf].left:
+                for i in range(nodes[leaf].start, nodes[leaf].stop):
+                    work.leaf_of[row_of(work.order[0, i])] = leaf
+    return finished
+
+
+@inner
+def _examine(
+    work: Work, target: Target, limits: Limits, groups: Groups, node: np.record, keys: np.ndarray
+) -> int:
+    """Find a node's best split, and return why it is a leaf for now."""
+    summary = summarise(work.order[0][node.start : node.stop], target, work.totals)
+    if summary.pure:
+        return Stop.PURE.value
+    if node.depth >= limits.max_depth:
+        return Stop.MAX_DEPTH.value
+    if node.stop - node.start < limits.min_split:
+        return Stop.TOO_FEW_ROWS.value
+
+    tolerance = TOLERANCE * summary.risk
+    bar, best = -1.0 - summary.risk, -1
+    for feature in range(len(work.order)):
+        entries, values = work.order[feature][node.start : node.stop], work.columns[feature]
+        n_blanks = count_blanks(entries, values) if work.has_blanks[feature] else 0
+        cut, blanks_left = 0, False
+        if work.nominal[feature]:
+            gain, found = best_subset(
+                entries, n_blanks > 0, limits.min_leaf, target, summary, bar,
+                work.totals, work.left, groups,
+            )  # fmt: skip
+        else:
+            gain, cut, blanks_left = best_cut(
+                entries, n_blanks, limits.min_leaf, target, summary, bar, work.totals, work.left
+            )
+            found = cut > 0
+        if found:
+            best, bar = feature, gain + tolerance
+            node.gain, node.cut, node.blanks_left = gain, cut, blanks_left
+
+    if best < 0:
+        return Stop.NO_SPLIT.value
+    # Splits with no gain are made, so that XOR is learnt. Under misclassification error most
+    # splits have none, and making them would peel off the rows one at a time.
+    if target.criterion == MISCLASSIFICATION and node.gain <= tolerance:
+        return Stop.NO_GAIN.value
+    if limits.min_gain > 0 and node.gain + tolerance < limits.min_gain:
+        return Stop.SMALL_GAIN.value
+    node.feature, node.by_level = best, work.nominal[best]
+    _write_keys(work.order[best][node.start : node.stop], work.columns[best], groups, node, keys)
+    return Stop.MAX_LEAVES.value
+
+
+@inner
+def _write_keys(
+    entries: np.ndarray, values: np.ndarray, groups: Groups, node: np.record, keys: np.ndarray
+) -> None:
+    n_known = len(entries) - count_blanks(entries, values)
+    if node.by_level:
+        n_levels, any_right = 0, False
+        for i in range(n_known):
+            if entries[i] & 1 or i == 0:
+                keys[n_levels].value = values[row_of(entries[i])]
+                keys[n_levels].branch = 1 - groups.with_first[n_levels]
+                any_right |= keys[n_levels].branch == 1
+                n_levels += 1
+        node.n_keys = n_levels
+        node.blanks_left = n_known < len(entries) and groups.with_first[n_levels] == 1
+        if any_right:
+            return
+        node.by_level, node.cut = False, n_known
+    if node.cut == n_known:
+        node.n_keys = 1
+        keys[0].value, keys[0].branch = np.inf, 0
+        return
+    node.n_keys = 2
+    for branch in range(2):
+        keys[branch].value = values[row_of(entries[node.cut - 1 + branch])]
+        keys[branch].branch = branch
+
+
+@inner
+def _divide(work: Work, target: Target, limits: Limits, node: np.record, keys: np.ndarray) -> int:
+    """Make a node's split, and return the number of rows on its left."""
+    entries = work.order[node.feature][node.start : node.stop]
+    n_known = len(entries) - count_blanks(entries, work.columns[node.feature])
+    n_left, left_lead, level = 0, 0.0, 0
+    for i in range(len(entries)):
+        if i >= n_known:
+            left = node.blanks_left
+        elif node.by_level:
+            level += i > 0 and entries[i] & 1 == 1
+            left = keys[level].branch == 0
+        else:
+            left = i < node.cut
+        row = row_of(entries[i])
+        work.goes_left[row] = left
+        n_left += left
+        left_lead += weight_of(target, row) if left else -weight_of(target, row)
+    if n_known == len(entries):  # No blank was seen here: later ones follow the heavier side.
+        node.blanks_left = left_lead > TOLERANCE * target.least_weight
+
+    # Children that cannot split need only their rows, which the first column gives.
+    last = (
+        node.depth + 1 >= limits.max_depth or max(n_left, len(entries) - n_left) < limits.min_split
+    )
+    for feature in range(1 if last else len(work.order)):
+        partition(work.order[feature][node.start : node.stop], work.goes_left, work.spare)
+    return n_left
+
+
+@inner
+def _precedes(nodes: np.ndarray, one: int, other: int) -> bool:
+    lead = nodes[one].gain - nodes[other].gain
+    tied = abs(lead) <= TOLERANCE * abs(nodes[one].gain)
+    return one < other if tied else lead > 0
+
+
+@inner
+def _push(queue: np.ndarray, size: int, node: int, nodes: np.ndarray, as_heap: bool) -> None:
+    """The queue is a heap by gain, or else a stack, which keeps a branch's rows in the cache."""
+    slot = size
+    while as_heap and slot > 0 and _precedes(nodes, node, queue[(slot - 1) // 2]):
+        queue[slot] = queue[(slot - 1) // 2]
+        slot = (slot - 1) // 2
+    queue[slot] = node
+
+
+@inner
+def _pop(queue: np.ndarray, new_size: int, nodes: np.ndarray, as_heap: bool) -> int:
+    last = queue[new_size]
+    if not as_heap:
+        return last
+    top, slot = queue[0], 0
+    while 2 * slot + 1 < new_size:
+        child = 2 * slot + 1
+        if child + 1 < new_size and _precedes(nodes, queue[child + 1], queue[child]):
+            child += 1
+        if not _precedes(nodes, queue[child], last):
+            break
+        queue[slot], slot = queue[child], child
+    queue[slot] = last
+    return top

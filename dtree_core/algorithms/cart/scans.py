@@ -1,0 +1,234 @@
+"""CART's search for the best cut of a sorted column.
+
+Risk is weight × impurity, and a split's gain is the node's risk less both sides'. A candidate
+must beat the `bar`, which is the best gain so far plus a tolerance: the earlier one wins a tie.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dtree_core.compiled import inner
+from dtree_core.data.ordering import row_of
+
+VARIANCE, GINI, ENTROPY, MISCLASSIFICATION = range(4)
+
+#: Gains within this share of the node's risk are tied, whatever the target's scale.
+TOLERANCE = 1e-10
+
+
+class Target(NamedTuple):
+    criterion: int
+    #: Class codes, or for `VARIANCE` values. The other array is empty.
+    labels: np.ndarray
+    values: np.ndarray
+    weights: np.ndarray
+    #: False if every weight is 1, which spares the scans a lookup per row.
+    weighted: bool
+    least_weight: float
+    #: n·log2(n) for whole n. Empty unless the criterion is entropy and the rows are unweighted.
+    n_log_n: np.ndarray
+
+
+class Summary(NamedTuple):
+    """A node's rows as a whole."""
+
+    weight: float
+    risk: float
+    pure: bool
+    #: The mean, and what rounding left out of it, which matters for targets such as 1e9 ± 1.
+    mean: float
+    residue: float
+
+
+@inner
+def weight_of(target: Target, row: int) -> float:
+    return target.weights[row] if target.weighted else 1.0
+
+
+@inner
+def summarise(entries: np.ndarray, target: Target, totals: np.ndarray) -> Summary:
+    """Also fills `totals` with the class weights, if there are classes."""
+    weight = 0.0
+    if target.criterion != VARIANCE:
+        clear(totals)
+        for i in range(len(entries)):
+            row = row_of(entries[i])
+            totals[target.labels[row]] += weight_of(target, row)
+        n_present = 0
+        for k in range(len(totals)):
+            weight += totals[k]
+            n_present += totals[k] > 0
+        risk = class_risk(target, totals, totals, 0.0, weight)
+        return Summary(weight, risk, n_present == 1, 0.0, 0.0)
+
+    first, pure, total = target.values[row_of(entries[0])], True, 0.0
+    for i in range(len(entries)):
+        row = row_of(entries[i])
+        weight += weight_of(target, row)
+        total += weight_of(target, row) * target.values[row]
+        pure &= target.values[row] == first
+    mean, residue, risk = total / weight, 0.0, 0.0
+    for i in range(len(entries)):
+        row = row_of(entries[i])
+        deviation = target.values[row] - mean
+        residue += weight_of(target, row) * deviation
+        risk += weight_of(target, row) * deviation * deviation
+    return Summary(weight, risk, pure, mean, residue / weight)
+
+
+@inner
+def clear(array: np.ndarray) -> None:
+    for i in range(len(array)):
+        array[i] = 0
+
+
+@inner
+def deviation_of(target: Target, node: Summary, row: int) -> float:
+    return weight_of(target, row) * (target.values[row] - node.mean - node.residue)
+
+
+@inner
+def _n_log_n(table: np.ndarray, n: float) -> float:
+    if len(table):
+        return table[np.uint32(n)]
+    return n * np.log2(n) if n > 0 else 0.0
+
+
+@inner
+def class_risk(
+    target: Target, these: np.ndarray, others: np.ndarray, less: float, weight: float
+) -> float:
+    """The risk of the class weights `these - less * others`, which sum to `weight`."""
+    total = 0.0
+    if target.criterion == GINI:
+        for k in range(len(these)):
+            total += (these[k] - less * others[k]) ** 2
+        return weight - total / weight
+    if target.criterion == ENTROPY:
+        for k in range(len(these)):
+            total += _n_log_n(target.n_log_n, these[k] - less * others[k])
+        return _n_log_n(target.n_log_n, weight) - total
+    for k in range(len(these)):
+        total = max(total, these[k] - less * others[k])
+    return weight - total
+
+
+@inner
+def class_gain(
+    target: Target, node: Summary, totals: np.ndarray, left: np.ndarray, left_weight: float
+) -> float:
+    left_risk = class_risk(target, left, left, 0.0, left_weight)
+    right_weight = node.weight - left_weight
+    right_risk = class_risk(target, totals, left, 1.0, right_weight) if right_weight > 0 else 0.0
+    return node.risk - left_risk - right_risk
+
+
+@inner
+def variance_gain(node: Summary, left_deviation: float, left_weight: float) -> float:
+    right_weight = node.weight - left_weight
+    if right_weight <= 0:  # Weights so unequal that the lighter ones vanish in the sum.
+        return 0.0
+    return left_deviation**2 * node.weight / (left_weight * right_weight)
+
+
+@inner
+def _scan_values(
+    entries: np.ndarray,
+    blanks: np.ndarray,
+    first_cut: int,
+    target: Target,
+    node: Summary,
+    bar: float,
+) -> tuple[float, int]:
+    """The best cut by variance, as its gain and the number of `entries` on its left (0: none).
+
+    `blanks` start on the left. Cuts run from `first_cut` to just before the last entry.
+    """
+    weight = deviation = 0.0
+    for i in range(len(blanks)):
+        row = row_of(blanks[i])
+        weight += weight_of(target, row)
+        deviation += deviation_of(target, node, row)
+    best_gain, best_cut = 0.0, 0
+    for i in range(len(entries)):
+        # `variance_gain(...) > bar` without its division, and rarely true.
+        beats = deviation * deviation * node.weight > bar * weight * (node.weight - weight)
+        if beats and entries[i] & 1 and i >= first_cut:
+            gain = variance_gain(node, deviation, weight)
+            if gain > bar:
+                best_gain, best_cut, bar = gain, i, gain + TOLERANCE * node.risk
+        row = row_of(entries[i])
+        weight += weight_of(target, row)
+        deviation += deviation_of(target, node, row)
+    return best_gain, best_cut
+
+
+@inner
+def _scan_classes(
+    entries: np.ndarray,
+    blanks: np.ndarray,
+    first_cut: int,
+    target: Target,
+    node: Summary,
+    bar: float,
+    totals: np.ndarray,
+    left: np.ndarray,
+) -> tuple[float, int]:
+    """As `_scan_values`, for classes.
+
+    Moving weight to the left never lowers the left risk, and lowers the right by at most `slope`
+    for each unit. So after a cut that falls well short, the next ones need no scoring.
+    """
+    slope = 2.0
+    if target.criterion == ENTROPY:
+        slope = np.log2(np.e * len(totals) * node.weight / target.least_weight)
+    clear(left)
+    weight = 0.0
+    for i in range(len(blanks)):
+        row = row_of(blanks[i])
+        left[target.labels[row]] += weight_of(target, row)
+        weight += weight_of(target, row)
+    best_gain, best_cut, hopeless_below = 0.0, 0, 0.0
+    for i in range(len(entries)):
+        if weight >= hopeless_below and entries[i] & 1 and i >= first_cut:
+            gain = class_gain(target, node, totals, left, weight)
+            if gain > bar:
+                best_gain, best_cut, bar = gain, i, gain + TOLERANCE * node.risk
+            hopeless_below = weight + (bar - gain) / slope
+        row = row_of(entries[i])
+        left[np.uint32(target.labels[row])] += weight_of(target, row)
+        weight += weight_of(target, row)
+    return best_gain, best_cut
+
+
+@inner
+def best_cut(
+    entries: np.ndarray,
+    n_blanks: int,
+    min_leaf: int,
+    target: Target,
+    node: Summary,
+    bar: float,
+    totals: np.ndarray,
+    left: np.ndarray,
+) -> tuple[float, int, bool]:
+    """The gain, the number of known rows on the left (0 if none beats the bar), and whether
+    blanks go left. Blanks are tried on the right, where a cut may set them apart, then on the left.
+    """
+    n_rows = len(entries)
+    n_known = n_rows - n_blanks
+    best_gain, best, blanks_left = 0.0, 0, False
+    for side in range(2 if n_blanks else 1):
+        n_ahead = n_blanks * side
+        scanned = entries[: max(0, min(n_rows - min_leaf + 1, n_rows) - n_ahead)]
+        blanks = entries[n_known : n_known + n_ahead]
+        first_cut = max(1, min_leaf - n_ahead)
+        if target.criterion == VARIANCE:
+            gain, cut = _scan_values(scanned, blanks, first_cut, target, node, bar)
+        else:
+            gain, cut = _scan_classes(scanned, blanks, first_cut, target, node, bar, totals, left)
+        if cut and (not best or cut < best or gain > best_gain + TOLERANCE * node.risk):
+            best_gain, best, blanks_left = gain, cut, side == 1
+            bar = max(bar, gain - TOLERANCE * node.risk)  # Lets a tie at a lower cut through.
+    return best_gain, best, blanks_left

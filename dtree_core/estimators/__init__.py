@@ -1,0 +1,1 @@
+"""Thin scikit-learn estimators: check, encode, grow, prune."""

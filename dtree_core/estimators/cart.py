@@ -1,0 +1,176 @@
+"""CART as scikit-learn estimators."""
+
+import math
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
+
+from dtree_core.algorithms.cart import grow_cart
+from dtree_core.data.dataset import Dataset
+from dtree_core.estimators.base import (
+    Classifier,
+    Estimator,
+    Regressor,
+    TreeMixin,
+    with_class_weight,
+)
+from dtree_core.impurity import CLASS_IMPURITIES
+from dtree_core.models.tree import Tree
+from dtree_core.pruning.cost_complexity import prune_cost_complexity
+from dtree_core.selection.folds import make_folds
+from dtree_core.selection.paths import alpha_path, choose_alpha, grow_paths
+from dtree_core.selection.scores import score_for
+
+
+class CART(TreeMixin, Estimator):
+    """The part that classification and regression share."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "max_depth": [Interval(Integral, 0, None, closed="left"), None],
+        "min_samples_split": [
+            Interval(Integral, 2, None, closed="left"),
+            Interval(RealNotInt, 0, 1, closed="right"),
+        ],
+        "min_samples_leaf": [
+            Interval(Integral, 1, None, closed="left"),
+            Interval(RealNotInt, 0, 1, closed="neither"),
+        ],
+        "max_leaf_nodes": [Interval(Integral, 1, None, closed="left"), None],
+        "min_impurity_decrease": [Interval(Real, 0, None, closed="left")],
+        "ccp_alpha": [Interval(Real, 0, None, closed="left"), StrOptions({"cv", "1se"})],
+        "min_leaf_nodes": [Interval(Integral, 1, None, closed="left")],
+        "cv": ["cv_object"],
+        "scoring": [str, None],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "squared_error",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        ccp_alpha: float | str = 0.0,
+        min_leaf_nodes: int = 1,
+        cv: Any = 5,
+        scoring: str | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.max_leaf_nodes = max_leaf_nodes
+        self.min_impurity_decrease = min_impurity_decrease
+        self.ccp_alpha = ccp_alpha
+        self.min_leaf_nodes = min_leaf_nodes
+        self.cv = cv
+        self.scoring = scoring
+        self.random_state = random_state
+
+    def _grow(self, data: Dataset) -> Tree:
+        """The tree before cost-complexity pruning."""
+
+        def rows(limit: float) -> int:
+            return int(limit) if isinstance(limit, Integral) else math.ceil(limit * data.n_rows)
+
+        return grow_cart(
+            data,
+            self.criterion,
+            max_depth=self.max_depth,
+            min_samples_split=rows(self.min_samples_split),
+            min_samples_leaf=rows(self.min_samples_leaf),
+            max_leaf_nodes=self.max_leaf_nodes,
+            min_impurity_decrease=self.min_impurity_decrease,
+        )
+
+    def _build(self, data: Dataset) -> Tree:
+        score = score_for(data.task, self.scoring)
+        if not isinstance(self.ccp_alpha, str):
+            self.ccp_alpha_ = float(self.ccp_alpha)
+            return prune_cost_complexity(self._grow(data), self.ccp_alpha_)
+        folds = make_folds(data, self.cv, self.random_state)
+        paths = grow_paths(self._grow, data, folds, alpha_path)
+        self.ccp_alpha_ = choose_alpha(
+            paths, score, one_se=self.ccp_alpha == "1se", min_leaves=self.min_leaf_nodes
+        )
+        return paths.whole.at(self.ccp_alpha_)
+
+
+class CARTRegressor(CART, Regressor):
+    """A binary regression tree on a raw table: text, blanks and dates need no encoding.
+
+    The parameters are those of `CARTClassifier`, without `class_weight`. `criterion` is
+    "squared_error", and `scoring` is "rmse" (the default) or "mae".
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **CART._parameter_constraints,
+        "criterion": [StrOptions({"squared_error"})],
+    }
+
+
+class CARTClassifier(CART, Classifier):
+    """A binary classification tree on a raw table: text, blanks and dates need no encoding.
+
+    Parameters
+    ----------
+    criterion : "gini", "entropy" or "misclassification"
+    max_depth, min_samples_split, min_samples_leaf, max_leaf_nodes, min_impurity_decrease
+        As in scikit-learn. With `max_leaf_nodes` the tree grows best first.
+    ccp_alpha : float, "cv" or "1se"
+        Cost-complexity pruning, in scikit-learn's units. "cv" takes the size with the best
+        cross-validated score, and "1se" the smallest within one standard error of that.
+        The value taken is in `ccp_alpha_`.
+    min_leaf_nodes : int
+        The fewest leaves that "cv" and "1se" may choose.
+    cv, scoring, random_state
+        For "cv" and "1se": a number of shuffled folds, or a splitter; "accuracy" (the default) or
+        "balanced_accuracy"; and the seed of the shuffle. Growing itself is never random.
+    class_weight : dict or "balanced"
+        Multiplies the sample weights when growing, but not when scoring folds.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **CART._parameter_constraints,
+        "criterion": [StrOptions(set(CLASS_IMPURITIES))],
+        "class_weight": [dict, StrOptions({"balanced"}), None],
+    }
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "gini",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        ccp_alpha: float | str = 0.0,
+        min_leaf_nodes: int = 1,
+        cv: Any = 5,
+        scoring: str | None = None,
+        random_state: Any = 0,
+        class_weight: Any = None,
+    ) -> None:
+        super().__init__(
+            criterion=criterion,
+            max_depth=max_depth,
+            min_samples_split=min_samples_split,
+            min_samples_leaf=min_samples_leaf,
+            max_leaf_nodes=max_leaf_nodes,
+            min_impurity_decrease=min_impurity_decrease,
+            ccp_alpha=ccp_alpha,
+            min_leaf_nodes=min_leaf_nodes,
+            cv=cv,
+            scoring=scoring,
+            random_state=random_state,
+        )
+        self.class_weight = class_weight
+
+    def _grow(self, data: Dataset) -> Tree:
+        return super()._grow(with_class_weight(data, self.class_weight))

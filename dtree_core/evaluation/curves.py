@@ -1,0 +1,122 @@
+"""Score against size. Each curve grows one tree per fold, and never refits for a value."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.errors import DataError
+from dtree_core.estimators.base import Estimator, encode_for
+from dtree_core.estimators.cart import CART
+from dtree_core.models.tree import Tree
+from dtree_core.selection.folds import Fold, make_folds
+from dtree_core.selection.paths import FoldPaths, alpha_path, depth_path, grow_paths
+from dtree_core.selection.scores import Score, mean_and_se, score_for
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The subtrees that one size control gives. A point is a position in `values`."""
+
+    #: The estimator's parameter, and the values that it takes, ascending.
+    parameter: str
+    values: np.ndarray
+    #: What each value means to the paths.
+    strictness: np.ndarray
+    paths: FoldPaths
+
+    def tree(self, point: int) -> Tree:
+        return self.paths.whole.at(self.strictness[point])
+
+    def fold_scores(self, score: Score) -> np.ndarray:
+        """(n_folds, n_points)."""
+        grid, point = np.unique(self.strictness, return_inverse=True)
+        return self.paths.fold_scores(score, grid)[:, point]
+
+    def table(self, score: Score, test: Dataset | None = None) -> pd.DataFrame:
+        whole = self.paths.whole
+        grid, point = np.unique(self.strictness, return_inverse=True)
+        cv_score, cv_se = mean_and_se(self.fold_scores(score))
+        columns = {
+            self.parameter: self.values,
+            "n_leaves": whole.n_leaves(grid)[point],
+            "train_score": whole.scores(self.paths.data, score, grid)[point],
+            "cv_score": cv_score,
+            "cv_se": cv_se,
+        }
+        if test is not None:
+            columns["test_score"] = whole.scores(test, score, grid)[point]
+        return pd.DataFrame(columns)
+
+
+def unpruned_paths(estimator: Estimator, data: Dataset, folds: list[Fold]) -> FoldPaths:
+    """The estimator's tree before cost-complexity pruning, on all the rows and on each fold."""
+    if not isinstance(estimator, CART):
+        raise TypeError(f"Curves need a CART estimator, not {type(estimator).__name__}.")
+    if not folds:
+        raise DataError("Cross-validation needs at least two rows. Add more rows.")
+    return grow_paths(estimator._grow, data, folds, alpha_path)
+
+
+def by_alpha(paths: FoldPaths) -> Curve:
+    return Curve("ccp_alpha", paths.alphas, paths.alphas, paths)
+
+
+def by_depth(paths: FoldPaths) -> Curve:
+    depths = np.arange(1, max(paths.whole.tree.depth, 1) + 1)
+    return Curve("max_depth", depths, -depths.astype(np.float64), paths.along(depth_path))
+
+
+def depth_curve(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    cv: Any = 5,
+    scoring: str | None = None,
+    sample_weight: Any = None,
+) -> pd.DataFrame:
+    """Scores for each `max_depth`, from 1 to the depth that the estimator's tree reaches.
+
+    The columns are `max_depth`, `n_leaves`, `train_score`, `cv_score` and `cv_se`. Each row is
+    what a refit with that depth gives, once `ccp_alpha` and `max_leaf_nodes` are set aside:
+    they would choose another tree at each depth. `cv` is a number of shuffled folds, seeded by
+    the estimator's `random_state`, or a scikit-learn splitter. `scoring` is "accuracy" or
+    "balanced_accuracy", or "rmse" or "mae".
+    """
+    if isinstance(estimator, CART):
+        estimator = clone(estimator).set_params(max_leaf_nodes=None)
+    paths, score = _prepare(estimator, X, y, cv, scoring, sample_weight)
+    return by_depth(paths).table(score)
+
+
+def cost_complexity_curve(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    cv: Any = 5,
+    scoring: str | None = None,
+    sample_weight: Any = None,
+) -> pd.DataFrame:
+    """Scores for each subtree of cost-complexity pruning, from the whole tree to its root.
+
+    As `depth_curve`, with `ccp_alpha` as the first column. A subtree is best over a range of
+    alphas, and its row holds the geometric mean of that range's ends: refitting with it gives
+    the row's tree and scores. The estimator's own `ccp_alpha` is set aside.
+    """
+    paths, score = _prepare(estimator, X, y, cv, scoring, sample_weight)
+    return by_alpha(paths).table(score)
+
+
+def _prepare(
+    estimator: Any, X: Any, y: Any, cv: Any, scoring: str | None, sample_weight: Any
+) -> tuple[FoldPaths, Score]:
+    if not isinstance(estimator, Estimator):
+        raise TypeError(f"Curves need a dtree_core estimator, not {type(estimator).__name__}.")
+    data = encode_for(estimator, X, y, sample_weight)
+    settings = estimator.get_params()
+    score = score_for(data.task, scoring or settings.get("scoring"))
+    folds = make_folds(data, cv, settings.get("random_state", 0))
+    return unpruned_paths(estimator, data, folds), score

@@ -1,0 +1,104 @@
+"""Each node's counts, answer and impurity, from the rows that reach the leaves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.schema import Task
+from dtree_core.impurity import CLASS_IMPURITIES, class_shares
+from dtree_core.models.routing import Routes
+from dtree_core.models.tree import Arrivals, Nodes, Stop, Tree
+
+
+def measured_tree(
+    routes: Routes,
+    data: Dataset,
+    criterion: str,
+    *,
+    stop: np.ndarray | None = None,
+    arrivals: Arrivals | None = None,
+) -> Tree:
+    """A tree of this shape, with the figures of these rows, and its nodes numbered in order.
+
+    A node that no row reaches answers as its parent. A grower that knows where its rows ended
+    passes `arrivals`; otherwise they are routed.
+    """
+    n_nodes = len(routes.feature)
+    if stop is None:
+        stop = np.where(routes.feature < 0, Stop.PRUNED, Stop.NOT_A_LEAF)
+    nothing = np.empty((n_nodes, 0))
+    unmeasured = Nodes(
+        id=np.arange(n_nodes),
+        stop=stop.astype(np.uint8),
+        n_rows=nothing,
+        weight=nothing,
+        class_rows=nothing,
+        class_weights=nothing,
+        value=nothing,
+        impurity=nothing,
+    )
+    shape = Tree(schema=data.schema, criterion=criterion, routes=routes, nodes=unmeasured)
+    return replace(shape, nodes=measure(shape, data, arrivals))
+
+
+def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Nodes:
+    """The tree's nodes with the figures of these rows, which need not be its training rows."""
+    rows, leaves, shares = arrivals or tree.arrivals(data.columns)
+    y, weights = data.y[rows], data.weights[rows] * shares
+    figures = _class_figures if data.task is Task.CLASSIFICATION else _mean_figures
+    nodes = figures(tree, leaves, y, shares, weights)
+    if not nodes.weight.all():
+        reached = np.arange(tree.n_nodes) * (nodes.weight > 0)
+        nodes = replace(nodes, value=nodes.value[tree.carry_down(reached, np.maximum)])
+    return nodes
+
+
+def _class_figures(
+    tree: Tree, leaves: np.ndarray, y: np.ndarray, shares: np.ndarray, weights: np.ndarray
+) -> Nodes:
+    n_classes = len(tree.schema.classes)
+    cells = leaves.astype(np.int64) * n_classes + y
+
+    def by_class(amounts: np.ndarray) -> np.ndarray:
+        at_leaves = np.bincount(cells, amounts, tree.n_nodes * n_classes)
+        return tree.sum_up(at_leaves.reshape(-1, n_classes))
+
+    class_rows = by_class(shares)
+    class_weights = class_rows if np.array_equal(shares, weights) else by_class(weights)
+    return replace(
+        tree.nodes,
+        n_rows=class_rows.sum(axis=1),
+        weight=class_weights.sum(axis=1),
+        class_rows=class_rows,
+        class_weights=class_weights,
+        value=class_shares(class_weights),
+        impurity=CLASS_IMPURITIES[tree.criterion](class_weights),
+    )
+
+
+def _mean_figures(
+    tree: Tree, leaves: np.ndarray, y: np.ndarray, shares: np.ndarray, weights: np.ndarray
+) -> Nodes:
+    def at_leaves(amounts: np.ndarray) -> np.ndarray:
+        return np.bincount(leaves, amounts, tree.n_nodes)
+
+    weight = tree.sum_up(at_leaves(weights))
+    divisor = np.where(weight > 0, weight, 1)
+    mean = tree.sum_up(at_leaves(weights * y)) / divisor
+    # A second pass removes the rounding, so that a leaf of equal values answers exactly that.
+    mean += at_leaves(weights * (y - mean[leaves])) / divisor
+    squares = at_leaves(weights * (y - mean[leaves]) ** 2).astype(np.float64)
+    for layer in reversed(tree.layers[1:]):
+        parents = tree.parent[layer]
+        between = weight[layer] * (mean[layer] - mean[parents]) ** 2
+        np.add.at(squares, parents, squares[layer] + between)
+    return replace(
+        tree.nodes,
+        n_rows=tree.sum_up(at_leaves(shares)),
+        weight=weight,
+        class_rows=np.empty((tree.n_nodes, 0)),
+        class_weights=np.empty((tree.n_nodes, 0)),
+        value=mean[:, None],
+        impurity=squares / divisor,
+    )

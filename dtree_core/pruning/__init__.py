@@ -1,0 +1,1 @@
+"""Ways to make a tree smaller: a tree (and rows, where needed) in, a new tree out."""

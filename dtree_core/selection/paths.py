@@ -1,0 +1,154 @@
+"""A tree's nested subtrees, all scored at once: one tree per fold serves every size."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dtree_core.compiled import frozen, kernel
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.ordering import THREADED_CELLS
+from dtree_core.models.tree import Tree
+from dtree_core.pruning.cost_complexity import alpha_steps, closing_alphas, typical_alphas
+from dtree_core.selection.folds import Fold
+from dtree_core.selection.scores import Score, best_and_smallest, mean_and_se
+from dtree_core.work import in_threads
+
+Grower = Callable[[Dataset], Tree]
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """A tree, and the strictness of a size control from which each node no longer splits."""
+
+    tree: Tree
+    #: Never higher on a child than on its parent.
+    closing: np.ndarray
+
+    def at(self, strictness: float) -> Tree:
+        return self.tree.collapse(self.closing <= strictness)
+
+    def totals(self, amounts: np.ndarray, grid: np.ndarray) -> np.ndarray:
+        """For each strictness of an ascending grid, the sum of `amounts` over that tree's leaves."""
+        tree, size = self.tree, len(grid)
+        enters = np.where(tree.is_leaf, 0, np.searchsorted(grid, self.closing))
+        leaves = np.append(size, enters[tree.parent[1:]])
+        amounts = np.where(enters < leaves, amounts, 0)
+        changes = np.bincount(enters, amounts, size + 1) - np.bincount(leaves, amounts, size + 1)
+        totals = np.cumsum(changes[:size])
+        # A running sum leaves dust where the true total is nothing, and a root would magnify it.
+        counted = (amounts != 0).astype(np.float64)
+        alive = np.bincount(enters, counted, size + 1) - np.bincount(leaves, counted, size + 1)
+        return np.where(np.cumsum(alive[:size]) > 0, totals, 0.0)
+
+    def n_leaves(self, grid: np.ndarray) -> np.ndarray:
+        return self.totals(np.ones(self.tree.n_nodes), grid).astype(np.int64)
+
+    def impurities(self, grid: np.ndarray) -> np.ndarray:
+        nodes = self.tree.nodes
+        return self.totals(nodes.weight * nodes.impurity / nodes.weight[0], grid)
+
+    def scores(self, data: Dataset, score: Score, grid: np.ndarray) -> np.ndarray:
+        tree = self.tree
+        arrivals = tree.arrivals(data.columns)
+        if len(arrivals.rows) > data.n_rows:  # Shared-out rows blend leaves: losses do not add.
+            return np.array([score.of(data, self.at(s).answers(data.columns)) for s in grid])
+        losses = _node_losses(
+            tree.parent,
+            frozen(tree.node_answers, np.float64),
+            arrivals.leaves,
+            frozen(data.y, np.float64),
+            score.row_shares(data),
+            score.power,
+        )
+        return score.from_loss(self.totals(losses, grid))
+
+
+@kernel
+def _node_losses(
+    parent: np.ndarray,
+    answers: np.ndarray,
+    leaves: np.ndarray,
+    y: np.ndarray,
+    shares: np.ndarray,
+    power: int,
+) -> np.ndarray:
+    """What each node would lose on the rows that pass through it, if it were a leaf."""
+    losses = np.zeros(len(parent))
+    for row in range(len(y)):
+        node = leaves[row]
+        while node >= 0:
+            miss = abs(answers[node] - y[row])
+            loss = miss * miss if power == 2 else miss if power == 1 else min(miss, 1.0)
+            losses[node] += shares[row] * loss
+            node = parent[node]
+    return losses
+
+
+def alpha_path(tree: Tree) -> Path:
+    """Strictness is `ccp_alpha`."""
+    return Path(tree, closing_alphas(tree))
+
+
+def depth_path(tree: Tree) -> Path:
+    """Strictness is minus `max_depth`."""
+    return Path(tree, -tree.node_depth.astype(np.float64))
+
+
+@dataclass(frozen=True, eq=False)
+class FoldPaths:
+    """The path of the tree grown on all the rows, and that of each fold's tree."""
+
+    data: Dataset
+    folds: list[Fold]
+    whole: Path
+    by_fold: list[Path]
+
+    def along(self, path_of: Callable[[Tree], Path]) -> "FoldPaths":
+        """The same trees under another size control."""
+        by_fold = [path_of(path.tree) for path in self.by_fold]
+        return FoldPaths(self.data, self.folds, path_of(self.whole.tree), by_fold)
+
+    def fold_scores(self, score: Score, grid: np.ndarray) -> np.ndarray:
+        """(n_folds, len(grid)) scores on the held-out rows."""
+        pairs = zip(self.by_fold, self.folds, strict=True)
+        return np.array([path.scores(self._held(f), score, grid) for path, f in pairs])
+
+    def _held(self, fold: Fold) -> Dataset:
+        data, rows = self.data, fold[1]
+        columns = data.columns.take(rows, axis=1)
+        return Dataset(data.schema, columns, data.y[rows], data.weights[rows])
+
+    @cached_property
+    def alphas(self) -> np.ndarray:
+        """On alpha paths: a typical alpha for each subtree. The last leaves every fold a root."""
+        alphas = typical_alphas(alpha_steps(self.whole.closing))
+        if len(alphas) > 1:
+            alphas[-1] = max([alphas[-1], *(2 * path.closing[0] for path in self.by_fold)])
+        return alphas
+
+
+def grow_paths(
+    grow: Grower, data: Dataset, folds: list[Fold], path_of: Callable[[Tree], Path]
+) -> FoldPaths:
+    data.keep_order()
+    whole, *by_fold = in_threads(
+        lambda rows: path_of(grow(data if rows is None else data.take(rows))),
+        [None, *(fit for fit, _ in folds)],
+        message="Growing a tree on each fold",
+        worthwhile=data.columns.size >= THREADED_CELLS,
+    )
+    return FoldPaths(data, folds, whole, by_fold)
+
+
+def choose_alpha(paths: FoldPaths, score: Score, *, one_se: bool, min_leaves: int = 1) -> float:
+    """The alpha of the best subtree, or of the smallest within a standard error of the best."""
+    sizes = paths.whole.n_leaves(paths.alphas)
+    allowed = sizes >= min(min_leaves, sizes[0])
+    alphas = paths.alphas[allowed]
+    if not paths.folds:
+        return 0.0
+    means, errors = mean_and_se(paths.fold_scores(score, alphas))
+    best, smallest = best_and_smallest(means, errors, sizes[allowed], score)
+    return float(alphas[smallest if one_se else best])
