@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtree_core.data.reading.blanks import blank_levels, is_blank
-from dtree_core.data.reading.dates import has_short_year, looks_like_date, parse_dates
+from dtree_core.data.reading.dates import has_short_year, is_day_count, looks_like_date, parse_dates
 from dtree_core.data.reading.habits import Habits
 from dtree_core.data.reading.numbers import CODE, is_code, parse_number, proven_marks
 from dtree_core.data.reading.spellings import merged_spellings
@@ -151,7 +151,8 @@ def _why_not_numbers(texts: list[str]) -> str:
 def _numbers(column: _Distinct, habits: Habits) -> Typed:
     numbers = {text: number for text in column.filled if (number := parse_number(text))}
     marks = proven_marks(numbers.values())
-    ambiguous = next((text for text, number in numbers.items() if number.is_ambiguous), None)
+    doubts = (text for text, number in numbers.items() if number.is_ambiguous)
+    ambiguous = max(doubts, key=lambda text: "," in text, default=None)
     if habits.decimal_is_chosen or len(marks) != 1:
         usual = "," if ambiguous and "," in ambiguous and habits.continental else "."
         decimal = habits.decimal or usual
@@ -164,7 +165,8 @@ def _numbers(column: _Distinct, habits: Habits) -> Typed:
         notes.append("both the point and the comma serve as the decimal mark.")
     elif marks == {","}:
         notes.append(_COMMA_NOTE)
-    if ambiguous and len(marks) != 1 and not habits.decimal_is_chosen:
+    usual_point = habits.point_is_usual and decimal == "." and "." in (ambiguous or "")
+    if ambiguous and len(marks) != 1 and not habits.decimal_is_chosen and not usual_point:
         other = numbers[ambiguous].value("," if decimal == "." else ".")
         notes.append(
             f"{ambiguous!r} was read as {values[ambiguous]:g}, not {other:g}. "
@@ -198,6 +200,8 @@ def _dates(column: _Distinct, habits: Habits) -> Typed:
         )
     else:
         day_first = bool(habits.day_first)
+    if any(map(is_day_count, texts)):
+        notes.append("five-digit numbers were read as a spreadsheet's count of days.")
     if any(map(has_short_year, texts[:_TRIAL])):
         notes.append("two-digit years were read as 1969 to 2068.")
     values = {t: m for t, m in zip(texts, read[day_first], strict=True) if not np.isnat(m)}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -48,6 +49,11 @@ _FORMS = [
 _PIVOT = 69
 
 
+#: Spreadsheets count days from here. Five digits reach from 1927 to 2173.
+_DAY_ZERO = datetime(1899, 12, 30)
+_DAY_COUNT = re.compile(r"[1-9][0-9]{4}([.,][0-9]+)?")
+
+
 def looks_like_date(text: str) -> bool:
     return _iso(text, day_first=True) is not None
 
@@ -82,11 +88,23 @@ def _iso(text: str, *, day_first: bool) -> str | None:
     return f"{year:04}-{month:02}-{day:02}T{hour:02}:{parts['minute'] or '00'}{second}{zone}"
 
 
+def is_day_count(text: str) -> bool:
+    """Whether this could be a spreadsheet's date that has lost its format."""
+    return bool(_DAY_COUNT.fullmatch(text))
+
+
+def _counted(text: str) -> str | None:
+    if not is_day_count(text):
+        return None
+    seconds = round(float(text.replace(",", ".")) * 86_400)
+    return (_DAY_ZERO + timedelta(seconds=seconds)).isoformat()
+
+
 def parse_dates(texts: Iterable[str], *, day_first: bool) -> np.ndarray:
     """datetime64[us], NaT where unreadable. A time with a zone becomes UTC."""
     written = pd.Series(list(texts), dtype="str")
     other = ~written.str.fullmatch(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d)?")
-    written[other] = [_iso(text, day_first=day_first) for text in written[other]]
+    written[other] = [_iso(text, day_first=day_first) or _counted(text) for text in written[other]]
     moments = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
     return moments.dt.tz_localize(None).to_numpy("datetime64[us]")
 

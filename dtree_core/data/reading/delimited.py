@@ -15,8 +15,10 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from dtree_core.data.reading import limits
+from dtree_core.data.reading.blanks import is_blank
 from dtree_core.data.reading.grid import REMARK, Grid, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
+from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.reading.wording import count, lines, listed
 from dtree_core.errors import DataError
 
@@ -43,7 +45,7 @@ def read_delimited(
     if declared:
         data = data[declared.end() :]  # Its line ending stays, and so do the line numbers.
     dialect = _sniff(data, separator or (declared[1].decode() if declared else None))
-    if not separator and dialect.separator != ",":
+    if not separator and dialect.separator != "," and dialect.separator.encode() in data:
         notes.append(f"Columns are separated by {_name(dialect.separator)}.")
 
     head = list(islice(_rows(data, dialect), HEAD_ROWS + (header_line or 0)))
@@ -62,7 +64,13 @@ def read_delimited(
         limits.ROWS.check(len(rows))
         needed = start.header.filled[-1] + 1 if start.header else width
         columns = to_columns(_checked(rows, needed, width, dialect, notes), width)
-    return Grid(names, columns, notes, dialect.separator)
+    return Grid(
+        names,
+        columns,
+        notes,
+        point_is_usual=dialect.separator == ",",
+        continental=dialect.separator == ";",
+    )
 
 
 def _name(separator: str) -> str:
@@ -83,12 +91,14 @@ def _as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise DataError(
-            f"Line {line:,} is not {encoding} text. Choose the file's encoding, or save it as "
-            "CSV UTF-8."
+            f"Line {line:,} is not text in {encoding}. The file is damaged, or has another "
+            "encoding: choose it, or save the file as CSV UTF-8."
         ) from None
     data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
-    if b"\0" in data or re.search(rb"[\x01-\x08\x0e-\x1a]", data[:_SAMPLE_BYTES]):
-        raise DataError(f"The file holds binary data, not text. {_NOT_A_TABLE}")
+    control = re.search(rb"[\x00-\x08\x0e-\x1a]", data[:_SAMPLE_BYTES])
+    if (position := control.start() if control else data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, position) + 1
+        raise DataError(f"Line {line:,} holds binary data, not text. {_NOT_A_TABLE}")
     if re.match(rb'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', data, re.I):
         raise DataError(f"The file is a document (PDF, HTML, XML or JSON). {_NOT_A_TABLE}")
     if chosen or codec.startswith("utf") or raw.isascii():
@@ -110,6 +120,8 @@ def _sniff(data: bytes, separator: str | None) -> _Dialect:
         if absent and _is_spaced(sample):
             separator = " "
         separator = separator or max(candidates or [","], key=text.count)
+        if separator == "," and absent and _is_one_column_of_numbers(sample):
+            separator = ";"
     edge = re.escape(separator)
     # An apostrophe or a backslash counts only where it is plainly used that way.
     single = re.search(rf"(^|{edge})'[^'\n]*'({edge}|$)", text, re.M)
@@ -118,6 +130,11 @@ def _sniff(data: bytes, separator: str | None) -> _Dialect:
         "'" if found and found.quotechar == "'" and single else '"',
         "\\" if found and found.escapechar == "\\" and '\\"' in text else None,
     )
+
+
+def _is_one_column_of_numbers(sample: list[str]) -> bool:
+    """Under a single name, `1,5` is one number and not two."""
+    return ";" not in "".join(sample) and all(parse_number(t) or is_blank(t) for t in sample[1:])
 
 
 def _is_spaced(sample: list[str]) -> bool:

@@ -25,7 +25,10 @@ class Grid:
     names: list[str]
     columns: list[pa.ChunkedArray]
     notes: list[str]
-    separator: str = ""
+    #: Whether `1.234` can be taken at its word, as it can in a comma-separated file.
+    point_is_usual: bool
+    #: Whether it has semicolons, as Excel writes in most of Europe.
+    continental: bool = False
     sheets: tuple[str, ...] = ()
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from dtree_core.data.reading.blanks import is_blank
 from dtree_core.data.reading.dates import looks_like_date, parse_dates
+from dtree_core.data.reading.grid import Grid
 from dtree_core.data.reading.numbers import parse_number, proven_marks
 
 _SAMPLE_ROWS = 200
@@ -20,14 +21,13 @@ class Habits:
     day_first: bool | None
     decimal_is_chosen: bool
     day_first_is_chosen: bool
-    #: Semicolons or decimal commas, as Excel writes in most of Europe.
+    #: As in `Grid`. Decimal commas also make a file continental.
     continental: bool
-    #: Whether `1.234` can be taken at its word: so in a comma-separated file.
     point_is_usual: bool
 
 
 def find_habits(
-    columns: Iterable[pa.ChunkedArray], separator: str, decimal: str | None, day_first: bool | None
+    columns: Iterable[pa.ChunkedArray], grid: Grid, decimal: str | None, day_first: bool | None
 ) -> Habits:
     marks: set[str] = set()
     orders: set[bool] = set()
@@ -49,6 +49,6 @@ def find_habits(
         day_first=orders.pop() if day_first is None and len(orders) == 1 else day_first,
         decimal_is_chosen=decimal is not None,
         day_first_is_chosen=day_first is not None,
-        continental=separator == ";" or mark == ",",
-        point_is_usual=separator == ",",
+        continental=grid.continental or mark == ",",
+        point_is_usual=grid.point_is_usual,
     )

@@ -60,7 +60,27 @@ def find_start(head: Sequence[Row], header_line: int | None) -> Start:
             f"Line {first.line} looks like data, so the columns were named 'column 1' and so on. "
             "If it holds their names, choose it as the header line."
         )
+    body = rows[rows.index(first) + 1 :]
+    if named and len(body) > 2 and _holds_units(body[0], body[1:]):
+        texts = [body[0].cell(i) for i in body[0].filled]
+        notes.append(f"Skipped line {body[0].line}, which holds units or labels: {listed(texts)}.")
+        return Start(first, head.index(body[0]) + 1, notes)
     return Start(first if named else None, head.index(first) + named, notes)
+
+
+def _holds_units(row: Row, body: Sequence[Row]) -> bool:
+    """Words above the numbers, no number, and nothing that could be one of the table's values."""
+    values = _value_columns(body)
+    words = [i for i in row.filled if i not in values]
+    if any(_is_value(row.cell(i)) for i in row.filled):
+        return False
+    if values and not words and all(row.cell(i) in "-–—" for i in row.filled):
+        return len(row.cells) > 1
+    if any(other.cell(i) == row.cell(i) for i in row.filled for other in body):
+        return False
+    n_labels = _n_labels(row, values)
+    # One word in the only column of numbers may be an odd value, as `3+` is.
+    return n_labels >= 2 or (n_labels == 1 and not words and len(row.cells) > len(values))
 
 
 def _is_value(text: str) -> bool:

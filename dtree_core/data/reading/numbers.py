@@ -16,7 +16,8 @@ _DRESSED = re.compile(
     r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.])?)(?P<exponent>[eE][-+]?[0-9]+)?"
     rf"(?P<close>[-)]?) ?(?P<after>{_UNIT})?"
 )
-_PLAIN_SIGNS = str.maketrans("\u00a0\u202f\u2009−–’", "   --'")
+_FULL_WIDTH = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
+_PLAIN_SIGNS = _FULL_WIDTH | str.maketrans("\u00a0\u202f\u2009−–’", "   --'")
 
 #: Digits that stand for a thing, not an amount: 01000, or more than a float holds exactly.
 CODE = r"^(0[0-9]+|[0-9]{16,})$"

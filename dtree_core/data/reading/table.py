@@ -1,6 +1,7 @@
 """`read_table`: a file in, a typed table and its notes out."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -21,6 +22,8 @@ from dtree_core.errors import DataError
 
 #: "text" is a category kept as written, with no blank markers and no merging.
 KINDS = (Kind.NUMERIC.value, Kind.DATE.value, Kind.NOMINAL.value, "text")
+_DATE_NAME = re.compile(r"date|day|time|birth|born|since|start|joined|created|jour|naiss", re.I)
+_DAY_COUNT_NOTE = "the numbers may be dates that lost their format. If so, read them as dates."
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +60,12 @@ def read_table(
     _check_options(separator, decimal, header_line, kinds)
     raw = _bytes_of(source)
     if is_workbook(raw):
-        grid = read_workbook(raw, sheet=sheet, header_line=header_line)
+        grid = read_workbook(raw, sheet=sheet, decimal=decimal, header_line=header_line)
     else:
         grid = read_delimited(raw, separator=separator, encoding=encoding, header_line=header_line)
     columns, layout_notes = tidy(grid)
     notes, sheets = grid.notes + layout_notes, grid.sheets
-    habits = find_habits(columns.values(), grid.separator, decimal, day_first)
+    habits = find_habits(columns.values(), grid, decimal, day_first)
     del raw, grid  # Each column's text is then freed as soon as it is typed.
     if unknown := [name for name in kinds if name not in columns]:
         raise DataError(
@@ -77,10 +80,21 @@ def read_table(
             readings[name] = asdict(typed.reading)
         for note in typed.notes:
             sharing[note].append(name)
+        if name not in kinds and _may_be_day_counts(name, pd.Series(typed.values, copy=False)):
+            sharing[_DAY_COUNT_NOTE].append(name)
     frame = pd.DataFrame(values, copy=False)
     frame.attrs[READINGS] = readings
     notes += [f"In {listed(names, 5)}, {note}" for note, names in sharing.items()]
     return Table(frame, tuple(notes), sheets)
+
+
+def _may_be_day_counts(name: str, values: pd.Series) -> bool:
+    """Named like a date, and between 1954 and 2064 as a spreadsheet counts days."""
+    return bool(
+        _DATE_NAME.search(name)
+        and values.dtype.kind in "if"
+        and 20_000 <= values.min() <= values.max() <= 60_000
+    )
 
 
 def _check_options(

@@ -13,6 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from dtree_core.data.reading import limits
 from dtree_core.data.reading.grid import Grid, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
+from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.reading.wording import count, listed
 from dtree_core.errors import DataError
 
@@ -26,9 +27,11 @@ def is_workbook(raw: bytes) -> bool:
     return raw.startswith((_ZIP, _OLE))
 
 
-def read_workbook(raw: bytes, *, sheet: str | None, header_line: int | None) -> Grid:
+def read_workbook(
+    raw: bytes, *, sheet: str | None, decimal: str | None, header_line: int | None
+) -> Grid:
     try:
-        sheets, rows, notes = _load(raw, sheet)
+        sheets, values, notes = _load(raw, sheet)
     except PasswordError:
         raise DataError("The workbook has a password. Save a copy without one.") from None
     except _DAMAGE as error:
@@ -36,14 +39,19 @@ def read_workbook(raw: bytes, *, sheet: str | None, header_line: int | None) -> 
             "The file is damaged, or is an archive or a document rather than a workbook. "
             "Open it, and save the table again as .xlsx or CSV."
         ) from error
+    # Where `1.234` might be read as 1234, true numbers are written in a way that cannot be.
+    typed = {cell for row in values for cell in row if isinstance(cell, str)}
+    numbers = filter(None, map(parse_number, typed))
+    guarded = decimal == "," or any(n.is_ambiguous or n.mark == "," for n in numbers)
+    rows = [[_text(cell, guarded) for cell in row] for row in values]
     head = [Row(i, cells) for i, cells in enumerate(rows[: HEAD_ROWS + (header_line or 0)], 1)]
     start = find_start(head, header_line)
     names = start.header.cells if start.header else []
     columns = to_columns(rows[start.body :], len(rows[0]))
-    return Grid(names, columns, notes + start.notes, sheets=sheets)
+    return Grid(names, columns, notes + start.notes, point_is_usual=not guarded, sheets=sheets)
 
 
-def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[str]], list[str]]:
+def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[Any]], list[str]]:
     archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(_ZIP) else None
     if archive:
         limits.UNPACKED.check(sum(part.file_size for part in archive.infolist()) / limits.MEGABYTE)
@@ -71,7 +79,7 @@ def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[st
         others = listed([name for name in sheets if name != sheet.name])
         notes.insert(0, f"Read sheet {sheet.name!r}. The workbook also has {others}.")
 
-    rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    rows = sheet.to_python(skip_empty_area=False)
     tall = [(a, b) for a, b in sheet.merged_cell_ranges or () if a[0] < b[0] and a[1] == b[1]]
     for (top, left), (bottom, _) in tall:
         for row in rows[top + 1 : bottom + 1]:
@@ -101,11 +109,10 @@ def _inspect(archive: zipfile.ZipFile, name: str) -> list[str]:
     return []
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, guarded: bool) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
         text = repr(cell).removesuffix(".0")
-        # A true number must not look like 1.234, which as text could mean 1234.
-        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+        return text + "0" if guarded and text[-4:-3] == "." and "e" not in text else text
     return cell.isoformat() if isinstance(cell, date) else str(cell)

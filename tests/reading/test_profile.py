@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtree_core.data.profile import guess_target, guess_task, left_out, profile, profile_column
+from dtree_core.data.schema import Kind, Task
+
+rng = np.random.default_rng(0)
+N = 40
+FRAME = pd.DataFrame(
+    {
+        "n": range(1, N + 1),
+        "customerID": rng.permutation(N) + 500,
+        "reference": [f"A-{i}" for i in range(N)],
+        "comment": [f"this is remark number {i}" for i in range(N)],
+        "country": "FR",
+        "empty": np.nan,
+        "ticked": ["x", None] * (N // 2),
+        "year": range(1980, 1980 + N),
+        "paid": rng.permutation(N) * 1000,
+        "weight": rng.normal(size=N),
+        "left": ["yes", "no"] * (N // 2),
+        "seen": pd.date_range("2024-01-01", periods=N),
+    }
+)
+
+
+def test_only_useless_columns_are_left_out():
+    reasons = {name: reason.split(":")[0] for name, reason in left_out(FRAME).items()}
+    assert reasons == {
+        "n": "row numbers",
+        "customerID": "an identifier, by its name",
+        "reference": "an identifier",
+        "comment": "free text",
+        "country": "the same value on every row",
+        "empty": "all blank",
+    }
+
+
+def test_other_near_unique_integers_are_flagged():
+    assert [column.name for column in profile(FRAME) if column.caution] == ["year", "paid"]
+
+
+def test_short_tables_keep_their_measurements():
+    assert left_out(pd.DataFrame({"x": range(24), "y": np.arange(24) // 2})) == {}
+
+
+def test_histograms_count_every_known_value():
+    column = profile_column(pd.Series([0, 1, 2, 3, 4, 10, None]), n_bars=2)
+    assert (column.kind, column.n_blank, column.n_distinct) == (Kind.NUMERIC, 1, 6)
+    assert (column.histogram, column.labels) == ((5, 1), ("0 to 5", "5 to 10"))
+    assert profile_column(pd.Series([*"abb"])).labels == ("b", "a")
+    assert profile_column(FRAME["seen"]).summary == "2024-01-01 to 2024-02-09"
+
+
+def test_the_target_is_named_like_one_or_comes_last():
+    assert guess_target(FRAME) == "left"
+    assert guess_target(FRAME.rename(columns={"year": "Target"})) == "Target"
+
+
+@pytest.mark.parametrize(
+    ("values", "task"),
+    [
+        ([2, 2, 10, 10, 5, 5], Task.CLASSIFICATION),
+        ([0, 1, None], Task.CLASSIFICATION),
+        (["a", "b", "c"], Task.CLASSIFICATION),
+        ([120, 250, 310, 90], Task.REGRESSION),
+        ([0.5, 1.5, 2.5] * 5, Task.REGRESSION),
+    ],
+)
+def test_task(values, task):
+    assert guess_task(pd.Series(values)) is task

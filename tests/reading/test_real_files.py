@@ -1,0 +1,28 @@
+import json
+
+from dtree_core.data.profile import guess_task, left_out
+from dtree_core.data.reading import read_table
+from dtree_core.data.schema import Task
+
+
+def test_real_files_read_as_expected(shared):
+    folder = shared / "real-files"
+    for name, expected in json.loads((folder / "expected.json").read_text("utf-8")).items():
+        frame = read_table(folder / name).frame
+        row_numbers = {c for c, reason in left_out(frame).items() if reason == "row numbers"}
+        numeric = set(frame.dropna(axis=1, how="all").select_dtypes("number")) - row_numbers
+        assert frame.shape == (expected["rows"], expected["columns"]), name
+        assert numeric == set(expected["numeric"]), name
+        assert {c: n for c, n in frame.isna().sum().items() if n} == expected["missing"], name
+        assert expected["target"] in frame, name
+
+
+def test_real_identifiers_are_left_out(shared):
+    def frame(name):
+        return read_table(shared / "real-files" / name).frame
+
+    cancer = frame("breast-cancer-wisconsin.data")
+    assert list(left_out(cancer)) == ["column 1"]
+    assert guess_task(cancer["column 11"]) is Task.CLASSIFICATION
+    assert list(left_out(frame("telco-churn.csv"))) == ["customerID"]
+    assert left_out(frame("azodyn.csv")) == {}

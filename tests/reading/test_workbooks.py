@@ -1,0 +1,89 @@
+import io
+from datetime import date
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from dtree_core.data.reading import read_table
+from dtree_core.errors import DataError
+from tests.reading.reader import cells, read
+
+ROWS = [
+    ["name", "joined", "rate", "member"],
+    ["Zoé", date(2024, 2, 1), 1.234, "yes"],
+    ["Bob", date(2023, 12, 25), 20, "no"],
+]
+PEOPLE = {
+    "name": ["Zoé", "Bob"],
+    "joined": [pd.Timestamp("2024-02-01"), pd.Timestamp("2023-12-25")],
+    "rate": [1.234, 20],
+    "member": ["yes", "no"],
+}
+
+
+def workbook(change=None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if change:
+        change(sheet)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", ["people.xls", "people.ods"])
+def test_other_workbook_formats(name):
+    table = read_table(Path(__file__).parent / "files" / name)
+    assert (cells(table), table.notes, table.sheets) == (PEOPLE, (), ("People",))
+
+
+def test_a_table_away_from_the_corner():
+    table = read(workbook(Data=[[], ["Staff"], [], *([None, *row] for row in ROWS)]))
+    assert cells(table) == PEOPLE
+    assert "Skipped line 2" in table.notes[0]
+
+
+def test_the_first_sheet_with_a_table_is_read_unless_another_is_chosen():
+    raw = workbook(Cover=[["Read me"]], Empty=[], Data=ROWS, More=[["a", "b"], [1, 2]])
+    table = read(raw)
+    assert cells(table) == PEOPLE
+    assert "Read sheet 'Data'" in table.notes[0]
+    assert cells(read(raw, sheet="More")) == {"a": [1], "b": [2]}
+    with pytest.raises(DataError, match="empty"):
+        read(raw, sheet="Empty")
+    with pytest.raises(DataError, match="no sheet 'Nope'"):
+        read(raw, sheet="Nope")
+
+
+def test_true_numbers_keep_their_value_beside_french_text():
+    raw = workbook(Data=[["a", "b"], [1.234, "2,5"], ["3,5", "1,5"]])
+    assert cells(read(raw)) == {"a": [1.234, 3.5], "b": [2.5, 1.5]}
+
+
+def test_true_numbers_keep_their_digits_among_categories():
+    raw = workbook(Data=[["a", "b"], [1.234, 1], ["low", 2], ["high", 3]])
+    assert cells(read(raw))["a"] == ["1.234", "low", "high"]
+
+
+def test_merged_cells_fill_their_rows():
+    raw = workbook(lambda sheet: sheet.merge_cells("D2:D3"), Data=ROWS)
+    assert cells(read(raw))["member"] == ["yes", "yes"]
+
+
+def test_formulas_without_a_result_are_announced():
+    assert "Formulas" in read(workbook(Data=[*ROWS, ["Cy", None, "=C2*2", "no"]])).notes[0]
+
+
+def test_a_far_stray_cell_is_refused_before_loading():
+    with pytest.raises(DataError, match="A1 to Z1048576"):
+        read(workbook(lambda sheet: sheet.cell(1_048_576, 26, "x"), Data=ROWS))
+
+
+def test_a_workbook_cut_short():
+    with pytest.raises(DataError, match="damaged"):
+        read(workbook(Data=ROWS)[:2000])
