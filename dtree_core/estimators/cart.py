@@ -36,6 +36,7 @@ class CART(TreeMixin, Estimator):
             Interval(Integral, 1, None, closed="left"),
             Interval(RealNotInt, 0, 1, closed="neither"),
         ],
+        "min_weight_fraction_leaf": [Interval(Real, 0, 0.5, closed="both")],
         "max_leaf_nodes": [Interval(Integral, 1, None, closed="left"), None],
         "min_impurity_decrease": [Interval(Real, 0, None, closed="left")],
         "ccp_alpha": [Interval(Real, 0, None, closed="left"), StrOptions({"cv", "1se"})],
@@ -52,6 +53,7 @@ class CART(TreeMixin, Estimator):
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: float | str = 0.0,
@@ -64,6 +66,7 @@ class CART(TreeMixin, Estimator):
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_leaf_nodes = max_leaf_nodes
         self.min_impurity_decrease = min_impurity_decrease
         self.ccp_alpha = ccp_alpha
@@ -84,6 +87,7 @@ class CART(TreeMixin, Estimator):
             max_depth=self.max_depth,
             min_samples_split=rows(self.min_samples_split),
             min_samples_leaf=rows(self.min_samples_leaf),
+            min_weight_fraction_leaf=self.min_weight_fraction_leaf,
             max_leaf_nodes=self.max_leaf_nodes,
             min_impurity_decrease=self.min_impurity_decrease,
         )
@@ -120,8 +124,10 @@ class CARTClassifier(CART, Classifier):
     Parameters
     ----------
     criterion : "gini", "entropy" or "misclassification"
-    max_depth, min_samples_split, min_samples_leaf, max_leaf_nodes, min_impurity_decrease
-        As in scikit-learn. With `max_leaf_nodes` the tree grows best first.
+    max_depth, min_samples_split, min_samples_leaf, min_weight_fraction_leaf, min_impurity_decrease
+        As in scikit-learn.
+    max_leaf_nodes : int
+        With a limit, the tree grows best first.
     ccp_alpha : float, "cv" or "1se"
         Cost-complexity pruning, in scikit-learn's units. "cv" takes the size with the best
         cross-validated score, and "1se" the smallest within one standard error of that.
@@ -148,6 +154,7 @@ class CARTClassifier(CART, Classifier):
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         ccp_alpha: float | str = 0.0,
@@ -162,6 +169,7 @@ class CARTClassifier(CART, Classifier):
             max_depth=max_depth,
             min_samples_split=min_samples_split,
             min_samples_leaf=min_samples_leaf,
+            min_weight_fraction_leaf=min_weight_fraction_leaf,
             max_leaf_nodes=max_leaf_nodes,
             min_impurity_decrease=min_impurity_decrease,
             ccp_alpha=ccp_alpha,

@@ -14,7 +14,7 @@ class Split:
 
     - A threshold: `cuts=(30.0,), branch_of=(0, 1)`. A value on a cut belongs to the interval below.
     - A subset: `levels=(0, 2, 3), branch_of=(0, 1, 0)`. A level not listed counts as blank.
-    - Known against blank, for any kind of column: `branch_of=(0,), blank_shares=(0.0, 1.0)`.
+    - Known against blank: `branch_of=(0,), blank_shares=(0.0, 1.0)`.
     """
 
     feature: int

@@ -30,6 +30,7 @@ def grow_cart(
     max_depth: int | None = None,
     min_samples_split: int = 2,
     min_samples_leaf: int = 1,
+    min_weight_fraction_leaf: float = 0.0,
     max_leaf_nodes: int | None = None,
     min_impurity_decrease: float = 0.0,
 ) -> Tree:
@@ -37,7 +38,7 @@ def grow_cart(
     if not data.weights.all():
         data = data.take(data.weights > 0)
     n_rows = data.n_rows
-    target, gain_scale = _target(data, criterion)
+    target, gain_scale = _target(data, criterion, min_weight_fraction_leaf)
     limits = Limits(
         max_depth=n_rows if max_depth is None else int(min(max_depth, n_rows)),
         min_split=int(max(min_samples_split, 2 * min_samples_leaf)),
@@ -56,7 +57,7 @@ def grow_cart(
     return measured_tree(routes, data, criterion, stop=nodes["reason"], arrivals=arrivals)
 
 
-def _target(data: Dataset, criterion: str) -> tuple[scans.Target, float]:
+def _target(data: Dataset, criterion: str, min_side_share: float) -> tuple[scans.Target, float]:
     """The target as the scans want it, and what their gains must be multiplied by."""
     code, gain_scale = _CRITERIA[criterion], 1.0
     if code == scans.GINI and data.n_classes == 2:  # Twice the variance of a 0/1 target.
@@ -70,6 +71,7 @@ def _target(data: Dataset, criterion: str) -> tuple[scans.Target, float]:
         weights=data.weights,
         weighted=weighted,
         least_weight=float(data.weights.min()),
+        min_side_weight=float(min_side_share * data.weights.sum()),
         n_log_n=xlogy(whole, whole) / np.log(2),
     )
     return target, gain_scale

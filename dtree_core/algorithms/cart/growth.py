@@ -166,18 +166,15 @@ def _write_keys(
 ) -> None:
     n_known = len(entries) - count_blanks(entries, values)
     if node.by_level:
-        n_levels, any_right = 0, False
+        n_levels = 0
         for i in range(n_known):
             if entries[i] & 1 or i == 0:
                 keys[n_levels].value = values[row_of(entries[i])]
                 keys[n_levels].branch = 1 - groups.with_first[n_levels]
-                any_right |= keys[n_levels].branch == 1
                 n_levels += 1
         node.n_keys = n_levels
         node.blanks_left = n_known < len(entries) and groups.with_first[n_levels] == 1
-        if any_right:
-            return
-        node.by_level, node.cut = False, n_known
+        return
     if node.cut == n_known:
         node.n_keys = 1
         keys[0].value, keys[0].branch = np.inf, 0

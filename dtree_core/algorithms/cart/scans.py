@@ -26,6 +26,8 @@ class Target(NamedTuple):
     #: False if every weight is 1, which spares the scans a lookup per row.
     weighted: bool
     least_weight: float
+    #: The least that a side of a split may weigh.
+    min_side_weight: float
     #: n·log2(n) for whole n. Empty unless the criterion is entropy and the rows are unweighted.
     n_log_n: np.ndarray
 
@@ -44,6 +46,12 @@ class Summary(NamedTuple):
 @inner
 def weight_of(target: Target, row: int) -> float:
     return target.weights[row] if target.weighted else 1.0
+
+
+@inner
+def heavy_enough(target: Target, node: Summary, left_weight: float) -> bool:
+    lighter = min(left_weight, node.weight - left_weight)
+    return lighter + TOLERANCE * node.weight >= target.min_side_weight
 
 
 @inner
@@ -156,7 +164,7 @@ def _scan_values(
         beats = deviation * deviation * node.weight > bar * weight * (node.weight - weight)
         if beats and entries[i] & 1 and i >= first_cut:
             gain = variance_gain(node, deviation, weight)
-            if gain > bar:
+            if gain > bar and heavy_enough(target, node, weight):
                 best_gain, best_cut, bar = gain, i, gain + TOLERANCE * node.risk
         row = row_of(entries[i])
         weight += weight_of(target, row)
@@ -193,9 +201,9 @@ def _scan_classes(
     for i in range(len(entries)):
         if weight >= hopeless_below and entries[i] & 1 and i >= first_cut:
             gain = class_gain(target, node, totals, left, weight)
-            if gain > bar:
+            if gain > bar and heavy_enough(target, node, weight):
                 best_gain, best_cut, bar = gain, i, gain + TOLERANCE * node.risk
-            hopeless_below = weight + (bar - gain) / slope
+            hopeless_below = weight + max(bar - gain, 0.0) / slope
         row = row_of(entries[i])
         left[np.uint32(target.labels[row])] += weight_of(target, row)
         weight += weight_of(target, row)

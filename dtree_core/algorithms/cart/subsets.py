@@ -21,6 +21,7 @@ from dtree_core.algorithms.cart.scans import (
     class_gain,
     clear,
     deviation_of,
+    heavy_enough,
     variance_gain,
     weight_of,
 )
@@ -144,7 +145,7 @@ def best_subset(
                 left[k] += sign * groups.sums[group, k]
             if min_leaf <= n_rows <= max_rows and weight > 0:
                 gain = class_gain(target, node, totals, left, weight)
-                if gain > bar:
+                if gain > bar and heavy_enough(target, node, weight):
                     best_gain, found, bar = gain, True, gain + TOLERANCE * node.risk
                     for g in range(n_groups):
                         groups.with_first[g] = (members >> g & 1) == (members & 1)
@@ -169,7 +170,7 @@ def best_subset(
                     gain = variance_gain(node, left[0], weight)
                 else:
                     gain = class_gain(target, node, totals, left, weight)
-                if gain > bar:
+                if gain > bar and heavy_enough(target, node, weight):
                     best_gain, length, bar = gain, i + 1, gain + TOLERANCE * node.risk
         if length:
             keep_prefix(groups, n_groups, length)

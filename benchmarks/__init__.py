@@ -1,0 +1,1 @@
+"""Speed, measured beside other tools. Run `python -m benchmarks [NAME ...]`."""

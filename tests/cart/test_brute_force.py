@@ -1,0 +1,101 @@
+"""Every node of a grown tree, against a search that tries every split in plain Python."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dtree_core import CARTClassifier, CARTRegressor
+from dtree_core.data.encoding import encode_rows
+from tests.strategies import tables
+
+
+def risk(criterion, y, w):
+    if criterion == "squared_error":
+        return np.sum(w * (y - np.average(y, weights=w)) ** 2)
+    shares = np.array([w[y == label].sum() for label in set(y)]) / w.sum()
+    if criterion == "gini":
+        return w.sum() * (1 - np.sum(shares**2))
+    if criterion == "entropy":
+        return -w.sum() * np.sum(shares * np.log2(shares))
+    return w.sum() * (1 - shares.max())
+
+
+def every_left_side(values):
+    """In the order of the tie rule: lowest threshold first, blanks right before left."""
+    blank, known = values.isna().to_numpy(), sorted(values.dropna().unique())
+    if pd.api.types.is_numeric_dtype(values):
+        sides = [values <= value for value in known]
+    else:
+        sides = [values.isin(s) for n in range(len(known)) for s in combinations(known, n + 1)]
+    for side in sides:
+        yield side.to_numpy()
+        yield side.to_numpy() | blank
+
+
+def check_every_node(estimator, X, y, w):
+    tree = estimator.fit(X, y, sample_weight=w).model_
+    criterion, min_leaf = estimator.criterion, estimator.min_samples_leaf
+    columns, _ = encode_rows(X, tree.schema.features)
+    for node in range(tree.n_nodes):
+        here = tree.shares_at(node, columns) == 1
+        ys, ws = y[here], w[here]
+        own = risk(criterion, ys, ws)
+        assert tree.nodes.n_rows[node] == here.sum()
+        assert tree.nodes.impurity[node] * ws.sum() == pytest.approx(own, abs=1e-9)
+
+        def gain(left, ys=ys, ws=ws, own=own):
+            return own - sum(risk(criterion, ys[side], ws[side]) for side in (left, ~left))
+
+        candidates = [
+            (gain(left), feature, left)
+            for feature, name in enumerate(X)
+            for left in every_left_side(X.loc[here, name])
+            if min_leaf <= left.sum() <= len(left) - min_leaf
+        ]
+        best = max((candidate[0] for candidate in candidates), default=None)
+        stops = best is None or len(set(ys)) == 1
+        assert tree.is_leaf[node] == (stops or (criterion == "misclassification" and best < 1e-9))
+        if not tree.is_leaf[node]:
+            left = tree.shares_at(tree.children(node)[0], columns)[here] == 1
+            _, feature, first = next(c for c in candidates if c[0] > best - 1e-9)
+            assert gain(left) == pytest.approx(best, abs=1e-9)
+            assert tree.split(node).feature == feature
+            if not tree.schema.features[feature].is_categorical:
+                assert list(left) == list(first)
+
+
+CRITERIA = st.sampled_from(["gini", "entropy", "misclassification"])
+
+
+@settings(max_examples=120)
+@given(tables(max_rows=25), CRITERIA)
+def test_classification_takes_the_best_split_everywhere(table, criterion):
+    check_every_node(CARTClassifier(criterion=criterion), *table)
+
+
+@settings(max_examples=50)
+@given(tables(classes=st.just(0), max_rows=25), st.sampled_from(["squared_error"]))
+def test_regression_takes_the_best_split_everywhere(table, criterion):
+    check_every_node(CARTRegressor(criterion=criterion), *table)
+
+
+@settings(max_examples=50)
+@given(tables(nominal=False), CRITERIA, st.integers(2, 6))
+def test_the_leaf_size_limit_keeps_the_best_allowed_cut(table, criterion, min_leaf):
+    check_every_node(CARTClassifier(criterion=criterion, min_samples_leaf=min_leaf), *table)
+
+
+def test_twelve_levels_and_four_classes_are_searched_exhaustively():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"level": rng.choice(list("abcdefghijkl"), 300)})
+    y, w = rng.integers(0, 4, 300), np.ones(300)
+    children = CARTClassifier(max_depth=1).fit(X, y).model_.nodes
+    least = min(
+        risk("gini", y[left], w[left]) + risk("gini", y[~left], w[~left])
+        for left in list(every_left_side(X["level"]))[:-2:2]
+    )
+    assert np.sum(children.weight[1:] * children.impurity[1:]) == pytest.approx(least)

@@ -1,0 +1,105 @@
+"""Each point of a curve against refits, scored by scikit-learn."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn import metrics
+from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer
+from sklearn.model_selection import KFold
+
+from dtree_core import CARTClassifier, CARTRegressor, cost_complexity_curve, depth_curve
+from dtree_core.estimators import cart
+from tests.strategies import tables
+
+METRICS = {
+    "accuracy": metrics.accuracy_score,
+    "balanced_accuracy": metrics.balanced_accuracy_score,
+    "rmse": metrics.root_mean_squared_error,
+    "mae": metrics.mean_absolute_error,
+}
+CURVES = st.sampled_from([depth_curve, cost_complexity_curve])
+CV = KFold(3, shuffle=True, random_state=0)
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::UserWarning"
+)  # Tiny folds lack classes and levels.
+
+
+def assert_equals_refits(curve, estimator, table, scoring):
+    X, y, w = table
+    parameter = curve.columns[0]
+    for point in curve.to_dict("records"):
+        refit = clone(estimator).set_params(**{parameter: point[parameter]})
+
+        def score(fit, held, refit=refit):
+            answers = refit.fit(X.iloc[fit], y[fit], w[fit]).predict(X.iloc[held])
+            return METRICS[scoring](y[held], answers, sample_weight=w[held])
+
+        folds = [score(fit, held) for fit, held in CV.split(X)]
+        assert point["cv_score"] == pytest.approx(np.mean(folds), abs=1e-9)
+        assert point["cv_se"] == pytest.approx(np.std(folds, ddof=1) / 3**0.5, abs=1e-9)
+        assert point["train_score"] == pytest.approx(score(slice(None), slice(None)), abs=1e-9)
+        assert point["n_leaves"] == refit.get_n_leaves()
+
+
+@settings(max_examples=30)
+@given(
+    tables(),
+    CURVES,
+    st.sampled_from(["accuracy", "balanced_accuracy"]),
+    st.sampled_from([None, "balanced"]),
+)
+def test_classification_curves_equal_refits(table, curve_of, scoring, class_weight):
+    estimator = CARTClassifier(class_weight=class_weight)
+    curve = curve_of(estimator, *table[:2], CV, scoring, table[2])
+    assert_equals_refits(curve, estimator, table, scoring)
+
+
+@settings(max_examples=20)
+@given(tables(classes=st.just(0), max_rows=25), CURVES, st.sampled_from(["rmse", "mae"]))
+def test_regression_curves_equal_refits(table, curve_of, scoring):
+    curve = curve_of(CARTRegressor(), *table[:2], CV, scoring, table[2])
+    assert_equals_refits(curve, CARTRegressor(), table, scoring)
+
+
+@given(tables())
+def test_alphas_rise_from_zero_as_leaves_fall_to_one(table):
+    curve = cost_complexity_curve(CARTClassifier(), *table[:2])
+    assert curve["ccp_alpha"].iloc[0] == 0
+    assert curve["n_leaves"].iloc[-1] == 1
+    assert np.all(np.diff(curve["ccp_alpha"]) > 0)
+    assert np.all(np.diff(curve["n_leaves"]) < 0)
+
+
+def test_the_depth_curve_sets_other_size_controls_aside():
+    X, y = load_breast_cancer(return_X_y=True)
+    limited = CARTClassifier(max_leaf_nodes=3, ccp_alpha=0.1)
+    assert depth_curve(limited, X, y).equals(depth_curve(CARTClassifier(), X, y))
+
+
+@pytest.mark.parametrize("curve_of", [depth_curve, cost_complexity_curve])
+def test_a_curve_grows_one_tree_per_fold_and_one_on_all_rows(curve_of, monkeypatch):
+    grown, grow = [], cart.grow_cart
+    monkeypatch.setattr(cart, "grow_cart", lambda *a, **k: grown.append(1) or grow(*a, **k))
+    curve_of(CARTClassifier(), *load_breast_cancer(return_X_y=True), cv=4)
+    assert len(grown) == 5
+
+
+def test_cv_and_one_standard_error_choose_from_the_curve():
+    X, y = load_breast_cancer(return_X_y=True)
+    curve = cost_complexity_curve(CARTClassifier(), X, y)
+    best = curve[curve["cv_score"] > curve["cv_score"].max() - 1e-12].iloc[-1]
+    smallest = curve[curve["cv_score"] >= best["cv_score"] - best["cv_se"]].iloc[-1]
+    assert smallest["n_leaves"] < best["n_leaves"]
+    for rule, row in (("cv", best), ("1se", smallest)):
+        fitted = CARTClassifier(ccp_alpha=rule).fit(X, y)
+        assert (fitted.ccp_alpha_, fitted.get_n_leaves()) == (row["ccp_alpha"], row["n_leaves"])
+
+
+def test_the_choice_respects_the_fewest_leaves():
+    rng = np.random.default_rng(0)
+    X, y = rng.random((300, 3)), rng.random(300) < 0.1
+    assert CARTClassifier(ccp_alpha="1se").fit(X, y).get_n_leaves() == 1
+    assert CARTClassifier(ccp_alpha="1se", min_leaf_nodes=3).fit(X, y).get_n_leaves() >= 3
