@@ -8,6 +8,8 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dtree_core.data.profile import guess_target, profile
+from dtree_core.errors import DataError
 from tests.reading.reader import cells, read
 
 LEVELS = ["Paris, 11e", "L'Haÿ", 'the "best"', "a;b", "x|y", "crème brûlée", "$5 to $9", "<18"]
@@ -54,3 +56,29 @@ def test_round_trip(table, separator, marks, date_form, encoding, ending, quotin
     rows = zip(*(map(text, values) for values in table.values()), strict=True)
     writer.writerows([*titles, list(table), *rows])
     assert cells(read(file.getvalue().encode(encoding))) == table
+
+
+PIECES = [
+    *",,,;\t| \"\n\n\n\r#-.\\'",
+    "a",
+    "é",
+    "1",
+    "23",
+    "1,5",
+    "NA",
+    "01/02/2024",
+    "Total",
+    "1e999",
+]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join), st.sampled_from([None, 0, 2]))
+def test_any_text_gives_a_table_or_a_cause(text, header_line):
+    try:
+        frame = read(text, header_line=header_line).frame
+    except DataError:
+        return
+    assert frame.size
+    assert len(profile(frame)) == len(set(frame.columns))
+    assert guess_target(frame) in frame

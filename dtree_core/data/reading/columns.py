@@ -108,16 +108,17 @@ def _clean_numbers(cells: pa.ChunkedArray, habits: Habits) -> Typed | None:
         return None
     if np.isfinite(values).sum() != len(values) - n_blank:
         return None
-    if not (values % 1 > 0).any() and pc.any(pc.match_substring_regex(cells, CODE)).as_py():
+    fractional = (values > np.floor(values)).any()
+    if not fractional and pc.any(pc.match_substring_regex(cells, CODE)).as_py():
         return None
     notes = _blank_notes(markers)
-    if decimal == "," and (values % 1 > 0).any():
+    if decimal == "," and fractional:
         notes.append(_COMMA_NOTE)
     return Typed(_narrowed(values), Reading(blanks=tuple(markers), decimal=decimal), notes)
 
 
 def _narrowed(values: np.ndarray) -> np.ndarray:
-    whole = (np.abs(values) < 2**53).all() and (values == np.rint(values)).all()
+    whole = (values == np.rint(values)).all() and (np.abs(values) < 2**53).all()
     return values.astype(np.int64) if whole else values
 
 

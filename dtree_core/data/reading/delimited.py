@@ -173,7 +173,8 @@ def _rows(data: bytes, dialect: _Dialect) -> Iterator[Row]:
 
 
 def _pads_quotes(data: bytes, dialect: _Dialect) -> bool:
-    return f"{dialect.separator} {dialect.quote}".encode() in data
+    quote = dialect.quote.encode()
+    return quote in data and dialect.separator.encode() + b" " + quote in data
 
 
 def _has_row_names(names: list[str], body: list[Row]) -> bool:
@@ -190,7 +191,8 @@ def _regular_columns(
     """The fast path: nothing unless every row has the same number of cells."""
     if dialect.separator == " " or _pads_quotes(data, dialect):
         return None
-    n_quotes = data.count(dialect.quote.encode())
+    quote = dialect.quote.encode()
+    n_quotes = data.count(quote) if quote in data else 0
     if n_quotes % 2:
         return None
     if not n_quotes:

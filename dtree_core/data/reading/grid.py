@@ -44,7 +44,7 @@ def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[str]]:
     limits.ROWS.check(len(grid.columns[0]))
     notes: list[str] = []
     given = [" ".join(name.split()) for name in grid.names]
-    kept = [
+    kept: list[tuple[str, pa.ChunkedArray]] = [
         (name, cells)
         for name, cells in zip_longest(given, grid.columns, fillvalue="")
         if name or len(_rows_equal([cells], [""])) < len(cells)

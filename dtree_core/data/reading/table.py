@@ -19,9 +19,11 @@ from dtree_core.data.reading.wording import listed
 from dtree_core.data.reading.workbook import is_workbook, read_workbook
 from dtree_core.data.schema import READINGS, Kind, Reading
 from dtree_core.errors import DataError
+from dtree_core.work import in_threads
 
 #: "text" is a category kept as written, with no blank markers and no merging.
 KINDS = (Kind.NUMERIC.value, Kind.DATE.value, Kind.NOMINAL.value, "text")
+_THREADED_ROWS = 100_000
 _DATE_NAME = re.compile(r"date|day|time|birth|born|since|start|joined|created|jour|naiss", re.I)
 _DAY_COUNT_NOTE = "the numbers may be dates that lost their format. If so, read them as dates."
 
@@ -73,8 +75,13 @@ def read_table(
         )
 
     values, readings, sharing = {}, {}, defaultdict(list)
-    for name in list(columns):
-        typed = type_column(columns.pop(name), kinds.get(name), habits, merge_spellings)
+    names = list(columns)
+    every = in_threads(
+        lambda name: type_column(columns.pop(name), kinds.get(name), habits, merge_spellings),
+        names,
+        worthwhile=len(columns[names[0]]) >= _THREADED_ROWS,
+    )
+    for name, typed in zip(names, every, strict=True):
         values[name] = typed.values
         if typed.reading != Reading():
             readings[name] = asdict(typed.reading)
