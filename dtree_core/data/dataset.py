@@ -52,10 +52,10 @@ class Dataset:
             self._order[:] = [frozen(sort_columns(self.columns), np.uint32)]
         return self
 
-    def take(self, rows: np.ndarray) -> "Dataset":
+    def take(self, rows: np.ndarray, *, with_order: bool = True) -> "Dataset":
         """The rows at these positions, or under this mask. Ascending rows inherit a kept order."""
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-        inherits = bool(self._order) and bool(np.all(rows[1:] > rows[:-1]))
+        inherits = with_order and bool(self._order) and bool(np.all(rows[1:] > rows[:-1]))
         order = [frozen(filter_order(self._order[0], rows), np.uint32)] if inherits else []
         columns = self.columns.take(rows, axis=1)
         return Dataset(self.schema, columns, self.y[rows], self.weights[rows], order)

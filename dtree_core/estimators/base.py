@@ -120,7 +120,7 @@ def fit_model(estimator: Estimator, data: Dataset) -> Model:
 
 
 def with_class_weight(data: Dataset, class_weight: Any) -> Dataset:
-    """Row weights multiplied by `{class: weight}`, or "balanced" so that all classes weigh alike."""
+    """Row weights multiplied by `{class: weight}`, or "balanced": all classes weigh alike."""
     if class_weight is None:
         return data
     if class_weight == "balanced":

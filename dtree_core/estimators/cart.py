@@ -109,12 +109,13 @@ class CARTRegressor(CART, Regressor):
     """A binary regression tree on a raw table: text, blanks and dates need no encoding.
 
     The parameters are those of `CARTClassifier`, without `class_weight`. `criterion` is
-    "squared_error", and `scoring` is "rmse" (the default) or "mae".
+    "squared_error", or "absolute_error", whose leaves answer with the median and so resist
+    outliers. `scoring` is "rmse" (the default) or "mae".
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **CART._parameter_constraints,
-        "criterion": [StrOptions({"squared_error"})],
+        "criterion": [StrOptions({"squared_error", "absolute_error"})],
     }
 
 

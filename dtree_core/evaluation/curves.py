@@ -1,6 +1,8 @@
 """Score against size. Each curve grows one tree per fold, and never refits for a value."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,43 +15,84 @@ from dtree_core.estimators.base import Estimator, encode_for
 from dtree_core.estimators.cart import CART
 from dtree_core.models.tree import Tree
 from dtree_core.selection.folds import Fold, make_folds
-from dtree_core.selection.paths import FoldPaths, alpha_path, depth_path, grow_paths
+from dtree_core.selection.paths import FoldPaths, alpha_path, depth_path, grow_paths, leaves_path
 from dtree_core.selection.scores import Score, mean_and_se, score_for
+
+#: The curve against `max_leaf_nodes` ends here. Larger trees are on the other curves.
+MOST_LEAVES = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
-    """The subtrees that one size control gives. A point is a position in `values`."""
+class Curve(ABC):
+    """The trees that one size control gives. A point is a position in `values`."""
 
-    #: The estimator's parameter, and the values that it takes, ascending.
+    #: The control's name, and the values that it takes, ascending.
     parameter: str
     values: np.ndarray
-    #: What each value means to the paths.
-    strictness: np.ndarray
-    paths: FoldPaths
 
-    def tree(self, point: int) -> Tree:
-        return self.paths.whole.at(self.strictness[point])
+    @abstractmethod
+    def tree(self, point: int) -> Tree: ...
 
+    @abstractmethod
+    def uncut(self, point: int) -> Tree:
+        """The tree that a point's tree was cut from: the tree itself, if nothing was cut."""
+
+    @abstractmethod
+    def sizes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's number of leaves, and their weighted mean impurity."""
+
+    @abstractmethod
     def fold_scores(self, score: Score) -> np.ndarray:
         """(n_folds, n_points)."""
-        grid, point = np.unique(self.strictness, return_inverse=True)
-        return self.paths.fold_scores(score, grid)[:, point]
 
-    def table(self, score: Score, test: Dataset | None = None) -> pd.DataFrame:
-        whole = self.paths.whole
-        grid, point = np.unique(self.strictness, return_inverse=True)
+    @abstractmethod
+    def scores(self, data: Dataset, score: Score) -> np.ndarray: ...
+
+    def table(self, score: Score, train: Dataset, test: Dataset | None = None) -> pd.DataFrame:
         cv_score, cv_se = mean_and_se(self.fold_scores(score))
         columns = {
             self.parameter: self.values,
-            "n_leaves": whole.n_leaves(grid)[point],
-            "train_score": whole.scores(self.paths.data, score, grid)[point],
+            "n_leaves": self.sizes()[0],
+            "train_score": self.scores(train, score),
             "cv_score": cv_score,
             "cv_se": cv_se,
         }
         if test is not None:
-            columns["test_score"] = whole.scores(test, score, grid)[point]
+            columns["test_score"] = self.scores(test, score)
         return pd.DataFrame(columns)
+
+
+@dataclass(frozen=True, eq=False)
+class NestedCurve(Curve):
+    """A control whose trees are all subtrees of one."""
+
+    paths: FoldPaths
+    #: Whether a higher value gives a larger tree, so that strictness is minus the value.
+    is_limit: bool
+
+    @property
+    def _step(self) -> int:
+        return -1 if self.is_limit else 1
+
+    @property
+    def _grid(self) -> np.ndarray:
+        return self._step * self.values[:: self._step].astype(np.float64)
+
+    def tree(self, point: int) -> Tree:
+        return self.paths.whole.at(self._step * self.values[point])
+
+    def uncut(self, point: int) -> Tree:
+        return self.paths.whole.tree
+
+    def sizes(self) -> tuple[np.ndarray, np.ndarray]:
+        whole, step = self.paths.whole, self._step
+        return whole.n_leaves(self._grid)[::step], whole.impurities(self._grid)[::step]
+
+    def fold_scores(self, score: Score) -> np.ndarray:
+        return self.paths.fold_scores(score, self._grid)[:, :: self._step]
+
+    def scores(self, data: Dataset, score: Score) -> np.ndarray:
+        return self.paths.whole.scores(data, score, self._grid)[:: self._step]
 
 
 def unpruned_paths(estimator: Estimator, data: Dataset, folds: list[Fold]) -> FoldPaths:
@@ -61,13 +104,19 @@ def unpruned_paths(estimator: Estimator, data: Dataset, folds: list[Fold]) -> Fo
     return grow_paths(estimator._grow, data, folds, alpha_path)
 
 
-def by_alpha(paths: FoldPaths) -> Curve:
-    return Curve("ccp_alpha", paths.alphas, paths.alphas, paths)
+def by_alpha(paths: FoldPaths) -> NestedCurve:
+    return NestedCurve("ccp_alpha", paths.alphas, paths, is_limit=False)
 
 
-def by_depth(paths: FoldPaths) -> Curve:
+def by_depth(paths: FoldPaths) -> NestedCurve:
     depths = np.arange(1, max(paths.whole.tree.depth, 1) + 1)
-    return Curve("max_depth", depths, -depths.astype(np.float64), paths.along(depth_path))
+    return NestedCurve("max_depth", depths, paths.along(depth_path), is_limit=True)
+
+
+def by_leaves(paths: FoldPaths) -> NestedCurve:
+    most = min(paths.whole.tree.n_leaves, MOST_LEAVES)
+    best_first = paths.along(partial(leaves_path, most=most))
+    return NestedCurve("max_leaf_nodes", np.arange(1, most + 1), best_first, is_limit=True)
 
 
 def depth_curve(
@@ -89,7 +138,7 @@ def depth_curve(
     if isinstance(estimator, CART):
         estimator = clone(estimator).set_params(max_leaf_nodes=None)
     paths, score = _prepare(estimator, X, y, cv, scoring, sample_weight)
-    return by_depth(paths).table(score)
+    return by_depth(paths).table(score, paths.data)
 
 
 def cost_complexity_curve(
@@ -107,7 +156,7 @@ def cost_complexity_curve(
     the row's tree and scores. The estimator's own `ccp_alpha` is set aside.
     """
     paths, score = _prepare(estimator, X, y, cv, scoring, sample_weight)
-    return by_alpha(paths).table(score)
+    return by_alpha(paths).table(score, paths.data)
 
 
 def _prepare(

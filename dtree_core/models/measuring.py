@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dtree_core.compiled import kernel
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import Task
 from dtree_core.impurity import CLASS_IMPURITIES, class_shares
@@ -48,6 +49,11 @@ def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Node
     y, weights = data.y[rows], data.weights[rows] * shares
     figures = _class_figures if data.task is Task.CLASSIFICATION else _mean_figures
     nodes = figures(tree, leaves, y, shares, weights)
+    if tree.criterion == "absolute_error":
+        by_y = np.argsort(y)
+        medians, risks = _medians(tree.parent, leaves[by_y], y[by_y], weights[by_y], nodes.weight)
+        impurity = risks / np.where(nodes.weight > 0, nodes.weight, 1)
+        nodes = replace(nodes, value=medians[:, None], impurity=impurity)
     if not nodes.weight.all():
         reached = np.arange(tree.n_nodes) * (nodes.weight > 0)
         nodes = replace(nodes, value=nodes.value[tree.carry_down(reached, np.maximum)])
@@ -102,3 +108,30 @@ def _mean_figures(
         value=mean[:, None],
         impurity=squares / divisor,
     )
+
+
+@kernel
+def _medians(
+    parent: np.ndarray, leaves: np.ndarray, y: np.ndarray, weights: np.ndarray, totals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's weighted median and absolute risk, from arrivals in ascending order of y.
+
+    Where exactly half the weight lies on each side of a gap, the median is the gap's middle.
+    """
+    n_nodes = len(parent)
+    below, medians, risks = np.zeros(n_nodes), np.zeros(n_nodes), np.zeros(n_nodes)
+    for i in range(len(y)):
+        node = leaves[i] if weights[i] > 0 else -1
+        while node >= 0:
+            if below[node] < totals[node] * (0.5 - 1e-12):
+                medians[node] = y[i]
+            elif below[node] <= totals[node] * (0.5 + 1e-12):
+                medians[node] = (medians[node] + y[i]) / 2
+            below[node] += weights[i]
+            node = parent[node]
+    for i in range(len(y)):
+        node = leaves[i]
+        while node >= 0:
+            risks[node] += weights[i] * abs(y[i] - medians[node])
+            node = parent[node]
+    return medians, risks

@@ -1,16 +1,17 @@
 """A tree's nested subtrees, all scored at once: one tree per fold serves every size."""
 
+import heapq
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from dtree_core.compiled import frozen, kernel
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.ordering import THREADED_CELLS
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.cost_complexity import alpha_steps, closing_alphas, typical_alphas
+from dtree_core.pruning.reduced_error import node_losses
 from dtree_core.selection.folds import Fold
 from dtree_core.selection.scores import Score, best_and_smallest, mean_and_se
 from dtree_core.work import in_threads
@@ -30,7 +31,7 @@ class Path:
         return self.tree.collapse(self.closing <= strictness)
 
     def totals(self, amounts: np.ndarray, grid: np.ndarray) -> np.ndarray:
-        """For each strictness of an ascending grid, the sum of `amounts` over that tree's leaves."""
+        """For each strictness of an ascending grid, the sum of `amounts` over the leaves."""
         tree, size = self.tree, len(grid)
         enters = np.where(tree.is_leaf, 0, np.searchsorted(grid, self.closing))
         leaves = np.append(size, enters[tree.parent[1:]])
@@ -54,36 +55,8 @@ class Path:
         arrivals = tree.arrivals(data.columns)
         if len(arrivals.rows) > data.n_rows:  # Shared-out rows blend leaves: losses do not add.
             return np.array([score.of(data, self.at(s).answers(data.columns)) for s in grid])
-        losses = _node_losses(
-            tree.parent,
-            frozen(tree.node_answers, np.float64),
-            arrivals.leaves,
-            frozen(data.y, np.float64),
-            score.row_shares(data),
-            score.power,
-        )
+        losses = node_losses(tree, arrivals, data.y, score.row_shares(data), score.power)
         return score.from_loss(self.totals(losses, grid))
-
-
-@kernel
-def _node_losses(
-    parent: np.ndarray,
-    answers: np.ndarray,
-    leaves: np.ndarray,
-    y: np.ndarray,
-    shares: np.ndarray,
-    power: int,
-) -> np.ndarray:
-    """What each node would lose on the rows that pass through it, if it were a leaf."""
-    losses = np.zeros(len(parent))
-    for row in range(len(y)):
-        node = leaves[row]
-        while node >= 0:
-            miss = abs(answers[node] - y[row])
-            loss = miss * miss if power == 2 else miss if power == 1 else min(miss, 1.0)
-            losses[node] += shares[row] * loss
-            node = parent[node]
-    return losses
 
 
 def alpha_path(tree: Tree) -> Path:
@@ -94,6 +67,25 @@ def alpha_path(tree: Tree) -> Path:
 def depth_path(tree: Tree) -> Path:
     """Strictness is minus `max_depth`."""
     return Path(tree, -tree.node_depth.astype(np.float64))
+
+
+def leaves_path(tree: Tree, most: int) -> Path:
+    """Strictness is minus `max_leaf_nodes`, up to `most`. It retraces growing best first."""
+    closing = np.full(tree.n_nodes, -np.inf)
+    waiting: list[tuple[float, int, int]] = []
+    opened, n_made, n_leaves = range(1), 0, 1
+    while n_leaves < most:
+        for node in opened:
+            n_made += 1
+            if not tree.is_leaf[node]:  # Rounded, so that the older of two tied nodes goes first.
+                heapq.heappush(waiting, (-float(f"{tree.gains[node]:.9e}"), n_made, node))
+        if not waiting:
+            break
+        node = heapq.heappop(waiting)[-1]
+        opened = tree.children(node)
+        n_leaves += len(opened) - 1
+        closing[node] = 1 - n_leaves
+    return Path(tree, closing)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,12 +105,12 @@ class FoldPaths:
     def fold_scores(self, score: Score, grid: np.ndarray) -> np.ndarray:
         """(n_folds, len(grid)) scores on the held-out rows."""
         pairs = zip(self.by_fold, self.folds, strict=True)
-        return np.array([path.scores(self._held(f), score, grid) for path, f in pairs])
-
-    def _held(self, fold: Fold) -> Dataset:
-        data, rows = self.data, fold[1]
-        columns = data.columns.take(rows, axis=1)
-        return Dataset(data.schema, columns, data.y[rows], data.weights[rows])
+        return np.array(
+            [
+                path.scores(self.data.take(held, with_order=False), score, grid)
+                for path, (_, held) in pairs
+            ]
+        )
 
     @cached_property
     def alphas(self) -> np.ndarray:

@@ -16,6 +16,8 @@ from tests.strategies import tables
 def risk(criterion, y, w):
     if criterion == "squared_error":
         return np.sum(w * (y - np.average(y, weights=w)) ** 2)
+    if criterion == "absolute_error":
+        return min(np.sum(w * np.abs(y - centre)) for centre in y)
     shares = np.array([w[y == label].sum() for label in set(y)]) / w.sum()
     if criterion == "gini":
         return w.sum() * (1 - np.sum(shares**2))
@@ -78,9 +80,23 @@ def test_classification_takes_the_best_split_everywhere(table, criterion):
 
 
 @settings(max_examples=50)
-@given(tables(classes=st.just(0), max_rows=25), st.sampled_from(["squared_error"]))
-def test_regression_takes_the_best_split_everywhere(table, criterion):
-    check_every_node(CARTRegressor(criterion=criterion), *table)
+@given(tables(classes=st.just(0), max_rows=25))
+def test_regression_takes_the_best_split_everywhere(table):
+    check_every_node(CARTRegressor(), *table)
+
+
+@settings(max_examples=60)
+@given(tables(classes=st.just(0), max_rows=25, nominal=False), st.integers(1, 3))
+def test_absolute_error_takes_the_best_cut_everywhere(table, min_leaf):
+    check_every_node(CARTRegressor(criterion="absolute_error", min_samples_leaf=min_leaf), *table)
+
+
+def test_absolute_error_groups_levels_by_median_despite_an_outlier():
+    X = pd.DataFrame({"level": list("aaabbbcccddd")})
+    y = [1, 2, 900, 50, 51, 52, 2, 3, 4, 49, 50, 51]
+    tree = CARTRegressor(criterion="absolute_error", max_depth=1).fit(X, y).model_
+    assert tree.split(0).branch_of == (0, 1, 0, 1)
+    assert tree.nodes.value[1:, 0].tolist() == [2.5, 50.5]
 
 
 @settings(max_examples=50)

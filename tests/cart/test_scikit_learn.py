@@ -13,7 +13,9 @@ from dtree_core import CARTClassifier, CARTRegressor
 from dtree_ui.examples import EXAMPLES
 
 
-@parametrize_with_checks([CARTClassifier(), CARTRegressor()])
+@parametrize_with_checks(
+    [CARTClassifier(), CARTRegressor(), CARTRegressor(criterion="absolute_error")]
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -64,13 +66,21 @@ def test_classifier_limits_and_weights(limits, criterion, n_classes, class_weigh
 
 
 @pytest.mark.parametrize("limits", LIMITS, ids=str)
-@pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize("criterion", ["squared_error"])
+@pytest.mark.parametrize(
+    ("criterion", "weighted"),
+    [("squared_error", False), ("squared_error", True), ("absolute_error", True)],
+)
 def test_regressor_limits_and_weights(limits, weighted, criterion):
     X, y = make_friedman1(1500, noise=1, random_state=0)
     params = {"criterion": criterion, **limits}
     theirs = DecisionTreeRegressor(**params, random_state=0)
     assert_same_model(CARTRegressor(**params), theirs, X, y, weighted)
+
+
+def test_unweighted_absolute_error_gives_scikit_learns_median_leaves():
+    X, y = make_friedman1(1500, noise=1, random_state=0)
+    params = {"criterion": "absolute_error", "max_depth": 2}
+    assert_same_model(CARTRegressor(**params), DecisionTreeRegressor(**params), X, y, False)
 
 
 def test_the_thread_count_changes_nothing(monkeypatch):

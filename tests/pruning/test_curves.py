@@ -11,6 +11,11 @@ from sklearn.model_selection import KFold
 
 from dtree_core import CARTClassifier, CARTRegressor, cost_complexity_curve, depth_curve
 from dtree_core.estimators import cart
+from dtree_core.estimators.base import encode_for
+from dtree_core.evaluation.curves import by_leaves, unpruned_paths
+from dtree_core.evaluation.sweeps import by_leaf_size
+from dtree_core.selection.folds import make_folds
+from dtree_core.selection.scores import score_for
 from tests.strategies import tables
 
 METRICS = {
@@ -19,12 +24,24 @@ METRICS = {
     "rmse": metrics.root_mean_squared_error,
     "mae": metrics.mean_absolute_error,
 }
-CURVES = st.sampled_from([depth_curve, cost_complexity_curve])
+
+
+def leaves_curve(estimator, X, y, cv, scoring, weights):
+    data = encode_for(estimator, X, y, weights)
+    curve = by_leaves(unpruned_paths(estimator, data, make_folds(data, cv)))
+    return curve.table(score_for(data.task, scoring), data)
+
+
+def leaf_size_curve(estimator, X, y, cv, scoring, weights):
+    data = encode_for(estimator, X, y, weights)
+    curve = by_leaf_size(estimator, data, make_folds(data, cv))
+    return curve.table(score_for(data.task, scoring), data)
+
+
+CURVES = st.sampled_from([depth_curve, cost_complexity_curve, leaves_curve, leaf_size_curve])
 CV = KFold(3, shuffle=True, random_state=0)
 
-pytestmark = pytest.mark.filterwarnings(
-    "ignore::UserWarning"
-)  # Tiny folds lack classes and levels.
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # Tiny folds lack some levels.
 
 
 def assert_equals_refits(curve, estimator, table, scoring):
@@ -44,7 +61,7 @@ def assert_equals_refits(curve, estimator, table, scoring):
         assert point["n_leaves"] == refit.get_n_leaves()
 
 
-@settings(max_examples=30)
+@settings(max_examples=50)
 @given(
     tables(),
     CURVES,
@@ -57,7 +74,7 @@ def test_classification_curves_equal_refits(table, curve_of, scoring, class_weig
     assert_equals_refits(curve, estimator, table, scoring)
 
 
-@settings(max_examples=20)
+@settings(max_examples=30)
 @given(tables(classes=st.just(0), max_rows=25), CURVES, st.sampled_from(["rmse", "mae"]))
 def test_regression_curves_equal_refits(table, curve_of, scoring):
     curve = curve_of(CARTRegressor(), *table[:2], CV, scoring, table[2])

@@ -5,6 +5,7 @@ from scipy.special import xlogy
 
 from dtree_core.algorithms.cart import scans
 from dtree_core.algorithms.cart.growth import KEY, NODE, Limits, Work, grow
+from dtree_core.algorithms.cart.medians import Medians, room_for_medians
 from dtree_core.algorithms.cart.subsets import room_for_groups
 from dtree_core.algorithms.cart.thresholds import date_cuts, number_cuts
 from dtree_core.compiled import frozen
@@ -20,6 +21,7 @@ _CRITERIA = {
     "entropy": scans.ENTROPY,
     "misclassification": scans.MISCLASSIFICATION,
     "squared_error": scans.VARIANCE,
+    "absolute_error": scans.VARIANCE,  # A numeric target, searched with `Medians`.
 }
 
 
@@ -34,7 +36,7 @@ def grow_cart(
     max_leaf_nodes: int | None = None,
     min_impurity_decrease: float = 0.0,
 ) -> Tree:
-    """An unpruned tree. The limits mean what they do in scikit-learn; weightless rows are absent."""
+    """An unpruned tree. The limits are scikit-learn's; a row of weight 0 counts as absent."""
     if not data.weights.all():
         data = data.take(data.weights > 0)
     n_rows = data.n_rows
@@ -46,7 +48,8 @@ def grow_cart(
         max_leaves=int(min(max_leaf_nodes or 0, n_rows)),
         min_gain=float(min_impurity_decrease * data.weights.sum() / gain_scale),
     )
-    nodes, keys, leaf_of = _run_kernel(data, target, limits)
+    medians = room_for_medians(data.y) if criterion == "absolute_error" else None
+    nodes, keys, leaf_of = _run_kernel(data, target, limits, medians)
 
     by_depth = _breadth_first(nodes)
     position = np.empty(len(nodes), dtype=np.int32)
@@ -78,7 +81,7 @@ def _target(data: Dataset, criterion: str, min_side_share: float) -> tuple[scans
 
 
 def _run_kernel(
-    data: Dataset, target: scans.Target, limits: Limits
+    data: Dataset, target: scans.Target, limits: Limits, medians: Medians | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     features, order = data.schema.features, data.order()
     n_sums = 1 if target.criterion == scans.VARIANCE else data.n_classes
@@ -99,7 +102,7 @@ def _run_kernel(
     nodes, keys, queue = np.zeros(1024, NODE), np.zeros(1024, KEY), np.zeros(1024, np.int32)
     nodes["stop"][0] = data.n_rows
     counts = np.array([1, 0, 0, 0], dtype=np.int64)
-    while not grow(work, target, limits, groups, nodes, keys, queue, counts):
+    while not grow(work, target, limits, groups, medians, nodes, keys, queue, counts):
         if counts[0] + 2 > len(nodes):
             nodes, queue = _doubled(nodes), _doubled(queue)
         else:

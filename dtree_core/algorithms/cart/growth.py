@@ -4,6 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dtree_core.algorithms.cart.medians import (
+    Medians,
+    best_median_cut,
+    best_median_subset,
+    rank_node,
+)
 from dtree_core.algorithms.cart.scans import (
     MISCLASSIFICATION,
     TOLERANCE,
@@ -70,6 +76,7 @@ def grow(
     target: Target,
     limits: Limits,
     groups: Groups,
+    medians: Medians | None,
     nodes: np.ndarray,
     keys: np.ndarray,
     queue: np.ndarray,
@@ -78,7 +85,8 @@ def grow(
     """Grow from the nodes made so far. False means: call again with more room in the arrays.
 
     `queue` holds the nodes whose split is found but not yet made. `counts` holds how many nodes
-    are made and examined, and how much of `keys` and `queue` is in use.
+    are made and examined, and how much of `keys` and `queue` is in use. Absolute error needs
+    `medians`; without them, its searches are not even compiled.
     """
     n_nodes, n_examined, n_keys, n_queued = counts[0], counts[1], counts[2], counts[3]
     best_first = limits.max_leaves > 0
@@ -86,7 +94,7 @@ def grow(
     while n_nodes + 2 <= len(nodes) and n_keys + len(groups.key) + 2 <= len(keys):
         if n_examined < n_nodes:
             node = nodes[n_examined]
-            node.reason = _examine(work, target, limits, groups, node, keys[n_keys:])
+            node.reason = _examine(work, target, limits, groups, medians, node, keys[n_keys:])
             if node.reason == Stop.MAX_LEAVES.value:
                 node.first_key = n_keys
                 n_keys += node.n_keys
@@ -97,6 +105,8 @@ def grow(
             n_queued -= 1
             node = nodes[_pop(queue, n_queued, nodes, best_first)]
             middle = node.start + _divide(work, target, limits, node, keys[node.first_key :])
+            if medians is not None:
+                partition(medians.by_target[node.start : node.stop], work.goes_left, work.spare)
             node.left, node.reason = n_nodes, Stop.NOT_A_LEAF.value
             left, right = nodes[n_nodes], nodes[n_nodes + 1]
             left.start, left.stop, right.start, right.stop = node.start, middle, middle, node.stop
@@ -116,7 +126,13 @@ def grow(
 
 @inner
 def _examine(
-    work: Work, target: Target, limits: Limits, groups: Groups, node: np.record, keys: np.ndarray
+    work: Work,
+    target: Target,
+    limits: Limits,
+    groups: Groups,
+    medians: Medians | None,
+    node: np.record,
+    keys: np.ndarray,
 ) -> int:
     """Find a node's best split, and return why it is a leaf for now."""
     summary = summarise(work.order[0][node.start : node.stop], target, work.totals)
@@ -127,21 +143,34 @@ def _examine(
     if node.stop - node.start < limits.min_split:
         return Stop.TOO_FEW_ROWS.value
 
+    if medians is not None:
+        by_target = medians.by_target[node.start : node.stop]
+        summary = rank_node(by_target, target, summary, medians)
     tolerance = TOLERANCE * summary.risk
     bar, best = -1.0 - summary.risk, -1
     for feature in range(len(work.order)):
         entries, values = work.order[feature][node.start : node.stop], work.columns[feature]
         n_blanks = count_blanks(entries, values) if work.has_blanks[feature] else 0
         cut, blanks_left = 0, False
+        min_leaf, totals, left = limits.min_leaf, work.totals, work.left
         if work.nominal[feature]:
-            gain, found = best_subset(
-                entries, n_blanks > 0, limits.min_leaf, target, summary, bar,
-                work.totals, work.left, groups,
-            )  # fmt: skip
+            if medians is None:
+                gain, found = best_subset(
+                    entries, n_blanks > 0, min_leaf, target, summary, bar, totals, left, groups
+                )
+            else:
+                gain, found = best_median_subset(
+                    entries, by_target, min_leaf, target, summary, bar, groups, medians
+                )
         else:
-            gain, cut, blanks_left = best_cut(
-                entries, n_blanks, limits.min_leaf, target, summary, bar, work.totals, work.left
-            )
+            if medians is None:
+                gain, cut, blanks_left = best_cut(
+                    entries, n_blanks, min_leaf, target, summary, bar, totals, left
+                )
+            else:
+                gain, cut, blanks_left = best_median_cut(
+                    entries, n_blanks, min_leaf, target, summary, bar, medians
+                )
             found = cut > 0
         if found:
             best, bar = feature, gain + tolerance
@@ -149,9 +178,11 @@ def _examine(
 
     if best < 0:
         return Stop.NO_SPLIT.value
+    if node.gain <= tolerance:
+        node.gain = 0.0
     # Splits with no gain are made, so that XOR is learnt. Under misclassification error most
     # splits have none, and making them would peel off the rows one at a time.
-    if target.criterion == MISCLASSIFICATION and node.gain <= tolerance:
+    if target.criterion == MISCLASSIFICATION and node.gain == 0:
         return Stop.NO_GAIN.value
     if limits.min_gain > 0 and node.gain + tolerance < limits.min_gain:
         return Stop.SMALL_GAIN.value

@@ -1,0 +1,124 @@
+"""Curves whose trees are made one by one: a few settings, each tried on every fold."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.errors import DataError
+from dtree_core.estimators.cart import CART
+from dtree_core.evaluation.curves import Curve
+from dtree_core.models.tree import Tree
+from dtree_core.pruning.error_based import prune_error_based
+from dtree_core.pruning.reduced_error import prune_reduced_error
+from dtree_core.selection.folds import Fold, make_folds
+from dtree_core.selection.paths import FoldPaths, Grower
+from dtree_core.selection.scores import Score, scores_for
+from dtree_core.work import in_threads
+
+CONFIDENCES = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.35, 0.5)
+
+#: Reduced-error pruning holds out one of this many parts of the training rows.
+PRUNING_PARTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep(Curve):
+    """Keeps the trees grown on all the training rows, and only the scores of the folds' trees."""
+
+    trees: list[Tree]
+    #: What they were all cut from, if anything.
+    source: Tree | None
+    #: By score key, (n_folds, n_points).
+    held_scores: dict[str, np.ndarray]
+
+    def tree(self, point: int) -> Tree:
+        return self.trees[point]
+
+    def uncut(self, point: int) -> Tree:
+        return self.source or self.trees[point]
+
+    def sizes(self) -> tuple[np.ndarray, np.ndarray]:
+        leaves = [tree.n_leaves for tree in self.trees]
+        impurities = [tree.nodes.impurity[0] - tree.gains.sum() for tree in self.trees]
+        return np.array(leaves), np.maximum(impurities, 0)
+
+    def fold_scores(self, score: Score) -> np.ndarray:
+        return self.held_scores[score.key]
+
+    def scores(self, data: Dataset, score: Score) -> np.ndarray:
+        return np.array([score.of(data, tree.answers(data.columns)) for tree in self.trees])
+
+
+def sweep(
+    parameter: str,
+    values: Sequence[Any],
+    trees_of: Callable[[int | None], list[Tree]],
+    data: Dataset,
+    folds: list[Fold],
+    *,
+    source: Callable[[list[Tree]], Tree] | None = None,
+) -> Sweep:
+    """`trees_of` gives one tree per value for a fold's number, or for None on all the rows."""
+    scores = scores_for(data.task)
+
+    def run(fold: int | None) -> Any:
+        if fold is None:
+            return trees_of(None)
+        held = data.take(folds[fold][1], with_order=False)
+        answers = [tree.answers(held.columns) for tree in trees_of(fold)]
+        return [[score.of(held, answer) for answer in answers] for score in scores]
+
+    trees, *by_fold = in_threads(run, [None, *range(len(folds))], message="Trying each fold")
+    held_scores = {score.key: np.array(by_fold)[:, i] for i, score in enumerate(scores)}
+    return Sweep(parameter, np.array(values), trees, source(trees) if source else None, held_scores)
+
+
+def fitting_rows(data: Dataset, folds: list[Fold], fold: int | None) -> Dataset:
+    return data if fold is None else data.take(folds[fold][0])
+
+
+def by_leaf_size(estimator: CART, data: Dataset, folds: list[Fold]) -> Sweep:
+    """Refits for each `min_samples_leaf` of a small grid: a new limit can change any split."""
+    sizes = np.unique(np.geomspace(1, max(data.n_rows // 4, 2), 9).round().astype(int)).tolist()
+
+    def trees_of(fold: int | None) -> list[Tree]:
+        rows = fitting_rows(data, folds, fold)
+        return [clone(estimator).set_params(min_samples_leaf=size)._grow(rows) for size in sizes]
+
+    return sweep("min_samples_leaf", sizes, trees_of, data, folds)
+
+
+def by_confidence(paths: FoldPaths) -> Sweep:
+    """Error-based pruning of trees that are already grown."""
+
+    def trees_of(fold: int | None) -> list[Tree]:
+        tree = (paths.whole if fold is None else paths.by_fold[fold]).tree
+        return [prune_error_based(tree, confidence) for confidence in CONFIDENCES]
+
+    return sweep(
+        "confidence", CONFIDENCES, trees_of, paths.data, paths.folds,
+        source=lambda _: paths.whole.tree,
+    )  # fmt: skip
+
+
+def by_reduced_error(
+    grow: Grower, data: Dataset, folds: list[Fold], score: Score, seed: int
+) -> Sweep:
+    """Two points: a tree grown on part of the training rows, then pruned on the rest.
+
+    Each fold divides its own rows in the same way, so the cross-validation covers the pruning.
+    """
+
+    def trees_of(fold: int | None) -> list[Tree]:
+        rows = fitting_rows(data, folds, fold)
+        parts = make_folds(rows, PRUNING_PARTS, seed)
+        if not parts:
+            raise DataError("There are too few rows to hold some out. Choose another method.")
+        grown, held = grow(rows.take(parts[0][0])), rows.take(parts[0][1], with_order=False)
+        return [grown, prune_reduced_error(grown, held, score.row_shares(held), score.power)]
+
+    return sweep("pruned", [False, True], trees_of, data, folds, source=lambda trees: trees[0])

@@ -1,0 +1,81 @@
+"""Merging sibling leaves that give the same answer. The tree gets shorter and says the same."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dtree_core.impurity import CLASS_IMPURITIES
+from dtree_core.models.split import Split
+from dtree_core.models.tree import Nodes, Tree, routes_of
+
+
+def merge_same_answers(tree: Tree) -> Tree:
+    """Close each split whose leaves all agree, then join the agreeing leaves of wider splits.
+
+    Leaves of a split by intervals are joined only where they adjoin, so that each branch stays
+    one interval. A joined leaf keeps the number of the first.
+    """
+    answers = tree.node_answers
+    disagreements = np.zeros(tree.n_nodes)
+    for layer in reversed(tree.layers[1:]):
+        parents = tree.parent[layer]
+        np.add.at(
+            disagreements, parents, disagreements[layer] + (answers[layer] != answers[parents])
+        )
+    return _join_siblings(tree.collapse(disagreements == 0))
+
+
+def _join_siblings(tree: Tree) -> Tree:
+    joins = np.arange(tree.n_nodes)
+    for node in np.flatnonzero(np.diff(tree.routes.child_start) > 2):
+        first_with: dict[float, int] = {}
+        for child in tree.children(node):
+            answer, is_leaf = tree.node_answers[child], tree.is_leaf[child]
+            if not tree.routes.by_level[node] and not (is_leaf and answer in first_with):
+                first_with.clear()
+            if is_leaf:
+                joins[child] = first_with.setdefault(answer, child)
+        if len(set(joins[tree.children(node)])) == 1:  # They agree, but not with their parent.
+            joins[tree.children(node)] = tree.children(node)
+    kept, group = np.unique(joins, return_inverse=True)
+    if len(kept) == tree.n_nodes:
+        return tree
+    splits = [
+        None if tree.is_leaf[node] else _joined_split(tree.split(node), group[tree.children(node)])
+        for node in kept
+    ]
+    return replace(tree, routes=routes_of(splits), nodes=_joined_nodes(tree, kept, group))
+
+
+def _joined_split(split: Split, groups: np.ndarray) -> Split:
+    branch = groups - groups[0]
+    return replace(
+        split,
+        branch_of=tuple(branch[list(split.branch_of)].tolist()),
+        blank_shares=tuple(np.bincount(branch, split.blank_shares).tolist()),
+    )
+
+
+def _joined_nodes(tree: Tree, kept: np.ndarray, group: np.ndarray) -> Nodes:
+    def total(values: np.ndarray) -> np.ndarray:
+        totals = np.zeros((len(kept), *values.shape[1:]))
+        np.add.at(totals, group, values)
+        return totals
+
+    old, firsts = tree.nodes, tree.nodes.take(kept)
+    weight, class_weights = total(old.weight), total(old.class_weights)
+    share = old.weight / np.where(weight > 0, weight, 1)[group]
+    if tree.schema.classes:
+        value = np.where(weight[:, None] > 0, total(old.value * share[:, None]), firsts.value)
+        impurity = CLASS_IMPURITIES[tree.criterion](class_weights)
+    else:  # The leaves have one centre, so their spreads around it average.
+        value, impurity = firsts.value, total(old.impurity * share)
+    return replace(
+        firsts,
+        n_rows=total(old.n_rows),
+        weight=weight,
+        class_rows=total(old.class_rows),
+        class_weights=class_weights,
+        value=value,
+        impurity=impurity,
+    )
