@@ -45,3 +45,18 @@ CRITERION_NAMES = {
 def shown_impurity(criterion: str, impurity: np.ndarray) -> np.ndarray:
     """In the units of `CRITERION_NAMES`: a variance is shown as its root."""
     return np.sqrt(impurity) if criterion == "squared_error" else impurity
+
+
+def highest_impurity(criterion: str, n_classes: int) -> float:
+    """That of an even mix of all the classes."""
+    return float(CLASS_IMPURITIES[criterion](np.ones(n_classes)))
+
+
+def impurity_range(criterion: str, share: np.ndarray, n_classes: int) -> tuple[np.ndarray, ...]:
+    """The least and the most impurity that a node can have when one class has this share.
+
+    The least comes when a single class holds the rest, and the most when all share it evenly.
+    """
+    rest = np.repeat((1 - share)[:, None] / (n_classes - 1), n_classes - 1, axis=1)
+    measure = CLASS_IMPURITIES[criterion]
+    return measure(np.column_stack([share, 1 - share])), measure(np.column_stack([share, rest]))

@@ -18,7 +18,7 @@ from dtree_core.algorithms.cart.scans import (
     weight_of,
 )
 from dtree_core.algorithms.cart.subsets import Groups, keep_prefix, sort_groups, tally_groups
-from dtree_core.compiled import inner
+from dtree_core.compiled import frozen, inner, kernel
 from dtree_core.data.ordering import row_of
 
 
@@ -187,3 +187,27 @@ def best_median_subset(
         if running[groups.order[i]] == cut:
             keep_prefix(groups, n_groups, i + 1)
     return gain, cut > 0
+
+
+def prefix_risks(y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The absolute risk of the first row, of the first two, and so on."""
+    medians = room_for_medians(y)
+    by_target = medians.by_target >> 1
+    medians.rank[by_target] = np.arange(len(y))
+    medians.ranked[:] = y[by_target] - np.median(y)
+    return _prefix_risks(frozen(weights, np.float64), medians)
+
+
+@kernel
+def _prefix_risks(weights: np.ndarray, medians: Medians) -> np.ndarray:
+    size = len(weights)
+    risks = np.empty(size)
+    clear(medians.weights)
+    clear(medians.sums)
+    weight = total = 0.0
+    for row in range(size):
+        _add(medians, size, medians.rank[row], weights[row])
+        weight += weights[row]
+        total += weights[row] * medians.ranked[medians.rank[row]]
+        risks[row] = _risk(medians, size, weight, total)
+    return risks

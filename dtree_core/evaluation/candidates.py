@@ -1,0 +1,222 @@
+"""The binary splits that a node could make, and what each criterion thinks of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.algorithms.cart import grow_cart
+from dtree_core.algorithms.cart.medians import prefix_risks
+from dtree_core.algorithms.cart.thresholds import date_cuts, number_cuts
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.schema import Kind, Task
+from dtree_core.impurity import CLASS_IMPURITIES, entropy
+from dtree_core.models.split import Split
+from dtree_core.models.tree import Tree
+from dtree_core.work import in_threads
+
+#: Up to this many levels, every grouping is listed. Above it, a selection that holds the best.
+ALL_GROUPINGS = 5
+SOME_GROUPINGS = 12
+
+#: Gains within this share of the node's impurity are tied.
+TIE = 1e-9
+
+
+def criteria_for(task: Task) -> list[str]:
+    classify = task is Task.CLASSIFICATION
+    return list(CLASS_IMPURITIES) if classify else ["squared_error", "absolute_error"]
+
+
+def rows_at(tree: Tree, node: int, data: Dataset) -> Dataset:
+    """The rows that pass through a node, each weighing the share of it that does."""
+    weights = data.weights * tree.shares_at(node, data.columns)
+    return data.reweighted(weights).take(weights > 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """One criterion's figures for each candidate, with the blanks on the side that it prefers."""
+
+    parent: float
+    #: (n_candidates, 2): left and right.
+    weights: np.ndarray
+    impurities: np.ndarray
+    blanks_left: np.ndarray
+
+    @property
+    def index(self) -> np.ndarray:
+        """The sides' impurities, averaged by weight."""
+        return np.sum(self.weights * self.impurities, axis=1) / self.weights.sum(axis=1)
+
+    @property
+    def gains(self) -> np.ndarray:
+        gains = self.parent - self.index
+        return np.where(gains > TIE * self.parent, gains, 0.0)
+
+    @property
+    def best(self) -> int:
+        gains = self.gains
+        return int(np.argmax(gains >= gains.max() - TIE * self.parent))
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """A column's thresholds, or groupings of its levels, at one node."""
+
+    data: Dataset
+    feature: int
+    #: Thresholds, the last infinite if it parts the known values from the blanks; or the levels.
+    keys: np.ndarray
+    #: For groupings: (n_candidates, n_levels), true on the left.
+    members: np.ndarray | None
+    verdicts: dict[str, Verdicts]
+
+    def __len__(self) -> int:
+        return len(self.keys if self.members is None else self.members)
+
+    def split(self, candidate: int, criterion: str) -> Split:
+        left = float(self.verdicts[criterion].blanks_left[candidate])
+        feature, shares = self.feature, (left, 1 - left)
+        if self.members is not None:
+            levels, branches = tuple(map(int, self.keys)), tuple(map(int, ~self.members[candidate]))
+            return Split(feature=feature, levels=levels, branch_of=branches, blank_shares=shares)
+        cut = float(self.keys[candidate])
+        cuts, branches = ((cut,), (0, 1)) if np.isfinite(cut) else ((), (0,))
+        return Split(feature=feature, cuts=cuts, branch_of=branches, blank_shares=shares)
+
+    def sides(self, candidate: int, criterion: str) -> tuple[Dataset, Dataset]:
+        values = self.data.columns[self.feature]
+        if self.members is None:
+            left = values <= self.keys[candidate]
+        else:
+            left = np.isin(values, self.keys[self.members[candidate]])
+        left |= np.isnan(values) & self.verdicts[criterion].blanks_left[candidate]
+        rows = self.data.only([self.feature])
+        return rows.take(left, with_order=False), rows.take(~left, with_order=False)
+
+
+def candidates_of(data: Dataset, feature: int) -> Candidates:
+    """Leaf-size limits are set aside. A column with one value has no candidates."""
+    column, values = data.schema.features[feature], data.columns[feature]
+    blanks = np.flatnonzero(np.isnan(values))
+    known = np.argsort(values, kind="stable")[: len(values) - len(blanks)]
+    distinct, firsts = np.unique(values[known], return_index=True)
+    if len(distinct) + bool(len(blanks)) < 2:
+        return Candidates(data, feature, np.empty(0), None, {})
+
+    # A candidate is a number of rows at the front of some order of the rows.
+    if column.kind is Kind.NOMINAL:
+        keys, members = distinct, _groupings(data, feature, distinct, has_blanks=len(blanks) > 0)
+        lefts = [np.isin(values[known], distinct[member]) for member in members]
+        orders = [(np.append(known[left], known[~left]), np.array([left.sum()])) for left in lefts]
+    else:
+        cuts = date_cuts if column.kind is Kind.DATE else number_cuts
+        keys, members, sizes = cuts(distinct[:-1], distinct[1:]), None, firsts[1:]
+        if len(blanks):
+            keys, sizes = np.append(keys, np.inf), np.append(sizes, len(known))
+        orders = [(known, sizes)]
+    verdicts = {name: _verdicts(data, name, orders, blanks) for name in criteria_for(data.task)}
+    return Candidates(data, feature, keys, members, verdicts)
+
+
+def _groupings(data: Dataset, feature: int, levels: np.ndarray, *, has_blanks: bool) -> np.ndarray:
+    n = len(levels)
+    if n <= ALL_GROUPINGS:
+        members = (np.arange(1, 2**n, 2)[:, None] >> np.arange(n) & 1).astype(bool)
+    else:
+        values = data.columns[feature]
+        y = data.y == np.argmax(data.class_weights()) if data.n_classes else data.y
+        rank = pd.Series(y).groupby(values).mean().rank(method="first").to_numpy()
+        lengths = np.unique(np.linspace(1, n, SOME_GROUPINGS).round())
+        stumps = [_stump(data, feature, name) for name in criteria_for(data.task)]
+        best = [np.equal(stump.split(0).branch_of, 0) for stump in stumps if stump.n_leaves > 1]
+        members = np.array([*(rank <= length for length in lengths), *best])
+        members = members == members[:, :1]
+        members = members[np.sort(np.unique(members, axis=0, return_index=True)[1])]
+    return members[has_blanks | ~members.all(axis=1)]
+
+
+def _verdicts(
+    data: Dataset, criterion: str, orders: list[tuple[np.ndarray, np.ndarray]], blanks: np.ndarray
+) -> Verdicts:
+    def judged(*, blanks_left: bool) -> Verdicts:
+        weights, impurities = [], []
+        for known, sizes in orders:
+            rows = np.append(blanks, known) if blanks_left else np.append(known, blanks)
+            n_left = sizes + len(blanks) * blanks_left
+            left = _prefixes(data, criterion, rows, n_left)
+            right = _prefixes(data, criterion, rows[::-1], len(rows) - n_left)
+            weights.append(np.column_stack([left[0], right[0]]))
+            impurities.append(np.column_stack([left[1], right[1]]))
+        both = np.concatenate(weights)
+        side = np.full(len(both), blanks_left) if len(blanks) else both[:, 0] > both[:, 1]
+        return Verdicts(parent, both, np.concatenate(impurities), side)
+
+    parent = impurity_of(data, criterion)
+    right = judged(blanks_left=False)
+    if not len(blanks):
+        return right
+    left = judged(blanks_left=True)
+    better = left.gains > right.gains + TIE * parent
+    return Verdicts(
+        parent,
+        np.where(better[:, None], left.weights, right.weights),
+        np.where(better[:, None], left.impurities, right.impurities),
+        better,
+    )
+
+
+def impurity_of(data: Dataset, criterion: str) -> float:
+    return float(_prefixes(data, criterion, np.arange(data.n_rows), np.array([data.n_rows]))[1][0])
+
+
+def _prefixes(
+    data: Dataset, criterion: str, rows: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weight and impurity of the first so many of these rows, for each size."""
+    y, weights = data.y[rows], data.weights[rows]
+
+    def running(amounts: np.ndarray) -> np.ndarray:
+        return np.append(0.0, np.cumsum(amounts))[sizes]
+
+    weight = running(weights)
+    if criterion in CLASS_IMPURITIES:
+        by_class = np.column_stack([running(weights * (y == k)) for k in np.unique(y)])
+        return weight, CLASS_IMPURITIES[criterion](by_class)
+    divisor = np.where(weight > 0, weight, 1)
+    if criterion == "absolute_error":
+        return weight, np.append(0.0, prefix_risks(y, weights))[sizes].clip(0) / divisor
+    shifted = y - y[0]
+    mean, square = running(weights * shifted) / divisor, running(weights * shifted**2) / divisor
+    return weight, (square - mean**2).clip(0)
+
+
+def _stump(data: Dataset, feature: int, criterion: str) -> Tree:
+    return grow_cart(data.only([feature]), criterion, max_depth=1)
+
+
+def column_gains(data: Dataset) -> pd.DataFrame:
+    """Each column's best gain under each criterion, one row per column.
+
+    Classification adds `gain_ratio`: the information gain of the best split by entropy, over the
+    entropy of that split's two sizes.
+    """
+
+    def gains(feature: int) -> dict[str, float]:
+        stumps = {name: _stump(data, feature, name) for name in criteria_for(data.task)}
+        row = {name: float(stump.gains[0]) for name, stump in stumps.items()}
+        if "entropy" in row:
+            split_information = (
+                float(entropy(stumps["entropy"].nodes.weight[1:])) if row["entropy"] else 1
+            )
+            row["gain_ratio"] = row["entropy"] / split_information
+        return row
+
+    return pd.DataFrame(in_threads(gains, range(data.n_features), message="Ranking the columns"))
+
+
+def ranks_of(gains: pd.DataFrame) -> pd.DataFrame:
+    """1 for the best column under each measure. Ties share a rank, and no gain has none."""
+    relative = (gains / gains.max().where(gains.max() > 0, 1)).round(9)
+    return relative.where(relative > 0).rank(ascending=False, method="min")

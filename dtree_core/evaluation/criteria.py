@@ -1,0 +1,85 @@
+"""Trees grown under each criterion, on the same folds: where they part, and whether it matters."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.base import clone
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.estimators.cart import CART
+from dtree_core.evaluation.candidates import criteria_for
+from dtree_core.evaluation.curves import NestedCurve, unpruned_paths
+from dtree_core.models.tree import Tree
+from dtree_core.selection.folds import Fold
+from dtree_core.selection.paths import depth_path
+from dtree_core.selection.scores import Score
+
+#: The comparison goes no deeper. Beyond it, all the criteria fit noise.
+DEEPEST = 12
+
+
+def depth_curves(estimator: CART, data: Dataset, folds: list[Fold]) -> dict[str, NestedCurve]:
+    """For each criterion, the curve over the same depths, with other size controls set aside."""
+    limited = clone(estimator).set_params(max_depth=DEEPEST, max_leaf_nodes=None)
+    paths = {
+        name: unpruned_paths(limited.set_params(criterion=name), data, folds).along(depth_path)
+        for name in criteria_for(data.task)
+    }
+    depths = np.arange(1, max(1, *(each.whole.tree.depth for each in paths.values())) + 1)
+    return {name: NestedCurve("max_depth", depths, p, is_limit=True) for name, p in paths.items()}
+
+
+def first_difference(trees: list[Tree]) -> int | None:
+    """The position, the same in all, of the highest node that they do not all split alike."""
+    for node in range(min(tree.n_nodes for tree in trees)):
+        if len({None if tree.is_leaf[node] else tree.split(node) for tree in trees}) > 1:
+            return node
+    return None
+
+
+def agreement(trees: dict[str, Tree], data: Dataset) -> pd.DataFrame:
+    """For each pair of trees, the share of rows that get the same class; in regression, answers
+    within a tenth of the target's standard deviation."""
+    answers = {name: tree.answers(data.columns) for name, tree in trees.items()}
+    slack = 0 if data.n_classes else np.std(data.y) / 10
+    shares = {
+        one: {other: np.mean(np.abs(a - b) <= slack) for other, b in answers.items()}
+        for one, a in answers.items()
+    }
+    return pd.DataFrame(shares)
+
+
+@dataclass(frozen=True)
+class Gap:
+    """How far one model's cross-validated score is ahead of another's."""
+
+    leader: str
+    trailer: str
+    size: float
+    #: Half the 95% interval of the gap.
+    noise: float
+
+    @property
+    def exceeds_noise(self) -> bool:
+        return self.size > self.noise
+
+
+def clearest_gap(fold_scores: dict[str, np.ndarray], score: Score) -> Gap:
+    """The widest gap that exceeds its noise or, failing that, the widest.
+
+    Folds are paired. They share most of their training rows, so the variance of the differences
+    is widened as Nadeau and Bengio (2003) propose.
+    """
+    sign = 1 if score.higher_is_better else -1
+    best_first = sorted(fold_scores, key=lambda name: -sign * fold_scores[name].mean())
+    gaps = []
+    for leader, trailer in combinations(best_first, 2):
+        differences = sign * (fold_scores[leader] - fold_scores[trailer])
+        k = len(differences)
+        error = np.sqrt(differences.var(ddof=1) * (1 / k + 1 / (k - 1)))
+        noise = float(stats.t.ppf(0.975, k - 1) * error)
+        gaps.append(Gap(leader, trailer, round(float(differences.mean()), 12), noise))
+    return max(gaps, key=lambda gap: (gap.exceeds_noise, gap.size))
