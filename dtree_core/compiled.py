@@ -29,13 +29,20 @@ def kernel(function: F) -> F:
     return cast(F, dispatcher)
 
 
-def inner(function: F) -> F:
+def inner(function: F, *, inline: bool = False) -> F:
     """Compile a function that only kernels call, and that neither allocates nor returns arrays.
 
     It keeps no reference counts, which would otherwise cost more than scanning a small node.
     """
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, numba.njit(nogil=True, error_model="numpy", **options)(function))
+    return cast(
+        F, numba.njit(nogil=True, error_model="numpy", forceinline=inline, **options)(function)
+    )
+
+
+def inlined(function: F) -> F:
+    """As `inner`, and copied into each caller: faster per row, and slower to compile."""
+    return inner(function, inline=True)
 
 
 def frozen(array: Any, dtype: Any) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtree_core.compiled import inner
+from dtree_core.compiled import inlined, inner
 from dtree_core.data.ordering import row_of
 
 VARIANCE, GINI, ENTROPY, MISCLASSIFICATION = range(4)
@@ -43,7 +43,7 @@ class Summary(NamedTuple):
     residue: float
 
 
-@inner
+@inlined
 def weight_of(target: Target, row: int) -> float:
     return target.weights[row] if target.weighted else 1.0
 
@@ -91,19 +91,19 @@ def clear(array: np.ndarray) -> None:
         array[i] = 0
 
 
-@inner
+@inlined
 def deviation_of(target: Target, node: Summary, row: int) -> float:
     return weight_of(target, row) * (target.values[row] - node.mean - node.residue)
 
 
-@inner
+@inlined
 def _n_log_n(table: np.ndarray, n: float) -> float:
     if len(table):
         return table[np.uint32(n)]
     return n * np.log2(n) if n > 0 else 0.0
 
 
-@inner
+@inlined
 def class_risk(
     target: Target, these: np.ndarray, others: np.ndarray, less: float, weight: float
 ) -> float:
@@ -122,7 +122,7 @@ def class_risk(
     return weight - total
 
 
-@inner
+@inlined
 def class_gain(
     target: Target, node: Summary, totals: np.ndarray, left: np.ndarray, left_weight: float
 ) -> float:
@@ -185,8 +185,10 @@ def _scan_classes(
 ) -> tuple[float, int]:
     """As `_scan_values`, for classes.
 
-    Moving weight to the left never lowers the left risk, and lowers the right by at most `slope`
-    for each unit. So after a cut that falls well short, the next ones need no scoring.
+    Most cuts need no scoring, for one of two reasons. Moving weight to the left never lowers the
+    left risk, and lowers the right by at most `slope` for each unit, so the cuts after one that
+    falls well short are hopeless too. And along rows of one class the gain is convex, so a cut
+    between two such rows cannot beat both of the cuts beside it.
     """
     slope = 2.0
     if target.criterion == ENTROPY:
@@ -198,14 +200,19 @@ def _scan_classes(
         left[target.labels[row]] += weight_of(target, row)
         weight += weight_of(target, row)
     best_gain, best_cut, hopeless_below = 0.0, 0, 0.0
+    last_flanked = len(entries) - 2 if target.min_side_weight == 0 else 0
+    label = np.uint32(0)
     for i in range(len(entries)):
-        if weight >= hopeless_below and entries[i] & 1 and i >= first_cut:
-            gain = class_gain(target, node, totals, left, weight)
-            if gain > bar and heavy_enough(target, node, weight):
-                best_gain, best_cut, bar = gain, i, gain + TOLERANCE * node.risk
-            hopeless_below = weight + max(bar - gain, 0.0) / slope
         row = row_of(entries[i])
-        left[np.uint32(target.labels[row])] += weight_of(target, row)
+        previous, label = label, np.uint32(target.labels[row])
+        if weight >= hopeless_below and entries[i] & 1 and i >= first_cut:
+            flanked = first_cut < i <= last_flanked and entries[i - 1] & entries[i + 1] & 1
+            if label != previous or not flanked:
+                gain = class_gain(target, node, totals, left, weight)
+                if gain > bar and heavy_enough(target, node, weight):
+                    best_gain, best_cut, bar = gain, i, gain + TOLERANCE * node.risk
+                hopeless_below = weight + max(bar - gain, 0.0) / slope
+        left[label] += weight_of(target, row)
         weight += weight_of(target, row)
     return best_gain, best_cut
 
