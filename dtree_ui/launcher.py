@@ -1,0 +1,41 @@
+"""The `dtree-lab [FILE] [Streamlit flags]` command."""
+
+import os
+import sys
+from pathlib import Path
+
+from streamlit.web import cli
+
+USAGE = """\
+usage: dtree-lab [FILE] [Streamlit flags]
+
+Open Decision Tree Lab in the browser, on this computer only.
+
+  FILE             a table to start with, in place of the bundled example
+  Streamlit flags  such as --server.port=8600; `streamlit run --help` lists them
+"""
+
+#: Tells the dashboard which table each visitor starts with.
+START_FILE = "DTREE_START_FILE"
+
+
+def app_script() -> Path:
+    """An editable install also holds a frozen copy of the script, so the checkout's comes first."""
+    package = Path(__file__).resolve().parent
+    checkout = package.parent / "streamlit_app.py"
+    in_checkout = checkout.is_file() and (package.parent / "pyproject.toml").is_file()
+    return checkout if in_checkout else package / "_app" / "streamlit_app.py"
+
+
+def main() -> None:
+    flags = sys.argv[1:]
+    if {"-h", "--help"} & set(flags):
+        print(USAGE, end="")
+        return
+    if flags and not flags[0].startswith("-"):
+        file = Path(flags.pop(0))
+        if not file.is_file():
+            sys.exit(f"dtree-lab: there is no file named {file}.")
+        os.environ[START_FILE] = str(file.resolve())
+    # The user's flags come last, and so win.
+    cli.main(["run", str(app_script()), "--server.address=127.0.0.1", *flags], "dtree-lab")
