@@ -60,6 +60,26 @@ def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Node
     return nodes
 
 
+def disagreements(tree: Tree, tested: Nodes) -> np.ndarray:
+    """The leaves at which other rows would give another answer.
+
+    For classes: the leaf's answer is no longer among the best for those rows, weighted as the
+    training rows were. For numbers: their centre is over two standard errors away.
+    """
+    nodes = tree.nodes
+    if tree.schema.classes:
+        factors = nodes.class_weights[0] / np.where(nodes.class_rows[0], nodes.class_rows[0], 1)
+        shares = class_shares(tested.class_rows * factors)
+        lean = 1e-6 * np.eye(shares.shape[1])[tree.node_answers]
+        differs = tree.decide(shares + lean) != tree.node_answers
+    else:
+        spread = np.maximum(nodes.impurity, tested.impurity)
+        variance = spread if tree.criterion == "squared_error" else 2.5 * spread**2
+        error = np.sqrt(variance * (1 / nodes.n_rows.clip(1) + 1 / tested.n_rows.clip(1)))
+        differs = np.abs(tested.value[:, 0] - tree.node_answers) > 2 * error
+    return differs & tree.is_leaf & (tested.n_rows > 0)
+
+
 def _class_figures(
     tree: Tree, leaves: np.ndarray, y: np.ndarray, shares: np.ndarray, weights: np.ndarray
 ) -> Nodes:

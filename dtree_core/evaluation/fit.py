@@ -1,0 +1,112 @@
+"""A model with its honest scores: where it came from, and how it does beside a baseline."""
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from sklearn.base import clone
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.estimators.base import Estimator, fit_model
+from dtree_core.evaluation.study import Study
+from dtree_core.models.model import Model
+from dtree_core.selection.scores import Score, mean_and_se, scores_for
+from dtree_core.work import in_threads, report
+
+#: Up to this many cells, a size chosen by cross-validation is chosen again inside each fold.
+MOST_CELLS_TO_NEST = 400_000
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    #: By score key, one score per fold of the study.
+    fold_scores: dict[str, np.ndarray]
+    #: The folds also chose the model's size, so they flatter it.
+    optimistic: bool = False
+    #: The size was chosen by cross-validation, afresh within each fold.
+    nested: bool = False
+
+    def summary(self, score: Score) -> tuple[float, float]:
+        mean, error = mean_and_se(self.fold_scores[score.key])
+        return float(mean), float(error)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    model: Model
+    study: Study
+    title: str
+    #: The settings that the model came from.
+    estimator: Estimator
+    cv: CrossValidation | None
+    #: False once the model has been changed in a way that its estimator does not describe.
+    reproducible: bool = True
+    seconds: float = 0.0
+
+    @cached_property
+    def _train_answers(self) -> np.ndarray:
+        return self.model.answers(self.study.train.columns)
+
+    @cached_property
+    def reported_outputs(self) -> np.ndarray:
+        """For the study's reporting rows."""
+        return self.model.outputs(self.study.reporting.columns)
+
+    @cached_property
+    def reported_answers(self) -> np.ndarray:
+        return self.model.decide(self.reported_outputs)
+
+    def train_score(self, score: Score) -> float:
+        return score.of(self.study.train, self._train_answers)
+
+    def test_score(self, score: Score) -> float | None:
+        return score.of(self.study.test, self.reported_answers) if self.study.test else None
+
+
+def train(estimator: Estimator, study: Study, title: str) -> Fit:
+    """Fit on the training rows, and cross-validate on the study's folds."""
+    data, scores = study.train.keep_order(), scores_for(study.task)
+    report("Fitting the model", 0.0)
+    start = time.perf_counter()
+    chooses = isinstance(estimator.get_params().get("ccp_alpha"), str)
+    nested = chooses and data.columns.size <= MOST_CELLS_TO_NEST
+    estimator._validate_params()
+    per_fold = clone(estimator)
+    model = per_fold._build(data)
+    seconds = time.perf_counter() - start
+    if chooses and not nested:
+        per_fold.set_params(ccp_alpha=per_fold.ccp_alpha_)
+
+    def score_fold(fold: tuple[np.ndarray, np.ndarray]) -> list[float]:
+        held = data.take(fold[1], with_order=False)
+        answers = fit_model(per_fold, data.take(fold[0])).answers(held.columns)
+        return [score.of(held, answers) for score in scores]
+
+    by_fold = np.array(in_threads(score_fold, study.folds, message="Cross-validating"))
+    fold_scores = {score.key: by_fold[:, i] for i, score in enumerate(scores)}
+    cv = CrossValidation(fold_scores, optimistic=chooses and not nested, nested=nested)
+    return Fit(model, study, title, estimator, cv, seconds=seconds)
+
+
+def baseline_answer(data: Dataset, score: Score) -> float:
+    """The best single answer: the commonest class, or the mean, or for MAE the median."""
+    if data.n_classes:
+        return int(np.argmax(data.class_weights()))
+    return float(np.median(data.y) if score.power == 1 else np.mean(data.y))
+
+
+def baseline_score(train: Dataset, scored: Dataset, score: Score) -> float:
+    return score.of(scored, np.full(scored.n_rows, baseline_answer(train, score)))
+
+
+def baseline_fold_scores(study: Study, score: Score) -> np.ndarray:
+    targets = study.train.only([])
+    return np.array(
+        [baseline_score(targets.take(fit), targets.take(held), score) for fit, held in study.folds]
+    )
+
+
+def beats(one: float, other: float, score: Score) -> bool:
+    lead = one - other if score.higher_is_better else other - one
+    return lead > 1e-9 * abs(other)

@@ -1,0 +1,78 @@
+"""The ways in which trees are known to mislead, looked for on the training rows alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtree_core.algorithms.cart import grow_cart
+from dtree_core.data.dataset import Dataset
+from dtree_core.evaluation.fit import Fit, baseline_score
+from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT, Study
+from dtree_core.selection.scores import score_for
+from dtree_core.work import in_threads
+
+#: The commonest class has this many times the rows of the rarest.
+IMBALANCE = 4
+#: Outliers lie this many interquartile ranges outside the quartiles, and must hold this share
+#: of the squared error to be worth a word.
+FENCE, OUTLIER_SHARE = 3, 0.25
+#: Training accuracy leads cross-validation by this much, or training RMSE is this share of it.
+OVERFIT_POINTS, OVERFIT_RATIO = 0.10, 0.65
+#: One column leaves at most this share of the baseline's errors, or of its squared error.
+LEAK = 0.02
+_LEAK_ROWS = 5000
+
+
+@dataclass(frozen=True)
+class Leak:
+    column: str
+    #: The column's accuracy or RMSE on held-out rows, on its own.
+    score: float
+
+
+def rare_class(data: Dataset) -> tuple[str, float] | None:
+    """The rarest class and its share, if the classes are imbalanced."""
+    totals = data.class_weights() if data.n_classes else np.ones(1)
+    if totals.max() < IMBALANCE * totals.min():
+        return None
+    return data.schema.class_names[np.argmin(totals)], float(totals.min() / totals.sum())
+
+
+def outliers(data: Dataset) -> tuple[int, float] | None:
+    """How many targets are far out, and their share of the squared error, if they dominate it."""
+    if data.n_classes:
+        return None
+    low, high = np.percentile(data.y, [25, 75])
+    far = (data.y < low - FENCE * (high - low)) | (data.y > high + FENCE * (high - low))
+    squares = (data.y - data.y.mean()) ** 2
+    share = float(squares[far].sum() / (squares.sum() or 1))
+    return (int(far.sum()), share) if high > low and share >= OUTLIER_SHARE else None
+
+
+def overfits(fit: Fit) -> bool:
+    if fit.cv is None or fit.model.size < 3:
+        return False
+    score = score_for(fit.study.task)
+    train, held = fit.train_score(score), fit.cv.summary(score)[0]
+    return train - held >= OVERFIT_POINTS if score.higher_is_better else train < OVERFIT_RATIO * held
+
+
+def leaks(study: Study) -> list[Leak]:
+    """Columns whose own small tree all but solves a held-out fold."""
+    data, score = study.train, score_for(study.task)
+    if data.n_rows < FEWEST_ROWS_TO_SPLIT:
+        return []
+    step = max(1, data.n_rows // _LEAK_ROWS)
+    fit, held = (data.take(rows[::step], with_order=False) for rows in study.folds[0])
+
+    def loss(value: float) -> float:
+        return 1 - value if data.n_classes else value**2
+
+    def alone(feature: int) -> Leak:
+        criterion, leaves = ("gini", 2 * data.n_classes) if data.n_classes else ("squared_error", 32)
+        tree = grow_cart(fit.only([feature]), criterion, max_leaf_nodes=leaves)
+        answers = tree.answers(held.columns[[feature]])
+        return Leak(data.schema.names[feature], score.of(held, answers))
+
+    bar = LEAK * loss(baseline_score(fit, held, score))
+    return [leak for leak in in_threads(alone, range(data.n_features)) if loss(leak.score) < bar]

@@ -1,0 +1,207 @@
+"""What a picture of a tree says about each node and edge, on screen and in files alike."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dtree_core.export.palette import class_colours, value_colour
+from dtree_core.impurity import CRITERION_NAMES, shown_impurity
+from dtree_core.models import wording
+from dtree_core.models.conditions import Condition, edge_condition
+from dtree_core.models.measuring import disagreements
+from dtree_core.models.tree import Nodes, Tree
+
+#: With more classes at a node, its card counts them and leaves the list to `details`.
+LISTED_CLASSES = 4
+_SHORT_NAMES = {"misclassification": "Error", "absolute_error": "MAE"}
+
+
+@dataclass(frozen=True)
+class Edge:
+    #: A comparison, or the levels that can reach the edge. Empty if only blanks do.
+    parts: list[str]
+    #: Said on the edge where the column has blanks; `text` always says it.
+    blank: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Tested:
+    """What other rows than the training rows say at a node."""
+
+    text: str
+    bar: list[tuple[float, float, str]]
+    disagrees: bool
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    #: The column tested, and for a single threshold its comparison. Both are empty on a leaf.
+    column: str
+    comparison: str
+    answer: str
+    #: The answer's probability, or "mean" or "median".
+    qualifier: str
+    colour: str
+    rows: str
+    counts: str
+    impurity: str
+    #: The significance test that chose the split, if one did.
+    statistic: str
+    tested: Tested | None
+    #: Coloured stretches of a bar from 0 to 1: the class mix, or the spread of the target.
+    bar: list[tuple[float, float, str]]
+    #: Everything in full, a line each.
+    details: list[str]
+    edge: Edge | None
+
+
+class Cards:
+    """The cards of one tree, made on demand. `tested` holds the test rows' figures."""
+
+    def __init__(self, tree: Tree, tested: Nodes | None = None) -> None:
+        self.tested = tested
+        self.disagrees = disagreements(tree, tested) if tested else None
+        self.tree, self.schema, self.nodes = tree, tree.schema, tree.nodes
+        self.colours = class_colours(len(tree.schema.classes))
+        self.class_names = tree.schema.class_names
+        self.weighted = not np.allclose(tree.nodes.weight, tree.nodes.n_rows)
+
+    @cached_property
+    def value_range(self) -> tuple[float, float]:
+        """In regression: the lowest and highest answers."""
+        return float(self.tree.node_answers.min()), float(self.tree.node_answers.max())
+
+    def legend(self) -> list[tuple[str, str]]:
+        if self.schema.classes:
+            return list(zip(self.class_names, self.colours, strict=True))
+        low, high = (wording.number_text(end, 4) for end in self.value_range)
+        return [(f"low ({low})", value_colour(0)), (f"high ({high})", value_colour(1))]
+
+    def colour_of(self, answer: float) -> str:
+        if self.schema.classes:
+            return self.colours[int(answer)]
+        low, high = self.value_range
+        return value_colour((answer - low) / (high - low) if high > low else 0.5)
+
+    def card(self, node: int) -> Card:
+        tree, nodes = self.tree, self.nodes
+        answer = tree.node_answers[node]
+        spread = float(shown_impurity(tree.criterion, nodes.impurity[node]))
+        amount = f"{spread:.3f}" if self.schema.classes else wording.number_text(spread)
+        name = CRITERION_NAMES[tree.criterion]
+        rows = wording.counted(nodes.n_rows[node], "row")
+        if self.schema.classes:
+            qualifier = f"{nodes.value[node, answer]:.0%}"
+            counts, bar, by_class = self._class_mix(node)
+        else:
+            qualifier = "median" if tree.criterion == "absolute_error" else "mean"
+            counts, by_class = "", []
+            bar = self._spread(answer, spread)
+        statistic = "" if tree.is_leaf[node] else wording.test_text(tree, node)
+        tested = self._tested(node)
+        column, comparison = self._test(node)
+        text = wording.answer_text(answer, self.schema)
+        return Card(
+            name=f"#{nodes.id[node]}",
+            column=column,
+            comparison=comparison,
+            answer=text,
+            qualifier=qualifier,
+            colour=self.colour_of(answer),
+            rows=rows,
+            counts=counts,
+            impurity=f"{_SHORT_NAMES.get(tree.criterion, name)} {amount}",
+            statistic=statistic,
+            tested=tested,
+            bar=bar,
+            details=[
+                f"Node {nodes.id[node]}: {rows}",
+                *([f"Tests {column} {comparison}".strip()] if column else []),
+                f"Answers {text} ({qualifier})",
+                *by_class,
+                f"{name} {amount}",
+                *([statistic] if statistic else []),
+                *([tested.text] if tested else []),
+            ],
+            edge=self._edge(node) if node else None,
+        )
+
+    def _class_mix(self, node: int) -> tuple[str, list[tuple[float, float, str]], list[str]]:
+        rows, weights = self.nodes.class_rows[node], self.nodes.class_weights[node]
+        present = np.flatnonzero(weights)
+        bar = self._class_bar(weights)
+        lines = [
+            f"{self.class_names[k]}: {wording.counted(rows[k], 'row')}"
+            + (f", weight {wording.number_text(weights[k])}" if self.weighted else "")
+            for k in present
+        ]
+        listed = rows if len(rows) <= LISTED_CLASSES else rows[present]
+        if len(listed) > LISTED_CLASSES:
+            return f"{len(present)} classes", bar, lines
+        return " · ".join(map(wording.count_text, listed)), bar, lines
+
+    def _class_bar(self, weights: np.ndarray) -> list[tuple[float, float, str]]:
+        ends = np.append(0.0, np.cumsum(weights) / (weights.sum() or 1)).tolist()
+        return [(ends[k], ends[k + 1], self.colours[k]) for k in np.flatnonzero(weights)]
+
+    def _tested(self, node: int) -> Tested | None:
+        if self.tested is None or self.disagrees is None:
+            return None
+        n_rows, disagrees = self.tested.n_rows[node], bool(self.disagrees[node])
+        if not n_rows:
+            return Tested("No test row", [], False)
+        start = f"Test: {wording.counted(n_rows, 'row')}"
+        if not self.schema.classes:
+            centre = wording.number_text(self.tested.value[node, 0], 4)
+            return Tested(f"{start}, {centre}", [], disagrees)
+        by_class = self.tested.class_rows[node]
+        right = by_class[self.tree.node_answers[node]] / n_rows
+        return Tested(f"{start}, {right:.0%} right", self._class_bar(by_class), disagrees)
+
+    def _spread(self, answer: float, spread: float) -> list[tuple[float, float, str]]:
+        low, high = self.value_range
+        margin = float(shown_impurity(self.tree.criterion, self.nodes.impurity[0])) / 2 or 1.0
+        ends = (np.array([-spread, spread]) + answer - low + margin) / (high - low + 2 * margin)
+        start, end = np.clip(ends + np.array([-0.01, 0.01]), 0, 1).tolist()
+        return [(start, end, self.colour_of(answer))]
+
+    def _test(self, node: int) -> tuple[str, str]:
+        if self.tree.is_leaf[node]:
+            return "", ""
+        split = self.tree.split(node)
+        column = self.schema.features[split.feature]
+        if len(split.cuts) != 1 or column.is_categorical:
+            return column.name, ""
+        return column.name, f"≤ {wording.exact_text(split.cuts[0], column)}"
+
+    def _edge(self, node: int) -> Edge:
+        condition = self._reaching(node)
+        column = self.schema.features[condition.feature]
+        known = wording.known_phrase(condition, column)
+        if condition.levels and known != "not missing":
+            parts = wording.level_names(condition, column)
+        else:
+            parts = [known] if known else []
+        blank = wording.blank_phrase(condition) if column.has_blanks or not parts else ""
+        text = wording.condition_text(condition, self.schema, always_blanks=True, most=50)
+        return Edge(parts, blank, text)
+
+    def _reaching(self, node: int) -> Condition:
+        """An edge's condition, less the levels and blanks that an earlier test sent elsewhere."""
+        tree, own = self.tree, edge_condition(self.tree, node)
+        merged = own
+        for step in tree.path(node)[1:-1]:
+            if tree.routes.feature[tree.parent[step]] == own.feature:
+                merged &= edge_condition(tree, step)
+        if own.levels is not None and not merged.levels and not merged.blank_share:
+            return own
+        return Condition(
+            feature=own.feature,
+            low=own.low,
+            high=own.high,
+            levels=merged.levels,
+            blank_share=own.blank_share if merged.blank_share else 0.0,
+        )

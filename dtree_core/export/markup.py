@@ -1,0 +1,86 @@
+"""SVG elements as text. Users' text enters a picture only through `escaped`."""
+
+import html
+import re
+import unicodedata
+
+#: `--ink` and `--paper` let a page that embeds the picture give it a dark theme.
+STYLE = """
+.dtree text { font-family: Arial, Helvetica, "Liberation Sans", sans-serif; white-space: pre;
+  fill: var(--ink, #1d2129); }
+.dtree .soft { opacity: 0.72; }
+.dtree .paper { fill: var(--paper, #fff); }
+.dtree .frame { fill: none; stroke: #8a8f98; }
+.dtree .rule { stroke: var(--ink, #1d2129); fill: none; }
+.dtree .edge { fill: none; opacity: 0.45; }
+"""
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_WIDTHS = {
+    **dict.fromkeys(" !',./:;I[\\]fijlt|·", 0.28),
+    **dict.fromkeys('()-r"*', 0.35),
+    **dict.fromkeys("ckszxvyJ", 0.5),
+    **dict.fromkeys("mwMW%@…", 0.92),
+}
+
+
+def escaped(text: str) -> str:
+    return html.escape(_NOT_XML.sub("\ufffd", text))
+
+
+def width_of(text: str, size: float, *, bold: bool = False) -> float:
+    """An estimate for Arial, in pixels."""
+    ems = sum(_WIDTHS.get(sign) or _usual_width(sign) for sign in text)
+    return ems * size * (1.08 if bold else 1)
+
+
+def _usual_width(sign: str) -> float:
+    if unicodedata.east_asian_width(sign) in "WF":
+        return 1.05
+    return 0.72 if sign.isupper() else 0.57
+
+
+def fitted(text: str, room: float, size: float, *, bold: bool = False) -> str:
+    """On one line, and cut short with an ellipsis if it is wider than the room."""
+    text = " ".join(text[:200].split())
+    if width_of(text, size, bold=bold) <= room:
+        return text
+    used = width_of("…", size, bold=bold)
+    for i, sign in enumerate(text):
+        used += width_of(sign, size, bold=bold)
+        if used > room:
+            return text[:i].rstrip() + "…"
+    return text
+
+
+def element(tag: str, content: str = "", **attributes: object) -> str:
+    """`content` is markup. In attribute names `_` stands for `-`, and a trailing one is dropped."""
+    written = "".join(
+        f' {name.rstrip("_").replace("_", "-")}="{round(v, 2) if isinstance(v, float) else v}"'
+        for name, v in attributes.items()
+        if v is not None
+    )
+    return f"<{tag}{written}>{content}</{tag}>" if content else f"<{tag}{written}/>"
+
+
+def text(
+    words: str,
+    x: float,
+    y: float,
+    size: float = 11,
+    *,
+    anchor: str | None = None,
+    bold: bool = False,
+    soft: bool = False,
+) -> str:
+    if not words:
+        return ""
+    weight, shade = "bold" if bold else None, "soft" if soft else None
+    return element(
+        "text", escaped(words), x=x, y=y, font_size=size, text_anchor=anchor, font_weight=weight,
+        class_=shade,
+    )  # fmt: skip
+
+
+def rect(x: float, y: float, width: float, height: float, **attributes: object) -> str:
+    return element("rect", "", x=x, y=y, width=width, height=height, **attributes)

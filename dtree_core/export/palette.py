@@ -1,0 +1,31 @@
+"""Colours. A class keeps its colour on every page and in every export."""
+
+import colorsys
+
+import numpy as np
+
+# Okabe and Ito's colour-blind-safe set, then shades from Paul Tol's, all visible on either theme.
+_CLASSES = (
+    "#2b83c6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#7fcbf5", "#d8cb2f", "#7b5fd0",
+    "#8c8c8c", "#a6325f", "#8fd3a8", "#8c5a2b",
+)  # fmt: skip
+_LOW, _MIDDLE, _HIGH = (43, 131, 198), (170, 170, 170), (213, 94, 0)
+
+
+def class_colours(n_classes: int) -> list[str]:
+    """Past twelve classes no set is safe for every eye, so names always stand beside colours."""
+    extra = (
+        colorsys.hls_to_rgb(i * 0.381966 % 1, (0.72, 0.36, 0.56)[i % 3], 0.7)
+        for i in range(n_classes - len(_CLASSES))
+    )
+    return [*_CLASSES[:n_classes], *(_hex(np.multiply(rgb, 255)) for rgb in extra)]
+
+
+def value_colour(position: float) -> str:
+    """Blue at 0, for a low prediction, through grey to orange at 1."""
+    stops = np.transpose([_LOW, _MIDDLE, _HIGH])
+    return _hex(np.array([np.interp(position, [0, 0.5, 1], channel) for channel in stops]))
+
+
+def _hex(rgb: np.ndarray) -> str:
+    return "#" + bytes(rgb.round().astype(np.uint8)).hex()

@@ -1,0 +1,32 @@
+"""Which rows pass through each node, from one pass of the router."""
+
+import numpy as np
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.models.tree import Tree
+
+
+def first_leaves(tree: Tree) -> np.ndarray:
+    """For each node, how many leaves lie to the left of it."""
+    before = np.cumsum(tree.leaves_below) - tree.leaves_below
+    among_siblings = before - before[tree.routes.child_start[tree.parent.clip(0)].clip(0, len(before) - 1)]
+    among_siblings[0] = 0
+    return tree.carry_down(among_siblings, np.add)
+
+
+class Membership:
+    """With arrivals sorted by leaf from left to right, a node's rows are one stretch."""
+
+    def __init__(self, tree: Tree, data: Dataset) -> None:
+        self.tree, self.data = tree, data
+        rows, leaves, shares = tree.arrivals(data.columns)
+        first = first_leaves(tree)
+        order = np.argsort(first[leaves], kind="stable")
+        self._rows, self._shares = rows[order], shares[order]
+        self._starts = np.searchsorted(first[leaves][order], first)
+        self._stops = np.searchsorted(first[leaves][order], first + tree.leaves_below)
+
+    def at(self, node: int) -> tuple[np.ndarray, np.ndarray]:
+        """Rows and their shares. A row that is shared out below the node comes once per leaf."""
+        part = slice(self._starts[node], self._stops[node])
+        return self._rows[part], self._shares[part]

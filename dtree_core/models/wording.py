@@ -1,0 +1,114 @@
+"""Conditions, values and counts in plain words."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from dtree_core.data.schema import DAY, SECOND, Column, Kind, Schema
+from dtree_core.models.conditions import Condition
+from dtree_core.models.tree import Stop, Tree
+
+STOP_REASONS = {
+    Stop.PURE: "all its rows have the same answer",
+    Stop.MAX_DEPTH: "it is at the maximum depth",
+    Stop.TOO_FEW_ROWS: "it has too few rows to split",
+    Stop.NO_SPLIT: "no column can divide its rows into parts that are large enough",
+    Stop.NO_GAIN: "no split lowers its impurity",
+    Stop.SMALL_GAIN: "its best split gains less than the minimum",
+    Stop.MAX_LEAVES: "the tree reached its maximum number of leaves",
+    Stop.PRUNED: "the branch below it was pruned",
+    Stop.EMPTY: "no training row reaches it, so it answers as its parent",
+    Stop.NOT_SIGNIFICANT: "no split is statistically significant",
+}
+
+
+def exact_text(value: float, column: Column) -> str:
+    """An encoded value with nothing rounded off, so that a shown threshold is the real one."""
+    if column.is_categorical:
+        return column.levels[int(value)]
+    if column.kind is Kind.DATE:
+        unit = next(u for u, size in (("D", DAY), ("s", SECOND), ("us", 1)) if value % size == 0)
+        return str(np.datetime64(int(value), "us").astype(f"datetime64[{unit}]")).replace("T", " ")
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def number_text(value: float, digits: int = 3) -> str:
+    """A measurement, rounded for reading."""
+    if 10 ** (digits - 1) <= abs(value) < 1e12:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def count_text(count: float) -> str:
+    """Whole where it is whole: rows become fractions when their blanks are shared out."""
+    return f"{count:,.1f}".removesuffix(".0") if not 0 < count < 0.05 else "<0.1"
+
+
+def counted(count: float, singular: str, plural: str = "") -> str:
+    return f"{count_text(count)} {singular if count == 1 else plural or singular + 's'}"
+
+
+def answer_text(answer: float, schema: Schema) -> str:
+    return schema.class_names[int(answer)] if schema.classes else number_text(answer, 4)
+
+
+def p_text(log_p: float) -> str:
+    """From its logarithm, since a large table's p is below the smallest float."""
+    if log_p > math.log(0.001):
+        return f"{math.exp(log_p):.3f}"
+    return f"{math.exp(log_p):.0e}".replace("e-0", "e-") if log_p > -700 else f"1e{log_p / math.log(10):.0f}"
+
+
+def test_text(tree: Tree, node: int) -> str:
+    """The significance test of a node's best split, or nothing."""
+    if tree.nodes.test is None or np.isnan(tree.nodes.test[node, 0]):
+        return ""
+    statistic, df, df_within, log_p = tree.nodes.test[node]
+    name = f"F({df:.0f}, {df_within:.0f})" if df_within else f"χ²({df:.0f})"
+    return f"{name} {number_text(statistic)}, p {p_text(log_p)}"
+
+
+def joined(items: Sequence[str], word: str = "or", most: int | None = None) -> str:
+    """`a, b or c`, or with `most` of 2, `a, b or 3 more`."""
+    if most is not None and len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def level_names(condition: Condition, column: Column) -> list[str]:
+    """Quoted where a level could be taken for two, or for a blank."""
+    names = (column.levels[level] for level in sorted(condition.levels or ()))
+    return [f'"{n}"' if "," in n or " or " in n or n in ("", "missing") else n for n in names]
+
+
+def known_phrase(condition: Condition, column: Column, most: int | None = None) -> str:
+    """What passes among known values, without the column's name: `≤ 5.5`, `a or b`."""
+    if condition.only_blanks:
+        return ""
+    if condition.levels is not None:
+        if len(condition.levels) == len(column.levels) and not condition.blank_share:
+            return "not missing"
+        return joined(level_names(condition, column), most=most)
+    signs = ("after", "up to") if column.kind is Kind.DATE else (">", "≤")
+    ends = zip(signs, (condition.low, condition.high), strict=True)
+    bounds = [f"{sign} {exact_text(end, column)}" for sign, end in ends if math.isfinite(end)]
+    return " and ".join(bounds) or "not missing"
+
+
+def blank_phrase(condition: Condition) -> str:
+    """How blanks pass: nothing if they do not, `missing`, or `40% of missing`."""
+    share = condition.blank_share
+    return "" if share == 0 else "missing" if share == 1 else f"{share:.0%} of missing"
+
+
+def condition_text(
+    condition: Condition, schema: Schema, *, always_blanks: bool = False, most: int | None = None
+) -> str:
+    """`Contract is monthly or yearly`. Blanks are named only if the column had any, or on request."""
+    column = schema.features[condition.feature]
+    known = known_phrase(condition, column, most)
+    blank = blank_phrase(condition) if always_blanks or column.has_blanks or not known else ""
+    phrase = " or ".join(part for part in (known, blank) if part) or "impossible"
+    is_comparison = known.startswith(("≤", ">")) and not column.is_categorical
+    return f"{column.name} {phrase}" if is_comparison else f"{column.name} is {phrase}"
