@@ -25,7 +25,7 @@ def kernel(function: F) -> F:
     if isinstance(dispatcher, Dispatcher):
         # With no writable folder for a cache, each process compiles for itself.
         with contextlib.suppress(RuntimeError):
-            dispatcher._cache = _CacheOfCallees(function)
+            cast(Any, dispatcher)._cache = _CacheOfCallees(function)
     return cast(F, dispatcher)
 
 

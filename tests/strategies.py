@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
+FEW_CLASSES = st.integers(2, 4)
+
 
 @st.composite
-def tables(draw, *, classes=st.integers(2, 4), max_rows=40, blanks=True, nominal=True):
+def tables(draw, *, classes=FEW_CLASSES, max_rows=40, blanks=True, nominal=True):
     """X, y and weights. With no classes (`st.just(0)`), y is numeric."""
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     n_rows, n_classes = draw(st.integers(4, max_rows)), draw(classes)

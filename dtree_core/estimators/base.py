@@ -31,7 +31,7 @@ class Estimator(BaseEstimator):
         self.model_ = self._build(encode_for(self, X, y, sample_weight))
         schema = self.model_.schema
         self.n_features_in_ = len(schema.features)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns):
             self.feature_names_in_ = np.array(schema.names, dtype=object)
         if schema.classes:
@@ -82,10 +82,15 @@ class Regressor(RegressorMixin, Estimator):
     _task = Task.REGRESSION
 
 
-class TreeMixin:
-    """For an estimator whose model is a tree."""
+class TreeEstimator(Estimator):
+    """An estimator that grows a tree, and then may prune it."""
 
-    model_: Any
+    def _grow(self, data: Dataset) -> Tree:
+        """The tree before any pruning."""
+        raise NotImplementedError
+
+    def _build(self, data: Dataset) -> Model:
+        return self._grow(data)
 
     def get_n_leaves(self) -> int:
         return self._tree().n_leaves
@@ -95,6 +100,8 @@ class TreeMixin:
 
     def _tree(self) -> Tree:
         check_is_fitted(self)
+        if not isinstance(self.model_, Tree):
+            raise TypeError(f"The model is no single tree, but a {type(self.model_).__name__}.")
         return self.model_
 
 

@@ -10,9 +10,8 @@ from dtree_core.algorithms.cart import grow_cart
 from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import (
     Classifier,
-    Estimator,
     Regressor,
-    TreeMixin,
+    TreeEstimator,
     with_class_weight,
 )
 from dtree_core.impurity import CLASS_IMPURITIES
@@ -23,7 +22,7 @@ from dtree_core.selection.paths import alpha_path, choose_alpha, grow_paths
 from dtree_core.selection.scores import score_for
 
 
-class CART(TreeMixin, Estimator):
+class CART(TreeEstimator):
     """The part that classification and regression share."""
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {

@@ -28,12 +28,6 @@ def criteria_for(task: Task) -> list[str]:
     return list(CLASS_IMPURITIES) if classify else ["squared_error", "absolute_error"]
 
 
-def rows_at(tree: Tree, node: int, data: Dataset) -> Dataset:
-    """The rows that pass through a node, each weighing the share of it that does."""
-    weights = data.weights * tree.shares_at(node, data.columns)
-    return data.reweighted(weights).take(weights > 0)
-
-
 @dataclass(frozen=True, eq=False)
 class Verdicts:
     """One criterion's figures for each candidate, with the blanks on the side that it prefers."""

@@ -11,8 +11,9 @@ from sklearn.base import clone
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.errors import DataError
-from dtree_core.estimators.base import Estimator, encode_for
+from dtree_core.estimators.base import Estimator, TreeEstimator, encode_for
 from dtree_core.estimators.cart import CART
+from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.selection.folds import Fold, make_folds
 from dtree_core.selection.paths import FoldPaths, alpha_path, depth_path, grow_paths, leaves_path
@@ -20,26 +21,27 @@ from dtree_core.selection.scores import Score, mean_and_se, score_for
 
 #: The curve against `max_leaf_nodes` ends here. Larger trees are on the other curves.
 MOST_LEAVES = 200
+MOST_BLENDED_POINTS = 40
 
 
 @dataclass(frozen=True, eq=False)
 class Curve(ABC):
-    """The trees that one size control gives. A point is a position in `values`."""
+    """The models that one size control gives. A point is a position in `values`."""
 
     #: The control's name, and the values that it takes, ascending.
     parameter: str
     values: np.ndarray
 
     @abstractmethod
-    def tree(self, point: int) -> Tree: ...
+    def model(self, point: int) -> Model: ...
 
     @abstractmethod
-    def uncut(self, point: int) -> Tree:
-        """The tree that a point's tree was cut from: the tree itself, if nothing was cut."""
+    def uncut(self, point: int) -> Model:
+        """What a point's model was cut from: the model itself, if nothing was cut."""
 
     @abstractmethod
     def sizes(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each point's number of leaves, and their weighted mean impurity."""
+        """Each point's size, and for a tree the weighted mean impurity of its leaves."""
 
     @abstractmethod
     def fold_scores(self, score: Score) -> np.ndarray:
@@ -78,7 +80,7 @@ class NestedCurve(Curve):
     def _grid(self) -> np.ndarray:
         return self._step * self.values[:: self._step].astype(np.float64)
 
-    def tree(self, point: int) -> Tree:
+    def model(self, point: int) -> Tree:
         return self.paths.whole.at(self._step * self.values[point])
 
     def uncut(self, point: int) -> Tree:
@@ -97,15 +99,25 @@ class NestedCurve(Curve):
 
 def unpruned_paths(estimator: Estimator, data: Dataset, folds: list[Fold]) -> FoldPaths:
     """The estimator's tree before cost-complexity pruning, on all the rows and on each fold."""
-    if not isinstance(estimator, CART):
-        raise TypeError(f"Curves need a CART estimator, not {type(estimator).__name__}.")
+    if not isinstance(estimator, TreeEstimator):
+        raise TypeError(f"Curves need a tree estimator, not {type(estimator).__name__}.")
     if not folds:
         raise DataError("Cross-validation needs at least two rows. Add more rows.")
     return grow_paths(estimator._grow, data, folds, alpha_path)
 
 
 def by_alpha(paths: FoldPaths) -> NestedCurve:
-    return NestedCurve("ccp_alpha", paths.alphas, paths, is_limit=False)
+    alphas = paths.alphas
+    if paths.whole.tree.blends:  # Each point then costs a pass over the rows.
+        alphas = alphas[spread_out(len(alphas), MOST_BLENDED_POINTS)]
+    return NestedCurve("ccp_alpha", alphas, paths, is_limit=False)
+
+
+def spread_out(n_points: int, most: int) -> np.ndarray:
+    """Up to so many positions, both ends included, closest at the end where trees are small."""
+    if n_points <= most:
+        return np.arange(n_points)
+    return np.unique(n_points - np.geomspace(1, n_points, most).round().astype(np.int64))
 
 
 def by_depth(paths: FoldPaths) -> NestedCurve:

@@ -1,7 +1,7 @@
 """A model with its honest scores: where it came from, and how it does beside a baseline."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import Estimator, fit_model
 from dtree_core.evaluation.study import Study
 from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree
 from dtree_core.selection.scores import Score, mean_and_se, scores_for
 from dtree_core.work import in_threads, report
 
@@ -43,6 +44,20 @@ class Fit:
     #: False once the model has been changed in a way that its estimator does not describe.
     reproducible: bool = True
     seconds: float = 0.0
+
+    @property
+    def is_edited(self) -> bool:
+        return isinstance(self.model, Tree) and self.model.is_edited
+
+    def is_like(self, other: "Fit") -> bool:
+        """Whether both came by the same way to the same size."""
+        ways = [(f.title, f.model.size, f.estimator.get_params()) for f in (self, other)]
+        return self is other or (ways[0] == ways[1] and not self.is_edited)
+
+    def changed_to(self, model: Model, change: str, cv: CrossValidation | None = None) -> "Fit":
+        """With a model that the estimator does not describe, and so without its folds' scores."""
+        title = self.title if change in self.title else f"{self.title}, {change}"
+        return replace(self, model=model, title=title, cv=cv, reproducible=False)
 
     @cached_property
     def _train_answers(self) -> np.ndarray:

@@ -8,12 +8,10 @@ import pandas as pd
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset
 from dtree_core.data.schema import Task
-from dtree_core.errors import DataError
 from dtree_core.selection.folds import Fold, make_folds
 
 #: A smaller table trains on all its rows: a dozen test rows would say nothing.
 FEWEST_ROWS_TO_SPLIT = 50
-MOST_CLASSES = 200
 N_FOLDS = 5
 
 
@@ -53,11 +51,6 @@ def make_study(frame: pd.DataFrame, problem: Problem) -> Study:
     features = [name for name in problem.features if name != problem.target]
     rows = np.flatnonzero(frame[problem.target].notna())
     known = frame if len(rows) == len(frame) else frame.iloc[rows]
-    _check_target(known[problem.target], problem.task)
-    if not features:
-        raise DataError(
-            "No column is left to learn from. On Upload, tick at least one besides the target."
-        )
     data = encode_dataset(known[features], known[problem.target], problem.task)
     held = _test_mask(data, problem)
     train = data.take(~held)
@@ -70,18 +63,6 @@ def make_study(frame: pd.DataFrame, problem: Problem) -> Study:
         folds=make_folds(train, N_FOLDS, problem.seed),
         n_dropped=len(frame) - len(rows),
     )
-
-
-def _check_target(target: pd.Series, task: Task) -> None:
-    name, n_values = str(target.name), target.nunique()
-    if n_values < 2:
-        held = "is blank on every row" if n_values == 0 else "has only one value"
-        raise DataError(f"Target {name!r} {held}: there is nothing to learn. Choose another column.")
-    if task is Task.CLASSIFICATION and n_values > MOST_CLASSES:
-        raise DataError(
-            f"Target {name!r} has {n_values:,} classes, and the limit is {MOST_CLASSES}. "
-            "Choose regression if it is a number, or another column."
-        )
 
 
 def _test_mask(data: Dataset, problem: Problem) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Curves whose trees are made one by one: a few settings, each tried on every fold."""
+"""Curves whose models are made one by one: a few settings, each tried on every fold."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.errors import DataError
 from dtree_core.estimators.cart import CART
 from dtree_core.evaluation.curves import Curve
+from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.error_based import prune_error_based
 from dtree_core.pruning.reduced_error import prune_reduced_error
@@ -27,54 +28,57 @@ PRUNING_PARTS = 3
 
 @dataclass(frozen=True, eq=False)
 class Sweep(Curve):
-    """Keeps the trees grown on all the training rows, and only the scores of the folds' trees."""
+    """Keeps the models of all the training rows, and only the scores of the folds' models."""
 
-    trees: list[Tree]
+    models: Sequence[Model]
     #: What they were all cut from, if anything.
-    source: Tree | None
+    source: Model | None
     #: By score key, (n_folds, n_points).
     held_scores: dict[str, np.ndarray]
 
-    def tree(self, point: int) -> Tree:
-        return self.trees[point]
+    def model(self, point: int) -> Model:
+        return self.models[point]
 
-    def uncut(self, point: int) -> Tree:
-        return self.source or self.trees[point]
+    def uncut(self, point: int) -> Model:
+        return self.source or self.models[point]
 
     def sizes(self) -> tuple[np.ndarray, np.ndarray]:
-        leaves = [tree.n_leaves for tree in self.trees]
-        impurities = [tree.nodes.impurity[0] - tree.gains.sum() for tree in self.trees]
-        return np.array(leaves), np.maximum(impurities, 0)
+        impurities = [
+            max(m.nodes.impurity[0] - m.gains.sum(), 0) if isinstance(m, Tree) else np.nan
+            for m in self.models
+        ]
+        return np.array([model.size for model in self.models]), np.array(impurities)
 
     def fold_scores(self, score: Score) -> np.ndarray:
         return self.held_scores[score.key]
 
     def scores(self, data: Dataset, score: Score) -> np.ndarray:
-        return np.array([score.of(data, tree.answers(data.columns)) for tree in self.trees])
+        return np.array([score.of(data, model.answers(data.columns)) for model in self.models])
 
 
 def sweep(
     parameter: str,
     values: Sequence[Any],
-    trees_of: Callable[[int | None], list[Tree]],
+    models_of: Callable[[int | None], Sequence[Model]],
     data: Dataset,
     folds: list[Fold],
     *,
-    source: Callable[[list[Tree]], Tree] | None = None,
+    source: Callable[[Sequence[Model]], Model] | None = None,
 ) -> Sweep:
-    """`trees_of` gives one tree per value for a fold's number, or for None on all the rows."""
+    """`models_of` gives one model per value for a fold's number, or for None on all the rows."""
     scores = scores_for(data.task)
 
     def run(fold: int | None) -> Any:
         if fold is None:
-            return trees_of(None)
+            return models_of(None)
         held = data.take(folds[fold][1], with_order=False)
-        answers = [tree.answers(held.columns) for tree in trees_of(fold)]
+        answers = [model.answers(held.columns) for model in models_of(fold)]
         return [[score.of(held, answer) for answer in answers] for score in scores]
 
-    trees, *by_fold = in_threads(run, [None, *range(len(folds))], message="Trying each fold")
+    models, *by_fold = in_threads(run, [None, *range(len(folds))], message="Trying each fold")
     held_scores = {score.key: np.array(by_fold)[:, i] for i, score in enumerate(scores)}
-    return Sweep(parameter, np.array(values), trees, source(trees) if source else None, held_scores)
+    uncut = source(models) if source else None
+    return Sweep(parameter, np.array(values), models, uncut, held_scores)
 
 
 def fitting_rows(data: Dataset, folds: list[Fold], fold: int | None) -> Dataset:

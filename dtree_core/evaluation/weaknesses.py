@@ -54,7 +54,9 @@ def overfits(fit: Fit) -> bool:
         return False
     score = score_for(fit.study.task)
     train, held = fit.train_score(score), fit.cv.summary(score)[0]
-    return train - held >= OVERFIT_POINTS if score.higher_is_better else train < OVERFIT_RATIO * held
+    return (
+        train - held >= OVERFIT_POINTS if score.higher_is_better else train < OVERFIT_RATIO * held
+    )
 
 
 def leaks(study: Study) -> list[Leak]:
@@ -69,7 +71,9 @@ def leaks(study: Study) -> list[Leak]:
         return 1 - value if data.n_classes else value**2
 
     def alone(feature: int) -> Leak:
-        criterion, leaves = ("gini", 2 * data.n_classes) if data.n_classes else ("squared_error", 32)
+        criterion, leaves = (
+            ("gini", 2 * data.n_classes) if data.n_classes else ("squared_error", 32)
+        )
         tree = grow_cart(fit.only([feature]), criterion, max_leaf_nodes=leaves)
         answers = tree.answers(held.columns[[feature]])
         return Leak(data.schema.names[feature], score.of(held, answers))

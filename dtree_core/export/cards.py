@@ -100,7 +100,7 @@ class Cards:
             qualifier = "median" if tree.criterion == "absolute_error" else "mean"
             counts, by_class = "", []
             bar = self._spread(answer, spread)
-        statistic = "" if tree.is_leaf[node] else wording.test_text(tree, node)
+        statistic = "" if tree.is_leaf[node] else wording.significance_text(tree, node)
         tested = self._tested(node)
         column, comparison = self._test(node)
         text = wording.answer_text(answer, self.schema)

@@ -8,7 +8,7 @@ from dtree_core.export.markup import element, escaped, fitted, rect, text, width
 from dtree_core.export.sketches import Sketches
 from dtree_core.models.wording import joined
 
-WIDTH, SKETCH_WIDTH = 150, 176
+TINY_WIDTH, WIDTH, SKETCH_WIDTH = 94, 150, 176
 #: Above each card: up to two lines that say which rows come to it.
 LABEL_HEIGHT = 30
 _PAD = 7
@@ -28,7 +28,7 @@ class Drawing:
 
 
 def draw_node(cards: Cards, node: int, sketcher: Sketches | None = None) -> Drawing:
-    card, nodes = cards.card(node), cards.nodes
+    card = cards.card(node)
     width = SKETCH_WIDTH if sketcher and card.column else WIDTH
     room = width - 2 * _PAD
     body = _heading(card, room)
@@ -47,8 +47,14 @@ def draw_node(cards: Cards, node: int, sketcher: Sketches | None = None) -> Draw
     if card.tested:
         body += _tested(card.tested, y + 6, room)
         y += 28 if card.tested.bar else 19
-    height = y + 7
+    content = element("g", body, transform=f"translate({_PAD - width / 2} 0)")
+    return _framed(cards, node, card, content, width, y + 7)
 
+
+def _framed(
+    cards: Cards, node: int, card: Card, content: str, width: float, height: float
+) -> Drawing:
+    nodes = cards.nodes
     box = (-width / 2, 0, width, height)
     frame = rect(*box, rx=7, class_="paper")
     if card.tested and card.tested.disagrees:
@@ -56,16 +62,28 @@ def draw_node(cards: Cards, node: int, sketcher: Sketches | None = None) -> Draw
     elif card.column:
         frame += rect(*box, rx=7, class_="frame")
     else:
-        frame += rect(*box, rx=7, fill=card.colour, fill_opacity=0.16, stroke=card.colour, stroke_width=1.5)
+        frame += rect(
+            *box, rx=7, fill=card.colour, fill_opacity=0.16, stroke=card.colour, stroke_width=1.5
+        )
     if nodes.edited is not None and nodes.edited[node]:
         frame += _edited_mark(width / 2 - 24, height)
-    content = element("g", body, transform=f"translate({_PAD - width / 2} 0)")
     title = element("title", escaped("\n".join(card.details)))
     markup = element("g", title + frame + content, class_="card")
     if card.edge:
         markup += _edge_label(card.edge, width)
     thickness = 1.5 + 13 * float(nodes.n_rows[node] / nodes.n_rows[0])
     return Drawing(markup, width, height, card.colour, round(thickness, 1))
+
+
+def draw_tiny_node(cards: Cards, node: int) -> Drawing:
+    """For views in which the tree's shape matters most. The rest is on hover."""
+    card, width, height = cards.card(node), TINY_WIDTH, 43
+    room = width - 10
+    body = text(fitted(card.column or card.answer, room, 12, bold=True), 0, 15, 12, bold=True)
+    body += text(fitted(card.rows, room, 10.5), 0, 28, 10.5, soft=True) + _bar(card.bar, 32, room)
+    return _framed(
+        cards, node, card, element("g", body, transform=f"translate({-room / 2} 0)"), width, height
+    )
 
 
 def _heading(card: Card, room: float) -> str:

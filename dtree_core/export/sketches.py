@@ -32,7 +32,10 @@ class Sketches:
                 return self._class_bars(node, width)
             return self._target_spread(node, self.data.y[rows], shares, width)
         split = self.tree.split(node)
-        column, values = self.data.schema.features[split.feature], self.data.columns[split.feature, rows]
+        column, values = (
+            self.data.schema.features[split.feature],
+            self.data.columns[split.feature, rows],
+        )
         place = _place_levels if column.is_categorical else _place_numbers
         x, bars, cuts, branches, labels = place(values, split, column, width)
         if self.data.n_classes:
@@ -100,7 +103,7 @@ class Sketches:
             element("path", d=outline, fill=self.cards.colour_of(answer))
             + _axis(width)
             + element("path", d=f"M{centre:.1f} -2V{_PLOT + 2}", class_="rule")
-            + _end_labels(*map(number_text, self.y_range), width)
+            + _end_labels(number_text(self.y_range[0]), number_text(self.y_range[1]), width)
         )
 
 

@@ -1,6 +1,7 @@
 """What a row must satisfy to take a branch. Labels, paths, rules and exports all use this."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -85,3 +86,18 @@ def path_conditions(tree: Tree, node: int) -> list[Condition]:
         earlier = merged.get(condition.feature)
         merged[condition.feature] = earlier & condition if earlier else condition
     return list(merged.values())
+
+
+def leaf_rules(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
+    """Each leaf from left to right, with its `path_conditions`, in one walk."""
+    waiting: list[tuple[int, dict[int, Condition]]] = [(0, {})]
+    while waiting:
+        node, merged = waiting.pop()
+        if tree.is_leaf[node]:
+            yield node, list(merged.values())
+            continue
+        split = tree.split(node)
+        column, earlier = tree.schema.features[split.feature], merged.get(split.feature)
+        for branch, child in reversed(list(enumerate(tree.children(node)))):
+            own = branch_condition(split, branch, column)
+            waiting.append((child, merged | {split.feature: earlier & own if earlier else own}))

@@ -19,6 +19,7 @@ def measured_tree(
     *,
     stop: np.ndarray | None = None,
     arrivals: Arrivals | None = None,
+    smoothed: bool = False,
 ) -> Tree:
     """A tree of this shape, with the figures of these rows, and its nodes numbered in order.
 
@@ -39,7 +40,9 @@ def measured_tree(
         value=nothing,
         impurity=nothing,
     )
-    shape = Tree(schema=data.schema, criterion=criterion, routes=routes, nodes=unmeasured)
+    shape = Tree(
+        schema=data.schema, criterion=criterion, routes=routes, nodes=unmeasured, smoothed=smoothed
+    )
     return replace(shape, nodes=measure(shape, data, arrivals))
 
 
@@ -60,6 +63,18 @@ def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Node
     return nodes
 
 
+def class_factors(tree: Tree) -> np.ndarray:
+    """How much a training row of each class weighed, on average."""
+    rows = tree.nodes.class_rows[0]
+    return tree.nodes.class_weights[0] / np.where(rows > 0, rows, 1)
+
+
+def as_trained(tree: Tree, data: Dataset) -> Dataset:
+    """Unweighted training rows, with their classes weighted as they were for this tree."""
+    factors = class_factors(tree)
+    return data if np.allclose(factors, 1) else data.reweighted(factors[data.y])
+
+
 def disagreements(tree: Tree, tested: Nodes) -> np.ndarray:
     """The leaves at which other rows would give another answer.
 
@@ -68,8 +83,7 @@ def disagreements(tree: Tree, tested: Nodes) -> np.ndarray:
     """
     nodes = tree.nodes
     if tree.schema.classes:
-        factors = nodes.class_weights[0] / np.where(nodes.class_rows[0], nodes.class_rows[0], 1)
-        shares = class_shares(tested.class_rows * factors)
+        shares = class_shares(tested.class_rows * class_factors(tree))
         lean = 1e-6 * np.eye(shares.shape[1])[tree.node_answers]
         differs = tree.decide(shares + lean) != tree.node_answers
     else:
@@ -92,13 +106,14 @@ def _class_figures(
 
     class_rows = by_class(shares)
     class_weights = class_rows if np.array_equal(shares, weights) else by_class(weights)
+    prior = class_shares(class_weights[0]) * tree.smoothed
     return replace(
         tree.nodes,
         n_rows=class_rows.sum(axis=1),
         weight=class_weights.sum(axis=1),
         class_rows=class_rows,
         class_weights=class_weights,
-        value=class_shares(class_weights),
+        value=class_shares(class_weights + prior),
         impurity=CLASS_IMPURITIES[tree.criterion](class_weights),
     )
 

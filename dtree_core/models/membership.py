@@ -6,11 +6,19 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Tree
 
 
+def rows_at(tree: Tree, node: int, data: Dataset) -> Dataset:
+    """The rows that pass through a node, each weighing the share of it that does."""
+    if node == 0:
+        return data
+    weights = data.weights * tree.shares_at(node, data.columns)
+    return data.reweighted(weights).take(weights > 0)
+
+
 def first_leaves(tree: Tree) -> np.ndarray:
     """For each node, how many leaves lie to the left of it."""
     before = np.cumsum(tree.leaves_below) - tree.leaves_below
-    among_siblings = before - before[tree.routes.child_start[tree.parent.clip(0)].clip(0, len(before) - 1)]
-    among_siblings[0] = 0
+    eldest = np.append(0, tree.routes.child_start[tree.parent[1:]])
+    among_siblings = before - before[eldest]
     return tree.carry_down(among_siblings, np.add)
 
 

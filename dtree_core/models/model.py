@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,6 +17,9 @@ TIE = 1e-9
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Model(ABC):
     """A fitted model. Its public face is `schema`, `predict` and `predict_proba`."""
+
+    #: What `size` counts, singular and plural.
+    unit: ClassVar[tuple[str, str]] = ("leaf", "leaves")
 
     schema: Schema
     #: `costs[predicted][actual]`. With it, the answer is the class of least expected cost.

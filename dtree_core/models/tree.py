@@ -29,6 +29,7 @@ class Stop(IntEnum):
     PRUNED = 8
     EMPTY = 9
     NOT_SIGNIFICANT = 10
+    BY_HAND = 11
 
 
 class Arrivals(NamedTuple):
@@ -78,6 +79,8 @@ class Tree(Model):
     criterion: str
     routes: Routes
     nodes: Nodes
+    #: Whether each node's probabilities count one more row, shared out as the root's are.
+    smoothed: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "routes", Routes(*map(frozen, self.routes, ROUTE_TYPES)))
@@ -128,6 +131,15 @@ class Tree(Model):
     def node_answers(self) -> np.ndarray:
         """The class code or value that each node gives as a leaf."""
         return self.decide(self.nodes.value)
+
+    @property
+    def is_edited(self) -> bool:
+        return self.nodes.edited is not None and bool(self.nodes.edited.any())
+
+    @cached_property
+    def blends(self) -> bool:
+        """Whether a row with a blank can be shared out among several leaves."""
+        return bool((self.routes.blank_share % 1).any())
 
     def children(self, node: int) -> range:
         return range(self.routes.child_start[node], self.routes.child_start[node + 1])

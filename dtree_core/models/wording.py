@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from dtree_core.data.schema import DAY, SECOND, Column, Kind, Schema
-from dtree_core.models.conditions import Condition
+from dtree_core.models.conditions import Condition, branch_condition
+from dtree_core.models.model import Model
+from dtree_core.models.split import Split
 from dtree_core.models.tree import Stop, Tree
 
 STOP_REASONS = {
@@ -20,6 +23,7 @@ STOP_REASONS = {
     Stop.PRUNED: "the branch below it was pruned",
     Stop.EMPTY: "no training row reaches it, so it answers as its parent",
     Stop.NOT_SIGNIFICANT: "no split is statistically significant",
+    Stop.BY_HAND: "it comes from a split made by hand, and has not been grown further",
 }
 
 
@@ -57,16 +61,30 @@ def p_text(log_p: float) -> str:
     """From its logarithm, since a large table's p is below the smallest float."""
     if log_p > math.log(0.001):
         return f"{math.exp(log_p):.3f}"
-    return f"{math.exp(log_p):.0e}".replace("e-0", "e-") if log_p > -700 else f"1e{log_p / math.log(10):.0f}"
+    return (
+        f"{math.exp(log_p):.0e}".replace("e-0", "e-")
+        if log_p > -700
+        else f"1e{log_p / math.log(10):.0f}"
+    )
 
 
-def test_text(tree: Tree, node: int) -> str:
+def significance_text(tree: Tree, node: int) -> str:
     """The significance test of a node's best split, or nothing."""
     if tree.nodes.test is None or np.isnan(tree.nodes.test[node, 0]):
         return ""
     statistic, df, df_within, log_p = tree.nodes.test[node]
     name = f"F({df:.0f}, {df_within:.0f})" if df_within else f"χ²({df:.0f})"
     return f"{name} {number_text(statistic)}, p {p_text(log_p)}"
+
+
+def why_leaf(tree: Tree, node: int) -> str:
+    stop, edited = Stop(tree.nodes.stop[node]), tree.nodes.edited
+    if edited is not None and edited[node]:
+        return "it was pruned by hand"
+    test = tree.nodes.test
+    if stop is Stop.NOT_SIGNIFICANT and test is not None and not np.isnan(test[node, 3]):
+        return f"{STOP_REASONS[stop]} (the best has an adjusted p of {p_text(test[node, 3])})"
+    return STOP_REASONS[stop]
 
 
 def joined(items: Sequence[str], word: str = "or", most: int | None = None) -> str:
@@ -105,10 +123,25 @@ def blank_phrase(condition: Condition) -> str:
 def condition_text(
     condition: Condition, schema: Schema, *, always_blanks: bool = False, most: int | None = None
 ) -> str:
-    """`Contract is monthly or yearly`. Blanks are named only if the column had any, or on request."""
+    """`Contract is monthly or yearly`. Blanks are named if the column had any, or on request."""
     column = schema.features[condition.feature]
     known = known_phrase(condition, column, most)
     blank = blank_phrase(condition) if always_blanks or column.has_blanks or not known else ""
     phrase = " or ".join(part for part in (known, blank) if part) or "impossible"
     is_comparison = known.startswith(("≤", ">")) and not column.is_categorical
     return f"{column.name} {phrase}" if is_comparison else f"{column.name} is {phrase}"
+
+
+def rule_text(conditions: Sequence[Condition], schema: Schema, **options: Any) -> str:
+    """Conditions joined by AND, in capitals so that it stands out from `a or b` within one."""
+    return " AND ".join(condition_text(c, schema, **options) for c in conditions) or "every row"
+
+
+def split_text(split: Split, schema: Schema, most: int | None = 4) -> str:
+    """A split, by the condition of its first branch."""
+    first = branch_condition(split, 0, schema.features[split.feature])
+    return condition_text(first, schema, most=most)
+
+
+def size_text(model: Model) -> str:
+    return counted(model.size, *model.unit)

@@ -31,13 +31,16 @@ def normal_deviate(confidence: float) -> float:
 
 
 @inner
-def added_errors(n: float, errors: float, confidence: float, z: float) -> float:
-    """How many more errors than it made a leaf of weight `n` is charged; z is `normal_deviate`."""
+def added_errors(n: float, errors: float, confidence: float, z: float, ceiling: float) -> float:
+    """How many more errors than it made a leaf of weight `n` is charged; z is `normal_deviate`.
+
+    A leaf that is wrong about nearly all its rows is charged `ceiling` of the others too.
+    """
     if n <= 0:
         return 0.0
     e = max(errors, 1.0) + 0.5
     if e >= n:
-        added = max(n - max(errors, 1.0), 0.0)
+        added = ceiling * max(n - max(errors, 1.0), 0.0)
     else:
         upper = (e + z * z / 2 + z * np.sqrt(e * (1 - e / n) + z * z / 4)) / (n + z * z)
         added = n * upper - max(errors, 1.0)
@@ -51,5 +54,6 @@ def added_errors(n: float, errors: float, confidence: float, z: float) -> float:
 def _estimates(weight: np.ndarray, errors: np.ndarray, confidence: float, z: float) -> np.ndarray:
     estimates = np.empty(len(weight))
     for node in range(len(weight)):
-        estimates[node] = errors[node] + added_errors(weight[node], errors[node], confidence, z)
+        added = added_errors(weight[node], errors[node], confidence, z, 1.0)
+        estimates[node] = errors[node] + added
     return estimates

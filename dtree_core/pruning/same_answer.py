@@ -27,7 +27,7 @@ def merge_same_answers(tree: Tree) -> Tree:
 
 def _join_siblings(tree: Tree) -> Tree:
     joins = np.arange(tree.n_nodes)
-    for node in np.flatnonzero(np.diff(tree.routes.child_start) > 2):
+    for node in np.flatnonzero(np.diff(tree.routes.child_start) > 2).tolist():
         first_with: dict[float, int] = {}
         for child in tree.children(node):
             answer, is_leaf = tree.node_answers[child], tree.is_leaf[child]

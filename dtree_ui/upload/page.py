@@ -102,6 +102,10 @@ def _ask_source(draft: _Draft) -> None:
         if file := st.session_state["upload_file"]:
             draft.read(Source(file.name, file.getvalue()))
 
+    def take_example() -> None:
+        if name := st.session_state[key]:
+            draft.read(Source.of_example(name))
+
     left, right = st.columns(2)
     left.file_uploader(
         "Your table (CSV, text, Excel or OpenDocument)", key="upload_file", on_change=take_file
@@ -114,7 +118,7 @@ def _ask_source(draft: _Draft) -> None:
         format_func=lambda name: EXAMPLES[name].title,
         placeholder="Choose an example",
         key=key,
-        on_change=lambda: (name := st.session_state[key]) and draft.read(Source.of_example(name)),
+        on_change=take_example,
     )
     if example:
         right.caption(f"{EXAMPLES[example].description} {EXAMPLES[example].credit}")

@@ -1,0 +1,43 @@
+"""A model's answers as one or two columns vary, with the others held at typical values."""
+
+import numpy as np
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.schema import Kind
+from dtree_core.models.model import Model
+
+MOST_LEVELS = 30
+
+
+def typical_row(data: Dataset) -> np.ndarray:
+    """Each column's median, or its commonest category."""
+    row = np.full(data.n_features, np.nan)
+    for feature, column in enumerate(data.schema.features):
+        known = data.columns[feature][~np.isnan(data.columns[feature])]
+        if len(known) and column.kind is Kind.NOMINAL:
+            row[feature] = np.argmax(np.bincount(known.astype(np.int64)))
+        elif len(known):
+            row[feature] = np.quantile(known, 0.5, method="lower")
+    return row
+
+
+def axis_values(data: Dataset, feature: int, n_steps: int = 150) -> np.ndarray:
+    """Even steps over a column's range, or its commonest categories in order."""
+    known = data.columns[feature][~np.isnan(data.columns[feature])]
+    if not len(known):
+        return np.zeros(0 if data.schema.features[feature].is_categorical else 1)
+    if data.schema.features[feature].is_categorical:
+        counts = np.bincount(known.astype(np.int64))
+        commonest = np.argsort(-counts, kind="stable")[: min(MOST_LEVELS, np.count_nonzero(counts))]
+        return np.sort(commonest).astype(np.float64)
+    margin = np.ptp(known) / 40 or 0.5
+    return np.linspace(known.min() - margin, known.max() + margin, n_steps)
+
+
+def outputs_over(model: Model, held: np.ndarray, axes: dict[int, np.ndarray]) -> np.ndarray:
+    """The model's outputs on a grid: one dimension for each column of `axes`, then the outputs."""
+    grids = np.meshgrid(*axes.values(), indexing="ij")
+    columns = np.repeat(held[:, None], grids[0].size, axis=1)
+    columns[list(axes)] = [grid.ravel() for grid in grids]
+    outputs = model.outputs(columns)
+    return outputs.reshape(*grids[0].shape, outputs.shape[1])

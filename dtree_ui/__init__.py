@@ -1,0 +1,1 @@
+"""The dashboard: state, background work, charts and the tree view."""

@@ -1,0 +1,1 @@
+"""Plotly figures. Each function takes numbers and returns a figure."""

@@ -1,0 +1,234 @@
+"""Charts that compare the impurity measures."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.evaluation.candidates import Candidates
+from dtree_core.export.palette import class_colours
+from dtree_core.impurity import (
+    CLASS_IMPURITIES,
+    CRITERION_NAMES,
+    class_shares,
+    highest_impurity,
+    impurity_range,
+    shown_impurity,
+)
+from dtree_core.models.wording import exact_text, joined
+from dtree_core.selection.scores import Score, mean_and_se
+from dtree_ui.charts.style import (
+    ACCENT,
+    GREY,
+    SECOND,
+    THIRD,
+    faded,
+    figure,
+    named_ticks,
+    on_axis,
+    sample_of,
+)
+from dtree_ui.text import plotly_text
+
+_LINES = {
+    "gini": {"color": ACCENT},
+    "entropy": {"color": SECOND, "dash": "dash"},
+    "misclassification": {"color": THIRD, "dash": "dot"},
+    "squared_error": {"color": ACCENT},
+    "absolute_error": {"color": SECOND, "dash": "dash"},
+}
+_NAMES = {**CRITERION_NAMES, "misclassification": "Error"}
+_BINS, _MOST_GROUPINGS, _MOST_IN_LEGEND = 40, 16, 4
+
+
+def cut_label(candidates: Candidates, candidate: int) -> str:
+    """For a threshold."""
+    column, cut = candidates.data.schema.features[candidates.feature], candidates.keys[candidate]
+    if not np.isfinite(cut):
+        return "known or blank"
+    return f"after level {int(cut) + 1}" if column.is_categorical else exact_text(cut, column)
+
+
+def _shown_gains(candidates: Candidates, criterion: str) -> np.ndarray:
+    verdicts = candidates.verdicts[criterion]
+    parent = np.array(verdicts.parent)
+    after = (parent - verdicts.gains).clip(0)
+    return shown_impurity(criterion, parent) - shown_impurity(criterion, after)
+
+
+def gains_over_histogram(candidates: Candidates, chosen: int) -> go.Figure:
+    if candidates.members is not None:
+        return _grouping_gains(candidates, candidates.members, chosen)
+    column = candidates.data.schema.features[candidates.feature]
+    chart = figure(plotly_text(column.name, 60), "Rows", height=300)
+    values = candidates.data.columns[candidates.feature]
+    # The cut between known and blank stands at the far right.
+    cuts = np.minimum(candidates.keys, np.nanmax(values))
+    _add_histogram(chart, candidates.data, candidates.feature)
+    for name, verdicts in candidates.verdicts.items():
+        gains, best = _shown_gains(candidates, name), [verdicts.best]
+        shown = np.union1d(sample_of(len(cuts), 1500), best)
+        common = {"yaxis": "y2", "name": _NAMES[name], "legendgroup": name}
+        chart.add_scatter(
+            x=on_axis(cuts[shown], column),
+            y=gains[shown],
+            mode="lines+markers" if len(cuts) < 15 else "lines",
+            line=_LINES[name],
+            **common,
+        )
+        marker = {"symbol": "star", "size": 13, "color": _LINES[name]["color"]}
+        chart.add_scatter(
+            x=on_axis(cuts[best], column), y=gains[best], marker=marker, mode="markers",
+            showlegend=False, cliponaxis=False, **common,
+        )  # fmt: skip
+    at = on_axis(cuts[[chosen, chosen]], column)
+    chart.add_shape(type="line", x0=at[0], x1=at[1], y0=0, y1=1, yref="paper", line_color=GREY)
+    if column.is_categorical:
+        chart.update_xaxes(named_ticks([plotly_text(level, 14) for level in column.levels]))
+    return chart.update_layout(
+        barmode="stack",
+        legend={"traceorder": "normal", "font_size": 11},
+        yaxis={"side": "right", "showgrid": False},
+        yaxis2={
+            "title": "Gain (★ best)",
+            "overlaying": "y",
+            "rangemode": "tozero",
+            "tickmode": "auto",
+        },
+    )
+
+
+def _add_histogram(chart: go.Figure, data: Dataset, feature: int) -> None:
+    known = ~np.isnan(data.columns[feature])
+    values, column = data.columns[feature][known], data.schema.features[feature]
+    centres, bins = np.unique(values, return_inverse=True)
+    if len(centres) > _BINS:
+        edges = np.linspace(centres[0], centres[-1], _BINS + 1)
+        centres, bins = (edges[1:] + edges[:-1]) / 2, np.searchsorted(edges[1:-1], values)
+    names = data.schema.class_names or ["Rows"]
+    colours = class_colours(data.n_classes) or [GREY]
+    for k, (name, colour) in enumerate(zip(names, colours, strict=True)):
+        weights = data.weights[known] * (data.y[known] == k if data.n_classes else 1)
+        if weights.any():
+            chart.add_bar(
+                x=on_axis(centres, column),
+                y=np.bincount(bins, weights, len(centres)),
+                name=plotly_text(name, 14),
+                marker_color=faded(colour, 0.4),
+                showlegend=len(names) <= _MOST_IN_LEGEND,
+            )
+
+
+def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) -> go.Figure:
+    """Each grouping's gains, beside the classes of the rows that it sends left."""
+    data, first = candidates.data, next(iter(candidates.verdicts))
+    levels = np.array(data.schema.features[candidates.feature].levels, dtype=object)
+    order = np.argsort(-candidates.verdicts[first].gains, kind="stable")[:_MOST_GROUPINGS].tolist()
+    order = list(dict.fromkeys([*order, chosen, *(v.best for v in candidates.verdicts.values())]))
+    lefts = [
+        joined(levels[candidates.keys[members[i]].astype(int)].tolist(), most=3) for i in order
+    ]
+    chart = figure("Gain (★ best)", "Left side", height=max(300, 80 + 22 * len(order)))
+    for name, verdicts in candidates.verdicts.items():
+        best = np.equal(order, verdicts.best)
+        marker = {"symbol": np.where(best, "star", "circle"), "size": np.where(best, 14, 8)}
+        chart.add_scatter(
+            x=_shown_gains(candidates, name)[order],
+            y=np.arange(len(order)),
+            mode="markers",
+            name=_NAMES[name],
+            marker={**marker, "color": _LINES[name]["color"], "opacity": 0.85},
+            hoverinfo="x+name",
+            cliponaxis=False,
+        )
+    counts = np.array(
+        [candidates.sides(i, first)[0].class_weights() for i in order] if data.n_classes else []
+    )
+    for k, colour in enumerate(class_colours(data.n_classes)):
+        chart.add_bar(
+            x=counts[:, k],
+            orientation="h",
+            xaxis="x2",
+            name=plotly_text(data.schema.class_names[k], 14),
+            marker_color=faded(colour, 0.6),
+            showlegend=data.n_classes <= _MOST_IN_LEGEND,
+        )
+    row = order.index(chosen)
+    band = {"fillcolor": faded(GREY, 0.15), "line_width": 0, "layer": "below"}
+    chart.add_shape(type="rect", xref="paper", x0=0, x1=1, y0=row - 0.5, y1=row + 0.5, **band)
+    chart.update_yaxes(named_ticks([plotly_text(left, 26) for left in lefts]), autorange="reversed")
+    return chart.update_layout(
+        barmode="stack",
+        legend={"traceorder": "normal", "font_size": 11},
+        xaxis={"domain": [0, 0.66 if data.n_classes else 1], "rangemode": "tozero"},
+        xaxis2={"domain": [0.72, 1], "title": "Its rows", "anchor": "y"},
+    )
+
+
+def impurity_curves(rows: Dataset, sides: tuple[Dataset, Dataset], *, scaled: bool) -> go.Figure:
+    """Against the share of one class, with the node and the two sides of the cut marked."""
+    weights = np.array([part.class_weights() for part in (rows, *sides)])
+    n_classes, shares = rows.n_classes, class_shares(weights)
+    k = 1 if n_classes == 2 else int(np.argmax(weights[0]))
+    chart = figure(
+        f"Share of {plotly_text(rows.schema.class_names[k], 30)}", "Impurity", height=300
+    )
+    x = np.union1d(np.linspace(0, 1, 101), [1 / n_classes])
+    for name, measure in CLASS_IMPURITIES.items():
+        top = highest_impurity("gini" if scaled else name, n_classes)
+        scale, colour = top / highest_impurity(name, n_classes), _LINES[name]["color"]
+        least, most = (scale * curve for curve in impurity_range(name, x, n_classes))
+        chart.add_scatter(
+            x=x, y=least, mode="lines", line_width=0, showlegend=False, hoverinfo="skip"
+        )
+        chart.add_scatter(
+            x=x, y=most, name=_NAMES[name], line=_LINES[name], fill="tonexty",
+            fillcolor=faded(colour, 0.1 * (n_classes > 2)), hoverinfo="skip",
+        )  # fmt: skip
+        chart.add_scatter(
+            x=shares[:, k],
+            y=scale * measure(weights),
+            mode="markers+text" if name == "entropy" else "markers",
+            text=["Node", "Left", "Right"],
+            textposition=["top center", "middle left", "middle right"],
+            marker={"color": colour, "size": [11, 8, 8], "symbol": ["circle", "square", "diamond"]},
+            name=_NAMES[name],
+            showlegend=False,
+            cliponaxis=False,
+        )
+    chart.update_xaxes(tickformat=".0%", range=[-0.06, 1.06])
+    return chart.update_layout(legend={"traceorder": "normal", "font_size": 11})
+
+
+def error_curves(rows: Dataset) -> go.Figure:
+    """What a node's error would be for each answer that it could give."""
+    shown = sample_of(rows.n_rows)
+    y, weights = rows.y[shown], rows.weights[shown]
+    low, high = np.percentile(y, [3, 97])
+    answers = np.linspace(low, high, 161)
+    misses = np.abs(answers[:, None] - y)
+    chart = figure("The node's answer", "Error", height=300)
+    for name, centre, power in (("squared_error", "mean", 2), ("absolute_error", "median", 1)):
+        errors = np.average(misses**power, axis=1, weights=weights) ** (1 / power)
+        least = [int(np.argmin(errors))]
+        chart.add_scatter(x=answers, y=errors, name=_NAMES[name], line=_LINES[name])
+        chart.add_scatter(
+            x=answers[least], y=errors[least], mode="markers+text", text=[centre],
+            textposition="top center", marker_color=_LINES[name]["color"], showlegend=False,
+            hoverinfo="skip",
+        )  # fmt: skip
+    return chart
+
+
+def scores_by_depth(by_fold: dict[str, np.ndarray], score: Score, depth: int) -> go.Figure:
+    chart = figure("Depth", f"{score.label}, cross-validated", height=290)
+    for name, scores in by_fold.items():
+        mean, error = mean_and_se(scores)
+        chart.add_scatter(
+            x=np.arange(1, len(mean) + 1),
+            y=mean,
+            error_y={"array": error, "thickness": 1, "width": 2},
+            name=_NAMES[name],
+            line=_LINES[name],
+        )
+    chart.add_vline(depth, line={"color": GREY, "width": 1}).update_xaxes(dtick=1)
+    return chart.update_yaxes(tickformat=".1~%" if score.higher_is_better else "")

@@ -1,0 +1,101 @@
+"""Score and size along a pruning curve."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dtree_core.selection.scores import Score
+from dtree_ui.charts.style import ACCENT, GREY, SECOND, THIRD, faded, figure
+
+#: Smaller values stand for "just above zero".
+_NEARLY_ZERO = 1e-300
+
+
+def placed(values: np.ndarray, *, logarithmic: bool) -> tuple[np.ndarray, dict]:
+    """Each value's x, and the axis. On a logarithmic one, zero stands a little to the left."""
+    if values.dtype == bool:
+        ticks = {"tickvals": [0, 1], "ticktext": ["Grown", "Pruned"], "range": [-0.3, 1.3]}
+        return values.astype(float), ticks
+    real = values[values > _NEARLY_ZERO]
+    if not logarithmic or not len(real):
+        return values.astype(float), {"dtick": 1} if len(values) < 12 else {}
+    low, high = np.log10([real.min(), real.max()])
+    zero = low - max((high - low) / 7, 0.3)
+    x = np.log10(values.clip(real.min()))
+    x = np.where(values > _NEARLY_ZERO, x, np.where(values > 0, (zero + low) / 2, zero))
+    steps = (1, 2, 5) if high - low < 1.8 else (1, 3) if high - low < 2.8 else (1,)
+    powers = range(int(np.floor(low)), int(high) + 2, 1 + int(high - low) // 6)
+    marks = [
+        m * 10.0**p for p in powers for m in steps if low - 0.05 <= np.log10(m) + p <= high + 0.05
+    ]
+    has_zero = len(real) < len(values)
+    return x, {
+        "tickvals": [zero] * has_zero + np.log10(marks or real[:1]).tolist(),
+        "ticktext": ["0"] * has_zero + [f"{mark:.3g}" for mark in marks or real[:1]],
+    }
+
+
+def score_curves(
+    table: pd.DataFrame, x: np.ndarray, score: Score, labels: list[str], marks: dict[str, int]
+) -> go.Figure:
+    """`marks` gives the table's rows that are "best", "smallest" and "chosen"."""
+    chart = figure("", score.label, height=360)
+    mean, error = table["cv_score"].to_numpy(), table["cv_se"].to_numpy()
+    chart.add_scatter(
+        x=np.append(x, x[::-1]),
+        y=np.append(mean + error, (mean - error)[::-1]),
+        fill="toself",
+        fillcolor=faded(ACCENT, 0.18),
+        mode="none",
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    style = ".1%" if score.higher_is_better else ".4~g"
+    common = {"hovertemplate": f"%{{text}}: %{{y:{style}}}", "text": labels}
+    for name, column, line in (
+        ("Training", "train_score", {"color": GREY, "dash": "dash", "width": 1.5}),
+        ("Test", "test_score", {"color": SECOND, "dash": "dot", "width": 1.5}),
+        ("Cross-validation", "cv_score", {"color": ACCENT, "width": 2.5}),
+    ):
+        if column in table:
+            marker = {"size": 5 if column == "cv_score" else 3}
+            chart.add_scatter(
+                x=x,
+                y=table[column],
+                name=name,
+                mode="lines+markers",
+                line=line,
+                marker=marker,
+                **common,
+            )
+    for name, mark, symbol, side in (
+        ("Best", "best", "star", "top center"),
+        ("Smallest as good", "smallest", "diamond-open", "bottom center"),
+    ):
+        at, outline = [marks[mark]], {"width": 2 * (mark != "best")}
+        chart.add_scatter(
+            x=x[at],
+            y=mean[at],
+            text=[name],
+            textposition=side,
+            textfont_color=THIRD,
+            mode="markers+text",
+            marker={"symbol": symbol, "size": 14, "color": THIRD, "line": outline},
+            hoverinfo="skip",
+            showlegend=False,
+            cliponaxis=False,
+        )
+    chart.update_traces(unselected={"marker": {"opacity": 1}, "textfont": {"color": THIRD}})
+    chart.add_vline(x[marks["chosen"]], line={"color": GREY, "width": 1.5})
+    chart.update_yaxes(tickformat=".1~%" if score.higher_is_better else "")
+    return chart.update_layout(
+        hoverdistance=-1, clickmode="event+select", legend={"font_size": 11, "x": -0.15}
+    )
+
+
+def against(x: np.ndarray, y: np.ndarray, title: str, chosen: int) -> go.Figure:
+    chart = figure("", title, height=240)
+    chart.add_scatter(
+        x=x, y=y, mode="lines+markers", line_color=ACCENT, marker_size=4, hoverinfo="y"
+    )
+    return chart.add_vline(x[chosen], line={"color": GREY, "width": 1.5})

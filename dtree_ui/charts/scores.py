@@ -1,0 +1,106 @@
+"""Charts of how a model's answers compare with the truth."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dtree_core.export.palette import class_colours
+from dtree_ui.charts.style import ACCENT, GREY, faded, figure, named_ticks, sample_of
+from dtree_ui.text import plotly_text
+
+MOST_BARS = 15
+_GUIDE = {"color": GREY, "dash": "dot", "width": 1}
+
+
+def confusion(counts: np.ndarray, names: list[str]) -> go.Figure:
+    """Shaded by each cell's share of its row, so that rare classes show too."""
+    chart = figure("Predicted", "Actual", height=int(np.clip(130 + 22 * len(names), 230, 620)))
+    labels = [plotly_text(name) for name in names]
+    chart.add_heatmap(
+        z=counts / counts.sum(axis=1, keepdims=True).clip(1),
+        zmin=0,
+        zmax=1,
+        text=counts,
+        customdata=[[f"{a}, predicted as {b}" for b in labels] for a in labels],
+        hovertemplate="%{customdata}: %{text}<extra></extra>",
+        colorscale=[faded(ACCENT, 0.06), faded(ACCENT, 0.42)],
+        showscale=False,
+        xgap=2,
+        ygap=2,
+    )
+    if len(names) <= 25:
+        actual, predicted = np.nonzero(counts + (len(names) < 8))
+        numbers = [f"{n:,}" for n in counts[actual, predicted]]
+        font = {"size": 15 if len(names) < 8 else 11, "weight": "bold"}
+        chart.add_scatter(
+            x=predicted, y=actual, text=numbers, mode="text", textfont=font, hoverinfo="skip"
+        )
+    ends = [-0.5, len(names) - 0.5]
+    ticks = named_ticks([plotly_text(name, 18) for name in names])
+    return (
+        chart.update_xaxes(ticks)
+        .update_yaxes(ticks, autorange="reversed")
+        .update_layout(margin_t=4)
+    )
+
+
+def roc(curves: dict[str, np.ndarray], k: int) -> go.Figure:
+    chart = figure("Other rows wrongly flagged", "Rows of the class found (recall)", height=290)
+    name = f"ROC curve, area {curves['roc_area']:.3f}"
+    return _against_chance(chart, curves["false_rate"], curves["true_rate"], [0, 1], name, k)
+
+
+def precision_recall(curves: dict[str, np.ndarray], k: int, share: float) -> go.Figure:
+    chart = figure("Rows of the class found (recall)", "Flagged rows that are right", height=290)
+    name = f"Precision, average {curves['average_precision']:.3f}"
+    _against_chance(chart, curves["recall"], curves["precision"], [share, share], name, k)
+    return chart.update_traces(line_shape="hv")
+
+
+def _against_chance(
+    chart: go.Figure, x: np.ndarray, y: np.ndarray, chance: list[float], name: str, k: int
+) -> go.Figure:
+    shown = sample_of(len(x))
+    line = {"color": class_colours(k + 1)[k], "width": 2.5}
+    chart.add_scatter(x=x[shown], y=y[shown], name=name, mode="lines", line=line)
+    chart.add_scatter(x=[0, 1], y=chance, name="Chance", mode="lines", line=_GUIDE)
+    axis = {"tickformat": ".0%", "range": [-0.01, 1.02]}
+    return chart.update_xaxes(axis).update_yaxes(axis)
+
+
+def predicted_against_actual(actual: np.ndarray, predicted: np.ndarray) -> go.Figure:
+    chart = _dots(figure("Actual", "Predicted"), actual, predicted)
+    ends = [actual.min(), actual.max()]
+    return chart.add_scatter(x=ends, y=ends, mode="lines", line=_GUIDE, name="Exactly right")
+
+
+def residuals(actual: np.ndarray, predicted: np.ndarray) -> go.Figure:
+    chart = _dots(
+        figure("Predicted", "Residual: actual less predicted"), predicted, actual - predicted
+    )
+    return chart.add_hline(0, line=_GUIDE)
+
+
+def _dots(chart: go.Figure, x: np.ndarray, y: np.ndarray) -> go.Figure:
+    shown = sample_of(len(x))
+    marker = {"color": faded(ACCENT, 0.55), "size": 6}
+    return chart.add_scatter(
+        x=x[shown], y=y[shown], mode="markers", marker=marker, name="", showlegend=False
+    )
+
+
+def importance(names: list[str], shares: np.ndarray) -> go.Figure:
+    top = [f for f in np.argsort(-shares, kind="stable")[:MOST_BARS] if shares[f] > 0]
+    chart = figure("Share of the model's gain", height=70 + 26 * len(top))
+    chart.add_bar(
+        x=shares[top],
+        orientation="h",
+        marker_color=ACCENT,
+        texttemplate="%{x:.1%}",
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=[plotly_text(names[f]) for f in top],
+        hoverinfo="text",
+    )
+    ticks = named_ticks([plotly_text(names[f], 32) for f in top])
+    chart.update_xaxes(tickformat=".0%", range=[0, 1.1 * shares.max()])
+    return chart.update_yaxes(ticks, autorange="reversed").update_layout(margin_t=4)

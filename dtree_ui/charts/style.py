@@ -1,0 +1,56 @@
+"""The look that all charts share. Streamlit's theme supplies text and grid colours."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from dtree_core.data.schema import Column, Kind
+
+GREY = "#8a8f98"
+#: For series that are not classes, and so must not borrow their colours.
+ACCENT, SECOND, THIRD = "#7b5fd0", "#12a0a8", "#d1497a"
+
+#: Charts of rows draw an even sample of this many.
+MOST_POINTS = 3000
+
+
+def figure(x_title: str = "", y_title: str = "", *, height: int = 320) -> go.Figure:
+    return go.Figure(
+        layout={
+            "height": height,
+            "margin": {"l": 8, "r": 12, "t": 30, "b": 8},
+            "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"},
+            "xaxis": {"title": x_title, "automargin": True, "zeroline": False},
+            "yaxis": {"title": y_title, "automargin": True, "zeroline": False},
+            "dragmode": False,
+        }
+    )
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def named_ticks(names: list[str]) -> dict[str, Any]:
+    """For an axis of positions 0, 1, 2…, so that names that look alike or numeric stay apart."""
+    return {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False}
+
+
+def show_chart(chart: go.Figure, **options: Any) -> Any:
+    return st.plotly_chart(chart, config={"displayModeBar": False}, **options)
+
+
+def sample_of(n_points: int, most: int = MOST_POINTS) -> np.ndarray:
+    """Evenly spaced positions, both ends included."""
+    return np.linspace(0, n_points - 1, min(n_points, most)).round().astype(np.int64)
+
+
+def on_axis(values: np.ndarray, column: Column) -> np.ndarray:
+    """Encoded numbers or dates, as plotly takes them."""
+    if column.kind is not Kind.DATE:
+        return values
+    return pd.to_datetime(np.round(values), unit="us").to_numpy()

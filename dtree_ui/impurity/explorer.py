@@ -1,0 +1,162 @@
+"""The split explorer: every cut of one column at one node, under each criterion."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.evaluation.candidates import Candidates, candidates_of, column_gains, ranks_of
+from dtree_core.impurity import CRITERION_NAMES, highest_impurity
+from dtree_core.models.conditions import path_conditions
+from dtree_core.models.measuring import as_trained
+from dtree_core.models.membership import rows_at
+from dtree_core.models.tree import Tree
+from dtree_core.models.wording import counted, joined, rule_text, split_text
+from dtree_ui import jobs, state
+from dtree_ui.charts import impurity as charts
+from dtree_ui.charts.style import sample_of, show_chart
+from dtree_ui.impurity.formulas import figure_text, worked_lines
+from dtree_ui.text import in_sentence, shortened
+
+LISTED_NODES, MOST_STOPS = 200, 200
+_MEASURES = {**CRITERION_NAMES, "gain_ratio": "Gain ratio"}
+
+
+@st.fragment
+def show_explorer(tree: Tree, train: Dataset) -> None:
+    left, right = st.columns([3, 2])
+    with left:
+        node = _ask_node(tree)
+    place = f"{state.workspace().revision}_{node}"
+    rows = jobs.remember(
+        "explored", (tree, node), lambda: rows_at(tree, node, as_trained(tree, train))
+    )
+    if rows.n_rows < 2:
+        st.text("This node has too few rows to split. Choose another.")
+        return
+    gains = jobs.compute("column_gains", rows, partial(column_gains, rows), "Ranking the columns")
+    tested = int(np.argmax(gains.iloc[:, 0]) if tree.is_leaf[node] else tree.routes.feature[node])
+    names = train.schema.names
+    feature = right.selectbox(
+        "Column", range(len(names)), tested, names.__getitem__, **state.kept(f"explored_{place}")
+    )
+    candidates = jobs.compute(
+        "candidates", (rows, feature), partial(candidates_of, rows, feature), "Trying every cut"
+    )
+    if len(candidates):
+        _show_cuts(candidates, tree.criterion, f"{place}_{feature}")
+    else:
+        st.text(f"{names[feature]} has one value at this node, so it cannot split it.")
+    _show_ranking(gains, names)
+
+
+def _ask_node(tree: Tree) -> int:
+    selected = state.workspace().selected
+    start = (None if selected is None else tree.find(selected)) or 0
+
+    def describe() -> dict[int, str]:
+        return {
+            node: f"Node {tree.nodes.id[node]}, {counted(tree.nodes.n_rows[node], 'row')}: "
+            + shortened(rule_text(path_conditions(tree, node), tree.schema, most=3), 120)
+            for node in sorted({*range(min(tree.n_nodes, LISTED_NODES)), start})
+        }
+
+    labels = jobs.remember("node_labels", (tree, start), describe)
+    return st.selectbox(
+        "Node",
+        list(labels),
+        list(labels).index(start),
+        labels.__getitem__,
+        help="Any node that you select on the Tree page is listed too.",
+        **state.kept(f"explored_node_{state.workspace().revision}_{start}"),
+    )
+
+
+def _show_cuts(candidates: Candidates, criterion: str, place: str) -> None:
+    verdicts, schema = candidates.verdicts, candidates.data.schema
+    best = {name: each.best for name, each in verdicts.items()}
+
+    def label(candidate: int, by: str = criterion) -> str:
+        return split_text(candidates.split(candidate, by), schema, most=6)
+
+    st.text(_sentence({n: label(i, n) if verdicts[n].gains[i] else "" for n, i in best.items()}))
+    left, right = st.columns([3, 2])
+    cuts_slot = left.empty()
+    stops = np.union1d(sample_of(len(candidates), MOST_STOPS), list(best.values())).tolist()
+    chosen, kept = best[criterion], state.kept(f"cut_{place}")
+    if candidates.members is not None:
+        chosen = left.selectbox("Left side", stops, stops.index(chosen), label, **kept)
+    elif len(stops) > 1:
+        chosen = left.select_slider(
+            "Move the cut", stops, chosen, partial(charts.cut_label, candidates), **kept
+        )
+    with cuts_slot:
+        show_chart(charts.gains_over_histogram(candidates, chosen))
+    sides = candidates.sides(chosen, criterion)
+    with right.container(gap="xsmall"):
+        _show_curves(candidates.data, sides)
+    st.text(f"Left: {label(chosen)}. Right: the other rows.")
+    for slot, name in zip(st.columns(len(verdicts)), verdicts, strict=True):
+        with slot.container(border=True, gap="xxsmall", height="stretch"):
+            st.markdown(f"**{CRITERION_NAMES[name]}**")
+            st.text("\n".join(worked_lines(candidates, chosen, name)))
+
+
+def _sentence(best: dict[str, str]) -> str:
+    """`best` holds each criterion's best cut in words, or nothing if it sees no gain."""
+    backers: dict[str, list[str]] = {}
+    for name, cut in best.items():
+        backers.setdefault(cut, []).append(in_sentence(CRITERION_NAMES[name]))
+    parts = [
+        f"the best cut by {joined(names, 'and')} is {cut}"
+        if cut
+        else f"no cut gains anything by {joined(names)}"
+        for cut, names in backers.items()
+    ]
+    return f"Here, {'; '.join(parts)}."
+
+
+def _show_curves(rows: Dataset, sides: tuple[Dataset, Dataset]) -> None:
+    if not rows.n_classes:
+        show_chart(charts.error_curves(rows))
+        st.caption("RMSE is least at the mean, which outliers drag. Absolute error, at the median.")
+        return
+    chart_slot = st.empty()
+    scaled = st.toggle("Scale entropy to Gini's range", **state.kept("scaled_entropy"))
+    with chart_slot:
+        show_chart(charts.impurity_curves(rows, sides, scaled=scaled))
+    gini, entropy = (
+        figure_text(highest_impurity(c, rows.n_classes), c) for c in ("gini", "entropy")
+    )
+    bands = " A band spans all the ways to share the other rows." * (rows.n_classes > 2)
+    st.caption(
+        f"With {rows.n_classes} classes, Gini and error reach {gini}, and entropy {entropy}.{bands}"
+    )
+
+
+def _show_ranking(gains: pd.DataFrame, names: list[str]) -> None:
+    st.subheader("The best column at this node", anchor=False)
+    ranks = ranks_of(gains)
+    winners = {
+        measure: joined([names[f] for f in ranks.index[ranks[measure] == 1]], most=2)
+        for measure in gains
+    }
+    backers: dict[str, list[str]] = {}
+    for measure, winner in winners.items():
+        backers.setdefault(winner or "no column", []).append(in_sentence(_MEASURES[measure]))
+    st.text(
+        "First place: " + "; ".join(f"{w} by {joined(m, 'and')}" for w, m in backers.items()) + "."
+    )
+    table = pd.DataFrame({"Column": names})
+    for measure in gains:
+        name = "Squared error" if measure == "squared_error" else _MEASURES[measure]
+        table[name] = [
+            f"#{rank:.0f}  ({gain:.4g})" if rank > 0 else "no gain"
+            for rank, gain in zip(ranks[measure], gains[measure], strict=True)
+        ]
+    table["Ranks"] = np.where(ranks.nunique(axis=1, dropna=False) > 1, "≠ differ", "agree")
+    order = np.argsort(-gains.iloc[:, 0].to_numpy(), kind="stable")
+    st.dataframe(table.iloc[order], hide_index=True, height=min(38 + 35 * len(table), 318))
+    st.caption("Each column's rank, with the gain of its best two-way split in brackets.")

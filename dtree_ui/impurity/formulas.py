@@ -1,0 +1,66 @@
+"""A split's arithmetic, written out with the real numbers."""
+
+import numpy as np
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.evaluation.candidates import Candidates
+from dtree_core.impurity import CLASS_IMPURITIES, shown_impurity
+from dtree_core.models.wording import count_text, number_text
+
+MOST_TERMS = 3
+_INDEX_NAMES = {"gini": "Gini index", "entropy": "Weighted entropy", "squared_error": "Pooled RMSE"}
+_GAIN_NAMES = {"entropy": "Information gain"}
+
+
+def figure_text(value: float, criterion: str) -> str:
+    return f"{round(value, 4) + 0.0:g}" if criterion in CLASS_IMPURITIES else number_text(value, 4)
+
+
+def worked_lines(candidates: Candidates, candidate: int, criterion: str) -> list[str]:
+    """Each side's impurity, their weighted index, and the gain."""
+    verdicts = candidates.verdicts[criterion]
+    weights = verdicts.weights[candidate]
+    parent, index, *sides = shown_impurity(
+        criterion,
+        np.array([verdicts.parent, verdicts.index[candidate], *verdicts.impurities[candidate]]),
+    )
+
+    def figure(value: float) -> str:
+        return figure_text(value, criterion)
+
+    lines = [
+        f"{name}: {_impurity_formula(rows, criterion)} = {figure(value)}"
+        for name, rows, value in zip(
+            ("Left", "Right"), candidates.sides(candidate, criterion), sides, strict=True
+        )
+    ]
+    squared = "²" * (criterion == "squared_error")
+    mean = " + ".join(
+        f"{count_text(weight)}/{count_text(weights.sum())} × {figure(value)}{squared}"
+        for weight, value in zip(weights, sides, strict=True)
+    )
+    name = _INDEX_NAMES.get(criterion, "Weighted error")
+    gain = parent - index if verdicts.gains[candidate] else 0.0
+    fall = f"{figure(parent)} − {figure(index)} = {figure(gain)}"
+    return [
+        *lines,
+        f"{name}: {f'√({mean})' if squared else mean} = {figure(index)}",
+        f"{_GAIN_NAMES.get(criterion, 'Gain')}: {fall}",
+    ]
+
+
+def _impurity_formula(rows: Dataset, criterion: str) -> str:
+    if criterion == "squared_error":
+        return f"√(mean of (y − {number_text(np.average(rows.y, weights=rows.weights), 4)})²)"
+    if criterion == "absolute_error":
+        median = np.quantile(rows.y, 0.5, weights=rows.weights, method="inverted_cdf")
+        return f"mean of |y − {number_text(median, 4)}|"
+    weights = rows.class_weights()
+    total = count_text(weights.sum())
+    if criterion == "misclassification":
+        return f"1 − {count_text(weights.max())}/{total}"
+    listed = weights if criterion == "gini" and len(weights) <= MOST_TERMS else weights[weights > 0]
+    shares = [f"{count_text(weight)}/{total}" for weight in listed[:MOST_TERMS]]
+    terms = [f"({share})²" if criterion == "gini" else f"{share} log₂({share})" for share in shares]
+    terms += ["…"] * (len(listed) > MOST_TERMS)
+    return ("1 − " if criterion == "gini" else "−") + " − ".join(terms)

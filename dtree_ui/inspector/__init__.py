@@ -1,0 +1,143 @@
+"""The panel beside the tree: one node's rule, figures, rivals and rows."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.segments import Rival, rival_splits
+from dtree_core.export.cards import Cards
+from dtree_core.export.spreadsheet import to_csv
+from dtree_core.impurity import CRITERION_NAMES
+from dtree_core.models import wording
+from dtree_core.models.conditions import path_conditions
+from dtree_core.models.measuring import as_trained, measure
+from dtree_core.models.membership import rows_at
+from dtree_core.models.tree import Nodes, Tree
+from dtree_ui import jobs, state
+from dtree_ui.inspector.editor import show_editor
+from dtree_ui.navigation import link
+from dtree_ui.text import in_sentence
+
+SHOWN_RIVALS, SHOWN_ROWS = 8, 500
+
+
+def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) -> None:
+    def close() -> None:
+        state.workspace().selected = None
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**Node {tree.nodes.id[node]}**", width="stretch")
+        st.button("Close", type="tertiary", icon=":material/close:", on_click=close)
+    if fit is None:
+        _show_about(tree, node, None)
+        return
+    names = ["About", "Splits", "Rows", *["Edit"] * editable]
+    about, splits, table, *editor = st.tabs(names, key=f"inspector_{editable}", on_change="rerun")
+    train, test = fit.study.train, fit.study.test
+    if about.open:
+        with about:
+            tested = jobs.remember("tested", tree, partial(measure, tree, test)) if test else None
+            _show_about(tree, node, tested)
+        return
+    if table.open:
+        with table:
+            _show_rows(tree, node, fit)
+        return
+    rows = jobs.remember(
+        "node_rows", (tree, node), lambda: rows_at(tree, node, as_trained(tree, train))
+    )
+    min_leaf = fit.estimator.get_params().get("min_samples_leaf", 1)
+    find = partial(rival_splits, rows, tree.criterion, min_leaf)
+    rivals = jobs.compute("rivals", rows, find, "Trying each column")
+    if splits.open:
+        with splits:
+            _show_rivals(tree, node, rivals, rows)
+    else:
+        with editor[0]:
+            show_editor(fit, tree, node, rows, rivals[:SHOWN_RIVALS])
+
+
+def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
+    schema, card = tree.schema, Cards(tree).card(node)
+    rule = [wording.condition_text(c, schema, most=30) for c in path_conditions(tree, node)]
+    lines = ["If " + "\nand ".join(rule) + "," if rule else "With no question asked,"]
+    lines.append(f"the answer is {card.answer} ({card.qualifier}).")
+    st.text("\n".join(lines))
+    sources = {"Training": tree.nodes} | ({"Test": tested} if tested else {})
+    st.dataframe(_figures(tree, node, sources), hide_index=True, placeholder="–")
+    facts = [f"{card.impurity}."]
+    if tree.is_leaf[node]:
+        facts.append(f"It is a leaf because {wording.why_leaf(tree, node)}.")
+    else:
+        below = wording.counted(tree.leaves_below[node], "leaf", "leaves")
+        facts.append(f"It splits on {card.column}, and leads to {below}.")
+        facts += [f"{card.statistic} (adjusted)."] * bool(card.statistic)
+    st.text(" ".join(facts))
+
+
+def _figures(tree: Tree, node: int, sources: dict[str, Nodes]) -> pd.DataFrame:
+    names = tree.schema.class_names
+    table = {" ": ["All rows", *names] if names else ["Rows", "Centre"]}
+    for name, nodes in sources.items():
+        n_rows = nodes.n_rows[node]
+        centre = wording.number_text(nodes.value[node, 0], 4) if n_rows else "–"
+        counts = [wording.count_text(n) for n in (n_rows, *nodes.class_rows[node])]
+        table[name] = counts if names else [*counts, centre]
+    if names and not np.allclose(tree.nodes.weight, tree.nodes.n_rows):
+        weights = (tree.nodes.weight[node], *tree.nodes.class_weights[node])
+        table["Weight"] = [wording.count_text(weight) for weight in weights]
+    frame = pd.DataFrame(table)
+    return frame[(frame[list(sources)] != "0").any(axis=1) | (len(names) <= 4) | (frame.index == 0)]
+
+
+def _show_rivals(tree: Tree, node: int, rivals: list[Rival], rows: Dataset) -> None:
+    if not rivals:
+        st.text("No column can split this node: its rows agree, or are too few or too alike.")
+        return
+    names = tree.schema.names
+    if tied := [names[rival.split.feature] for rival in rivals if rival.tied]:
+        st.text(f"{wording.joined(tied, 'and', most=5)} tie for the best gain. The first one wins.")
+    marks = [
+        "used" if rival.split.feature == tree.routes.feature[node] else "ties" if rival.tied else ""
+        for rival in rivals
+    ]
+    table = pd.DataFrame(
+        {
+            "Split": [wording.split_text(rival.split, rows.schema) for rival in rivals],
+            "Gain": [rival.gain for rival in rivals],
+            " ": marks,
+        }
+    )
+    columns = {
+        "Split": st.column_config.TextColumn(width=170),
+        "Gain": st.column_config.NumberColumn(format="%.3g"),
+    }
+    st.dataframe(table.head(SHOWN_RIVALS), hide_index=True, column_config=columns)
+    st.caption(
+        f"Each column's best two-way split, by {in_sentence(CRITERION_NAMES[tree.criterion])}."
+    )
+    link("impurity", "See every cut at this node")
+
+
+def _show_rows(tree: Tree, node: int, fit: Fit) -> None:
+    study, frame = fit.study, state.workspace().choice.table.frame
+    parts = {"Training": (study.train, study.train_rows)}
+    parts |= {"Test": (study.test, study.test_rows)} if study.test else {}
+    part = st.radio("Rows", list(parts), horizontal=True, label_visibility="collapsed")
+    data, positions = parts[part]
+    shares = tree.shares_at(node, data.columns)
+    found = positions[shares > 0]
+    st.dataframe(frame.iloc[found[:SHOWN_ROWS]], hide_index=True, height=310, placeholder="")
+    if (shares % 1).any():
+        st.caption("Rows with a blank may be here only in part.")
+    st.download_button(
+        f"Download {wording.counted(len(found), 'row')}",
+        lambda: to_csv(frame.iloc[found]),
+        f"node-{tree.nodes.id[node]}.csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )

@@ -1,0 +1,111 @@
+"""Work done in the background, with progress and cancel. Results stay in the visitor's session."""
+
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from dtree_core import CARTClassifier
+from dtree_core.errors import Cancelled
+from dtree_core.work import Monitor
+
+T = TypeVar("T")
+
+#: Seconds after which work shows its progress.
+PATIENCE = 0.7
+
+#: Shared by all visitors. More workers than cores, so that short work never queues behind long.
+_pool = ThreadPoolExecutor(6, thread_name_prefix="dtree-job")
+
+
+@dataclass(frozen=True)
+class Job:
+    key: Hashable
+    monitor: Monitor
+    future: Future[Any]
+
+    @property
+    def cancelled(self) -> bool:
+        return bool(self.monitor.stop[0])
+
+
+@cache
+def start_compiling() -> Future[Any]:
+    """Compile the default model's kernels while the first visitor reads the first page."""
+    return _pool.submit(CARTClassifier(ccp_alpha="cv").fit, [[0], [1], [2], [3]], [0, 0, 1, 1])
+
+
+def start(name: str, key: Hashable, function: Callable[[], Any]) -> Job:
+    """The session's job of this name, begun afresh unless it already has this key.
+
+    The function runs in another thread, so it must not touch Streamlit or the session.
+    """
+    jobs = _jobs()
+    if name not in jobs or jobs[name].key != key:
+        forget(name)
+        monitor = Monitor()
+
+        def watched() -> Any:
+            with monitor.watching():
+                return function()
+
+        jobs[name] = Job(key, monitor, _pool.submit(watched))
+    return jobs[name]
+
+
+def result(job: Job, name: str, message: str) -> Any:
+    """Wait, showing progress. A click ends the wait but not the job. Raises `Cancelled`."""
+    slot = st.empty()
+    if not job.cancelled and not wait([job.future], PATIENCE).done:
+        with slot.container():
+            bar = st.progress(0.0, message)
+            st.button("Cancel", key=f"cancel_{name}", on_click=job.monitor.cancel)
+        while not wait([job.future], 0.15).done:
+            bar.progress(job.monitor.fraction, progress_text(job, message))
+        slot.empty()
+    if job.cancelled:
+        raise Cancelled
+    return job.future.result()
+
+
+def progress_text(job: Job, message: str) -> str:
+    if not start_compiling().done():
+        return "Preparing the engine. This takes about ten seconds, the first time only…"
+    return f"{job.monitor.message or message}…"
+
+
+def compute(name: str, key: Hashable, function: Callable[[], T], message: str) -> T:
+    """A result that the page cannot go on without. Each name keeps its latest result only."""
+    try:
+        return result(start(name, key, function), name, message)
+    except Cancelled:
+        st.info("Cancelled.")
+        st.button("Start again", key=f"again_{name}", on_click=forget, args=(name,))
+        st.stop()
+
+
+def remember(name: str, key: Hashable, function: Callable[[], T]) -> T:
+    """As `compute`, for work that is too quick to need a thread."""
+    memory = st.session_state.setdefault("remembered", {})
+    if name not in memory or memory[name][0] != key:
+        memory[name] = key, function()
+    return memory[name][1]
+
+
+def forget(name: str) -> None:
+    if job := _jobs().pop(name, None):
+        job.monitor.cancel()
+        job.future.cancel()
+
+
+def forget_all() -> None:
+    for name in list(_jobs()):
+        forget(name)
+    st.session_state.pop("remembered", None)
+
+
+def _jobs() -> dict[str, Job]:
+    return st.session_state.setdefault("jobs", {})

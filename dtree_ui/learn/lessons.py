@@ -1,0 +1,101 @@
+"""Reading, growing and pruning a tree."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtree_core.evaluation.candidates import candidates_of
+from dtree_core.evaluation.segments import rival_splits
+from dtree_core.models.conditions import edge_condition
+from dtree_core.models.membership import rows_at
+from dtree_core.models.wording import answer_text, condition_text, counted, size_text, split_text
+from dtree_core.pruning.cost_complexity import alpha_steps, closing_alphas, typical_alphas
+from dtree_core.selection.scores import SCORES
+from dtree_ui.impurity.formulas import worked_lines
+from dtree_ui.learn import hiring
+from dtree_ui.tree_view import Marks, show_tree
+
+HEIGHT = 560
+APPLICANT = (0, 0, 0, 0, 1, 1)
+
+
+def reading() -> None:
+    tree, data = hiring.tree(), hiring.study().train
+    left, right = st.columns([2, 3])
+    left.markdown(
+        f"A tree learnt from {data.n_rows} applicants who was hired. Start at the **root**, answer "
+        "each **node**'s question, and follow that **branch** until a **leaf** gives the answer. "
+        f"The **depth** is the most questions on the way: here, {tree.depth}."
+    )
+    slots = left.columns(3) * 2
+    row = [
+        slot.number_input(
+            name, 0, int(values.max()), start, key=f"learn_{name}", persist_state="session"
+        )
+        for slot, name, values, start in zip(
+            slots, data.schema.names, data.columns, APPLICANT, strict=True
+        )
+    ]
+    path = tree.path(tree.arrivals(np.array(row)[:, None]).leaves[0])
+    steps = [condition_text(edge_condition(tree, node), tree.schema) for node in path[1:]]
+    answer = answer_text(tree.node_answers[path[-1]], tree.schema)
+    left.text(f"This applicant has {', then '.join(steps)}. Hired: {answer}.")
+    left.caption("1 is yes and 0 is no. Change an answer, and watch the path move.")
+    deepest = tree.n_nodes - 1
+    notes = {0: "root", 1: "branch", 2: "leaf", 4: "node", deepest: f"depth {tree.depth}"}
+    with right:
+        marks = Marks(lit=path, revealed=[deepest], notes=notes)
+        show_tree(tree, key="learn_reading", height=HEIGHT, marks=marks)
+
+
+def growing() -> None:
+    tree, data = hiring.tree(), hiring.study().train
+    splits = np.flatnonzero(~tree.is_leaf)
+    left, right = st.columns([2, 3])
+    left.markdown(
+        "At each node, try every cut of every column. The one with the lowest **Gini index** "
+        "leaves its two sides least mixed, and wins."
+    )
+    step = left.slider("Split", 1, len(splits), key="learn_step", persist_state="session")
+    node = int(splits[step - 1])
+    rows, impurity = rows_at(tree, node, data), tree.nodes.impurity[node]
+    rivals = rival_splits(rows, "gini")
+    table = pd.DataFrame(
+        {
+            "Each column's best cut": [split_text(rival.split, data.schema) for rival in rivals],
+            "Gini index": [round(impurity - rival.gain, 4) for rival in rivals],
+        }
+    )
+    left.dataframe(table, hide_index=True, row_height=26)
+    winner = candidates_of(rows, int(tree.routes.feature[node]))
+    left.text("\n".join(worked_lines(winner, winner.verdicts["gini"].best, "gini")))
+    with right:
+        grown = tree.collapse(np.arange(tree.n_nodes) > node)
+        marks = Marks(selected=node, revealed=tree.children(node))
+        show_tree(grown, key="learn_growing", height=HEIGHT, marks=marks)
+
+
+def pruning() -> None:
+    tree, data = hiring.tree(), hiring.study().train
+    left, right = st.columns([2, 3])
+    left.markdown(
+        "A tree grown to the end learns the accidents of its rows, and does worse on new ones. "
+        "**Pre-pruning** stops early. **Post-pruning** grows it all, then cuts the branches that "
+        "gain least for their leaves, so it can keep a weak split that leads to a strong one."
+    )
+    depth = left.slider("Pre-pruning: maximum depth", 0, tree.depth, tree.depth, key="learn_depth")
+    shallow = tree.collapse(tree.node_depth >= depth)
+    alphas = typical_alphas(alpha_steps(closing_alphas(tree))).round(3).tolist()
+    alpha = left.select_slider(
+        "Post-pruning: alpha, the price of a leaf", alphas, alphas[1], key="learn_alpha"
+    )
+    pruned = shallow.collapse(closing_alphas(shallow) <= alpha)
+    right_rows = round(data.n_rows * SCORES["accuracy"].of(data, pruned.answers(data.columns)))
+    left.text(
+        f"With {size_text(pruned)} of {tree.n_leaves}, it gets {right_rows} of its "
+        f"{counted(data.n_rows, 'row')} right. Only rows that it has not seen can say which size "
+        "is best: the Pruning page finds that by cross-validation."
+    )
+    with right:
+        marks = Marks(revealed=[tree.n_nodes - 1])
+        show_tree(pruned, key="learn_pruning", height=HEIGHT, cut_from=tree, marks=marks)

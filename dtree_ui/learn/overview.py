@@ -1,0 +1,73 @@
+"""How the algorithms differ, and what trees are good and bad at."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtree_core.algorithms.cart import grow_cart
+from dtree_core.estimators.base import fit_model
+from dtree_core.models.wording import size_text
+from dtree_ui import jobs
+from dtree_ui.algorithms import ALGORITHMS
+from dtree_ui.learn import hiring
+
+
+@cache
+def _table() -> pd.DataFrame:
+    study, rows = hiring.study(), []
+    for name, algorithm in ALGORITHMS.items():
+        model = fit_model(algorithm.default(study), study.train)
+        credit = model.importances()
+        leader = model.schema.names[np.argmax(credit)] if credit.any() else "no column"
+        rows.append(
+            {
+                "Algorithm": name,
+                "Predicts": "Classes, numbers" if len(algorithm.estimators) > 1 else "Classes",
+                "Splits": algorithm.splits,
+                "Finds its size by": algorithm.stops,
+                "On the hiring table": f"{size_text(model)}, relying most on {leader}",
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def algorithms() -> None:
+    st.table(
+        jobs.compute("learn_algorithms", None, _table, "Running each algorithm"), hide_index=True
+    )
+    for name, algorithm in ALGORITHMS.items():
+        st.markdown(f"**{name}.** {algorithm.advice}")
+
+
+def strengths() -> None:
+    data, tree = hiring.study().train, hiring.tree()
+    without = (
+        grow_cart(data.take(np.arange(data.n_rows) != row), "gini") for row in range(data.n_rows)
+    )
+    n_changed = sum(not np.array_equal(t.routes.feature, tree.routes.feature) for t in without)
+    left, right = st.columns(2)
+    left.markdown(
+        """
+**Strengths**
+
+- Anyone can follow an answer, question by question.
+- Numbers, categories, dates and blanks need no preparation, and no scaling.
+- It finds thresholds, and columns that matter only together, by itself.
+- It is quick to fit, and runs anywhere as plain rules or SQL.
+"""
+    )
+    right.markdown(
+        f"""
+**Weaknesses**
+
+- It is unstable. For {n_changed} of the {data.n_rows} applicants, leaving out just that one changes
+  which questions the tree asks.
+- It overfits unless it is pruned.
+- It leans to the commonest class, unless the classes are balanced.
+- It answers in steps: a smooth trend needs many leaves, and outliers drag a leaf's mean.
+- It is greedy: the best split now need not lead to the best tree.
+"""
+    )
+    st.caption("The Train page looks for imbalance, outliers, overfitting and leaks in your table.")

@@ -1,0 +1,63 @@
+"""What pruning did: the figures before and after, and the smaller model itself."""
+
+import numpy as np
+import streamlit as st
+
+from dtree_core.evaluation.fit import Fit
+from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree
+from dtree_core.models.wording import counted
+from dtree_core.pruning.same_answer import merge_same_answers
+from dtree_core.selection.scores import Score
+from dtree_ui import jobs, state
+from dtree_ui.text import capitalised, score_text
+from dtree_ui.tree_view import show_tree
+from dtree_ui.views import show_briefly
+
+HEIGHT = 420
+
+
+def show_change(
+    before: Model, after: Model, score_before: float, score_after: float, score: Score
+) -> None:
+    changes = {capitalised(after.unit[1]): f"{before.size:,} → {after.size:,}"}
+    if isinstance(before, Tree) and isinstance(after, Tree):
+        changes["Depth"] = f"{before.depth} → {after.depth}"
+    changes[score.label] = f"{score_text(score_before, score)} → {score_text(score_after, score)}"
+    for label, change in changes.items():
+        st.markdown(f":small[:gray[{label}]]  \n**{change}**", width="content")
+    st.space("stretch")
+
+
+def show_model(model: Model, uncut: Model) -> None:
+    if not (isinstance(model, Tree) and isinstance(uncut, Tree)):
+        show_briefly(model, HEIGHT)
+    elif _is_part(model, uncut):
+        show_tree(model, key="pruned", height=HEIGHT, cut_from=uncut, tiny=True)
+    else:  # Raised branches and merged leaves have no place in the picture that they came from.
+        pair = {"Unpruned": uncut, "Pruned": model}
+        for slot, (name, tree) in zip(st.columns(2), pair.items(), strict=True):
+            with slot.container(gap="xxsmall"):
+                st.caption(name)
+                show_tree(tree, key=name, height=HEIGHT - 24, small=True)
+
+
+def _is_part(tree: Tree, whole: Tree) -> bool:
+    kept = np.flatnonzero(np.isin(whole.nodes.id, tree.nodes.id))
+    return np.array_equal(whole.nodes.n_rows[kept], tree.nodes.n_rows)
+
+
+def show_merging(fit: Fit, tree: Tree, score: Score) -> None:
+    merged = jobs.remember("merged", tree, lambda: merge_same_answers(tree))
+    if merged.n_leaves == tree.n_leaves:
+        st.text("No sibling leaves of the current tree give the same answer: nothing to merge.")
+        show_tree(tree, key="pruned", height=HEIGHT)
+        return
+    saved = counted(tree.n_leaves - merged.n_leaves, "leaf", "leaves")
+    st.text(f"Merging sibling leaves that give the same answer saves {saved}.")
+    after = fit.changed_to(merged, "merged", None if tree.blends else fit.cv)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        old, new = (score.of(fit.study.reporting, each.reported_answers) for each in (fit, after))
+        show_change(tree, merged, old, new, score)
+        st.button("Use this tree", type="primary", on_click=state.set_fit, args=(after,))
+    show_model(merged, tree)

@@ -1,0 +1,179 @@
+"""How good the current model is."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtree_core.evaluation import diagnostics
+from dtree_core.evaluation.fit import Fit, baseline_answer, baseline_fold_scores, baseline_score
+from dtree_core.evaluation.fit import beats as beats_score
+from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT
+from dtree_core.models.tree import Stop, Tree
+from dtree_core.models.wording import (
+    answer_text,
+    counted,
+    number_text,
+    size_text,
+    why_leaf,
+)
+from dtree_core.selection.scores import Score, scores_for
+from dtree_ui import jobs, state
+from dtree_ui.algorithms import algorithm_of
+from dtree_ui.charts import scores as charts
+from dtree_ui.charts.style import show_chart
+from dtree_ui.controls import pin_button
+from dtree_ui.navigation import link
+from dtree_ui.text import gap_text, in_sentence, md, score_text
+
+
+def show_scores(fit: Fit, score: Score) -> None:
+    study, train = fit.study, fit.study.train
+    baseline_cv = float(baseline_fold_scores(study, score).mean())
+    st.text(_verdict(fit, score, baseline_cv))
+
+    def card(slot: st.delta_generator.DeltaGenerator, label: str, value: str, note: str) -> None:
+        with slot.container(border=True, gap="xxsmall", height="stretch"):
+            st.metric(label, value)
+            st.caption(note)
+
+    def baseline(value: float) -> str:
+        return f"Baseline {score_text(value, score)}"
+
+    first, second, third, fourth = st.columns([3, 4, 3, 2])
+    card(
+        first,
+        f"Training, {counted(train.n_rows, 'row')}",
+        score_text(fit.train_score(score), score),
+        baseline(baseline_score(train, train, score)),
+    )
+    if fit.cv:
+        mean, error = fit.cv.summary(score)
+        kind = "optimistic" if fit.cv.optimistic else "nested" if fit.cv.nested else ""
+        label = ", ".join(
+            filter(None, ["Cross-validation", counted(len(study.folds), "fold"), kind])
+        )
+        note = f"{baseline(baseline_cv)} · standard error {gap_text(error, score)}"
+        card(second, label, score_text(mean, score), note)
+    else:
+        card(second, "Cross-validation", "None", "Edits by hand cannot be cross-validated.")
+    if study.test and (tested := fit.test_score(score)) is not None:
+        label = f"Test, {counted(study.test.n_rows, 'row')}"
+        note = baseline(baseline_score(train, study.test, score))
+        card(third, label, score_text(tested, score), note)
+    else:
+        small = train.n_rows < FEWEST_ROWS_TO_SPLIT
+        cause = f"Under {FEWEST_ROWS_TO_SPLIT} rows: all" if small else "All rows"
+        card(third, "Test", "None", f"{cause} are used for training.")
+    with fourth.container(gap="xxsmall"):
+        link("tree", "Read it")
+        link("pruning", "Prune it")
+        pin_button(fit)
+    st.caption(md(_footnote(fit, score)))
+
+
+def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
+    study, model = fit.study, fit.model
+    if fit.cv:
+        value, baseline, where = fit.cv.summary(score)[0], baseline_cv, "in cross-validation"
+    else:
+        rows, where = study.reporting, "on the test rows" if study.test else "on the training rows"
+        value, baseline = (
+            score.of(rows, fit.reported_answers),
+            baseline_score(study.train, rows, score),
+        )
+    answer = answer_text(baseline_answer(study.train, score), model.schema)
+    text = (
+        f"{fit.title}, with {size_text(model)}: {in_sentence(score.label)} is "
+        f"{score_text(value, score)} {where}, against {score_text(baseline, score)} for the "
+        f"baseline, which always answers {answer}."
+    )
+    if isinstance(model, Tree) and model.n_nodes == 1 and model.nodes.stop[0] != Stop.PURE:
+        return f"{text} The tree is a single leaf: {why_leaf(model, 0)}."
+    return text if beats_score(value, baseline, score) else f"{text} It does not beat the baseline."
+
+
+def _footnote(fit: Fit, score: Score) -> str:
+    notes = [algorithm_of(fit.estimator).footnote]
+    if fit.cv and fit.cv.nested:
+        notes.append("Nested: each fold chose the tree's size afresh, so the score is fair.")
+    if fit.cv and fit.cv.optimistic:
+        notes.append("Optimistic: the same folds chose the size, so trust the test score more.")
+    if fit.study.n_dropped:
+        notes.append(f"Dropped for having no target: {counted(fit.study.n_dropped, 'row')}.")
+    if not score.higher_is_better:
+        notes.append("A lower error is better.")
+    return " ".join(notes)
+
+
+def show_details(fit: Fit) -> None:
+    rows = "test rows" if fit.study.test else "training rows"
+    if fit.model.schema.classes:
+        _show_classes(fit, rows)
+    else:
+        _show_residuals(fit, rows)
+    importances = jobs.remember("importances", fit.model, fit.model.importances)
+    st.subheader("Which columns matter", anchor=False)
+    if importances.any():
+        show_chart(charts.importance(fit.model.schema.names, importances))
+    else:
+        st.text("The model uses no column.")
+
+
+def _show_classes(fit: Fit, rows: str) -> None:
+    data, names = fit.study.reporting, fit.model.schema.class_names
+    counts = diagnostics.confusion(data, fit.reported_answers)
+    left, right = st.columns(2)
+    left.subheader(f"Answers on the {rows}", anchor=False)
+    with left:
+        show_chart(charts.confusion(counts, names))
+    right.subheader("By class", anchor=False)
+    table = diagnostics.class_table(counts)
+    table.insert(0, "class", names)
+
+    def share(label: str, meaning: str) -> object:
+        return st.column_config.NumberColumn(label, help=meaning, format="percent", step=0.001)
+
+    columns: dict = {
+        "class": "Class",
+        "rows": "Rows",
+        "precision": share("Precision", "Of the rows given this class, the share that have it."),
+        "recall": share("Recall", "Of the rows that have this class, the share that are given it."),
+        "f1": share("F1", "The harmonic mean of precision and recall."),
+    }
+    right.dataframe(table, hide_index=True, column_config=columns, placeholder="–")
+
+    totals = counts.sum(axis=1)
+    present = [k for k in range(len(names)) if 0 < totals[k] < data.n_rows]
+    if not present:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Telling one class from the rest", anchor=False)
+        k = st.selectbox(
+            "Class",
+            present,
+            int(np.argmin(totals[present])),
+            names.__getitem__,
+            label_visibility="collapsed",
+            width=220,
+            **state.kept("curve_class"),
+        )
+    curves = diagnostics.threshold_curves(data, fit.reported_outputs, k)
+    left, right = st.columns(2)
+    with left:
+        show_chart(charts.roc(curves, k))
+    with right:
+        show_chart(charts.precision_recall(curves, k, totals[k] / data.n_rows))
+
+
+def _show_residuals(fit: Fit, rows: str) -> None:
+    data, answers = fit.study.reporting, fit.reported_answers
+    figures = pd.Series({s.label: s.of(data, answers) for s in scores_for(data.task)})
+    if data.n_rows > 1:
+        figures["R²"] = diagnostics.r_squared(data, answers)
+    st.subheader(f"Answers on the {rows}", anchor=False)
+    st.text(" · ".join(f"{name} {number_text(value, 4)}" for name, value in figures.items()))
+    left, right = st.columns(2)
+    with left:
+        show_chart(charts.predicted_against_actual(data.y, answers))
+    with right:
+        show_chart(charts.residuals(data.y, answers))

@@ -1,0 +1,75 @@
+"""The choice of algorithm, its settings, and how the rows are divided."""
+
+from typing import Any
+
+import streamlit as st
+
+from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT, Study
+from dtree_ui import state
+from dtree_ui.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, algorithm_of
+from dtree_ui.controls import unless_edited
+
+
+def ask_training(study: Study) -> None:
+    """The widgets start again from the current model's settings whenever that changes."""
+    space = state.workspace()
+    current = space.requested or (space.fit and space.fit.estimator)
+    trained = algorithm_of(current) if current else DEFAULT_ALGORITHM
+    prefix = state.key(f"train_{space.revision}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        name = st.segmented_control(
+            "Algorithm",
+            list(ALGORITHMS),
+            default=trained.name,
+            required=True,
+            label_visibility="collapsed",
+            key=f"{prefix}_algorithm",
+            persist_state="session",
+        )
+        algorithm = ALGORITHMS[str(name)]
+        applies = study.task in algorithm.estimators
+        pressed = st.button("Train", type="primary", disabled=not applies, width=90)
+        st.caption(algorithm.advice if applies else "", width="stretch")
+    if not applies:
+        able = ", ".join(a.name for a in ALGORITHMS.values() if study.task in a.estimators)
+        st.info(f"{algorithm.refusal} For this target, choose one of {able}.")
+        return
+
+    start = current if current and algorithm is trained else algorithm.default(study)
+    with st.expander("Settings"):
+        estimator = algorithm.ask(start, study, f"{prefix}_{name}")
+        division = _ask_division(study)
+
+    def retrain() -> None:
+        state.set_choice(space.choice, **division)
+        if "random_state" in estimator.get_params():
+            estimator.set_params(random_state=state.workspace().problem.seed)
+        state.request_fit(estimator)
+
+    if pressed:
+        unless_edited(retrain)
+    elif space.fit and algorithm is not trained:
+        st.caption(f"Press Train to fit {name}. The results below are still {trained.name}'s.")
+
+
+def _ask_division(study: Study) -> dict[str, Any]:
+    first, second, _ = st.columns([1, 1, 2])
+    percent = first.number_input(
+        "Test rows (%)",
+        0,
+        50,
+        round(100 * study.problem.test_share),
+        5,
+        disabled=study.test is None and study.train.n_rows < FEWEST_ROWS_TO_SPLIT,
+        help="Set aside before training, with each class in proportion. They choose nothing.",
+        **state.kept("test_share"),
+    )
+    seed = second.number_input(
+        "Seed",
+        0,
+        10**6,
+        study.problem.seed,
+        help="Decides which rows are set aside, and the folds.",
+        **state.kept("seed"),
+    )
+    return {"test_share": percent / 100, "seed": seed}

@@ -1,0 +1,60 @@
+"""The interactive tree. Python draws each node; the browser places, folds and zooms them."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.models.tree import Tree
+from dtree_ui import jobs
+from dtree_ui.tree_view import assets
+from dtree_ui.tree_view.scene import Marks, Scene
+
+__all__ = ["Marks", "show_tree"]
+
+_ENTRY = """
+export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
+  showTree(parentElement, data, {
+    select: (id) => setTriggerValue("clicked", { id }),
+    need: (ids) => setStateValue("opened", ids),
+  });
+}
+"""
+
+
+def show_tree(
+    tree: Tree,
+    *,
+    key: str,
+    height: int = 480,
+    marks: Marks | None = None,
+    on_select: Callable[[int | None], None] | None = None,
+    cut_from: Tree | None = None,
+    train: Dataset | None = None,
+    test: Dataset | None = None,
+    sideways: bool = False,
+    tiny: bool = False,
+    small: bool = False,
+) -> None:
+    """`on_select` gets a clicked node's number.
+
+    `tiny` nodes say little, so that more fit. A `small` view has them, few buttons and no legend.
+    """
+    parts = (tree, cut_from, train, test, tiny or small)
+    scene = jobs.remember(f"scene_{key}", parts, lambda: Scene(*parts))
+    opened = st.session_state.get(key, {}).get("opened") or []
+    options = {"view": key, "height": height, "sideways": sideways, "small": small}
+
+    def clicked() -> None:
+        if on_select and (click := st.session_state[key].get("clicked")):
+            on_select(click["id"])
+
+    component = st.components.v2.component(
+        "tree_view", css=assets.style(), js=assets.script() + _ENTRY
+    )
+    component(
+        key=key,
+        data={**scene.payload(marks or Marks(), opened), **options, "selectable": bool(on_select)},
+        on_clicked_change=clicked,
+        on_opened_change=lambda: None,
+    )

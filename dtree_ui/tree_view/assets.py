@@ -1,0 +1,25 @@
+"""The tree view's script and style, as text. They need nothing from Streamlit or the network."""
+
+from functools import cache
+from pathlib import Path
+
+from dtree_core.export.markup import STYLE
+
+_HERE = Path(__file__).parent
+
+
+def read(name: str) -> str:
+    return (_HERE / name).read_text("utf-8")
+
+
+@cache
+def script() -> str:
+    """Defines `showTree(host, data, tell)`."""
+    library = read("vendor/d3-hierarchy.min.js")
+    wrapped = f"const d3 = {{}};\n(function (exports, module) {{\n{library}\n}})(d3, {{}});"
+    return "\n".join([wrapped, *map(read, ("layout.js", "camera.js", "view.js"))])
+
+
+@cache
+def style() -> str:
+    return STYLE + read("view.css")

@@ -1,0 +1,69 @@
+// Pan and zoom. `view` holds x, y and scale, and `moved` once the user has taken over.
+
+function makeCamera(svg, world, view) {
+  const size = () => svg.getBoundingClientRect();
+  const apply = () =>
+    world.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
+
+  function zoom(factor, x = size().width / 2, y = size().height / 2) {
+    const scale = Math.min(3, Math.max(0.02, view.scale * factor));
+    view.x = x - ((x - view.x) * scale) / view.scale;
+    view.y = y - ((y - view.y) * scale) / view.scale;
+    Object.assign(view, { scale, moved: true });
+    apply();
+  }
+
+  // With a `least` scale that does not show everything, the view is centred on `focus`.
+  function fit(box, least = 0, focus = null) {
+    const { width, height } = size();
+    view.scale = Math.max(least, Math.min(1.25, scaleToFit(box, size())));
+    view.x = width / 2 - ((box.left + box.right) / 2) * view.scale;
+    const spare = height - (box.bottom - box.top) * view.scale;
+    view.y = Math.max(6, Math.min(spare / 2, 40)) - box.top * view.scale;
+    if (focus) reveal(focus);
+    apply();
+  }
+
+  function reveal(node) {
+    const { width, height } = size();
+    const shift = (low, high, room) => Math.max(0, 8 - low) - Math.max(0, high - room + 8);
+    const [x, y] = [view.x + node.x * view.scale, view.y + node.y * view.scale];
+    const half = (node.data.width / 2) * view.scale;
+    view.x += shift(x - half, x + half, width);
+    view.y += shift(y - 12 * view.scale, y + (node.data.height + 8) * view.scale, height);
+    apply();
+  }
+
+  const pointers = new Map();
+  let travelled = 0;
+  svg.addEventListener("pointerdown", (event) => {
+    pointers.set(event.pointerId, [event.clientX, event.clientY]);
+    travelled = 0;
+  });
+  svg.addEventListener("pointermove", (event) => {
+    const last = pointers.get(event.pointerId);
+    if (!last || !event.buttons) return;
+    const now = [event.clientX, event.clientY];
+    const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+    const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
+    pointers.set(event.pointerId, now);
+    travelled += distance(now, last);
+    if (travelled < 5) return;
+    svg.setPointerCapture(event.pointerId);
+    if (other) return zoom(distance(now, other) / distance(last, other));
+    Object.assign(view, { x: view.x + now[0] - last[0], y: view.y + now[1] - last[1], moved: true });
+    apply();
+  });
+  for (const type of ["pointerup", "pointercancel"]) {
+    svg.addEventListener(type, (event) => pointers.delete(event.pointerId));
+  }
+  // A bare wheel scrolls the page, except in full screen. A touchpad's pinch arrives with Ctrl.
+  svg.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && !event.metaKey && !document.fullscreenElement) return;
+    event.preventDefault();
+    const step = Math.max(-40, Math.min(40, event.deltaY));
+    zoom(Math.exp(-step / 160), event.clientX - size().left, event.clientY - size().top);
+  });
+
+  return { size, apply, zoom, fit, reveal, dragged: () => travelled >= 5 };
+}

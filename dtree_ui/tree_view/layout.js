@@ -1,0 +1,83 @@
+// Where each unfolded node goes. Nothing here touches the page.
+
+const LABEL = 30; // Room above a card for its edge's label.
+const PILL = 18; // Room below a card for its fold button.
+const LEGIBLE = 0.82;
+
+// Nodes by number, each with the children that have been sent so far.
+function linked(list) {
+  const nodes = new Map(list.map((node) => [node.id, { ...node, children: [] }]));
+  for (const node of nodes.values()) {
+    const parent = nodes.get(node.parent);
+    node.depth = parent ? parent.depth + 1 : 0;
+    parent?.children.push(node);
+  }
+  return nodes;
+}
+
+// The visible nodes, each with the middle of its card's top edge, and the box around them all.
+function arrange(root, open, sideways) {
+  const top = d3.hierarchy(root, (node) => (open.has(node.id) ? node.children : null));
+  const placed = top.descendants();
+  const breadth = ({ data }) => (sideways ? data.height + LABEL + 8 : data.width + 8);
+  d3
+    .tree()
+    .nodeSize([1, 1])
+    .separation((a, b) => (breadth(a) + breadth(b)) / 2 + (a.parent === b.parent ? 0 : 6))(top);
+
+  const extents = [];
+  for (const { depth, data } of placed) {
+    extents[depth] = Math.max(extents[depth] ?? 0, sideways ? data.width : data.height);
+  }
+  const starts = [0];
+  for (const extent of extents) starts.push(starts.at(-1) + extent + (sideways ? 62 : LABEL + 22));
+
+  const box = { left: Infinity, right: -Infinity, top: Infinity, bottom: -Infinity };
+  for (const node of placed) {
+    const { width, height, hides } = node.data;
+    [node.x, node.y] = sideways
+      ? [starts[node.depth] + width / 2, node.x - height / 2]
+      : [node.x, starts[node.depth]];
+    box.left = Math.min(box.left, node.x - width / 2);
+    box.right = Math.max(box.right, node.x + width / 2 + (sideways && hides ? 76 : 0));
+    box.top = Math.min(box.top, node.y - (node.depth ? LABEL : 12));
+    box.bottom = Math.max(box.bottom, node.y + height + (hides ? PILL : 8));
+  }
+  return { placed, box };
+}
+
+function scaleToFit(box, size) {
+  return Math.min(
+    (size.width - 16) / (box.right - box.left),
+    (size.height - 12) / (box.bottom - box.top),
+  );
+}
+
+// Unfold the largest nodes first, each only if the text then stays legible.
+function unfoldWhatFits(root, forced, sideways, size) {
+  const open = new Set([root.id, ...forced]);
+  const scale = () => scaleToFit(arrange(root, open, sideways).box, size);
+  const least = Math.min(LEGIBLE, scale());
+  const waiting = [root];
+  for (let tries = 0; waiting.length && tries < 120; tries++) {
+    const node = waiting.sort((a, b) => b.rank - a.rank).pop();
+    if (!node.children.length) continue;
+    if (!open.has(node.id)) {
+      open.add(node.id);
+      if (least < LEGIBLE || scale() < least) open.delete(node.id);
+    }
+    if (open.has(node.id)) waiting.push(...node.children);
+  }
+  return open;
+}
+
+function edgePath(parent, child, sideways) {
+  if (sideways) {
+    const [x0, y0] = [parent.x + parent.data.width / 2, parent.y + parent.data.height / 2];
+    const [x1, y1] = [child.x - child.data.width / 2, child.y + child.data.height / 2];
+    return `M${x0} ${y0}C${(x0 + x1) / 2} ${y0} ${(x0 + x1) / 2} ${y1} ${x1} ${y1}`;
+  }
+  const [y0, y1] = [parent.y + parent.data.height, child.y - 14];
+  const middle = (y0 + y1) / 2 - 2;
+  return `M${parent.x} ${y0}C${parent.x} ${middle} ${child.x} ${middle} ${child.x} ${y1}V${child.y}`;
+}

@@ -1,0 +1,139 @@
+"""What the browser is sent: the drawings of the nodes that are, or may soon be, unfolded."""
+
+import hashlib
+import heapq
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.export.cards import LISTED_CLASSES, Cards
+from dtree_core.export.drawing import draw_node, draw_tiny_node
+from dtree_core.export.sketches import Sketches
+from dtree_core.models.measuring import measure
+from dtree_core.models.membership import Membership
+from dtree_core.models.tree import Tree
+
+#: Sent unasked: more than a screen can show legibly.
+FIRST_NODES = 45
+#: Below each node that the user unfolds, so that the next clicks need no round trip.
+NODES_AHEAD = 6
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What to point out, by node number."""
+
+    selected: int | None = None
+    #: If given, these stand out and the rest fade.
+    lit: Collection[int] | None = None
+    #: Their ancestors are unfolded.
+    revealed: Collection[int] = ()
+    #: A few words on a node.
+    notes: Mapping[int, str] = field(default_factory=dict)
+
+
+class Scene:
+    """One tree in one style. It keeps its drawings, so that a click redraws nothing."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        cut_from: Tree | None = None,
+        train: Dataset | None = None,
+        test: Dataset | None = None,
+        tiny: bool = False,
+    ) -> None:
+        """`cut_from` adds its other nodes in grey, `train` small charts, and `test` its counts."""
+        self.tiny = tiny
+        self.whole = whole = cut_from or tree
+        self.cards = Cards(tree, measure(tree, test) if test else None)
+        self.cut_cards = Cards(whole)
+        self.sketches = Sketches(self.cards, Membership(tree, train)) if train else None
+        self.kept = _positions(whole.nodes.id, tree.nodes.id)
+        shape = (whole.routes.feature[:15], whole.nodes.n_rows[:1], np.array([whole.n_nodes]))
+        self.signature = hashlib.sha256(b"".join(a.tobytes() for a in shape)).hexdigest()[:12]
+        self._drawn: dict[int, dict[str, Any]] = {}
+
+    def payload(
+        self, marks: Marks, opened: Collection[int] = (), first: int = FIRST_NODES
+    ) -> dict[str, Any]:
+        whole, ids = self.whole, self.whole.nodes.id
+        revealed = [*marks.revealed, *([] if marks.selected is None else [marks.selected])]
+        above = {n for target in self._find(revealed) for n in whole.path(target)[:-1]}
+        unfolded = above | self._heaviest(0, first)
+        for node in self._find(opened):
+            unfolded |= {*whole.path(node), *self._heaviest(node, NODES_AHEAD)}
+        shown = sorted({0, *(child for node in unfolded for child in whole.children(node))})
+        return {
+            "signature": self.signature,
+            "nodes": [self._node(node) for node in shown],
+            "legend": self.cards.legend(),
+            "key": self._key(),
+            "selected": marks.selected,
+            "lit": None
+            if marks.lit is None
+            else ids[shown][np.isin(ids[shown], list(marks.lit))].tolist(),
+            "above": sorted(ids[list(above)].tolist()),
+            "notes": {str(number): note for number, note in marks.notes.items()},
+        }
+
+    def _find(self, numbers: Collection[int]) -> list[int]:
+        return np.flatnonzero(np.isin(self.whole.nodes.id, list(numbers))).tolist()
+
+    def _rank(self, node: int) -> float:
+        """Lowest first: larger nodes, and all that stay before any that is cut."""
+        n_rows, kept = self.whole.nodes.n_rows, self.kept[node]
+        stays_split = kept >= 0 and not self.cards.tree.is_leaf[kept]
+        return -float(n_rows[node] / n_rows[0]) - stays_split
+
+    def _heaviest(self, top: int, most: int) -> set[int]:
+        """The nodes to unfold, from `top` down, to show about this many."""
+        waiting, unfolded = [(0.0, top)], set()
+        while waiting and most > 0:
+            node = heapq.heappop(waiting)[1]
+            unfolded.add(node)
+            for child in self.whole.children(node):
+                heapq.heappush(waiting, (self._rank(child), child))
+                most -= 1
+        return unfolded
+
+    def _node(self, node: int) -> dict[str, Any]:
+        if node not in self._drawn:
+            whole, tree, kept = self.whole, self.cards.tree, int(self.kept[node])
+            is_cut = kept < 0
+            cards, place = (self.cut_cards, node) if is_cut else (self.cards, kept)
+            sketches = None if is_cut else self.sketches
+            drawing = (
+                draw_tiny_node(cards, place) if self.tiny else draw_node(cards, place, sketches)
+            )
+            hides_cut = is_cut or bool(tree.is_leaf[kept])
+            below = whole.leaves_below[node] if hides_cut else tree.leaves_below[kept]
+            self._drawn[node] = {
+                **vars(drawing),
+                "id": int(whole.nodes.id[node]),
+                "parent": int(whole.nodes.id[whole.parent[node]]) if node else None,
+                "hides": 0 if whole.is_leaf[node] else int(below),
+                "hidesCut": hides_cut,
+                "cut": is_cut,
+                "rank": self._rank(node),
+            }
+        return self._drawn[node]
+
+    def _key(self) -> str:
+        cards = self.cards
+        if self.tiny:
+            return ""
+        if not cards.schema.classes:
+            return "" if self.sketches else "Bar: the answer ± its error"
+        counts = "Counts follow this order" if len(cards.colours) <= LISTED_CLASSES else ""
+        weights = "Percentages use weights; counts are rows" if cards.weighted else ""
+        return ". ".join(part for part in (counts, weights) if part)
+
+
+def _positions(numbers: np.ndarray, among: np.ndarray) -> np.ndarray:
+    position = np.full(max(numbers.max(), among.max()) + 1, -1)
+    position[among] = np.arange(len(among))
+    return position[numbers]

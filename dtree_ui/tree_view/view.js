@@ -1,0 +1,226 @@
+// The tree on the page. `data` comes from scene.py. `tell.select(id)` reports a click, and
+// `tell.need(ids)` asks for the children of unfolded nodes.
+
+const MOST_VISIBLE = 600;
+const views = new Map(); // Zoom and folding, kept when the page redraws or the user comes back.
+
+function showTree(host, data, tell) {
+  host.treeView ??= makeTreeView(host);
+  host.treeView(data, tell);
+}
+
+function add(parent, tag, attributes = {}, words = "") {
+  const inSvg = tag === "svg" || parent instanceof SVGElement;
+  const child = inSvg
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) child.setAttribute(name, value);
+  child.textContent = words;
+  return parent.appendChild(child);
+}
+
+function addPill(parent, words, x, y, kind) {
+  const width = Math.max(15, 5.7 * words.length + 10);
+  const pill = add(parent, "g", { class: kind, transform: `translate(${x(width)} ${y})` });
+  add(pill, "rect", { x: -width / 2, y: -7.5, width, height: 15, rx: 7.5 });
+  add(pill, "text", { y: 3.6, "text-anchor": "middle", "font-size": 10.5 }, words);
+  return pill;
+}
+
+function makeTreeView(host) {
+  const frame = add(host, "div", { class: "dtree viewer" });
+  const bar = add(frame, "div", { class: "bar" });
+  const legend = add(bar, "div", { class: "legend" });
+  const tools = add(bar, "div", { class: "tools" });
+  const svg = add(frame, "svg", {
+    tabindex: 0,
+    role: "tree",
+    "aria-label": "Decision tree. Arrow keys move, Space folds, Enter selects.",
+  });
+  const world = add(svg, "g");
+  const view = {};
+  const camera = makeCamera(svg, world, view);
+  let data, tell, nodes, root, placed, box, asked;
+
+  const at = (id) => placed.find((node) => node.data.id === id);
+  const remember = () => views.set(data.view, { ...view });
+
+  function draw() {
+    ({ placed, box } = arrange(root, view.open, data.sideways));
+    const lit = data.lit && new Set(data.lit);
+    const kindOf = ({ id, cut }) => (cut ? " cut" : lit ? (lit.has(id) ? " lit" : " faded") : "");
+    world.replaceChildren();
+    for (const node of placed.slice(1)) {
+      add(world, "path", {
+        class: `edge${kindOf(node.data)}`,
+        d: edgePath(node.parent, node, data.sideways),
+        stroke: node.data.colour,
+        "stroke-width": node.data.thickness,
+      });
+    }
+    for (const { data: node, x, y, children } of placed) {
+      const group = add(world, "g", {
+        class: `node${kindOf(node)}`,
+        role: "treeitem",
+        "data-node-id": node.id,
+        transform: `translate(${x} ${y})`,
+      });
+      group.innerHTML = node.markup; // Escaped in markup.py.
+      const { width, height } = node;
+      const ring = { x: -width / 2 - 2, y: -2, width: width + 4, height: height + 4, rx: 9 };
+      add(group, "rect", { class: "ring", ...ring });
+      if (node.hides) {
+        const hidden = `${node.hides.toLocaleString("en")} ${node.hidesCut ? "cut" : "leaves"}`;
+        const [left, top] = data.sideways
+          ? [(pill) => width / 2 + pill / 2 - 3, height / 2]
+          : [() => 0, height + 4];
+        const pill = addPill(group, children ? "−" : `+ ${hidden}`, left, top, "fold");
+        add(pill, "title", {}, children ? "Fold" : "Unfold");
+        group.setAttribute("aria-expanded", Boolean(children));
+      }
+      const note = data.notes[node.id];
+      if (note) {
+        const labelTop = Number(group.querySelector(".label rect")?.getAttribute("y") ?? 5);
+        addPill(group, note, () => 0, labelTop - 8, "note");
+      }
+    }
+    depthLabel.textContent = `Depth ${Math.max(...placed.map((node) => node.depth))}`;
+    mark();
+    const lacking = placed.filter(({ data: n }) => view.open.has(n.id) && n.hides && !n.children.length);
+    const request = lacking.map((node) => node.data.id).join();
+    if (request && request !== asked) tell.need([...view.open]);
+    asked = request;
+  }
+
+  function mark() {
+    for (const group of world.querySelectorAll(".node")) {
+      const id = Number(group.dataset.nodeId);
+      group.setAttribute("aria-selected", id === data.selected);
+      group.classList.toggle("cursor", id === view.cursor);
+    }
+  }
+
+  // Until the user folds or zooms, the view follows the tree and the room that it has.
+  function settle() {
+    const size = camera.size();
+    if (!size.width || !data) return;
+    if (!view.folded) view.open = unfoldWhatFits(root, data.above, data.sideways, size);
+    draw();
+    const focus = at(data.selected) ?? at(data.lit?.at(-1));
+    if (view.moved) camera.apply();
+    else camera.fit(box, data.above.length ? 0.7 : LEGIBLE, focus ?? placed[0]);
+    remember();
+  }
+
+  function toggle(id) {
+    const before = at(id);
+    if (!before.data.hides) return;
+    if (!view.open.delete(id)) view.open.add(id);
+    Object.assign(view, { folded: true, moved: true });
+    draw();
+    view.x += (before.x - at(id).x) * view.scale;
+    view.y += (before.y - at(id).y) * view.scale;
+    for (const node of [...(at(id).children ?? []), at(id)]) camera.reveal(node);
+  }
+
+  function changeDepth(step) {
+    const deepest = Math.max(...placed.map((node) => node.depth));
+    const closed = placed.filter((node) => node.data.hides && !node.children);
+    if (step > 0 && placed.length < MOST_VISIBLE) {
+      for (const node of closed) view.open.add(node.data.id);
+    } else if (step < 0 && deepest > 1) {
+      for (const node of nodes.values()) if (node.depth >= deepest - 1) view.open.delete(node.id);
+    }
+    Object.assign(view, { folded: true, moved: false, whole: true });
+    draw();
+    camera.fit(box);
+  }
+
+  function select(id) {
+    view.cursor = id ?? view.cursor;
+    if (data.selectable && id !== data.selected) {
+      view.folded = true; // So that the inspector, which takes room, folds nothing.
+      view.shown = data.selected = id;
+      tell.select(id);
+    }
+    mark();
+  }
+
+  function button(words, title, action, kind = "") {
+    add(tools, "button", { title, "aria-label": title, class: kind }, words).onclick = action;
+  }
+  button("−", "Show one level less", () => changeDepth(-1), "extra");
+  const depthLabel = add(tools, "span", { class: "extra" });
+  button("+", "Show one level more", () => changeDepth(1), "extra");
+  button("−", "Zoom out", () => camera.zoom(0.8), "apart");
+  add(tools, "span", { title: "Or Ctrl + wheel. Drag to move." }, "Zoom");
+  button("+", "Zoom in", () => camera.zoom(1.25));
+  button("Fit", "Fit to view", () => (camera.fit(box), (view.moved = true)), "apart");
+  button("Full screen", "Full screen", () =>
+    document.fullscreenElement ? document.exitFullscreen() : frame.requestFullscreen(),
+  );
+
+  svg.addEventListener("click", (event) => {
+    const group = event.target.closest(".node");
+    if (camera.dragged()) return;
+    if (group && event.target.closest(".fold")) toggle(Number(group.dataset.nodeId));
+    else select(group ? Number(group.dataset.nodeId) : null);
+  });
+  svg.addEventListener("keydown", (event) => {
+    const here = at(view.cursor) ?? placed[0];
+    const beside = (step) => {
+      const level = placed.filter((node) => node.depth === here.depth);
+      return level[level.indexOf(here) + step];
+    };
+    const down = () => (here.children || toggle(here.data.id), at(here.data.id).children?.[0]);
+    const moves = [() => here.parent, down, () => beside(-1), () => beside(1)];
+    const arrows = data.sideways ? ["Left", "Right", "Up", "Down"] : ["Up", "Down", "Left", "Right"];
+    const move = moves[arrows.indexOf(event.key.replace("Arrow", ""))];
+    const act = {
+      " ": () => toggle(here.data.id),
+      Enter: () => select(here.data.id),
+      Escape: () => select(null),
+      "+": () => camera.zoom(1.25),
+      "-": () => camera.zoom(0.8),
+    }[event.key];
+    if (!move && !act) return;
+    event.preventDefault();
+    if (act) return act();
+    const next = move() ?? here;
+    view.cursor = next.data.id;
+    camera.reveal(at(view.cursor));
+    mark();
+  });
+  for (const type of ["click", "pointerup", "keydown", "wheel"]) {
+    frame.addEventListener(type, remember, { passive: true });
+  }
+  frame.addEventListener("fullscreenchange", () => Object.assign(view, { moved: false, folded: false }));
+  new ResizeObserver(settle).observe(svg);
+
+  return (newData, newTell) => {
+    [data, tell, nodes] = [newData, newTell, linked(newData.nodes)];
+    root = nodes.get(data.nodes[0].id);
+    const kept = views.get(data.view);
+    const look = `${data.sideways} ${root.width} ${root.height}`;
+    const fresh = { open: new Set(), folded: false, moved: false, whole: false, cursor: null };
+    Object.assign(view, fresh, kept?.look === look ? kept : {}, { look });
+    if (view.signature !== data.signature) Object.assign(view, fresh, { signature: data.signature });
+    const arrived = data.selected !== view.shown;
+    const path = data.above.join();
+    if (arrived || path !== view.path) for (const id of data.above) view.open.add(id);
+    Object.assign(view, { shown: data.selected, path });
+
+    frame.style.height = `${data.height}px`;
+    frame.classList.toggle("small", data.small);
+    legend.replaceChildren();
+    for (const [name, colour] of data.legend) {
+      const entry = add(legend, "span", { title: name });
+      add(entry, "i").style.background = colour;
+      add(entry, "bdi", {}, name);
+    }
+    if (data.key) add(legend, "span", { class: "soft" }, data.key);
+    settle();
+    if (view.whole && !view.moved && box) camera.fit(box);
+    if (arrived && placed && at(data.selected)) camera.reveal(at(data.selected));
+  };
+}

@@ -1,0 +1,23 @@
+"""How each kind of model is read: one module each."""
+
+from typing import Any
+
+import streamlit as st
+
+from dtree_core.evaluation.fit import Fit
+from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree
+from dtree_ui.views import tree
+
+_VIEWS: dict[type[Model], Any] = {Tree: tree}
+
+
+def show_in_full(model: Model, fit: Fit | None) -> None:
+    """The Tree page. A saved model has no fit."""
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar.title("Tree", anchor=False)
+    _VIEWS[type(model)].show_in_full(model, fit, bar)
+
+
+def show_briefly(model: Model, height: int) -> None:
+    _VIEWS[type(model)].show_briefly(model, height)

@@ -1,0 +1,112 @@
+"""Other ways to see a model: a table of leaves, an icicle, and a map of two columns."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.regions import typical_row
+from dtree_core.evaluation.segments import leaves_table
+from dtree_core.export.spreadsheet import to_csv
+from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree
+from dtree_core.models.wording import exact_text, joined
+from dtree_ui import jobs, state
+from dtree_ui.charts.icicle import icicle
+from dtree_ui.charts.regions import regions
+from dtree_ui.charts.style import show_chart
+
+
+def show_overviews(tree: Tree, fit: Fit | None) -> None:
+    names = ["Leaves", "Icicle", *["Decision regions"] * bool(fit)]
+    leaves, layers, *plane = st.tabs(names, key="overview", on_change="rerun")
+    if leaves.open:
+        with leaves:
+            _show_leaves(tree, fit.study.test if fit else None)
+    if layers.open:
+        with layers:
+            st.caption("Each box is a node, as wide as its rows. Click one to zoom in.")
+            show_chart(jobs.remember("icicle", tree, partial(icicle, tree)))
+    if fit and plane[0].open:
+        with plane[0]:
+            show_regions(tree, fit.study.train)
+
+
+def _show_leaves(tree: Tree, test: Dataset | None) -> None:
+    table = jobs.compute("leaves", tree, partial(leaves_table, tree, test), "Listing the leaves")
+    key = state.key(f"leaves_{state.workspace().revision}")
+
+    def select() -> None:
+        if rows := st.session_state[key].selection.rows:
+            state.workspace().selected = int(table["node"].iloc[rows[0]])
+
+    number = st.column_config.NumberColumn
+    figure: dict[str, Any] = (
+        {"format": "percent", "step": 0.01} if tree.schema.classes else {"format": "%.4g"}
+    )
+    interval = "The 95% interval of the " + (
+        "confidence." if tree.schema.classes else "prediction."
+    )
+    columns: dict[str, Any] = {
+        "node": "Node",
+        "rule": st.column_config.TextColumn("Rule", width=380),
+        "rows": number("Rows", format="%.6g"),
+        "prediction": "Prediction" if tree.schema.classes else number("Prediction", **figure),
+        "confidence": number("Confidence", help="The share of its rows in that class.", **figure),
+        "low": number("From", help=interval, **figure),
+        "high": number("To", help=interval, **figure),
+        "lift": number("Lift", help="As a multiple of the whole table's.", format="%.2f"),
+        "test_rows": number("Test rows", format="%.6g"),
+        "test_score": number("Test accuracy" if tree.schema.classes else "Test RMSE", **figure),
+    }
+    st.dataframe(
+        table.round({"rows": 1, "test_rows": 1}),
+        hide_index=True,
+        column_config=columns,
+        placeholder="–",
+        key=key,
+        on_select=select,
+        selection_mode="single-row",
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Tick a row to select its leaf in the picture. Click a heading to sort.")
+        st.download_button(
+            "Download the leaves", partial(to_csv, table), "leaves.csv", on_click="ignore"
+        )
+
+
+def show_regions(model: Model, train: Dataset) -> None:
+    names = train.schema.names
+    usable = [
+        f
+        for f in np.argsort(-model.importances(), kind="stable").tolist()
+        if not np.isnan(train.columns[f]).all()
+    ]
+    if len(usable) < 2:
+        st.text("Regions need two columns, and this model has one.")
+        return
+    left, right = st.columns(2)
+    across = left.selectbox("Across", usable, 0, names.__getitem__, **state.kept("across"))
+    others = [f for f in usable if f != across]
+    up = right.selectbox("Up", others, 0, names.__getitem__, **state.kept(f"up_{across}"))
+    held = jobs.remember("typical", train, partial(typical_row, train))
+    show_chart(
+        jobs.remember(
+            "regions", (model, across, up), partial(regions, model, train, held, across, up)
+        )
+    )
+    used = model.importances() > 0
+    fixed = [
+        f"{names[f]} = {exact_text(held[f], train.schema.features[f])}"
+        for f in others
+        if f != up and used[f]
+    ]
+    st.text(
+        f"The background is the model's answer with {joined(fixed, 'and', most=12)}: medians and "
+        "commonest categories. Dots are training rows, whose other columns may differ."
+        if fixed
+        else "The background is the model's answer, and the dots are training rows."
+    )

@@ -1,0 +1,134 @@
+"""A single tree: its picture, the inspector beside it, and other views below."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dtree_core.evaluation.fit import Fit
+from dtree_core.export.dot import to_dot
+from dtree_core.models.measuring import disagreements, measure
+from dtree_core.models.tree import Tree
+from dtree_core.models.wording import counted, size_text, why_leaf
+from dtree_core.pruning.same_answer import merge_same_answers
+from dtree_core.selection.scores import score_for
+from dtree_ui import jobs, state
+from dtree_ui.inspector import show_inspector
+from dtree_ui.text import in_sentence, score_text
+from dtree_ui.tree_view import Marks, show_tree
+from dtree_ui.views.overviews import show_overviews
+
+HEIGHT = 590
+
+
+def show_briefly(tree: Tree, height: int) -> None:
+    show_tree(tree, key="brief", height=height)
+
+
+def show_in_full(
+    tree: Tree, fit: Fit | None, bar: DeltaGenerator, *, editable: bool = True
+) -> None:
+    space, study = state.workspace(), fit.study if fit else None
+    with bar:
+        look = _ask_look(tree, fit)
+    node = None if space.selected is None else tree.find(space.selected)
+
+    def select(number: int | None) -> None:
+        space.selected = number
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.text(_sentence(tree, fit if editable else None, look["test"]), width="stretch")
+        if fit and editable:
+            _offer_merging(tree, fit)
+    picture, side = (st.container(), None) if node is None else st.columns([13, 7], gap="xsmall")
+    with picture:
+        marks = Marks(selected=None if node is None else space.selected)
+        show_tree(
+            tree,
+            key="tree",
+            height=HEIGHT,
+            marks=replace(marks, lit=look["lit"], revealed=(look["lit"] or [])[:1]),
+            on_select=select,
+            train=study.train if study and look["detailed"] else None,
+            test=look["test"],
+            sideways=look["sideways"],
+        )
+    if side and node is not None:
+        with side.container(border=True, height=HEIGHT, gap="xsmall"):
+            show_inspector(tree, node, fit, editable=editable)
+    show_overviews(tree, fit)
+
+
+def _ask_look(tree: Tree, fit: Fit | None) -> dict[str, Any]:
+    test = fit.study.test if fit else None
+    detailed = st.toggle(
+        "Charts",
+        bool(fit),
+        disabled=not fit,
+        help="A small chart of the training rows in each node.",
+        **state.kept(f"detailed_{bool(fit)}"),
+    )
+    sideways = st.toggle("Sideways", **state.kept("sideways"))
+    tested = st.toggle("Test rows", disabled=not test, **state.kept("tested"))
+    choices = {
+        f"Column: {name}": tree.routes.feature == feature
+        for feature, name in enumerate(tree.schema.names)
+        if feature in tree.routes.feature
+    } | {
+        f"Class: {name}": tree.is_leaf & (tree.node_answers == k)
+        for k, name in enumerate(tree.schema.class_names)
+    }
+    highlighted = st.selectbox(
+        "Highlight",
+        list(choices),
+        None,
+        placeholder="Highlight…",
+        label_visibility="collapsed",
+        width=190,
+        **state.kept("highlight"),
+    )
+    st.download_button(
+        "DOT", lambda: to_dot(tree), "tree.dot", icon=":material/download:", on_click="ignore"
+    )
+    return {
+        "detailed": detailed,
+        "sideways": sideways,
+        "test": test if tested else None,
+        "lit": tree.nodes.id[choices[highlighted]].tolist() if highlighted else None,
+    }
+
+
+def _sentence(tree: Tree, fit: Fit | None, test: Any) -> str:
+    if tree.n_nodes == 1:
+        return f"The tree is a single leaf: {why_leaf(tree, 0)}. Click it to look closer."
+    if test:
+        n_differing = np.count_nonzero(disagreements(tree, measure(tree, test)))
+        return f"The test rows disagree with training in {n_differing:,} of {size_text(tree)}" + (
+            ", outlined in red." if n_differing else "."
+        )
+    if fit and fit.is_edited:
+        score = score_for(fit.study.task)
+        value = score_text(score.of(fit.study.reporting, fit.reported_answers), score)
+        rows = "test" if fit.study.test else "training"
+        result = f"{in_sentence(score.label)} {value} on the {rows} rows"
+        return f"Edited by hand: {size_text(tree)}, {result}."
+    first = tree.schema.names[tree.routes.feature[0]]
+    return (
+        f"The tree asks about {first} first, and reaches one of {size_text(tree)} in at most "
+        f"{counted(tree.depth, 'question')}. Click a node to inspect it."
+    )
+
+
+def _offer_merging(tree: Tree, fit: Fit) -> None:
+    merged = jobs.remember("merged", tree, lambda: merge_same_answers(tree))
+    if merged.n_leaves < tree.n_leaves:
+        st.button(
+            "Merge leaves that agree",
+            type="tertiary",
+            icon=":material/merge:",
+            help=f"Some sibling leaves give the same answer. Merging leaves {size_text(merged)}.",
+            on_click=state.set_fit,
+            args=(fit.changed_to(merged, "merged", None if tree.blends else fit.cv),),
+        )

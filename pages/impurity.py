@@ -1,0 +1,26 @@
+from functools import partial
+
+import streamlit as st
+
+from dtree_core.estimators.base import fit_model
+from dtree_core.models.tree import Tree
+from dtree_ui import jobs, state
+from dtree_ui.algorithms.cart import cart_settings
+from dtree_ui.controls import title_with_score
+from dtree_ui.impurity.contest import show_contest
+from dtree_ui.impurity.explorer import show_explorer
+from dtree_ui.navigation import guard
+
+guard(__file__)
+
+score = title_with_score("Impurity")
+fit = state.current_fit()
+cart, model = cart_settings(fit.estimator, fit.study), fit.model
+if not isinstance(model, Tree):
+    st.caption(
+        "The current model is no single tree, so the nodes here are the default CART tree's."
+    )
+    model = jobs.compute("stand_in", None, partial(fit_model, cart, fit.study.train), "Growing")
+if isinstance(model, Tree):
+    show_explorer(model, fit.study.train)
+show_contest(cart, fit.study, score)

@@ -1,0 +1,15 @@
+from dtree_ui import state
+from dtree_ui.controls import title_with_score
+from dtree_ui.navigation import guard
+from dtree_ui.train.results import show_details, show_scores
+from dtree_ui.train.settings import ask_training
+from dtree_ui.train.warnings import show_weaknesses
+
+guard(__file__)
+
+score = title_with_score("Train")
+ask_training(state.current_study())
+fit = state.current_fit()
+show_scores(fit, score)
+show_weaknesses(fit, score)
+show_details(fit)

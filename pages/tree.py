@@ -1,0 +1,7 @@
+from dtree_ui import state
+from dtree_ui.navigation import guard
+from dtree_ui.views import show_in_full
+
+guard(__file__)
+
+show_in_full(*state.current_model())

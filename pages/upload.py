@@ -1,0 +1,11 @@
+import streamlit as st
+
+from dtree_ui import state
+from dtree_ui.navigation import guard
+from dtree_ui.upload.page import show_upload
+
+guard(__file__)
+
+st.title("Upload", anchor=False)
+if show_upload(state.workspace().choice, state.set_choice):
+    st.switch_page("pages/train.py")
