@@ -3,13 +3,25 @@
 from dtree_core.data.reading import read_table
 from dtree_core.errors import DataError
 from dtree_core.estimators.cart import CARTClassifier, CARTRegressor
+from dtree_core.estimators.chaid import CHAIDClassifier, CHAIDRegressor
+from dtree_core.estimators.mars import MARSClassifier, MARSRegressor
+from dtree_core.estimators.quinlan import C45Classifier, C50Classifier, ID3Classifier
 from dtree_core.evaluation.curves import cost_complexity_curve, depth_curve
+from dtree_core.export.dot import to_dot
 
 __all__ = [
+    "C45Classifier",
+    "C50Classifier",
     "CARTClassifier",
     "CARTRegressor",
+    "CHAIDClassifier",
+    "CHAIDRegressor",
     "DataError",
+    "ID3Classifier",
+    "MARSClassifier",
+    "MARSRegressor",
     "cost_complexity_curve",
     "depth_curve",
     "read_table",
+    "to_dot",
 ]

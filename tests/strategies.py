@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
+import dtree_core as dt
+
 FEW_CLASSES = st.integers(2, 4)
 
 
@@ -23,3 +25,21 @@ def tables(draw, *, classes=FEW_CLASSES, max_rows=40, blanks=True, nominal=True)
     y = rng.integers(0, n_classes, n_rows) if n_classes else rng.integers(-20, 20, n_rows) / 4
     weights = rng.integers(1, 30, n_rows) / 10 if draw(st.booleans()) else np.ones(n_rows)
     return pd.DataFrame(columns), y, weights
+
+
+CLASSIFIERS = [
+    dt.CARTClassifier(),
+    dt.ID3Classifier(),
+    dt.C45Classifier(min_cases=1, confidence=0.5),
+    dt.C50Classifier(min_cases=1, winnow=True),
+    dt.C50Classifier(rules=True, min_cases=1),
+    dt.C50Classifier(trials=4, min_cases=1),
+    dt.C50Classifier(trials=3, rules=True, min_cases=1),
+    dt.CHAIDClassifier(min_samples_split=2, min_samples_leaf=1, alpha_merge=0.5, alpha_split=1),
+    dt.MARSClassifier(degree=2, endspan=1),
+]
+REGRESSORS = [
+    dt.CARTRegressor(),
+    dt.CHAIDRegressor(min_samples_split=2, min_samples_leaf=1, alpha_merge=0.5, alpha_split=1),
+    dt.MARSRegressor(degree=2, endspan=1),
+]

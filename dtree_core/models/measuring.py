@@ -50,6 +50,7 @@ def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Node
     """The tree's nodes with the figures of these rows, which need not be its training rows."""
     rows, leaves, shares = arrivals or tree.arrivals(data.columns)
     y, weights = data.y[rows], data.weights[rows] * shares
+    shares = shares if weights.all() else shares * (weights > 0)
     figures = _class_figures if data.task is Task.CLASSIFICATION else _mean_figures
     nodes = figures(tree, leaves, y, shares, weights)
     if tree.criterion == "absolute_error":

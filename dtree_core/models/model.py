@@ -60,10 +60,14 @@ class Model(ABC):
     def size(self) -> int:
         """How much there is to read: leaves, rules or terms."""
 
+    def doubts(self, columns: np.ndarray) -> list[str]:
+        """Reasons not to trust its answers for these encoded rows."""
+        return []
+
     def _encode(self, X: Any) -> np.ndarray:
         columns, unread = encode_rows(X, self.schema.features)
-        for values in unread:
-            warnings.warn(str(values), stacklevel=3)
+        for warning in (*unread, *self.doubts(columns)):
+            warnings.warn(str(warning), stacklevel=3)
         return columns
 
 

@@ -22,21 +22,28 @@ def merge_same_answers(tree: Tree) -> Tree:
         np.add.at(
             disagreements, parents, disagreements[layer] + (answers[layer] != answers[parents])
         )
-    return _join_siblings(tree.collapse(disagreements == 0))
+    closed = tree.collapse(disagreements == 0)
+    return join_siblings(closed, closed.node_answers)
 
 
-def _join_siblings(tree: Tree) -> Tree:
+def join_siblings(tree: Tree, keys: np.ndarray) -> Tree:
+    """Join the sibling leaves whose keys are equal, unless that would leave one branch."""
     joins = np.arange(tree.n_nodes)
     for node in np.flatnonzero(np.diff(tree.routes.child_start) > 2).tolist():
         first_with: dict[float, int] = {}
         for child in tree.children(node):
-            answer, is_leaf = tree.node_answers[child], tree.is_leaf[child]
-            if not tree.routes.by_level[node] and not (is_leaf and answer in first_with):
+            key, is_leaf = keys[child], tree.is_leaf[child]
+            if not tree.routes.by_level[node] and not (is_leaf and key in first_with):
                 first_with.clear()
             if is_leaf:
-                joins[child] = first_with.setdefault(answer, child)
-        if len(set(joins[tree.children(node)])) == 1:  # They agree, but not with their parent.
+                joins[child] = first_with.setdefault(key, child)
+        if len(set(joins[tree.children(node)])) == 1:
             joins[tree.children(node)] = tree.children(node)
+    return joined_tree(tree, joins)
+
+
+def joined_tree(tree: Tree, joins: np.ndarray) -> Tree:
+    """`joins` gives each node itself, or for a leaf an elder sibling that takes over its rows."""
     kept, group = np.unique(joins, return_inverse=True)
     if len(kept) == tree.n_nodes:
         return tree

@@ -1,0 +1,55 @@
+"""C5.0: C4.5 with category subsets, global pruning, rules, boosting, winnowing and costs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dtree_core.algorithms.c50 import winnowing
+from dtree_core.algorithms.c50.boosting import boost
+from dtree_core.algorithms.c50.rule_selection import rules_from
+from dtree_core.algorithms.c50.trees import Settings, grow_tree
+from dtree_core.data.dataset import Dataset
+from dtree_core.models.measuring import measure
+from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree
+
+
+def fit_c50(
+    data: Dataset,
+    *,
+    confidence: float | None,
+    min_cases: float,
+    subsets: bool,
+    global_pruning: bool,
+    rules: bool = False,
+    trials: int = 1,
+    winnow: bool = False,
+    costs: np.ndarray | None = None,
+) -> Model:
+    data = data if data.weights.all() else data.take(data.weights > 0)
+    factors = _class_factors(data, costs)
+    everything = np.ones(data.n_features, dtype=bool)
+    global_pruning &= costs is None
+    settings = Settings(confidence, min_cases, subsets, global_pruning, everything, factors)
+    if winnow:
+        settings = replace(settings, allowed=winnowing.winnow(data, settings))
+    if trials == 1 and not rules:
+        # Costs now act through the decision rule, on each leaf's own unweighted rows.
+        tree = replace(grow_tree(data, settings), costs=costs, smoothed=costs is None)
+        return replace(tree, nodes=measure(tree, data))
+
+    def member_of(tree: Tree, rows: Dataset) -> Model:
+        weighted = rows.reweighted(rows.weights * factors[rows.y])
+        return rules_from(tree, weighted, min_cases) if rules else tree
+
+    model = boost(data.keep_order(), settings, trials, member_of)
+    # Votes cast on weighted rows already reflect the costs.
+    return replace(model, costs=costs if np.all(factors == 1) else None)
+
+
+def _class_factors(data: Dataset, costs: np.ndarray | None) -> np.ndarray:
+    """With two classes, a row weighs what it costs to miss its class, scaled to a mean of 1."""
+    if costs is None or data.n_classes != 2 or not (costs[1, 0] and costs[0, 1]):
+        return np.ones(data.n_classes)
+    missed, totals = np.array([costs[1, 0], costs[0, 1]]), data.class_weights()
+    return missed * totals.sum() / (missed @ totals)

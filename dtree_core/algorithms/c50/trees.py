@@ -1,0 +1,152 @@
+"""One C5.0 tree: grown, pruned node by node, then pruned as a whole."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dtree_core.algorithms.c50.choice import Chooser
+from dtree_core.algorithms.multiway.draft import FEATURE, FIRST_LEVEL, Draft, Rows, Steps, run
+from dtree_core.algorithms.multiway.growth import Grower, Habits
+from dtree_core.algorithms.multiway.raising import Pruner
+from dtree_core.compiled import kernel
+from dtree_core.data.dataset import Dataset
+from dtree_core.models.conditions import path_conditions
+from dtree_core.models.measuring import measure
+from dtree_core.models.tree import Tree
+from dtree_core.pruning.same_answer import join_siblings, joined_tree
+
+#: The normal deviates that C5.0 interpolates between: 0.6925 at a confidence of 0.25.
+_CONFIDENCES = (0, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.4, 1)
+_DEVIATES = (4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0)
+#: A branch that weighs no more is empty.
+EMPTY = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    #: None leaves the tree unpruned.
+    confidence: float | None
+    min_cases: float
+    subsets: bool
+    global_pruning: bool
+    allowed: np.ndarray
+    #: What each class's rows weigh for their costs.
+    class_factors: np.ndarray
+    filters_gain: bool = True
+    #: Limited after the first trial of boosting, which also stops regrowing.
+    leaves_per_row: float = np.inf
+
+
+def grow_tree(data: Dataset, settings: Settings) -> Tree:
+    factors = settings.class_factors
+    weighted = data.reweighted(data.weights * factors[data.y])
+    min_cases = settings.min_cases * float(factors.min())
+    choose = Chooser(
+        weighted, min_cases, settings.subsets, settings.allowed, settings.filters_gain,
+        settings.leaves_per_row,
+    )  # fmt: skip
+    habits = Habits(
+        choose, min_cases, purity=0.999, least_branch=EMPTY,
+        collapses=lambda below, own: below >= 0.999 * own,
+    )  # fmt: skip
+    draft = Draft(weighted, factors)
+    grower = Grower(draft, habits)
+    run(grower.grow(0, draft.all_rows()))
+    if settings.confidence is not None:
+        _prune_locally(grower, settings.confidence, regrows=settings.leaves_per_row == np.inf)
+    tree = draft.finish(weighted)
+    if settings.confidence is not None and settings.global_pruning:
+        tree = _prune_globally(tree, weighted)
+    tree = _tidied(tree, fuses_empty=settings.subsets)
+    return replace(tree, nodes=measure(tree, weighted))
+
+
+def _tidied(tree: Tree, *, fuses_empty: bool) -> Tree:
+    """Fuse the sibling leaves that agree, and drop those that no row could reach."""
+    as_empty = tree.node_answers[tree.parent] if fuses_empty else -1
+    tree = join_siblings(tree, np.where(tree.nodes.weight > EMPTY, tree.node_answers, as_empty))
+    joins = np.arange(tree.n_nodes)
+    for leaf in np.flatnonzero(tree.nodes.weight == 0).tolist():
+        siblings = tree.children(tree.parent[leaf])
+        if len(siblings) > 2 and leaf > siblings.start and tree.is_leaf[leaf]:
+            unreachable = any(c.levels == frozenset() for c in path_conditions(tree, leaf))
+            joins[leaf] = siblings.start if unreachable else leaf
+    return joined_tree(tree, joins)
+
+
+def _prune_locally(grower: Grower, confidence: float, *, regrows: bool) -> None:
+    draft = grower.draft
+    deviate = float(np.interp(confidence, _CONFIDENCES, _DEVIATES))
+    pessimism = (float(confidence), deviate, 0.67, float(grower.habits.min_cases))
+    plain = Pruner(draft, pessimism, _heaviest_branch)
+
+    def regrow(node: int, rows: Rows, share: float) -> Steps:
+        """A raised test that meets many new rows keeps nothing of what was grown below it."""
+        if share >= 0.95:
+            yield pruner.prune(node, rows)
+            return
+        for child, part in zip(draft.children(node), draft.divide(node, rows), strict=True):
+            yield grower.grow(child, part)
+        yield plain.prune(node, rows)
+
+    pruner = replace(plain, after_raising=regrow) if regrows else plain
+    run(pruner.prune(0, draft.all_rows()))
+
+
+def _heaviest_branch(draft: Draft, node: int) -> int | None:
+    links, best, least = draft.links, None, 0.1 * draft.counts[node].sum()
+    for child in draft.children(node):
+        same_number = links[node, FIRST_LEVEL] < 0 and links[child, FEATURE] == links[node, FEATURE]
+        if draft.children(child) and not same_number:
+            weight = draft.counts[child].sum()
+            if weight > least or (best is None and weight == least):
+                best, least = child, weight
+    return best
+
+
+def _prune_globally(tree: Tree, data: Dataset) -> Tree:
+    """Cut the subtrees that add the fewest errors per leaf, up to one standard error in all."""
+    nodes = tree.nodes
+    own_errors = nodes.weight - nodes.class_weights.max(axis=1)
+    errors = data.weights @ (tree.answers(data.columns) != data.y)
+    budget = float(np.sqrt(max(errors * (1 - errors / nodes.weight[0]), 0)))
+    return tree.collapse(
+        _spend(tree.parent, own_errors, nodes.weight > EMPTY, tree.is_leaf.copy(), budget)
+    )
+
+
+@kernel
+def _spend(
+    parent: np.ndarray,
+    own_errors: np.ndarray,
+    reached: np.ndarray,
+    closed: np.ndarray,
+    budget: float,
+) -> np.ndarray:
+    n_nodes = len(parent)
+    errors, leaves, cost = np.empty(n_nodes), np.empty(n_nodes), np.empty(n_nodes)
+    while budget > 0:
+        errors[:] = 0.0
+        leaves[:] = 0.0
+        least = np.inf
+        for node in range(n_nodes - 1, -1, -1):
+            cost[node] = np.inf
+            if closed[node]:
+                errors[node], leaves[node] = own_errors[node], reached[node]
+            elif own_errors[node] - errors[node] <= budget and leaves[node] > 1:
+                cost[node] = (own_errors[node] - errors[node]) / (leaves[node] - 1)
+                least = min(least, cost[node])
+            if node:
+                errors[parent[node]] += errors[node]
+                leaves[parent[node]] += leaves[node]
+        cut = closed.copy()
+        for node in range(n_nodes):
+            if node and cut[parent[node]]:
+                cut[node] = True
+            elif cost[node] <= least + 1e-9 and least < np.inf:
+                cut[node] = True
+                budget -= own_errors[node] - errors[node]
+        if least == np.inf or budget < 0:
+            break
+        closed = cut
+    return closed

@@ -1,0 +1,137 @@
+"""CHAID (Kass, 1980): merge each column's levels, then split on the most significant column."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dtree_core.algorithms.binning import Binned, bin_columns
+from dtree_core.algorithms.chaid.merging import FIRST, ROWS, WEIGHT, merge_levels, tabulate
+from dtree_core.algorithms.counting import log_stirling
+from dtree_core.data.dataset import Dataset
+from dtree_core.models.measuring import measured_tree
+from dtree_core.models.split import Split
+from dtree_core.models.tree import Stop, Tree, routes_of
+from dtree_core.work import checkpoint
+
+N_BINS = 10
+#: Merging costs the cube of the number of levels. More than this start in as many groups, by
+#: their mean target or their share of the heaviest class.
+MOST_GROUPS = 100
+_NO_TEST = (math.nan,) * 4
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_depth: float
+    min_samples_split: int
+    min_samples_leaf: int
+    alpha_merge: float
+    alpha_split: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Grouping:
+    feature: int
+    #: For each code, the blank's last: its branch, or -1 if the node has no such row.
+    branch_of: np.ndarray
+    heaviest: int
+    #: The statistic, its degrees of freedom, and the logarithm of the adjusted p.
+    test: tuple[float, ...]
+
+
+def grow_chaid(data: Dataset, limits: Limits) -> Tree:
+    data = data if data.weights.all() else data.take(data.weights > 0)
+    binned = bin_columns(data, N_BINS)
+    splits: list[Split | None] = []
+    stops, tests = [], []
+    waiting = deque([(np.arange(data.n_rows), 0)])
+    while waiting:
+        checkpoint()
+        rows, depth = waiting.popleft()
+        stop, best = _examine(data, binned, rows, depth, limits)
+        stops.append(stop)
+        tests.append((*best.test[:3], min(best.test[3], 0.0)) if best else _NO_TEST)
+        if best is None or stop is not Stop.NOT_A_LEAF:
+            splits.append(None)
+            continue
+        splits.append(_split(best, binned))
+        branches = best.branch_of[binned.codes[best.feature, rows]]
+        waiting.extend((rows[branches == b], depth + 1) for b in range(branches.max() + 1))
+    criterion = "gini" if data.n_classes else "squared_error"
+    tree = measured_tree(routes_of(splits), data, criterion, stop=np.array(stops))
+    return replace(tree, nodes=replace(tree.nodes, test=np.array(tests)))
+
+
+def _examine(
+    data: Dataset, binned: Binned, rows: np.ndarray, depth: int, limits: Limits
+) -> tuple[Stop, _Grouping | None]:
+    y, weights = data.y[rows].astype(np.float64), data.weights[rows]
+    if y.min() == y.max():
+        return Stop.PURE, None
+    if depth >= limits.max_depth:
+        return Stop.MAX_DEPTH, None
+    if len(rows) < limits.min_samples_split:
+        return Stop.TOO_FEW_ROWS, None
+    if not data.n_classes:
+        y -= np.average(y, weights=weights)
+    best = None
+    for feature, codes in enumerate(binned.codes):
+        table = tabulate(codes, rows, y, weights, binned.n_levels[feature] + 1, data.n_classes)
+        found = _group(feature, table, binned.cuts[feature] is not None, data.n_classes > 0, limits)
+        if found and (best is None or found.test[3] < best.test[3] - 1e-9):
+            best = found
+    if best is None:
+        return Stop.NO_SPLIT, None
+    significant = min(best.test[3], 0.0) <= math.log(limits.alpha_split)
+    return Stop.NOT_A_LEAF if significant else Stop.NOT_SIGNIFICANT, best
+
+
+def _group(
+    feature: int, table: np.ndarray, ordered: bool, classify: bool, limits: Limits
+) -> _Grouping | None:
+    present = np.flatnonzero(table[:, ROWS])
+    if len(present) < 2:
+        return None
+    floats, levels = bool(ordered and table[-1, ROWS]), table[present]
+    start = np.arange(len(present))
+    if len(present) > MOST_GROUPS and not ordered:
+        column = FIRST + (np.argmax(levels[:, FIRST:].sum(axis=0)) if classify else 0)
+        rank = np.argsort(np.argsort(levels[:, column] / levels[:, WEIGHT], kind="stable"))
+        start = rank * MOST_GROUPS // len(present)
+        levels = np.column_stack([np.bincount(start, amounts) for amounts in levels.T])
+    groups, (*test, log_p) = merge_levels(
+        levels,
+        ordered,
+        floats,
+        classify,
+        math.log(limits.alpha_merge),
+        float(limits.min_samples_leaf),
+    )
+    firsts = np.flatnonzero(groups == np.arange(len(groups)))
+    if len(firsts) < 2:
+        return None
+    branch_of = np.full(len(table), -1)
+    branch_of[present] = np.searchsorted(firsts, groups[start])
+    log_p += log_multiplier(len(present), len(firsts), ordered=ordered, floats=floats)
+    return _Grouping(feature, branch_of, int(np.argmax(levels[firsts, WEIGHT])), (*test, log_p))
+
+
+def log_multiplier(n_levels: int, n_groups: int, *, ordered: bool, floats: bool) -> float:
+    """Bonferroni's adjustment: the number of ways to reach so many groups."""
+    c, r = n_levels, n_groups
+    if not ordered:
+        return float(log_stirling(c, r)[r])
+    if floats:
+        return math.log(math.comb(c - 2, r - 2) + r * math.comb(c - 2, r - 1))
+    return math.log(math.comb(c - 1, r - 1))
+
+
+def _split(grouping: _Grouping, binned: Binned) -> Split:
+    """A bin that the node lacks goes with the next one above. Blanks, with the heaviest branch."""
+    known, blank = grouping.branch_of[:-1], int(grouping.branch_of[-1])
+    if binned.cuts[grouping.feature] is not None:
+        seen = np.flatnonzero(known >= 0)
+        known = known[seen[np.searchsorted(seen, np.arange(len(known))).clip(max=len(seen) - 1)]]
+    return binned.split(grouping.feature, known, grouping.heaviest if blank < 0 else blank)

@@ -1,0 +1,52 @@
+"""Logistic regression on the chosen terms, by iteratively reweighted least squares."""
+
+import numpy as np
+from scipy.special import expit
+
+from dtree_core.work import checkpoint
+
+#: Where the classes separate, the best coefficients are infinite and the plain fit never settles.
+#: They are then held back by this penalty on their squares, with the terms standardised.
+RIDGE = 0.1
+#: As in R's glm.
+_MOST_STEPS, _TOLERANCE = 25, 1e-8
+
+
+def fit_logistic(terms: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For (n_rows, n_terms) values whose first column is 1."""
+    centres, spreads = terms.mean(axis=0), terms.std(axis=0)
+    centres[0], spreads[0] = 0, 1
+    standard = (terms - centres) / spreads
+    coefficients, settled = _reweight(standard, truth, weights, 0.0)
+    if not settled:
+        coefficients, _ = _reweight(standard, truth, weights, RIDGE)
+    coefficients /= spreads
+    coefficients[0] -= coefficients @ centres
+    return coefficients
+
+
+def _reweight(
+    x: np.ndarray, truth: np.ndarray, weights: np.ndarray, ridge: float
+) -> tuple[np.ndarray, bool]:
+    def deviance(coefficients: np.ndarray) -> float:
+        odds = x @ coefficients
+        return (
+            2 * weights @ (np.logaddexp(0, odds) - truth * odds)
+            + ridge * coefficients @ coefficients
+        )
+
+    coefficients = np.zeros(x.shape[1])
+    odds, before = np.log(3) * (2 * truth - 1), deviance(coefficients)
+    for _ in range(_MOST_STEPS):
+        checkpoint()
+        chance = expit(odds)
+        spread = weights * chance * (1 - chance)
+        curvature = (x.T * spread) @ x + ridge * np.eye(len(coefficients))
+        proposed = np.linalg.lstsq(curvature, x.T @ (spread * odds + weights * (truth - chance)))[0]
+        while deviance(proposed) > before * (1 + _TOLERANCE):
+            proposed = (proposed + coefficients) / 2
+        coefficients, odds, after = proposed, x @ proposed, deviance(proposed)
+        if before - after < _TOLERANCE * (after + 0.1):
+            return coefficients, bool(after > 1)  # With no deviance left, the classes separate.
+        before = after
+    return coefficients, False

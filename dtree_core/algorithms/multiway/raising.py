@@ -1,0 +1,139 @@
+"""Error-based pruning in which a child's subtree may take its parent's place."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtree_core.algorithms.multiway.draft import FIRST_CHILD, N_CHILDREN, Draft, Rows, Steps, divide
+from dtree_core.compiled import inner, kernel
+from dtree_core.models.tree import Stop
+from dtree_core.pruning.error_based import MARGIN, added_errors
+
+#: The confidence factor, its normal deviate, the ceiling of `added_errors`, and the weight below
+#: which sibling branches are charged as one leaf.
+Pessimism = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Pruner:
+    draft: Draft
+    pessimism: Pessimism
+    #: The child of a node that might be raised.
+    candidate: Callable[[Draft, int], int | None]
+    #: What to do with a raised node, given the share of its rows that it held before. By default
+    #: it is pruned again.
+    after_raising: Callable[[int, Rows, float], Steps] | None = None
+
+    def prune(self, node: int, rows: Rows) -> Steps:
+        """Leaves the subtree's estimated errors in `draft.errors`."""
+        draft, pessimism = self.draft, self.pessimism
+        as_leaf = draft.errors[node] = _leaf_estimate(
+            draft.count(node, rows), draft.factors, pessimism
+        )
+        if not (children := draft.children(node)):
+            return
+        if not len(rows.index):
+            return draft.close(node, Stop.EMPTY)
+        for child, part in zip(children, draft.divide(node, rows), strict=True):
+            yield self.prune(child, part)
+        below = slice(children.start, children.stop)
+        as_tree = _siblings_estimate(
+            draft.counts[below], draft.errors[below], draft.factors, pessimism
+        )
+        raised = self.candidate(draft, node)
+        as_branch = (
+            np.inf if raised is None else _fed_estimate(*draft.shape(), raised, *rows, pessimism)
+        )
+
+        if as_leaf <= min(as_tree, as_branch) + MARGIN + 1e-6:
+            draft.close(node, Stop.PRUNED)
+        elif raised is not None and as_branch <= as_tree + MARGIN + 1e-6:
+            share = draft.counts[raised].sum() / draft.counts[node].sum()
+            draft.lift(raised, node)
+            yield (
+                self.after_raising(node, rows, share)
+                if self.after_raising
+                else self.prune(node, rows)
+            )
+        else:
+            draft.errors[node] = as_tree
+
+
+@kernel
+def _leaf_estimate(counts: np.ndarray, factors: np.ndarray, pessimism: Pessimism) -> float:
+    """The confidence interval counts rows without their classes' factors."""
+    best, weight, n_rows = 0, 0.0, 0.0
+    for k in range(len(counts)):
+        weight += counts[k]
+        n_rows += counts[k] / factors[k]
+        if counts[k] > counts[best]:
+            best = k
+    wrong_rows = max(n_rows - counts[best] / factors[best], 0.0)
+    added = added_errors(n_rows, wrong_rows, pessimism[0], pessimism[1], pessimism[2])
+    return weight - counts[best] + added * (factors[1 - best] if len(counts) == 2 else 1.0)
+
+
+@inner
+def _pool_if_light(counts: np.ndarray, pool: np.ndarray, below: float) -> bool:
+    weight = 0.0
+    for k in range(len(counts)):
+        weight += counts[k]
+    if weight < below:
+        for k in range(len(counts)):
+            pool[k] += counts[k]
+    return weight < below
+
+
+@kernel
+def _siblings_estimate(
+    counts: np.ndarray, estimates: np.ndarray, factors: np.ndarray, pessimism: Pessimism
+) -> float:
+    pool, total = np.zeros(len(factors)), 0.0
+    for i in range(len(estimates)):
+        if not _pool_if_light(counts[i], pool, pessimism[3]):
+            total += estimates[i]
+    return total + _leaf_estimate(pool, factors, pessimism)
+
+
+@kernel
+def _fed_estimate(
+    links: np.ndarray,
+    cuts: np.ndarray,
+    level_branches: np.ndarray,
+    columns: np.ndarray,
+    y: np.ndarray,
+    factors: np.ndarray,
+    top: int,
+    index: np.ndarray,
+    weights: np.ndarray,
+    pessimism: Pessimism,
+) -> float:
+    """A subtree's estimated errors if it were given these rows."""
+    if not links[top, N_CHILDREN]:
+        return np.inf  # Raising a leaf is the same as making one.
+    counts, pool = np.empty(len(factors)), np.empty(len(factors))
+    waiting, total = [(top, index, weights)], 0.0
+    while waiting:
+        node, index, weights = waiting.pop()
+        starts, rows, shares, _ = divide(
+            links, cuts, level_branches, columns, y, factors, node, index, weights
+        )
+        pool[:] = 0.0
+        for branch in range(len(starts) - 1):
+            start, stop, child = (
+                starts[branch],
+                starts[branch + 1],
+                links[node, FIRST_CHILD] + branch,
+            )
+            counts[:] = 0.0
+            for i in range(start, stop):
+                counts[y[rows[i]]] += shares[i]
+            if start == stop or _pool_if_light(counts, pool, pessimism[3]):
+                continue
+            if links[child, N_CHILDREN]:
+                waiting.append((child, rows[start:stop], shares[start:stop]))
+            else:
+                total += _leaf_estimate(counts, factors, pessimism)
+        total += _leaf_estimate(pool, factors, pessimism)
+    return total

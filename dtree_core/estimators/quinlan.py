@@ -1,0 +1,167 @@
+"""ID3, C4.5 and C5.0 as scikit-learn estimators."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from sklearn.utils._param_validation import Interval
+
+from dtree_core.algorithms.c45 import grow_c45
+from dtree_core.algorithms.c50 import fit_c50
+from dtree_core.algorithms.id3 import grow_id3
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.schema import Schema, level_text
+from dtree_core.errors import DataError
+from dtree_core.estimators.base import Classifier, TreeEstimator
+from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree
+
+_PRUNING = {
+    "confidence": [Interval(Real, 0, 0.5, closed="right")],
+    "min_cases": [Interval(Real, 1, None, closed="left")],
+}
+
+
+class ID3Classifier(TreeEstimator, Classifier):
+    """One branch per level of the column with the highest information gain, and no pruning.
+
+    Numbers and dates are cut into at most `max_bins` bins of about equal size, on the training
+    rows. A blank is a level. A branch that no row reaches answers as its parent.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "max_bins": [Interval(Integral, 2, 32, closed="both")],
+        "max_depth": [Interval(Integral, 0, None, closed="left"), None],
+    }
+
+    def __init__(self, *, max_bins: int = 5, max_depth: int | None = None) -> None:
+        self.max_bins = max_bins
+        self.max_depth = max_depth
+
+    def _grow(self, data: Dataset) -> Tree:
+        return grow_id3(data, max_bins=self.max_bins, max_depth=self.max_depth)
+
+
+class C45Classifier(TreeEstimator, Classifier):
+    """C4.5, with J48's defaults. A row with a blank goes down every branch, in part.
+
+    Parameters
+    ----------
+    confidence : float in (0, 0.5]
+        The confidence factor of error-based pruning. A lower one prunes more.
+    min_cases : float
+        At least two branches of a split must weigh this much.
+    prune : bool
+    subtree_raising : bool
+        Whether pruning may put a node's heaviest branch in its place.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **_PRUNING,
+        "prune": ["boolean"],
+        "subtree_raising": ["boolean"],
+    }
+
+    def __init__(
+        self,
+        *,
+        confidence: float = 0.25,
+        min_cases: float = 2,
+        prune: bool = True,
+        subtree_raising: bool = True,
+    ) -> None:
+        self.confidence = confidence
+        self.min_cases = min_cases
+        self.prune = prune
+        self.subtree_raising = subtree_raising
+
+    def _grow(self, data: Dataset) -> Tree:
+        return grow_c45(data, min_cases=self.min_cases, confidence=None)
+
+    def _build(self, data: Dataset) -> Tree:
+        return grow_c45(
+            data,
+            min_cases=self.min_cases,
+            confidence=self.confidence if self.prune else None,
+            subtree_raising=self.subtree_raising,
+        )
+
+
+class C50Classifier(TreeEstimator, Classifier):
+    """C5.0, with the defaults of R's C50. The model is a tree, a rule set, or several that vote.
+
+    Parameters
+    ----------
+    rules : bool
+        Turn each tree into a set of rules, which may overlap.
+    trials : int
+        Boost with up to this many models.
+    winnow : bool
+        First drop the columns that do not help on a trial half of the rows.
+    confidence, min_cases
+        As in `C45Classifier`.
+    subsets : bool
+        Group a column's levels into branches, rather than giving each its own.
+    global_pruning : bool
+        Finally prune the tree as a whole, up to one standard error. Costs turn this off.
+    costs : (n_classes, n_classes) array, or a DataFrame or nested dict labelled by class
+        `costs[predicted][actual]`; a DataFrame has the predicted classes as its rows. The answer
+        is the class of least expected cost.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **_PRUNING,
+        **{name: ["boolean"] for name in ("rules", "winnow", "subsets", "global_pruning")},
+        "trials": [Interval(Integral, 1, 100, closed="both")],
+        "costs": ["array-like", dict, None],
+    }
+
+    def __init__(
+        self,
+        *,
+        rules: bool = False,
+        trials: int = 1,
+        winnow: bool = False,
+        confidence: float = 0.25,
+        min_cases: float = 2,
+        subsets: bool = True,
+        global_pruning: bool = True,
+        costs: Any = None,
+    ) -> None:
+        self.rules = rules
+        self.trials = trials
+        self.winnow = winnow
+        self.confidence = confidence
+        self.min_cases = min_cases
+        self.subsets = subsets
+        self.global_pruning = global_pruning
+        self.costs = costs
+
+    def _fit(self, data: Dataset, **changes: Any) -> Any:
+        costs = None if self.costs is None else _cost_matrix(self.costs, data.schema)
+        return fit_c50(data, **{**self.get_params(), "costs": costs, **changes})
+
+    def _grow(self, data: Dataset) -> Tree:
+        return self._fit(data, confidence=None, rules=False, trials=1)
+
+    def _build(self, data: Dataset) -> Model:
+        return self._fit(data)
+
+
+def _cost_matrix(costs: Any, schema: Schema) -> np.ndarray:
+    names = schema.class_names
+    usual = 1 - np.eye(len(names))
+    if isinstance(costs, dict | pd.DataFrame):
+        table = pd.DataFrame(costs).T if isinstance(costs, dict) else costs
+        table = table.rename(index=level_text, columns=level_text)
+        if unknown := {*table.index, *table.columns} - set(names):
+            raise DataError(f"costs names {sorted(unknown)}, but the classes are {names}.")
+        given = table.reindex(index=names, columns=names).to_numpy(np.float64)
+        costs = np.where(np.isnan(given), usual, given)
+    matrix = np.array(costs, dtype=np.float64)
+    if matrix.shape != usual.shape:
+        raise DataError(f"costs needs a row and a column for each of the classes {names}.")
+    if not (np.isfinite(matrix).all() and matrix.min() >= 0 and matrix.any()):
+        raise DataError("Costs must be numbers that are not negative, and not all zero.")
+    return matrix

@@ -1,0 +1,37 @@
+"""Several models that vote."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtree_core.models.model import Model
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Ensemble(Model):
+    """Each member gives its answer's probability to that class, and nothing to the others."""
+
+    members: tuple[Model, ...]
+
+    @property
+    def unit(self) -> tuple[str, str]:  # type: ignore[override]
+        return self.members[0].unit
+
+    @property
+    def size(self) -> int:
+        return sum(member.size for member in self.members)
+
+    def outputs(self, columns: np.ndarray) -> np.ndarray:
+        votes = np.zeros((columns.shape[1], len(self.schema.classes)))
+        for member in self.members:
+            votes += votes_of(member, columns)
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    def importances(self) -> np.ndarray:
+        credit = np.sum([member.importances() for member in self.members], axis=0)
+        return credit / (credit.sum() or 1.0)
+
+
+def votes_of(member: Model, columns: np.ndarray) -> np.ndarray:
+    outputs = member.outputs(columns)
+    return outputs * (member.decide(outputs)[:, None] == np.arange(outputs.shape[1]))

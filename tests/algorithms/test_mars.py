@@ -1,0 +1,76 @@
+"""MARS against the frozen runs of R's earth, and on functions that it should find exactly."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtree_core import MARSClassifier, MARSRegressor
+from dtree_core.estimators.base import encode_for
+from dtree_core.models.split import BLANK
+from tests.references import cv_score, frozen_runs, reference_table, tables_of
+
+
+def named(term, schema):
+    def factor(f):
+        column = schema.features[f.feature]
+        if f.level is None:
+            return column.name, ("linear", "+", "-")[f.sign], round(f.knot, 6)
+        return (
+            f"{column.name}={'(blank)' if f.level == BLANK else column.levels[f.level]}",
+            "linear",
+            0,
+        )
+
+    return sorted(map(factor, term))
+
+
+def frozen_name(term):
+    return sorted((f["feature"], f["dir"], round(f.get("knot", 0), 6)) for f in term)
+
+
+@pytest.mark.parametrize("table", tables_of("mars_earth"))
+def test_earth(shared, table):
+    frozen, (X, y) = frozen_runs(shared, "mars_earth", table), reference_table(shared, table)
+    regression = frozen["task"] == "regression"
+    for run in frozen["runs"].values():
+        params = {name: run["params"][name] for name in ("degree", "minspan", "endspan")}
+        estimator = (MARSRegressor if regression else MARSClassifier)(**params)
+        if len(y) >= 300:
+            margin = {"rel": 0.03} if regression else {"abs": 0.015}
+            assert cv_score(estimator, X, y) == pytest.approx(run["cv"]["score"], **margin)
+        if not (run["tie_free"] and run["spec_match"]):
+            continue
+        path = estimator._path(encode_for(estimator, X, y))
+        model, theirs = path.model(), list(map(frozen_name, run["forward_terms"]))
+        assert [named(term, model.schema) for term in path.terms] == theirs
+        assert [named(t, model.schema) for t in model.terms] == [theirs[i] for i in run["selected"]]
+        assert model.gcv == pytest.approx(run["gcv"])
+        least_squares = path._squares.fit(run["selected"])[0]
+        np.testing.assert_allclose(least_squares.ravel(), np.ravel(run["coefficients"]), 1e-6)
+        if run.get("glm_well_posed"):
+            np.testing.assert_allclose(
+                model.coefficients.ravel(), np.ravel(run["glm_coefficients"]), 1e-5
+            )
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
+def test_a_hinge_is_found_at_any_scale(scale):
+    x = np.arange(200.0)
+    y = 3 + 2 * np.maximum(x - 120, 0)
+    model = MARSRegressor(minspan=1).fit(x[:, None] * scale, y).model_
+    assert {factor.knot for term in model.terms for factor in term} == {120 * scale}
+    np.testing.assert_allclose(model.predict(x[:, None] * scale), y, atol=1e-6)
+
+
+def test_separable_classes_give_finite_coefficients_and_right_answers():
+    x = np.arange(100.0)[:, None]
+    fitted = MARSClassifier().fit(x, x[:, 0] > 40)
+    assert np.abs(fitted.model_.coefficients).max() < 100
+    assert fitted.score(x, x[:, 0] > 40) == 1
+
+
+def test_a_row_outside_the_training_range_warns():
+    X = pd.DataFrame({"dose": np.arange(50.0)})
+    fitted = MARSRegressor().fit(X, 2 * X["dose"])
+    with pytest.warns(UserWarning, match="'dose', 1 row lies outside"):
+        assert fitted.predict(pd.DataFrame({"dose": [10, 80]})) == pytest.approx([20, 160])
