@@ -8,6 +8,11 @@ from dtree_core.estimators.mars import MARSClassifier, MARSRegressor
 from dtree_core.estimators.quinlan import C45Classifier, C50Classifier, ID3Classifier
 from dtree_core.evaluation.curves import cost_complexity_curve, depth_curve
 from dtree_core.export.dot import to_dot
+from dtree_core.export.python import to_python
+from dtree_core.export.rules import to_rules
+from dtree_core.export.saved import load_model, save_model
+from dtree_core.export.sql import to_sql
+from dtree_core.export.svg import to_svg
 
 __all__ = [
     "C45Classifier",
@@ -22,6 +27,12 @@ __all__ = [
     "MARSRegressor",
     "cost_complexity_curve",
     "depth_curve",
+    "load_model",
     "read_table",
+    "save_model",
     "to_dot",
+    "to_python",
+    "to_rules",
+    "to_sql",
+    "to_svg",
 ]

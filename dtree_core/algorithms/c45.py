@@ -17,6 +17,7 @@ def grow_c45(
     data: Dataset, *, min_cases: float, confidence: float | None, subtree_raising: bool = True
 ) -> Tree:
     """With no confidence factor, the tree is left unpruned."""
+    data = data.weighing()
     draft = Draft(data)
     habits = Habits(
         partial(_highest_ratio, averaged=worth_averaging(data)),

@@ -17,7 +17,7 @@ LEAST_GAIN = 1e-6
 
 
 def grow_id3(data: Dataset, *, max_bins: int, max_depth: int | None = None) -> Tree:
-    data = data if data.weights.all() else data.take(data.weights > 0)
+    data = data.weighing()
     binned = bin_columns(data, max_bins)
     draft = Draft(_as_levels(data, binned))
     habits = Habits(_highest_gain, max_depth=np.inf if max_depth is None else max_depth)

@@ -60,6 +60,10 @@ class Dataset:
         columns = self.columns.take(rows, axis=1)
         return Dataset(self.schema, columns, self.y[rows], self.weights[rows], order)
 
+    def weighing(self) -> "Dataset":
+        """Without the rows of weight 0, which count as absent."""
+        return self if self.weights.all() else self.take(self.weights > 0)
+
     def only(self, features: list[int]) -> "Dataset":
         """These columns alone, renumbered."""
         schema = replace(self.schema, features=tuple(self.schema.features[f] for f in features))

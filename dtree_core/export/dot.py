@@ -4,14 +4,13 @@ import pydot
 
 from dtree_core.export.cards import Cards
 from dtree_core.models.model import Model
-from dtree_core.models.tree import Tree
+from dtree_core.models.tree import checked_tree
 from dtree_core.models.wording import joined
 
 
 def to_dot(model: Model) -> str:
     """The whole tree, with the text and colours of the picture on screen."""
-    if not isinstance(model, Tree):
-        raise TypeError(f"Only a single tree can be drawn, not {type(model).__name__}.")
+    model = checked_tree(model)
     cards, nodes = Cards(model), model.nodes
     graph = pydot.Dot("tree", graph_type="digraph", ordering="out")
     graph.set_node_defaults(shape="box", style='"rounded,filled"', fontname="Helvetica")

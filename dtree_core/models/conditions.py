@@ -88,9 +88,9 @@ def path_conditions(tree: Tree, node: int) -> list[Condition]:
     return list(merged.values())
 
 
-def leaf_rules(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
-    """Each leaf from left to right, with its `path_conditions`, in one walk."""
-    waiting: list[tuple[int, dict[int, Condition]]] = [(0, {})]
+def leaf_rules(tree: Tree, top: int = 0) -> Iterator[tuple[int, list[Condition]]]:
+    """Each leaf under `top`, from left to right, with its `path_conditions` from there."""
+    waiting: list[tuple[int, dict[int, Condition]]] = [(top, {})]
     while waiting:
         node, merged = waiting.pop()
         if tree.is_leaf[node]:

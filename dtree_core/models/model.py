@@ -25,6 +25,9 @@ class Model(ABC):
     #: `costs[predicted][actual]`. With it, the answer is the class of least expected cost.
     costs: np.ndarray | None = None
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(target={self.schema.target!r}, {self.unit[1]}={self.size})"
+
     @abstractmethod
     def outputs(self, columns: np.ndarray) -> np.ndarray:
         """For encoded columns: (n_rows, n_classes) probabilities, or (n_rows, 1) values."""
@@ -74,3 +77,11 @@ class Model(ABC):
 def class_array(schema: Schema) -> np.ndarray:
     has_text = any(isinstance(label, str) for label in schema.classes)
     return np.array(schema.classes, dtype=object if has_text else None)
+
+
+def checked_model(model: Any) -> Model:
+    if not isinstance(model, Model):
+        raise TypeError(
+            f"Expected a model, not a {type(model).__name__}. Pass a fitted estimator's `model_`."
+        )
+    return model

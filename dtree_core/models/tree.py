@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dtree_core.compiled import frozen
-from dtree_core.models.model import Model
+from dtree_core.errors import DataError
+from dtree_core.models.model import Model, checked_model
 from dtree_core.models.routing import ROUTE_TYPES, Routes, route
 from dtree_core.models.split import Split
 
@@ -240,6 +241,12 @@ class Tree(Model):
             blank_share=routes.blank_share[kept],
         )
         return replace(self, routes=pruned, nodes=replace(nodes, stop=stop.astype(np.uint8)))
+
+
+def checked_tree(model: Model) -> Tree:
+    if isinstance(checked := checked_model(model), Tree):
+        return checked
+    raise DataError(f"Only a single tree has a picture, and this is {model!r}. Use to_rules.")
 
 
 def starts_of(sizes: np.ndarray | list[int], first: int = 0) -> np.ndarray:

@@ -26,7 +26,7 @@ def fit_c50(
     winnow: bool = False,
     costs: np.ndarray | None = None,
 ) -> Model:
-    data = data if data.weights.all() else data.take(data.weights > 0)
+    data = data.weighing()
     factors = _class_factors(data, costs)
     everything = np.ones(data.n_features, dtype=bool)
     global_pruning &= costs is None

@@ -37,8 +37,7 @@ def grow_cart(
     min_impurity_decrease: float = 0.0,
 ) -> Tree:
     """An unpruned tree. The limits are scikit-learn's; a row of weight 0 counts as absent."""
-    if not data.weights.all():
-        data = data.take(data.weights > 0)
+    data = data.weighing()
     n_rows = data.n_rows
     target, gain_scale = _target(data, criterion, min_weight_fraction_leaf)
     limits = Limits(

@@ -42,7 +42,7 @@ class _Grouping:
 
 
 def grow_chaid(data: Dataset, limits: Limits) -> Tree:
-    data = data if data.weights.all() else data.take(data.weights > 0)
+    data = data.weighing()
     binned = bin_columns(data, N_BINS)
     splits: list[Split | None] = []
     stops, tests = [], []

@@ -31,16 +31,15 @@ _END = "\0"
 
 
 @dataclass(frozen=True)
-class _Dialect:
+class Dialect:
     separator: str
     quote: str = '"'
     escape: str | None = None
 
 
-def read_delimited(
-    raw: bytes, *, separator: str | None, encoding: str | None, header_line: int | None
-) -> Grid:
-    data, notes = _as_utf8(raw, encoding)
+def read_delimited(data: bytes, separator: str | None, header_line: int | None) -> Grid:
+    """`data` is UTF-8."""
+    notes = []
     declared = re.match(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', data, re.I)
     if declared:
         data = data[declared.end() :]  # Its line ending stays, and so do the line numbers.
@@ -48,7 +47,7 @@ def read_delimited(
     if not separator and dialect.separator != "," and dialect.separator.encode() in data:
         notes.append(f"Columns are separated by {_name(dialect.separator)}.")
 
-    head = list(islice(_rows(data, dialect), HEAD_ROWS + (header_line or 0)))
+    head = list(islice(rows_of(data, dialect), HEAD_ROWS + (header_line or 0)))
     limits.COLUMNS.check(max((len(row.filled) for row in head), default=0))
     start = find_start(head, header_line)
     names = start.header.cells if start.header else []
@@ -60,7 +59,7 @@ def read_delimited(
 
     columns = _regular_columns(data, dialect, body[0].line, width) if body else None
     if columns is None:
-        rows = list(islice(_rows(data, dialect), start.body, start.body + limits.ROWS.value + 1))
+        rows = list(islice(rows_of(data, dialect), start.body, start.body + limits.ROWS.value + 1))
         limits.ROWS.check(len(rows))
         needed = start.header.filled[-1] + 1 if start.header else width
         columns = to_columns(_checked(rows, needed, width, dialect, notes), width)
@@ -69,7 +68,7 @@ def read_delimited(
         columns,
         notes,
         point_is_usual=dialect.separator == ",",
-        continental=dialect.separator == ";",
+        separator=dialect.separator,
     )
 
 
@@ -77,7 +76,7 @@ def _name(separator: str) -> str:
     return SEPARATORS.get(separator, repr(separator))
 
 
-def _as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
+def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
     encoding = (
         chosen or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw))["encoding"]
     )
@@ -106,7 +105,7 @@ def _as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
     return data, ["The text was read as Western European. If letters look wrong, set the encoding."]
 
 
-def _sniff(data: bytes, separator: str | None) -> _Dialect:
+def _sniff(data: bytes, separator: str | None) -> Dialect:
     sample = data[:_SAMPLE_BYTES].decode(errors="ignore").splitlines()[:100]
     sample = [line for line in sample if line.strip()]
     if len(data) > _SAMPLE_BYTES and len(sample) > 1:
@@ -125,7 +124,7 @@ def _sniff(data: bytes, separator: str | None) -> _Dialect:
     edge = re.escape(separator)
     # An apostrophe or a backslash counts only where it is plainly used that way.
     single = re.search(rf"(^|{edge})'[^'\n]*'({edge}|$)", text, re.M)
-    return _Dialect(
+    return Dialect(
         separator,
         "'" if found and found.quotechar == "'" and single else '"',
         "\\" if found and found.escapechar == "\\" and '\\"' in text else None,
@@ -147,7 +146,7 @@ def _is_spaced(sample: list[str]) -> bool:
     )
 
 
-def _rows(data: bytes, dialect: _Dialect) -> Iterator[Row]:
+def rows_of(data: bytes, dialect: Dialect) -> Iterator[Row]:
     text: Iterator[str] = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline=None)
     if dialect.separator == " ":
         text = (line.strip() + "\n" for line in text)
@@ -172,7 +171,7 @@ def _rows(data: bytes, dialect: _Dialect) -> Iterator[Row]:
     raise DataError(f"Line {line:,} opens a quote that is never closed. Close it or remove it.")
 
 
-def _pads_quotes(data: bytes, dialect: _Dialect) -> bool:
+def _pads_quotes(data: bytes, dialect: Dialect) -> bool:
     quote = dialect.quote.encode()
     return quote in data and dialect.separator.encode() + b" " + quote in data
 
@@ -186,7 +185,7 @@ def _has_row_names(names: list[str], body: list[Row]) -> bool:
 
 
 def _regular_columns(
-    data: bytes, dialect: _Dialect, first_line: int, width: int
+    data: bytes, dialect: Dialect, first_line: int, width: int
 ) -> list[pa.ChunkedArray] | None:
     """The fast path: nothing unless every row has the same number of cells."""
     if dialect.separator == " " or _pads_quotes(data, dialect):
@@ -217,7 +216,7 @@ def _regular_columns(
 
 
 def _checked(
-    rows: list[Row], needed: int, width: int, dialect: _Dialect, notes: list[str]
+    rows: list[Row], needed: int, width: int, dialect: Dialect, notes: list[str]
 ) -> list[list[str]]:
     """The cells of rows of uneven length, if the unevenness is harmless."""
 

@@ -1,8 +1,8 @@
 """A table's cells as text, and what must go before they are typed: empty rows, footers."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 import numpy as np
@@ -27,9 +27,12 @@ class Grid:
     notes: list[str]
     #: Whether `1.234` can be taken at its word, as it can in a comma-separated file.
     point_is_usual: bool
-    #: Whether it has semicolons, as Excel writes in most of Europe.
-    continental: bool = False
+    separator: str = ","
     sheets: tuple[str, ...] = ()
+    #: Whether the format has true numbers, and the kinds and orders of levels that it declares.
+    typed: bool = False
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 def to_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedArray]:

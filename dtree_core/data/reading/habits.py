@@ -21,7 +21,7 @@ class Habits:
     day_first: bool | None
     decimal_is_chosen: bool
     day_first_is_chosen: bool
-    #: As in `Grid`. Decimal commas also make a file continental.
+    #: It has decimal commas, or the semicolons that Excel writes in most of Europe.
     continental: bool
     point_is_usual: bool
 
@@ -43,12 +43,12 @@ def find_habits(
                 if not np.isnat(parse_dates(texts, day_first=first)).any()
             ]
             orders.update(fits if len(fits) == 1 else ())
-    mark = decimal or (marks.pop() if len(marks) == 1 else None)
+    mark = decimal or ("." if grid.typed else marks.pop() if len(marks) == 1 else None)
     return Habits(
         decimal=mark,
         day_first=orders.pop() if day_first is None and len(orders) == 1 else day_first,
         decimal_is_chosen=decimal is not None,
         day_first_is_chosen=day_first is not None,
-        continental=grid.continental or mark == ",",
+        continental=grid.separator == ";" or mark == ",",
         point_is_usual=grid.point_is_usual,
     )

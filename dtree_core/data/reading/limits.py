@@ -29,10 +29,11 @@ MEGABYTE = 2**20
 SIZE = Limit("DTREE_MAX_MB", 200, "MB", "Keep a sample of its rows, or fewer columns.")
 ROWS = Limit("DTREE_MAX_ROWS", 5_000_000, "rows", "Keep a sample of its rows.")
 COLUMNS = Limit("DTREE_MAX_COLUMNS", 2_000, "columns", "Keep only the columns that you need.")
-UNPACKED = Limit("DTREE_MAX_UNPACKED_MB", 300, "MB once unpacked", "Save the sheet as CSV.")
+UNPACKED = Limit("DTREE_MAX_UNPACKED_MB", 300, "MB once unpacked", SIZE.remedy)
 CELLS = Limit(
     "DTREE_MAX_SHEET_CELLS",
     5_000_000,
     "cells",
     "Delete any stray cell far from the table, or save the sheet as CSV.",
 )
+PARQUET_CELLS = Limit("DTREE_MAX_PARQUET_CELLS", 30_000_000, "cells", SIZE.remedy)

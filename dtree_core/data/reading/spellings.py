@@ -9,14 +9,14 @@ _ANSWERS = dict.fromkeys(_YES, "yes") | dict.fromkeys(_NO, "no")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
-def _key(text: str) -> str:
+def spelling_key(text: str) -> str:
     plain = unicodedata.normalize("NFKC", text).translate(_PLAIN_PUNCTUATION)
     return " ".join(plain.lower().split()).removesuffix(".")
 
 
 def merged_spellings(n_rows: Mapping[str, int]) -> dict[str, str]:
     """Each rarer spelling, to the commonest one. A tie goes to the one that came first."""
-    keys = {text: _key(text) for text in n_rows}
+    keys = {text: spelling_key(text) for text in n_rows}
     distinct = set(keys.values())
     # Letters alone (F, N, O, T) may be codes for anything, so one whole word must vouch for them.
     if distinct <= _ANSWERS.keys() and any(len(key) > 1 for key in distinct):

@@ -3,21 +3,20 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pandas as pd
 
 from dtree_core.data.reading import limits
 from dtree_core.data.reading.columns import type_column
-from dtree_core.data.reading.delimited import read_delimited
+from dtree_core.data.reading.formats import read_grid
 from dtree_core.data.reading.grid import tidy
 from dtree_core.data.reading.habits import find_habits
 from dtree_core.data.reading.wording import listed
-from dtree_core.data.reading.workbook import is_workbook, read_workbook
-from dtree_core.data.schema import READINGS, Kind, Reading
+from dtree_core.data.schema import READINGS, Kind, Reading, level_text
 from dtree_core.errors import DataError
 from dtree_core.work import in_threads
 
@@ -47,28 +46,41 @@ def read_table(
     header_line: int | None = None,
     day_first: bool | None = None,
     kinds: Mapping[str, str] | None = None,
+    orders: Mapping[str, Sequence[str]] | None = None,
     merge_spellings: bool = True,
 ) -> Table:
-    """Read delimited text or a workbook (xlsx, xls, ods) from a path or a binary file.
+    """Read delimited text, a workbook (xlsx, xls, ods), Parquet or ARFF, from a path or a binary file.
 
     An option left at None is guessed, and the guess goes in `Table.notes`.
 
     `separator` is one character; a space stands for runs of spaces. `decimal` is "." or ",".
     `header_line` counts from 1, and 0 says that there is no header. `kinds` maps a column's name
-    to "numeric", "date", "nominal" or "text". `merge_spellings=False` keeps `AA` and
-    `Aa` apart. Raises `DataError` for a file that cannot be read safely.
+    to "numeric", "date", "nominal" or "text". `orders` maps a column's name to its levels, lowest
+    first, and makes it ordinal. `merge_spellings=False` keeps `AA` and `Aa` apart. Raises
+    `DataError` for a file that cannot be read safely.
     """
     kinds = kinds or {}
     _check_options(separator, decimal, header_line, kinds)
-    raw = _bytes_of(source)
-    if is_workbook(raw):
-        grid = read_workbook(raw, sheet=sheet, decimal=decimal, header_line=header_line)
-    else:
-        grid = read_delimited(raw, separator=separator, encoding=encoding, header_line=header_line)
+    grid = read_grid(
+        bytes_of(source),
+        sheet=sheet,
+        separator=separator,
+        encoding=encoding,
+        decimal=decimal,
+        header_line=header_line,
+    )
     columns, layout_notes = tidy(grid)
     notes, sheets = grid.notes + layout_notes, grid.sheets
     habits = find_habits(columns.values(), grid, decimal, day_first)
-    del raw, grid  # Each column's text is then freed as soon as it is typed.
+    declared = {name: levels for name, levels in grid.orders.items() if name in columns}
+    kinds = {
+        **{name: kind for name, kind in grid.kinds.items() if name in columns},
+        **dict.fromkeys(orders or {}, "nominal"),
+        **dict.fromkeys(declared, "text"),
+        **kinds,
+    }
+    orders = {**declared, **(orders or {})}
+    del grid  # Each column's text is then freed as soon as it is typed.
     if unknown := [name for name in kinds if name not in columns]:
         raise DataError(
             f"There is no column {listed(unknown)}. The table has {listed(columns, 8)}."
@@ -82,7 +94,8 @@ def read_table(
         worthwhile=len(columns[names[0]]) >= _THREADED_ROWS,
     )
     for name, typed in zip(names, every, strict=True):
-        values[name] = typed.values
+        is_ordinal = name in orders and kinds[name] in ("nominal", "text")
+        values[name] = _in_order(name, typed.values, orders[name]) if is_ordinal else typed.values
         if typed.reading != Reading():
             readings[name] = asdict(typed.reading)
         for note in typed.notes:
@@ -93,6 +106,15 @@ def read_table(
     frame.attrs[READINGS] = readings
     notes += [f"In {listed(names, 5)}, {note}" for note, names in sharing.items()]
     return Table(frame, tuple(notes), sheets)
+
+
+def _in_order(name: str, values: Any, order: Sequence[str]) -> pd.Categorical:
+    levels = list(dict.fromkeys(level_text(level).strip() for level in order))
+    if lacking := sorted(set(values.dropna().unique()) - set(levels)):
+        raise DataError(
+            f"The order given for {name!r} leaves out {listed(lacking)}. List every level."
+        )
+    return pd.Categorical(values, levels, ordered=True)
 
 
 def _may_be_day_counts(name: str, values: pd.Series) -> bool:
@@ -119,11 +141,11 @@ def _check_options(
         raise DataError(f"{listed(unknown)} is not a kind of column. Use {listed(KINDS, 5)}.")
 
 
-def _bytes_of(source: str | os.PathLike[str] | BinaryIO) -> bytes:
+def bytes_of(source: str | os.PathLike[str] | BinaryIO) -> bytes:
     if isinstance(source, str | os.PathLike):
         try:
             with Path(source).open("rb") as file:
-                return _bytes_of(file)
+                return bytes_of(file)
         except OSError as error:
             raise DataError(
                 f"Cannot open {os.fspath(source)!r}: {error.strerror}. Check the path."

@@ -1,0 +1,96 @@
+"""A file of rows to predict, read with the column kinds that a model was trained with."""
+
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO
+
+import pandas as pd
+import pyarrow as pa
+
+from dtree_core.data.reading.blanks import blank_levels
+from dtree_core.data.reading.columns import type_column
+from dtree_core.data.reading.formats import read_grid
+from dtree_core.data.reading.grid import tidy
+from dtree_core.data.reading.habits import Habits, find_habits
+from dtree_core.data.reading.numbers import parse_number
+from dtree_core.data.reading.spellings import spelling_key
+from dtree_core.data.reading.table import bytes_of
+from dtree_core.data.reading.wording import listed
+from dtree_core.data.schema import Column, Kind, Schema, level_text
+from dtree_core.errors import DataError
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    #: Every cell's text, as it stood in the file.
+    original: pd.DataFrame
+    #: The model's columns, and the target if the file has it.
+    typed: pd.DataFrame
+    notes: list[str]
+    #: How to write a table that opens as this one did.
+    separator: str
+    decimal: str
+
+
+def read_new_rows(
+    source: BinaryIO, schema: Schema, *, day_first: bool | None = None, **options: Any
+) -> NewRows:
+    """The options are `read_table`'s. Columns are matched by name, in any order."""
+    grid = read_grid(bytes_of(source), **options)
+    cells, notes = tidy(grid)
+    notes = grid.notes + notes
+    habits = find_habits(cells.values(), grid, options.get("decimal"), day_first)
+    kind = Kind.NOMINAL if schema.classes else Kind.NUMERIC
+    wanted = [*schema.features, Column(schema.target, kind, tuple(schema.class_names))]
+    spare = {spelling_key(name): name for name in cells if name not in {c.name for c in wanted}}
+    found = {c.name: c.name if c.name in cells else spare.get(spelling_key(c.name)) for c in wanted}
+    if missing := [name for name in schema.names if found[name] is None]:
+        raise DataError(
+            f"The file lacks {listed(missing, 10)}, which the model was trained with. Add each "
+            f"missing column, even if it stays blank. The file has {listed(cells, 8)}."
+        )
+    typed = {}
+    for column in wanted:
+        if (name := found[column.name]) is None:
+            continue
+        notes += [f"Column {name!r} was taken for {column.name!r}."] * (name != column.name)
+        read = _as_levels if column.is_categorical else _as_values
+        typed[column.name], remarks = read(cells[name], column, habits)
+        notes += [f"In {name!r}, {remark}" for remark in remarks]
+    original = pd.DataFrame({name: pd.array(texts, dtype="str") for name, texts in cells.items()})
+    separator = grid.separator if grid.separator in ";\t|" else ","
+    decimal = "," if habits.continental and habits.decimal != "." else "."
+    return NewRows(original, pd.DataFrame(typed), notes, separator, decimal)
+
+
+def _as_values(cells: pa.ChunkedArray, column: Column, habits: Habits) -> tuple[Any, list[str]]:
+    """What the file itself leaves ambiguous is read as it was in training."""
+    habits = replace(habits, continental=habits.continental or column.reading.decimal == ",")
+    if habits.day_first is None and column.reading.day_first:
+        habits = replace(habits, day_first=True)
+    typed = type_column(cells, column.kind.value, habits, merge=False)
+    return typed.values, list(typed.notes)
+
+
+def _as_levels(cells: pa.ChunkedArray, column: Column, _: Habits) -> tuple[Any, list[str]]:
+    """A new spelling of a known level becomes that level. Anything else new is left to be reported."""
+    texts = pd.Series(pd.array(cells, dtype="str"))
+    known = {**column.reading.spellings, **{level: level for level in column.levels}}
+    by_key: dict[str, set[str]] = {}
+    for text, level in known.items():
+        by_key.setdefault(spelling_key(text), set()).add(level)
+    distinct = texts.unique().tolist()
+    blanks = blank_levels({*column.levels, *(text.strip() for text in distinct)})
+    level_of, respelt = {}, []
+    for text in distinct:
+        number = parse_number(text) if "." in text else None  # 2.0 for the level 2.
+        alike = by_key.get(spelling_key(text)) or by_key.get(
+            level_text(number.with_point) if number else ""
+        )
+        if text in known:
+            level_of[text] = known[text]
+        elif alike and len(alike) == 1:
+            (level_of[text],) = alike
+            respelt.append(f"{text!r} as {level_of[text]!r}")
+        elif text.strip() not in blanks and text not in column.reading.blanks:
+            level_of[text] = text
+    return texts.map(level_of).astype("str"), [f"read {', '.join(respelt[:3])}."] * bool(respelt)

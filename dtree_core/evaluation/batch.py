@@ -1,0 +1,89 @@
+"""A model's answers for a file of new rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.encoding import encode_rows, encode_values
+from dtree_core.data.reading.new_rows import NewRows
+from dtree_core.data.schema import Column, Kind
+from dtree_core.models.conditions import leaf_rules
+from dtree_core.models.model import Model
+from dtree_core.models.rules import RuleSet
+from dtree_core.models.tree import Tree
+from dtree_core.models.wording import counted, rule_text
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    #: The file as it was given, then the prediction, the probabilities and the rule.
+    table: pd.DataFrame
+    n_added: int
+    warnings: list[str]
+    #: The rows whose target is given, and the model's answers for them.
+    scored: tuple[Dataset, np.ndarray] | None
+
+
+def predict_batch(model: Model, rows: NewRows) -> Batch:
+    schema = model.schema
+    columns, unread = encode_rows(rows.typed, schema.features)
+    outputs = model.outputs(columns)
+    answers, names = model.decide(outputs), schema.class_names
+    added = {"prediction": np.array(names, dtype=object)[answers] if names else answers}
+    added |= {f"probability of {name}": outputs[:, k] for k, name in enumerate(names)}
+    if isinstance(model, Tree | RuleSet):
+        rules = (
+            _leaf_rules(model, columns)
+            if isinstance(model, Tree)
+            else _strongest_rules(model, columns, answers)
+        )
+        added["rule"] = rules
+    table = rows.original.copy(deep=False)
+    for name, values in added.items():
+        while name in table:
+            name = f"{name} (model)"
+        table[name] = values
+    warnings = [*map(str, unread), *model.doubts(columns)]
+
+    scored = None
+    if schema.target in rows.typed:
+        given = rows.typed[schema.target]
+        y = encode_values(given, Column("", Kind.NOMINAL if names else Kind.NUMERIC, tuple(names)))
+        known = ~np.isnan(y)
+        if n_foreign := int(np.sum(~known & given.notna())):
+            warnings.append(
+                f"Not scored, for having a class that the model lacks: {counted(n_foreign, 'row')}."
+            )
+        if known.any():
+            scored = (
+                Dataset(schema, columns[:0, known], y[known], np.ones(known.sum())),
+                answers[known],
+            )
+    return Batch(table, len(added), warnings, scored)
+
+
+def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
+    """The rule of each row's leaf. A row that is shared out gets that of its largest share."""
+    rows, leaves, shares = tree.arrivals(columns)
+    order = np.lexsort((-shares, rows))
+    largest = order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
+    keys, codes = np.unique(2 * leaves[largest] + (shares[largest] < 1), return_inverse=True)
+    rules = dict(leaf_rules(tree))
+    texts = [
+        "Mostly " * (key % 2)
+        + f"node {tree.nodes.id[key // 2]}: "
+        + rule_text(rules[key // 2], tree.schema, always_blanks=True, most=50)
+        for key in keys.tolist()
+    ]
+    return pd.Categorical.from_codes(codes, [text[0].upper() + text[1:] for text in texts])
+
+
+def _strongest_rules(model: RuleSet, columns: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """The most confident rule that fired for each row's answer."""
+    texts = np.full(len(answers), "No rule applies", dtype=object)
+    for rule in sorted(model.rules, key=lambda rule: rule.confidence):
+        rows = rule.fires(columns)
+        texts[rows[answers[rows] == rule.answer]] = rule_text(rule.conditions, model.schema)
+    return texts

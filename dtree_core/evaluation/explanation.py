@@ -1,0 +1,140 @@
+"""Why a model gives a row its answer, and what would change it. A row is one encoded column."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtree_core.data.schema import Schema
+from dtree_core.models.conditions import Condition, edge_condition
+from dtree_core.models.equation import term_text
+from dtree_core.models.mars import Mars
+from dtree_core.models.model import Model
+from dtree_core.models.rules import RuleSet
+from dtree_core.models.tree import Tree
+from dtree_core.models.wording import condition_text, exact_text
+
+
+@dataclass(frozen=True)
+class Step:
+    node: int
+    #: How much of the row gets here.
+    share: float
+    text: str
+
+
+def steps_of(tree: Tree, row: np.ndarray) -> list[Step]:
+    """Every node that the row reaches below the root, each branch followed to its end in turn."""
+    _, leaves, shares = tree.arrivals(row)
+    reached: dict[int, float] = {}
+    for leaf, share in zip(leaves.tolist(), shares.tolist(), strict=True):
+        for node in tree.path(leaf)[1:]:
+            reached[node] = reached.get(node, 0.0) + share
+    return [Step(node, share, _step_text(tree, node, row)) for node, share in reached.items()]
+
+
+def _step_text(tree: Tree, node: int, row: np.ndarray) -> str:
+    condition = edge_condition(tree, node)
+    column, value = tree.schema.features[condition.feature], row[condition.feature, 0]
+    branch = condition_text(_without_blanks(condition), tree.schema, most=5)
+    if not np.isnan(value) and condition.passes(row[condition.feature])[0]:
+        said = f"{column.name} is {exact_text(value, column)}"
+        return said if said == branch else f"{said}, so {branch}"
+    cause = f"{column.name} is " + ("blank" if np.isnan(value) else "a value not seen at this node")
+    if condition.only_blanks:
+        return cause
+    mover = "it" if condition.blank_share == 1 else f"{condition.blank_share:.0%} of it"
+    return f"{cause}, so {mover} goes with: {branch}"
+
+
+def _without_blanks(condition: Condition) -> Condition:
+    return Condition(
+        feature=condition.feature, low=condition.low, high=condition.high, levels=condition.levels
+    )
+
+
+def fired_rules(model: RuleSet, row: np.ndarray) -> list[int]:
+    return [i for i, rule in enumerate(model.rules) if len(rule.fires(row))]
+
+
+def contributions(model: Mars, row: np.ndarray, response: int) -> dict[str, float]:
+    """What each term adds to one of the model's sums. Terms that are zero here are left out."""
+    return {
+        term_text(term, model.schema) or "Starting value": float(value * coefficient)
+        for term, coefficient in zip(model.terms, model.coefficients[:, response], strict=True)
+        if (value := model.values(term, row)[0])
+    }
+
+
+@dataclass(frozen=True)
+class Change:
+    #: What would have to hold instead.
+    conditions: tuple[Condition, ...]
+    #: A row that has been changed so, as little as possible, and its answer.
+    row: np.ndarray
+    answer: float
+
+
+def nearest_changes(
+    tree: Tree,
+    rules: dict[int, list[Condition]],
+    row: np.ndarray,
+    spreads: np.ndarray,
+    most: int = 3,
+) -> list[Change]:
+    """The fewest columns first, then the shortest moves, measured in `spreads`.
+
+    `rules` are the tree's `leaf_rules`. Each change is checked by predicting the changed row.
+    """
+    answer, options = tree.answers(row)[0], []
+    for leaf, conditions in rules.items():
+        if tree.node_answers[leaf] == answer or not tree.nodes.n_rows[leaf]:
+            continue
+        failed = tuple(c for c in conditions if not c.passes(row[c.feature])[0])
+        moved = {c.feature: _nearest_value(c, row[c.feature, 0]) for c in failed}
+        distance = sum(_distance(f, value, row, spreads, tree.schema) for f, value in moved.items())
+        options.append((len(failed), distance, -tree.nodes.n_rows[leaf], leaf, failed, moved))
+    changes: list[Change] = []
+    for *_, failed, moved in sorted(options)[: 50 * most]:
+        changed = row.copy()
+        changed[list(moved), 0] = list(moved.values())
+        new = tree.answers(changed)[0]
+        # A change that adds to an earlier one with the same result says nothing new.
+        repeats = any(
+            c.answer == new and {k.feature for k in c.conditions} <= moved.keys() for c in changes
+        )
+        if new != answer and not repeats and len(changes) < most:
+            shown = (c if c.only_blanks else _without_blanks(c) for c in failed)
+            changes.append(Change(tuple(shown), changed, new))
+    return changes
+
+
+def _nearest_value(condition: Condition, value: float) -> float:
+    if condition.only_blanks:
+        return math.nan
+    if condition.levels is not None:
+        return min(condition.levels)
+    return min(max(np.nan_to_num(value), math.nextafter(condition.low, math.inf)), condition.high)
+
+
+def _distance(
+    feature: int, value: float, row: np.ndarray, spreads: np.ndarray, schema: Schema
+) -> float:
+    gap = abs(value - row[feature, 0])
+    return (
+        1.0 if schema.features[feature].is_categorical or np.isnan(gap) else gap / spreads[feature]
+    )
+
+
+def spreads_of(model: Model, columns: np.ndarray | None) -> np.ndarray:
+    """Each column's standard deviation or, with no rows at hand, the size of its thresholds."""
+    spreads = np.zeros(len(model.schema.features))
+    if columns is not None:
+        spreads = np.ma.masked_invalid(columns[:, :5000]).std(axis=1).filled(0)
+    elif isinstance(model, Tree):
+        keys, features = (
+            model.routes.keys,
+            np.repeat(model.routes.feature, np.diff(model.routes.key_start)),
+        )
+        np.maximum.at(spreads, features, np.where(np.isfinite(keys), np.abs(keys), 0))
+    return np.where(spreads > 0, spreads, 1.0)

@@ -1,0 +1,213 @@
+"""A model as a Python function that needs only the standard library."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from dtree_core.data.schema import Kind, Schema
+from dtree_core.export.spellings import level_codes
+from dtree_core.models.conditions import Condition, edge_condition
+from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.mars import MOST_LOG_ODDS, Factor, Mars, unit_of
+from dtree_core.models.model import TIE, Model, checked_model
+from dtree_core.models.rules import RuleSet
+from dtree_core.models.split import BLANK
+from dtree_core.models.tree import Tree
+
+#: Python allows 100 levels of indentation.
+_MOST_NESTED = 60
+
+_START = r'''"""A model from Decision Tree Lab. Call predict(row) with a dict keyed by column name.
+
+A blank is None or NaN, and so is an unseen category. Give dates in ISO form.
+"""
+
+import math
+import re
+from datetime import datetime, timedelta, timezone
+
+
+def _number(value, decimal):
+    """NaN stands for a blank, and fails every comparison."""
+    if isinstance(value, str):
+        text = re.sub(r"[\s'$€£¥%]", "", value).replace("−", "-")
+        grouped = re.fullmatch(r"\D*[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*([.,]\d*)?\)?", text)
+        if grouped and (grouped[1] != decimal or grouped[2] or grouped[3]):
+            text = text.replace(grouped[1], "")
+        value = re.sub(r"^\((.*)\)$", r"-\1", text).replace(",", ".") if re.search(r"\d", text) else None
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return math.nan
+
+
+def _date(value):
+    """Microseconds since 1970, in UTC."""
+    try:
+        moment = datetime.fromisoformat(str(value).strip())
+    except ValueError:
+        return math.nan
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
+    return (moment - datetime(1970, 1, 1, tzinfo=timezone.utc)) / timedelta(microseconds=1)
+
+
+def _level(value, levels):
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    return levels.get(str(int(value) if isinstance(value, float) and value.is_integer() else value))
+'''
+
+_SCORING = f'''
+
+def _add(scores, share, probabilities):
+    for k, probability in enumerate(probabilities):
+        scores[k] += share * probability
+
+
+def _shares(scores):
+    return [score / sum(scores) for score in scores]
+
+
+def _best(scores):
+    """The first, on a tie."""
+    return next(k for k, score in enumerate(scores) if score >= max(scores) - {TIE})
+'''
+
+
+def to_python(model: Model) -> str:
+    """Source that defines `predict(row)`."""
+    model = checked_model(model)
+    writer = _Writer(model.schema)
+    if isinstance(model, Tree) and not model.blends and model.depth <= _MOST_NESTED:
+        helpers, body = "", list(writer.nested(model, 0))
+    else:
+        helpers, body = _SCORING, [*writer.scores(model), *writer.decision(model)]
+    lines = ["x = {", *(f"    {line}" for line in writer.readings()), "}", *body]
+    return f"{_START}{helpers}\n\ndef predict(row):\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def _literal(label: Any) -> str:
+    return repr(label if isinstance(label, str | int | float) else str(label))
+
+
+class _Writer:
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self._used: set[int] = set()
+
+    def readings(self) -> Iterator[str]:
+        """For the columns that have been written about."""
+        for column in (self.schema.features[feature] for feature in sorted(self._used)):
+            given = f"row[{column.name!r}]"
+            if column.is_categorical:
+                levels = {text: column.levels[code] for text, code in level_codes(column).items()}
+                yield f"{column.name!r}: _level({given}, {levels!r}),"
+            elif column.kind is Kind.DATE:
+                yield f"{column.name!r}: _date({given}),"
+            else:
+                yield f"{column.name!r}: _number({given}, {column.reading.decimal!r}),"
+
+    def _value(self, feature: int) -> str:
+        self._used.add(feature)
+        return f"x[{self.schema.features[feature].name!r}]"
+
+    def _levels(self, feature: int, codes: frozenset[int], *more: None) -> str:
+        names = (self.schema.features[feature].levels[code] for code in sorted(codes))
+        return f"{self._value(feature)} in {(*names, *more)!r}"
+
+    def _known(self, condition: Condition) -> str:
+        if condition.levels is not None:
+            return self._levels(condition.feature, condition.levels)
+        if condition.only_blanks:
+            return "False"
+        low = f"{float(condition.low)!r} < " * math.isfinite(condition.low)
+        high = f" <= {float(condition.high)!r}" * math.isfinite(condition.high)
+        value = self._value(condition.feature)
+        return f"{low}{value}{high}" if low or high else f"not math.isnan({value})"
+
+    def _share(self, condition: Condition) -> str:
+        if condition.levels is None:
+            blank = f"math.isnan({self._value(condition.feature)})"
+        else:
+            blank = self._levels(condition.feature, condition.partial_levels, None)
+        return f"({condition.blank_share!r} if {blank} else {self._known(condition)})"
+
+    def nested(self, tree: Tree, node: int) -> Iterator[str]:
+        if tree.is_leaf[node]:
+            answer = tree.node_answers[node]
+            yield f"return {_literal(self.schema.classes[answer] if self.schema.classes else float(answer))}"
+            return
+        # Blanks fail every test, and so end in the last branch.
+        *tested, last = sorted(
+            tree.children(node), key=lambda child: tree.routes.blank_share[child]
+        )
+        for child in tested:
+            yield f"if {self._known(edge_condition(tree, child))}:"
+            yield from (f"    {line}" for line in self.nested(tree, child))
+        yield from self.nested(tree, last)
+
+    def scores(self, model: Model) -> Iterator[str]:
+        """Lines that leave the probabilities, or the one value, in `scores`."""
+        zeros = f"[0.0] * {len(self.schema.classes) or 1}"
+        if isinstance(model, Ensemble):
+            yield f"votes = {zeros}"
+            for number, member in enumerate(model.members, 1):
+                yield from (
+                    f"# Trial {number}",
+                    *self.scores(member),
+                    "votes[_best(scores)] += scores[_best(scores)]",
+                )
+            yield "scores = _shares(votes)"
+        elif isinstance(model, Tree):
+            yield f"scores, share = {zeros}, [1.0] * {model.n_nodes}"
+            for node in range(1, model.n_nodes):
+                yield f"share[{node}] = share[{model.parent[node]}] * {self._share(edge_condition(model, node))}"
+            for leaf in model.is_leaf.nonzero()[0]:
+                yield f"_add(scores, share[{leaf}], {model.nodes.value[leaf].tolist()})"
+        elif isinstance(model, RuleSet):
+            yield f"scores = {zeros}"
+            for rule in model.rules:
+                yield f"if {' and '.join(map(self._known, rule.conditions))}:"
+                yield f"    scores[{rule.answer}] += {rule.vote}"
+            yield from (
+                "if not any(scores):",
+                f"    scores[{model.default}] = 1",
+                "scores = _shares(scores)",
+            )
+        elif isinstance(model, Mars):
+            yield from self._terms(model)
+
+    def _terms(self, model: Mars) -> Iterator[str]:
+        numbers = [f for f in model.used if not self.schema.features[f].is_categorical]
+        for feature in numbers:
+            yield f"if math.isnan({self._value(feature)}):"
+            yield f"    {self._value(feature)} = {float(model.fills[feature])!r}"
+        yield f"scores = [0.0] * {model.coefficients.shape[1]}"
+        for term, coefficients in zip(model.terms, model.coefficients.tolist(), strict=True):
+            yield f"_add(scores, {' * '.join(map(self._factor, term)) or 1}, {coefficients})"
+        if self.schema.classes:
+            held = f"min(max(odds, -{MOST_LOG_ODDS}), {MOST_LOG_ODDS})"
+            yield f"scores = [1 / (1 + math.exp(-{held})) for odds in scores]"
+            two = len(self.schema.classes) == 2
+            yield "scores = [1 - scores[0], scores[0]]" if two else "scores = _shares(scores)"
+
+    def _factor(self, factor: Factor) -> str:
+        value, column = self._value(factor.feature), self.schema.features[factor.feature]
+        if factor.level is not None:
+            return (
+                f"({value} is None)"
+                if factor.level == BLANK
+                else f"({value} == {column.levels[factor.level]!r})"
+            )
+        if factor.sign:
+            value = "max(0, {} - {})".format(*(value, repr(factor.knot))[:: factor.sign])
+        return value if unit_of(column) == 1 else f"({value} / {unit_of(column)})"
+
+    def decision(self, model: Model) -> Iterator[str]:
+        if not self.schema.classes:
+            yield "return scores[0]"
+            return
+        if model.costs is not None:
+            yield f"costs = {model.costs.tolist()}"
+            yield "scores = [-sum(c * score for c, score in zip(line, scores)) for line in costs]"
+        yield f"return [{', '.join(map(_literal, self.schema.classes))}][_best(scores)]"

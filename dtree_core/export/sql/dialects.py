@@ -1,0 +1,101 @@
+"""What differs between the databases."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+
+from dtree_core.errors import DataError
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str
+    #: A float that the database reads back exactly.
+    number: Callable[[float], str]
+    #: Templates: a text as a number, and an ISO date or a timestamp as microseconds since 1970.
+    parsed: str
+    microseconds: str
+    greatest: str
+    least: str
+    #: Ends a subquery so that its columns are computed once, and not again wherever they are used.
+    fence: str
+    most_columns: int
+    deepest: int
+    ignores_case: bool = True
+
+
+def quoted_name(name: str) -> str:
+    return '"' + _storable(name).replace('"', '""') + '"'
+
+
+def quoted_text(text: str) -> str:
+    return "'" + _storable(text).replace("'", "''") + "'"
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise DataError(
+            f"{text!r} holds a null character, which SQL cannot. Remove it and retrain."
+        )
+    return text
+
+
+def _plain(number: float) -> str:
+    return repr(float(number))
+
+
+def _with_exponent(number: float) -> str:
+    """Without one, DuckDB reads a decimal, whose conversion can be off in the last digit."""
+    return _plain(number) if "e" in _plain(number) else f"{_plain(number)}e0"
+
+
+def _for_sqlite(number: float) -> str:
+    """SQLite misreads the last bit of a few decimals. Those are written as exact ratios."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        if database.execute(f"SELECT {_plain(number)}").fetchone()[0] == number:
+            return _plain(number)
+    whole, divisor = float(number).as_integer_ratio()
+    spare = max(whole.bit_length() - 53, 0)
+    sign, power = ("*", spare) if spare else ("/", divisor.bit_length() - 1)
+    steps = "".join(f" {sign} {2 ** min(power - done, 60)}" for done in range(0, power, 60))
+    return f"({whole >> spare} * 1.0{steps})"
+
+
+DIALECTS = {
+    "sqlite": Dialect(
+        "SQLite",
+        _for_sqlite,
+        parsed="CASE WHEN typeof({0}) <> 'text' THEN {0} "
+        "WHEN {1} GLOB '*[0-9]*' AND {1} NOT GLOB '*[^0-9.eE+-]*' THEN CAST({1} AS REAL) END",
+        microseconds="(strftime('%s', {0}) * 1e6 + substr(strftime('%f', {0}), 4) * 1e3)",
+        greatest="max",
+        least="min",
+        fence="LIMIT -1 OFFSET 0",
+        most_columns=2000,
+        deepest=900,
+    ),
+    "postgresql": Dialect(
+        "PostgreSQL",
+        _plain,
+        parsed="CAST(CASE WHEN {1} ~ '^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]+)?$' THEN {1} END AS DOUBLE PRECISION)",
+        microseconds="(EXTRACT(EPOCH FROM CAST({0} AS TIMESTAMP)) * 1000000)",
+        greatest="GREATEST",
+        least="LEAST",
+        fence="OFFSET 0",
+        most_columns=1600,
+        deepest=400,
+        ignores_case=False,
+    ),
+    "duckdb": Dialect(
+        "DuckDB",
+        _with_exponent,
+        parsed="TRY_CAST({1} AS DOUBLE)",
+        microseconds="epoch_us(CAST({0} AS TIMESTAMP))",
+        greatest="GREATEST",
+        least="LEAST",
+        fence="",
+        most_columns=10_000,
+        deepest=200,
+    ),
+}

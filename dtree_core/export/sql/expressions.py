@@ -1,0 +1,111 @@
+"""Columns, conditions and sums as SQL expressions."""
+
+import math
+from collections.abc import Collection, Iterable
+from functools import cache
+
+from dtree_core.data.schema import Kind, Schema
+from dtree_core.export.spellings import level_codes, stored_forms
+from dtree_core.export.sql.dialects import Dialect, quoted_name, quoted_text
+from dtree_core.models.conditions import Condition
+from dtree_core.models.mars import Factor, Mars, unit_of
+from dtree_core.models.split import BLANK
+
+#: Databases limit how deep an expression is and how many arguments a function has.
+_GROUP = 40
+
+
+class Writer:
+    def __init__(self, schema: Schema, dialect: Dialect) -> None:
+        self.schema, self.dialect, self.number = schema, dialect, cache(dialect.number)
+        self.value, self._texts = cache(self._value), cache(self._stored_texts)
+
+    def _value(self, feature: int) -> str:
+        """Qualified, because SQLite takes an unknown name in double quotes for a text."""
+        column = self.schema.features[feature]
+        name, reading = f"t.{quoted_name(column.name)}", column.reading
+        if column.is_categorical:
+            is_text = not any(map(stored_forms, level_codes(column)))
+            return name if is_text else f"CAST({name} AS TEXT)"
+        text = f"TRIM(CAST({name} AS TEXT))"
+        if column.kind is Kind.DATE:
+            markers = ", ".join(map(quoted_text, {"": 0, **dict.fromkeys(reading.blanks)}))
+            known = f"CASE WHEN {text} NOT IN ({markers}) THEN {name} END"
+            return self.dialect.microseconds.format(known if column.has_blanks else name)
+        if column.has_blanks or reading.decimal == ",":  # The database may hold it as text.
+            text = f"REPLACE({text}, ',', '.')" if reading.decimal == "," else text
+            return f"({self.dialect.parsed.format(name, text)})"
+        return name
+
+    def _stored_texts(self, feature: int) -> dict[str, int]:
+        codes = level_codes(self.schema.features[feature])
+        forms = {form: code for text, code in codes.items() for form in stored_forms(text)}
+        return codes | {form: code for form, code in forms.items() if form not in codes}
+
+    def among(self, feature: int, levels: Collection[int]) -> str:
+        texts = [quoted_text(text) for text, code in self._texts(feature).items() if code in levels]
+        return f"{self.value(feature)} IN ({', '.join(texts)})" if texts else "1 = 0"
+
+    def _others(self, condition: Condition) -> str:
+        """True for the known values that do not pass at all."""
+        if condition.levels is None:
+            return f"{self.value(condition.feature)} IS NOT NULL"
+        every = frozenset(range(len(self.schema.features[condition.feature].levels)))
+        return self.among(condition.feature, every - condition.levels - condition.partial_levels)
+
+    def _known(self, condition: Condition) -> str:
+        if condition.levels is not None:
+            return self.among(condition.feature, condition.levels)
+        if condition.only_blanks:
+            return "1 = 0"
+        value, ends = self.value(condition.feature), ((">", condition.low), ("<=", condition.high))
+        tests = [f"{value} {sign} {self.number(end)}" for sign, end in ends if math.isfinite(end)]
+        return " AND ".join(tests) or f"{value} IS NOT NULL"
+
+    def passes(self, condition: Condition) -> str:
+        """For a condition that blanks pass whole or not at all."""
+        if not condition.blank_share:
+            return self._known(condition)
+        is_null = f"{self.value(condition.feature)} IS NULL"
+        if condition.levels is not None:
+            return f"({is_null} OR NOT {self._others(condition)})"
+        return is_null if condition.only_blanks else f"({self._known(condition)} OR {is_null})"
+
+    def passes_all(self, conditions: Iterable[Condition]) -> str:
+        return " AND ".join(map(self.passes, conditions)) or "1 = 1"
+
+    def share(self, condition: Condition) -> str:
+        """How much of a row passes."""
+        known, others, blank = (
+            self._known(condition),
+            self._others(condition),
+            condition.blank_share,
+        )
+        return f"CASE WHEN {known} THEN 1 WHEN {others} THEN 0 ELSE {self.number(blank)} END"
+
+    def factor(self, factor: Factor, model: Mars) -> str:
+        feature, column = factor.feature, self.schema.features[factor.feature]
+        if factor.level == BLANK:
+            return f"CASE WHEN {self.among(feature, range(len(column.levels)))} THEN 0 ELSE 1 END"
+        if factor.level is not None:
+            return f"CASE WHEN {self.among(feature, [factor.level])} THEN 1 ELSE 0 END"
+        value = f"COALESCE({self.value(feature)}, {self.number(model.fills[feature])})"
+        if factor.sign:
+            ends = (value, f"({self.number(factor.knot)})")[:: factor.sign]
+            value = f"{self.dialect.greatest}(0, {ends[0]} - {ends[1]})"
+        return value if unit_of(column) == 1 else f"({value} / {self.number(unit_of(column))})"
+
+    def total(self, terms: list[str], between: str = " + ") -> str:
+        while len(terms) > _GROUP:
+            terms = [
+                f"({between.join(terms[i : i + _GROUP])})" for i in range(0, len(terms), _GROUP)
+            ]
+        return f"({between.join(terms)})" if terms else "0"
+
+    def greatest(self, terms: list[str]) -> str:
+        while len(terms) > 1:
+            groups = (terms[i : i + _GROUP] for i in range(0, len(terms), _GROUP))
+            terms = [
+                f"{self.dialect.greatest}({', '.join(g)})" if len(g) > 1 else g[0] for g in groups
+            ]
+        return terms[0]

@@ -1,0 +1,39 @@
+"""A MARS model's terms and equation, in words."""
+
+from dtree_core.data.schema import Schema
+from dtree_core.models.mars import Factor, Mars, Term
+from dtree_core.models.split import BLANK
+from dtree_core.models.wording import exact_text
+
+
+def factor_text(factor: Factor, schema: Schema) -> str:
+    column = schema.features[factor.feature]
+    if factor.level is not None:
+        return f"[{column.name} is {'missing' if factor.level == BLANK else column.levels[factor.level]}]"
+    if not factor.sign:
+        return column.name
+    knot = exact_text(factor.knot, column)
+    if factor.sign < 0:
+        return f"max(0, {knot} − {column.name})"
+    return f"max(0, {column.name} {f'+ {knot[1:]}' if knot.startswith('-') else f'− {knot}'})"
+
+
+def term_text(term: Term, schema: Schema) -> str:
+    return " × ".join(factor_text(factor, schema) for factor in term)
+
+
+def response_text(model: Mars, response: int) -> str:
+    """What one of the model's sums stands for."""
+    names = model.schema.class_names
+    return f"Log-odds of {names[response + (len(names) == 2)]}" if names else model.schema.target
+
+
+def equation_lines(model: Mars, response: int, *, exact: bool = False) -> list[str]:
+    lines = [f"{response_text(model, response)} ="]
+    for term, coefficient in zip(
+        model.terms, model.coefficients[:, response].tolist(), strict=True
+    ):
+        size = repr(abs(coefficient)) if exact else f"{abs(coefficient):.4g}"
+        product = " × ".join(filter(None, [size, term_text(term, model.schema)]))
+        lines.append(f"  {'−' if coefficient < 0 else '+'} {product}")
+    return lines

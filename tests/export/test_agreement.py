@@ -1,0 +1,150 @@
+"""Every form of a model gives `predict`'s answer on every row."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import dtree_core as dt
+from dtree_core.export.saved import from_json, to_json
+from dtree_ui.examples import EXAMPLES
+from tests.export.awkward import DATE, ESTIMATORS, NUMBER, records, trained
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
+seeds = st.integers(0, 10**6)
+
+
+def assert_agrees(answers, model, rows):
+    expected = model.predict(rows).tolist()
+    assert list(answers) == (
+        expected if model.schema.classes else pytest.approx(expected, 1e-9, 1e-9)
+    )
+
+
+def run_sql(database, model, rows, types):
+    dialect, connection = database
+    names = ['"' + name.replace('"', '""') + '"' for name in rows]
+    columns = ", ".join(
+        f"{q} {types.get(name, 'TEXT')}" for q, name in zip(names, rows, strict=True)
+    )
+    connection.execute('DROP TABLE IF EXISTS "my ""table"""')
+    connection.execute(f'CREATE TABLE "my ""table""" (position INTEGER, {columns})')
+    marks = ", ".join(["%s" if dialect == "postgresql" else "?"] * (len(names) + 1))
+    values = [value for i, row in enumerate(records(rows)) for value in (i, *row.values())]
+    connection.execute(
+        f'INSERT INTO "my ""table""" VALUES {", ".join([f"({marks})"] * len(rows))}', values
+    )
+    query = dt.to_sql(model, dialect, 'my "table"')
+    found = connection.execute(
+        f"SELECT prediction FROM ({query}) AS q ORDER BY position"
+    ).fetchall()
+    return [answer if model.schema.classes else float(answer) for (answer,) in found]
+
+
+def run_python(model, rows):
+    namespace = {}
+    exec(dt.to_python(model), namespace)
+    return [namespace["predict"](row) for row in rows.to_dict("records")]
+
+
+@every_estimator
+@settings(max_examples=8)
+@given(seed=seeds, typed_dates=st.booleans())
+def test_sql(database, estimator, seed, typed_dates):
+    model, rows = trained(estimator, seed)
+    types = {NUMBER: "DOUBLE PRECISION", DATE: "TIMESTAMP" if typed_dates else "TEXT"}
+    assert_agrees(run_sql(database, model, rows, types), model, rows)
+
+
+@every_estimator
+@settings(max_examples=15)
+@given(seeds)
+def test_python_and_json(estimator, seed):
+    model, rows = trained(estimator, seed)
+    assert_agrees(run_python(model, rows), model, rows)
+    reopened = from_json(to_json(model))
+    assert reopened.predict(rows).tolist() == model.predict(rows).tolist()
+    assert (to_json(reopened), dt.to_rules(reopened)) == (to_json(model), dt.to_rules(model))
+
+
+def test_a_tree_too_deep_to_nest(database):
+    rows = pd.DataFrame({"x": np.arange(300.0)})
+    model = dt.CARTClassifier().fit(rows, np.arange(300) % 2).model_
+    assert model.depth > 200
+    assert_agrees(run_sql(database, model, rows, {"x": "DOUBLE PRECISION"}), model, rows)
+    assert_agrees(run_python(model, rows), model, rows)
+
+
+def test_numbers_held_as_the_text_that_the_file_had(database, tmp_path):
+    rows = pd.DataFrame({"pay": ["1,5", "2,25", "NA", " ", "7,5", "9"] * 3, "kept": ["a", "b"] * 9})
+    rows.to_csv(tmp_path / "pay.csv", sep=";", index=False)
+    model = (
+        dt.CARTClassifier()
+        .fit(dt.read_table(tmp_path / "pay.csv").frame, [0, 0, 1, 1, 2, 2] * 3)
+        .model_
+    )
+    assert run_sql(database, model, rows, {}) == run_python(model, rows) == [0, 0, 1, 1, 2, 2] * 3
+
+
+def test_categories_held_as_numbers_or_truth_values(database):
+    rows = pd.DataFrame({"zone": [1.0, 2.0, 3.0, None] * 2, "paid": [True] * 4 + [False] * 4})
+    model = dt.CARTClassifier().fit(rows.astype("category"), range(8)).model_
+    types = {"zone": "DOUBLE PRECISION", "paid": "BOOLEAN"}
+    assert run_sql(database, model, rows, types) == run_python(model, rows) == list(range(8))
+
+
+def test_a_tie_goes_to_the_first_class(database):
+    model = dt.C45Classifier().fit(pd.DataFrame({"x": [1.0, 2, 3, 4]}), list("bbaa")).model_
+    rows = pd.DataFrame({"x": [np.nan]})
+    assert model.predict_proba(rows).tolist() == [[0.5, 0.5]]
+    assert run_sql(database, model, rows, {"x": "REAL"}) == run_python(model, rows) == ["a"]
+
+
+def test_weighted_sums_grow_in_step_with_the_tree():
+    rng = np.random.default_rng(0)
+    X, y = rng.random((3000, 4)).round(3), rng.integers(0, 2, 3000)
+    y = np.where(rng.random(3000) < 0.2, y, X.sum(axis=1) > 2)
+    model = dt.C45Classifier(prune=False, min_cases=1).fit(X, y).model_
+    assert model.depth > 10
+    assert len(dt.to_sql(model, "duckdb", "t")) < 2 * 130 * model.n_nodes
+
+
+def test_a_model_too_large_for_a_dialect_says_so():
+    X, y = np.arange(1200.0)[:, None], np.arange(1200) // 6 % 200
+    model = (
+        dt.C50Classifier(trials=10)
+        .fit(X + np.random.default_rng(0).normal(0, 2, X.shape), y)
+        .model_
+    )
+    with pytest.raises(dt.DataError, match="too large for PostgreSQL: it needs"):
+        dt.to_sql(model, "postgresql", "t")
+
+
+def meets(condition, row):
+    """A condition of `to_rules`, read as a person would."""
+    name, phrase = re.fullmatch(r"(.+?) (?:is |(?=[≤>]))(.+)", condition).groups()
+    value, options = row[name], re.split(", | or ", phrase)
+    if pd.isna(value):
+        return "missing" in options
+    if isinstance(value, str):
+        return value in options or "not missing" in options
+    bounds = re.findall(r"([≤>]) (\S+)", phrase)
+    return phrase != "missing" and all((value <= float(b)) == (sign == "≤") for sign, b in bounds)
+
+
+@pytest.mark.parametrize(
+    "estimator", [dt.CARTClassifier(), dt.CHAIDClassifier(), dt.ID3Classifier(max_depth=3)]
+)
+def test_printed_rules_read_literally_put_each_row_in_one_right_leaf(estimator):
+    frame = EXAMPLES["titanic"].load().frame
+    X, y = frame.drop(columns="Outcome"), frame["Outcome"]
+    model = estimator.fit(X[:600], y[:600]).model_
+    rules = re.findall(r"^IF (.*) THEN Outcome = (\w+)", dt.to_rules(model), re.M)
+    rows = X[600:].mask(np.random.default_rng(0).random(X[600:].shape) < 0.2)
+    for row, answer in zip(rows.to_dict("records"), model.predict(rows), strict=True):
+        met = [said for rule, said in rules if all(meets(c, row) for c in rule.split(" AND "))]
+        assert met == [answer]
