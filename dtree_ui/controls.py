@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from dtree_core import DataError
 from dtree_core.evaluation.fit import Fit
+from dtree_core.export.saved import from_json
 from dtree_core.selection.scores import SCORES, Score, scores_for
 from dtree_ui import state
 
@@ -69,3 +71,19 @@ def unless_edited(action: Callable[[], None]) -> None:
                 st.rerun()
 
     ask()
+
+
+def ask_saved_model() -> None:
+    """A model that opens is shown at once. One that does not leaves everything as it was."""
+
+    def take_file() -> None:
+        if file := st.session_state["saved_model"]:
+            try:
+                state.open_model((from_json(file.getvalue()), file.name))
+                st.session_state["just_opened"] = True
+            except DataError as error:
+                state.say(str(error))
+
+    st.file_uploader("Open a saved model (JSON)", key="saved_model", on_change=take_file)
+    if st.session_state.pop("just_opened", False):
+        st.switch_page("pages/tree.py")

@@ -56,6 +56,11 @@ def start(name: str, key: Hashable, function: Callable[[], Any]) -> Job:
     return jobs[name]
 
 
+def running(name: str) -> Job | None:
+    job = _jobs().get(name)
+    return job if job and not job.future.done() else None
+
+
 def result(job: Job, name: str, message: str) -> Any:
     """Wait, showing progress. A click ends the wait but not the job. Raises `Cancelled`."""
     slot = st.empty()

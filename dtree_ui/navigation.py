@@ -1,13 +1,14 @@
 """The pages, their URLs, and the frame around them."""
 
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.models.wording import counted, size_text
-from dtree_ui import jobs, state
+from dtree_ui import jobs, links, state
 from dtree_ui.text import md
 
 #: File stem, which is also the URL, to title and icon. The first page lives at `/`.
@@ -17,6 +18,9 @@ PAGES = {
     "tree": ("Tree", "account_tree"),
     "impurity": ("Impurity", "functions"),
     "pruning": ("Pruning", "content_cut"),
+    "compare": ("Compare", "leaderboard"),
+    "predict": ("Predict", "online_prediction"),
+    "export": ("Export", "download"),
     "learn": ("Learn", "school"),
 }
 
@@ -32,6 +36,10 @@ _inside: ContextVar[bool] = ContextVar("inside", default=False)
 
 
 def run(root: Path) -> None:
+    configure = partial(
+        st.set_page_config, page_icon="🌳", layout="wide", initial_sidebar_state=200
+    )
+    configure()
     st.html(_STYLE)
     jobs.start_compiling()
     pages = [
@@ -45,11 +53,12 @@ def run(root: Path) -> None:
         for stem, (title, icon) in PAGES.items()
     ]
     page = st.navigation(pages)
-    st.set_page_config(f"{page.title} · Decision Tree Lab", "🌳", "wide", initial_sidebar_state=200)
+    configure(f"{page.title} · Decision Tree Lab")
     token = _inside.set(True)
     try:
         _show_sidebar()
         state.show_message()
+        links.show_in_address(state.workspace())
         page.run()
     except DataError as error:
         st.error(md(str(error)))

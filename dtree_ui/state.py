@@ -17,7 +17,7 @@ from dtree_core.estimators.base import Estimator
 from dtree_core.evaluation.fit import Fit, train
 from dtree_core.evaluation.study import Problem, Study, make_study
 from dtree_core.models.model import Model
-from dtree_ui import jobs
+from dtree_ui import jobs, links
 from dtree_ui.algorithms import DEFAULT_ALGORITHM, title_of
 from dtree_ui.examples import DEFAULT_EXAMPLE
 from dtree_ui.launcher import START_FILE
@@ -44,6 +44,7 @@ class Workspace:
     opened: tuple[Model, str] | None = None
     #: The number of the node that is being inspected.
     selected: int | None = None
+    to_predict: Source | None = None
 
     @cached_property
     def study(self) -> Study:
@@ -53,8 +54,20 @@ class Workspace:
     def fit(self) -> Fit | None:
         return self.fits[-1] if self.fits else None
 
+    @property
+    def estimator(self) -> Estimator | None:
+        """The settings that are waiting to be trained, or else the current model's."""
+        return self.requested or (self.fit.estimator if self.fit else None)
+
 
 def workspace() -> Workspace:
+    if "workspace" not in st.session_state and "example" in st.query_params:
+        try:
+            choice, division, estimator = links.read_address()
+            set_choice(choice, **division)
+            st.session_state["workspace"].requested = estimator
+        except DataError as error:
+            say(str(error))
     if "workspace" not in st.session_state and (path := os.environ.get(START_FILE)):
         try:
             choice = choose(Source(Path(path).name, Path(path).read_bytes()))

@@ -2,9 +2,6 @@
 
 import html
 import re
-from typing import Any
-
-import streamlit as st
 
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models.wording import number_text
@@ -45,11 +42,3 @@ def in_sentence(label: str) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def score_column(label: str, score: Score) -> Any:
-    """How `st.dataframe` shows a column of scores."""
-    style = "percent" if score.higher_is_better else "%.4g"
-    return st.column_config.NumberColumn(
-        label, format=style, step=0.001 if style == "percent" else None
-    )

@@ -1,11 +1,12 @@
 import streamlit as st
 
 from dtree_ui import state
+from dtree_ui.controls import ask_saved_model
 from dtree_ui.navigation import guard
 from dtree_ui.upload.page import show_upload
 
 guard(__file__)
 
 st.title("Upload", anchor=False)
-if show_upload(state.workspace().choice, state.set_choice):
+if show_upload(state.workspace().choice, state.set_choice, ask_saved_model):
     st.switch_page("pages/train.py")

@@ -10,7 +10,7 @@ from sklearn.utils import check_array
 
 from dtree_core.compiled import frozen
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.reading import as_dates, as_numbers
+from dtree_core.data.reading import as_dates, as_numbers, limits
 from dtree_core.data.schema import READINGS, Column, Kind, Reading, Schema, Task, level_text
 from dtree_core.errors import DataError
 
@@ -181,6 +181,7 @@ def _encode_target(target: pd.Series, name: str, task: Task) -> tuple[tuple[Any,
         )
     if task is Task.CLASSIFICATION:
         positions, distinct = pd.factorize(target)
+        limits.CLASSES.check(len(distinct), f"Target {name!r}")
         labels = distinct.tolist()
         classes = _sorted(labels)
         code_of = {label: code for code, label in enumerate(classes)}

@@ -4,6 +4,7 @@ import math
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
+import numpy as np
 from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
 from dtree_core.algorithms.cart import grow_cart
@@ -19,7 +20,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.pruning.cost_complexity import prune_cost_complexity
 from dtree_core.selection.folds import make_folds
 from dtree_core.selection.paths import alpha_path, choose_alpha, grow_paths
-from dtree_core.selection.scores import score_for
+from dtree_core.selection.scores import score_for, scores_for
 
 
 class CART(TreeEstimator):
@@ -101,6 +102,11 @@ class CART(TreeEstimator):
         self.ccp_alpha_ = choose_alpha(
             paths, score, one_se=self.ccp_alpha == "1se", min_leaves=self.min_leaf_nodes
         )
+        # The folds' scores at the size that they chose, by score key.
+        self._fold_scores = {
+            each.key: paths.fold_scores(each, np.array([self.ccp_alpha_])).ravel()
+            for each in scores_for(data.task)
+        }
         return paths.whole.at(self.ccp_alpha_)
 
 

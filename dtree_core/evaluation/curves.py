@@ -40,8 +40,11 @@ class Curve(ABC):
         """What a point's model was cut from: the model itself, if nothing was cut."""
 
     @abstractmethod
-    def sizes(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each point's size, and for a tree the weighted mean impurity of its leaves."""
+    def sizes(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def extras(self) -> dict[str, np.ndarray]:
+        """What else there is to say of each point: its leaves' mean `impurity`, or its `gcv`."""
 
     @abstractmethod
     def fold_scores(self, score: Score) -> np.ndarray:
@@ -54,7 +57,7 @@ class Curve(ABC):
         cv_score, cv_se = mean_and_se(self.fold_scores(score))
         columns = {
             self.parameter: self.values,
-            "n_leaves": self.sizes()[0],
+            "n_leaves": self.sizes(),
             "train_score": self.scores(train, score),
             "cv_score": cv_score,
             "cv_se": cv_se,
@@ -86,9 +89,11 @@ class NestedCurve(Curve):
     def uncut(self, point: int) -> Tree:
         return self.paths.whole.tree
 
-    def sizes(self) -> tuple[np.ndarray, np.ndarray]:
-        whole, step = self.paths.whole, self._step
-        return whole.n_leaves(self._grid)[::step], whole.impurities(self._grid)[::step]
+    def sizes(self) -> np.ndarray:
+        return self.paths.whole.n_leaves(self._grid)[:: self._step]
+
+    def extras(self) -> dict[str, np.ndarray]:
+        return {"impurity": self.paths.whole.impurities(self._grid)[:: self._step]}
 
     def fold_scores(self, score: Score) -> np.ndarray:
         return self.paths.fold_scores(score, self._grid)[:, :: self._step]

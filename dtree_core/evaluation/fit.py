@@ -12,6 +12,7 @@ from dtree_core.estimators.base import Estimator, fit_model
 from dtree_core.evaluation.study import Study
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
+from dtree_core.selection.folds import Fold
 from dtree_core.selection.scores import Score, mean_and_se, scores_for
 from dtree_core.work import in_threads, report
 
@@ -81,27 +82,32 @@ class Fit:
 
 def train(estimator: Estimator, study: Study, title: str) -> Fit:
     """Fit on the training rows, and cross-validate on the study's folds."""
-    data, scores = study.train.keep_order(), scores_for(study.task)
-    report("Fitting the model", 0.0)
-    start = time.perf_counter()
-    chooses = isinstance(estimator.get_params().get("ccp_alpha"), str)
-    nested = chooses and data.columns.size <= MOST_CELLS_TO_NEST
+    data = study.train.keep_order()
     estimator._validate_params()
-    per_fold = clone(estimator)
-    model = per_fold._build(data)
+    chooses = isinstance(estimator.get_params().get("ccp_alpha"), str)
+    optimistic = chooses and data.columns.size > MOST_CELLS_TO_NEST
+    # The folds go first where they can, so that the time of the fit holds no compiling.
+    fold_scores = {} if optimistic else _fold_scores(estimator, study)
+    report("Fitting the model", 0.0)
+    fitted, start = clone(estimator), time.perf_counter()
+    model = fitted._build(data)
     seconds = time.perf_counter() - start
-    if chooses and not nested:
-        per_fold.set_params(ccp_alpha=per_fold.ccp_alpha_)
+    cv = CrossValidation(
+        fold_scores or fitted._fold_scores, optimistic, nested=chooses and not optimistic
+    )
+    return Fit(model, study, title, estimator, cv, seconds=seconds)
 
-    def score_fold(fold: tuple[np.ndarray, np.ndarray]) -> list[float]:
+
+def _fold_scores(estimator: Estimator, study: Study) -> dict[str, np.ndarray]:
+    data, scores = study.train, scores_for(study.task)
+
+    def score_fold(fold: Fold) -> list[float]:
         held = data.take(fold[1], with_order=False)
-        answers = fit_model(per_fold, data.take(fold[0])).answers(held.columns)
+        answers = fit_model(estimator, data.take(fold[0])).answers(held.columns)
         return [score.of(held, answers) for score in scores]
 
     by_fold = np.array(in_threads(score_fold, study.folds, message="Cross-validating"))
-    fold_scores = {score.key: by_fold[:, i] for i, score in enumerate(scores)}
-    cv = CrossValidation(fold_scores, optimistic=chooses and not nested, nested=nested)
-    return Fit(model, study, title, estimator, cv, seconds=seconds)
+    return {score.key: by_fold[:, i] for i, score in enumerate(scores)}
 
 
 def baseline_answer(data: Dataset, score: Score) -> float:

@@ -4,7 +4,6 @@ import numpy as np
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import Kind
-from dtree_core.models.model import Model
 
 MOST_LEVELS = 30
 
@@ -34,10 +33,9 @@ def axis_values(data: Dataset, feature: int, n_steps: int = 150) -> np.ndarray:
     return np.linspace(known.min() - margin, known.max() + margin, n_steps)
 
 
-def outputs_over(model: Model, held: np.ndarray, axes: dict[int, np.ndarray]) -> np.ndarray:
-    """The model's outputs on a grid: one dimension for each column of `axes`, then the outputs."""
+def grid_rows(held: np.ndarray, axes: dict[int, np.ndarray]) -> np.ndarray:
+    """Encoded rows for every combination of these columns' values, the last varying fastest."""
     grids = np.meshgrid(*axes.values(), indexing="ij")
     columns = np.repeat(held[:, None], grids[0].size, axis=1)
     columns[list(axes)] = [grid.ravel() for grid in grids]
-    outputs = model.outputs(columns)
-    return outputs.reshape(*grids[0].shape, outputs.shape[1])
+    return columns

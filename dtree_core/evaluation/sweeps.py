@@ -9,8 +9,11 @@ from sklearn.base import clone
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.errors import DataError
+from dtree_core.estimators.base import TreeEstimator, fit_model
 from dtree_core.estimators.cart import CART
+from dtree_core.estimators.mars import MARS
 from dtree_core.evaluation.curves import Curve
+from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.error_based import prune_error_based
@@ -21,6 +24,7 @@ from dtree_core.selection.scores import Score, scores_for
 from dtree_core.work import in_threads
 
 CONFIDENCES = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.35, 0.5)
+REFITTED_CONFIDENCES = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5)
 
 #: Reduced-error pruning holds out one of this many parts of the training rows.
 PRUNING_PARTS = 3
@@ -42,12 +46,14 @@ class Sweep(Curve):
     def uncut(self, point: int) -> Model:
         return self.source or self.models[point]
 
-    def sizes(self) -> tuple[np.ndarray, np.ndarray]:
-        impurities = [
-            max(m.nodes.impurity[0] - m.gains.sum(), 0) if isinstance(m, Tree) else np.nan
-            for m in self.models
-        ]
-        return np.array([model.size for model in self.models]), np.array(impurities)
+    def sizes(self) -> np.ndarray:
+        return np.array([model.size for model in self.models])
+
+    def extras(self) -> dict[str, np.ndarray]:
+        trees = [m.nodes.impurity[0] - m.gains.sum() for m in self.models if isinstance(m, Tree)]
+        gcv = [m.gcv for m in self.models if isinstance(m, Mars)]
+        figures = {"impurity": np.maximum(trees, 0), "gcv": np.array(gcv)}
+        return {name: each for name, each in figures.items() if len(each) == len(self.models)}
 
     def fold_scores(self, score: Score) -> np.ndarray:
         return self.held_scores[score.key]
@@ -126,3 +132,29 @@ def by_reduced_error(
         return [grown, prune_reduced_error(grown, held, score.row_shares(held), score.power)]
 
     return sweep("pruned", [False, True], trees_of, data, folds, source=lambda trees: trees[0])
+
+
+def by_own_confidence(
+    estimator: TreeEstimator, data: Dataset, folds: list[Fold], *, show_unpruned: bool
+) -> Sweep:
+    """Refits for each confidence factor, since raising and regrowing change the tree's splits."""
+    values = sorted({*REFITTED_CONFIDENCES, estimator.get_params()["confidence"]})
+
+    def models_of(fold: int | None) -> list[Model]:
+        rows = fitting_rows(data, folds, fold)
+        return [fit_model(clone(estimator).set_params(confidence=c), rows) for c in values]
+
+    source = (lambda _: estimator._grow(data)) if show_unpruned else None
+    return sweep("confidence", values, models_of, data.keep_order(), folds, source=source)
+
+
+def by_terms(estimator: MARS, data: Dataset, folds: list[Fold]) -> Sweep:
+    """One forward and backward pass per fold gives every number of terms."""
+    whole = estimator._path(data)
+    sizes = range(1, len(whole.terms) + 1)
+
+    def models_of(fold: int | None) -> list[Mars]:
+        path = whole if fold is None else estimator._path(fitting_rows(data, folds, fold))
+        return [path.model(size) for size in sizes]
+
+    return sweep("n_terms", sizes, models_of, data, folds)

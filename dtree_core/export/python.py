@@ -34,7 +34,8 @@ def _number(value, decimal):
         grouped = re.fullmatch(r"\D*[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*([.,]\d*)?\)?", text)
         if grouped and (grouped[1] != decimal or grouped[2] or grouped[3]):
             text = text.replace(grouped[1], "")
-        value = re.sub(r"^\((.*)\)$", r"-\1", text).replace(",", ".") if re.search(r"\d", text) else None
+        text = re.sub(r"^\((.*)\)$", r"-\1", text).replace(",", ".")
+        value = text if re.search(r"\d", text) else None
     try:
         return float(value)
     except (TypeError, ValueError):
@@ -135,7 +136,8 @@ class _Writer:
     def nested(self, tree: Tree, node: int) -> Iterator[str]:
         if tree.is_leaf[node]:
             answer = tree.node_answers[node]
-            yield f"return {_literal(self.schema.classes[answer] if self.schema.classes else float(answer))}"
+            said = self.schema.classes[answer] if self.schema.classes else float(answer)
+            yield f"return {_literal(said)}"
             return
         # Blanks fail every test, and so end in the last branch.
         *tested, last = sorted(
@@ -161,7 +163,10 @@ class _Writer:
         elif isinstance(model, Tree):
             yield f"scores, share = {zeros}, [1.0] * {model.n_nodes}"
             for node in range(1, model.n_nodes):
-                yield f"share[{node}] = share[{model.parent[node]}] * {self._share(edge_condition(model, node))}"
+                yield (
+                    f"share[{node}] = share[{model.parent[node]}] * "
+                    f"{self._share(edge_condition(model, node))}"
+                )
             for leaf in model.is_leaf.nonzero()[0]:
                 yield f"_add(scores, share[{leaf}], {model.nodes.value[leaf].tolist()})"
         elif isinstance(model, RuleSet):

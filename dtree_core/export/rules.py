@@ -50,17 +50,25 @@ def _(tree: Tree) -> Iterator[str]:
             if p
         ]
         said = schema.class_names[answer] if schema.classes else repr(float(answer))
-        yield f"IF {_exact_rule(conditions, tree)} THEN {schema.target} = {said}  [{'; '.join(figures)}]"
+        yield (
+            f"IF {_exact_rule(conditions, tree)} THEN {schema.target} = {said}  "
+            f"[{'; '.join(figures)}]"
+        )
 
 
 @_lines.register
 def _(model: RuleSet) -> Iterator[str]:
     names, target = model.schema.class_names, model.schema.target
-    yield "# Every rule that a row meets casts its vote. A blank or unseen value meets no condition."
+    yield (
+        "# Every rule that a row meets casts its vote. A blank or unseen value meets no condition."
+    )
     yield from _decision(model)
     for rule in model.rules:
         figures = f"vote {rule.vote / 1000}; {counted(rule.covered, 'row')}"
-        yield f"IF {_exact_rule(rule.conditions, model)} THEN {target} = {names[rule.answer]}  [{figures}]"
+        yield (
+            f"IF {_exact_rule(rule.conditions, model)} THEN {target} = "
+            f"{names[rule.answer]}  [{figures}]"
+        )
     yield f"OTHERWISE {target} = {names[model.default]}"
 
 
@@ -77,7 +85,9 @@ def _(model: Mars) -> Iterator[str]:
     yield "# [condition] is 1 if it holds and 0 if not. Dates count in days."
     for feature in model.used:
         if not (column := model.schema.features[feature]).is_categorical:
-            yield f"# A missing {column.name} is taken as {exact_text(model.fills[feature], column)}."
+            yield (
+                f"# A missing {column.name} is taken as {exact_text(model.fills[feature], column)}."
+            )
     if model.schema.classes:
         yield "# A probability is 1 / (1 + exp(-log-odds)). The likeliest class is the answer."
     for response in range(model.coefficients.shape[1]):
@@ -87,7 +97,9 @@ def _(model: Mars) -> Iterator[str]:
 def _decision(model: Model) -> Iterator[str]:
     names = model.schema.class_names
     if model.costs is None:
-        yield f"# The class with the highest total wins. On a tie, the first of: {', '.join(names)}."
+        yield (
+            f"# The class with the highest total wins. On a tie, the first of: {', '.join(names)}."
+        )
         return
     yield "# The class of least expected cost wins, and the first below on a tie."
     for name, costs in zip(names, model.costs, strict=True):

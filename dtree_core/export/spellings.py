@@ -13,7 +13,7 @@ def level_codes(column: Column) -> dict[str, int]:
 
 
 def stored_forms(text: str) -> list[str]:
-    """How else a database may write, as text, the number or truth value that this text came from."""
+    """How a database may write the number or truth value that this text came from."""
     if text.lower() in ("true", "false"):
         return [text.lower(), str(int(text.lower() == "true"))]
     try:

@@ -77,7 +77,10 @@ def _across(tree: Tree, halves: np.ndarray) -> np.ndarray:
 
 def _edge(x0: float, y0: float, x1: float, y1: float, child: Drawing) -> str:
     middle = (y0 + y1) / 2 - 9
-    path = f"M{x0:.1f} {y0:.1f}C{x0:.1f} {middle:.1f} {x1:.1f} {middle:.1f} {x1:.1f} {y1 - 14:.1f}V{y1:.1f}"
+    path = (
+        f"M{x0:.1f} {y0:.1f}C{x0:.1f} {middle:.1f} {x1:.1f} {middle:.1f} {x1:.1f} "
+        f"{y1 - 14:.1f}V{y1:.1f}"
+    )
     return element("path", d=path, class_="edge", stroke=child.colour, stroke_width=child.thickness)
 
 

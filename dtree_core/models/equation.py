@@ -9,7 +9,8 @@ from dtree_core.models.wording import exact_text
 def factor_text(factor: Factor, schema: Schema) -> str:
     column = schema.features[factor.feature]
     if factor.level is not None:
-        return f"[{column.name} is {'missing' if factor.level == BLANK else column.levels[factor.level]}]"
+        level = "missing" if factor.level == BLANK else column.levels[factor.level]
+        return f"[{column.name} is {level}]"
     if not factor.sign:
         return column.name
     knot = exact_text(factor.knot, column)

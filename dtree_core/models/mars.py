@@ -72,10 +72,14 @@ class Mars(Model):
     def values(self, term: Term, columns: np.ndarray) -> np.ndarray:
         return term_values(term, columns, self.schema, self.fills)
 
-    def outputs(self, columns: np.ndarray) -> np.ndarray:
+    def sums(self, columns: np.ndarray) -> np.ndarray:
         sums = np.zeros((columns.shape[1], self.coefficients.shape[1]))
         for term, coefficients in zip(self.terms, self.coefficients, strict=True):
             sums += self.values(term, columns)[:, None] * coefficients
+        return sums
+
+    def outputs(self, columns: np.ndarray) -> np.ndarray:
+        sums = self.sums(columns)
         if not self.schema.classes:
             return sums
         chances = 1 / (1 + np.exp(-sums.clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)))

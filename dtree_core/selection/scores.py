@@ -91,4 +91,5 @@ def best_and_smallest(
         return int(np.argmin(np.where(merit >= floor - rounding, sizes, np.inf)))
 
     best = smallest_above(merit.max())
-    return best, smallest_above(merit[best] - errors[best])
+    smallest = smallest_above(merit[best] - errors[best])
+    return best, smallest if sizes[smallest] < sizes[best] else best

@@ -1,11 +1,30 @@
-"""The algorithms that the dashboard offers, one module each."""
+"""The algorithms that the dashboard offers."""
 
 from dtree_core.estimators.base import Estimator
-from dtree_ui.algorithms import cart
-from dtree_ui.algorithms.algorithm import Algorithm
+from dtree_ui.algorithms import cart, chaid, mars, quinlan
+from dtree_ui.algorithms.algorithm import Algorithm, changed_settings
+
+__all__ = [
+    "ALGORITHMS",
+    "DEFAULT_ALGORITHM",
+    "algorithm_of",
+    "changed_settings",
+    "settings_key",
+    "title_of",
+]
 
 DEFAULT_ALGORITHM = cart.ALGORITHM
-ALGORITHMS = {algorithm.name: algorithm for algorithm in (cart.ALGORITHM,)}
+ALGORITHMS = {
+    algorithm.name: algorithm
+    for algorithm in (
+        cart.ALGORITHM,
+        quinlan.ID3,
+        quinlan.C45,
+        quinlan.C50,
+        chaid.ALGORITHM,
+        mars.ALGORITHM,
+    )
+}
 
 
 def algorithm_of(estimator: Estimator) -> Algorithm:
@@ -14,7 +33,7 @@ def algorithm_of(estimator: Estimator) -> Algorithm:
 
 def title_of(estimator: Estimator) -> str:
     algorithm = algorithm_of(estimator)
-    return ", ".join(part for part in (algorithm.name, algorithm.describe(estimator)) if part)
+    return ", ".join([algorithm.name, *algorithm.describe(estimator.get_params())])
 
 
 def settings_key(estimator: Estimator) -> str:

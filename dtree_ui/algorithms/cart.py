@@ -2,9 +2,6 @@
 
 from typing import Any
 
-import streamlit as st
-from sklearn.base import clone
-
 from dtree_core import CARTClassifier, CARTRegressor
 from dtree_core.data.schema import Task
 from dtree_core.estimators.base import Estimator
@@ -14,6 +11,7 @@ from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT, Study
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.selection.scores import score_for, scores_for
 from dtree_ui.algorithms.algorithm import Algorithm
+from dtree_ui.algorithms.form import Form
 from dtree_ui.pruning.methods import cart_methods
 from dtree_ui.text import in_sentence
 
@@ -31,93 +29,55 @@ def default(study: Study) -> CART:
     )
 
 
-def ask(start: Estimator, study: Study, prefix: str) -> Estimator:
-    old, new = start.get_params(), {}
-
-    def kept(name: str) -> dict[str, Any]:
-        return {"key": f"{prefix}_{name}", "persist_state": "session"}
-
-    def limit(slot: Any, name: str, label: str, least: int, help_text: str) -> None:
-        new[name] = slot.number_input(
-            label, least, value=None, placeholder="No limit", help=help_text, **seeded(name)
-        )
-
-    def seeded(name: str) -> dict[str, Any]:
-        # A value passed to the widget would stop the user from clearing it.
-        st.session_state.setdefault(kept(name)["key"], old[name])
-        return kept(name)
-
-    first, second, third, fourth = st.columns(4)
-    criteria = criteria_for(study.task)
-    new["criterion"] = first.selectbox(
+def ask(form: Form, study: Study) -> None:
+    form.choice(
+        "criterion",
         "Criterion",
-        criteria,
-        criteria.index(old["criterion"]),
-        CRITERION_NAMES.__getitem__,
+        {name: CRITERION_NAMES[name] for name in criteria_for(study.task)},
         help="How a node's impurity is measured. The Impurity page compares them.",
-        **kept("criterion"),
     )
-    limit(second, "max_depth", "Maximum depth", 1, "The most questions on the way to a leaf.")
-    limit(third, "max_leaf_nodes", "Maximum leaves", 1, "The most useful splits are made first.")
-    new["min_samples_leaf"] = fourth.number_input(
-        "Minimum rows in a leaf", 1, value=old["min_samples_leaf"], **kept("min_samples_leaf")
+    form.optional(
+        "max_depth", "Maximum depth", "No limit", help="The most questions on the way to a leaf."
     )
-
-    first, second, third, fourth = st.columns(4)
-    alpha = old["ccp_alpha"]
-    size = first.selectbox(
+    form.optional(
+        "max_leaf_nodes",
+        "Maximum leaves",
+        "No limit",
+        help="The most useful splits are made first.",
+    )
+    form.whole("min_samples_leaf", "Minimum rows in a leaf", 1)
+    alpha = form.old["ccp_alpha"]
+    size = form.choice(
+        "size",
         "Pruning",
-        list(_SIZES),
-        list(_SIZES).index(alpha if isinstance(alpha, str) else "fixed"),
-        _SIZES.__getitem__,
+        _SIZES,
+        alpha if isinstance(alpha, str) else "fixed",
         help="Cross-validation on the training rows finds the size with the best score, or the "
         "smallest within one standard error of it.",
-        **kept("size"),
     )
     if size == "fixed":
-        new["ccp_alpha"] = second.number_input(
-            "Alpha",
-            0.0,
-            value=0.0 if isinstance(alpha, str) else float(alpha),
-            step=0.001,
-            format="%g",
-            help="The impurity that a leaf must remove to stay. 0 prunes nothing.",
-            **kept("ccp_alpha"),
-        )
+        meaning = "The impurity that a leaf must remove to stay. 0 prunes nothing."
+        form.real("ccp_alpha", "Alpha", 0.0, None, 0.001, help=meaning)
     else:
         scores = {score.key: score.label for score in scores_for(study.task)}
-        chosen = list(scores).index(score_for(study.task, old["scoring"]).key)
-        new["ccp_alpha"] = size
-        new["scoring"] = second.selectbox(
-            "Judged by", scores, chosen, scores.__getitem__, **kept("scoring")
-        )
-    new["min_samples_split"] = third.number_input(
-        "Minimum rows to split", 2, value=old["min_samples_split"], **kept("min_samples_split")
-    )
-    new["min_impurity_decrease"] = fourth.number_input(
-        "Minimum gain",
-        0.0,
-        value=old["min_impurity_decrease"],
-        step=0.001,
-        format="%g",
-        help="The least that a split must lower the whole tree's impurity.",
-        **kept("min_impurity_decrease"),
-    )
+        form.choice("scoring", "Judged by", scores, score_for(study.task, form.old["scoring"]).key)
+        form.new["ccp_alpha"] = size
+    form.whole("min_samples_split", "Minimum rows to split", 2)
+    meaning = "The least that a split must lower the whole tree's impurity."
+    form.real("min_impurity_decrease", "Minimum gain", 0.0, None, 0.001, help=meaning)
     if study.task is Task.CLASSIFICATION:
-        balanced = st.checkbox(
+        balanced = form.switch(
+            "balanced",
             "Balance the classes",
-            old["class_weight"] == "balanced",
+            form.old["class_weight"] == "balanced",
             help="Rows of rare classes weigh more, so that every class counts the same.",
-            **kept("balanced"),
         )
-        new["class_weight"] = "balanced" if balanced else None
-    return clone(start).set_params(**new)
+        form.new["class_weight"] = "balanced" if balanced else None
 
 
-def describe(estimator: Estimator) -> str:
-    settings = estimator.get_params()
+def describe(settings: dict[str, Any]) -> list[str]:
     criterion = in_sentence(CRITERION_NAMES[settings["criterion"]])
-    return f"{criterion}, balanced" if settings.get("class_weight") else criterion
+    return [criterion, *["balanced"] * bool(settings.get("class_weight"))]
 
 
 def cart_settings(estimator: Estimator, study: Study) -> CART:

@@ -65,7 +65,8 @@ def gains_over_histogram(candidates: Candidates, chosen: int) -> go.Figure:
     cuts = np.minimum(candidates.keys, np.nanmax(values))
     _add_histogram(chart, candidates.data, candidates.feature)
     for name, verdicts in candidates.verdicts.items():
-        gains, best = _shown_gains(candidates, name), [verdicts.best]
+        gains = _shown_gains(candidates, name)
+        best = np.array([verdicts.best])[: int(gains.any())]
         shown = np.union1d(sample_of(len(cuts), 1500), best)
         common = {"yaxis": "y2", "name": _NAMES[name], "legendgroup": name}
         chart.add_scatter(
@@ -129,7 +130,7 @@ def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) ->
     ]
     chart = figure("Gain (★ best)", "Left side", height=max(300, 80 + 22 * len(order)))
     for name, verdicts in candidates.verdicts.items():
-        best = np.equal(order, verdicts.best)
+        best = np.equal(order, verdicts.best) & verdicts.gains.any()
         marker = {"symbol": np.where(best, "star", "circle"), "size": np.where(best, 14, 8)}
         chart.add_scatter(
             x=_shown_gains(candidates, name)[order],
@@ -195,7 +196,10 @@ def impurity_curves(rows: Dataset, sides: tuple[Dataset, Dataset], *, scaled: bo
             showlegend=False,
             cliponaxis=False,
         )
-    chart.update_xaxes(tickformat=".0%", range=[-0.06, 1.06])
+    chart.update_xaxes(tickformat=".0%", range=[-0.1, 1.1])
+    chart.update_yaxes(
+        range=[0, 1.15 * highest_impurity("gini" if scaled else "entropy", n_classes)]
+    )
     return chart.update_layout(legend={"traceorder": "normal", "font_size": 11})
 
 

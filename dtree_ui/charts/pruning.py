@@ -68,10 +68,11 @@ def score_curves(
                 marker=marker,
                 **common,
             )
+    inward = "left" if x[marks["smallest"]] > (x.min() + x.max()) / 2 else "right"
     for name, mark, symbol, side in (
         ("Best", "best", "star", "top center"),
-        ("Smallest as good", "smallest", "diamond-open", "bottom center"),
-    ):
+        ("Smallest as good", "smallest", "diamond-open", f"bottom {inward}"),
+    )[: 1 + (marks["smallest"] != marks["best"])]:
         at, outline = [marks[mark]], {"width": 2 * (mark != "best")}
         chart.add_scatter(
             x=x[at],
@@ -94,7 +95,7 @@ def score_curves(
 
 
 def against(x: np.ndarray, y: np.ndarray, title: str, chosen: int) -> go.Figure:
-    chart = figure("", title, height=240)
+    chart = figure("", title, height=200).update_layout(margin_t=8)
     chart.add_scatter(
         x=x, y=y, mode="lines+markers", line_color=ACCENT, marker_size=4, hoverinfo="y"
     )

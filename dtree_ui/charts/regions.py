@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.evaluation.regions import axis_values, outputs_over
+from dtree_core.evaluation.regions import axis_values, grid_rows
 from dtree_core.export.palette import class_colours, value_colour
 from dtree_core.models.model import Model
 from dtree_ui.charts.style import faded, figure, named_ticks, on_axis, sample_of
@@ -16,8 +16,7 @@ VALUE_SCALE = [value_colour(position) for position in (0, 0.5, 1)]
 
 def regions(model: Model, data: Dataset, held: np.ndarray, across: int, up: int) -> go.Figure:
     axes = {feature: axis_values(data, feature) for feature in (across, up)}
-    outputs = outputs_over(model, held, axes)
-    answers = model.decide(outputs.reshape(-1, outputs.shape[2])).reshape(outputs.shape[:2]).T
+    answers = model.answers(grid_rows(held, axes)).reshape(len(axes[across]), -1).T
     rows = sample_of(data.n_rows, MOST_DOTS)
     (x_steps, x, x_axis), (y_steps, y, y_axis) = (
         placed(data, feature, steps, rows) for feature, steps in axes.items()

@@ -36,11 +36,8 @@ def confusion(counts: np.ndarray, names: list[str]) -> go.Figure:
         )
     ends = [-0.5, len(names) - 0.5]
     ticks = named_ticks([plotly_text(name, 18) for name in names])
-    return (
-        chart.update_xaxes(ticks)
-        .update_yaxes(ticks, autorange="reversed")
-        .update_layout(margin_t=4)
-    )
+    chart.update_xaxes(ticks, range=ends).update_yaxes(ticks, range=ends[::-1])
+    return chart.update_layout(margin_t=4)
 
 
 def roc(curves: dict[str, np.ndarray], k: int) -> go.Figure:

@@ -17,7 +17,8 @@ from dtree_ui import jobs, state
 from dtree_ui.algorithms import settings_key
 from dtree_ui.charts import impurity as charts
 from dtree_ui.charts.style import show_chart
-from dtree_ui.text import gap_text, in_sentence, score_column
+from dtree_ui.tables import score_column, share_column, show_table
+from dtree_ui.text import gap_text, in_sentence
 from dtree_ui.tree_view import Marks, show_tree
 
 
@@ -98,12 +99,9 @@ def _show_table(
     columns = {
         "cv": score_column("Cross-validation", score),
         "test": score_column("Test", score) if study.test else None,
-        "agree": st.column_config.NumberColumn(
-            f"Agrees with {CRITERION_NAMES[first]}",
-            help=f"The share of rows that get {same}.",
-            format="percent",
-            step=0.001,
+        "agree": share_column(
+            f"Agrees with {CRITERION_NAMES[first]}", f"The share of rows that get {same}."
         ),
     }
-    st.dataframe(table, hide_index=True, column_config=columns)
+    show_table(table, columns)
     st.caption("CART trees on the same folds, with the leaf size from Train and no pruning.")

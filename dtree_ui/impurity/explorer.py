@@ -110,7 +110,7 @@ def _sentence(best: dict[str, str]) -> str:
     for name, cut in best.items():
         backers.setdefault(cut, []).append(in_sentence(CRITERION_NAMES[name]))
     parts = [
-        f"the best cut by {joined(names, 'and')} is {cut}"
+        f"the best cut by {joined(names, 'and')} is “{cut}”"
         if cut
         else f"no cut gains anything by {joined(names)}"
         for cut, names in backers.items()
@@ -156,7 +156,7 @@ def _show_ranking(gains: pd.DataFrame, names: list[str]) -> None:
             f"#{rank:.0f}  ({gain:.4g})" if rank > 0 else "no gain"
             for rank, gain in zip(ranks[measure], gains[measure], strict=True)
         ]
-    table["Ranks"] = np.where(ranks.nunique(axis=1, dropna=False) > 1, "≠ differ", "agree")
+    table["Ranks"] = np.where(ranks.nunique(axis=1) > 1, "≠ differ", "agree")
     order = np.argsort(-gains.iloc[:, 0].to_numpy(), kind="stable")
     st.dataframe(table.iloc[order], hide_index=True, height=min(38 + 35 * len(table), 318))
     st.caption("Each column's rank, with the gain of its best two-way split in brackets.")

@@ -23,6 +23,7 @@ from dtree_ui.charts import scores as charts
 from dtree_ui.charts.style import show_chart
 from dtree_ui.controls import pin_button
 from dtree_ui.navigation import link
+from dtree_ui.tables import share_column, show_table
 from dtree_ui.text import gap_text, in_sentence, md, score_text
 
 
@@ -129,18 +130,19 @@ def _show_classes(fit: Fit, rows: str) -> None:
     right.subheader("By class", anchor=False)
     table = diagnostics.class_table(counts)
     table.insert(0, "class", names)
-
-    def share(label: str, meaning: str) -> object:
-        return st.column_config.NumberColumn(label, help=meaning, format="percent", step=0.001)
-
     columns: dict = {
         "class": "Class",
         "rows": "Rows",
-        "precision": share("Precision", "Of the rows given this class, the share that have it."),
-        "recall": share("Recall", "Of the rows that have this class, the share that are given it."),
-        "f1": share("F1", "The harmonic mean of precision and recall."),
+        "precision": share_column(
+            "Precision", "Of the rows given this class, the share that have it."
+        ),
+        "recall": share_column(
+            "Recall", "Of the rows that have this class, the share that are given it."
+        ),
+        "f1": share_column("F1", "The harmonic mean of precision and recall."),
     }
-    right.dataframe(table, hide_index=True, column_config=columns, placeholder="–")
+    with right:
+        show_table(table, columns)
 
     totals = counts.sum(axis=1)
     present = [k for k in range(len(names)) if 0 < totals[k] < data.n_rows]

@@ -7,13 +7,14 @@ import streamlit as st
 from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT, Study
 from dtree_ui import state
 from dtree_ui.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, algorithm_of
+from dtree_ui.algorithms.form import Form
 from dtree_ui.controls import unless_edited
 
 
 def ask_training(study: Study) -> None:
     """The widgets start again from the current model's settings whenever that changes."""
     space = state.workspace()
-    current = space.requested or (space.fit and space.fit.estimator)
+    current = space.estimator
     trained = algorithm_of(current) if current else DEFAULT_ALGORITHM
     prefix = state.key(f"train_{space.revision}")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -37,7 +38,9 @@ def ask_training(study: Study) -> None:
 
     start = current if current and algorithm is trained else algorithm.default(study)
     with st.expander("Settings"):
-        estimator = algorithm.ask(start, study, f"{prefix}_{name}")
+        form = Form(start, f"{prefix}_{name}")
+        algorithm.ask(form, study)
+        estimator = form.estimator()
         division = _ask_division(study)
 
     def retrain() -> None:

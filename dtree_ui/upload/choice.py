@@ -7,12 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dtree_core.data.profile import ColumnProfile, guess_target, guess_task, profile
-from dtree_core.data.reading import Table, read_table
+from dtree_core.data.reading import Table, limits, read_table
 from dtree_core.data.schema import Kind, Task
 from dtree_core.errors import DataError
 from dtree_ui.examples import EXAMPLES
-
-MOST_CLASSES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +59,11 @@ class Choice:
                 f"{self.target!r} does not hold numbers. Choose classification, or read the "
                 "column as numbers under the reading options."
             )
-        if self.task is Task.CLASSIFICATION and target.n_distinct > MOST_CLASSES:
+        if self.task is Task.CLASSIFICATION and target.n_distinct > limits.CLASSES.value:
             remedy = "regression" if target.kind is Kind.NUMERIC else "another column"
             raise DataError(
                 f"{self.target!r} has {target.n_distinct:,} classes, over the limit of "
-                f"{MOST_CLASSES}. Choose {remedy}."
+                f"{limits.CLASSES.value}. Choose {remedy}."
             )
         if not self.features:
             raise DataError(

@@ -65,6 +65,7 @@ def ask_options(
         changed = {**options, option: value}
         if option in _LAYOUT:
             changed.pop("kinds", None)
+            changed.pop("orders", None)
         on_change(changed)
 
     def wired(option: str, convert: Callable[[Any], Any] = lambda value: value) -> dict[str, Any]:

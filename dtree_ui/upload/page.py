@@ -11,8 +11,10 @@ from dtree_core.data.reading.wording import count
 from dtree_core.data.schema import Task, level_text
 from dtree_core.errors import DataError
 from dtree_ui.examples import EXAMPLES
+from dtree_ui.text import md
 from dtree_ui.upload.choice import Choice, Source, choose
 from dtree_ui.upload.options import ask_options
+from dtree_ui.upload.orders import ask_orders
 from dtree_ui.upload.overview import show_columns
 
 PREVIEW_ROWS = 100
@@ -43,12 +45,15 @@ class _Draft:
     def read(self, source: Source) -> None:
         self.version += 1
         try:
-            self.propose(choose(source, self.choice))
+            with st.spinner("Reading the table…"):
+                self.propose(choose(source, self.choice))
         except DataError as error:
             self.unread = source, str(error)
 
 
-def show_upload(current: Choice, adopt: Callable[[Choice], None]) -> bool:
+def show_upload(
+    current: Choice, adopt: Callable[[Choice], None], ask_model: Callable[[], None]
+) -> bool:
     """Draw the page, calling `adopt` with each usable change. True if Train was pressed."""
     draft = st.session_state.get("upload_draft")
     if draft is None or draft.adopted is not current:
@@ -56,7 +61,7 @@ def show_upload(current: Choice, adopt: Callable[[Choice], None]) -> bool:
         draft = st.session_state["upload_draft"] = _Draft(current, current, adopt, None, version)
     choice, fault = draft.choice, _fault(draft.choice)
 
-    _ask_source(draft)
+    _ask_source(draft, ask_model)
     if draft.unread:
         _show_fault(
             "That file could not be read. The table below is still in use.", draft.unread[1]
@@ -70,11 +75,19 @@ def show_upload(current: Choice, adopt: Callable[[Choice], None]) -> bool:
         st.text(_summary(choice))
 
     notes = choice.table.notes
+    for doubt in (note for note in notes if "If that is wrong" in note or "became blank" in note):
+        st.warning(md(doubt))
     if not draft.unread and not choice.source.example:
         with st.expander(f"How the file was read: {count(len(notes), 'note')}, and options"):
             st.text("\n".join(f"• {note}" for note in notes) or "Nothing had to be changed.")
             _ask_reading(draft, choice.source, readable=True)
-    columns, rows = st.tabs(["Columns", "First rows"])
+    columns, rows, orders = st.tabs(["Columns", "First rows", "Order of categories"])
+    with orders:
+        ask_orders(
+            choice,
+            key=f"upload_order_{draft.version}",
+            on_change=lambda options: draft.read(replace(choice.source, options=options)),
+        )
     with columns:
         _ask_columns(draft)
     rows.dataframe(choice.table.frame.head(PREVIEW_ROWS), hide_index=True, placeholder="")
@@ -95,12 +108,15 @@ def _show_fault(heading: str, message: str) -> None:
         st.text(message)
 
 
-def _ask_source(draft: _Draft) -> None:
+def _ask_source(draft: _Draft, ask_model: Callable[[], None]) -> None:
     key = f"upload_example_{draft.version}"
 
     def take_file() -> None:
         if file := st.session_state["upload_file"]:
             draft.read(Source(file.name, file.getvalue()))
+
+    def take_pasted() -> None:
+        draft.read(Source("pasted.txt", st.session_state["upload_pasted"].encode(errors="replace")))
 
     def take_example() -> None:
         if name := st.session_state[key]:
@@ -108,8 +124,23 @@ def _ask_source(draft: _Draft) -> None:
 
     left, right = st.columns(2)
     left.file_uploader(
-        "Your table (CSV, text, Excel or OpenDocument)", key="upload_file", on_change=take_file
+        "Your table (CSV, text, Excel, OpenDocument, Parquet or ARFF)",
+        key="upload_file",
+        on_change=take_file,
     )
+    with left.container(horizontal=True, gap="xsmall"):
+        with (
+            st.popover("Paste a table", icon=":material/content_paste:"),
+            st.form("paste", border=False),
+        ):
+            st.text_area(
+                "Cells copied from a spreadsheet, with their headings",
+                key="upload_pasted",
+                width=420,
+            )
+            st.form_submit_button("Use this table", on_click=take_pasted)
+        with st.popover("Open a saved model", icon=":material/folder_open:"):
+            ask_model()
     example = draft.choice.source.example
     right.selectbox(
         "Or an example",

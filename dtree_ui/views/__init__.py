@@ -5,11 +5,14 @@ from typing import Any
 import streamlit as st
 
 from dtree_core.evaluation.fit import Fit
+from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
+from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
-from dtree_ui.views import tree
+from dtree_ui.views import ensemble, mars, rules, tree
 
-_VIEWS: dict[type[Model], Any] = {Tree: tree}
+_VIEWS: dict[type[Model], Any] = {Tree: tree, RuleSet: rules, Ensemble: ensemble, Mars: mars}
 
 
 def show_in_full(model: Model, fit: Fit | None) -> None:

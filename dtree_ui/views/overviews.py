@@ -1,7 +1,6 @@
 """Other ways to see a model: a table of leaves, an icicle, and a map of two columns."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -18,6 +17,7 @@ from dtree_ui import jobs, state
 from dtree_ui.charts.icicle import icicle
 from dtree_ui.charts.regions import regions
 from dtree_ui.charts.style import show_chart
+from dtree_ui.tables import number_column, share_column, show_table
 
 
 def show_overviews(tree: Tree, fit: Fit | None) -> None:
@@ -43,30 +43,25 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
         if rows := st.session_state[key].selection.rows:
             state.workspace().selected = int(table["node"].iloc[rows[0]])
 
-    number = st.column_config.NumberColumn
-    figure: dict[str, Any] = (
-        {"format": "percent", "step": 0.01} if tree.schema.classes else {"format": "%.4g"}
-    )
-    interval = "The 95% interval of the " + (
-        "confidence." if tree.schema.classes else "prediction."
-    )
-    columns: dict[str, Any] = {
+    classify = bool(tree.schema.classes)
+    figure = share_column if classify else number_column
+    interval = f"The 95% interval of the {'confidence' if classify else 'prediction'}."
+    columns = {
         "node": "Node",
-        "rule": st.column_config.TextColumn("Rule", width=380),
-        "rows": number("Rows", format="%.6g"),
-        "prediction": "Prediction" if tree.schema.classes else number("Prediction", **figure),
-        "confidence": number("Confidence", help="The share of its rows in that class.", **figure),
-        "low": number("From", help=interval, **figure),
-        "high": number("To", help=interval, **figure),
-        "lift": number("Lift", help="As a multiple of the whole table's.", format="%.2f"),
-        "test_rows": number("Test rows", format="%.6g"),
-        "test_score": number("Test accuracy" if tree.schema.classes else "Test RMSE", **figure),
+        "rule": st.column_config.TextColumn("Rule", width=370),
+        "rows": number_column("Rows", style="%.7g"),
+        "prediction": "Prediction" if classify else figure("Prediction"),
+        "confidence": figure("Confidence", "The share of its rows in that class."),
+        "low": figure("From", interval),
+        "high": figure("To", interval),
+        "lift": number_column("Lift", "As a multiple of the whole table's.", "%.2f"),
+        "test_rows": number_column("Test rows", style="%.7g"),
+        "test_score": figure("Test accuracy" if classify else "Test RMSE"),
     }
-    st.dataframe(
+    show_table(
         table.round({"rows": 1, "test_rows": 1}),
-        hide_index=True,
-        column_config=columns,
-        placeholder="–",
+        columns,
+        row_height=46,
         key=key,
         on_select=select,
         selection_mode="single-row",

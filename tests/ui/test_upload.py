@@ -15,7 +15,9 @@ def script():
     if "current" not in st.session_state:
         st.session_state.current = choose(Source.of_example("titanic"))
     if not st.session_state.get("away"):
-        show_upload(st.session_state.current, lambda new: st.session_state.update(current=new))
+        show_upload(
+            st.session_state.current, lambda new: st.session_state.update(current=new), st.empty
+        )
 
 
 @pytest.fixture
@@ -94,4 +96,4 @@ def test_a_bad_file_keeps_the_current_table(app, raw, cause):
 def test_an_impossible_task_keeps_the_current_choice(app):
     assert pick(app, "Predict it as", "A number (regression)").task is Task.CLASSIFICATION
     assert "does not hold numbers" in text(app)
-    assert app.button[0].disabled
+    assert next(button for button in app.button if button.label == "Next: train").disabled

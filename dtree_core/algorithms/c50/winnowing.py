@@ -28,7 +28,7 @@ def winnow(data: Dataset, settings: Settings) -> np.ndarray:
             held.weights @ (settings.class_factors[held.y] * (tree.answers(columns) != held.y))
         )
 
-    features = np.arange(data.n_features)
+    features = range(data.n_features)
     tested = np.isin(features, grow_tree(trial, replace(settings, confidence=None)).routes.feature)
     tree = grow_tree(trial, settings)
     base = errors(tree)

@@ -26,7 +26,7 @@ class LeastSquares:
         return coefficients / self.lengths[subset, None], rss, rises
 
     def best_subsets(self) -> list[tuple[float, list[int]]]:
-        """For each size from 1: the least RSS seen while dropping terms one by one, and its terms."""
+        """For each size from 1: the least RSS seen while dropping terms, and its subset."""
         subset = list(range(len(self.lengths)))
         best: list[tuple[float, list[int]]] = [(np.inf, [])] * len(subset)
         single = self._z.shape[1] == 1

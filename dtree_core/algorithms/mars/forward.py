@@ -135,7 +135,7 @@ class ForwardPass:
         n_rows, n_inputs = self.data.n_rows, len(self.x)
         endspan = self.settings.endspan or int(7.32193 + math.log2(n_inputs)) * (3 if parent else 1)
         endspan = max(min(endspan, n_rows // 2 - 1), 1)
-        n_positive = max(np.count_nonzero(b > 0), 1)
+        n_positive = max(int(np.count_nonzero(b > 0)), 1)
         minspan = self.settings.minspan or int((2.9702 + math.log(n_inputs * n_positive)) / 1.7329)
         room = max(0, n_rows - 2 * endspan)
         spare = room if room <= minspan else room % minspan or minspan

@@ -2,7 +2,8 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from dtree_core.work import checkpoint
 #: The columns of `Draft.links`. A leaf has no children, and a threshold has -1 for its levels.
 FEATURE, FIRST_CHILD, N_CHILDREN, FIRST_LEVEL = range(4)
 
+Shape = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+
 #: A function that would call itself yields the call instead, and `run` makes it.
 Steps = Generator["Steps", None, None]
 
@@ -23,7 +26,7 @@ Steps = Generator["Steps", None, None]
 class Rows(NamedTuple):
     """The rows at a node, and how much of each is there."""
 
-    index: np.ndarray
+    positions: np.ndarray
     weights: np.ndarray
 
 
@@ -73,7 +76,9 @@ class Draft:
         return range(first, first + n_children)
 
     def count(self, node: int, rows: Rows) -> np.ndarray:
-        self.counts[node] = np.bincount(self.data.y[rows.index], rows.weights, self.data.n_classes)
+        self.counts[node] = np.bincount(
+            self.data.y[rows.positions], rows.weights, self.data.n_classes
+        )
         return self.counts[node]
 
     def close(self, node: int, reason: Stop) -> None:
@@ -97,7 +102,7 @@ class Draft:
         """Put a child's subtree in its parent's place."""
         self.links[node], self.cuts[node] = self.links[child], self.cuts[child]
 
-    def shape(self) -> tuple[Any, ...]:
+    def shape(self) -> Shape:
         """The first arguments of the kernels that send rows down."""
         data = self.data
         return self.links, self.cuts, self.level_branches, data.columns, data.y, self.factors
@@ -145,7 +150,7 @@ class Draft:
 
 def parts_of(starts: np.ndarray, index: np.ndarray, weights: np.ndarray) -> list[Rows]:
     ends = starts.tolist()
-    return [Rows(index[a:b], weights[a:b]) for a, b in zip(ends, ends[1:], strict=False)]
+    return [Rows(index[a:b], weights[a:b]) for a, b in pairwise(ends)]
 
 
 def _with_room(array: np.ndarray, size: int) -> np.ndarray:

@@ -36,7 +36,7 @@ class Site:
             return Test(feature, middle if middle < high else low)
         branch_of = np.arange(len(column.levels))
         if len(branch_of) > MOST_EMPTY_BRANCHES:
-            present = np.isin(branch_of, self.data.columns[feature, self.rows.index])
+            present = np.isin(branch_of, self.data.columns[feature, self.rows.positions])
             if np.count_nonzero(~present) > MOST_EMPTY_BRANCHES:
                 branch_of = np.where(present, np.cumsum(present) - 1, present.sum())
         return Test(feature, branch_of=branch_of)
@@ -70,15 +70,15 @@ class Grower:
     def grow(self, node: int, rows: Rows) -> Steps:
         """Replace whatever is below a node."""
         data = self.draft.data
-        if len(rows.index) > data.n_rows // 2:
+        if len(rows.positions) > data.n_rows // 2:
             order = data.order() >> 1
-            if len(rows.index) < data.n_rows:
+            if len(rows.positions) < data.n_rows:
                 here = np.zeros(data.n_rows, dtype=bool)
-                here[rows.index] = True
+                here[rows.positions] = True
                 order = order[here[order]].reshape(len(order), -1)
         else:
-            by_value = np.argsort(data.columns[:, rows.index], axis=1)
-            order = np.ascontiguousarray(rows.index[by_value], dtype=np.uint32)
+            by_value = np.argsort(data.columns[:, rows.positions], axis=1)
+            order = np.ascontiguousarray(rows.positions[by_value], dtype=np.uint32)
         return self._grow(node, rows, order, 0)
 
     def _grow(self, node: int, rows: Rows, order: np.ndarray, depth: int) -> Steps:
@@ -119,7 +119,7 @@ class Grower:
     def _divide(self, node: int, rows: Rows, order: np.ndarray) -> list[tuple[Rows, np.ndarray]]:
         """Each branch's rows and their order, the last branch first."""
         starts, index, weights, branches = divide(*self.draft.shape(), node, *rows)
-        self._branch_of[rows.index] = branches
+        self._branch_of[rows.positions] = branches
         flat, n_features = _divide_order(order, self._branch_of, starts), len(order)
         blocks = np.split(flat, starts[1:-1] * n_features)
         # Copies, so that a small branch that waits does not keep a large one's memory.

@@ -33,7 +33,7 @@ class Pruner:
         )
         if not (children := draft.children(node)):
             return
-        if not len(rows.index):
+        if not len(rows.positions):
             return draft.close(node, Stop.EMPTY)
         for child, part in zip(children, draft.divide(node, rows), strict=True):
             yield self.prune(child, part)

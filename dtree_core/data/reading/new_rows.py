@@ -72,7 +72,7 @@ def _as_values(cells: pa.ChunkedArray, column: Column, habits: Habits) -> tuple[
 
 
 def _as_levels(cells: pa.ChunkedArray, column: Column, _: Habits) -> tuple[Any, list[str]]:
-    """A new spelling of a known level becomes that level. Anything else new is left to be reported."""
+    """A new spelling of a known level becomes that level. Other new texts stay as they are."""
     texts = pd.Series(pd.array(cells, dtype="str"))
     known = {**column.reading.spellings, **{level: level for level in column.levels}}
     by_key: dict[str, set[str]] = {}

@@ -49,7 +49,7 @@ def read_table(
     orders: Mapping[str, Sequence[str]] | None = None,
     merge_spellings: bool = True,
 ) -> Table:
-    """Read delimited text, a workbook (xlsx, xls, ods), Parquet or ARFF, from a path or a binary file.
+    """Read delimited text, xlsx, xls, ods, Parquet or ARFF, from a path or a binary file.
 
     An option left at None is guessed, and the guess goes in `Table.notes`.
 

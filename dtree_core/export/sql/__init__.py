@@ -173,7 +173,7 @@ def _check_size(model: Model, sql: str, n_working: int, dialect: Dialect) -> Non
 
 
 def _check_with_sqlite(model: Model, sql: str, table: str) -> None:
-    """Its limits on nesting depend on the query's shape, so the query is tried on an empty table."""
+    """Its limits on nesting depend on the query's shape, so it is tried on a stand-in table."""
     columns = ", ".join(f"NULL AS {quoted_name(name)}" for name in model.schema.names)
     with closing(sqlite3.connect(":memory:")) as database:
         try:

@@ -78,7 +78,10 @@ DIALECTS = {
     "postgresql": Dialect(
         "PostgreSQL",
         _plain,
-        parsed="CAST(CASE WHEN {1} ~ '^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]+)?$' THEN {1} END AS DOUBLE PRECISION)",
+        parsed=(
+            "CAST(CASE WHEN {1} ~ '^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]+)?$' THEN {1} END "
+            "AS DOUBLE PRECISION)"
+        ),
         microseconds="(EXTRACT(EPOCH FROM CAST({0} AS TIMESTAMP)) * 1000000)",
         greatest="GREATEST",
         least="LEAST",

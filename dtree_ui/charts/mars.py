@@ -1,0 +1,80 @@
+"""Charts of a MARS model."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dtree_core.data.schema import Column
+from dtree_core.evaluation.effects import knots_of
+from dtree_core.models.mars import Mars
+from dtree_ui.charts.regions import VALUE_SCALE
+from dtree_ui.charts.style import ACCENT, SECOND, THIRD, figure, named_ticks, on_axis
+from dtree_ui.text import plotly_text
+
+
+def _placed(column: Column, steps: np.ndarray) -> tuple[np.ndarray, dict]:
+    axis = {"title": plotly_text(column.name, 36)}
+    if not column.is_categorical:
+        return on_axis(steps, column), axis
+    names = ["(blank)" if np.isnan(code) else column.levels[int(code)] for code in steps]
+    return np.arange(len(steps)), axis | named_ticks([plotly_text(name, 12) for name in names])
+
+
+def effect_curve(
+    model: Mars,
+    feature: int,
+    steps: np.ndarray,
+    values: np.ndarray,
+    title: str,
+    ends: tuple[float, float],
+) -> go.Figure:
+    """`ends` give all the curves one scale."""
+    column = model.schema.features[feature]
+    x, axis = _placed(column, steps)
+    chart = figure("", plotly_text(title, 26), height=240).update_xaxes(axis)
+    mode = "markers" if column.is_categorical else "lines"
+    chart.add_scatter(x=x, y=values, mode=mode, line_color=ACCENT, marker_size=11, name="")
+    knots = np.isin(steps, knots_of(model, feature))
+    marker = {"symbol": "diamond", "size": 9, "color": THIRD}
+    chart.add_scatter(x=x[knots], y=values[knots], mode="markers", marker=marker, name="Knot")
+    margin = (ends[1] - ends[0]) / 12 or 1
+    chart.update_yaxes(range=[ends[0] - margin, ends[1] + margin])
+    return chart.update_layout(showlegend=False, margin_t=8)
+
+
+def surface(
+    model: Mars, pair: tuple[int, int], steps: list[np.ndarray], sums: np.ndarray, title: str
+) -> go.Figure:
+    columns = [model.schema.features[feature] for feature in pair]
+    (x, x_axis), (y, y_axis) = map(_placed, columns, steps)
+    chart = figure(height=400).update_xaxes(x_axis).update_yaxes(y_axis)
+    look = {"x": x, "y": y, "z": sums.T, "colorscale": VALUE_SCALE, "name": ""}
+    look["colorbar"] = {"title": {"text": plotly_text(title, 40), "side": "right"}}
+    if any(column.is_categorical for column in columns):
+        return chart.add_heatmap(**look)
+    return chart.add_contour(
+        **look, contours={"coloring": "heatmap", "showlabels": True}, line_width=0.5
+    )
+
+
+def contributions(amounts: dict[str, float], title: str) -> go.Figure:
+    chart = figure(plotly_text(title, 60), height=110 + 27 * len(amounts))
+    chart.add_waterfall(
+        orientation="h",
+        x=[*amounts.values(), None],
+        y=list(range(len(amounts) + 1)),
+        measure=["relative"] * len(amounts) + ["total"],
+        text=[*(f"{amount:+.3g}" for amount in amounts.values()), f"{sum(amounts.values()):.4g}"],
+        textposition="outside",
+        cliponaxis=False,
+        increasing_marker_color=SECOND,
+        decreasing_marker_color=THIRD,
+        totals_marker_color=ACCENT,
+        connector_visible=False,
+        hovertext=[*map(plotly_text, amounts), "Total"],
+        hoverinfo="text",
+    )
+    ticks = named_ticks([*(plotly_text(name, 48) for name in amounts), "Total"])
+    reached = np.cumsum([0, *amounts.values()])
+    margin = np.ptp(reached) / 5 or 1
+    chart.update_xaxes(range=[reached.min() - margin, reached.max() + margin])
+    return chart.update_yaxes(ticks, autorange="reversed").update_layout(margin_t=4)

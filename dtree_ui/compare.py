@@ -1,0 +1,154 @@
+"""Every algorithm on the same folds, run in the background."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from dtree_core.errors import Cancelled
+from dtree_core.estimators.base import Estimator
+from dtree_core.evaluation.fit import Fit, baseline_fold_scores, train
+from dtree_core.evaluation.leaderboard import leaderboard
+from dtree_core.evaluation.study import Study
+from dtree_core.models.wording import size_text
+from dtree_core.selection.scores import Score
+from dtree_ui import jobs, state
+from dtree_ui.algorithms import ALGORITHMS, title_of
+from dtree_ui.charts.compare import score_against_size
+from dtree_ui.charts.style import show_chart
+from dtree_ui.controls import unless_edited
+from dtree_ui.tables import score_column, show_table
+from dtree_ui.text import in_sentence, md, score_text
+
+
+@dataclass
+class _Contest:
+    """A worker fills it while the page reads it."""
+
+    waiting: list[Estimator]
+    fits: list[Fit] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def run(self, study: Study) -> None:
+        while self.waiting:
+            title = title_of(self.waiting[0])
+            try:
+                self.fits.append(train(self.waiting[0], study, title))
+            except Cancelled:
+                return
+            except Exception as error:  # Whatever it is, the other algorithms can still run.
+                self.failures.append(f"{title} failed: {error or type(error).__name__}")
+            self.waiting.pop(0)
+
+
+def _contestants(study: Study) -> list[Estimator]:
+    return [
+        algorithm.default(study).set_params(**changes)
+        for algorithm in ALGORITHMS.values()
+        if study.task in algorithm.estimators
+        for changes in algorithm.contestants
+    ]
+
+
+def show_comparison(study: Study, score: Score) -> None:
+    contest = jobs.remember("contest", study, lambda: _Contest(_contestants(study)))
+    was_running = jobs.running("compare") is not None
+
+    @st.fragment(run_every=0.7 if was_running else None)
+    def show() -> None:
+        job = jobs.running("compare")
+        if was_running and not job:
+            st.rerun()  # Stops the polling.
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if job and (waiting := contest.waiting[:]):
+                done = len(contest.fits) + len(contest.failures)
+                text = md(f"{title_of(waiting[0])}: {jobs.progress_text(job, 'Starting')}")
+                st.progress((done + job.monitor.fraction) / (done + len(waiting)), text)
+                st.button("Cancel", on_click=job.monitor.cancel)
+            elif contest.waiting:
+                _offer_start(contest, study)
+        _show_board(contest, study, score, busy=bool(job))
+
+    show()
+
+
+def _offer_start(contest: _Contest, study: Study) -> None:
+    if st.button("Run the rest" if contest.fits else "Run every algorithm", type="primary"):
+        jobs.start("compare", object(), partial(contest.run, study))
+        st.rerun()
+    names = ", ".join(a.name for a in ALGORITHMS.values() if study.task in a.estimators)
+    st.caption(f"{names}, with their default settings, on the same {len(study.folds)} folds.")
+
+
+def _show_board(contest: _Contest, study: Study, score: Score, *, busy: bool) -> None:
+    space, fits = state.workspace(), contest.fits[:]
+    for fit in (*space.pinned, *space.fits[-1:]):
+        fits += [fit] * (not any(fit.is_like(other) for other in fits))
+    for failure in contest.failures:
+        st.warning(md(failure))
+    if not fits:
+        return
+    board = leaderboard(fits, score)
+
+    def name(fit: Fit) -> str:
+        current = bool(space.fit and fit.is_like(space.fit))
+        marks = ["current"] * current + ["pinned"] * any(map(fit.is_like, space.pinned))
+        marks += ["optimistic"] * bool(fit.cv and fit.cv.optimistic)
+        return f"{fit.title} ({', '.join(marks)})" if marks else fit.title
+
+    board["model"] = [name(fits[i]) for i in board.index]
+    baseline = float(baseline_fold_scores(study, score).mean())
+    if board["cv_score"].count() > 1:
+        st.text(_sentence(board, fits, score, baseline))
+    ranked = [fits[i] for i in board.index]
+    _show_table(board, ranked, score, baseline)
+    if board["cv_score"].count() > 1:
+        show_chart(score_against_size(board, score, baseline))
+    if not busy:
+        st.caption(
+            "Cross-validation ranks the models; test rows only report. Pin more from "
+            "Train or Pruning."
+        )
+
+
+def _sentence(board: pd.DataFrame, fits: list[Fit], score: Score, baseline: float) -> str:
+    def described(position: int) -> str:
+        value = score_text(board["cv_score"][position], score)
+        return f"{fits[position].title} ({value} with {size_text(fits[position].model)})"
+
+    best, simplest = board.index[0], board.index[board["simplest"]][0]
+    text = (
+        f"The best {in_sentence(score.label)} is from {described(best)}; the baseline has "
+        f"{score_text(baseline, score)}."
+    )
+    if best == simplest:
+        return f"{text} No smaller model comes within one standard error of it."
+    return f"{text} The smallest within one standard error of the best is {described(simplest)}."
+
+
+def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: float) -> None:
+    table = board[["model", "cv_score", "cv_se", "test_score", "seconds"]].reset_index(drop=True)
+    table.insert(0, "rank", [str(rank) for rank in range(1, len(table) + 1)])
+    table.insert(5, "size", [size_text(fit.model) for fit in ranked])
+    table["use"] = "Use"
+    table.loc[len(table), ["rank", "model", "cv_score", "size"]] = "", "Baseline", baseline, ""
+
+    def note_click() -> None:
+        st.session_state["compare_choice"] = ranked[st.session_state["compare_use"]["row"]]
+
+    columns = {
+        "rank": st.column_config.TextColumn("#", width=30),
+        "model": "Model",
+        "cv_score": score_column("Cross-validation", score),
+        "cv_se": score_column("Standard error", score),
+        "test_score": score_column("Test", score),
+        "size": "Size",
+        "seconds": st.column_config.NumberColumn("Fit time", format="%.2f s"),
+        "use": st.column_config.ButtonColumn(
+            "Make current", on_click=note_click, key="compare_use"
+        ),
+    }
+    show_table(table, columns, placeholder="", row_height=28, height="content")
+    if chosen := st.session_state.pop("compare_choice", None):
+        unless_edited(partial(state.set_fit, chosen))

@@ -1,0 +1,187 @@
+"""Each way to take a model away: a line on what it is, its downloads, and a preview."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from dtree_core import to_dot, to_python, to_rules, to_sql
+from dtree_core.evaluation.fit import Fit
+from dtree_core.export.rules import rules_table
+from dtree_core.export.saved import to_json
+from dtree_core.export.spreadsheet import to_csv
+from dtree_core.export.sql.dialects import DIALECTS
+from dtree_core.export.svg import tree_svg
+from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree
+from dtree_ui import jobs, links, state
+from dtree_ui.controls import ask_saved_model
+from dtree_ui.export.png import show_picture
+from dtree_ui.export.report import make_report
+from dtree_ui.export.script import MODEL_FILE, make_script, table_file
+from dtree_ui.navigation import link
+
+PREVIEW = 20_000
+#: A picture starts at the depth that has no more nodes than this.
+MOST_DRAWN = 300
+#: On a larger table, the report's pruning chart takes long enough to need a progress bar.
+QUICK_CELLS = 100_000
+
+
+def _download(label: str, data: Callable[[], Any], name: str, *, first: bool = True) -> None:
+    kind: Any = "primary" if first else "secondary"
+    st.download_button(label, data, name, type=kind, icon=":material/download:", on_click="ignore")
+
+
+def _bar(explanation: str) -> Any:
+    st.text(explanation)
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def _preview(text: str, language: str | None) -> None:
+    st.code(text[:PREVIEW], language, height=440 if text.count("\n") > 18 else "content")
+    if len(text) > PREVIEW:
+        st.caption("This is only the start. The download holds all of it.")
+
+
+def rules(model: Model, fit: Fit | None) -> None:
+    text, table = jobs.compute(
+        "rules", model, lambda: (to_rules(model), rules_table(model)), "Writing"
+    )
+    with _bar(
+        "The model in words. It says where blanks go, so it agrees with the model on every row."
+    ):
+        _download("Text", lambda: text, "rules.txt")
+        _download("Table (CSV)", partial(to_csv, table), "rules.csv", first=False)
+    as_text, as_table = st.tabs(["As text", "As a table"])
+    with as_text:
+        _preview(text, None)
+    as_table.dataframe(table.head(2000), hide_index=True)
+
+
+def sql(model: Model, fit: Fit | None) -> None:
+    with _bar(
+        "One query that adds a prediction column to your table. Store numbers as "
+        "numbers, and dates in ISO form."
+    ):
+        kept: dict[str, Any] = {"persist_state": "session", "width": 220}
+        dialect = st.selectbox(
+            "Database", list(DIALECTS), 0, lambda d: DIALECTS[d].name, key="dialect", **kept
+        )
+        table = st.text_input("Table name", "data", key="sql_table", **kept) or "data"
+        slot = st.empty()
+    query = jobs.compute(
+        "sql", (model, dialect, table), partial(to_sql, model, dialect, table), "Writing"
+    )
+    with slot:
+        _download("SQL", lambda: query, "predict.sql")
+    _preview(query, "sql")
+
+
+def python(model: Model, fit: Fit | None) -> None:
+    source = jobs.compute("python", model, partial(to_python, model), "Writing")
+    with _bar(
+        "A function, predict(row), that needs nothing but Python. The preview leaves "
+        "out its helpers."
+    ):
+        _download("Python", lambda: source, "predict.py")
+    _preview(source[source.index("\ndef predict(row)") + 1 :], "python")
+
+
+def picture(model: Model, fit: Fit | None) -> None:
+    members = model.members if isinstance(model, Ensemble) else [model]
+    trees = [member for member in members if isinstance(member, Tree)]
+    if not trees:
+        st.text("Only trees have a picture. The rules and the report show this model.")
+        return
+    with _bar("The tree as it looks on screen. DOT is for Graphviz."):
+        tree = (
+            trees[st.number_input("Trial", 1, len(trees), width=130) - 1]
+            if len(trees) > 1
+            else trees[0]
+        )
+        fitting = sum(layer.stop <= MOST_DRAWN for layer in tree.layers) - 1
+        depth = st.number_input("Depth", 0, tree.depth, min(max(fitting, 1), tree.depth), width=130)
+        detailed = st.toggle("Charts", bool(fit), disabled=not fit)
+        rows = fit.study.train if fit and detailed else None
+        shown = jobs.remember(
+            "drawn", (tree, depth), lambda: tree.collapse(tree.node_depth >= depth)
+        )
+        slot = st.container(horizontal=True, width="content")
+    svg = jobs.compute("svg", (shown, detailed), partial(tree_svg, shown, rows), "Drawing")
+    with slot:
+        _download("SVG", lambda: svg, "tree.svg")
+        _download("DOT", partial(to_dot, shown), "tree.dot", first=False)
+    if shown.n_nodes < tree.n_nodes:
+        st.caption(
+            f"The tree goes on to depth {tree.depth}. Here its nodes at depth {depth} "
+            "are drawn as leaves."
+        )
+    show_picture(svg, shown.n_nodes)
+
+
+def report(model: Model, fit: Fit | None) -> None:
+    space = state.workspace()
+    make = partial(
+        make_report, model, fit, space.opened[1] if space.opened else space.choice.source.name
+    )
+    contents = "the data's summary, the settings, the scores, the pruning chart, " if fit else ""
+    with _bar(
+        f"One HTML file to send to a colleague, with {contents}the model and its rules. "
+        "It opens offline, and holds no row of your table."
+    ):
+        if not fit or fit.study.train.columns.size <= QUICK_CELLS:
+            _download("Report", make, "report.html")
+            return
+    html = jobs.compute("report", model, make, "Making the report")
+    _download("Report", lambda: html, "report.html")
+
+
+def script(model: Model, fit: Fit | None) -> None:
+    choice = state.workspace().choice
+    source, retrains = make_script(choice, fit), bool(fit and fit.reproducible)
+    needed = table_file(choice.source) if retrains else MODEL_FILE
+    reason = (
+        "trains this very model again"
+        if retrains
+        else "opens this model, which no settings would give again"
+    )
+    with _bar(f"A script that {reason}. Keep {needed} beside it."):
+        _download("Script", lambda: source, "reproduce.py")
+        data = (lambda: choice.source.raw) if retrains else partial(to_json, model)
+        _download("The table" if retrains else "The model", data, needed, first=False)
+    _preview(source, "python")
+
+
+def saved(model: Model, fit: Fit | None) -> None:
+    with _bar(
+        "The whole model as JSON, edits included and rows left out. Open it here "
+        "later, or with load_model."
+    ):
+        _download("Model", partial(to_json, model), MODEL_FILE)
+    ask_saved_model()
+
+
+def shared_link(model: Model, fit: Fit | None) -> None:
+    if not (fit and state.workspace().choice.source.example):
+        st.text(
+            "A link can carry a bundled example only, since your own table stays in "
+            "your session. Send the report or the saved model instead."
+        )
+        link("upload", "Choose an example")
+        return
+    st.text("Whoever opens this link sees the same example, settings and model.")
+    root = (st.context.url or "").rsplit("/", 1)[0]
+    st.code(
+        f"{root}/tree?{urlencode(links.query_of(state.workspace()), doseq=True)}",
+        None,
+        wrap_lines=True,
+    )
+    if not fit.reproducible:
+        st.warning(
+            "A link holds settings only: it gives the model as it was before this "
+            "pruning or editing."
+        )

@@ -1,0 +1,13 @@
+// Shows `trees` in the report, with a choice of trial if there are several.
+
+function showTrial(trial) {
+  const look = { view: `trial ${trial}`, height: 620, sideways: false, small: false };
+  showTree(document.getElementById("tree"), { ...trees[trial], ...look }, { need() {} });
+}
+
+if (trees.length > 1) {
+  const choice = add(document.getElementById("trials"), "select", { "aria-label": "Trial" });
+  trees.forEach((_, trial) => add(choice, "option", {}, `Trial ${trial + 1}`));
+  choice.onchange = () => showTrial(choice.selectedIndex);
+}
+showTrial(0);

@@ -1,0 +1,62 @@
+"""A script that gives the current model again, through the public API."""
+
+from pprint import pformat
+
+from dtree_core.data.schema import Kind, Task
+from dtree_core.evaluation.fit import Fit
+from dtree_ui.algorithms import changed_settings
+from dtree_ui.upload.choice import Choice, Source
+
+MODEL_FILE = "model.json"
+
+_LOADING = f'''from dtree_core import load_model, to_rules
+
+model = load_model("{MODEL_FILE}")
+print(to_rules(model))
+'''
+
+
+def table_file(source: Source) -> str:
+    return f"{source.example}.csv" if source.example else source.name
+
+
+def make_script(choice: Choice, fit: Fit | None) -> str:
+    if fit is None or not fit.reproducible:
+        return _LOADING
+    problem, name = fit.study.problem, type(fit.estimator).__name__
+    options = "".join(f", {k}={v!r}" for k, v in choice.source.options.items() if v is not None)
+    settings = "".join(f"\n    {k}={v!r}," for k, v in changed_settings(fit.estimator).items())
+    classify = problem.task is Task.CLASSIFICATION
+    as_classes = '.astype("category")' * (
+        classify and choice.columns[choice.target].kind is Kind.NUMERIC
+    )
+    lines = [
+        *["import numpy as np", ""] * bool(fit.study.test),
+        f"from dtree_core import {name}, read_table, to_rules",
+        "",
+        f"target = {problem.target!r}",
+        f"columns = {pformat(list(problem.features), compact=True, width=88)}",
+        f"frame = read_table({table_file(choice.source)!r}{options}).frame.dropna(subset=[target])",
+        f"X, y = frame[columns], frame[target]{as_classes}",
+        "",
+        f"estimator = {name}({settings}{chr(10) * bool(settings)})",
+    ]
+    if fit.study.test:
+        strata = (
+            "(order[y.to_numpy()[order] == label] for label in y.unique())"
+            if classify
+            else "[order]"
+        )
+        lines += [
+            "",
+            "# The test rows weigh nothing, so the model does not learn from them.",
+            "is_test = np.zeros(len(y), dtype=bool)",
+            f"order = np.random.default_rng({problem.seed}).permutation(len(y))",
+            f"for rows in {strata}:",
+            f"    is_test[rows[: min(round({problem.test_share} * len(rows)), "
+            "len(rows) - 1)]] = True",
+            "model = estimator.fit(X, y, sample_weight=~is_test).model_",
+        ]
+    else:
+        lines.append("model = estimator.fit(X, y).model_")
+    return "\n".join([*lines, "print(to_rules(model))", ""])

@@ -1,0 +1,112 @@
+"""One row's answer, and why."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtree_core.evaluation import explanation
+from dtree_core.evaluation.fit import Fit
+from dtree_core.models.conditions import leaf_rules
+from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.equation import response_text
+from dtree_core.models.mars import Mars
+from dtree_core.models.model import Model
+from dtree_core.models.rules import RuleSet
+from dtree_core.models.tree import Tree
+from dtree_core.models.wording import answer_text, condition_text, counted, joined
+from dtree_ui import jobs, state
+from dtree_ui.charts.mars import contributions
+from dtree_ui.charts.style import show_chart
+from dtree_ui.text import md
+from dtree_ui.tree_view import Marks, show_tree
+from dtree_ui.views import rules
+
+MOST_STEPS, MOST_CLASSES = 40, 5
+
+
+def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str | None) -> None:
+    schema, outputs = model.schema, model.outputs(row)
+    answer = model.decide(outputs)[0]
+    with st.container(border=True, gap="xxsmall"):
+        st.subheader(md(f"{schema.target}: {answer_text(answer, schema)}"), anchor=False)
+        likeliest = np.argsort(-outputs[0], kind="stable")[: min(MOST_CLASSES, len(schema.classes))]
+        facts = [f"{schema.class_names[k]} {outputs[0, k]:.1%}" for k in likeliest if outputs[0, k]]
+        facts += ["chosen for its least expected cost"] * (model.costs is not None)
+        facts += [f"in the table it is {actual}"] * (actual is not None)
+        if facts:
+            st.text(" · ".join(facts))
+    for doubt in model.doubts(row):
+        st.warning(md(doubt))
+    if isinstance(model, Ensemble):
+        model = _ask_trial(model, row)
+    elif isinstance(model, Tree):
+        _show_path(model, row)
+        _show_changes(model, row, fit)
+        return
+    if isinstance(model, Tree):
+        _show_path(model, row)
+    elif isinstance(model, RuleSet):
+        _show_fired(model, row)
+    elif isinstance(model, Mars):
+        response = int(answer) if len(schema.classes) > 2 else 0
+        st.text("What each term adds for this row. The terms not shown are zero here.")
+        amounts = explanation.contributions(model, row, response)
+        show_chart(contributions(amounts, response_text(model, response)))
+
+
+def _show_path(tree: Tree, row: np.ndarray) -> None:
+    steps, ids = explanation.steps_of(tree, row), tree.nodes.id
+    ends = {int(ids[step.node]): step.share for step in steps if tree.is_leaf[step.node]}
+    notes = {number: f"{share:.0%} of the row" for number, share in ends.items() if len(ends) > 1}
+    largest = sorted(ends, key=ends.__getitem__)[-4:]
+    lit = [int(ids[0]), *(int(ids[step.node]) for step in steps)]
+    show_tree(
+        tree, key="path", height=360, marks=Marks(lit=lit, revealed=largest, notes=notes), tiny=True
+    )
+    lines = []
+    for step in steps[:MOST_STEPS]:
+        depth = tree.node_depth[step.node]
+        line = "\u2003" * (depth - 1) * (len(ends) > 1) + f"{depth}. {step.text}"
+        if tree.is_leaf[step.node]:
+            part = f" for {step.share:.0%} of the row" * (len(ends) > 1)
+            line += f" → {answer_text(tree.node_answers[step.node], tree.schema)}{part}"
+        lines.append(line)
+    lines += [f"… and {len(steps) - MOST_STEPS:,} more steps"] * (len(steps) > MOST_STEPS)
+    st.text("\n".join(lines) or "The tree is a single leaf, so every row gets this answer.")
+
+
+def _show_changes(tree: Tree, row: np.ndarray, fit: Fit | None) -> None:
+    paths = jobs.compute("leaf_rules", tree, lambda: dict(leaf_rules(tree)), "Reading the rules")
+    spreads = explanation.spreads_of(tree, fit.study.train.columns if fit else None)
+    st.markdown("**What would change the answer**")
+    lines = [
+        f"• {answer_text(change.answer, tree.schema)}, if "
+        + joined([condition_text(c, tree.schema, most=4) for c in change.conditions], "and")
+        for change in explanation.nearest_changes(tree, paths, row, spreads)
+    ]
+    st.text("\n".join(lines) or "Nothing: every leaf gives this answer.")
+
+
+def _show_fired(model: RuleSet, row: np.ndarray) -> None:
+    if fired := explanation.fired_rules(model, row):
+        st.text(f"This row meets {counted(len(fired), 'rule')}. Each votes with its confidence.")
+        rules.show_briefly(model, 60 + 46 * min(len(fired), 8), fired)
+    else:
+        st.text("This row meets no rule, so it gets the default class.")
+
+
+def _ask_trial(model: Ensemble, row: np.ndarray) -> Model:
+    answers = [member.answers(row)[0] for member in model.members]
+    votes = [
+        f"{model.schema.class_names[k]} ({member.outputs(row)[0, k]:.0%})"
+        for member, k in zip(model.members, answers, strict=True)
+    ]
+    tally = pd.Series(answers).value_counts()
+    said = joined([f"{n} for {model.schema.class_names[k]}" for k, n in tally.items()], "and")
+    left, right = st.columns(2, vertical_alignment="center")
+    left.text(f"The trials vote {said}, each with its own probability.")
+    trial = right.selectbox(
+        "Trial", range(len(votes)), 0, lambda i: f"Trial {i + 1}: {votes[i]}",
+        label_visibility="collapsed", **state.kept(f"voter_{len(votes)}"),
+    )  # fmt: skip
+    return model.members[trial]

@@ -1,0 +1,71 @@
+"""One row to predict: a form built from the model's schema."""
+
+from datetime import date, datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtree_core.data.encoding import encode_rows
+from dtree_core.data.schema import DAY, Column, Kind, level_text
+from dtree_core.evaluation.fit import Fit
+from dtree_core.models.model import Model
+from dtree_ui import jobs, state
+from dtree_ui.text import md
+
+MOST_FIELDS = 60
+_DATES: dict[str, Any] = {"min_value": date(1, 1, 1), "max_value": date(9999, 12, 31)}
+
+
+def ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray, str | None]:
+    """The encoded (n_features, 1) row, and its true answer if it is the table's, unchanged."""
+    features = model.schema.features
+    start, actual, number = np.full(len(features), np.nan), None, None
+    if fit:
+        frame = state.workspace().choice.table.frame
+        st.session_state.setdefault(state.key("row"), 1)
+        number = st.number_input(
+            "Start from a row of the table", 1, len(frame), None, placeholder="None: an empty form",
+            **state.kept("row"),
+        )  # fmt: skip
+        if number:
+            start = encode_rows(frame.iloc[[number - 1]], features)[0][:, 0].copy()
+            target = frame[model.schema.target].iloc[number - 1]
+            actual = None if pd.isna(target) else level_text(target)
+    prefix = state.key(f"field_{number}_{0 if fit else state.workspace().revision}")
+    credit = jobs.remember("importances", model, model.importances)
+    order, row = np.argsort(-credit, kind="stable").tolist(), start.copy()
+    with st.container(height=540 if len(order) > 7 else "content", border=False, gap="xsmall"):
+        for feature in (f for i, f in enumerate(order) if i < MOST_FIELDS or credit[f]):
+            row[feature] = _ask_value(features[feature], start[feature], f"{prefix}_{feature}")
+        st.caption("The most important columns come first. Any field may stay blank.")
+    return row[:, None], actual if np.array_equal(row, start, equal_nan=True) else None
+
+
+def _ask_value(column: Column, start: float, key: str) -> float:
+    label, known = md(column.name), not np.isnan(start)
+    kept: dict[str, Any] = {"key": key, "persist_state": "session"}
+    value: Any
+    if column.is_categorical:
+        st.session_state.setdefault(key, int(start) if known else None)
+        value = st.selectbox(
+            label,
+            range(len(column.levels)),
+            None,
+            column.levels.__getitem__,
+            placeholder="Blank",
+            **kept,
+        )
+    elif column.kind is Kind.DATE:
+        moment: datetime | None = pd.Timestamp(start, unit="us").to_pydatetime() if known else None
+        st.session_state.setdefault(key, moment.date() if moment else None)
+        day = st.date_input(label, None, format="YYYY-MM-DD", **_DATES, **kept)
+        # The row keeps its time of day.
+        value = day and (day - date(1970, 1, 1)).days * DAY + (start % DAY if known else 0)
+    else:
+        st.session_state.setdefault(key, float(start) if known else None)
+        value = st.number_input(
+            label, value=None, step=1.0, format="%.15g", placeholder="Blank", **kept
+        )
+    return np.nan if value is None else float(value)

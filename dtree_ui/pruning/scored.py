@@ -1,0 +1,73 @@
+"""A pruning curve made ready to show."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dtree_core.evaluation.curves import Curve, spread_out
+from dtree_core.evaluation.study import Study
+from dtree_core.models.model import Model
+from dtree_core.models.wording import counted, number_text
+from dtree_core.selection.scores import Score, best_and_smallest, scores_for
+from dtree_ui.charts import pruning as charts
+from dtree_ui.pruning.methods import Method
+
+MOST_ALPHAS = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    curve: Curve
+    score: Score
+    #: The points shown, indexed by their position on the curve.
+    table: pd.DataFrame
+    #: Rows of the table.
+    best: int
+    smallest: int
+    fold_scores: dict[str, np.ndarray]
+    largest: Model
+    #: Each row's label and place, and the axis that it is on.
+    labels: list[str]
+    x: np.ndarray
+    axis: dict[str, Any]
+
+    def nearest(self, size: int) -> int:
+        return int(np.argmin(np.abs(self.table["n_leaves"] - size)))
+
+    def chart(self, chosen: int) -> go.Figure:
+        marks = {"best": self.best, "smallest": self.smallest, "chosen": chosen}
+        return charts.score_curves(self.table, self.x, self.score, self.labels, marks).update_xaxes(
+            self.axis
+        )
+
+
+def score_curve(curve: Curve, method: Method, study: Study, score: Score) -> Scored:
+    table = curve.table(score, study.train, study.test).assign(**curve.extras())
+    means, errors, sizes = table[["cv_score", "cv_se", "n_leaves"]].to_numpy().T
+    choices = best_and_smallest(means, errors, sizes, score)
+    most = MOST_ALPHAS if curve.parameter == "ccp_alpha" else len(table)
+    shown = np.union1d(spread_out(len(table), most), choices)
+    best, smallest = np.searchsorted(shown, choices).tolist()
+    largest, values = curve.model(int(np.argmax(sizes))), curve.values[shown]
+    by_size = np.array_equal(curve.values, sizes)
+    labels = [
+        counted(size, *largest.unit)
+        if by_size
+        else f"{value_text(value)} ({counted(size, *largest.unit)})"
+        for value, size in zip(values.tolist(), sizes[shown], strict=True)
+    ]
+    x, axis = charts.placed(values, logarithmic=method.logarithmic)
+    by_score = {each.key: curve.fold_scores(each) for each in scores_for(score.task)}
+    axis["title"] = method.control
+    return Scored(
+        curve, score, table.iloc[shown], best, smallest, by_score, largest, labels, x, axis
+    )
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "Pruned" if value else "Grown"
+    return "just above 0" if 0 < value < 1e-300 else number_text(value)

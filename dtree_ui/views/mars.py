@@ -1,0 +1,87 @@
+"""A MARS model: its equation, its terms, and what each column does to the answer."""
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dtree_core.evaluation import effects
+from dtree_core.evaluation.fit import Fit
+from dtree_core.export.rules import rules_table
+from dtree_core.models.equation import equation_lines, response_text
+from dtree_core.models.mars import Mars
+from dtree_core.models.wording import joined, size_text
+from dtree_ui import state
+from dtree_ui.charts import mars as charts
+from dtree_ui.charts.scores import importance
+from dtree_ui.charts.style import show_chart
+
+MOST_CURVES = 12
+
+
+def show_briefly(model: Mars, height: int, response: int = 0) -> None:
+    lines = equation_lines(model, response)
+    st.code(
+        "\n".join(lines),
+        None,
+        height=height if len(lines) * 21 > height else "content",
+        wrap_lines=True,
+    )
+
+
+def ask_response(model: Mars) -> int:
+    names = model.schema.class_names
+    if len(names) < 3:
+        return 0
+    return st.selectbox(
+        "Class", range(len(names)), 0, names.__getitem__, label_visibility="collapsed", width=220,
+        **state.kept(f"response_{len(names)}"),
+    )  # fmt: skip
+
+
+def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
+    with bar:
+        response = ask_response(model)
+    names, credit = model.schema.names, model.importances()
+    used = sorted(model.used, key=lambda feature: -credit[feature])
+    if not used:
+        st.text("No term was worth keeping, so the model gives every row the same answer.")
+        show_briefly(model, 400, response)
+        return
+    held = effects.held_values(model, fit.study.train if fit else None)
+    st.text(
+        f"MARS is not a tree. It adds up {size_text(model)}, and relies most on "
+        f"{joined([names[f] for f in used[:3]], 'and')}. Each curve moves one column, with the "
+        "others at typical values; diamonds are knots, where it bends."
+    )
+    curves = {f: effects.effect_of(model, held, [f], response) for f in used[:MOST_CURVES]}
+    ends = [end(values) for _, values in curves.values() for end in (np.min, np.max)]
+    title = response_text(model, response)
+    slots: list[DeltaGenerator] = []
+    for feature, ((steps,), values) in curves.items():
+        slots = slots or list(st.columns(3))
+        with slots.pop(0):
+            show_chart(
+                charts.effect_curve(model, feature, steps, values, title, (min(ends), max(ends)))
+            )
+
+    if pairs := effects.interactions(model):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader("Interactions", anchor=False)
+            pair = st.selectbox(
+                "Pair", pairs, 0, lambda pair: " and ".join(names[f] for f in pair),
+                label_visibility="collapsed", width=380,
+            )  # fmt: skip
+        steps_of_pair, surface = effects.effect_of(model, held, list(pair), response)
+        show_chart(charts.surface(model, pair, steps_of_pair, surface, title))
+    equation, terms, weights = st.tabs(["Equation", "Terms", "Importance"])
+    with equation:
+        show_briefly(model, 600, response)
+        st.caption(
+            "[condition] is 1 if it holds and 0 if not. max(0, …) is a hinge: flat up to its knot."
+        )
+    table = rules_table(model)
+    formats = {name: st.column_config.NumberColumn(format="%.4g") for name in table.columns[1:]}
+    terms.dataframe(table, hide_index=True, column_config=formats)
+    if credit.any():
+        with weights:
+            show_chart(importance(names, credit))
