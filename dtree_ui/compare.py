@@ -38,7 +38,7 @@ class _Contest:
             except Cancelled:
                 return
             except Exception as error:  # Whatever it is, the other algorithms can still run.
-                self.failures.append(f"{title} failed: {error or type(error).__name__}")
+                self.failures.append(f"{title} failed: {str(error) or type(error).__name__}")
             self.waiting.pop(0)
 
 

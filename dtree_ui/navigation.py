@@ -1,7 +1,6 @@
 """The pages, their URLs, and the frame around them."""
 
 from contextvars import ContextVar
-from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -29,6 +28,7 @@ _STYLE = """<style>
 [data-testid="stHeader"] { background: none; pointer-events: none; }
 [data-testid="stHeader"] * { pointer-events: none; }
 [data-testid="stHeader"] button, [data-testid="stHeader"] a { pointer-events: auto; }
+[data-testid="stSidebar"][aria-expanded="true"] { min-width: 205px; max-width: 205px; }
 h1 { padding: 0.2rem 0 0.5rem !important; }
 </style>"""
 
@@ -36,12 +36,9 @@ _inside: ContextVar[bool] = ContextVar("inside", default=False)
 
 
 def run(root: Path) -> None:
-    configure = partial(
-        st.set_page_config, page_icon="🌳", layout="wide", initial_sidebar_state=200
-    )
-    configure()
+    # Before the navigation, which would otherwise fetch a page's icon from another host.
+    st.set_page_config(page_icon="🌳", layout="wide")
     st.html(_STYLE)
-    jobs.start_compiling()
     pages = [
         st.Page(
             root / "pages" / f"{stem}.py",
@@ -53,7 +50,7 @@ def run(root: Path) -> None:
         for stem, (title, icon) in PAGES.items()
     ]
     page = st.navigation(pages)
-    configure(f"{page.title} · Decision Tree Lab")
+    st.set_page_config(f"{page.title} · Decision Tree Lab")
     token = _inside.set(True)
     try:
         _show_sidebar()
@@ -64,6 +61,7 @@ def run(root: Path) -> None:
         st.error(md(str(error)))
     finally:
         _inside.reset(token)
+        jobs.start_compiling()  # Only now, since it would slow the first page down.
 
 
 def guard(file: str) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 from sklearn.base import clone
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.errors import DataError
 from dtree_core.estimators.base import TreeEstimator, fit_model
 from dtree_core.estimators.cart import CART
 from dtree_core.estimators.mars import MARS
@@ -127,7 +126,7 @@ def by_reduced_error(
         rows = fitting_rows(data, folds, fold)
         parts = make_folds(rows, PRUNING_PARTS, seed)
         if not parts:
-            raise DataError("There are too few rows to hold some out. Choose another method.")
+            return [grow(rows)] * 2  # A single row is a single leaf.
         grown, held = grow(rows.take(parts[0][0])), rows.take(parts[0][1], with_order=False)
         return [grown, prune_reduced_error(grown, held, score.row_shares(held), score.power)]
 

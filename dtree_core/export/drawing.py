@@ -66,7 +66,7 @@ def _framed(
             *box, rx=7, fill=card.colour, fill_opacity=0.16, stroke=card.colour, stroke_width=1.5
         )
     if nodes.edited is not None and nodes.edited[node]:
-        frame += _edited_mark(width / 2 - 24, height)
+        frame += _edited_mark(width / 2 - 24, height + 3)
     title = element("title", escaped("\n".join(card.details)))
     markup = element("g", title + frame + content, class_="card")
     if card.edge:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -140,6 +141,8 @@ def rule_text(conditions: Sequence[Condition], schema: Schema, **options: Any) -
 def split_text(split: Split, schema: Schema, most: int | None = 4) -> str:
     """A split, by the condition of its first branch."""
     first = branch_condition(split, 0, schema.features[split.feature])
+    if split.levels is not None and first.levels:  # Not those that merely go with the blanks.
+        first = replace(first, levels=first.levels.intersection(split.levels))
     return condition_text(first, schema, most=most)
 
 

@@ -20,12 +20,15 @@ _SIZES = {"cv": "Best score", "1se": "Smallest that is as good", "fixed": "Set b
 
 
 def default(study: Study) -> CART:
-    """3 to 20 leaves, chosen by cross-validation. A table too small to test is fitted whole."""
+    """3 to 20 leaves (or two per class), by cross-validation. A tiny table is fitted whole."""
     estimator = _ESTIMATORS[study.task](random_state=study.problem.seed)
     if study.test is None and study.train.n_rows < FEWEST_ROWS_TO_SPLIT:
         return estimator
     return estimator.set_params(
-        max_leaf_nodes=20, min_leaf_nodes=3, min_samples_leaf=5, ccp_alpha="cv"
+        max_leaf_nodes=max(20, 2 * study.train.n_classes),
+        min_leaf_nodes=3,
+        min_samples_leaf=5,
+        ccp_alpha="cv",
     )
 
 

@@ -7,7 +7,7 @@ from dtree_core.export.cards import Cards
 from dtree_core.models.conditions import edge_condition
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import answer_text, condition_text, counted
-from dtree_ui.charts.style import faded, figure
+from dtree_ui.charts.style import figure, pale
 from dtree_ui.text import plotly_text
 
 #: The largest nodes. The rest would be under a pixel wide.
@@ -36,9 +36,10 @@ def icicle(tree: Tree) -> go.Figure:
             for test, answer, node in zip(tests, answers, shown, strict=True)
         ],
         hoverinfo="text",
-        marker_colors=[faded(cards.colour_of(tree.node_answers[node]), 0.55) for node in shown],
+        marker_colors=[pale(cards.colour_of(tree.node_answers[node])) for node in shown],
         tiling={"orientation": "v"},
         textposition="middle center",
+        textfont_color="#1d2129",
         sort=False,
     )
     return chart.update_layout(margin_t=24, uniformtext={"minsize": 10, "mode": "hide"})

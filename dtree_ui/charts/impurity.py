@@ -125,9 +125,8 @@ def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) ->
     levels = np.array(data.schema.features[candidates.feature].levels, dtype=object)
     order = np.argsort(-candidates.verdicts[first].gains, kind="stable")[:_MOST_GROUPINGS].tolist()
     order = list(dict.fromkeys([*order, chosen, *(v.best for v in candidates.verdicts.values())]))
-    lefts = [
-        joined(levels[candidates.keys[members[i]].astype(int)].tolist(), most=3) for i in order
-    ]
+    sides = (levels[candidates.keys[members[i]].astype(int)].tolist() for i in order)
+    lefts = [f"{len(side)} values: " * (len(side) > 3) + joined(side, most=3) for side in sides]
     chart = figure("Gain (★ best)", "Left side", height=max(300, 80 + 22 * len(order)))
     for name, verdicts in candidates.verdicts.items():
         best = np.equal(order, verdicts.best) & verdicts.gains.any()

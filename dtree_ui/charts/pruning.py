@@ -90,7 +90,9 @@ def score_curves(
     chart.add_vline(x[marks["chosen"]], line={"color": GREY, "width": 1.5})
     chart.update_yaxes(tickformat=".1~%" if score.higher_is_better else "")
     return chart.update_layout(
-        hoverdistance=-1, clickmode="event+select", legend={"font_size": 11, "x": -0.15}
+        hoverdistance=-1,
+        clickmode="event+select",
+        legend={"font_size": 11, "x": 0, "xref": "container"},
     )
 
 

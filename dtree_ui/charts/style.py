@@ -35,6 +35,11 @@ def faded(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def pale(colour: str) -> str:
+    """Half way to white, so that dark text shows on it in either theme."""
+    return "#" + bytes((channel + 255) // 2 for channel in bytes.fromhex(colour[1:])).hex()
+
+
 def named_ticks(names: list[str]) -> dict[str, Any]:
     """For an axis of positions 0, 1, 2…, so that names that look alike or numeric stay apart."""
     return {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False}

@@ -113,10 +113,17 @@ def _show_rivals(tree: Tree, node: int, rivals: list[Rival], rows: Dataset) -> N
         }
     )
     columns = {
-        "Split": st.column_config.TextColumn(width=170),
+        "Split": st.column_config.TextColumn(width=175),
+        " ": st.column_config.TextColumn(width=45),
         "Gain": st.column_config.NumberColumn(format="%.3g"),
     }
-    st.dataframe(table.head(SHOWN_RIVALS), hide_index=True, column_config=columns)
+    st.dataframe(
+        table.head(SHOWN_RIVALS),
+        hide_index=True,
+        column_config=columns,
+        row_height=46,
+        height=min(330, 37 + 46 * len(table)),
+    )
     st.caption(
         f"Each column's best two-way split, by {in_sentence(CRITERION_NAMES[tree.criterion])}."
     )

@@ -68,7 +68,7 @@ function makeTreeView(host) {
       group.innerHTML = node.markup; // Escaped in markup.py.
       const { width, height } = node;
       const ring = { x: -width / 2 - 2, y: -2, width: width + 4, height: height + 4, rx: 9 };
-      add(group, "rect", { class: "ring", ...ring });
+      group.prepend(add(group, "rect", { class: "ring", ...ring }));
       if (node.hides) {
         const hidden = `${node.hides.toLocaleString("en")} ${node.hidesCut ? "cut" : "leaves"}`;
         const [left, top] = data.sideways
@@ -212,6 +212,7 @@ function makeTreeView(host) {
 
     frame.style.height = `${data.height}px`;
     frame.classList.toggle("small", data.small);
+    legend.classList.toggle("long", data.legend.length > 6);
     legend.replaceChildren();
     for (const [name, colour] of data.legend) {
       const entry = add(legend, "span", { title: name });

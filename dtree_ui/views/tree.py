@@ -103,17 +103,24 @@ def _ask_look(tree: Tree, fit: Fit | None) -> dict[str, Any]:
 def _sentence(tree: Tree, fit: Fit | None, test: Any) -> str:
     if tree.n_nodes == 1:
         return f"The tree is a single leaf: {why_leaf(tree, 0)}. Click it to look closer."
-    if test:
-        n_differing = np.count_nonzero(disagreements(tree, measure(tree, test)))
-        return f"The test rows disagree with training in {n_differing:,} of {size_text(tree)}" + (
-            ", outlined in red." if n_differing else "."
-        )
+    parts = []
     if fit and fit.is_edited:
         score = score_for(fit.study.task)
         value = score_text(score.of(fit.study.reporting, fit.reported_answers), score)
-        rows = "test" if fit.study.test else "training"
-        result = f"{in_sentence(score.label)} {value} on the {rows} rows"
-        return f"Edited by hand: {size_text(tree)}, {result}."
+        result = (
+            f"{in_sentence(score.label)} {value} on the "
+            f"{'test' if fit.study.test else 'training'} rows"
+        )
+        parts.append(f"Edited by hand: {size_text(tree)}, {result}.")
+    if test:
+        tested = jobs.remember("tested", tree, lambda: measure(tree, test))
+        n_differing = np.count_nonzero(disagreements(tree, tested))
+        marked = ", outlined in red once unfolded." if n_differing else "."
+        parts.append(
+            f"Test rows disagree with training in {n_differing:,} of {size_text(tree)}{marked}"
+        )
+    if parts:
+        return " ".join(parts)
     first = tree.schema.names[tree.routes.feature[0]]
     return (
         f"The tree asks about {first} first, and reaches one of {size_text(tree)} in at most "

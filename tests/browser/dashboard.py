@@ -1,0 +1,131 @@
+"""A running dashboard, and a visitor's browser. The browser benchmarks use these too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=90_000)  # The first tree waits for the compiler.
+
+
+def chromium_path():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def serving(*arguments, **environment):
+    """The address and process of `dtree-lab`, or `DTREE_COMMAND`, run from an empty folder."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = os.environ.get("DTREE_COMMAND", str(Path(sys.executable).with_name("dtree-lab")))
+    flags = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
+    with tempfile.TemporaryDirectory() as folder:
+        process = subprocess.Popen(
+            [*command.split("\n"), *arguments, *flags], cwd=folder, env=os.environ | environment,
+            stdout=subprocess.DEVNULL,
+        )  # fmt: skip
+        try:
+            address = f"http://127.0.0.1:{port}"
+            _wait_until_up(address, process)
+            yield address, process
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _wait_until_up(address, process):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(2400):
+        assert process.poll() is None, "the server stopped"
+        try:
+            direct.open(f"{address}/_stcore/health").close()
+            return
+        except urllib.error.URLError:
+            time.sleep(0.05)
+    raise TimeoutError("the server did not start")
+
+
+class Visitor:
+    def __init__(self, browser, address, path=""):
+        self.address, self.requests, self.faults = address, [], []
+        self.page = browser.new_page(viewport={"width": 1280, "height": 720})
+        self.page.set_default_timeout(90_000)
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+        self.page.on(
+            "dialog", lambda dialog: (self.faults.append("a script ran"), dialog.dismiss())
+        )
+        self.page.goto(address + path)
+        self.main = self.page.get_by_test_id("stMain")
+        self.sidebar = self.page.get_by_test_id("stSidebar")
+        self.page.wait_for_selector("h1")
+
+    def settle(self):
+        """Wait until no run has been under way for a moment."""
+        for _ in range(2):
+            self.page.wait_for_timeout(250)
+            self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
+        assert not self.page.get_by_test_id("stException").all_inner_texts()
+        return self
+
+    def open(self, title):
+        self.page.get_by_test_id("stSidebarNavLink").filter(has_text=title).click()
+        expect(self.main.locator("h1")).to_have_text(title)
+        return self
+
+    def go(self, title):
+        return self.open(title).settle()
+
+    def click(self, text):
+        self.page.get_by_text(text, exact=True).locator("visible=true").last.click()
+        return self.settle()
+
+    def choose(self, option):
+        self.page.get_by_role("radio", name=option, exact=True).click()
+        return self.settle()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).last.click()
+        return self.settle()
+
+    def pick(self, label, text):
+        box = self.page.get_by_role("combobox", name=label)
+        if box.input_value() == text:
+            return self
+        box.fill(text)
+        self.page.get_by_role("option").filter(has_text=text).first.click()
+        return self.settle()
+
+    def upload(self, name, raw):
+        file = {"name": name, "mimeType": "text/csv", "buffer": raw}
+        self.go("Upload").page.locator("input[type=file]").first.set_input_files(file)
+        expect(self.main).to_contain_text(f"{name} has")
+        return self.settle()
+
+    def train(self, algorithm):
+        return self.go("Train").choose(algorithm).press("Train")
+
+    def download(self, label):
+        with self.page.expect_download() as started:
+            self.main.locator(
+                "[data-testid=stDownloadButton] button, div:has(> img) button"
+            ).filter(has_text=label).first.click()
+        return Path(started.value.path()).read_bytes()
+
+    def node(self, number):
+        return self.page.locator(f'[data-node-id="{number}"]')
+
+    @property
+    def nodes(self):
+        return self.page.locator("[data-node-id]")

@@ -1,0 +1,188 @@
+"""What a user does, in a real browser."""
+
+import io
+import re
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from dtree_ui.examples import EXAMPLES
+from dtree_ui.navigation import PAGES
+
+
+def test_upload_train_inspect_prune_predict_and_export(visit):
+    churn = EXAMPLES["churn"].path.read_bytes()
+    user = visit().upload("customers.csv", churn).press("Next: train")
+    expect(user.main).to_contain_text("in cross-validation")
+    user.go("Tree").node(1).locator(".card").click()
+    expect(user.main).to_contain_text("the answer is")
+
+    user.go("Pruning").choose("Depth").page.get_by_role("slider").press("Home")
+    expect(user.main).to_contain_text(re.compile(r"Depth\s*\d+ → 1\D"))
+    expect(user.page.locator(".node.cut").first).to_be_visible()
+    point = user.page.locator(".scatterlayer .trace").nth(3).locator(".point").nth(1).bounding_box()
+    user.page.mouse.move(point["x"] + 2, point["y"] + 2, steps=4)
+    user.page.mouse.click(point["x"] + 2, point["y"] + 2, delay=80)
+    expect(user.main).to_contain_text(re.compile(r"Depth\s*\d+ → 2\D"))
+    user.press("Use this tree").go("Tree")
+    expect(user.nodes).to_have_count(7)
+
+    user.go("Predict").click("A file")
+    user.page.locator("input[type=file]").set_input_files(
+        {"name": "new.csv", "mimeType": "text/csv", "buffer": churn}
+    )
+    expect(user.main).to_contain_text("Predicted 3,333 rows")
+    assert pd.read_csv(io.BytesIO(user.settle().download("predictions")))["rule"].nunique() == 4
+    assert user.go("Export").click("Picture").download("PNG").startswith(b"\x89PNG")
+
+    saved = {
+        "name": "mine.json",
+        "mimeType": "application/json",
+        "buffer": user.click("Saved model").download("Model"),
+    }
+    colleague = visit("/export").click("Saved model")
+    colleague.page.locator("input[type=file]").set_input_files(saved)
+    expect(colleague.nodes).to_have_count(7)
+
+
+def test_fold_zoom_keys_edit_and_undo(visit):
+    user = visit("/tree?example=hiring")
+    expect(user.node(3)).to_be_visible()
+    user.node(1).locator(".fold").click()
+    expect(user.node(1)).to_contain_text("+ 4 leaves")
+    expect(user.nodes).to_have_count(3)
+    width = user.node(0).bounding_box()["width"]
+    user.press("Zoom out").go("Train").go("Tree")
+    expect(user.nodes).to_have_count(3)
+    assert user.node(0).bounding_box()["width"] == pytest.approx(0.8 * width, abs=1)
+
+    for key in ("ArrowDown", "Space", "Enter"):
+        user.page.get_by_role("tree").press(key)
+    expect(user.main).to_contain_text("If Interned ≤ 0.5")
+    user.settle().click("Edit").press("Prune here")
+    expect(user.node(1)).to_contain_text("edited")
+    expect(user.nodes).to_have_count(3)
+    user.click("My own split").pick("Column", "Employed").press("Split here")
+    expect(user.node(1)).to_contain_text("Employed ≤ 0")
+    user.press("Undo").press("Undo")
+    expect(user.node(1)).to_contain_text("Experience")
+    user.press("Redo").go("Train").press("Train").press("Discard the edits")
+    expect(user.sidebar).not_to_contain_text("edited")
+
+
+def test_a_leaf_is_selected_from_its_table_and_a_model_from_the_leaderboard(visit):
+    user = visit("/tree?example=cars")
+    user.page.locator(".dvn-scroller").click(position={"x": 16, "y": 58})
+    expect(user.page.locator('[aria-selected="true"][data-node-id]')).to_have_count(1)
+    user.go("Compare").press("Run every algorithm")
+    expect(user.main).to_contain_text("The best RMSE is from MARS")
+    expect(user.main).to_contain_text("Cross-validation ranks")
+    table = user.settle().page.locator(".dvn-scroller")
+    spot = {"x": table.bounding_box()["width"] - 60, "y": 48}
+    table.hover(position=spot)
+    table.click(position=spot, delay=80)
+    expect(user.sidebar).to_contain_text("MARS")
+
+
+def boxes(user, selector):
+    return user.page.locator(selector).evaluate_all(
+        "all => all.map(e => e.getBoundingClientRect().toJSON())"
+    )
+
+
+def overlap(a, b):
+    across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+    return across > 0.5 and min(a["bottom"], b["bottom"]) - max(a["top"], b["top"]) > 0.5
+
+
+@pytest.mark.parametrize(
+    ("table", "target"), [("titanic", "survived"), ("soybean", "class"), ("mpg", "hwy")]
+)
+def test_no_nodes_or_labels_overlap(visit, shared, table, target):
+    user = visit().upload("table.csv", (shared / f"reference/data/{table}.csv").read_bytes())
+    expect(user.pick("Column to predict", target).main).to_contain_text(f"predict {target}")
+    for algorithm, switch in (("CART", "Test rows"), ("CHAID", "Sideways")):
+        user.train(algorithm).go("Tree")
+        assert min(box["height"] for box in boxes(user, ".label text")) >= 10  # Legible at once.
+        for _ in range(2):
+            user.press("Show one level more").press("Show one level more")
+            shapes = boxes(user, ".card > .paper, .label > .paper")
+            assert len(shapes) > 20
+            assert not any(overlap(a, b) for a, b in combinations(shapes, 2))
+            user.click(switch)
+
+
+HOSTILE = [
+    "**b** [a](http://x.invalid)",
+    "<img src=//x.invalid onerror=alert(1)>",
+    "$x$ :red[r] 'q\"",
+    "東京 ![i](//x.invalid/i)",
+]
+
+
+def test_users_text_stays_text(visit, tmp_path):
+    rng = np.random.default_rng(0)
+    level, amount = rng.integers(0, 4, 200), rng.random(200).round(2)
+    first, second, third = (
+        "<b>n</b> `c`",
+        "</script><script>alert(2)</script>",
+        "_y_ &amp; $5 to $9 :sunny:",
+    )
+    frame = pd.DataFrame({first: np.take(HOSTILE, level), second: amount})
+    frame[third] = np.take(HOSTILE, (level + (amount > 0.7)) % 4)
+    name = "*a* <i>$b$ مرحبا.csv"
+    user = visit().upload(name, frame.to_csv(index=False).encode())
+
+    def shown():
+        return user.page.locator("body").inner_text().replace("\u2060", "")
+
+    def assert_no_markup():
+        injected = (
+            "img[src*=invalid], a[href*=invalid], .katex, [data-testid=stMain] :is(b, em, del)"
+        )
+        assert not user.page.locator(injected).count()
+
+    for algorithm in ("CART", "MARS"):
+        user.train(algorithm)
+        for title, _ in PAGES.values():
+            user.go(title)
+            assert_no_markup()
+            assert name in shown() and third in shown()
+        user.go("Predict")
+        assert (
+            first in shown()
+            and second in shown()
+            and any(f"{third}: {c}" in shown() for c in HOSTILE)
+        )
+    user.train("CART").go("Train")
+    expect(user.page.locator(".ytick text").filter(has_text="$x$ :red[r]")).to_have_count(1)
+    user.go("Tree").node(1).locator(".card").click()
+    for tab in ("Splits", "Rows", "Edit", "Icicle", "Decision regions"):
+        user.settle().click(tab)
+        assert_no_markup()
+    assert user.page.locator(".legend bdi").all_text_contents() == sorted(HOSTILE)
+
+    (tmp_path / "report.html").write_bytes(user.go("Export").click("Report").download("Report"))
+    user.page.goto((tmp_path / "report.html").as_uri())
+    expect(user.page.locator("#pruning .scatterlayer")).to_be_visible()
+    expect(user.node(0)).to_be_visible()
+    assert all(text in shown() for text in (name, first, second, third, *HOSTILE))
+    assert_no_markup()
+
+
+def test_visitors_with_files_of_one_name_never_see_each_other(visit):
+    users = {f"secret{n}": visit() for n in range(3)}
+    for word, user in users.items():
+        rows = "".join(
+            f"{x},{word}-{x // 40}\n" for x in np.random.default_rng(0).integers(0, 80, 120)
+        )
+        user.upload("same.csv", f"{word} size,y\n{rows}".encode())
+    for title in ("Train", "Tree", "Impurity", "Pruning", "Predict", "Export"):
+        for user in users.values():
+            user.open(title)
+        for word, user in users.items():
+            seen = user.settle().main.inner_text() + "".join(user.nodes.all_text_contents())
+            assert set(re.findall(r"secret\d", seen)) == {word}

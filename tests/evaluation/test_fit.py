@@ -1,0 +1,120 @@
+"""Dividing the rows, scoring honestly, and catching a model's weaknesses."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.model_selection import cross_val_score
+
+from dtree_core import C45Classifier, CARTClassifier, CARTRegressor
+from dtree_core.data.schema import Task
+from dtree_core.evaluation import fit as fitting
+from dtree_core.evaluation import weaknesses
+from dtree_core.evaluation.fit import CrossValidation, train
+from dtree_core.evaluation.leaderboard import leaderboard
+from dtree_core.evaluation.study import Problem, make_study
+from dtree_core.selection.scores import SCORES
+from dtree_ui.algorithms import cart
+from dtree_ui.examples import EXAMPLES
+from dtree_ui.upload.choice import Source, choose
+from tests.evaluation.studies import example_study, study_of
+
+ACCURACY = SCORES["accuracy"]
+RNG = np.random.default_rng(0)
+X, NOISE = RNG.random(400), RNG.random(400)
+
+
+def test_the_split_is_stratified_seeded_and_drops_blank_targets():
+    y = ["a"] * 80 + ["b"] * 20 + ["rare"] + [None] * 3
+    study = study_of(x=range(104), y=y)
+    assert (study.n_dropped, study.test.class_weights().tolist()) == (3, [20, 5, 0])
+    assert sorted([*study.train_rows, *study.test_rows]) == list(range(101))
+    assert study_of(x=range(104), y=y).test_rows.tolist() == study.test_rows.tolist()
+    assert study_of(x=range(49), y=y[40:89]).test is None
+
+
+@pytest.mark.parametrize("estimator", [CARTClassifier(ccp_alpha="cv"), C45Classifier()])
+def test_cross_validation_refits_everything_in_each_fold(estimator):
+    study, frame = example_study("titanic"), EXAMPLES["titanic"].load().frame
+    rows = frame.iloc[study.train_rows]
+    expected = cross_val_score(
+        estimator, rows.drop(columns="Outcome"), rows["Outcome"], cv=study.folds
+    )
+    cv = train(estimator, study, "").cv
+    assert cv.fold_scores["accuracy"] == pytest.approx(expected)
+    assert not cv.optimistic
+
+
+def test_a_large_table_is_not_nested_and_says_so(monkeypatch):
+    monkeypatch.setattr(fitting, "MOST_CELLS_TO_NEST", 0)
+    study, frame = example_study("titanic"), EXAMPLES["titanic"].load().frame
+    rows, cv = frame.iloc[study.train_rows], train(CARTClassifier(ccp_alpha="cv"), study, "").cv
+    X, y = rows.drop(columns="Outcome"), rows["Outcome"]
+    chosen = CARTClassifier(ccp_alpha=CARTClassifier(ccp_alpha="cv").fit(X, y).ccp_alpha_)
+    assert cv.optimistic
+    assert cv.fold_scores["accuracy"] == pytest.approx(
+        cross_val_score(chosen, X, y, cv=study.folds)
+    )
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "real-files/telco-churn.csv",
+        "real-files/bank-additional.csv",
+        "reference/data/german_credit.csv",
+    ],
+)
+def test_the_default_tree_has_3_to_20_leaves(shared, file):
+    choice = choose(Source(file, (shared / file).read_bytes()))
+    target = choice.target
+    for seed in range(3):
+        study = make_study(
+            choice.table.frame, Problem(target, choice.task, tuple(choice.features), seed=seed)
+        )
+        assert 3 <= train(cart.default(study), study, "").model.size <= 20
+
+
+def test_weaknesses_are_found_where_they_are_and_only_there():
+    sound = study_of(x=X, y=X + NOISE > 1)
+    assert (weaknesses.rare_class(sound.train), weaknesses.leaks(sound)) == (None, [])
+    assert weaknesses.rare_class(study_of(x=X, y=X + NOISE > 1.6).train)[0] == "True"
+    assert [
+        leak.column
+        for leak in weaknesses.leaks(study_of(x=X, bill=(NOISE > 0.5) * 9, y=NOISE > 0.5))
+    ] == ["bill"]
+    assert weaknesses.overfits(train(CARTClassifier(), sound, ""))
+    assert not weaknesses.overfits(train(CARTClassifier(max_depth=2), sound, ""))
+    assert weaknesses.outliers(study_of(Task.REGRESSION, x=X, y=NOISE).train) is None
+    assert weaknesses.outliers(study_of(Task.REGRESSION, x=X, y=NOISE + 50 * (X > 0.98)).train)
+
+
+def test_the_leaderboard_names_the_smallest_model_within_one_standard_error():
+    study = study_of(x=X, noise=NOISE, y=RNG.random(400) > 0.5)
+
+    def scored(leaves, *folds):
+        fit = train(CARTClassifier(max_leaf_nodes=leaves), study, "")
+        return replace(fit, cv=CrossValidation({"accuracy": np.array(folds)}) if folds else None)
+
+    # The best has 0.85 ± 0.05.
+    fits = [
+        scored(2, 0.7, 0.7),
+        scored(4, 0.81, 0.81),
+        scored(9, 0.8, 0.9),
+        scored(6, 0.75, 0.75),
+        scored(3),
+    ]
+    board = leaderboard(fits, ACCURACY)
+    assert board.index.tolist() == [2, 1, 3, 0, 4]
+    assert board["trade_off"].tolist() == [True, True, False, True, False]
+    assert board["simplest"].tolist() == [False, True, False, False, False]
+
+
+def test_test_rows_choose_nothing():
+    study = study_of(Task.REGRESSION, x=X, y=X + NOISE)
+    spoilt = (X + NOISE) * np.where(np.isin(np.arange(400), study.test_rows), -7, 1)
+    one, other = (
+        train(CARTRegressor(ccp_alpha="1se"), s, "")
+        for s in (study, study_of(Task.REGRESSION, x=X, y=spoilt))
+    )
+    assert one.model.nodes.value.tolist() == other.model.nodes.value.tolist()

@@ -1,0 +1,60 @@
+"""Predicting a file, and writing tables that a spreadsheet opens safely."""
+
+import io
+
+import pandas as pd
+import pytest
+
+from dtree_core import CARTClassifier, DataError, read_table
+from dtree_core.data.reading.new_rows import read_new_rows
+from dtree_core.evaluation.batch import predict_batch
+from dtree_core.export.spreadsheet import to_csv
+
+TRAINING = """pay;job;start;left
+1,5;cdi;25/01/2024;no
+2,5;cdi;26/01/2024;no
+1,5;cdd;25/01/2024;yes
+9,5;cdd;27/03/2024;yes
+"""
+
+
+def predicted(text, columns=("pay", "job", "start")):
+    frame = read_table(io.BytesIO(TRAINING.encode())).frame
+    model = CARTClassifier().fit(frame[list(columns)], frame["left"]).model_
+    rows = read_new_rows(io.BytesIO(text.encode()), model.schema)
+    return rows, predict_batch(model, rows)
+
+
+def test_a_file_keeps_its_rows_and_columns_and_is_scored():
+    text = (
+        "ref;left;Job;start;pay\n007;yes; CDD;;1,50\n008;yes;cdi;01/02/2024;n.c.?\n009;;stage;;3\n"
+    )
+    rows, batch = predicted(text)
+    written = to_csv(batch.table, rows.separator, rows.decimal).decode("utf-8-sig").splitlines()
+    assert all(
+        line.startswith(given + ";") for line, given in zip(written, text.splitlines(), strict=True)
+    )
+    assert written[1].endswith(";yes;0,0;1,0;Node 1: job is cdd")
+    assert batch.warnings == [
+        "In 'job', 1 row holds a value that the model has never seen ('stage'): treated as blank."
+    ]
+    assert "1 cell held no number" in " ".join(rows.notes)
+    assert (batch.scored[0].y == batch.scored[1]).tolist() == [True, False]
+
+
+def test_an_ambiguous_date_is_read_as_in_training():
+    rows, _ = predicted("start,other\n01/02/2024,x\n", ["start"])
+    assert rows.typed["start"][0] == pd.Timestamp("2024-02-01")
+
+
+def test_missing_columns_are_named():
+    with pytest.raises(DataError, match=r"lacks 'pay'.*'start'"):
+        predicted("job,other\ncdi,1\n")
+
+
+def test_formulas_stay_text_and_negative_numbers_stay_numbers():
+    texts = ["=1+1", "+33 x", "-2+3", "@home", "\t=A1", "-5", "-1 234,50 €", "plain", None]
+    table = pd.DataFrame({"=name": texts, "number": -1.5, "level": pd.Categorical(["-a"] * 9)})
+    back = pd.read_csv(io.BytesIO(to_csv(table)), keep_default_na=False)
+    assert back["'=name"].tolist() == [f"'{text}" for text in texts[:5]] + [*texts[5:8], ""]
+    assert (back["number"][0], back["level"][0]) == (-1.5, "'-a")

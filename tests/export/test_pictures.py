@@ -1,0 +1,100 @@
+"""What the pictures say, on the small tables that trip other tools."""
+
+import shutil
+import subprocess
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtree_core import C50Classifier, CARTClassifier, CHAIDClassifier, DataError, to_dot, to_svg
+from dtree_core.export.cards import Cards
+from dtree_core.models.wording import why_leaf
+from dtree_ui.tree_view.scene import Marks, Scene
+from tests.evaluation.studies import example_study
+
+
+def tree_of(x, y, name="x", **settings):
+    return CARTClassifier(**settings).fit(pd.DataFrame({name: x}), y).model_
+
+
+def leaf_cards(tree):
+    return [Cards(tree).card(leaf) for leaf in np.flatnonzero(tree.is_leaf)]
+
+
+def texts(svg):
+    return [text.text for text in ElementTree.fromstring(svg).iterfind(".//{*}text")]
+
+
+def test_numeric_classes_keep_their_order_leaves_and_colours():
+    tree = tree_of(range(1, 7), [2, 2, 10, 10, 5, 5])
+    legend = dict(Cards(tree).legend())
+    assert list(legend) == ["2", "5", "10"]
+    assert {card.answer: card.colour for card in leaf_cards(tree)} == legend
+
+
+def test_twelve_classes_can_be_told_apart():
+    cards = leaf_cards(tree_of(range(24), np.arange(24) // 2))
+    assert len({card.answer for card in cards}) == len({card.colour for card in cards}) == 12
+
+
+def test_weights_are_not_passed_off_as_counts():
+    root = Cards(tree_of(range(10), list("AAAAAAAABB"), class_weight="balanced")).card(0)
+    assert root.counts == "8 · 2"
+    assert "B: 2 rows, weight 5" in root.details
+
+
+def test_a_single_leaf_says_why():
+    tree = tree_of([5] * 4, list("AAAB"))
+    assert "A 75%" in texts(to_svg(tree))
+    assert "no column can divide" in why_leaf(tree, 0)
+
+
+def test_a_split_of_blanks_never_reads_as_infinity():
+    assert {"missing", "not missing"} <= set(
+        texts(to_svg(tree_of([1, 2, 3, None, None, None], list("AAABBB"))))
+    )
+
+
+AWKWARD = (
+    ["Paris, 11e", "Lyon: 3e", "*new*", "$5 to $9"],
+    ["<18", "18+", "<18", "18+"],
+    'R&D "net"',
+)
+
+
+def test_users_text_is_literal_in_svg():
+    shown = " ".join(texts(to_svg(tree_of(*AWKWARD))))
+    assert all(text in shown for text in (*AWKWARD[0], *AWKWARD[1], AWKWARD[2]))
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
+def test_users_text_is_literal_in_graphviz():
+    drawn = subprocess.run(
+        ["dot", "-Tsvg"], input=to_dot(tree_of(*AWKWARD)).encode(), capture_output=True, check=True
+    )
+    shown = " ".join(texts(drawn.stdout))
+    assert all(text in shown for text in (*AWKWARD[0], *AWKWARD[1], AWKWARD[2]))
+
+
+@pytest.mark.parametrize("estimator", [CARTClassifier(), CHAIDClassifier()])
+def test_every_node_is_drawn_and_none_overlap(estimator):
+    tree = estimator._build(example_study("titanic").train)
+    groups = ElementTree.fromstring(to_svg(tree)).findall("{*}g[@data-node-id]")
+    assert [int(group.get("data-node-id")) for group in groups] == tree.nodes.id.tolist()
+    places = [tuple(map(float, g.get("transform")[10:-1].split())) for g in groups]
+    assert all(abs(a[0] - b[0]) >= 150 for a, b in combinations(places, 2) if a[1] == b[1])
+
+
+def test_a_huge_tree_sends_the_browser_a_few_dozen_nodes():
+    rng = np.random.default_rng(0)
+    tree = CARTClassifier().fit(rng.random((40_000, 3)), rng.integers(0, 2, 40_000)).model_
+    assert tree.n_nodes > 20_000
+    assert len(Scene(tree).payload(Marks())["nodes"]) < 60
+
+
+def test_a_rule_set_has_no_picture():
+    with pytest.raises(DataError, match="Use to_rules"):
+        to_svg(C50Classifier(rules=True).fit([[0], [1]], [0, 1]).model_)

@@ -1,0 +1,203 @@
+"""Each page, and what passes between them."""
+
+import runpy
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtree_core as dt
+from dtree_core.export.saved import to_json
+from dtree_ui.algorithms import ALGORITHMS
+from dtree_ui.export.report import make_report
+from dtree_ui.export.script import make_script, table_file
+from dtree_ui.navigation import PAGES
+from tests.ui.driver import App
+
+MODELS = [
+    *(("titanic", name, {}) for name in ALGORITHMS),
+    ("titanic", "CART", {"Balance_the_classes": True}),
+    ("titanic", "C5.0", {"Some_errors_cost_more": True}),
+    ("penguins", "C5.0", {"Make_rules": True}),
+    ("penguins", "C5.0", {"Boosting_trials": 4}),
+    ("penguins", "MARS", {"Columns_in_a_term": 2}),
+    *(("cars", name, {}) for name in ("CART", "CHAID", "MARS")),
+]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_any_page_can_be_the_first(page):
+    app = App(page)
+    assert (app.at.title[0].value, list(app.at.error)) == (PAGES[page][0], [])
+
+
+@pytest.mark.parametrize(("example", "algorithm", "settings"), MODELS, ids=str)
+def test_every_page_works_for_every_model(example, algorithm, settings, tmp_path, monkeypatch):
+    app = App(example=example).train(algorithm, **settings)
+    choice, fit = app.space.choice, app.space.fit
+    assert fit.title.startswith(algorithm)
+    app.tour()
+    assert "Plotly.newPlot" in make_report(fit.model, fit, "")
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / table_file(choice.source)).write_bytes(choice.source.raw)
+    (tmp_path / "script.py").write_text(make_script(choice, fit), "utf-8")
+    assert dt.to_rules(runpy.run_path("script.py")["model"]) == dt.to_rules(fit.model)
+
+    shared = App("tree", **app.at.query_params)
+    assert to_json(shared.space.fit.model) == to_json(fit.model)
+
+    saved = App().upload(to_json(fit.model), "model.json", box=1)
+    assert saved.space.opened and saved.space.fit is None
+    saved.tour()
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize(
+    "table",
+    [
+        "x,y\n5,A\n5,A\n5,A\n,B\n",
+        "day,job,y\n2024-01-05,a,A\n2024-01-05,a,A\n2024-03-01,,B\n,b,B\n2024-04-01,c,C\n",
+        "x,y\n1,A\n2,B\n",
+    ],
+    ids=["nothing to split", "dates", "two rows"],
+)
+def test_every_page_works_on_tiny_tables(algorithm, table):
+    app = App().upload(table).set("Column to predict", "y").train(algorithm)
+    assert "Under 50 rows" in app.text
+    app.tour()
+
+
+def test_an_algorithm_that_cannot_do_the_task_says_why():
+    app = App("train", example="cars").set("Algorithm", "C4.5")
+    assert "cannot predict a number" in app.text
+    assert app.widget("Train").disabled
+
+
+def test_chaid_says_when_nothing_is_significant():
+    assert (
+        "no split is statistically significant (the best has an adjusted p of"
+        in App(example="hiring").train("CHAID").text
+    )
+
+
+def test_the_explorer_works_the_hiring_example():
+    text = App("impurity", example="hiring").text
+    assert "Gini index: 8/13 × 0.5 + 5/13 × 0 = 0.3077" in text
+    assert "= 0.2751" in text
+    assert "Experience by misclassification error" in text
+
+
+def test_learn_walks_the_applicant_and_runs_each_lesson():
+    app = App("learn")
+    assert "Interned > 0.5. Hired: Yes." in app.text
+    assert "Hired: No." in app.set("Interned", 0).text
+    assert "0.3077" in " ".join(lesson.text for lesson in app.each("Lesson"))
+
+
+def test_a_pruned_tree_becomes_current_everywhere_and_can_be_undone():
+    app = App("pruning").set("Method", "Depth").set("Maximum depth", 0)
+    first = app.space.fit
+    assert any(node["cut"] for node in app.tree["nodes"])
+    app.click("Use this tree")
+    assert len(app.go("tree").tree["nodes"]) == 3
+    assert app.go("train").widget("Maximum depth").value == 1
+    assert "Optimistic" in app.text
+    assert app.go("pruning").widget("Maximum depth").value == 0
+    assert app.click("Undo").space.fit is first
+    assert app.click("Redo").space.fit.model.n_leaves == 2
+
+
+def test_an_edit_loses_its_cross_validation_and_is_not_discarded_unasked():
+    app = App("tree").inspect(1, "Edit").click("Prune here")
+    edited = app.space.fit
+    assert edited.is_edited and edited.cv is None
+    assert "cannot be cross-validated" in app.go("train").text
+    assert "load_model" in make_script(app.space.choice, edited)
+    assert app.click("Train").space.fit is edited
+    assert app.widget("Discard the edits")
+
+
+def test_a_leak_is_left_out_in_one_click():
+    rng = np.random.default_rng(0)
+    y = rng.random(300) < 0.1
+    frame = pd.DataFrame({"age": rng.normal(size=300) + y, "refund": y * 20.5, "outcome": y})
+    app = App().upload(frame.to_csv(index=False)).go("train")
+    assert "refund alone predicts the target" in app.text
+    assert app.click("Leave it out").space.fit.model.schema.names == ["age"]
+    assert app.click("Balance the classes").space.fit.estimator.class_weight == "balanced"
+    assert app.widget("Score").value == "balanced_accuracy"
+
+
+def test_a_file_that_differs_in_one_cell_starts_afresh():
+    frame = pd.DataFrame(
+        {"x": np.arange(60_000) % 7, "y": np.where(np.arange(60_000) % 7 > 3, "a", "b")}
+    )
+    app = App().upload(frame.to_csv(index=False)).go("train")
+    frame.loc[41_234, "y"] = "c"
+    assert app.go("upload").upload(frame.to_csv(index=False)).space.fit is None
+    assert app.go("tree").tree["legend"][2][0] == "c"
+
+
+def test_compare_goes_on_after_a_failure(monkeypatch):
+    def fail(self, data):
+        raise MemoryError
+
+    monkeypatch.setattr(dt.CHAIDRegressor, "_grow", fail)
+    app = App("compare", example="cars").click("Run every algorithm")
+    app.at.session_state["jobs"]["compare"].future.result()
+    assert "CHAID failed: MemoryError" in app.run().text
+    assert set(app.at.dataframe[0].value["model"]) == {
+        "CART, RMSE",
+        "MARS",
+        "MARS, with interactions",
+        "Baseline",
+    }
+
+
+def test_changing_the_table_stops_the_work_on_the_old_one(monkeypatch):
+    def endless(self, data):
+        while True:
+            dt.work.checkpoint()
+            time.sleep(0.01)
+
+    monkeypatch.setattr(dt.CHAIDRegressor, "_grow", endless)
+    app = App("compare", example="cars").click("Run every algorithm")
+    job = app.at.session_state["jobs"]["compare"]
+    app.go("upload").set("Or an example", "iris").go("compare")
+    job.future.result(timeout=60)
+    assert not app.at.dataframe
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"example": "nothing"},
+        {"example": "iris", "algorithm": "MARS", "settings": '{"max_terms":9999}'},
+    ],
+)
+def test_a_bad_link_opens_the_usual_example(query):
+    app = App("tree", **query)
+    assert app.space.choice.source.example == "titanic"
+    assert app.space.fit
+
+
+def test_an_upload_stays_out_of_the_address():
+    assert App(example="iris").upload("secret,y\n1,a\n2,b\n").at.query_params == {}
+
+
+def test_a_damaged_model_leaves_the_current_one():
+    app = App("train")
+    fit = app.space.fit
+    assert "damaged" in app.go("upload").upload("{", "model.json", box=1).text
+    assert (app.space.fit, app.space.opened) == (fit, None)
+
+
+def test_ordering_a_column_reaches_chaid():
+    app = App(example="titanic").set("Column to order", "Port")
+    app.set("Pick its categories, lowest first", ["Southampton", "Queenstown", "Cherbourg"]).click(
+        "Use this order"
+    )
+    port = app.train("CHAID").space.fit.model.schema.features[-1]
+    assert (port.kind, port.levels) == ("ordinal", ("Southampton", "Queenstown", "Cherbourg"))
