@@ -16,7 +16,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.run
+bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/python:

@@ -1,34 +1,90 @@
-"""CART against scikit-learn at 100,000 × 20, from DataFrame to fitted tree."""
+"""CART against its peers, from DataFrame to fitted tree. A ratio is their time over ours."""
 
+import os
+from collections.abc import Callable
 from functools import partial
+from typing import Any
+from unittest.mock import patch
 
-from sklearn.tree import DecisionTreeClassifier
+import numpy as np
 
-from benchmarks.timing import classification_table, print_table, timed
+from benchmarks import peers, tables
+from benchmarks.tables import Table
+from benchmarks.timing import extra_memory, print_table, timed
 from dtree_core import CARTClassifier, cost_complexity_curve
 
 
 def main() -> None:
-    X, y, X_test, y_test = classification_table()
-    CARTClassifier(ccp_alpha="cv").fit(X[:100], y[:100])  # Compiles.
-    rows = []
-    for criterion in ("gini", "entropy"):
+    small, large = tables.classes(), tables.classes(1_000_000)
+    CARTClassifier(ccp_alpha="cv").fit(small.X[:100], small.y[:100])  # Compiles.
+    seconds = {}
+    for name, table in (("100k × 20", small), ("1M × 20", large), ("flights", tables.flights())):
+        for depth in (8, None) if table else ():
+            assert table
+            seconds[name, depth] = _race(name, table, depth, "gini", peers.two_class_peers())
+    others = {
+        "100k × 20": (small, "entropy"),
+        "100k × 20, 10 classes": (tables.classes(n_classes=10), "gini"),
+        "100k × 20, regression": (tables.numbers(), "squared_error"),
+        "10k × 500": (tables.classes(10_000, 500), "gini"),
+    }
+    for name, (table, criterion) in others.items():
         for depth in (8, None):
-            settings = {"criterion": criterion, "max_depth": depth}
-            peer = DecisionTreeClassifier(**settings, random_state=0)
-            ours, tree = timed(partial(CARTClassifier().set_params(**settings).fit, X, y))
-            theirs, _ = timed(partial(peer.fit, X, y))
-            rows.append(
-                {
-                    "fit": f"{criterion}, depth {depth or 'unlimited'}",
-                    "ours": f"{ours:.3f} s",
-                    "scikit-learn": f"{theirs:.3f} s",
-                    "speed": f"{theirs / ours:.1f} ×",
-                    "leaves": f"{tree.get_n_leaves()} / {peer.get_n_leaves()}",
-                    "accuracy": f"{tree.score(X_test, y_test):.4f} / "
-                    f"{peer.score(X_test, y_test):.4f}",
-                }
-            )
+            _race(name, table, depth, criterion, {})
+
+    curve, _ = timed(partial(cost_complexity_curve, CARTClassifier(), small.X, small.y))
+    print(
+        f"5-fold curve: {curve:.2f} s, {curve / seconds['100k × 20', None][1]:.2f} of a "
+        "scikit-learn fit"
+    )
+    print(
+        "Ten times the rows at depth 8: "
+        f"{seconds['1M × 20', 8][0] / seconds['100k × 20', 8][0]:.1f} × the time"
+    )
+    for depth in (8, None):
+        fitted = (learner(small, depth, "gini") for learner in (peers.ours, peers.scikit_learn))
+        ours, theirs = (timed(partial(each.predict, large.X))[0] for each in fitted)
+        print(
+            f"Predicting 1M rows at depth {depth or 'unlimited'}: {ours:.3f} s, "
+            f"scikit-learn {theirs:.3f} s"
+        )
+    extra, size = extra_memory(_large_fit), large.X.memory_usage().sum() / 2**20
+    print(f"Extra memory of a fit at 1M × 20: {extra:.0f} MB, {extra / size:.2f} × the table\n")
+
+
+def _large_fit() -> Callable[[], Any]:
+    table = tables.classes(1_000_000)
+    CARTClassifier().fit(table.X[:100], table.y[:100])
+    return partial(CARTClassifier().fit, table.X, table.y)
+
+
+def _race(
+    name: str, table: Table, depth: int | None, criterion: str, rivals: dict[str, peers.Learner]
+) -> tuple[float, float]:
+    """Print each learner's time, leaves and test score. Returns our time and scikit-learn's."""
+
+    def one_thread(*arguments: Any) -> peers.Fitted:
+        with patch.dict(os.environ, DTREE_THREADS="1"):
+            return peers.ours(*arguments)
+
+    learners = {
+        "ours": peers.ours,
+        "ours, one thread": one_thread,
+        "scikit-learn": peers.scikit_learn,
+    }
+    rows, seconds = [], {}
+    for label, learner in (learners | rivals).items():
+        seconds[label], fitted = timed(partial(learner, table, depth, criterion))
+        misses = fitted.predict(table.X_test) - table.y_test
+        score = np.sqrt(np.mean(misses**2)) if table.is_regression else np.mean(misses == 0)
+        rows.append(
+            {
+                f"{name}, {criterion}, depth {depth or 'unlimited'}": label,
+                "seconds": f"{seconds[label]:.3f}",
+                "ratio": f"{seconds[label] / seconds['ours']:.1f}",
+                "leaves": f"{fitted.count_leaves():,}",
+                "RMSE" if table.is_regression else "accuracy": f"{score:.4f}",
+            }
+        )
     print_table(rows)
-    seconds, _ = timed(partial(cost_complexity_curve, CARTClassifier(), X, y))
-    print(f"The whole 5-fold cost_complexity_curve: {seconds:.2f} s\n")
+    return seconds["ours"], seconds["scikit-learn"]

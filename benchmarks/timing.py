@@ -1,38 +1,50 @@
-"""What the benchmarks share: their table, and how a fit is timed."""
+"""How work is timed and weighed."""
 
+import multiprocessing
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from statistics import median
-from typing import TypeVar
+from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
-from sklearn.datasets import make_classification
 
 T = TypeVar("T")
 
-REPEATS = 3
+#: Runs stop at this many, or once they have taken this many seconds.
+REPEATS, ENOUGH = 3, 8.0
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:
     """The median seconds of a few runs, and the last result."""
-    seconds = []
-    for _ in range(REPEATS):
+    seconds: list[float] = []
+    while len(seconds) < REPEATS and sum(seconds) < ENOUGH:
         start = time.perf_counter()
         result = work()
         seconds.append(time.perf_counter() - start)
     return median(seconds), result
 
 
-def classification_table(
-    n_rows: int = 100_000, n_classes: int = 2
-) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame, np.ndarray]:
-    """X and y to fit on, then a fifth as many rows to score on."""
-    X, y = make_classification(
-        n_rows + n_rows // 5, 20, n_informative=10, n_classes=n_classes, flip_y=0.05, random_state=0
-    )
-    return pd.DataFrame(X[:n_rows]), y[:n_rows], pd.DataFrame(X[n_rows:]), y[n_rows:]
+def megabytes(field: str, process: int | str = "self") -> float:
+    """`VmRSS` is a process's memory now, and `VmHWM` its peak. Linux only."""
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
+def extra_memory(prepare: Callable[[], Callable[[], Any]]) -> float:
+    """The peak megabytes that the work which `prepare` returns adds, in a fresh process."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_weigh, prepare).result()
+
+
+def _weigh(prepare: Callable[[], Callable[[], Any]]) -> float:
+    work = prepare()
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = megabytes("VmRSS")
+    work()
+    return megabytes("VmHWM") - before
 
 
 def print_table(rows: list[dict[str, str]]) -> None:
-    print(pd.DataFrame(rows).to_string(index=False), end="\n\n", flush=True)
+    print(pd.DataFrame(rows).fillna("").to_string(index=False), end="\n\n", flush=True)

@@ -32,6 +32,13 @@ class Job:
         return bool(self.monitor.stop[0])
 
 
+class _SessionJobs(dict[str, Job]):
+    def __del__(self) -> None:
+        """The visitor has gone, so nobody wants the results."""
+        for job in self.values():
+            job.monitor.cancel()
+
+
 @cache
 def start_compiling() -> Future[Any]:
     """Compile the default model's kernels while the first visitor reads the first page."""
@@ -113,4 +120,4 @@ def forget_all() -> None:
 
 
 def _jobs() -> dict[str, Job]:
-    return st.session_state.setdefault("jobs", {})
+    return st.session_state.setdefault("jobs", _SessionJobs())

@@ -7,7 +7,7 @@ import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.models.wording import counted, size_text
-from dtree_ui import jobs, links, state
+from dtree_ui import housekeeping, jobs, links, state
 from dtree_ui.text import md
 
 #: File stem, which is also the URL, to title and icon. The first page lives at `/`.
@@ -61,6 +61,7 @@ def run(root: Path) -> None:
         st.error(md(str(error)))
     finally:
         _inside.reset(token)
+        housekeeping.start()
         jobs.start_compiling()  # Only now, since it would slow the first page down.
 
 

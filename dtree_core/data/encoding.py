@@ -84,7 +84,8 @@ def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[
     frame = as_frame(X)
     names = [column.name for column in features]
     unnamed = not isinstance(X, pd.DataFrame) or isinstance(frame.columns, pd.RangeIndex)
-    if unnamed or names == [f"x{i}" for i in range(frame.shape[1])]:
+    from_array = names == [f"x{i}" for i in range(frame.shape[1])]
+    if unnamed or (from_array and not set(names).intersection(frame.columns)):
         if frame.shape[1] != len(names):
             raise DataError(f"X has {frame.shape[1]} columns, but the model needs {len(names)}.")
         frame = frame.set_axis(names, axis=1)
@@ -117,10 +118,7 @@ def encode_values(values: pd.Series, column: Column) -> np.ndarray:
     """One column as floats: numbers, microseconds or codes, and NaN for all that is not one."""
     if column.is_categorical:
         positions, distinct = pd.factorize(values)
-        code_of = {level: code for code, level in enumerate(column.levels)}
-        spellings = column.reading.spellings
-        texts = (level_text(value) for value in distinct)
-        codes = [code_of.get(text, code_of.get(spellings.get(text, text))) for text in texts]
+        codes = [column.codes.get(level_text(value)) for value in distinct]
         return np.array([*codes, None], dtype=np.float64)[positions]
     content = types.infer_dtype(values)
     if column.kind is Kind.NUMERIC:
@@ -164,7 +162,8 @@ def _describe(name: str, values: pd.Series, read_as: dict[str, Any]) -> Column:
                 f"In column {name!r}, each argument must be a string, a date or a number: {error}."
             ) from error
     texts = map(level_text, levels if kind is Kind.ORDINAL else _sorted(levels))
-    reading = Reading(**{**read_as, "blanks": tuple(read_as.get("blanks", ()))})
+    lists = {key: tuple(read_as.get(key, ())) for key in ("blanks", "trimmings")}
+    reading = Reading(**read_as | lists)
     return Column(name, kind, tuple(dict.fromkeys(texts)), bool(values.hasnans), reading)
 
 

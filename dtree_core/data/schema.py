@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ class Reading:
     blanks: tuple[str, ...] = ()
     decimal: str = "."
     day_first: bool = False
+    #: What stood among a number's digits without changing it: units, spaces, thousands marks.
+    trimmings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,17 @@ class Column:
     @property
     def is_categorical(self) -> bool:
         return self.kind in (Kind.ORDINAL, Kind.NOMINAL)
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        """Every text that stands for a level: itself, its spellings, and Python's for TRUE."""
+        codes = {level: code for code, level in enumerate(self.levels)}
+        for text, level in self.reading.spellings.items():
+            if level in codes:
+                codes.setdefault(text, codes[level])
+        for text in [text for text in codes if text.lower() in ("true", "false")]:
+            codes.setdefault(text.capitalize(), codes[text])
+        return codes
 
 
 @dataclass(frozen=True)

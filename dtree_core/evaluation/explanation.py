@@ -70,8 +70,6 @@ def contributions(model: Mars, row: np.ndarray, response: int) -> dict[str, floa
 class Change:
     #: What would have to hold instead.
     conditions: tuple[Condition, ...]
-    #: A row that has been changed so, as little as possible, and its answer.
-    row: np.ndarray
     answer: float
 
 
@@ -105,7 +103,7 @@ def nearest_changes(
         )
         if new != answer and not repeats and len(changes) < most:
             shown = (c if c.only_blanks else _without_blanks(c) for c in failed)
-            changes.append(Change(tuple(shown), changed, new))
+            changes.append(Change(tuple(shown), new))
     return changes
 
 

@@ -11,7 +11,8 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import Estimator, fit_model
 from dtree_core.evaluation.study import Study
 from dtree_core.models.model import Model
-from dtree_core.models.tree import Tree
+from dtree_core.models.tree import Tree, checked_tree
+from dtree_core.pruning.same_answer import merge_same_answers
 from dtree_core.selection.folds import Fold
 from dtree_core.selection.scores import Score, mean_and_se, scores_for
 from dtree_core.work import in_threads, report
@@ -54,6 +55,11 @@ class Fit:
         """Whether both came by the same way to the same size."""
         ways = [(f.title, f.model.size, f.estimator.get_params()) for f in (self, other)]
         return self is other or (ways[0] == ways[1] and not self.is_edited)
+
+    def merged(self) -> "Fit":
+        """With the tree's agreeing leaves merged. Only rows that are shared out can notice."""
+        tree = checked_tree(self.model)
+        return self.changed_to(merge_same_answers(tree), "merged", None if tree.blends else self.cv)
 
     def changed_to(self, model: Model, change: str, cv: CrossValidation | None = None) -> "Fit":
         """With a model that the estimator does not describe, and so without its folds' scores."""

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from dtree_core.data.schema import Kind, Schema
-from dtree_core.export.spellings import level_codes
 from dtree_core.models.conditions import Condition, edge_condition
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.mars import MOST_LOG_ODDS, Factor, Mars, unit_of
@@ -16,47 +16,6 @@ from dtree_core.models.tree import Tree
 
 #: Python allows 100 levels of indentation.
 _MOST_NESTED = 60
-
-_START = r'''"""A model from Decision Tree Lab. Call predict(row) with a dict keyed by column name.
-
-A blank is None or NaN, and so is an unseen category. Give dates in ISO form.
-"""
-
-import math
-import re
-from datetime import datetime, timedelta, timezone
-
-
-def _number(value, decimal):
-    """NaN stands for a blank, and fails every comparison."""
-    if isinstance(value, str):
-        text = re.sub(r"[\s'$€£¥%]", "", value).replace("−", "-")
-        grouped = re.fullmatch(r"\D*[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*([.,]\d*)?\)?", text)
-        if grouped and (grouped[1] != decimal or grouped[2] or grouped[3]):
-            text = text.replace(grouped[1], "")
-        text = re.sub(r"^\((.*)\)$", r"-\1", text).replace(",", ".")
-        value = text if re.search(r"\d", text) else None
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        return math.nan
-
-
-def _date(value):
-    """Microseconds since 1970, in UTC."""
-    try:
-        moment = datetime.fromisoformat(str(value).strip())
-    except ValueError:
-        return math.nan
-    moment = moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
-    return (moment - datetime(1970, 1, 1, tzinfo=timezone.utc)) / timedelta(microseconds=1)
-
-
-def _level(value, levels):
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return None
-    return levels.get(str(int(value) if isinstance(value, float) and value.is_integer() else value))
-'''
 
 _SCORING = f'''
 
@@ -84,7 +43,8 @@ def to_python(model: Model) -> str:
     else:
         helpers, body = _SCORING, [*writer.scores(model), *writer.decision(model)]
     lines = ["x = {", *(f"    {line}" for line in writer.readings()), "}", *body]
-    return f"{_START}{helpers}\n\ndef predict(row):\n" + "".join(f"    {line}\n" for line in lines)
+    start = Path(__file__).with_name("python_helpers.py").read_text("utf-8")
+    return f"{start}{helpers}\n\ndef predict(row):\n" + "".join(f"    {line}\n" for line in lines)
 
 
 def _literal(label: Any) -> str:
@@ -101,7 +61,7 @@ class _Writer:
         for column in (self.schema.features[feature] for feature in sorted(self._used)):
             given = f"row[{column.name!r}]"
             if column.is_categorical:
-                levels = {text: column.levels[code] for text, code in level_codes(column).items()}
+                levels = {text: column.levels[code] for text, code in column.codes.items()}
                 yield f"{column.name!r}: _level({given}, {levels!r}),"
             elif column.kind is Kind.DATE:
                 yield f"{column.name!r}: _date({given}),"

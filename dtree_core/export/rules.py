@@ -45,7 +45,7 @@ def _(tree: Tree) -> Iterator[str]:
     for leaf, conditions in leaf_rules(tree):
         answer, figures = tree.node_answers[leaf], [counted(nodes.n_rows[leaf], "row")]
         figures += [
-            f"{name} {p:.6g}"
+            f"{name} {p:.12g}"
             for name, p in zip(schema.class_names, nodes.value[leaf], strict=False)
             if p
         ]
@@ -103,7 +103,9 @@ def _decision(model: Model) -> Iterator[str]:
         return
     yield "# The class of least expected cost wins, and the first below on a tie."
     for name, costs in zip(names, model.costs, strict=True):
-        terms = (f"{cost:g} × total of {actual}" for cost, actual in zip(costs, names, strict=True))
+        terms = (
+            f"{cost:.12g} × total of {actual}" for cost, actual in zip(costs, names, strict=True)
+        )
         yield f"# Cost of answering {name} = {' + '.join(terms)}"
 
 

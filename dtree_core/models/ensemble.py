@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -35,3 +36,9 @@ class Ensemble(Model):
 def votes_of(member: Model, columns: np.ndarray) -> np.ndarray:
     outputs = member.outputs(columns)
     return outputs * (member.decide(outputs)[:, None] == np.arange(outputs.shape[1]))
+
+
+def trees_of(model: Model) -> list[Tree]:
+    """The model if it is a tree, or those of its members that are."""
+    members = model.members if isinstance(model, Ensemble) else [model]
+    return [member for member in members if isinstance(member, Tree)]

@@ -115,10 +115,11 @@ def known_phrase(condition: Condition, column: Column, most: int | None = None) 
     return " and ".join(bounds) or "not missing"
 
 
-def blank_phrase(condition: Condition) -> str:
+def blank_phrase(condition: Condition, *, exact: bool = False) -> str:
     """How blanks pass: nothing if they do not, `missing`, or `40% of missing`."""
     share = condition.blank_share
-    return "" if share == 0 else "missing" if share == 1 else f"{share:.0%} of missing"
+    percent = f"{100 * share:.12g}%" if exact else f"{share:.0%}"
+    return "" if share == 0 else "missing" if share == 1 else f"{percent} of missing"
 
 
 def condition_text(
@@ -127,7 +128,8 @@ def condition_text(
     """`Contract is monthly or yearly`. Blanks are named if the column had any, or on request."""
     column = schema.features[condition.feature]
     known = known_phrase(condition, column, most)
-    blank = blank_phrase(condition) if always_blanks or column.has_blanks or not known else ""
+    blank = blank_phrase(condition, exact=always_blanks and most is None)
+    blank *= always_blanks or column.has_blanks or not known
     phrase = " or ".join(part for part in (known, blank) if part) or "impossible"
     is_comparison = known.startswith(("≤", ">")) and not column.is_categorical
     return f"{column.name} {phrase}" if is_comparison else f"{column.name} is {phrase}"

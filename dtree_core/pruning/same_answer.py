@@ -22,6 +22,12 @@ def merge_same_answers(tree: Tree) -> Tree:
         np.add.at(
             disagreements, parents, disagreements[layer] + (answers[layer] != answers[parents])
         )
+    if (edited := tree.nodes.edited) is not None:  # A merged leaf inherits the mark of an edit.
+        edited = edited.copy()
+        for layer in reversed(tree.layers[1:]):
+            parents = tree.parent[layer]
+            np.logical_or.at(edited, parents, edited[layer] & (disagreements[parents] == 0))
+        tree = replace(tree, nodes=replace(tree.nodes, edited=edited))
     closed = tree.collapse(disagreements == 0)
     return join_siblings(closed, closed.node_answers)
 
@@ -85,4 +91,5 @@ def _joined_nodes(tree: Tree, kept: np.ndarray, group: np.ndarray) -> Nodes:
         class_weights=class_weights,
         value=value,
         impurity=impurity,
+        edited=None if old.edited is None else total(old.edited) > 0,
     )

@@ -14,9 +14,8 @@ from dtree_core.export.saved import to_json
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.export.sql.dialects import DIALECTS
 from dtree_core.export.svg import tree_svg
-from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model
-from dtree_core.models.tree import Tree
 from dtree_ui import jobs, links, state
 from dtree_ui.controls import ask_saved_model
 from dtree_ui.export.png import show_picture
@@ -64,17 +63,20 @@ def rules(model: Model, fit: Fit | None) -> None:
 
 def sql(model: Model, fit: Fit | None) -> None:
     with _bar(
-        "One query that adds a prediction column to your table. Store numbers as "
-        "numbers, and dates in ISO form."
+        "One query that adds a column of predictions to your table. Dates must be in ISO form."
     ):
         kept: dict[str, Any] = {"persist_state": "session", "width": 220}
         dialect = st.selectbox(
             "Database", list(DIALECTS), 0, lambda d: DIALECTS[d].name, key="dialect", **kept
         )
         table = st.text_input("Table name", "data", key="sql_table", **kept) or "data"
+        column = st.text_input("New column", "prediction", key="sql_column", **kept) or "prediction"
         slot = st.empty()
     query = jobs.compute(
-        "sql", (model, dialect, table), partial(to_sql, model, dialect, table), "Writing"
+        "sql",
+        (model, dialect, table, column),
+        partial(to_sql, model, dialect, table, column=column),
+        "Writing",
     )
     with slot:
         _download("SQL", lambda: query, "predict.sql")
@@ -92,8 +94,7 @@ def python(model: Model, fit: Fit | None) -> None:
 
 
 def picture(model: Model, fit: Fit | None) -> None:
-    members = model.members if isinstance(model, Ensemble) else [model]
-    trees = [member for member in members if isinstance(member, Tree)]
+    trees = trees_of(model)
     if not trees:
         st.text("Only trees have a picture. The rules and the report show this model.")
         return
@@ -158,8 +159,8 @@ def script(model: Model, fit: Fit | None) -> None:
 
 def saved(model: Model, fit: Fit | None) -> None:
     with _bar(
-        "The whole model as JSON, edits included and rows left out. Open it here "
-        "later, or with load_model."
+        "The whole model as JSON, edits included, to open here later or with "
+        "load_model. It holds no rows, but names every category of the columns that you ticked."
     ):
         _download("Model", partial(to_json, model), MODEL_FILE)
     ask_saved_model()

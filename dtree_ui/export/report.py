@@ -12,9 +12,8 @@ from plotly.offline import get_plotlyjs
 from dtree_core.data.dataset import Dataset
 from dtree_core.evaluation.fit import Fit, baseline_fold_scores, baseline_score
 from dtree_core.export.rules import to_rules
-from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model
-from dtree_core.models.tree import Tree
 from dtree_core.models.wording import counted, size_text
 from dtree_core.selection.scores import score_for, scores_for
 from dtree_ui.algorithms import algorithm_of
@@ -28,8 +27,7 @@ MOST_NODES = 4000
 
 
 def make_report(model: Model, fit: Fit | None, source_name: str) -> str:
-    members = model.members if isinstance(model, Ensemble) else [model]
-    trees = [member for member in members if isinstance(member, Tree)]
+    trees = trees_of(model)
     sections, scripts = [], []
     if fit:
         sections.append(_section("Scores", _table(_scores(fit))))

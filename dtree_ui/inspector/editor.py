@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from dtree_core import DataError, editing
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind
+from dtree_core.data.schema import DAY, SECOND, Kind
 from dtree_core.estimators.base import fit_model
 from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.segments import Rival
@@ -44,7 +44,11 @@ def show_editor(fit: Fit, tree: Tree, node: int, rows: Dataset, rivals: list[Riv
     if prune:
         apply(partial(editing.prune_at, tree, node))
     if grow:
-        apply(partial(editing.grow_at, tree, node, partial(_grow, fit), data))
+        apply(
+            partial(
+                editing.grow_at, tree, node, partial(_grow, fit, int(tree.node_depth[node])), data
+            )
+        )
 
     ways = ["A ranked split", "My own split"]
     if st.radio("Split on", ways, horizontal=True, label_visibility="collapsed") == ways[0]:
@@ -56,11 +60,19 @@ def show_editor(fit: Fit, tree: Tree, node: int, rows: Dataset, rivals: list[Riv
     st.caption("A new split replaces all that is below the node. Undo is in the sidebar.")
 
 
-def _grow(fit: Fit, rows: Dataset) -> Any:
-    """The rows already carry the classes' weights."""
+def _grow(fit: Fit, depth: int, rows: Dataset) -> Any:
+    """One tree, within the depth that is left. The rows already carry the classes' weights."""
     settings = fit.estimator.get_params()
-    weighting = {name: None for name in ("class_weight", "costs") if name in settings}
-    return fit_model(clone(fit.estimator).set_params(**weighting), rows)
+    limit = settings.get("max_depth")
+    changes = {
+        "class_weight": None,
+        "costs": None,
+        "trials": 1,
+        "max_depth": limit and max(limit - depth, 1),
+    }
+    return fit_model(
+        clone(fit.estimator).set_params(**{k: v for k, v in changes.items() if k in settings}), rows
+    )
 
 
 def _ask_rival(rivals: list[Rival], rows: Dataset, key: str) -> Callable[[], Split] | None:
@@ -86,7 +98,9 @@ def _ask_own(rows: Dataset, key: str) -> Callable[[], Split] | None:
             pd.Timestamp(v, unit="us").date() for v in (known[0], middle, known[-1])
         )
         day = st.date_input("Left up to", start, first, last, key=key)
-        return partial(editing.threshold_split, rows, feature, pd.Timestamp(day).timestamp() * 1e6)
+        end_of_day = (DAY - 1) * bool((known % DAY).any())
+        cut = pd.Timestamp(day).timestamp() * SECOND + end_of_day
+        return partial(editing.threshold_split, rows, feature, cut)
 
     free = np.unique(known).astype(int).tolist()
     groups: list[list[int]] = []

@@ -10,6 +10,7 @@ import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.data.reading.new_rows import NewRows, read_new_rows
+from dtree_core.data.reading.wording import doubts_among
 from dtree_core.evaluation.batch import Batch, predict_batch
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.models.model import Model
@@ -82,8 +83,7 @@ def _show_result(batch: Batch, rows: NewRows, source: Source) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-    doubts = [note for note in rows.notes if "became blank" in note or "If that is wrong" in note]
-    if warnings := [*doubts, *batch.warnings]:
+    if warnings := [*doubts_among(rows.notes), *batch.warnings]:
         st.warning("  \n".join(map(md, warnings)))
     names = list(batch.table.columns)
     first = [

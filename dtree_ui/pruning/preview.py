@@ -7,12 +7,12 @@ from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import counted
-from dtree_core.pruning.same_answer import merge_same_answers
 from dtree_core.selection.scores import Score
 from dtree_ui import jobs, state
 from dtree_ui.text import capitalised, score_text
 from dtree_ui.tree_view import show_tree
 from dtree_ui.views import show_briefly
+from dtree_ui.views.tree import BLANKS_MAY_MOVE
 
 HEIGHT = 420
 
@@ -48,14 +48,17 @@ def _is_part(tree: Tree, whole: Tree) -> bool:
 
 
 def show_merging(fit: Fit, tree: Tree, score: Score) -> None:
-    merged = jobs.remember("merged", tree, lambda: merge_same_answers(tree))
-    if merged.n_leaves == tree.n_leaves:
+    after = jobs.remember("merged", fit, fit.merged)
+    merged = after.model
+    if merged.size == tree.n_leaves:
         st.text("No sibling leaves of the current tree give the same answer: nothing to merge.")
         show_tree(tree, key="pruned", height=HEIGHT)
         return
-    saved = counted(tree.n_leaves - merged.n_leaves, "leaf", "leaves")
-    st.text(f"Merging sibling leaves that give the same answer saves {saved}.")
-    after = fit.changed_to(merged, "merged", None if tree.blends else fit.cv)
+    saved = counted(tree.n_leaves - merged.size, "leaf", "leaves")
+    st.text(
+        "Merging sibling leaves that give the same answer saves "
+        f"{saved}.{BLANKS_MAY_MOVE * tree.blends}"
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         old, new = (score.of(fit.study.reporting, each.reported_answers) for each in (fit, after))
         show_change(tree, merged, old, new, score)

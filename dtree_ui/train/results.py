@@ -56,7 +56,7 @@ def show_scores(fit: Fit, score: Score) -> None:
         note = f"{baseline(baseline_cv)} · standard error {gap_text(error, score)}"
         card(second, label, score_text(mean, score), note)
     else:
-        card(second, "Cross-validation", "None", "Edits by hand cannot be cross-validated.")
+        card(second, "Cross-validation", "None", "Changes by hand cannot be cross-validated.")
     if study.test and (tested := fit.test_score(score)) is not None:
         label = f"Test, {counted(study.test.n_rows, 'row')}"
         note = baseline(baseline_score(train, study.test, score))

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.reading.wording import count
+from dtree_core.data.reading.wording import count, doubts_among
 from dtree_core.data.schema import Task, level_text
 from dtree_core.errors import DataError
 from dtree_ui.examples import EXAMPLES
+from dtree_ui.housekeeping import release_memory
 from dtree_ui.text import md
 from dtree_ui.upload.choice import Choice, Source, choose
 from dtree_ui.upload.options import ask_options
@@ -49,6 +50,7 @@ class _Draft:
                 self.propose(choose(source, self.choice))
         except DataError as error:
             self.unread = source, str(error)
+        release_memory()
 
 
 def show_upload(
@@ -75,7 +77,7 @@ def show_upload(
         st.text(_summary(choice))
 
     notes = choice.table.notes
-    for doubt in (note for note in notes if "If that is wrong" in note or "became blank" in note):
+    for doubt in doubts_among(notes):
         st.warning(md(doubt))
     if not draft.unread and not choice.source.example:
         with st.expander(f"How the file was read: {count(len(notes), 'note')}, and options"):

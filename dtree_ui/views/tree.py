@@ -12,7 +12,6 @@ from dtree_core.export.dot import to_dot
 from dtree_core.models.measuring import disagreements, measure
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import counted, size_text, why_leaf
-from dtree_core.pruning.same_answer import merge_same_answers
 from dtree_core.selection.scores import score_for
 from dtree_ui import jobs, state
 from dtree_ui.inspector import show_inspector
@@ -21,6 +20,7 @@ from dtree_ui.tree_view import Marks, show_tree
 from dtree_ui.views.overviews import show_overviews
 
 HEIGHT = 590
+BLANKS_MAY_MOVE = " A row with a blank blends several leaves, so its answer may change."
 
 
 def show_briefly(tree: Tree, height: int) -> None:
@@ -129,13 +129,17 @@ def _sentence(tree: Tree, fit: Fit | None, test: Any) -> str:
 
 
 def _offer_merging(tree: Tree, fit: Fit) -> None:
-    merged = jobs.remember("merged", tree, lambda: merge_same_answers(tree))
-    if merged.n_leaves < tree.n_leaves:
+    merged = jobs.remember("merged", fit, fit.merged)
+    if merged.model.size < tree.n_leaves:
         st.button(
             "Merge leaves that agree",
             type="tertiary",
             icon=":material/merge:",
-            help=f"Some sibling leaves give the same answer. Merging leaves {size_text(merged)}.",
+            help=(
+                "Merging sibling leaves that give the same answer would leave "
+                f"{size_text(merged.model)}."
+            )
+            + BLANKS_MAY_MOVE * tree.blends,
             on_click=state.set_fit,
-            args=(fit.changed_to(merged, "merged", None if tree.blends else fit.cv),),
+            args=(merged,),
         )

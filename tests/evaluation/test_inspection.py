@@ -17,6 +17,7 @@ from dtree_core.evaluation.segments import leaves_table, rival_splits
 from dtree_core.export.saved import from_json, to_json
 from dtree_core.models.conditions import leaf_rules
 from dtree_core.models.wording import condition_text
+from dtree_core.pruning.same_answer import merge_same_answers
 from tests.evaluation.studies import example_study
 from tests.strategies import tables
 
@@ -100,3 +101,9 @@ def test_a_blank_is_shared_among_the_branches():
     steps = steps_of(fit_model(C45Classifier(), data), np.array([[np.nan]]))
     assert [step.share for step in steps] == pytest.approx([0.7, 0.3])
     assert steps[0].text == "x is blank, so 70% of it goes with: x ≤ 6"
+
+
+def test_merging_keeps_the_mark_of_an_edit():
+    data = encode_for(CARTClassifier(), pd.DataFrame({"x": range(8)}), list("AAAAABAA"))
+    merged = merge_same_answers(editing.prune_at(grow(data), 2))
+    assert (merged.n_leaves, merged.is_edited) == (1, True)

@@ -148,3 +148,39 @@ def test_printed_rules_read_literally_put_each_row_in_one_right_leaf(estimator):
     for row, answer in zip(rows.to_dict("records"), model.predict(rows), strict=True):
         met = [said for rule, said in rules if all(meets(c, row) for c in rule.split(" AND "))]
         assert met == [answer]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["12 USD", "950 USD", "1 200 USD", "15 000 USD"],
+        ["($5.00)", "$7.50", "$1,234.50", "$20,000.00"],
+        ["-3,5 €", "980,00 €", "1.234,50 €", "20.000,00 €"],
+        ["0.5%", "7%", "12%", "100%"],
+    ],
+)
+def test_dressed_numbers_as_text_and_as_numbers(database, tmp_path, texts):
+    rows = pd.DataFrame({"pay": texts, "kept": list("abab")})
+    rows.to_csv(tmp_path / "pay.csv", index=False)
+    frame = dt.read_table(tmp_path / "pay.csv").frame
+    model = dt.CARTClassifier().fit(frame[["pay"]], range(4)).model_
+    assert run_sql(database, model, rows, {}) == run_python(model, rows) == [0, 1, 2, 3]
+    assert run_sql(database, model, frame, {"pay": "DOUBLE PRECISION"}) == [0, 1, 2, 3]
+
+
+def test_booleans_match_a_spreadsheets_true_and_false():
+    model = dt.CARTClassifier().fit(pd.DataFrame({"paid": ["TRUE", "FALSE"]}), [1, 0]).model_
+    rows = pd.DataFrame({"paid": [True, False]})
+    assert model.predict(rows).tolist() == run_python(model, rows) == [1, 0]
+
+
+def test_columns_named_as_an_arrays_are_still_matched_by_name():
+    rows = pd.DataFrame({"x0": [0.0, 1], "x1": [1.0, 0]})
+    assert dt.CARTClassifier().fit(rows, [0, 1]).predict(rows[["x1", "x0"]]).tolist() == [0, 1]
+
+
+def test_a_column_named_prediction_is_not_shadowed():
+    model = dt.CARTClassifier().fit(pd.DataFrame({"Prediction": [0, 1]}), [0, 1]).model_
+    with pytest.raises(dt.DataError, match="another name"):
+        dt.to_sql(model)
+    assert 'AS "answer"' in dt.to_sql(model, column="answer")

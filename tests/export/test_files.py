@@ -35,6 +35,7 @@ def test_a_file_keeps_its_rows_and_columns_and_is_scored():
         line.startswith(given + ";") for line, given in zip(written, text.splitlines(), strict=True)
     )
     assert written[1].endswith(";yes;0,0;1,0;Node 1: job is cdd")
+    assert "read ' CDD' as 'cdd'" in " ".join(rows.notes)
     assert batch.warnings == [
         "In 'job', 1 row holds a value that the model has never seen ('stage'): treated as blank."
     ]

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from dtree_core.data.reading.blanks import blank_levels, is_blank
 from dtree_core.data.reading.dates import has_short_year, is_day_count, looks_like_date, parse_dates
 from dtree_core.data.reading.habits import Habits
-from dtree_core.data.reading.numbers import CODE, is_code, parse_number, proven_marks
+from dtree_core.data.reading.numbers import CODE, is_code, parse_number, proven_marks, trimmings_of
 from dtree_core.data.reading.spellings import merged_spellings
-from dtree_core.data.reading.wording import count, listed
+from dtree_core.data.reading.wording import GUESSED, LOST, count, listed
 from dtree_core.data.schema import Reading
 
 #: How many values are tried before the whole column is.
@@ -132,7 +132,7 @@ def _lost_notes(column: _Distinct, kept: Any, noun: str) -> list[str]:
     notes = _blank_notes([text for text in column.markers(kept) if is_blank(text)])
     if lost := [text for text in column.filled if text not in kept]:
         cells = count(sum(column.n_rows[text] for text in lost), "cell")
-        notes.append(f"{cells} held no {noun} and became blank: {listed(lost)}.")
+        notes.append(f"{cells} held no {noun} and {LOST}: {listed(lost)}.")
     return notes
 
 
@@ -171,11 +171,13 @@ def _numbers(column: _Distinct, habits: Habits) -> Typed:
         other = numbers[ambiguous].value("," if decimal == "." else ".")
         notes.append(
             f"{ambiguous!r} was read as {values[ambiguous]:g}, not {other:g}. "
-            "If that is wrong, choose the decimal mark."
+            f"{GUESSED}, choose the decimal mark."
         )
     if units := sorted({number.unit for number in numbers.values()} - {""}):
         notes.append(f"the sign {listed(units)} was dropped and the number kept as written.")
-    reading = Reading(blanks=column.markers(values), decimal=decimal)
+    reading = Reading(
+        blanks=column.markers(values), decimal=decimal, trimmings=trimmings_of(numbers, decimal)
+    )
     return Typed(_narrowed(column.spread(values, np.nan, np.float64)), reading, notes)
 
 
@@ -197,7 +199,7 @@ def _dates(column: _Distinct, habits: Habits) -> Typed:
         taken, other = (pd.Timestamp(read[way][differ[0]]) for way in (day_first, not day_first))
         notes.append(
             f"{example!r} was read as {taken.day} {taken.month_name()}, not {other.day} "
-            f"{other.month_name()}. If that is wrong, choose whether the day comes first."
+            f"{other.month_name()}. {GUESSED}, choose whether the day comes first."
         )
     else:
         day_first = bool(habits.day_first)

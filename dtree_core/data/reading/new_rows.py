@@ -14,7 +14,7 @@ from dtree_core.data.reading.habits import Habits, find_habits
 from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.reading.spellings import spelling_key
 from dtree_core.data.reading.table import bytes_of
-from dtree_core.data.reading.wording import listed
+from dtree_core.data.reading.wording import GUESSED, listed
 from dtree_core.data.schema import Column, Kind, Schema, level_text
 from dtree_core.errors import DataError
 
@@ -74,7 +74,7 @@ def _as_values(cells: pa.ChunkedArray, column: Column, habits: Habits) -> tuple[
 def _as_levels(cells: pa.ChunkedArray, column: Column, _: Habits) -> tuple[Any, list[str]]:
     """A new spelling of a known level becomes that level. Other new texts stay as they are."""
     texts = pd.Series(pd.array(cells, dtype="str"))
-    known = {**column.reading.spellings, **{level: level for level in column.levels}}
+    known = {text: column.levels[code] for text, code in column.codes.items()}
     by_key: dict[str, set[str]] = {}
     for text, level in known.items():
         by_key.setdefault(spelling_key(text), set()).add(level)
@@ -93,4 +93,7 @@ def _as_levels(cells: pa.ChunkedArray, column: Column, _: Habits) -> tuple[Any, 
             respelt.append(f"{text!r} as {level_of[text]!r}")
         elif text.strip() not in blanks and text not in column.reading.blanks:
             level_of[text] = text
-    return texts.map(level_of).astype("str"), [f"read {', '.join(respelt[:3])}."] * bool(respelt)
+    note = (
+        f"read {', '.join(respelt[:3])}, which exported code would not. {GUESSED}, edit the file."
+    )
+    return texts.map(level_of).astype("str"), [note] * bool(respelt)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -83,6 +83,15 @@ def is_code(text: str) -> bool:
 
 def proven_marks(numbers: Iterable[Number | None]) -> set[str]:
     return {mark for number in numbers if number and (mark := number.mark)}
+
+
+def trimmings_of(numbers: Mapping[str, Number], decimal: str) -> tuple[str, ...]:
+    """The units, longest first, then the marks that group thousands or enclose a debt."""
+    units = sorted({number.unit for number in numbers.values()} - {""}, key=lambda u: (-len(u), u))
+    grouping = {"," if decimal == "." else ".", *" '’()\u00a0\u202f\u2009"}
+    if len(proven_marks(numbers.values())) == 2:
+        grouping -= {",", "."}
+    return (*units, *sorted(grouping.intersection("".join(numbers))))
 
 
 def as_numbers(series: pd.Series, reading: Reading) -> pd.Series:

@@ -22,3 +22,11 @@ def lines(numbers: list[int]) -> str:
 
 def _short(text: str) -> str:
     return text if len(text) <= 50 else text[:49] + "…"
+
+
+#: A note that holds one of these tells of something that the user should check.
+GUESSED, LOST = "If that is wrong", "became blank"
+
+
+def doubts_among(notes: Iterable[str]) -> list[str]:
+    return [note for note in notes if GUESSED in note or LOST in note]

@@ -13,7 +13,7 @@ FORMAT, VERSION = "dtree-lab-model", 1
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    """Write a model as JSON. The file holds no row of the training table."""
+    """Write a model as JSON. It holds no rows, but names every category of every column."""
     Path(path).write_text(to_json(model), encoding="utf-8")
 
 

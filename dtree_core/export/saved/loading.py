@@ -82,6 +82,7 @@ def _column(record: Record) -> Column:
         _texts(read["blanks"], "a blank marker"),
         read["decimal"],
         _typed(read["day_first"], bool, "a date order"),
+        _texts(read["trimmings"], "a number's trimming"),
     )
     name, has_blanks = (
         _typed(record["name"], str, "a name"),

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from dtree_core.data.schema import Schema
+from dtree_core.errors import DataError
 from dtree_core.models.conditions import Condition
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.mars import Mars
@@ -16,7 +17,9 @@ Record = dict[str, Any]
 
 
 def schema_record(schema: Schema) -> Record:
-    classes = [c if isinstance(c, str | int | float) else str(c) for c in schema.classes]
+    classes = list(schema.classes)
+    if not all(isinstance(label, str | int | float) for label in classes):
+        raise DataError("Only classes that are texts or numbers can be saved. Convert the target.")
     return {
         "target": schema.target,
         "classes": classes,

@@ -8,7 +8,7 @@ from dtree_core.errors import DataError
 from dtree_core.export.sql.dialects import DIALECTS, Dialect, quoted_name, quoted_text
 from dtree_core.export.sql.expressions import Writer
 from dtree_core.export.sql.trees import as_case, weighted_sums
-from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.ensemble import Ensemble, trees_of
 from dtree_core.models.mars import MOST_LOG_ODDS, Mars
 from dtree_core.models.model import TIE, Model, checked_model
 from dtree_core.models.rules import RuleSet
@@ -17,8 +17,10 @@ from dtree_core.models.tree import Tree
 _MOST_CHARACTERS = 30_000_000
 
 
-def to_sql(model: Model, dialect: str = "sqlite", table: str = "data") -> str:
-    """A query that gives each row of `table` with a `prediction` column after it.
+def to_sql(
+    model: Model, dialect: str = "sqlite", table: str = "data", *, column: str = "prediction"
+) -> str:
+    """A query that gives each row of `table` with its prediction after it, named `column`.
 
     `dialect` is "sqlite", "postgresql" or "duckdb". `table` is one name, quoted as it stands.
     A model that adds up scores also leaves its working in columns named `dtree_…`.
@@ -29,8 +31,12 @@ def to_sql(model: Model, dialect: str = "sqlite", table: str = "data") -> str:
     )
     if key not in DIALECTS:
         raise ValueError(f"dialect must be one of {', '.join(DIALECTS)}, not {dialect!r}.")
+    if column.lower() in map(str.lower, model.schema.names):
+        raise DataError(
+            f"The table has a column {column!r} already. Give the new one another name."
+        )
     query = _Query(Writer(model.schema, DIALECTS[key]))
-    sql = query.select(query.answer(model), quoted_name(table))
+    sql = query.select(query.answer(model), quoted_name(table), quoted_name(column))
     _check_size(model, sql, query.n_columns, DIALECTS[key])
     if key == "sqlite":
         _check_with_sqlite(model, sql, table)
@@ -50,11 +56,11 @@ class _Query:
         self.n_columns += len(names)
         return names
 
-    def select(self, prediction: str, source: str) -> str:
+    def select(self, prediction: str, source: str, name: str) -> str:
         for _, columns in sorted(self._stages.items()):
             listed = ",\n  ".join(["t.*", *columns])
             source = f"(\nSELECT {listed}\nFROM {source} AS t {self.writer.dialect.fence}\n)"
-        return f"SELECT t.*,\n  {prediction} AS prediction\nFROM {source} AS t\n"
+        return f"SELECT t.*,\n  {prediction} AS {name}\nFROM {source} AS t\n"
 
     def answer(self, model: Model) -> str:
         writer, labels = self.writer, [self._label(label) for label in model.schema.classes]
@@ -159,7 +165,7 @@ def _check_size(model: Model, sql: str, n_working: int, dialect: Dialect) -> Non
     names = model.schema.names
     if dialect.ignores_case and len({name.lower() for name in names}) < len(names):
         raise DataError(f"{dialect.name} cannot tell names apart by their case. Rename a column.")
-    trees = [m for m in getattr(model, "members", [model]) if isinstance(m, Tree) and m.blends]
+    trees = [tree for tree in trees_of(model) if tree.blends]
     if (depth := max((tree.depth for tree in trees), default=0)) > dialect.deepest:
         raise _too_large(
             dialect, f"it is {depth:,} levels deep, and the limit is {dialect.deepest}"

@@ -78,10 +78,9 @@ DIALECTS = {
     "postgresql": Dialect(
         "PostgreSQL",
         _plain,
-        parsed=(
-            "CAST(CASE WHEN {1} ~ '^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]+)?$' THEN {1} END "
-            "AS DOUBLE PRECISION)"
-        ),
+        parsed="CAST(CASE WHEN CAST(pg_typeof({0}) AS TEXT) NOT IN ('text', 'character varying') "
+        "THEN CAST({0} AS TEXT) WHEN {1} ~ '^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]+)?$' THEN {1} "
+        "END AS DOUBLE PRECISION)",
         microseconds="(EXTRACT(EPOCH FROM CAST({0} AS TIMESTAMP)) * 1000000)",
         greatest="GREATEST",
         least="LEAST",
@@ -93,7 +92,8 @@ DIALECTS = {
     "duckdb": Dialect(
         "DuckDB",
         _with_exponent,
-        parsed="TRY_CAST({1} AS DOUBLE)",
+        parsed="CASE WHEN typeof({0}) = 'VARCHAR' THEN TRY_CAST({1} AS DOUBLE) "
+        "ELSE TRY_CAST({0} AS DOUBLE) END",
         microseconds="epoch_us(CAST({0} AS TIMESTAMP))",
         greatest="GREATEST",
         least="LEAST",

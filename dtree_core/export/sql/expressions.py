@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from functools import cache
 
 from dtree_core.data.schema import Kind, Schema
-from dtree_core.export.spellings import level_codes, stored_forms
 from dtree_core.export.sql.dialects import Dialect, quoted_name, quoted_text
+from dtree_core.export.sql.stored import stored_forms
 from dtree_core.models.conditions import Condition
 from dtree_core.models.mars import Factor, Mars, unit_of
 from dtree_core.models.split import BLANK
@@ -25,20 +25,24 @@ class Writer:
         column = self.schema.features[feature]
         name, reading = f"t.{quoted_name(column.name)}", column.reading
         if column.is_categorical:
-            is_text = not any(map(stored_forms, level_codes(column)))
+            is_text = not any(map(stored_forms, column.codes))
             return name if is_text else f"CAST({name} AS TEXT)"
         text = f"TRIM(CAST({name} AS TEXT))"
         if column.kind is Kind.DATE:
             markers = ", ".join(map(quoted_text, {"": 0, **dict.fromkeys(reading.blanks)}))
             known = f"CASE WHEN {text} NOT IN ({markers}) THEN {name} END"
             return self.dialect.microseconds.format(known if column.has_blanks else name)
-        if column.has_blanks or reading.decimal == ",":  # The database may hold it as text.
-            text = f"REPLACE({text}, ',', '.')" if reading.decimal == "," else text
-            return f"({self.dialect.parsed.format(name, text)})"
-        return name
+        if not (column.has_blanks or reading.trimmings or reading.decimal == ","):
+            return name
+        # The database may then hold the file's own text.
+        for mark in reading.trimmings:
+            text = f"REPLACE({text}, {quoted_text(mark)}, '{'-' * (mark == '(')}')"
+        if reading.decimal == ",":
+            text = f"REPLACE({text}, ',', '.')"
+        return f"({self.dialect.parsed.format(name, text)})"
 
     def _stored_texts(self, feature: int) -> dict[str, int]:
-        codes = level_codes(self.schema.features[feature])
+        codes = self.schema.features[feature].codes
         forms = {form: code for text, code in codes.items() for form in stored_forms(text)}
         return codes | {form: code for form, code in forms.items() if form not in codes}
 

@@ -1,0 +1,92 @@
+"""What one user waits for in Chromium, and the server's peak memory, with 100,000 × 20 loaded."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from statistics import median
+from typing import Any
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks import tables
+from benchmarks.reading import csv_bytes
+from benchmarks.timing import megabytes, print_table
+from tests.browser.dashboard import Visitor, chromium_path, serving
+
+#: In the page: do something, and give the seconds until the frame after a text has changed.
+_UNTIL_CHANGE = """async (target, [event, options, watched]) => {
+  const text = () => document.querySelector(watched)?.textContent;
+  const [before, start] = [text(), performance.now()];
+  const Event = event === "click" ? MouseEvent : KeyboardEvent;
+  target.dispatchEvent(new Event(event, { bubbles: true, composed: true, ...options }));
+  if (event === "keydown") target.dispatchEvent(new Event("keyup", { bubbles: true, ...options }));
+  while (text() === before || !text()) await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  return (performance.now() - start) / 1000;
+}"""
+
+
+def table_file(n_rows: int) -> bytes:
+    table = tables.classes(n_rows)
+    return csv_bytes(table.X.assign(outcome=table.y))
+
+
+def click_node(user: Any, number: int) -> float:
+    """Seconds until the inspector shows it."""
+    watched = "[data-testid=stMain] [data-testid=stColumn] strong"
+    return user.node(number).locator(".card").evaluate(_UNTIL_CHANGE, ["click", {}, watched])
+
+
+def _seconds(action: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def _start(browser: Any, path: str, selector: str, **environment: str) -> float:
+    start = time.perf_counter()
+    with serving(**environment) as (address, _):
+        page = Visitor(browser, address, path).page
+        page.wait_for_selector(selector)
+        seconds = time.perf_counter() - start
+        page.close()
+    return seconds
+
+
+def main() -> None:
+    figures, file = {}, table_file(100_000)
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as cache:
+        browser = playwright.chromium.launch(executable_path=chromium_path())
+        for name in ("no compile cache", "with it"):
+            figures[f"Start to first tree, {name}"] = _start(
+                browser, "/tree", "[data-node-id]", NUMBA_CACHE_DIR=cache
+            )
+        figures["Start to first page"] = _start(
+            browser, "", "text=Titanic has", NUMBA_CACHE_DIR=cache
+        )
+        with serving(NUMBA_CACHE_DIR=cache) as (address, server):
+            user = Visitor(browser, address).upload("large.csv", file)
+            figures["Train with defaults, to the drawn tree"] = _seconds(
+                lambda: user.open("Tree").node(0).wait_for()
+            )
+            figures["Node click"] = median(
+                click_node(user.settle(), node) for node in (0, 1, 2, 1, 0, 2, 1)
+            )
+            slider = user.go("Pruning").page.get_by_role("slider")
+            slider.focus()
+            step = ["keydown", {"key": "ArrowRight"}, "[data-testid=stMain] strong"]
+            figures["Pruning slider"] = median(
+                user.settle() and slider.evaluate(_UNTIL_CHANGE, step) for _ in range(7)
+            )
+            user.go("Train").go("Impurity").go("Predict").go("Export").choose("Report").download(
+                "Report"
+            )
+            peak = megabytes("VmHWM", server.pid)
+            user.go("Compare").page.get_by_role("button", name="Run every algorithm").click()
+            user.page.wait_for_selector("button:has-text('Cancel')")
+            user.page.wait_for_selector("text=Cross-validation ranks", timeout=900_000)
+            with_compare = megabytes("VmHWM", server.pid)
+    print_table(
+        [{"moment": name, "seconds": f"{seconds:.2f}"} for name, seconds in figures.items()]
+    )
+    print(f"Peak memory: {peak:.0f} MB, and {with_compare:.0f} MB once every algorithm has run\n")

@@ -1,0 +1,30 @@
+import re
+import shutil
+from pathlib import Path
+
+import dtree_core
+from dtree_ui.examples import EXAMPLES
+
+ROOT = Path(__file__).parents[1]
+API = (ROOT / "docs/api.md").read_text("utf-8")
+
+
+def test_the_examples_of_the_api_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(EXAMPLES["churn"].path, "churn.csv")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", API, re.S)), {})
+    assert 'FROM "customers"' in capsys.readouterr().out
+
+
+def test_every_public_name_and_parameter_is_documented():
+    estimators = [
+        getattr(dtree_core, n)() for n in dtree_core.__all__ if n.endswith(("fier", "ssor"))
+    ]
+    names = [*dtree_core.__all__, *(name for each in estimators for name in each.get_params())]
+    assert [name for name in names if name not in API] == []
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
