@@ -50,7 +50,8 @@ def ydf(table: Table, depth: int | None, criterion: str) -> Fitted:
     plain = dict.fromkeys(table.X.select_dtypes("category"), object)
     model = learner.train(table.X.astype(plain).assign(y=table.y), verbose=0)
     return Fitted(
-        lambda: (model.num_nodes() + 1) // 2, lambda X: model.predict(X.astype(plain)) > 0.5
+        lambda: (model.num_nodes() + 1) // 2,
+        lambda X: model.predict(X.astype(plain), use_slow_engine=True) > 0.5,
     )
 
 

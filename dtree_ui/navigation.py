@@ -28,7 +28,7 @@ _STYLE = """<style>
 [data-testid="stHeader"] { background: none; pointer-events: none; }
 [data-testid="stHeader"] * { pointer-events: none; }
 [data-testid="stHeader"] button, [data-testid="stHeader"] a { pointer-events: auto; }
-[data-testid="stSidebar"][aria-expanded="true"] { min-width: 205px; max-width: 205px; }
+[data-testid="stSidebar"][data-collapsed="false"] { max-width: 205px; }
 h1 { padding: 0.2rem 0 0.5rem !important; }
 </style>"""
 

@@ -7,12 +7,16 @@ import streamlit as st
 
 from dtree_core.selection.scores import Score
 
+#: From this height on, Streamlit wraps the text of a cell.
+WRAPPING_ROWS = 62
+
 
 def share_column(label: str, meaning: str | None = None) -> Any:
     return st.column_config.NumberColumn(label, help=meaning, format="percent", step=0.001)
 
 
-def number_column(label: str, meaning: str | None = None, style: str = "%.4g") -> Any:
+def number_column(label: str, meaning: str | None = None, style: str | None = None) -> Any:
+    """With no style, `show_table` chooses one."""
     return st.column_config.NumberColumn(label, help=meaning, format=style)
 
 
@@ -22,7 +26,11 @@ def score_column(label: str, score: Score) -> Any:
 
 def show_table(table: pd.DataFrame, columns: dict[str, Any], **options: Any) -> None:
     """Shares are rounded here, because Streamlit cuts them short."""
-    settings = {n: c.get("type_config") or {} for n, c in columns.items() if isinstance(c, dict)}
-    shares = {name: 3 for name, each in settings.items() if each.get("format") == "percent"}
+    for name in (name for name in table if isinstance(columns.get(name), dict)):
+        settings = columns[name].get("type_config") or {}
+        if settings.get("format") == "percent":
+            table = table.round({name: 3})
+        elif settings.get("type") == "number" and not settings.get("format"):
+            settings["format"] = "%,.0f" if table[name].abs().max() >= 10_000 else "%.4g"
     options = {"hide_index": True, "placeholder": "–", **options}
-    st.dataframe(table.round(shares), column_config=columns, **options)
+    st.dataframe(table, column_config=columns, **options)

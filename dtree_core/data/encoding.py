@@ -162,7 +162,7 @@ def _describe(name: str, values: pd.Series, read_as: dict[str, Any]) -> Column:
                 f"In column {name!r}, each argument must be a string, a date or a number: {error}."
             ) from error
     texts = map(level_text, levels if kind is Kind.ORDINAL else _sorted(levels))
-    lists = {key: tuple(read_as.get(key, ())) for key in ("blanks", "trimmings")}
+    lists: dict[str, Any] = {key: tuple(read_as.get(key, ())) for key in ("blanks", "trimmings")}
     reading = Reading(**read_as | lists)
     return Column(name, kind, tuple(dict.fromkeys(texts)), bool(values.hasnans), reading)
 

@@ -15,31 +15,54 @@ THREADED_CELLS = 100_000
 
 
 def sort_columns(columns: np.ndarray) -> np.ndarray:
-    """(n_features, n_rows) entries."""
+    """(n_features, n_rows) entries.
+
+    Sorting integers is several times as fast as `argsort`, so each row's number is packed under
+    the leading bits of its value. Values that share those bits are then put right.
+    """
     order = np.empty(columns.shape, dtype=np.uint32)
+    row_mask = np.uint64(2 ** columns.shape[1].bit_length() - 1)
 
     def sort(feature: int) -> None:
-        values = columns[feature]
-        blank = np.isnan(values)
-        if blank.any():  # NumPy's vectorised sort gives way to a far slower one on NaN.
-            known = np.flatnonzero(~blank)
-            rows = np.concatenate([known[np.argsort(values[known])], np.flatnonzero(blank)])
-        else:
-            rows = np.argsort(values)
-        _write_entries(frozen(values, np.float64), rows, order[feature])
+        values = frozen(columns[feature], np.float64)
+        keys = np.empty(len(values), dtype=np.uint64)
+        _pack(values, values.view(np.uint64), row_mask, keys)
+        keys.sort()
+        if not _write_entries(values, keys, row_mask, order[feature]):
+            _write_entries(values, np.argsort(values).astype(np.uint64), row_mask, order[feature])
 
     in_threads(sort, range(len(columns)), worthwhile=columns.size >= THREADED_CELLS)
     return order
 
 
 @kernel
-def _write_entries(values: np.ndarray, rows: np.ndarray, entries: np.ndarray) -> None:
-    previous = -np.inf
-    for i in range(len(rows)):
-        value = values[rows[i]]
-        starts = (value != previous) & (previous == previous)
-        entries[i] = rows[i] << 1 | starts
-        previous = value
+def _pack(values: np.ndarray, bits: np.ndarray, row_mask: np.uint64, keys: np.ndarray) -> None:
+    """Flipping a float's sign bit, or every bit of a negative one, makes it sort as an integer."""
+    sign, every = np.uint64(1 << 63), ~np.uint64(0)
+    for row in range(len(values)):
+        key = ~bits[row] if values[row] < 0 else bits[row] | sign
+        keys[row] = (every if np.isnan(values[row]) else key) & ~row_mask | np.uint64(row)
+
+
+@kernel
+def _write_entries(
+    values: np.ndarray, keys: np.ndarray, row_mask: np.uint64, entries: np.ndarray
+) -> bool:
+    """False if the keys leave too much out of order to mend by insertion."""
+    moves_left = 2 * len(keys)
+    for i in range(len(keys)):
+        row, slot, starts = keys[i] & row_mask, i, True
+        while slot and keys[slot - 1] ^ keys[i] <= row_mask:
+            before = values[entries[slot - 1] >> 1]
+            if not before > values[row]:
+                starts = before < values[row] or (np.isnan(values[row]) and not np.isnan(before))
+                break
+            entries[slot] = entries[slot - 1]
+            slot, moves_left = slot - 1, moves_left - 1
+        if moves_left < 0:
+            return False
+        entries[slot] = row << np.uint64(1) | np.uint64(starts)
+    return True
 
 
 def filter_order(order: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -127,7 +127,7 @@ def _spread(known: pd.Series, n_distinct: int, n_bars: int) -> tuple[list[int], 
     def text(number: float, digits: int = 6) -> str:
         if is_date:
             return str(np.datetime64(int(number), "us").astype("datetime64[D]"))
-        return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.{digits}g}"
+        return f"{number:,.0f}" if 10_000 <= abs(number) < 1e15 else f"{number:.{digits}g}"
 
     numbers = numbers[np.isfinite(numbers)]
     if not len(numbers):
@@ -139,7 +139,7 @@ def _spread(known: pd.Series, n_distinct: int, n_bars: int) -> tuple[list[int], 
         return counts.tolist(), [text(number) for number in distinct], summary
     edges = np.linspace(low, high, n_bars + 1)
     counts = np.bincount(np.searchsorted(edges[1:-1], numbers, side="right"), minlength=n_bars)
-    labels = [f"{text(edges[i], 3)} to {text(edges[i + 1], 3)}" for i in range(n_bars)]
+    labels = [f"{text(edges[i], 4)} to {text(edges[i + 1], 4)}" for i in range(n_bars)]
     return counts.tolist(), labels, summary
 
 

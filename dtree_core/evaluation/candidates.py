@@ -191,7 +191,7 @@ def _stump(data: Dataset, feature: int, criterion: str) -> Tree:
 
 
 def column_gains(data: Dataset) -> pd.DataFrame:
-    """Each column's best gain under each criterion, one row per column.
+    """One row per column: its best gain by each criterion. Squared error's is in RMSE.
 
     Classification adds `gain_ratio`: the information gain of the best split by entropy, over the
     entropy of that split's two sizes.
@@ -200,6 +200,8 @@ def column_gains(data: Dataset) -> pd.DataFrame:
     def gains(feature: int) -> dict[str, float]:
         stumps = {name: _stump(data, feature, name) for name in criteria_for(data.task)}
         row = {name: float(stump.gains[0]) for name, stump in stumps.items()}
+        if variance := row.get("squared_error") and stumps["squared_error"].nodes.impurity[0]:
+            row["squared_error"] = variance**0.5 - max(variance - row["squared_error"], 0) ** 0.5
         if "entropy" in row:
             split_information = (
                 float(entropy(stumps["entropy"].nodes.weight[1:])) if row["entropy"] else 1

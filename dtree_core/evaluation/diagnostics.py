@@ -43,3 +43,10 @@ def threshold_curves(data: Dataset, probabilities: np.ndarray, k: int) -> dict[s
 
 def r_squared(data: Dataset, answers: np.ndarray) -> float:
     return float(metrics.r2_score(data.y, answers))
+
+
+def mean_costs(data: Dataset, answers: np.ndarray, costs: np.ndarray) -> tuple[float, float]:
+    """The cost per row of these answers, and of the cheapest answer given to every row."""
+    return float(costs[answers, data.y].mean()), float(
+        (costs @ data.class_weights()).min() / data.n_rows
+    )

@@ -33,7 +33,7 @@ def leaves_table(tree: Tree, test: Dataset | None = None) -> pd.DataFrame:
     answers, n_rows = tree.node_answers[leaves], nodes.n_rows[leaves]
     table = {
         "node": nodes.id[leaves],
-        "rule": [rule_text(conditions, tree.schema, most=12) for conditions in rules.values()],
+        "rule": [rule_text(conditions, tree.schema, most=4) for conditions in rules.values()],
         "rows": n_rows,
     }
     if tree.schema.classes:

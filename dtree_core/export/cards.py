@@ -42,7 +42,7 @@ class Card:
     column: str
     comparison: str
     answer: str
-    #: The answer's probability, or "mean" or "median".
+    #: The answer's share of the node, or "mean" or "median".
     qualifier: str
     colour: str
     rows: str
@@ -94,7 +94,8 @@ class Cards:
         name = CRITERION_NAMES[tree.criterion]
         rows = wording.counted(nodes.n_rows[node], "row")
         if self.schema.classes:
-            qualifier = f"{nodes.value[node, answer]:.0%}"
+            weights = nodes.class_weights[node] if nodes.weight[node] else nodes.value[node]
+            qualifier = f"{weights[answer] / weights.sum():.0%}{' of weight' * self.weighted}"
             counts, bar, by_class = self._class_mix(node)
         else:
             qualifier = "median" if tree.criterion == "absolute_error" else "mean"

@@ -89,7 +89,9 @@ def draw_tiny_node(cards: Cards, node: int) -> Drawing:
 def _heading(card: Card, room: float) -> str:
     """A test node leads with its question, and a leaf with its answer."""
     if not card.column:
-        answer = _cut_before(card.answer, card.qualifier, room, 13, bold=True)
+        answer = _cut_before(
+            card.answer, f"({card.qualifier.replace(' of weight', ' wt')})", room, 13, bold=True
+        )
         return text(answer, 0, 17, 13, bold=True) + _ends(card.rows, card.name, 32, room, 11)
     # A long threshold is left to the edges, which say it too.
     short = width_of(card.comparison, 13, bold=True) < room / 2
@@ -144,7 +146,7 @@ def _edge_label(edge: Edge, room: float) -> str:
 
 def _label_lines(edge: Edge, room: float) -> list[str]:
     """As many levels as two lines hold, then a count of the rest."""
-    blank = f"or {edge.blank}" if edge.blank and edge.parts else edge.blank
+    blank = f"(or {edge.blank})" if edge.blank and edge.parts else edge.blank
     for most in range(min(len(edge.parts), 12), 0, -1):
         words = f"{joined(edge.parts, most=most)} {blank}".split()
         lines = [""]

@@ -12,6 +12,8 @@ from dtree_core.models.wording import exact_text, number_text
 HEIGHT = 58
 _PLOT = 45
 _BINS, _MOST_BARS, _MOST_DOTS, _MOST_ROWS = 22, 12, 70, 20_000
+#: Up to this many distinct values, each gets a bar: equal bins would hold unequal numbers of them.
+_MOST_SINGLE_BARS = 45
 _GREY = "#8a8f98"
 
 
@@ -103,7 +105,11 @@ class Sketches:
             element("path", d=outline, fill=self.cards.colour_of(answer))
             + _axis(width)
             + element("path", d=f"M{centre:.1f} -2V{_PLOT + 2}", class_="rule")
-            + _end_labels(number_text(self.y_range[0]), number_text(self.y_range[1]), width)
+            + _end_labels(
+                number_text(self.y_range[0]),
+                number_text(self.y_range[1]) + "+" * bool(np.any(y > self.y_range[1])),
+                width,
+            )
         )
 
 
@@ -115,15 +121,18 @@ def _place_numbers(values: np.ndarray, split: Split, column: Column, width: floa
     """Bars break at the cuts, so that none holds rows from both sides. Blanks get the last bar."""
     blank = np.isnan(values)
     room = width - 16 * bool(blank.any())
-    low, high = _span(values[~blank], *split.cuts)
     distinct = np.unique(values[~blank])
+    low, high = _span(
+        distinct if len(distinct) <= _MOST_SINGLE_BARS else values[~blank], *split.cuts
+    )
     shown_ends = (max(low, distinct[0]), min(high, distinct[-1])) if len(distinct) else (low, high)
-    if 1 < len(distinct) <= _BINS:
-        half = max(np.diff(distinct).min(), (high - low) / _BINS) / 2
+    few = len(distinct) <= _MOST_SINGLE_BARS
+    if few and len(distinct) > 1:
+        half = max(np.diff(distinct).min(), (high - low) / _MOST_SINGLE_BARS) / 2
         low, high = low - half, high + half
     cuts = np.interp(split.cuts, [low, high], [0, room]).tolist()
     ends = [0.0, *cuts, room]
-    n_bins = min(_BINS, max(len(distinct), 2))
+    n_bins = max(len(distinct), 2) if few else _BINS
     stretches = list(zip(split.branch_of, ends, ends[1:], strict=False))
     edges = np.unique(
         np.concatenate(
@@ -136,7 +145,8 @@ def _place_numbers(values: np.ndarray, split: Split, column: Column, width: floa
         names = [exact_text(np.floor(end), column)[:10] for end in shown_ends]
     else:
         names = [number_text(end) for end in shown_ends]
-    labels = _end_labels(names[0], names[1], room)
+    more = "+" * bool(len(distinct) and distinct[-1] > high)  # The last bar holds the far tail.
+    labels = _end_labels(names[0], names[1] + more, room)
     if blank.any():
         bars = np.vstack([bars, [width - 10, width]])
         labels += text("?", width - 5, HEIGHT - 2, 9, anchor="middle", soft=True)

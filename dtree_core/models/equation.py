@@ -3,7 +3,7 @@
 from dtree_core.data.schema import Schema
 from dtree_core.models.mars import Factor, Mars, Term
 from dtree_core.models.split import BLANK
-from dtree_core.models.wording import exact_text
+from dtree_core.models.wording import exact_text, number_text
 
 
 def factor_text(factor: Factor, schema: Schema) -> str:
@@ -34,7 +34,7 @@ def equation_lines(model: Mars, response: int, *, exact: bool = False) -> list[s
     for term, coefficient in zip(
         model.terms, model.coefficients[:, response].tolist(), strict=True
     ):
-        size = repr(abs(coefficient)) if exact else f"{abs(coefficient):.4g}"
+        size = repr(abs(coefficient)) if exact else number_text(abs(coefficient), 4)
         product = " × ".join(filter(None, [size, term_text(term, model.schema)]))
         lines.append(f"  {'−' if coefficient < 0 else '+'} {product}")
     return lines

@@ -1,10 +1,10 @@
-"""The one router. Predictions, paths and a node's rows all come from `branch_taken`."""
+"""The one router. Predictions, paths and a node's rows all come from here."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dtree_core.compiled import inner, kernel
+from dtree_core.compiled import inlined, inner, kernel
 from dtree_core.models.split import BLANK
 
 
@@ -25,6 +25,7 @@ class Routes(NamedTuple):
     blank_share: np.ndarray
 
 
+_BLOCK = 256
 ROUTE_TYPES = (np.int32, np.int32, np.bool_, np.int32, np.float64, np.int32, np.float64)
 
 
@@ -96,3 +97,46 @@ def _walk(
             n_waiting -= 1
             node, share = waiting[n_waiting], waiting_share[n_waiting]
     return n_arrivals
+
+
+@kernel
+def route_whole(routes: Routes, columns: np.ndarray) -> np.ndarray:
+    """Each row's leaf, in a tree that shares out no blank.
+
+    A block of rows descends one level at a time, so that their memory reads overlap.
+    """
+    at = np.zeros(columns.shape[1], np.int32)
+    _descend(routes, columns, at, np.empty(_BLOCK, np.uint64))
+    return at
+
+
+@inner
+def _descend(routes: Routes, columns: np.ndarray, at: np.ndarray, moving: np.ndarray) -> None:
+    n_rows = len(at)
+    for start in range(0, n_rows if routes.feature[0] >= 0 else 0, _BLOCK):
+        n_moving = min(_BLOCK, n_rows - start)
+        for i in range(n_moving):
+            moving[i] = start + i
+        while n_moving:
+            n_left = 0
+            for i in range(n_moving):
+                row = moving[i]
+                node = np.uint64(at[row])
+                child = _next_node(routes, node, columns[np.uint64(routes.feature[node]), row])
+                at[row], moving[n_left] = child, row
+                n_left += routes.feature[np.uint64(child)] >= 0
+            n_moving = n_left
+
+
+@inlined
+def _next_node(routes: Routes, node: Any, value: float) -> int:
+    first, key = routes.child_start[node], np.uint64(routes.key_start[node])
+    is_threshold = routes.key_start[node + np.uint64(1)] - routes.key_start[node] == 2
+    if is_threshold and not routes.by_level[node] and not np.isnan(value):
+        return first + routes.branch_of[key + np.uint64(value > routes.keys[key])]
+    branch = branch_taken(routes, int(np.int64(node)), value)
+    if branch != BLANK:
+        return first + branch
+    while routes.blank_share[first] == 0:
+        first += 1
+    return first

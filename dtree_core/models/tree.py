@@ -11,7 +11,7 @@ import numpy as np
 from dtree_core.compiled import frozen
 from dtree_core.errors import DataError
 from dtree_core.models.model import Model, checked_model
-from dtree_core.models.routing import ROUTE_TYPES, Routes, route
+from dtree_core.models.routing import ROUTE_TYPES, Routes, route, route_whole
 from dtree_core.models.split import Split
 
 
@@ -205,7 +205,16 @@ class Tree(Model):
         return credit / (credit.sum() or 1.0)
 
     def arrivals(self, columns: np.ndarray) -> Arrivals:
-        return Arrivals(*route(self.routes, frozen(columns, np.float64)))
+        columns, n_rows = frozen(columns, np.float64), columns.shape[1]
+        if self.blends:
+            return Arrivals(*route(self.routes, columns))
+        rows = np.arange(n_rows, dtype=np.int32)
+        return Arrivals(rows, route_whole(self.routes, columns), np.ones(n_rows))
+
+    def answers(self, columns: np.ndarray) -> np.ndarray:
+        if self.blends:
+            return super().answers(columns)
+        return self.node_answers[self.arrivals(columns).leaves]
 
     def shares_at(self, node: int, columns: np.ndarray) -> np.ndarray:
         """How much of each row passes through a node: 0, 1, or a fraction between."""

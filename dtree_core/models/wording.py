@@ -41,7 +41,7 @@ def exact_text(value: float, column: Column) -> str:
 def number_text(value: float, digits: int = 3) -> str:
     """A measurement, rounded for reading."""
     if 10 ** (digits - 1) <= abs(value) < 1e12:
-        return f"{value:,.0f}"
+        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"  # Years take no comma.
     return f"{value + 0.0:.{digits}g}"
 
 
@@ -108,6 +108,12 @@ def known_phrase(condition: Condition, column: Column, most: int | None = None) 
     if condition.levels is not None:
         if len(condition.levels) == len(column.levels) and not condition.blank_share:
             return "not missing"
+        n_others = len(column.levels) - len(condition.levels)
+        if most and 0 < n_others <= min(most, len(condition.levels) - 2) and len(column.levels) > 4:
+            others = frozenset(range(len(column.levels))) - condition.levels
+            return (
+                f"anything but ({joined(level_names(replace(condition, levels=others), column))})"
+            )
         return joined(level_names(condition, column), most=most)
     signs = ("after", "up to") if column.kind is Kind.DATE else (">", "≤")
     ends = zip(signs, (condition.low, condition.high), strict=True)

@@ -46,7 +46,10 @@ def _ask_c50(form: Form, study: Study) -> None:
     form.switch("global_pruning", "Global pruning", help="A last pass over the whole tree.")
     form.switch("winnow", "Winnow", help="First drop the columns that do not help.")
     wanted = form.switch("has_costs", "Some errors cost more", form.old["costs"] is not None)
-    form.new["costs"] = _ask_costs(form, study.train.schema.class_names) if wanted else None
+    costs = _ask_costs(form, study.train.schema.class_names) if wanted else None
+    form.new["costs"] = (
+        None if np.array_equal(costs or [], 1 - np.eye(study.train.n_classes)) else costs
+    )
 
 
 def _ask_costs(form: Form, names: list[str]) -> list[list[float]]:

@@ -119,14 +119,20 @@ def _add_histogram(chart: go.Figure, data: Dataset, feature: int) -> None:
             )
 
 
+def _side_text(own: list[str], others: list[str]) -> str:
+    if 0 < len(others) < len(own) - 1:
+        return f"All but {len(others)}: {joined(others, most=3)}"
+    return f"{len(own)}: " * (len(own) > 2) + joined(own, most=3)
+
+
 def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) -> go.Figure:
     """Each grouping's gains, beside the classes of the rows that it sends left."""
     data, first = candidates.data, next(iter(candidates.verdicts))
     levels = np.array(data.schema.features[candidates.feature].levels, dtype=object)
     order = np.argsort(-candidates.verdicts[first].gains, kind="stable")[:_MOST_GROUPINGS].tolist()
     order = list(dict.fromkeys([*order, chosen, *(v.best for v in candidates.verdicts.values())]))
-    sides = (levels[candidates.keys[members[i]].astype(int)].tolist() for i in order)
-    lefts = [f"{len(side)} values: " * (len(side) > 3) + joined(side, most=3) for side in sides]
+    present = levels[candidates.keys.astype(int)]
+    lefts = [_side_text(present[members[i]].tolist(), present[~members[i]].tolist()) for i in order]
     chart = figure("Gain (★ best)", "Left side", height=max(300, 80 + 22 * len(order)))
     for name, verdicts in candidates.verdicts.items():
         best = np.equal(order, verdicts.best) & verdicts.gains.any()

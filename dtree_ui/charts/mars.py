@@ -12,10 +12,13 @@ from dtree_ui.text import plotly_text
 
 
 def _placed(column: Column, steps: np.ndarray) -> tuple[np.ndarray, dict]:
-    axis = {"title": plotly_text(column.name, 36)}
+    axis: dict = {"title": plotly_text(column.name, 36)}
     if not column.is_categorical:
         return on_axis(steps, column), axis
     names = ["(blank)" if np.isnan(code) else column.levels[int(code)] for code in steps]
+    axis |= (
+        {"tickangle": -35 * (len(names) > 3), "range": [-0.5, len(names) - 0.5]} if names else {}
+    )
     return np.arange(len(steps)), axis | named_ticks([plotly_text(name, 12) for name in names])
 
 

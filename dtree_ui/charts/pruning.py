@@ -92,7 +92,7 @@ def score_curves(
     return chart.update_layout(
         hoverdistance=-1,
         clickmode="event+select",
-        legend={"font_size": 11, "x": 0, "xref": "container"},
+        legend={"font_size": 11, "x": 0},
     )
 
 

@@ -41,7 +41,12 @@ def _bar(explanation: str) -> Any:
 
 
 def _preview(text: str, language: str | None) -> None:
-    st.code(text[:PREVIEW], language, height=440 if text.count("\n") > 18 else "content")
+    st.code(
+        text[:PREVIEW],
+        language,
+        height=440 if text.count("\n") > 18 else "content",
+        wrap_lines=not language,
+    )
     if len(text) > PREVIEW:
         st.caption("This is only the start. The download holds all of it.")
 

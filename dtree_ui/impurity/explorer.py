@@ -13,7 +13,7 @@ from dtree_core.models.conditions import path_conditions
 from dtree_core.models.measuring import as_trained
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import counted, joined, rule_text, split_text
+from dtree_core.models.wording import counted, joined, number_text, rule_text, split_text
 from dtree_ui import jobs, state
 from dtree_ui.charts import impurity as charts
 from dtree_ui.charts.style import sample_of, show_chart
@@ -151,9 +151,8 @@ def _show_ranking(gains: pd.DataFrame, names: list[str]) -> None:
     )
     table = pd.DataFrame({"Column": names})
     for measure in gains:
-        name = "Squared error" if measure == "squared_error" else _MEASURES[measure]
-        table[name] = [
-            f"#{rank:.0f}  ({gain:.4g})" if rank > 0 else "no gain"
+        table[_MEASURES[measure]] = [
+            f"#{rank:.0f}  ({number_text(gain, 4)})" if rank > 0 else "no gain"
             for rank, gain in zip(ranks[measure], gains[measure], strict=True)
         ]
     table["Ranks"] = np.where(ranks.nunique(axis=1) > 1, "≠ differ", "agree")

@@ -20,6 +20,7 @@ from dtree_core.models.tree import Nodes, Tree
 from dtree_ui import jobs, state
 from dtree_ui.inspector.editor import show_editor
 from dtree_ui.navigation import link
+from dtree_ui.tables import WRAPPING_ROWS, number_column, show_table
 from dtree_ui.text import in_sentence
 
 SHOWN_RIVALS, SHOWN_ROWS = 8, 500
@@ -115,14 +116,13 @@ def _show_rivals(tree: Tree, node: int, rivals: list[Rival], rows: Dataset) -> N
     columns = {
         "Split": st.column_config.TextColumn(width=175),
         " ": st.column_config.TextColumn(width=45),
-        "Gain": st.column_config.NumberColumn(format="%.3g"),
+        "Gain": number_column("Gain"),
     }
-    st.dataframe(
+    show_table(
         table.head(SHOWN_RIVALS),
-        hide_index=True,
-        column_config=columns,
-        row_height=46,
-        height=min(330, 37 + 46 * len(table)),
+        columns,
+        row_height=WRAPPING_ROWS,
+        height=min(340, 38 + WRAPPING_ROWS * len(table)),
     )
     st.caption(
         f"Each column's best two-way split, by {in_sentence(CRITERION_NAMES[tree.criterion])}."

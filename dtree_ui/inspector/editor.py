@@ -18,7 +18,7 @@ from dtree_core.evaluation.segments import Rival
 from dtree_core.models.measuring import as_trained
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import split_text
+from dtree_core.models.wording import number_text, split_text
 from dtree_ui import jobs, state
 from dtree_ui.text import md
 
@@ -76,7 +76,7 @@ def _grow(fit: Fit, depth: int, rows: Dataset) -> Any:
 
 
 def _ask_rival(rivals: list[Rival], rows: Dataset, key: str) -> Callable[[], Split] | None:
-    labels = [f"{split_text(r.split, rows.schema)} (gain {r.gain:.3g})" for r in rivals]
+    labels = [f"{split_text(r.split, rows.schema)} (gain {number_text(r.gain)})" for r in rivals]
     chosen = st.selectbox("Split", range(len(rivals)), 0, labels.__getitem__, key=f"{key}_rival")
     return (lambda: rivals[chosen].split) if rivals else None
 

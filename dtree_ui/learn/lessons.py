@@ -23,7 +23,7 @@ def reading() -> None:
     tree, data = hiring.tree(), hiring.study().train
     left, right = st.columns([2, 3])
     left.markdown(
-        f"A tree learnt from {data.n_rows} applicants who was hired. Start at the **root**, answer "
+        f"This tree predicts hiring from {data.n_rows} applicants. Start at the **root**, answer "
         "each **node**'s question, and follow that **branch** until a **leaf** gives the answer. "
         f"The **depth** is the most questions on the way: here, {tree.depth}."
     )

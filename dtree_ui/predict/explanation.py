@@ -30,7 +30,11 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
     with st.container(border=True, gap="xxsmall"):
         st.subheader(md(f"{schema.target}: {answer_text(answer, schema)}"), anchor=False)
         likeliest = np.argsort(-outputs[0], kind="stable")[: min(MOST_CLASSES, len(schema.classes))]
-        facts = [f"{schema.class_names[k]} {outputs[0, k]:.1%}" for k in likeliest if outputs[0, k]]
+        facts = [
+            f"{schema.class_names[k]}: {outputs[0, k]:.1%}" for k in likeliest if outputs[0, k]
+        ]
+        weighted = bool(fit and fit.estimator.get_params().get("class_weight"))
+        facts += ["as if the classes were equally common"] * weighted
         facts += ["chosen for its least expected cost"] * (model.costs is not None)
         facts += [f"in the table it is {actual}"] * (actual is not None)
         if facts:
@@ -90,7 +94,7 @@ def _show_changes(tree: Tree, row: np.ndarray, fit: Fit | None) -> None:
 def _show_fired(model: RuleSet, row: np.ndarray) -> None:
     if fired := explanation.fired_rules(model, row):
         st.text(f"This row meets {counted(len(fired), 'rule')}. Each votes with its confidence.")
-        rules.show_briefly(model, 60 + 46 * min(len(fired), 8), fired)
+        rules.show_briefly(model, 40 + 62 * min(len(fired), 7), fired)
     else:
         st.text("This row meets no rule, so it gets the default class.")
 

@@ -11,6 +11,7 @@ from dtree_core.data.encoding import encode_rows
 from dtree_core.data.schema import DAY, Column, Kind, level_text
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
+from dtree_core.models.wording import number_text
 from dtree_ui import jobs, state
 from dtree_ui.text import md
 
@@ -32,7 +33,8 @@ def ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray, str | None]:
         if number:
             start = encode_rows(frame.iloc[[number - 1]], features)[0][:, 0].copy()
             target = frame[model.schema.target].iloc[number - 1]
-            actual = None if pd.isna(target) else level_text(target)
+            if not pd.isna(target):
+                actual = level_text(target) if model.schema.classes else number_text(target, 6)
     prefix = state.key(f"field_{number}_{0 if fit else state.workspace().revision}")
     credit = jobs.remember("importances", model, model.importances)
     order, row = np.argsort(-credit, kind="stable").tolist(), start.copy()

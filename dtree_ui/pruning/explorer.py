@@ -62,7 +62,10 @@ def _explore(method: Method, scored: Scored, fit: Fit, key: str) -> None:
         if "gcv" in table:
             show_chart(_against(scored, "gcv", row))
         show_model(pruned.model, scored.curve.uncut(point))
-    st.caption(f"{method.explanation} The band is one standard error. Test rows choose nothing.")
+    st.caption(
+        f"{method.explanation} The band is one standard error, and test rows choose nothing. Each "
+        "point fixes the size in advance, so its score can differ from a nested one on Train."
+    )
     _show_table(scored, method, row)
 
 

@@ -38,7 +38,7 @@ def show_model(model: Model, uncut: Model) -> None:
         pair = {"Unpruned": uncut, "Pruned": model}
         for slot, (name, tree) in zip(st.columns(2), pair.items(), strict=True):
             with slot.container(gap="xxsmall"):
-                st.caption(name)
+                st.caption(f"{name}: {counted(tree.n_leaves, *tree.unit)}")
                 show_tree(tree, key=name, height=HEIGHT - 24, small=True)
 
 

@@ -90,7 +90,24 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
     )
     if isinstance(model, Tree) and model.n_nodes == 1 and model.nodes.stop[0] != Stop.PURE:
         return f"{text} The tree is a single leaf: {why_leaf(model, 0)}."
-    return text if beats_score(value, baseline, score) else f"{text} It does not beat the baseline."
+    if (costs := fit.estimator.get_params().get("costs")) is not None:
+        own, least = diagnostics.mean_costs(study.reporting, fit.reported_answers, np.array(costs))
+        rows_name = "test" if study.test else "training"
+        return (
+            f"{text} It aims at a low cost instead: {number_text(own)} per "
+            f"{rows_name} row, against "
+            f"{number_text(least)} for the cheapest single answer."
+        )
+    if not beats_score(value, baseline, score):
+        return f"{text} It does not beat the baseline."
+    tested = fit.test_score(score)
+    if (
+        study.test
+        and tested is not None
+        and not beats_score(tested, baseline_score(study.train, study.test, score), score)
+    ):
+        return f"{text} On the test rows, though, it does not beat the baseline."
+    return text
 
 
 def _footnote(fit: Fit, score: Score) -> str:
@@ -99,6 +116,8 @@ def _footnote(fit: Fit, score: Score) -> str:
         notes.append("Nested: each fold chose the tree's size afresh, so the score is fair.")
     if fit.cv and fit.cv.optimistic:
         notes.append("Optimistic: the same folds chose the size, so trust the test score more.")
+    if fit.study.test:
+        notes += [f"Test rows: {doubt}" for doubt in fit.model.doubts(fit.study.test.columns)[:2]]
     if fit.study.n_dropped:
         notes.append(f"Dropped for having no target: {counted(fit.study.n_dropped, 'row')}.")
     if not score.higher_is_better:

@@ -58,7 +58,7 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
     if fit.cv and weaknesses.overfits(fit):
         message = (
             f"The model overfits: {score_text(fit.train_score(score), score)} in training, "
-            f"but {score_text(fit.cv.summary(score)[0], score)} on rows that it has not seen."
+            f"but {score_text(fit.cv.summary(score)[0], score)} in cross-validation."
         )
         if _warn(message, "Prune it", "overfit"):
             st.switch_page("pages/pruning.py")

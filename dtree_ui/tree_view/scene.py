@@ -129,8 +129,9 @@ class Scene:
         if not cards.schema.classes:
             return "" if self.sketches else "Bar: the answer ± its error"
         counts = "Counts follow this order" if len(cards.colours) <= LISTED_CLASSES else ""
-        weights = "Percentages use weights; counts are rows" if cards.weighted else ""
-        return ". ".join(part for part in (counts, weights) if part)
+        weights = "wt: by class weight. Counts are rows" if cards.weighted else ""
+        costs = "Answers have the least expected cost" if cards.tree.costs is not None else ""
+        return ". ".join(part for part in (counts, weights, costs) if part)
 
 
 def _positions(numbers: np.ndarray, among: np.ndarray) -> np.ndarray:

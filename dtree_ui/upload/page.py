@@ -220,7 +220,7 @@ def _summary(choice: Choice) -> str:
     target = choice.columns[choice.target]
     if choice.task is Task.CLASSIFICATION:
         shares = values.value_counts(normalize=True)
-        spread = ", ".join(f"{level_text(k)} {share:.0%}" for k, share in shares.head(4).items())
+        spread = ", ".join(f"{level_text(k)}: {share:.0%}" for k, share in shares.head(4).items())
         spread += f" and {len(shares) - 4} more" if len(shares) > 4 else ""
     else:
         spread = target.summary

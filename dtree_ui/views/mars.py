@@ -14,6 +14,7 @@ from dtree_ui import state
 from dtree_ui.charts import mars as charts
 from dtree_ui.charts.scores import importance
 from dtree_ui.charts.style import show_chart
+from dtree_ui.tables import number_column, show_table
 
 MOST_CURVES = 12
 
@@ -80,8 +81,8 @@ def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
             "[condition] is 1 if it holds and 0 if not. max(0, …) is a hinge: flat up to its knot."
         )
     table = rules_table(model)
-    formats = {name: st.column_config.NumberColumn(format="%.4g") for name in table.columns[1:]}
-    terms.dataframe(table, hide_index=True, column_config=formats)
+    with terms:
+        show_table(table, {name: number_column(name, style="%.6g") for name in table.columns[1:]})
     if credit.any():
         with weights:
             show_chart(importance(names, credit))

@@ -17,7 +17,7 @@ from dtree_ui import jobs, state
 from dtree_ui.charts.icicle import icicle
 from dtree_ui.charts.regions import regions
 from dtree_ui.charts.style import show_chart
-from dtree_ui.tables import number_column, share_column, show_table
+from dtree_ui.tables import WRAPPING_ROWS, number_column, share_column, show_table
 
 
 def show_overviews(tree: Tree, fit: Fit | None) -> None:
@@ -48,12 +48,12 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
     interval = f"The 95% interval of the {'confidence' if classify else 'prediction'}."
     columns = {
         "node": "Node",
-        "rule": st.column_config.TextColumn("Rule", width=370),
+        "rule": st.column_config.TextColumn("Rule", width=400),
         "rows": number_column("Rows", style="%.7g"),
         "prediction": "Prediction" if classify else figure("Prediction"),
         "confidence": figure("Confidence", "The share of its rows in that class."),
-        "low": figure("From", interval),
-        "high": figure("To", interval),
+        "low": figure("95% from", interval),
+        "high": figure("95% to", interval),
         "lift": number_column("Lift", "As a multiple of the whole table's.", "%.2f"),
         "test_rows": number_column("Test rows", style="%.7g"),
         "test_score": figure("Test accuracy" if classify else "Test RMSE"),
@@ -61,7 +61,7 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
     show_table(
         table.round({"rows": 1, "test_rows": 1}),
         columns,
-        row_height=46,
+        row_height=WRAPPING_ROWS,
         key=key,
         on_select=select,
         selection_mode="single-row",

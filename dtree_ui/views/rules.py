@@ -11,7 +11,7 @@ from dtree_core.export.rules import rules_table
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.wording import size_text
 from dtree_ui import jobs
-from dtree_ui.tables import number_column, share_column, show_table
+from dtree_ui.tables import WRAPPING_ROWS, number_column, share_column, show_table
 from dtree_ui.views.overviews import show_regions
 
 
@@ -26,15 +26,16 @@ def show_briefly(model: RuleSet, height: Any, rows: list[int] | None = None) -> 
         "Lift": number_column("Lift", "The confidence, over the class's share.", "%.2f"),
     }
     shown = table if rows is None else table.iloc[rows]
-    height = height if len(shown) <= 12 or height != "content" else 560
-    show_table(shown, columns, height=height, row_height=46)
+    height = height if len(shown) <= 8 or height != "content" else 560
+    show_table(shown, columns, height=height, row_height=WRAPPING_ROWS)
 
 
 def show_in_full(
     model: RuleSet, fit: Fit | None, bar: DeltaGenerator, *, editable: bool = True
 ) -> None:
     st.text(
-        f"The model is {size_text(model)}, not a tree. Rules can overlap, and each "
+        f"{'The model' if editable else 'This trial'} is {size_text(model)}, not a "
+        "tree. Rules can overlap, and each "
         "that a row meets "
         "votes with its confidence. With no rule, the answer is "
         f"{model.schema.class_names[model.default]}."

@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dtree_core import CARTClassifier, CARTRegressor
+from dtree_core.compiled import frozen
 from dtree_core.data.encoding import encode_rows
+from dtree_core.models.routing import route, route_whole
 from tests.strategies import tables
 
 
@@ -115,3 +117,12 @@ def test_twelve_levels_and_four_classes_are_searched_exhaustively():
         for left in list(every_left_side(X["level"]))[:-2:2]
     )
     assert np.sum(children.weight[1:] * children.impurity[1:]) == pytest.approx(least)
+
+
+@given(tables())
+def test_both_ways_of_routing_reach_the_same_leaves(table):
+    X, y, _ = table
+    tree = CARTClassifier().fit(X, y).model_
+    columns = np.array(tree._encode(X))
+    columns = frozen(np.where(np.arange(len(y)) % 3, columns, np.nan), np.float64)
+    assert route_whole(tree.routes, columns).tolist() == route(tree.routes, columns)[1].tolist()

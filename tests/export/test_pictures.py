@@ -48,7 +48,7 @@ def test_weights_are_not_passed_off_as_counts():
 
 def test_a_single_leaf_says_why():
     tree = tree_of([5] * 4, list("AAAB"))
-    assert "A 75%" in texts(to_svg(tree))
+    assert "A (75%)" in texts(to_svg(tree))
     assert "no column can divide" in why_leaf(tree, 0)
 
 

@@ -50,7 +50,7 @@ def test_an_example_brings_its_target_task_and_credit(app):
 def test_an_upload_is_summed_up(app):
     current = upload(app, STAFF)
     assert (current.target, current.features) == ("left", ["pay", "town"])
-    assert "(no 67%, yes 33%) from 2 columns, leaving out 1" in text(app)
+    assert "(no: 67%, yes: 33%) from 2 columns, leaving out 1" in text(app)
     assert "no left: 1 row" in text(app)
     assert "identifier" in app.data_editor[0].value["Values"][0]
 

@@ -70,6 +70,7 @@ def _target(data: Dataset, criterion: str, min_side_share: float) -> tuple[scans
         criterion=code,
         labels=frozen([] if code == scans.VARIANCE else data.y, np.int32),
         values=frozen(data.y if code == scans.VARIANCE else [], np.float64),
+        bits=frozen(data.y if data.n_classes == 2 else [], np.uint8),
         weights=data.weights,
         weighted=weighted,
         least_weight=float(data.weights.min()),

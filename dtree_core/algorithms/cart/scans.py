@@ -22,6 +22,8 @@ class Target(NamedTuple):
     #: Class codes, or for `VARIANCE` values. The other array is empty.
     labels: np.ndarray
     values: np.ndarray
+    #: The values again if they are 0 or 1, else empty. As bytes, a million stay in the cache.
+    bits: np.ndarray
     weights: np.ndarray
     #: False if every weight is 1, which spares the scans a lookup per row.
     weighted: bool
@@ -93,7 +95,8 @@ def clear(array: np.ndarray) -> None:
 
 @inlined
 def deviation_of(target: Target, node: Summary, row: int) -> float:
-    return weight_of(target, row) * (target.values[row] - node.mean - node.residue)
+    value = np.float64(target.bits[row]) if len(target.bits) else target.values[row]
+    return weight_of(target, row) * (value - node.mean - node.residue)
 
 
 @inlined

@@ -98,16 +98,12 @@ def _clean_numbers(cells: pa.ChunkedArray, habits: Habits) -> Typed | None:
         if "," not in proven_marks(numbers) and pc.any(pc.match_substring(cells, ",")).as_py():
             return None
         cells = pc.replace_substring(cells, ",", ".")
-    blank = pc.is_in(cells, _COMMON_BLANKS)
-    markers = [text for text in cells.filter(blank).unique().to_pylist() if text.strip()]
-    n_blank = pc.sum(blank).as_py()
-    try:
-        known = pc.if_else(blank, None, cells) if n_blank else cells
-        values = known.cast(pa.float64()).to_numpy()
-    except pa.ArrowInvalid:
-        return None
-    if np.isfinite(values).sum() != len(values) - n_blank:
-        return None
+    markers: list[str] = []
+    if (values := _finite_floats(cells)) is None:
+        blank = pc.is_in(cells, _COMMON_BLANKS)
+        markers = [text for text in cells.filter(blank).unique().to_pylist() if text.strip()]
+        if (values := _finite_floats(pc.if_else(blank, None, cells))) is None:
+            return None
     fractional = (values > np.floor(values)).any()
     if not fractional and pc.any(pc.match_substring_regex(cells, CODE)).as_py():
         return None
@@ -115,6 +111,15 @@ def _clean_numbers(cells: pa.ChunkedArray, habits: Habits) -> Typed | None:
     if decimal == "," and fractional:
         notes.append(_COMMA_NOTE)
     return Typed(_narrowed(values), Reading(blanks=tuple(markers), decimal=decimal), notes)
+
+
+def _finite_floats(cells: pa.ChunkedArray) -> np.ndarray | None:
+    """With NaN for the null cells, if all the others are finite numbers."""
+    try:
+        values = cells.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+    return values if np.isfinite(values).sum() == len(values) - cells.null_count else None
 
 
 def _narrowed(values: np.ndarray) -> np.ndarray:

@@ -77,8 +77,10 @@ def _name(separator: str) -> str:
 
 
 def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
+    # An accent may come anywhere, so all of a file that has one is looked at.
+    looked_at = _SAMPLE_BYTES if raw.isascii() else len(raw)
     encoding = (
-        chosen or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw))["encoding"]
+        chosen or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=looked_at)["encoding"]
     )
     if encoding is None:
         raise DataError(f"The file is not text. {_NOT_A_TABLE}")

@@ -15,7 +15,7 @@ from dtree_core.data.reading.columns import type_column
 from dtree_core.data.reading.formats import read_grid
 from dtree_core.data.reading.grid import tidy
 from dtree_core.data.reading.habits import find_habits
-from dtree_core.data.reading.wording import listed
+from dtree_core.data.reading.wording import GUESSED, listed
 from dtree_core.data.schema import READINGS, Kind, Reading, level_text
 from dtree_core.errors import DataError
 from dtree_core.work import in_threads
@@ -24,7 +24,7 @@ from dtree_core.work import in_threads
 KINDS = (Kind.NUMERIC.value, Kind.DATE.value, Kind.NOMINAL.value, "text")
 _THREADED_ROWS = 100_000
 _DATE_NAME = re.compile(r"date|day|time|birth|born|since|start|joined|created|jour|naiss", re.I)
-_DAY_COUNT_NOTE = "the numbers may be dates that lost their format. If so, read them as dates."
+_DAY_COUNT_NOTE = f"what may be dates were kept as numbers. {GUESSED}, read them as dates."
 
 
 @dataclass(frozen=True, eq=False)
