@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from dtree_core import CARTClassifier
+from dtree_core.compiled import is_compiling
 from dtree_core.errors import Cancelled
 from dtree_core.work import Monitor
 
@@ -84,8 +85,8 @@ def result(job: Job, name: str, message: str) -> Any:
 
 
 def progress_text(job: Job, message: str) -> str:
-    if not start_compiling().done():
-        return "Preparing the engine. This takes about ten seconds, the first time only…"
+    if is_compiling():
+        return "Preparing the engine. This can take twenty seconds, the first time only…"
     return f"{job.monitor.message or message}…"
 
 
