@@ -28,19 +28,27 @@ def release_memory() -> None:
 
 
 def _keep_tidy(server: Any) -> None:
-    """Streamlit drops an expired session only when its store is next read, which has no public
-    call and is safe only on the server's own loop."""
+    """Streamlit drops an expired session only when its store is next read, and even then holds the
+    last one that it served. It has no public call for either, and both need its own loop."""
+    known: dict[str, Any] = {}
 
-    async def count_sessions() -> int:
-        return server._session_mgr.num_sessions()
+    async def empty_expired() -> bool:
+        present = {info.session.id: info.session for info in server._session_mgr.list_sessions()}
+        expired = [known.pop(name) for name in known.keys() - present.keys()]
+        for session in expired:
+            session.shutdown()
+            session._session_state = type(session.session_state)()
+            session._fragment_storage.clear()
+        known.update(present)
+        return bool(expired)
 
-    n_before = 0
+    collections_due = 0
     while server.state is not runtime.RuntimeState.STOPPED:
-        n_now = asyncio.run_coroutine_threadsafe(
-            count_sessions(), server._get_async_objs().eventloop
-        ).result()
-        if n_now < n_before:
+        loop = server._get_async_objs().eventloop
+        if asyncio.run_coroutine_threadsafe(empty_expired(), loop).result():
+            collections_due = 2  # The second is for what their jobs held while they stopped.
+        if collections_due:
+            collections_due -= 1
             gc.collect()
-        n_before = n_now
         release_memory()
         time.sleep(INTERVAL)
