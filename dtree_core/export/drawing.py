@@ -148,7 +148,7 @@ def _label_lines(edge: Edge, room: float) -> list[str]:
     """As many levels as two lines hold, then a count of the rest."""
     blank = f"(or {edge.blank})" if edge.blank and edge.parts else edge.blank
     for most in range(min(len(edge.parts), 12), 0, -1):
-        words = f"{joined(edge.parts, most=most)} {blank}".split()
+        words = [*joined(edge.parts, most=most).split(), *filter(None, [blank])]
         lines = [""]
         for word in words:
             if lines[-1] and width_of(f"{lines[-1]} {word}", 11.5) > room:
