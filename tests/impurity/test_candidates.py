@@ -52,7 +52,10 @@ def test_every_candidate_is_scored_as_its_rows_say_and_the_best_is_the_engines(t
                 risks = [risk(name, side.y, side.weights) for side in candidates.sides(i, name)]
                 assert verdicts.index[i] == pytest.approx(sum(risks) / w.sum(), abs=1e-9)
             if name != "absolute_error" or candidates.members is None:
-                assert verdicts.gains.max() == pytest.approx(engine[name][feature], abs=1e-8)
+                gain = engine[name][feature]
+                if name == "squared_error":  # From a fall in RMSE back to one in variance.
+                    gain = verdicts.parent - (verdicts.parent**0.5 - gain) ** 2
+                assert verdicts.gains.max() == pytest.approx(gain, abs=1e-8)
 
 
 def test_with_many_levels_the_groupings_still_hold_each_best():
