@@ -47,6 +47,12 @@ def shown_impurity(criterion: str, impurity: np.ndarray) -> np.ndarray:
     return np.sqrt(impurity) if criterion == "squared_error" else impurity
 
 
+def shown_gain(criterion: str, before: float, gain: float | np.ndarray) -> np.ndarray:
+    """The fall from an impurity of `before`, in the units of `shown_impurity`."""
+    after = np.maximum(before - gain, 0)
+    return shown_impurity(criterion, np.array(before)) - shown_impurity(criterion, after)
+
+
 def highest_impurity(criterion: str, n_classes: int) -> float:
     """That of an even mix of all the classes."""
     return float(CLASS_IMPURITIES[criterion](np.ones(n_classes)))

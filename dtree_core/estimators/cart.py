@@ -4,7 +4,6 @@ import math
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
-import numpy as np
 from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
 from dtree_core.algorithms.cart import grow_cart
@@ -19,12 +18,14 @@ from dtree_core.impurity import CLASS_IMPURITIES
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.cost_complexity import prune_cost_complexity
 from dtree_core.selection.folds import make_folds
-from dtree_core.selection.paths import alpha_path, choose_alpha, grow_paths
-from dtree_core.selection.scores import score_for, scores_for
+from dtree_core.selection.paths import FoldPaths, alpha_path, choose_alpha, grow_paths
+from dtree_core.selection.scores import score_for
 
 
 class CART(TreeEstimator):
     """The part that classification and regression share."""
+
+    ccp_alpha_: float
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "max_depth": [Interval(Integral, 0, None, closed="left"), None],
@@ -93,21 +94,21 @@ class CART(TreeEstimator):
         )
 
     def _build(self, data: Dataset) -> Tree:
+        if isinstance(self.ccp_alpha, str):
+            return self._choose_alpha(data).whole.at(self.ccp_alpha_)
+        score_for(data.task, self.scoring)  # A wrong name is refused even where it is not used.
+        self.ccp_alpha_ = float(self.ccp_alpha)
+        return prune_cost_complexity(self._grow(data), self.ccp_alpha_)
+
+    def _choose_alpha(self, data: Dataset) -> FoldPaths:
+        """Set `ccp_alpha_` by cross-validation, and return the trees that chose it."""
         score = score_for(data.task, self.scoring)
-        if not isinstance(self.ccp_alpha, str):
-            self.ccp_alpha_ = float(self.ccp_alpha)
-            return prune_cost_complexity(self._grow(data), self.ccp_alpha_)
         folds = make_folds(data, self.cv, self.random_state)
         paths = grow_paths(self._grow, data, folds, alpha_path)
         self.ccp_alpha_ = choose_alpha(
             paths, score, one_se=self.ccp_alpha == "1se", min_leaves=self.min_leaf_nodes
         )
-        # The folds' scores at the size that they chose, by score key.
-        self._fold_scores = {
-            each.key: paths.fold_scores(each, np.array([self.ccp_alpha_])).ravel()
-            for each in scores_for(data.task)
-        }
-        return paths.whole.at(self.ccp_alpha_)
+        return paths
 
 
 class CARTRegressor(CART, Regressor):

@@ -10,7 +10,7 @@ from dtree_core.algorithms.cart.medians import prefix_risks
 from dtree_core.algorithms.cart.thresholds import date_cuts, number_cuts
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import Kind, Task
-from dtree_core.impurity import CLASS_IMPURITIES, entropy
+from dtree_core.impurity import CLASS_IMPURITIES, entropy, shown_gain
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
 from dtree_core.work import in_threads
@@ -123,7 +123,7 @@ def _groupings(data: Dataset, feature: int, levels: np.ndarray, *, has_blanks: b
         y = data.y == np.argmax(data.class_weights()) if data.n_classes else data.y
         rank = pd.Series(y).groupby(values).mean().rank(method="first").to_numpy()
         lengths = np.unique(np.linspace(1, n, SOME_GROUPINGS).round())
-        stumps = [_stump(data, feature, name) for name in criteria_for(data.task)]
+        stumps = [stump_of(data, feature, name) for name in criteria_for(data.task)]
         best = [np.equal(stump.split(0).branch_of, 0) for stump in stumps if stump.n_leaves > 1]
         members = np.array([*(rank <= length for length in lengths), *best])
         members = members == members[:, :1]
@@ -186,8 +186,9 @@ def _prefixes(
     return weight, (square - mean**2).clip(0)
 
 
-def _stump(data: Dataset, feature: int, criterion: str) -> Tree:
-    return grow_cart(data.only([feature]), criterion, max_depth=1)
+def stump_of(data: Dataset, feature: int, criterion: str, min_leaf: int = 1) -> Tree:
+    """A column's best two-way split, as a tree of that column alone."""
+    return grow_cart(data.only([feature]), criterion, max_depth=1, min_samples_leaf=min_leaf)
 
 
 def column_gains(data: Dataset) -> pd.DataFrame:
@@ -198,10 +199,11 @@ def column_gains(data: Dataset) -> pd.DataFrame:
     """
 
     def gains(feature: int) -> dict[str, float]:
-        stumps = {name: _stump(data, feature, name) for name in criteria_for(data.task)}
-        row = {name: float(stump.gains[0]) for name, stump in stumps.items()}
-        if variance := row.get("squared_error") and stumps["squared_error"].nodes.impurity[0]:
-            row["squared_error"] = variance**0.5 - max(variance - row["squared_error"], 0) ** 0.5
+        stumps = {name: stump_of(data, feature, name) for name in criteria_for(data.task)}
+        row = {
+            name: float(shown_gain(name, stump.nodes.impurity[0], stump.gains[0]))
+            for name, stump in stumps.items()
+        }
         if "entropy" in row:
             split_information = (
                 float(entropy(stumps["entropy"].nodes.weight[1:])) if row["entropy"] else 1

@@ -91,16 +91,25 @@ def train(estimator: Estimator, study: Study, title: str) -> Fit:
     data = study.train.keep_order()
     estimator._validate_params()
     chooses = isinstance(estimator.get_params().get("ccp_alpha"), str)
-    optimistic = chooses and data.columns.size > MOST_CELLS_TO_NEST
-    # The folds go first where they can, so that the time of the fit holds no compiling.
-    fold_scores = {} if optimistic else _fold_scores(estimator, study)
+    if chooses and data.columns.size > MOST_CELLS_TO_NEST:
+        return _train_optimistically(estimator, study, title)
+    # The folds go first, so that the time of the fit holds no compiling.
+    cv = CrossValidation(_fold_scores(estimator, study), nested=chooses)
+    report("Fitting the model", 0.0)
+    start = time.perf_counter()
+    model = fit_model(estimator, data)
+    return Fit(model, study, title, estimator, cv, seconds=time.perf_counter() - start)
+
+
+def _train_optimistically(estimator: Estimator, study: Study, title: str) -> Fit:
+    """The folds that choose the tree's size also score it."""
     report("Fitting the model", 0.0)
     fitted, start = clone(estimator), time.perf_counter()
-    model = fitted._build(data)
-    seconds = time.perf_counter() - start
-    cv = CrossValidation(
-        fold_scores or fitted._fold_scores, optimistic, nested=chooses and not optimistic
-    )
+    paths = fitted._choose_alpha(study.train)
+    model, seconds = paths.whole.at(fitted.ccp_alpha_), time.perf_counter() - start
+    chosen = np.array([fitted.ccp_alpha_])
+    scores = {each.key: paths.fold_scores(each, chosen).ravel() for each in scores_for(study.task)}
+    cv = CrossValidation(scores, optimistic=True)
     return Fit(model, study, title, estimator, cv, seconds=seconds)
 
 

@@ -1,14 +1,14 @@
 """A tree's leaves as segments of the table, and the splits that a node passed over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from dtree_core.algorithms.cart import grow_cart
 from dtree_core.data.dataset import Dataset
-from dtree_core.evaluation.candidates import TIE
-from dtree_core.impurity import class_shares, shown_impurity
+from dtree_core.evaluation.candidates import TIE, stump_of
+from dtree_core.impurity import class_shares, shown_gain, shown_impurity
 from dtree_core.models.conditions import leaf_rules
 from dtree_core.models.measuring import measure
 from dtree_core.models.split import Split
@@ -79,21 +79,16 @@ def rival_splits(rows: Dataset, criterion: str, min_leaf: int = 1) -> list[Rival
     """Each column's best two-way split of a node's rows, the best first."""
     if rows.n_rows < 2:
         return []
-
-    def stump(feature: int) -> Tree:
-        return grow_cart(rows.only([feature]), criterion, max_depth=1, min_samples_leaf=min_leaf)
-
+    stump = partial(stump_of, rows, criterion=criterion, min_leaf=min_leaf)
     stumps = in_threads(stump, range(rows.n_features), worthwhile=rows.n_rows > 5000)
     before = stumps[0].nodes.impurity[0]
     gains = {f: tree.gains[0] for f, tree in enumerate(stumps) if tree.n_nodes > 1}
-    best = [f for f in gains if gains[f] >= max(gains.values()) - TIE * before]
-    shown = {
-        f: shown_impurity(criterion, np.array([before, max(before - gains[f], 0)])) for f in gains
-    }
+    bar = max(gains.values(), default=0) - TIE * before
+    best = [f for f in gains if gains[f] >= bar]
     return [
         Rival(
-            Split(**{**vars(stumps[f].split(0)), "feature": f}),
-            float(shown[f][0] - shown[f][1]),
+            replace(stumps[f].split(0), feature=f),
+            float(shown_gain(criterion, before, gains[f])),
             tied=f in best and len(best) > 1,
         )
         for f in [*best, *sorted(gains.keys() - best, key=lambda f: (-gains[f], f))]

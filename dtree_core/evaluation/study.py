@@ -42,6 +42,11 @@ class Study:
         return self.problem.task
 
     @property
+    def is_tiny(self) -> bool:
+        """Whether the table is too small to spare test rows."""
+        return self.test is None and self.train.n_rows < FEWEST_ROWS_TO_SPLIT
+
+    @property
     def reporting(self) -> Dataset:
         """The rows that charts describe: the test rows, or failing those the training rows."""
         return self.test or self.train

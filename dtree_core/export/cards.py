@@ -67,7 +67,6 @@ class Cards:
         self.tree, self.schema, self.nodes = tree, tree.schema, tree.nodes
         self.colours = class_colours(len(tree.schema.classes))
         self.class_names = tree.schema.class_names
-        self.weighted = not np.allclose(tree.nodes.weight, tree.nodes.n_rows)
 
     @cached_property
     def value_range(self) -> tuple[float, float]:
@@ -95,7 +94,9 @@ class Cards:
         rows = wording.counted(nodes.n_rows[node], "row")
         if self.schema.classes:
             weights = nodes.class_weights[node] if nodes.weight[node] else nodes.value[node]
-            qualifier = f"{weights[answer] / weights.sum():.0%}{' of weight' * self.weighted}"
+            qualifier = (
+                f"{weights[answer] / weights.sum():.0%}{' of weight' * self.tree.is_weighted}"
+            )
             counts, bar, by_class = self._class_mix(node)
         else:
             qualifier = "median" if tree.criterion == "absolute_error" else "mean"
@@ -136,7 +137,7 @@ class Cards:
         bar = self._class_bar(weights)
         lines = [
             f"{self.class_names[k]}: {wording.counted(rows[k], 'row')}"
-            + (f", weight {wording.number_text(weights[k])}" if self.weighted else "")
+            + (f", weight {wording.number_text(weights[k])}" if self.tree.is_weighted else "")
             for k in present
         ]
         listed = rows if len(rows) <= LISTED_CLASSES else rows[present]

@@ -138,6 +138,10 @@ class Tree(Model):
         return self.nodes.edited is not None and bool(self.nodes.edited.any())
 
     @cached_property
+    def is_weighted(self) -> bool:
+        return not np.allclose(self.nodes.weight, self.nodes.n_rows)
+
+    @cached_property
     def blends(self) -> bool:
         """Whether a row with a blank can be shared out among several leaves."""
         return bool((self.routes.blank_share % 1).any())

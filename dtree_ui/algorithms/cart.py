@@ -7,7 +7,7 @@ from dtree_core.data.schema import Task
 from dtree_core.estimators.base import Estimator
 from dtree_core.estimators.cart import CART
 from dtree_core.evaluation.candidates import criteria_for
-from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT, Study
+from dtree_core.evaluation.study import Study
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.selection.scores import score_for, scores_for
 from dtree_ui.algorithms.algorithm import Algorithm
@@ -22,7 +22,7 @@ _SIZES = {"cv": "Best score", "1se": "Smallest that is as good", "fixed": "Set b
 def default(study: Study) -> CART:
     """3 to 20 leaves (or two per class), by cross-validation. A tiny table is fitted whole."""
     estimator = _ESTIMATORS[study.task](random_state=study.problem.seed)
-    if study.test is None and study.train.n_rows < FEWEST_ROWS_TO_SPLIT:
+    if study.is_tiny:
         return estimator
     return estimator.set_params(
         max_leaf_nodes=max(20, 2 * study.train.n_classes),

@@ -12,7 +12,7 @@ from dtree_core.impurity import (
     class_shares,
     highest_impurity,
     impurity_range,
-    shown_impurity,
+    shown_gain,
 )
 from dtree_core.models.wording import exact_text, joined
 from dtree_core.selection.scores import Score, mean_and_se
@@ -50,9 +50,7 @@ def cut_label(candidates: Candidates, candidate: int) -> str:
 
 def _shown_gains(candidates: Candidates, criterion: str) -> np.ndarray:
     verdicts = candidates.verdicts[criterion]
-    parent = np.array(verdicts.parent)
-    after = (parent - verdicts.gains).clip(0)
-    return shown_impurity(criterion, parent) - shown_impurity(criterion, after)
+    return shown_gain(criterion, verdicts.parent, verdicts.gains)
 
 
 def gains_over_histogram(candidates: Candidates, chosen: int) -> go.Figure:

@@ -8,7 +8,7 @@ from dtree_core.selection.scores import Score
 from dtree_ui.charts.style import ACCENT, GREY, SECOND, THIRD, faded, figure
 
 #: Smaller values stand for "just above zero".
-_NEARLY_ZERO = 1e-300
+NEARLY_ZERO = 1e-300
 
 
 def placed(values: np.ndarray, *, logarithmic: bool) -> tuple[np.ndarray, dict]:
@@ -16,13 +16,13 @@ def placed(values: np.ndarray, *, logarithmic: bool) -> tuple[np.ndarray, dict]:
     if values.dtype == bool:
         ticks = {"tickvals": [0, 1], "ticktext": ["Grown", "Pruned"], "range": [-0.3, 1.3]}
         return values.astype(float), ticks
-    real = values[values > _NEARLY_ZERO]
+    real = values[values > NEARLY_ZERO]
     if not logarithmic or not len(real):
         return values.astype(float), {"dtick": 1} if len(values) < 12 else {}
     low, high = np.log10([real.min(), real.max()])
     zero = low - max((high - low) / 7, 0.3)
     x = np.log10(values.clip(real.min()))
-    x = np.where(values > _NEARLY_ZERO, x, np.where(values > 0, (zero + low) / 2, zero))
+    x = np.where(values > NEARLY_ZERO, x, np.where(values > 0, (zero + low) / 2, zero))
     steps = (1, 2, 5) if high - low < 1.8 else (1, 3) if high - low < 2.8 else (1,)
     powers = range(int(np.floor(low)), int(high) + 2, 1 + int(high - low) // 6)
     marks = [

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -88,7 +87,7 @@ def _figures(tree: Tree, node: int, sources: dict[str, Nodes]) -> pd.DataFrame:
         centre = wording.number_text(nodes.value[node, 0], 4) if n_rows else "–"
         counts = [wording.count_text(n) for n in (n_rows, *nodes.class_rows[node])]
         table[name] = counts if names else [*counts, centre]
-    if names and not np.allclose(tree.nodes.weight, tree.nodes.n_rows):
+    if names and tree.is_weighted:
         weights = (tree.nodes.weight[node], *tree.nodes.class_weights[node])
         table["Weight"] = [wording.count_text(weight) for weight in weights]
     frame = pd.DataFrame(table)

@@ -17,6 +17,7 @@ from dtree_core.models.wording import answer_text, condition_text, counted, join
 from dtree_ui import jobs, state
 from dtree_ui.charts.mars import contributions
 from dtree_ui.charts.style import show_chart
+from dtree_ui.tables import WRAPPING_ROWS
 from dtree_ui.text import md
 from dtree_ui.tree_view import Marks, show_tree
 from dtree_ui.views import rules
@@ -41,18 +42,18 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
             st.text(" · ".join(facts))
     for doubt in model.doubts(row):
         st.warning(md(doubt))
-    if isinstance(model, Ensemble):
-        model = _ask_trial(model, row)
-    elif isinstance(model, Tree):
-        _show_path(model, row)
+    _show_reasons(_ask_trial(model, row) if isinstance(model, Ensemble) else model, row, answer)
+    if isinstance(model, Tree):
         _show_changes(model, row, fit)
-        return
+
+
+def _show_reasons(model: Model, row: np.ndarray, answer: float) -> None:
     if isinstance(model, Tree):
         _show_path(model, row)
     elif isinstance(model, RuleSet):
         _show_fired(model, row)
     elif isinstance(model, Mars):
-        response = int(answer) if len(schema.classes) > 2 else 0
+        response = int(answer) if len(model.schema.classes) > 2 else 0
         st.text("What each term adds for this row. The terms not shown are zero here.")
         amounts = explanation.contributions(model, row, response)
         show_chart(contributions(amounts, response_text(model, response)))
@@ -94,7 +95,7 @@ def _show_changes(tree: Tree, row: np.ndarray, fit: Fit | None) -> None:
 def _show_fired(model: RuleSet, row: np.ndarray) -> None:
     if fired := explanation.fired_rules(model, row):
         st.text(f"This row meets {counted(len(fired), 'rule')}. Each votes with its confidence.")
-        rules.show_briefly(model, 40 + 62 * min(len(fired), 7), fired)
+        rules.show_briefly(model, 40 + WRAPPING_ROWS * min(len(fired), 7), fired)
     else:
         st.text("This row meets no rule, so it gets the default class.")
 

@@ -6,7 +6,7 @@ import streamlit as st
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import counted
+from dtree_core.models.wording import counted, size_text
 from dtree_core.selection.scores import Score
 from dtree_ui import jobs, state
 from dtree_ui.text import capitalised, score_text
@@ -38,7 +38,7 @@ def show_model(model: Model, uncut: Model) -> None:
         pair = {"Unpruned": uncut, "Pruned": model}
         for slot, (name, tree) in zip(st.columns(2), pair.items(), strict=True):
             with slot.container(gap="xxsmall"):
-                st.caption(f"{name}: {counted(tree.n_leaves, *tree.unit)}")
+                st.caption(f"{name}: {size_text(tree)}")
                 show_tree(tree, key=name, height=HEIGHT - 24, small=True)
 
 

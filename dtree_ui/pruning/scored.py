@@ -70,4 +70,4 @@ def score_curve(curve: Curve, method: Method, study: Study, score: Score) -> Sco
 def value_text(value: Any) -> str:
     if isinstance(value, bool):
         return "Pruned" if value else "Grown"
-    return "just above 0" if 0 < value < 1e-300 else number_text(value)
+    return "just above 0" if 0 < value < charts.NEARLY_ZERO else number_text(value)

@@ -62,8 +62,7 @@ def show_scores(fit: Fit, score: Score) -> None:
         note = baseline(baseline_score(train, study.test, score))
         card(third, label, score_text(tested, score), note)
     else:
-        small = train.n_rows < FEWEST_ROWS_TO_SPLIT
-        cause = f"Under {FEWEST_ROWS_TO_SPLIT} rows: all" if small else "All rows"
+        cause = f"Under {FEWEST_ROWS_TO_SPLIT} rows: all" if study.is_tiny else "All rows"
         card(third, "Test", "None", f"{cause} are used for training.")
     with fourth.container(gap="xxsmall"):
         link("tree", "Read it")

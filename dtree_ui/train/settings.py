@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT, Study
+from dtree_core.evaluation.study import Study
 from dtree_ui import state
 from dtree_ui.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, algorithm_of
 from dtree_ui.algorithms.form import Form
@@ -63,7 +63,7 @@ def _ask_division(study: Study) -> dict[str, Any]:
         50,
         round(100 * study.problem.test_share),
         5,
-        disabled=study.test is None and study.train.n_rows < FEWEST_ROWS_TO_SPLIT,
+        disabled=study.is_tiny,
         help="Set aside before training, with each class in proportion. They choose nothing.",
         **state.kept("test_share"),
     )

@@ -129,7 +129,7 @@ class Scene:
         if not cards.schema.classes:
             return "" if self.sketches else "Bar: the answer ± its error"
         counts = "Counts follow this order" if len(cards.colours) <= LISTED_CLASSES else ""
-        weights = "wt: by class weight. Counts are rows" if cards.weighted else ""
+        weights = "wt: by class weight. Counts are rows" if cards.tree.is_weighted else ""
         costs = "Answers have the least expected cost" if cards.tree.costs is not None else ""
         return ". ".join(part for part in (counts, weights, costs) if part)
 
