@@ -23,17 +23,19 @@ def test_upload_train_inspect_prune_predict_and_export(visit):
     user.go("Pruning").choose("Depth").page.get_by_role("slider").press("Home")
     expect(user.main).to_contain_text(re.compile(r"Depth\s*\d+ → 1\D"))
     expect(user.page.locator(".node.cut").first).to_be_visible()
-    for _ in range(6):  # A click on the chart is sometimes lost just after a redraw.
-        user.settle().page.wait_for_timeout(1000)
-        point = user.page.locator(".scatterlayer .trace").nth(3).locator(".point").nth(1)
-        box = point.bounding_box()
-        user.page.mouse.move(box["x"] + 2, box["y"] + 30)
-        user.page.mouse.move(box["x"] + 2, box["y"] + 2, steps=4)
-        user.page.wait_for_timeout(400)
-        user.page.mouse.click(box["x"] + 2, box["y"] + 2, delay=80)
-        user.page.wait_for_timeout(1000)
-        if re.search(r"Depth\s*\d+ → 2\D", user.settle().main.text_content()):
-            break
+    point = (
+        user.settle()
+        .page.locator(".scatterlayer .trace")
+        .nth(3)
+        .locator(".point")
+        .nth(1)
+        .bounding_box()
+    )
+    user.page.mouse.move(point["x"] + 2, point["y"] + 2, steps=4)
+    expect(user.page.locator(".hovertext")).to_contain_text("2 (4 leaves)")
+    # plotly handles a move up to 50 ms late, and drops the click if the button is down by then.
+    user.page.wait_for_timeout(500)
+    user.page.mouse.click(point["x"] + 2, point["y"] + 2, delay=80)
     expect(user.main).to_contain_text(re.compile(r"Depth\s*\d+ → 2\D"))
     user.press("Use this tree").go("Tree")
     expect(user.nodes).to_have_count(7)
