@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from benchmarks import tables
-from benchmarks.timing import extra_memory, print_table, timed
+from benchmarks.timing import extra_memory, in_turns, print_table
 from dtree_core import read_table
 
 
@@ -38,13 +38,14 @@ def main() -> None:
             "read_table": read_table,
             "pandas": pd.read_csv,
         }
+        seconds = in_turns(*(partial(read, path) for read in readers.values()))
         print_table(
             [
                 {
                     f"{size:.0f} MB file": name,
-                    "seconds": f"{timed(partial(read, path))[0]:.2f}",
+                    "seconds": f"{taken:.2f}",
                     "extra MB": f"{extra_memory(partial(_reading, read, path)):.0f}",
                 }
-                for name, read in readers.items()
+                for (name, read), taken in zip(readers.items(), seconds, strict=True)
             ]
         )

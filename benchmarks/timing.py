@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
+from timeit import timeit
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -24,6 +25,12 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
         result = work()
         seconds.append(time.perf_counter() - start)
     return median(seconds), result
+
+
+def in_turns(*works: Callable[[], Any], rounds: int = 9) -> list[float]:
+    """The median seconds of each short piece of work. Taking turns, they meet the same noise."""
+    seconds = [[timeit(work, number=1) for work in works] for _ in range(rounds)]
+    return [median(column) for column in zip(*seconds, strict=True)]
 
 
 def megabytes(field: str, process: int | str = "self") -> float:

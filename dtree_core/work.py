@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -48,6 +49,14 @@ def stop_flag() -> np.ndarray:
 def checkpoint() -> None:
     if stop_flag()[0]:
         raise Cancelled
+
+
+def interruptible(items: Iterable[T]) -> Iterator[T]:
+    """The items, with a `checkpoint` now and then: for a long loop that runs in Python."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, 1000)):
+        checkpoint()
+        yield from batch
 
 
 def report(message: str, fraction: float) -> None:

@@ -1,4 +1,6 @@
 import io
+import zipfile
+from pathlib import Path
 
 from dtree_core.data.reading import read_table
 
@@ -19,3 +21,27 @@ def column(*texts, separator="|", **options):
     lines = [f"row{separator}x", *(f"r{i}{separator}{text}" for i, text in enumerate(texts))]
     table = read("\n".join(lines), separator=separator, header_line=1, **options)
     return cells(table)["x"], " ".join(table.notes)
+
+
+FILES = Path(__file__).parent / "files"
+
+
+def with_part(raw, name, change):
+    """A workbook in which one part is changed or added."""
+    source = zipfile.ZipFile(io.BytesIO(raw))
+    parts = {part: source.read(part) for part in source.namelist()}
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for part, content in (parts | {name: change(parts.get(name))}).items():
+            archive.writestr(part, content)
+    return file.getvalue()
+
+
+def ods_with_far_cell(cell=b'<table:table-cell office:value-type="float" office:value="1"/>'):
+    """As LibreOffice writes it: a million empty rows, and a thousand empty cells, by count."""
+    gap = b'<table:table-cell table:number-columns-repeated="1000"/>'
+    rows = (
+        b'<table:table-row table:number-rows-repeated="1000000">%b</table:table-row>'
+        b"<table:table-row>%b%b</table:table-row></table:table>" % (gap, gap, cell)
+    )
+    raw = (FILES / "people.ods").read_bytes()
+    return with_part(raw, "content.xml", lambda xml: xml.replace(b"</table:table>", rows))

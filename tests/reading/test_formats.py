@@ -9,6 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from dtree_core import CARTClassifier, DataError, read_table
+from dtree_core.errors import Cancelled
+from dtree_core.work import Monitor
 
 ARFF = """% Staff
 @RELATION staff
@@ -97,3 +99,19 @@ def test_an_order_makes_a_column_ordinal_and_must_be_whole():
     ]
     with pytest.raises(DataError, match="leaves out 'M'"):
         read(text, orders={"size": ["S", "L"]})
+
+
+@pytest.mark.parametrize("row", ["x,1\n", "x,1\r", '"x\ny\nz",1\n', '"x", "1"\n'])
+def test_the_limit_of_rows_counts_rows_and_not_lines(monkeypatch, row):
+    monkeypatch.setenv("DTREE_MAX_ROWS", "10")
+    header = "name,size" + row[-1]
+    assert len(read(header + row * 10).frame) == 10
+    with pytest.raises(DataError, match="limit of 10 rows"):
+        read(header + row * 11)
+
+
+def test_reading_can_be_cancelled():
+    monitor = Monitor()
+    monitor.cancel()
+    with monitor.watching(), pytest.raises(Cancelled):
+        read("a,b\n1,2\n3,4\n")

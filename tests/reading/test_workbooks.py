@@ -1,6 +1,5 @@
 import io
 from datetime import date
-from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -8,7 +7,7 @@ import pytest
 
 from dtree_core.data.reading import read_table
 from dtree_core.errors import DataError
-from tests.reading.reader import cells, read
+from tests.reading.reader import FILES, cells, ods_with_far_cell, read, with_part
 
 ROWS = [
     ["name", "joined", "rate", "member"],
@@ -38,7 +37,7 @@ def workbook(change=None, **sheets):
 
 @pytest.mark.parametrize("name", ["people.xls", "people.ods"])
 def test_other_workbook_formats(name):
-    table = read_table(Path(__file__).parent / "files" / name)
+    table = read_table(FILES / name)
     assert (cells(table), table.notes, table.sheets) == (PEOPLE, (), ("People",))
 
 
@@ -87,3 +86,32 @@ def test_a_far_stray_cell_is_refused_before_loading():
 def test_a_workbook_cut_short():
     with pytest.raises(DataError, match="damaged"):
         read(workbook(Data=ROWS)[:2000])
+
+
+@pytest.fixture
+def no_loading(monkeypatch):
+    monkeypatch.setattr("dtree_core.data.reading.workbook.CalamineWorkbook", None)
+
+
+@pytest.mark.parametrize("name", ["people.xls", "people.ods"])
+def test_other_formats_are_measured_exactly_and_before_loading(name, monkeypatch, request):
+    monkeypatch.setenv("DTREE_MAX_SHEET_CELLS", "12")
+    assert cells(read_table(FILES / name)) == PEOPLE
+    request.getfixturevalue("no_loading")
+    monkeypatch.setenv("DTREE_MAX_SHEET_CELLS", "11")
+    with pytest.raises(DataError, match="limit of 11 cells"):
+        read_table(FILES / name)
+
+
+def test_a_far_cell_in_an_ods_sheet_is_refused_before_loading(no_loading):
+    with pytest.raises(DataError, match="limit of 5,000,000 cells"):
+        read(ods_with_far_cell())
+
+
+def test_the_empty_cells_that_pad_an_ods_sheet_do_not_count():
+    assert cells(read(ods_with_far_cell(b"<table:table-cell/>"))) == PEOPLE
+
+
+def test_a_binary_workbook_is_named():
+    with pytest.raises(DataError, match="xlsb"):
+        read(with_part(workbook(Data=ROWS), "xl/workbook.bin", lambda _: b""))

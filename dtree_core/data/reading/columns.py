@@ -17,6 +17,7 @@ from dtree_core.data.reading.numbers import CODE, is_code, parse_number, proven_
 from dtree_core.data.reading.spellings import merged_spellings
 from dtree_core.data.reading.wording import GUESSED, LOST, count, listed
 from dtree_core.data.schema import Reading
+from dtree_core.work import interruptible
 
 #: How many values are tried before the whole column is.
 _TRIAL = 50
@@ -104,13 +105,14 @@ def _clean_numbers(cells: pa.ChunkedArray, habits: Habits) -> Typed | None:
         markers = [text for text in cells.filter(blank).unique().to_pylist() if text.strip()]
         if (values := _finite_floats(pc.if_else(blank, None, cells))) is None:
             return None
-    fractional = (values > np.floor(values)).any()
+    fractional = any((part > np.floor(part)).any() for part in (values[:_TRIAL], values))
     if not fractional and pc.any(pc.match_substring_regex(cells, CODE)).as_py():
         return None
     notes = _blank_notes(markers)
     if decimal == "," and fractional:
         notes.append(_COMMA_NOTE)
-    return Typed(_narrowed(values), Reading(blanks=tuple(markers), decimal=decimal), notes)
+    reading = Reading(blanks=tuple(markers), decimal=decimal)
+    return Typed(values if fractional else _narrowed(values), reading, notes)
 
 
 def _finite_floats(cells: pa.ChunkedArray) -> np.ndarray | None:
@@ -119,7 +121,9 @@ def _finite_floats(cells: pa.ChunkedArray) -> np.ndarray | None:
         values = cells.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
-    return values if np.isfinite(values).sum() == len(values) - cells.null_count else None
+    return (
+        values if np.count_nonzero(np.isfinite(values)) == len(values) - cells.null_count else None
+    )
 
 
 def _narrowed(values: np.ndarray) -> np.ndarray:
@@ -142,7 +146,7 @@ def _lost_notes(column: _Distinct, kept: Any, noun: str) -> list[str]:
 
 
 def _why_not_numbers(texts: list[str]) -> str:
-    numbers = {text: parse_number(text) for text in texts}
+    numbers = {text: parse_number(text) for text in interruptible(texts)}
     if odd := [text for text, number in numbers.items() if number is None]:
         return f"not every value is a number ({listed(odd)})"
     codes = [text for text in texts if is_code(text)]
@@ -155,7 +159,9 @@ def _why_not_numbers(texts: list[str]) -> str:
 
 
 def _numbers(column: _Distinct, habits: Habits) -> Typed:
-    numbers = {text: number for text in column.filled if (number := parse_number(text))}
+    numbers = {
+        text: number for text in interruptible(column.filled) if (number := parse_number(text))
+    }
     marks = proven_marks(numbers.values())
     doubts = (text for text, number in numbers.items() if number.is_ambiguous)
     ambiguous = max(doubts, key=lambda text: "," in text, default=None)

@@ -11,6 +11,7 @@ from itertools import chain, islice
 
 import chardet
 import clevercsv
+import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
@@ -21,10 +22,12 @@ from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
 from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.reading.wording import count, lines, listed
 from dtree_core.errors import DataError
+from dtree_core.work import interruptible
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _SAMPLE_BYTES = 30_000
+_BLOCK = 4 * limits.MEGABYTE
 _NOT_A_TABLE = "Save the table as CSV or as an Excel workbook."
 #: Read after the last line. A quote that is never closed swallows it.
 _END = "\0"
@@ -57,6 +60,8 @@ def read_delimited(data: bytes, separator: str | None, header_line: int | None) 
     width = len(names) or Counter(len(row.cells) for row in body).most_common(1)[0][0]
     notes += start.notes
 
+    if body and len(data) > limits.ROWS.value:
+        limits.ROWS.check(_n_line_ends(data, dialect.quote) - body[0].line)
     columns = _regular_columns(data, dialect, body[0].line, width) if body else None
     if columns is None:
         rows = list(islice(rows_of(data, dialect), start.body, start.body + limits.ROWS.value + 1))
@@ -153,7 +158,7 @@ def rows_of(data: bytes, dialect: Dialect) -> Iterator[Row]:
     if dialect.separator == " ":
         text = (line.strip() + "\n" for line in text)
     reader = csv.reader(
-        chain(text, [_END]),
+        chain(interruptible(text), [_END]),
         delimiter=dialect.separator,
         quotechar=dialect.quote,
         escapechar=dialect.escape,
@@ -193,16 +198,14 @@ def _regular_columns(
     if dialect.separator == " " or _pads_quotes(data, dialect):
         return None
     quote = dialect.quote.encode()
-    n_quotes = data.count(quote) if quote in data else 0
+    n_quotes = _occurrences(quote, data)
     if n_quotes % 2:
         return None
-    if not n_quotes:
-        limits.ROWS.check(data.count(b"\n") - first_line)
     names = [str(i) for i in range(width)]
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
-            arrow_csv.ReadOptions(column_names=names, skip_rows=first_line - 1),
+            arrow_csv.ReadOptions(column_names=names, skip_rows=first_line - 1, block_size=_BLOCK),
             arrow_csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char=dialect.quote,
@@ -210,11 +213,36 @@ def _regular_columns(
                 newlines_in_values=bool(n_quotes),
                 ignore_empty_lines=False,
             ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
         )
     except pa.ArrowInvalid:
         return None
     return table.columns
+
+
+def _blocks(data: bytes) -> list[np.ndarray]:
+    return np.array_split(np.frombuffer(data, np.uint8), len(data) // _BLOCK + 1)
+
+
+def _occurrences(byte: bytes, data: bytes) -> int:
+    """As `bytes.count`, but faster, and other threads can run meanwhile."""
+    blocks = _blocks(data) if byte in data else []
+    return int(sum(np.count_nonzero(block == ord(byte)) for block in blocks))
+
+
+def _n_line_ends(data: bytes, quote: str) -> int:
+    """Those inside quotes are left out, if the count would otherwise pass the limit of rows."""
+    end = b"\n" if b"\n" in data else b"\r"
+    if (n_ends := _occurrences(end, data)) <= limits.ROWS.value:
+        return n_ends
+    n_ends, inside = 0, False
+    for block in _blocks(data):
+        quoted = np.logical_xor.accumulate(block == ord(quote)) ^ inside
+        n_ends += int(np.count_nonzero((block == ord(end)) & ~quoted))
+        inside = quoted[-1]
+    return n_ends
 
 
 def _checked(

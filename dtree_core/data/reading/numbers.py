@@ -16,6 +16,8 @@ _DRESSED = re.compile(
     r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.])?)(?P<exponent>[eE][-+]?[0-9]+)?"
     rf"(?P<close>[-)]?) ?(?P<after>{_UNIT})?"
 )
+#: The commonest form. With three decimals, the point might group thousands instead.
+_PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,20}\.(?:[0-9]{1,2}|[0-9]{4,})")
 _FULL_WIDTH = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
 _PLAIN_SIGNS = _FULL_WIDTH | str.maketrans("\u00a0\u202f\u2009−–’", "   --'")
 
@@ -56,6 +58,8 @@ class Number(NamedTuple):
 
 
 def parse_number(text: str) -> Number | None:
+    if _PLAIN_DECIMAL.fullmatch(text):
+        return Number(float(text), math.nan, "")
     text = text.translate(_PLAIN_SIGNS).strip()
     bracketed = text.startswith("(") and text.endswith(")")
     found = _DRESSED.fullmatch(text[1:-1].strip() if bracketed else text)

@@ -91,6 +91,7 @@ def read_table(
     every = in_threads(
         lambda name: type_column(columns.pop(name), kinds.get(name), habits, merge_spellings),
         names,
+        message="Telling numbers, dates and categories apart",
         worthwhile=len(columns[names[0]]) >= _THREADED_ROWS,
     )
     for name, typed in zip(names, every, strict=True):

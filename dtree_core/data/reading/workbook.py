@@ -10,15 +10,15 @@ from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from dtree_core.data.reading import limits
+from dtree_core.data.reading import limits, sheet_sizes
 from dtree_core.data.reading.grid import Grid, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
 from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.reading.wording import count, listed
 from dtree_core.errors import DataError
+from dtree_core.work import interruptible
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 _UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, OSError)
 
@@ -41,9 +41,9 @@ def read_workbook(
         ) from error
     # Where `1.234` might be read as 1234, true numbers are written in a way that cannot be.
     typed = {cell for row in values for cell in row if isinstance(cell, str)}
-    numbers = filter(None, map(parse_number, typed))
+    numbers = filter(None, map(parse_number, interruptible(typed)))
     guarded = decimal == "," or any(n.is_ambiguous or n.mark == "," for n in numbers)
-    rows = [[_text(cell, guarded) for cell in row] for row in values]
+    rows = [[_text(cell, guarded) for cell in row] for row in interruptible(values)]
     head = [Row(i, cells) for i, cells in enumerate(rows[: HEAD_ROWS + (header_line or 0)], 1)]
     start = find_start(head, header_line)
     names = start.header.cells if start.header else []
@@ -52,9 +52,7 @@ def read_workbook(
 
 
 def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[Any]], list[str]]:
-    archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(_ZIP) else None
-    if archive:
-        limits.UNPACKED.check(sum(part.file_size for part in archive.infolist()) / limits.MEGABYTE)
+    archive = _checked_archive(raw)
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     sheets = tuple(book.sheet_names)
     if chosen is not None and chosen not in sheets:
@@ -89,21 +87,29 @@ def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[An
     return sheets, rows, notes
 
 
+def _checked_archive(raw: bytes) -> zipfile.ZipFile | None:
+    """An xlsx file's parts, whose sheets load one by one. The other formats are checked whole."""
+    if raw.startswith(_OLE):
+        sheet_sizes.check_xls(raw)
+        return None
+    archive = zipfile.ZipFile(io.BytesIO(raw))
+    limits.UNPACKED.check(sum(part.file_size for part in archive.infolist()) / limits.MEGABYTE)
+    if "xl/workbook.bin" in archive.namelist():
+        raise DataError("The workbook is in Excel's binary form (.xlsb). Save it as .xlsx or CSV.")
+    if "xl/workbook.xml" in archive.namelist():
+        return archive
+    sheet_sizes.check_ods(archive.read("content.xml"))
+    return None
+
+
 def _inspect(archive: zipfile.ZipFile, name: str) -> list[str]:
-    """Refuse an xlsx sheet before it is loaded: one far cell makes the whole range take memory."""
-    if "xl/workbook.xml" not in archive.namelist():
-        return []
+    """Check an xlsx sheet before it is loaded, and return what must be said of it."""
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     keys = [v for s in sheets if s.get("name") == name for k, v in s.items() if k.endswith("}id")]
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = {link.get("Id"): link.get("Target", "") for link in links}["".join(keys)]
     xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-
-    height, widest = 0, (0, b"")
-    for cell in _FILLED_CELL.finditer(xml):
-        height, widest = max(height, int(cell[2])), max(widest, (len(cell[1]), cell[1]))
-    width = sum((letter - ord("A") + 1) * 26**i for i, letter in enumerate(widest[1][::-1]))
-    limits.CELLS.check(height * width, f"Sheet {name!r}, from A1 to {widest[1].decode()}{height},")
+    sheet_sizes.check_xlsx_sheet(xml, name)
     if _UNCOMPUTED.search(xml):
         return ["Formulas with no saved result were read as blank. Recalculate and save again."]
     return []
