@@ -1,18 +1,22 @@
 """Decision trees that train on raw tables. The public API is `__all__`, and nothing else."""
 
-from dtree_core.data.reading import read_table
-from dtree_core.errors import DataError
-from dtree_core.estimators.cart import CARTClassifier, CARTRegressor
-from dtree_core.estimators.chaid import CHAIDClassifier, CHAIDRegressor
-from dtree_core.estimators.mars import MARSClassifier, MARSRegressor
-from dtree_core.estimators.quinlan import C45Classifier, C50Classifier, ID3Classifier
-from dtree_core.evaluation.curves import cost_complexity_curve, depth_curve
-from dtree_core.export.dot import to_dot
-from dtree_core.export.python import to_python
-from dtree_core.export.rules import to_rules
-from dtree_core.export.saved import load_model, save_model
-from dtree_core.export.sql import to_sql
-from dtree_core.export.svg import to_svg
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dtree_core.data.reading import read_table
+    from dtree_core.errors import DataError
+    from dtree_core.estimators.cart import CARTClassifier, CARTRegressor
+    from dtree_core.estimators.chaid import CHAIDClassifier, CHAIDRegressor
+    from dtree_core.estimators.mars import MARSClassifier, MARSRegressor
+    from dtree_core.estimators.quinlan import C45Classifier, C50Classifier, ID3Classifier
+    from dtree_core.evaluation.curves import cost_complexity_curve, depth_curve
+    from dtree_core.export.dot import to_dot
+    from dtree_core.export.python import to_python
+    from dtree_core.export.rules import to_rules
+    from dtree_core.export.saved import load_model, save_model
+    from dtree_core.export.sql import to_sql
+    from dtree_core.export.svg import to_svg
 
 __all__ = [
     "C45Classifier",
@@ -36,3 +40,33 @@ __all__ = [
     "to_sql",
     "to_svg",
 ]
+
+#: Each name loads on first use, so that reading a table does not wait for scikit-learn.
+_NAMES_IN = {
+    "data.reading": ("read_table",),
+    "errors": ("DataError",),
+    "estimators.cart": ("CARTClassifier", "CARTRegressor"),
+    "estimators.chaid": ("CHAIDClassifier", "CHAIDRegressor"),
+    "estimators.mars": ("MARSClassifier", "MARSRegressor"),
+    "estimators.quinlan": ("C45Classifier", "C50Classifier", "ID3Classifier"),
+    "evaluation.curves": ("cost_complexity_curve", "depth_curve"),
+    "export.dot": ("to_dot",),
+    "export.python": ("to_python",),
+    "export.rules": ("to_rules",),
+    "export.saved": ("load_model", "save_model"),
+    "export.sql": ("to_sql",),
+    "export.svg": ("to_svg",),
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:  # A type checker would take it to mean that every name exists.
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _NAMES_IN.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

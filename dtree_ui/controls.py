@@ -1,14 +1,19 @@
 """Small widgets that several pages share."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from dtree_core import DataError
-from dtree_core.evaluation.fit import Fit
 from dtree_core.export.saved import from_json
 from dtree_core.selection.scores import SCORES, Score, scores_for
 from dtree_ui import state
+
+if TYPE_CHECKING:
+    from dtree_core.evaluation.fit import Fit
 
 MOST_PINNED = 12
 

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from dtree_core import CARTClassifier
 from dtree_core.compiled import is_compiling
 from dtree_core.errors import Cancelled
 from dtree_core.work import Monitor
@@ -38,12 +36,6 @@ class _SessionJobs(dict[str, Job]):
         """The visitor has gone, so nobody wants the results."""
         for job in self.values():
             job.monitor.cancel()
-
-
-@cache
-def start_compiling() -> Future[Any]:
-    """Compile the default model's kernels while the first visitor reads the first page."""
-    return _pool.submit(CARTClassifier(ccp_alpha="cv").fit, [[0], [1], [2], [3]], [0, 0, 1, 1])
 
 
 def start(name: str, key: Hashable, function: Callable[[], Any]) -> Job:

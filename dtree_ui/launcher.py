@@ -39,7 +39,7 @@ def main() -> None:
         if not file.is_file():
             sys.exit(f"dtree-lab: there is no file named {file}.")
         os.environ[START_FILE] = str(file.resolve())
-    # The engine loads while the server and the browser start.
-    Thread(target=import_module, args=("dtree_core",), daemon=True).start()
+    # What the first page needs loads while the server and the browser start.
+    Thread(target=import_module, args=("dtree_core.data.reading",), daemon=True).start()
     # The user's flags come last, and so win.
     cli.main(["run", str(app_script()), "--server.address=127.0.0.1", *flags], "dtree-lab")

@@ -8,12 +8,11 @@ import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.data.schema import Task
-from dtree_core.estimators.base import Estimator
-from dtree_ui.algorithms import ALGORITHMS, algorithm_of, changed_settings
 from dtree_ui.examples import EXAMPLES
 from dtree_ui.upload.choice import Choice, Source, choose
 
 if TYPE_CHECKING:
+    from dtree_core.estimators.base import Estimator
     from dtree_ui.state import Workspace
 
 
@@ -34,6 +33,8 @@ def query_of(space: "Workspace") -> dict[str, Any]:
         "seed": str(problem.seed),
     }
     if estimator := space.estimator:
+        from dtree_ui.algorithms import algorithm_of, changed_settings
+
         query["algorithm"] = algorithm_of(estimator).name
         query["settings"] = json.dumps(changed_settings(estimator), separators=(",", ":"))
     return {name: value for name, value in query.items() if value}
@@ -46,7 +47,7 @@ def show_in_address(space: "Workspace") -> None:
         st.query_params.from_dict(query)
 
 
-def read_address() -> tuple[Choice, dict[str, Any], Estimator | None]:
+def read_address() -> tuple[Choice, dict[str, Any], "Estimator | None"]:
     """The table, how its rows are divided, and the settings. Raises `DataError`."""
     query = st.query_params
     try:
@@ -61,6 +62,8 @@ def read_address() -> tuple[Choice, dict[str, Any], Estimator | None]:
             raise ValueError
         estimator = None
         if "algorithm" in query:
+            from dtree_ui.algorithms import ALGORITHMS
+
             algorithm, settings = (
                 ALGORITHMS[query["algorithm"]],
                 json.loads(query.get("settings", "{}")),

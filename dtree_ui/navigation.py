@@ -7,8 +7,9 @@ import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.models.wording import counted, size_text
-from dtree_ui import housekeeping, jobs, links, state
+from dtree_ui import engine, housekeeping, links, state
 from dtree_ui.text import md
+from dtree_ui.upload.draft import finish_reading
 
 #: File stem, which is also the URL, to title and icon. The first page lives at `/`.
 PAGES = {
@@ -53,16 +54,20 @@ def run(root: Path) -> None:
     st.set_page_config(f"{page.title} · Decision Tree Lab")
     token = _inside.set(True)
     try:
+        if not finish_reading() and page != pages[0]:
+            st.switch_page(pages[0])
         _show_sidebar()
         state.show_message()
         links.show_in_address(state.workspace())
+        if page != pages[0]:
+            engine.load()
         page.run()
     except DataError as error:
         st.error(md(str(error)))
     finally:
         _inside.reset(token)
         housekeeping.start()
-        jobs.start_compiling()  # Only now, since it would slow the first page down.
+        engine.warm_up()  # Only now, since it would slow the first page down.
 
 
 def guard(file: str) -> None:

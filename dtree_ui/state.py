@@ -3,26 +3,29 @@
 A change of table or problem drops every result that depended on the old one.
 """
 
+from __future__ import annotations
+
 import os
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.errors import Cancelled
-from dtree_core.estimators.base import Estimator
-from dtree_core.evaluation.fit import Fit, train
 from dtree_core.evaluation.study import Problem, Study, make_study
 from dtree_core.models.model import Model
 from dtree_ui import jobs, links
-from dtree_ui.algorithms import DEFAULT_ALGORITHM, title_of
 from dtree_ui.examples import DEFAULT_EXAMPLE
 from dtree_ui.launcher import START_FILE
 from dtree_ui.text import md
 from dtree_ui.upload.choice import Choice, Source, choose
+
+if TYPE_CHECKING:
+    from dtree_core.estimators.base import Estimator
+    from dtree_core.evaluation.fit import Fit
 
 #: How many earlier models Undo can reach.
 HISTORY = 20
@@ -122,6 +125,9 @@ def current_study() -> Study:
 
 def current_fit() -> Fit:
     """The current model, after training what was requested or, if there is none, the default."""
+    from dtree_core.evaluation.fit import train
+    from dtree_ui.algorithms import DEFAULT_ALGORITHM, title_of
+
     space, study = workspace(), current_study()
     if space.fit and space.requested is None:
         return space.fit

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api import types
-from sklearn.utils import check_array
 
 from dtree_core.compiled import frozen
 from dtree_core.data.dataset import Dataset
@@ -44,6 +43,8 @@ def as_frame(X: Any) -> pd.DataFrame:
         return X
     if isinstance(X, list | tuple) and any(isinstance(v, str) for v in np.asarray(X[:1]).flat):
         X = np.array(X, dtype=object)  # NumPy would turn the numbers beside a text into text.
+    from sklearn.utils import check_array  # Slow to load, and a DataFrame does without it.
+
     array = check_array(X, dtype=None, ensure_all_finite=False)
     return pd.DataFrame(array, columns=[f"x{i}" for i in range(array.shape[1])], copy=False)
 

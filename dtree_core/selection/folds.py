@@ -4,8 +4,6 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import check_cv
-from sklearn.utils import check_random_state
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import Task
@@ -21,6 +19,9 @@ def make_folds(data: Dataset, cv: Any = 5, random_state: Any = 0) -> list[Fold]:
     obstacle. Weightless rows take no part. A table gets at most one fold per row, and none if
     it has a single row.
     """
+    from sklearn.model_selection import check_cv  # Too slow to load for the first page.
+    from sklearn.utils import check_random_state
+
     classify = data.task is Task.CLASSIFICATION
     counted = data.weights > 0
     if cv is not None and not isinstance(cv, Integral):

@@ -56,7 +56,7 @@ def show_batch(model: Model) -> None:
         _show_result(batch, rows, source)
     with st.expander(f"How the file was read: {counted(len(notes), 'note')}, and options"):
         st.text("\n".join(f"• {note}" for note in notes) or "Nothing had to be changed.")
-        ask_options(None, source.options, key=f"batch_{id(source)}", on_change=read_again)
+        ask_options(None, source, key=f"batch_{id(source)}", on_change=read_again)
 
 
 def _predict(model: Model, source: Source) -> tuple[NewRows, Batch]:

@@ -4,10 +4,12 @@ import hashlib
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from dtree_core.data.profile import ColumnProfile, guess_target, guess_task, profile
 from dtree_core.data.reading import Table, limits, read_table
+from dtree_core.data.reading.workbook import sheet_names
 from dtree_core.data.schema import Kind, Task
 from dtree_core.errors import DataError
 from dtree_ui.examples import EXAMPLES
@@ -25,6 +27,10 @@ class Source:
     @classmethod
     def of_example(cls, key: str) -> "Source":
         return cls(EXAMPLES[key].title, EXAMPLES[key].path.read_bytes(), example=key)
+
+    @cached_property
+    def sheets(self) -> tuple[str, ...]:
+        return sheet_names(self.raw)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,12 @@
 """The form that overrides the reader's guesses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from dtree_core.data.reading import Table
+from dtree_ui.upload.choice import Source
 
 _GUESS = {"Automatic": None}
 _TEXT_CHOICES: dict[str, tuple[str, dict[str, Any]]] = {
@@ -51,15 +52,16 @@ _LAYOUT = ("sheet", "separator", "encoding", "header_line")
 
 def ask_options(
     table: Table | None,
-    options: Mapping[str, Any],
+    source: Source,
     *,
     key: str,
     on_change: Callable[[dict[str, Any]], None],
 ) -> None:
     """Widgets for `read_table`'s options. `table` is None while the file cannot be read.
 
-    `key` must change with `options`, so that each widget starts again from them.
+    `key` must change with `source`, so that each widget starts again from its options.
     """
+    options, sheets = source.options, table.sheets if table else source.sheets
 
     def change(option: str, value: Any) -> None:
         changed = {**options, option: value}
@@ -72,11 +74,15 @@ def ask_options(
         name = f"{key}_{option}"
         return {"key": name, "on_change": lambda: change(option, convert(st.session_state[name]))}
 
-    choices = _CHOICES if table and table.sheets else _TEXT_CHOICES | _CHOICES
+    choices = _CHOICES if sheets else _TEXT_CHOICES | _CHOICES
+    if table is None and len(sheets) > 1:
+        choices = {"sheet": ("Sheet", {name: name for name in sheets})} | choices
     *slots, last = st.columns(len(choices) + 1)
     for slot, (option, (label, values)) in zip(slots, choices.items(), strict=True):
-        index = list(values.values()).index(options.get(option))
-        slot.selectbox(label, list(values), index, **wired(option, values.get))
+        index = {value: i for i, value in enumerate(values.values())}.get(options.get(option))
+        slot.selectbox(
+            label, list(values), index, placeholder="Automatic", **wired(option, values.get)
+        )
     last.number_input(
         "Header line",
         min_value=0,

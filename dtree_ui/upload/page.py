@@ -1,7 +1,7 @@
 """The Upload page's layout. Users' text goes only into elements that show it literally."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -9,11 +9,10 @@ import streamlit as st
 
 from dtree_core.data.reading.wording import count, doubts_among
 from dtree_core.data.schema import Task, level_text
-from dtree_core.errors import DataError
 from dtree_ui.examples import EXAMPLES
-from dtree_ui.housekeeping import release_memory
 from dtree_ui.text import md
-from dtree_ui.upload.choice import Choice, Source, choose
+from dtree_ui.upload.choice import Choice, Source
+from dtree_ui.upload.draft import Draft, draft_of
 from dtree_ui.upload.options import ask_options
 from dtree_ui.upload.orders import ask_orders
 from dtree_ui.upload.overview import show_columns
@@ -21,47 +20,12 @@ from dtree_ui.upload.overview import show_columns
 PREVIEW_ROWS = 100
 
 
-@dataclass
-class _Draft:
-    """What is on screen. It replaces the current table only once a model could learn from it."""
-
-    choice: Choice
-    adopted: Choice
-    adopt: Callable[[Choice], None]
-    #: A file that could not be read, and why.
-    unread: tuple[Source, str] | None = None
-    #: Part of the widgets' keys, so that they start again from each new draft.
-    version: int = 0
-
-    def propose(self, choice: Choice) -> None:
-        self.choice, self.unread = choice, None
-        if not _fault(choice):
-            self.adopted = choice
-            self.adopt(choice)
-
-    def edit(self, choice: Choice) -> None:
-        self.version += 1
-        self.propose(choice)
-
-    def read(self, source: Source) -> None:
-        self.version += 1
-        try:
-            with st.spinner("Reading the table…"):
-                self.propose(choose(source, self.choice))
-        except DataError as error:
-            self.unread = source, str(error)
-        release_memory()
-
-
 def show_upload(
     current: Choice, adopt: Callable[[Choice], None], ask_model: Callable[[], None]
 ) -> bool:
     """Draw the page, calling `adopt` with each usable change. True if Train was pressed."""
-    draft = st.session_state.get("upload_draft")
-    if draft is None or draft.adopted is not current:
-        version = draft.version + 1 if draft else 0
-        draft = st.session_state["upload_draft"] = _Draft(current, current, adopt, None, version)
-    choice, fault = draft.choice, _fault(draft.choice)
+    draft = draft_of(current, adopt)
+    choice, fault = draft.choice, draft.fault
 
     _ask_source(draft, ask_model)
     if draft.unread:
@@ -96,21 +60,13 @@ def show_upload(
     return pressed
 
 
-def _fault(choice: Choice) -> str | None:
-    try:
-        choice.check()
-    except DataError as error:
-        return str(error)
-    return None
-
-
 def _show_fault(heading: str, message: str) -> None:
     with st.container(border=True):
         st.error(heading)
         st.text(message)
 
 
-def _ask_source(draft: _Draft, ask_model: Callable[[], None]) -> None:
+def _ask_source(draft: Draft, ask_model: Callable[[], None]) -> None:
     key = f"upload_example_{draft.version}"
 
     def take_file() -> None:
@@ -170,7 +126,7 @@ def _ask_source(draft: _Draft, ask_model: Callable[[], None]) -> None:
         )
 
 
-def _ask_target(draft: _Draft, *, ready: bool) -> bool:
+def _ask_target(draft: Draft, *, ready: bool) -> bool:
     choice, names = draft.choice, list(draft.choice.columns)
     target_key, task_key = f"upload_target_{draft.version}", f"upload_task_{draft.version}"
     left, middle, right = st.columns([3, 2, 1], vertical_alignment="bottom")
@@ -195,7 +151,7 @@ def _ask_target(draft: _Draft, *, ready: bool) -> bool:
     return right.button("Next: train", type="primary", width="stretch", disabled=not ready)
 
 
-def _ask_columns(draft: _Draft) -> None:
+def _ask_columns(draft: Draft) -> None:
     choice = draft.choice
     others = [column for column in choice.columns.values() if column.name != choice.target]
 
@@ -207,12 +163,12 @@ def _ask_columns(draft: _Draft) -> None:
         show_columns(others, choice.ticked, key=f"upload_columns_{draft.version}", on_change=tick)
 
 
-def _ask_reading(draft: _Draft, source: Source, *, readable: bool) -> None:
+def _ask_reading(draft: Draft, source: Source, *, readable: bool) -> None:
     def read_again(options: dict[str, Any]) -> None:
         draft.read(replace(source, options=options))
 
     table = draft.choice.table if readable else None
-    ask_options(table, source.options, key=f"upload_option_{draft.version}", on_change=read_again)
+    ask_options(table, source, key=f"upload_option_{draft.version}", on_change=read_again)
 
 
 def _summary(choice: Choice) -> str:

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from contextlib import suppress
 from datetime import date
 from typing import Any
 from xml.etree import ElementTree
@@ -25,6 +26,15 @@ _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError
 
 def is_workbook(raw: bytes) -> bool:
     return raw.startswith((_ZIP, _OLE))
+
+
+def sheet_names(raw: bytes) -> tuple[str, ...]:
+    """Nothing, unless it is a workbook that opens."""
+    if is_workbook(raw):
+        with suppress(DataError, *_DAMAGE):
+            _checked_archive(raw)
+            return tuple(CalamineWorkbook.from_filelike(io.BytesIO(raw)).sheet_names)
+    return ()
 
 
 def read_workbook(
