@@ -98,7 +98,8 @@ def _show_board(contest: _Contest, study: Study, score: Score, *, busy: bool) ->
         return f"{fit.title} ({', '.join(marks)})" if marks else fit.title
 
     board["model"] = [name(fits[i]) for i in board.index]
-    baseline = float(baseline_fold_scores(study, score).mean())
+    by_fold = jobs.remember("baseline", (study, score), partial(baseline_fold_scores, study, score))
+    baseline = float(by_fold.mean())
     if board["cv_score"].count() > 1:
         st.text(_sentence(board, fits, score, baseline))
     ranked = [fits[i] for i in board.index]
@@ -144,7 +145,9 @@ def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: 
         "cv_se": score_column("Standard error", score),
         "test_score": score_column("Test", score),
         "size": "Size",
-        "seconds": st.column_config.NumberColumn("Fit time", format="%.2f s"),
+        "seconds": st.column_config.NumberColumn(
+            "Fit time", help="Blank for a model that was pruned or edited.", format="%.2f s"
+        ),
         "use": st.column_config.ButtonColumn(
             "Make current", on_click=note_click, key="compare_use"
         ),

@@ -53,8 +53,15 @@ class Curve(ABC):
     @abstractmethod
     def scores(self, data: Dataset, score: Score) -> np.ndarray: ...
 
-    def table(self, score: Score, train: Dataset, test: Dataset | None = None) -> pd.DataFrame:
-        cv_score, cv_se = mean_and_se(self.fold_scores(score))
+    def table(
+        self,
+        score: Score,
+        train: Dataset,
+        test: Dataset | None = None,
+        by_fold: np.ndarray | None = None,
+    ) -> pd.DataFrame:
+        """`by_fold` is `fold_scores(score)`, for a caller that has them already."""
+        cv_score, cv_se = mean_and_se(self.fold_scores(score) if by_fold is None else by_fold)
         columns = {
             self.parameter: self.values,
             "n_leaves": self.sizes(),

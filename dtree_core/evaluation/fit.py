@@ -45,7 +45,8 @@ class Fit:
     cv: CrossValidation | None
     #: False once the model has been changed in a way that its estimator does not describe.
     reproducible: bool = True
-    seconds: float = 0.0
+    #: The time of the fit, or None for a model that was pruned or edited out of another.
+    seconds: float | None = None
 
     @property
     def is_edited(self) -> bool:
@@ -64,7 +65,7 @@ class Fit:
     def changed_to(self, model: Model, change: str, cv: CrossValidation | None = None) -> "Fit":
         """With a model that the estimator does not describe, and so without its folds' scores."""
         title = self.title if change in self.title else f"{self.title}, {change}"
-        return replace(self, model=model, title=title, cv=cv, reproducible=False)
+        return replace(self, model=model, title=title, cv=cv, reproducible=False, seconds=None)
 
     @cached_property
     def _train_answers(self) -> np.ndarray:

@@ -17,7 +17,7 @@ def leaderboard(fits: list[Fit], score: Score) -> pd.DataFrame:
     table = pd.DataFrame(summaries, columns=["cv_score", "cv_se"])
     table["test_score"] = pd.Series([fit.test_score(score) for fit in fits], dtype=float)
     table["size"] = [fit.model.size for fit in fits]
-    table["seconds"] = [fit.seconds for fit in fits]
+    table["seconds"] = pd.Series([fit.seconds for fit in fits], dtype=float)
     table["merit"] = (table["cv_score"] * (1 if score.higher_is_better else -1)).round(12)
     table = table.sort_values(["merit", "size"], ascending=[False, True])
     scored = table["cv_score"].notna()

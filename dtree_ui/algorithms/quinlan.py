@@ -77,6 +77,7 @@ def _by_confidence(estimator: Any, study: Study) -> list[Method]:
     settings = estimator.get_params()
     pruning = setting(estimator, "prune")(True) if "prune" in settings else estimator
     is_tree = not settings.get("rules") and settings.get("trials", 1) == 1
+    confidence = settings["confidence"]
     own = Method(
         "Confidence factor",
         CONFIDENCE,
@@ -86,6 +87,7 @@ def _by_confidence(estimator: Any, study: Study) -> list[Method]:
         ),
         setting(pruning, "confidence"),
         logarithmic=True,
+        added_point=None if confidence in sweeps.REFITTED_CONFIDENCES else confidence,
     )
     return [own, *tree_methods(estimator, study)[:3] * is_tree]
 

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.estimators.cart import CART
 from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.segments import Rival, rival_splits
 from dtree_core.export.cards import Cards
@@ -17,6 +18,7 @@ from dtree_core.models.measuring import as_trained, measure
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Nodes, Tree
 from dtree_ui import jobs, state
+from dtree_ui.algorithms import algorithm_of
 from dtree_ui.inspector.editor import show_editor
 from dtree_ui.navigation import link
 from dtree_ui.tables import WRAPPING_ROWS, number_column, show_table
@@ -35,30 +37,30 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
     if fit is None:
         _show_about(tree, node, None)
         return
-    names = ["About", "Splits", "Rows", *["Edit"] * editable]
-    about, splits, table, *editor = st.tabs(names, key=f"inspector_{editable}", on_change="rerun")
-    train, test = fit.study.train, fit.study.test
-    if about.open:
-        with about:
+    # A boosting trial does not keep its rows' weights, and without them no gain is the trial's.
+    names = ["About", "Splits", "Rows", "Edit"] if editable else ["About", "Rows"]
+    tabs = st.tabs(names, key=f"inspector_{editable}", on_change="rerun")
+    name, tab = next((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open)
+    with tab:
+        if name == "About":
+            test = fit.study.test
             tested = jobs.remember("tested", tree, partial(measure, tree, test)) if test else None
             _show_about(tree, node, tested)
-        return
-    if table.open:
-        with table:
+        elif name == "Rows":
             _show_rows(tree, node, fit)
-        return
-    rows = jobs.remember(
-        "node_rows", (tree, node), lambda: rows_at(tree, node, as_trained(tree, train))
-    )
+        else:
+            work = partial(_rows_and_rivals, tree, node, fit)
+            rows, rivals = jobs.compute("rivals", (fit, node), work, "Trying each column")
+            if name == "Splits":
+                _show_rivals(tree, node, rivals, fit)
+            else:
+                show_editor(fit, tree, node, rows, rivals[:SHOWN_RIVALS])
+
+
+def _rows_and_rivals(tree: Tree, node: int, fit: Fit) -> tuple[Dataset, list[Rival]]:
+    rows = rows_at(tree, node, as_trained(tree, fit.study.train))
     min_leaf = fit.estimator.get_params().get("min_samples_leaf", 1)
-    find = partial(rival_splits, rows, tree.criterion, min_leaf)
-    rivals = jobs.compute("rivals", rows, find, "Trying each column")
-    if splits.open:
-        with splits:
-            _show_rivals(tree, node, rivals, rows)
-    else:
-        with editor[0]:
-            show_editor(fit, tree, node, rows, rivals[:SHOWN_RIVALS])
+    return rows, rival_splits(rows, tree.criterion, min_leaf)
 
 
 def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
@@ -94,20 +96,22 @@ def _figures(tree: Tree, node: int, sources: dict[str, Nodes]) -> pd.DataFrame:
     return frame[(frame[list(sources)] != "0").any(axis=1) | (len(names) <= 4) | (frame.index == 0)]
 
 
-def _show_rivals(tree: Tree, node: int, rivals: list[Rival], rows: Dataset) -> None:
+def _show_rivals(tree: Tree, node: int, rivals: list[Rival], fit: Fit) -> None:
     if not rivals:
         st.text("No column can split this node: its rows agree, or are too few or too alike.")
         return
-    names = tree.schema.names
+    names, is_cart = tree.schema.names, isinstance(fit.estimator, CART)
     if tied := [names[rival.split.feature] for rival in rivals if rival.tied]:
-        st.text(f"{wording.joined(tied, 'and', most=5)} tie for the best gain. The first one wins.")
+        won = is_cart and tree.routes.feature[node] == rivals[0].split.feature
+        text = f"{wording.joined(tied, 'and', most=5)} tie for the best gain."
+        st.text(text + " The first one wins." * bool(won and not fit.is_edited))
     marks = [
         "used" if rival.split.feature == tree.routes.feature[node] else "ties" if rival.tied else ""
         for rival in rivals
     ]
     table = pd.DataFrame(
         {
-            "Split": [wording.split_text(rival.split, rows.schema) for rival in rivals],
+            "Split": [wording.split_text(rival.split, tree.schema) for rival in rivals],
             "Gain": [rival.gain for rival in rivals],
             " ": marks,
         }
@@ -123,8 +127,10 @@ def _show_rivals(tree: Tree, node: int, rivals: list[Rival], rows: Dataset) -> N
         row_height=WRAPPING_ROWS,
         height=min(340, 38 + WRAPPING_ROWS * len(table)),
     )
+    own = f" {algorithm_of(fit.estimator).name} chooses in its own way, so its split can differ."
     st.caption(
         f"Each column's best two-way split, by {in_sentence(CRITERION_NAMES[tree.criterion])}."
+        + own * (not is_cart)
     )
     link("impurity", "See every cut at this node")
 

@@ -1,12 +1,14 @@
 """One pruning method: its curve and slider beside the model that they give."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from dtree_core.evaluation.curves import Curve
 from dtree_core.evaluation.fit import CrossValidation, Fit
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import counted
@@ -16,7 +18,7 @@ from dtree_ui.algorithms import settings_key, title_of
 from dtree_ui.charts import pruning as charts
 from dtree_ui.charts.style import show_chart
 from dtree_ui.controls import pin_button, unless_edited
-from dtree_ui.pruning.methods import Method
+from dtree_ui.pruning.methods import Cuts, Method
 from dtree_ui.pruning.preview import show_change, show_model
 from dtree_ui.pruning.scored import Scored, score_curve, value_text
 from dtree_ui.tables import number_column, score_column, show_table
@@ -26,12 +28,19 @@ from dtree_ui.text import capitalised, in_sentence, score_text
 def show_method(method: Method, fit: Fit, score: Score) -> None:
     # The control's own value is left out, so that using a tree does not remake its curve.
     settings = settings_key(method.refit(None) if method.refit else fit.estimator)
-    key = (settings, score.key if method.uses_score else None)
-    curve = jobs.compute(f"curve_{method.name}", key, partial(method.curve, score), "Growing")
+    key = (settings, method.added_point, score.key if method.uses_score else None)
+    curve = jobs.compute(f"curve_{method.name}", key, _curve_work(method, score), "Growing")
     work = partial(score_curve, curve, method, fit.study, score)
     scored = jobs.compute(f"scored_{method.name}", (curve, score), work, "Scoring")
     st.text(_sentence(scored, score))
     _explore(method, scored, fit, state.key(f"point_{method.name}_{hash(key)}_{score.key}"))
+
+
+def _curve_work(method: Method, score: Score) -> Callable[[], Curve]:
+    if not isinstance(cuts := method.curve, Cuts):
+        return partial(method.curve, score)
+    grow = jobs.remember("unpruned", settings_key(cuts.estimator), lambda: cache(cuts.grow))
+    return lambda: cuts.curve_of(grow())
 
 
 @st.fragment
@@ -49,7 +58,9 @@ def _explore(method: Method, scored: Scored, fit: Fit, key: str) -> None:
         _ask_point(method, scored, key)
 
     point = int(table.index[row])
-    pruned = _as_fit(method, scored, fit, point)
+    pruned = jobs.remember(
+        "pruned", (scored, fit, point), partial(_as_fit, method, scored, fit, point)
+    )
     with right.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
             before, after = table["cv_score"].iloc[[int(np.argmax(table["n_leaves"])), row]]
@@ -125,7 +136,7 @@ def _as_fit(method: Method, scored: Scored, fit: Fit, point: int) -> Fit:
         return replace(fit, title=title_of(fit.estimator)).changed_to(model, change.lower(), cv)
     estimator = method.refit(value)
     title = f"{title_of(estimator)}, {change.lower()}"
-    return Fit(model, fit.study, title, estimator, cv, seconds=fit.seconds)
+    return Fit(model, fit.study, title, estimator, cv)
 
 
 def _titles(scored: Scored) -> dict[str, str]:

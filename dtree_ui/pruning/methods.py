@@ -31,6 +31,23 @@ class Method:
     logarithmic: bool = False
     #: Whether the models themselves, and not only their scores, depend on the score.
     uses_score: bool = False
+    #: The control's current value, if the curve has a point for it that it would otherwise lack.
+    added_point: float | None = None
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """A curve that only cuts the estimator's unpruned trees, which methods can therefore share."""
+
+    estimator: Estimator
+    study: Study
+    curve_of: Callable[[FoldPaths], Curve]
+
+    def grow(self) -> FoldPaths:
+        return curves.unpruned_paths(self.estimator, self.study.train, self.study.folds)
+
+    def __call__(self, score: Score) -> Curve:
+        return self.curve_of(self.grow())
 
 
 def setting(estimator: Estimator, parameter: str) -> Callable[[Any], Estimator]:
@@ -48,7 +65,7 @@ def cart_methods(estimator: Estimator, study: Study) -> list[Method]:
             "Leaves",
             "Before growing: make the most useful splits first, and stop at so many leaves.",
             "Maximum leaves",
-            lambda _: curves.by_leaves(curves.unpruned_paths(free, study.train, study.folds)),
+            Cuts(free, study, curves.by_leaves),
             setting(free, "max_leaf_nodes"),
             logarithmic=True,
         ),
@@ -70,9 +87,6 @@ def cart_methods(estimator: Estimator, study: Study) -> list[Method]:
 def tree_methods(estimator: Any, study: Study) -> list[Method]:
     """What can be done to the unpruned tree of any algorithm."""
 
-    def paths() -> FoldPaths:
-        return curves.unpruned_paths(estimator, study.train, study.folds)
-
     def reduced_error(score: Score) -> Curve:
         seed = study.problem.seed
         return sweeps.by_reduced_error(estimator._grow, study.train, study.folds, score, seed)
@@ -82,14 +96,14 @@ def tree_methods(estimator: Any, study: Study) -> list[Method]:
             "Cost-complexity",
             "After growing: keep a leaf only if it removes at least alpha of impurity.",
             "Alpha",
-            lambda _: curves.by_alpha(paths()),
+            Cuts(estimator, study, curves.by_alpha),
             logarithmic=True,
         ),
         Method(
             "Depth",
             "Before growing: ask no more questions than this on the way to a leaf.",
             "Maximum depth",
-            lambda _: curves.by_depth(paths()),
+            Cuts(estimator, study, curves.by_depth),
         ),
         Method(
             "Reduced error",
@@ -104,7 +118,7 @@ def tree_methods(estimator: Any, study: Study) -> list[Method]:
         "Error-based",
         CONFIDENCE,
         "Confidence factor",
-        lambda _: sweeps.by_confidence(paths()),
+        Cuts(estimator, study, sweeps.by_confidence),
         logarithmic=True,
     )
     return [*methods, error_based] if study.train.n_classes else methods

@@ -1,12 +1,12 @@
 """What pruning did: the figures before and after, and the smaller model itself."""
 
-import numpy as np
 import streamlit as st
 
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import counted, size_text
+from dtree_core.pruning.parts import as_part_of
 from dtree_core.selection.scores import Score
 from dtree_ui import jobs, state
 from dtree_ui.text import capitalised, score_text
@@ -32,19 +32,14 @@ def show_change(
 def show_model(model: Model, uncut: Model) -> None:
     if not (isinstance(model, Tree) and isinstance(uncut, Tree)):
         show_briefly(model, HEIGHT)
-    elif _is_part(model, uncut):
-        show_tree(model, key="pruned", height=HEIGHT, cut_from=uncut, tiny=True)
+    elif part := jobs.remember("part", (model, uncut), lambda: as_part_of(model, uncut)):
+        show_tree(part, key="pruned", height=HEIGHT, cut_from=uncut, tiny=True)
     else:  # Raised branches and merged leaves have no place in the picture that they came from.
         pair = {"Unpruned": uncut, "Pruned": model}
         for slot, (name, tree) in zip(st.columns(2), pair.items(), strict=True):
             with slot.container(gap="xxsmall"):
                 st.caption(f"{name}: {size_text(tree)}")
                 show_tree(tree, key=name, height=HEIGHT - 24, small=True)
-
-
-def _is_part(tree: Tree, whole: Tree) -> bool:
-    kept = np.flatnonzero(np.isin(whole.nodes.id, tree.nodes.id))
-    return np.array_equal(whole.nodes.n_rows[kept], tree.nodes.n_rows)
 
 
 def show_merging(fit: Fit, tree: Tree, score: Score) -> None:

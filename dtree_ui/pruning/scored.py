@@ -45,7 +45,10 @@ class Scored:
 
 
 def score_curve(curve: Curve, method: Method, study: Study, score: Score) -> Scored:
-    table = curve.table(score, study.train, study.test).assign(**curve.extras())
+    by_score = {each.key: curve.fold_scores(each) for each in scores_for(score.task)}
+    table = curve.table(score, study.train, study.test, by_score[score.key]).assign(
+        **curve.extras()
+    )
     means, errors, sizes = table[["cv_score", "cv_se", "n_leaves"]].to_numpy().T
     choices = best_and_smallest(means, errors, sizes, score)
     most = MOST_ALPHAS if curve.parameter == "ccp_alpha" else len(table)
@@ -60,7 +63,6 @@ def score_curve(curve: Curve, method: Method, study: Study, score: Score) -> Sco
         for value, size in zip(values.tolist(), sizes[shown], strict=True)
     ]
     x, axis = charts.placed(values, logarithmic=method.logarithmic)
-    by_score = {each.key: curve.fold_scores(each) for each in scores_for(score.task)}
     axis["title"] = method.control
     return Scored(
         curve, score, table.iloc[shown], best, smallest, by_score, largest, labels, x, axis
