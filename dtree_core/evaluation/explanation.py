@@ -1,7 +1,11 @@
 """Why a model gives a row its answer, and what would change it. A row is one encoded column."""
 
+import heapq
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -9,28 +13,35 @@ from dtree_core.data.schema import Schema
 from dtree_core.models.conditions import Condition, edge_condition
 from dtree_core.models.equation import term_text
 from dtree_core.models.mars import Mars
+from dtree_core.models.membership import first_leaves
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import condition_text, exact_text
+from dtree_core.work import checkpoint, interruptible
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
+    tree: Tree
+    row: np.ndarray
     node: int
     #: How much of the row gets here.
     share: float
-    text: str
+
+    @property
+    def text(self) -> str:
+        """Worded on demand, since a row of blanks can reach every node."""
+        return _step_text(self.tree, self.node, self.row)
 
 
 def steps_of(tree: Tree, row: np.ndarray) -> list[Step]:
     """Every node that the row reaches below the root, each branch followed to its end in turn."""
     _, leaves, shares = tree.arrivals(row)
-    reached: dict[int, float] = {}
-    for leaf, share in zip(leaves.tolist(), shares.tolist(), strict=True):
-        for node in tree.path(leaf)[1:]:
-            reached[node] = reached.get(node, 0.0) + share
-    return [Step(node, share, _step_text(tree, node, row)) for node, share in reached.items()]
+    reached = tree.sum_up(np.bincount(leaves, shares, tree.n_nodes))
+    nodes = np.flatnonzero(reached)[1:]
+    nodes = nodes[np.argsort(first_leaves(tree)[nodes], kind="stable")]
+    return [Step(tree, row, node, float(reached[node])) for node in interruptible(nodes.tolist())]
 
 
 def _step_text(tree: Tree, node: int, row: np.ndarray) -> str:
@@ -74,37 +85,56 @@ class Change:
 
 
 def nearest_changes(
-    tree: Tree,
-    rules: dict[int, list[Condition]],
-    row: np.ndarray,
-    spreads: np.ndarray,
-    most: int = 3,
+    tree: Tree, row: np.ndarray, spreads: np.ndarray, most: int = 3
 ) -> list[Change]:
     """The fewest columns first, then the shortest moves, measured in `spreads`.
 
-    `rules` are the tree's `leaf_rules`. Each change is checked by predicting the changed row.
+    Each change is checked by predicting the changed row. Only the nearest leaves are tried, so
+    finding none does not show that there is none.
     """
-    answer, options = tree.answers(row)[0], []
-    for leaf, conditions in rules.items():
-        if tree.node_answers[leaf] == answer or not tree.nodes.n_rows[leaf]:
-            continue
-        failed = tuple(c for c in conditions if not c.passes(row[c.feature])[0])
-        moved = {c.feature: _nearest_value(c, row[c.feature, 0]) for c in failed}
-        distance = sum(_distance(f, value, row, spreads, tree.schema) for f, value in moved.items())
-        options.append((len(failed), distance, -tree.nodes.n_rows[leaf], leaf, failed, moved))
+    answer = tree.answers(row)[0]
+    wanted = (tree.node_answers != answer) & (tree.nodes.n_rows > 0)
     changes: list[Change] = []
-    for *_, failed, moved in sorted(options)[: 50 * most]:
+    for failed in islice(_failures_by_distance(tree, wanted, row, spreads), 50 * most):
         changed = row.copy()
-        changed[list(moved), 0] = list(moved.values())
-        new = tree.answers(changed)[0]
+        for c in failed:
+            changed[c.feature, 0] = _nearest_value(c, row[c.feature, 0])
+        new, moved = tree.answers(changed)[0], {c.feature for c in failed}
         # A change that adds to an earlier one with the same result says nothing new.
         repeats = any(
-            c.answer == new and {k.feature for k in c.conditions} <= moved.keys() for c in changes
+            c.answer == new and {k.feature for k in c.conditions} <= moved for c in changes
         )
-        if new != answer and not repeats and len(changes) < most:
+        if new != answer and not repeats:
             shown = (c if c.only_blanks else _without_blanks(c) for c in failed)
             changes.append(Change(tuple(shown), new))
+            if len(changes) == most:
+                break
     return changes
+
+
+def _failures_by_distance(
+    tree: Tree, wanted: np.ndarray, row: np.ndarray, spreads: np.ndarray
+) -> Iterator[list[Condition]]:
+    """For each wanted leaf, the nearest first, the conditions of its rule that the row fails.
+
+    Going down a branch only adds to them, so the far parts of the tree are never visited.
+    """
+    leads_to_one = tree.sum_up(wanted) > 0
+    waiting: list[tuple[Any, ...]] = [(0, 0.0, 0.0, 0, {}, {})] * bool(leads_to_one[0])
+    while waiting:
+        checkpoint()
+        *_, node, rule, distances = heapq.heappop(waiting)
+        if tree.is_leaf[node]:
+            yield [condition for feature, condition in rule.items() if feature in distances]
+        for child in (child for child in tree.children(node) if leads_to_one[child]):
+            own = edge_condition(tree, child)
+            feature, far = own.feature, distances.copy()
+            merged = rule[feature] & own if feature in rule else own
+            if not merged.passes(row[feature])[0]:
+                value = _nearest_value(merged, row[feature, 0])
+                far[feature] = _distance(feature, value, row, spreads, tree.schema)
+            rank = len(far), sum(far.values()), -tree.nodes.n_rows[child]
+            heapq.heappush(waiting, (*rank, child, rule | {feature: merged}, far))
 
 
 def _nearest_value(condition: Condition, value: float) -> float:

@@ -9,12 +9,12 @@ import pandas as pd
 from dtree_core.data.dataset import Dataset
 from dtree_core.evaluation.candidates import TIE, stump_of
 from dtree_core.impurity import class_shares, shown_gain, shown_impurity
-from dtree_core.models.conditions import leaf_rules
+from dtree_core.models.conditions import leaf_rules, path_conditions
 from dtree_core.models.measuring import measure
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import rule_text
-from dtree_core.work import in_threads
+from dtree_core.work import in_threads, interruptible
 
 _Z = 1.959964
 
@@ -26,14 +26,21 @@ def wilson_interval(share: np.ndarray, n: np.ndarray) -> tuple[np.ndarray, np.nd
     return (centre - half).clip(0, 1), (centre + half).clip(0, 1)
 
 
-def leaves_table(tree: Tree, test: Dataset | None = None) -> pd.DataFrame:
-    """One row per leaf. Confidence counts rows, whatever their weights were."""
-    rules = dict(leaf_rules(tree))
+def leaves_table(tree: Tree, test: Dataset | None = None, most: int | None = None) -> pd.DataFrame:
+    """One row per leaf, or for the `most` largest. Confidence counts rows, not their weights."""
+    if most is None or tree.n_leaves <= most:
+        rules = dict(interruptible(leaf_rules(tree)))
+    else:
+        by_size = np.lexsort((-tree.nodes.n_rows, ~tree.is_leaf))
+        rules = {leaf: path_conditions(tree, leaf) for leaf in by_size[:most].tolist()}
     leaves, nodes = np.array(list(rules)), tree.nodes
     answers, n_rows = tree.node_answers[leaves], nodes.n_rows[leaves]
     table = {
         "node": nodes.id[leaves],
-        "rule": [rule_text(conditions, tree.schema, most=4) for conditions in rules.values()],
+        "rule": [
+            rule_text(conditions, tree.schema, most=4)
+            for conditions in interruptible(rules.values())
+        ],
         "rows": n_rows,
     }
     if tree.schema.classes:

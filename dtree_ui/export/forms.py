@@ -26,8 +26,6 @@ from dtree_ui.navigation import link
 PREVIEW = 20_000
 #: A picture starts at the depth that has no more nodes than this.
 MOST_DRAWN = 300
-#: On a larger table, the report's pruning chart takes long enough to need a progress bar.
-QUICK_CELLS = 100_000
 
 
 def _download(label: str, data: Callable[[], Any], name: str, *, first: bool = True) -> None:
@@ -131,18 +129,14 @@ def picture(model: Model, fit: Fit | None) -> None:
 
 def report(model: Model, fit: Fit | None) -> None:
     space = state.workspace()
-    make = partial(
-        make_report, model, fit, space.opened[1] if space.opened else space.choice.source.name
-    )
+    name = space.opened[1] if space.opened else space.choice.source.name
     contents = "the data's summary, the settings, the scores, the pruning chart, " if fit else ""
-    with _bar(
+    st.text(
         f"One HTML file to send to a colleague, with {contents}the model and its rules. "
         "It opens offline, and holds no row of your table."
-    ):
-        if not fit or fit.study.train.columns.size <= QUICK_CELLS:
-            _download("Report", make, "report.html")
-            return
-    html = jobs.compute("report", model, make, "Making the report")
+    )
+    make = partial(make_report, model, fit, name)
+    html = jobs.compute("report", (model, fit, name), make, "Making the report")
     _download("Report", lambda: html, "report.html")
 
 
@@ -155,19 +149,24 @@ def script(model: Model, fit: Fit | None) -> None:
         if retrains
         else "opens this model, which no settings would give again"
     )
+    data = (
+        choice.source.raw
+        if retrains
+        else jobs.compute("json", model, partial(to_json, model), "Writing")
+    )
     with _bar(f"A script that {reason}. Keep {needed} beside it."):
         _download("Script", lambda: source, "reproduce.py")
-        data = (lambda: choice.source.raw) if retrains else partial(to_json, model)
-        _download("The table" if retrains else "The model", data, needed, first=False)
+        _download("The table" if retrains else "The model", lambda: data, needed, first=False)
     _preview(source, "python")
 
 
 def saved(model: Model, fit: Fit | None) -> None:
+    text = jobs.compute("json", model, partial(to_json, model), "Writing")
     with _bar(
         "The whole model as JSON, edits included, to open here later or with "
         "load_model. It holds no rows, but names every category of the columns that you ticked."
     ):
-        _download("Model", partial(to_json, model), MODEL_FILE)
+        _download("Model", lambda: text, MODEL_FILE)
     ask_saved_model()
 
 

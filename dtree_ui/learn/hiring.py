@@ -5,6 +5,7 @@ from functools import cache
 from dtree_core.algorithms.cart import grow_cart
 from dtree_core.evaluation.study import Problem, Study, make_study
 from dtree_core.models.tree import Tree
+from dtree_ui import jobs
 from dtree_ui.examples import EXAMPLES
 
 EXAMPLE = EXAMPLES["hiring"]
@@ -16,6 +17,10 @@ def study() -> Study:
     return make_study(frame, Problem(EXAMPLE.target, EXAMPLE.task, tuple(frame.columns)))
 
 
-@cache
 def tree() -> Tree:
+    """Even on so few rows the engine may first have to compile, so every lesson's work is a job."""
+    return jobs.compute("learn_tree", None, _grow, "Growing the tree")
+
+
+def _grow() -> Tree:
     return grow_cart(study().train, "gini")

@@ -1,16 +1,19 @@
 """Reading, growing and pruning a tree."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from dtree_core.evaluation.candidates import candidates_of
-from dtree_core.evaluation.segments import rival_splits
+from dtree_core.evaluation.segments import Rival, rival_splits
 from dtree_core.models.conditions import edge_condition
 from dtree_core.models.membership import rows_at
+from dtree_core.models.tree import Tree
 from dtree_core.models.wording import answer_text, condition_text, counted, size_text, split_text
 from dtree_core.pruning.cost_complexity import alpha_steps, closing_alphas, typical_alphas
-from dtree_core.selection.scores import SCORES
+from dtree_ui import jobs
 from dtree_ui.impurity.formulas import worked_lines
 from dtree_ui.learn import hiring
 from dtree_ui.tree_view import Marks, show_tree
@@ -36,7 +39,8 @@ def reading() -> None:
             slots, data.schema.names, data.columns, APPLICANT, strict=True
         )
     ]
-    path = tree.path(tree.arrivals(np.array(row)[:, None]).leaves[0])
+    follow = partial(tree.arrivals, np.array(row)[:, None])
+    path = tree.path(jobs.compute("learn_path", tuple(row), follow, "Following the row").leaves[0])
     steps = [condition_text(edge_condition(tree, node), tree.schema) for node in path[1:]]
     answer = answer_text(tree.node_answers[path[-1]], tree.schema)
     left.text(f"This applicant has {', then '.join(steps)}. Hired: {answer}.")
@@ -58,8 +62,17 @@ def growing() -> None:
     )
     step = left.slider("Split", 1, len(splits), key="learn_step", persist_state="session")
     node = int(splits[step - 1])
-    rows, impurity = rows_at(tree, node, data), tree.nodes.impurity[node]
-    rivals = rival_splits(rows, "gini")
+    impurity = tree.nodes.impurity[node]
+
+    def try_cuts() -> tuple[list[Rival], list[str]]:
+        rows = rows_at(tree, node, data)
+        winner = candidates_of(rows, int(tree.routes.feature[node]))
+        return rival_splits(rows, "gini"), worked_lines(
+            winner, winner.verdicts["gini"].best, "gini"
+        )
+
+    with left:
+        rivals, lines = jobs.compute("learn_cuts", node, try_cuts, "Trying every cut")
     table = pd.DataFrame(
         {
             "Each column's best cut": [split_text(rival.split, data.schema) for rival in rivals],
@@ -67,8 +80,7 @@ def growing() -> None:
         }
     )
     left.dataframe(table, hide_index=True, row_height=26)
-    winner = candidates_of(rows, int(tree.routes.feature[node]))
-    left.text("\n".join(worked_lines(winner, winner.verdicts["gini"].best, "gini")))
+    left.text("\n".join(lines))
     with right:
         grown = tree.collapse(np.arange(tree.n_nodes) > node)
         marks = Marks(selected=node, revealed=tree.children(node))
@@ -84,13 +96,22 @@ def pruning() -> None:
         "gain least for their leaves, so it can keep a weak split that leads to a strong one."
     )
     depth = left.slider("Pre-pruning: maximum depth", 0, tree.depth, tree.depth, key="learn_depth")
-    shallow = tree.collapse(tree.node_depth >= depth)
-    alphas = typical_alphas(alpha_steps(closing_alphas(tree))).round(3).tolist()
+    alphas = jobs.compute(
+        "learn_alphas",
+        None,
+        lambda: typical_alphas(alpha_steps(closing_alphas(tree))).round(3).tolist(),
+        "Pruning",
+    )
     alpha = left.select_slider(
         "Post-pruning: alpha, the price of a leaf", alphas, alphas[1], key="learn_alpha"
     )
-    pruned = shallow.collapse(closing_alphas(shallow) <= alpha)
-    right_rows = round(data.n_rows * SCORES["accuracy"].of(data, pruned.answers(data.columns)))
+
+    def prune() -> tuple[Tree, int]:
+        shallow = tree.collapse(tree.node_depth >= depth)
+        pruned = shallow.collapse(closing_alphas(shallow) <= alpha)
+        return pruned, int(np.sum(pruned.answers(data.columns) == data.y))
+
+    pruned, right_rows = jobs.compute("learn_pruned", (depth, alpha), prune, "Pruning")
     left.text(
         f"With {size_text(pruned)} of {tree.n_leaves}, it gets {right_rows} of its "
         f"{counted(data.n_rows, 'row')} right. Only rows that it has not seen can say which size "

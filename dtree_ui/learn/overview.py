@@ -1,13 +1,15 @@
 """How the algorithms differ, and what trees are good and bad at."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from dtree_core.algorithms.cart import grow_cart
+from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import fit_model
+from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_ui import jobs
 from dtree_ui.algorithms import ALGORITHMS
@@ -41,12 +43,17 @@ def algorithms() -> None:
         st.markdown(f"**{name}.** {algorithm.advice}")
 
 
-def strengths() -> None:
-    data, tree = hiring.study().train, hiring.tree()
+def _count_changes(tree: Tree, data: Dataset) -> int:
     without = (
         grow_cart(data.take(np.arange(data.n_rows) != row), "gini") for row in range(data.n_rows)
     )
-    n_changed = sum(not np.array_equal(t.routes.feature, tree.routes.feature) for t in without)
+    return sum(not np.array_equal(t.routes.feature, tree.routes.feature) for t in without)
+
+
+def strengths() -> None:
+    data = hiring.study().train
+    count = partial(_count_changes, hiring.tree(), data)
+    n_changed = jobs.compute("learn_changes", None, count, "Leaving out each row")
     left, right = st.columns(2)
     left.markdown(
         """

@@ -1,12 +1,13 @@
 """One row's answer, and why."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from dtree_core.evaluation import explanation
 from dtree_core.evaluation.fit import Fit
-from dtree_core.models.conditions import leaf_rules
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import response_text
 from dtree_core.models.mars import Mars
@@ -44,7 +45,7 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
         st.warning(md(doubt))
     _show_reasons(_ask_trial(model, row) if isinstance(model, Ensemble) else model, row, answer)
     if isinstance(model, Tree):
-        _show_changes(model, row, fit)
+        _show_changes(model, row, fit, answer)
 
 
 def _show_reasons(model: Model, row: np.ndarray, answer: float) -> None:
@@ -60,7 +61,8 @@ def _show_reasons(model: Model, row: np.ndarray, answer: float) -> None:
 
 
 def _show_path(tree: Tree, row: np.ndarray) -> None:
-    steps, ids = explanation.steps_of(tree, row), tree.nodes.id
+    follow, ids = partial(explanation.steps_of, tree, row), tree.nodes.id
+    steps = jobs.compute("steps", (tree, row.tobytes()), follow, "Following the row")
     ends = {int(ids[step.node]): step.share for step in steps if tree.is_leaf[step.node]}
     notes = {number: f"{share:.0%} of the row" for number, share in ends.items() if len(ends) > 1}
     largest = sorted(ends, key=ends.__getitem__)[-4:]
@@ -80,16 +82,21 @@ def _show_path(tree: Tree, row: np.ndarray) -> None:
     st.text("\n".join(lines) or "The tree is a single leaf, so every row gets this answer.")
 
 
-def _show_changes(tree: Tree, row: np.ndarray, fit: Fit | None) -> None:
-    paths = jobs.compute("leaf_rules", tree, lambda: dict(leaf_rules(tree)), "Reading the rules")
-    spreads = explanation.spreads_of(tree, fit.study.train.columns if fit else None)
+def _show_changes(tree: Tree, row: np.ndarray, fit: Fit | None, answer: float) -> None:
+    def find() -> list[explanation.Change]:
+        spreads = explanation.spreads_of(tree, fit.study.train.columns if fit else None)
+        return explanation.nearest_changes(tree, row, spreads)
+
     st.markdown("**What would change the answer**")
+    if (tree.node_answers[tree.is_leaf] == answer).all():
+        st.text("Nothing: every leaf gives this answer.")
+        return
     lines = [
         f"• {answer_text(change.answer, tree.schema)}, if "
         + joined([condition_text(c, tree.schema, most=4) for c in change.conditions], "and")
-        for change in explanation.nearest_changes(tree, paths, row, spreads)
+        for change in jobs.compute("changes", (tree, row.tobytes()), find, "Trying changes")
     ]
-    st.text("\n".join(lines) or "Nothing: every leaf gives this answer.")
+    st.text("\n".join(lines) or "No simple change was found, though some leaves answer otherwise.")
 
 
 def _show_fired(model: RuleSet, row: np.ndarray) -> None:

@@ -77,7 +77,7 @@ class Scene:
             if marks.lit is None
             else ids[shown][np.isin(ids[shown], list(marks.lit))].tolist(),
             "above": sorted(ids[list(above)].tolist()),
-            "notes": {str(number): note for number, note in marks.notes.items()},
+            "notes": {str(n): marks.notes[n] for n in ids[shown].tolist() if n in marks.notes},
         }
 
     def _find(self, numbers: Collection[int]) -> list[int]:

@@ -19,6 +19,8 @@ from dtree_ui.charts.regions import regions
 from dtree_ui.charts.style import show_chart
 from dtree_ui.tables import WRAPPING_ROWS, number_column, share_column, show_table
 
+MOST_LEAVES = 500
+
 
 def show_overviews(tree: Tree, fit: Fit | None) -> None:
     names = ["Leaves", "Icicle", *["Decision regions"] * bool(fit)]
@@ -36,7 +38,8 @@ def show_overviews(tree: Tree, fit: Fit | None) -> None:
 
 
 def _show_leaves(tree: Tree, test: Dataset | None) -> None:
-    table = jobs.compute("leaves", tree, partial(leaves_table, tree, test), "Listing the leaves")
+    list_leaves = partial(leaves_table, tree, test)
+    table = jobs.compute("leaves", tree, partial(list_leaves, MOST_LEAVES), "Listing the leaves")
     key = state.key(f"leaves_{state.workspace().revision}")
 
     def select() -> None:
@@ -58,6 +61,12 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
         "test_rows": number_column("Test rows", style="%.7g"),
         "test_score": figure("Test accuracy" if classify else "Test RMSE"),
     }
+    if unlisted := tree.n_leaves - len(table):
+        share = 1 - table["rows"].sum() / tree.nodes.n_rows[0]
+        st.text(
+            f"The {len(table):,} largest of {tree.n_leaves:,} leaves. The other {unlisted:,} hold "
+            f"{share:.1%} of the training rows."
+        )
     show_table(
         table.round({"rows": 1, "test_rows": 1}),
         columns,
@@ -68,8 +77,15 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Tick a row to select its leaf in the picture. Click a heading to sort.")
+        if unlisted:
+            if not st.toggle("Prepare all the leaves for download", key=f"{key}_all"):
+                return
+            whole = jobs.compute("all_leaves", tree, list_leaves, "Listing the leaves")
         st.download_button(
-            "Download the leaves", partial(to_csv, table), "leaves.csv", on_click="ignore"
+            "Download the leaves",
+            partial(to_csv, whole if unlisted else table),
+            "leaves.csv",
+            on_click="ignore",
         )
 
 

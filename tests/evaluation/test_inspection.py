@@ -15,7 +15,6 @@ from dtree_core.estimators.base import encode_for, fit_model
 from dtree_core.evaluation.explanation import nearest_changes, steps_of
 from dtree_core.evaluation.segments import leaves_table, rival_splits
 from dtree_core.export.saved import from_json, to_json
-from dtree_core.models.conditions import leaf_rules
 from dtree_core.models.wording import condition_text
 from dtree_core.pruning.same_answer import merge_same_answers
 from tests.evaluation.studies import example_study
@@ -91,7 +90,7 @@ def test_the_applicant_goes_right_and_would_fail_without_the_internship(hiring):
     tree, _ = hiring
     row = np.array([[0.0], [0], [0], [0], [1], [1]])
     assert [step.text for step in steps_of(tree, row)] == ["Interned is 1, so Interned > 0.5"]
-    (change,) = nearest_changes(tree, dict(leaf_rules(tree)), row, np.ones(6))
+    (change,) = nearest_changes(tree, row, np.ones(6))
     assert [condition_text(c, tree.schema) for c in change.conditions] == ["Interned ≤ 0.5"]
     assert tree.schema.classes[change.answer] == "No"
 
