@@ -6,7 +6,7 @@ import numpy as np
 
 # Okabe and Ito's colour-blind-safe set, then shades from Paul Tol's, all visible on either theme.
 _CLASSES = (
-    "#2b83c6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#7fcbf5", "#d8cb2f", "#7b5fd0",
+    "#2b83c6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#7fcbf5", "#d8cb2f", "#999933",
     "#8c8c8c", "#a6325f", "#8fd3a8", "#8c5a2b",
 )  # fmt: skip
 _LOW, _MIDDLE, _HIGH = (43, 131, 198), (170, 170, 170), (213, 94, 0)

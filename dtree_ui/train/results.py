@@ -29,7 +29,8 @@ from dtree_ui.text import gap_text, in_sentence, md, score_text
 
 def show_scores(fit: Fit, score: Score) -> None:
     study, train = fit.study, fit.study.train
-    baseline_cv = float(baseline_fold_scores(study, score).mean())
+    by_fold = jobs.remember("baseline", (study, score), lambda: baseline_fold_scores(study, score))
+    baseline_cv = float(by_fold.mean())
     st.text(_verdict(fit, score, baseline_cv))
 
     def card(slot: st.delta_generator.DeltaGenerator, label: str, value: str, note: str) -> None:
@@ -56,7 +57,12 @@ def show_scores(fit: Fit, score: Score) -> None:
         note = f"{baseline(baseline_cv)} · standard error {gap_text(error, score)}"
         card(second, label, score_text(mean, score), note)
     else:
-        card(second, "Cross-validation", "None", "Changes by hand cannot be cross-validated.")
+        reason = (
+            "Changes by hand cannot be cross-validated."
+            if fit.is_edited
+            else "The folds scored the tree before merging, which can change answers for blanks."
+        )
+        card(second, "Cross-validation", "None", reason)
     if study.test and (tested := fit.test_score(score)) is not None:
         label = f"Test, {counted(study.test.n_rows, 'row')}"
         note = baseline(baseline_score(train, study.test, score))

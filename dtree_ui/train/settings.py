@@ -49,6 +49,12 @@ def ask_training(study: Study) -> None:
             estimator.set_params(random_state=state.workspace().problem.seed)
         state.request_fit(estimator)
 
+    changed = division != {"test_share": study.problem.test_share, "seed": study.problem.seed}
+    if changed and (space.pinned or space.undone or len(space.fits) > 1):
+        st.warning(
+            "A new seed or test share divides the rows anew, so pressing Train drops your pinned "
+            "models and the history of Undo."
+        )
     if pressed:
         unless_edited(retrain)
     elif space.fit and algorithm is not trained:
@@ -56,7 +62,7 @@ def ask_training(study: Study) -> None:
 
 
 def _ask_division(study: Study) -> dict[str, Any]:
-    first, second, _ = st.columns([1, 1, 2])
+    first, second, note = st.columns([1, 1, 2], vertical_alignment="bottom")
     percent = first.number_input(
         "Test rows (%)",
         0,
@@ -75,4 +81,5 @@ def _ask_division(study: Study) -> dict[str, Any]:
         help="Decides which rows are set aside, and the folds.",
         **state.kept("seed"),
     )
+    note.caption("Changing either starts afresh: no pinned models, and nothing to undo.")
     return {"test_share": percent / 100, "seed": seed}

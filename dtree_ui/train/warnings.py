@@ -30,6 +30,8 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
             f"{score_text(leak.score, usual)}). If it is known only afterwards, it is a leak."
         )
         remedy = "Leave it out" if study.train.n_features > 1 else ""
+        if remedy and state.workspace().pinned:
+            message += " Leaving it out drops your pinned models."
         if _warn(message, remedy, f"leak_{i}"):
             unless_edited(partial(_leave_out, leak.column, fit))
 
