@@ -7,11 +7,13 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.base import clone, is_regressor
 
 import dtree_core as dt
 from dtree_core.export.saved import from_json, to_json
 from dtree_ui.examples import EXAMPLES
 from tests.export.awkward import DATE, ESTIMATORS, NUMBER, records, trained
+from tests.strategies import CLASSIFIERS, REGRESSORS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
@@ -88,6 +90,49 @@ def test_numbers_held_as_the_text_that_the_file_had(database, tmp_path):
         .model_
     )
     assert run_sql(database, model, rows, {}) == run_python(model, rows) == [0, 0, 1, 1, 2, 2] * 3
+
+
+NO_VALUES = ["", " ", "N/A", "NaN", "#DIV/0!", "-", None]
+
+
+@pytest.mark.parametrize("estimator", [*CLASSIFIERS, *REGRESSORS], ids=repr)
+@pytest.mark.parametrize("stored_as", ["TEXT", "CHAR(12)"])
+def test_clean_numbers_held_as_text_with_blanks_in_it(database, estimator, stored_as):
+    x = np.arange(-20.0, 130)
+    y = np.abs(x - 9) if is_regressor(estimator) else (x > 9) & (x < 100)
+    model = clone(estimator).fit(pd.DataFrame({"x": x}), y * 1).model_
+    numbers = {"-5": -5, "9": 9, " 10 ": 10, "50.": 50, "+.5e2": 50, "100": 100, "2": 2}
+    blanks = [*NO_VALUES, "inf", "10-20", "1.2.3", "1e", "1_000", "20 or so"]
+    rows = pd.DataFrame({"x": [*numbers, *blanks]})
+    meant = pd.DataFrame({"x": [*numbers.values(), *[np.nan] * len(blanks)]})
+    assert len(set(model.predict(meant))) > 1
+    assert_agrees(run_sql(database, model, rows, {"x": stored_as}), model, meant)
+
+
+def test_clean_dates_held_as_text_with_blanks_in_it(database):
+    days = ["2024-01-01", "2024-02-01", "2024-03-01", "2024-03-02"]
+    model = dt.CARTClassifier().fit(pd.DataFrame({"day": pd.to_datetime(days)}), [0, 1, 1, 1])
+    rows = pd.DataFrame({"day": [*days, *NO_VALUES]})
+    assert run_sql(database, model.model_, rows, {}) == [0] + [1] * (len(rows) - 1)
+
+
+def test_a_stored_nan_is_a_blank(database):
+    model = dt.CARTClassifier().fit(pd.DataFrame({"x": [1.0, 2, 3]}), [0, 0, 1]).model_
+    dialect, connection = database
+    nan = "NULL" if dialect == "sqlite" else "CAST('NaN' AS DOUBLE PRECISION)"
+    query = f"WITH data AS (SELECT {nan} AS x) {dt.to_sql(model, dialect)}"
+    assert connection.execute(query).fetchone()[-1] == 0
+
+
+@every_estimator
+def test_the_query_adds_one_column_and_changes_no_other(database, estimator):
+    model, rows = trained(estimator, 0)
+    run_sql(database, model, rows, {})
+    dialect, connection = database
+    given = connection.execute('SELECT * FROM "my ""table"""').fetchall()
+    found = connection.execute(dt.to_sql(model, dialect, 'my "table"'))
+    assert [column[0] for column in found.description] == ["position", *rows, "prediction"]
+    assert [row[:-1] for row in found.fetchall()] == given
 
 
 def test_categories_held_as_numbers_or_truth_values(database):

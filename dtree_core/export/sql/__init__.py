@@ -23,7 +23,6 @@ def to_sql(
     """A query that gives each row of `table` with its prediction after it, named `column`.
 
     `dialect` is "sqlite", "postgresql" or "duckdb". `table` is one name, quoted as it stands.
-    A model that adds up scores also leaves its working in columns named `dtree_…`.
     """
     model, key = (
         checked_model(model),
@@ -44,7 +43,7 @@ def to_sql(
 
 
 class _Query:
-    """Working columns are defined in stages, each a subquery of the next."""
+    """The table's columns are read, then working ones defined, in subqueries of one another."""
 
     def __init__(self, writer: Writer) -> None:
         self.writer, self.n_columns = writer, 0
@@ -56,11 +55,23 @@ class _Query:
         self.n_columns += len(names)
         return names
 
-    def select(self, prediction: str, source: str, name: str) -> str:
+    def select(self, prediction: str, table: str, name: str) -> str:
+        readings = ",\n  ".join(self.writer.readings())
+        if self.writer.dialect.subquery_keeps_order:
+            source = self._staged(f"(\nSELECT {readings}\n{self.writer.dialect.fence})")
+            return (
+                f"SELECT given.*, (SELECT\n  {prediction}\nFROM {source} AS t\n) AS {name}\n"
+                f"FROM {table} AS given\n"
+            )
+        whole_row = "struct_pack(*COLUMNS(given.*)) AS dtree_row"
+        source = self._staged(f"(\nSELECT {whole_row},\n  {readings}\nFROM {table} AS given\n)")
+        return f"SELECT UNNEST(t.dtree_row),\n  {prediction} AS {name}\nFROM {source} AS t\n"
+
+    def _staged(self, source: str) -> str:
         for _, columns in sorted(self._stages.items()):
             listed = ",\n  ".join(["t.*", *columns])
             source = f"(\nSELECT {listed}\nFROM {source} AS t {self.writer.dialect.fence}\n)"
-        return f"SELECT t.*,\n  {prediction} AS {name}\nFROM {source} AS t\n"
+        return source
 
     def answer(self, model: Model) -> str:
         writer, labels = self.writer, [self._label(label) for label in model.schema.classes]

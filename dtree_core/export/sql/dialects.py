@@ -13,7 +13,7 @@ class Dialect:
     name: str
     #: A float that the database reads back exactly.
     number: Callable[[float], str]
-    #: Templates: a text as a number, and an ISO date or a timestamp as microseconds since 1970.
+    #: Templates, of a column and its text: as a number, and as microseconds since 1970.
     parsed: str
     microseconds: str
     greatest: str
@@ -23,6 +23,8 @@ class Dialect:
     most_columns: int
     deepest: int
     ignores_case: bool = True
+    #: Whether a subquery for each row leaves the rows in their order.
+    subquery_keeps_order: bool = True
 
 
 def quoted_name(name: str) -> str:
@@ -62,12 +64,15 @@ def _for_sqlite(number: float) -> str:
     return f"({whole >> spare} * 1.0{steps})"
 
 
+_NUMBER = "'^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$'"
+
 DIALECTS = {
     "sqlite": Dialect(
         "SQLite",
         _for_sqlite,
-        parsed="CASE WHEN typeof({0}) <> 'text' THEN {0} "
-        "WHEN {1} GLOB '*[0-9]*' AND {1} NOT GLOB '*[^0-9.eE+-]*' THEN CAST({1} AS REAL) END",
+        # The comparison converts its right side only if all of that is a number.
+        parsed="CASE WHEN typeof({0}) <> 'text' THEN {0}"
+        "\n    WHEN CAST({1} AS NUMERIC) = {1}\n    THEN CAST({1} AS REAL) END",
         microseconds="(strftime('%s', {0}) * 1e6 + substr(strftime('%f', {0}), 4) * 1e3)",
         greatest="max",
         least="min",
@@ -78,10 +83,11 @@ DIALECTS = {
     "postgresql": Dialect(
         "PostgreSQL",
         _plain,
-        parsed="CAST(CASE WHEN CAST(pg_typeof({0}) AS TEXT) NOT IN ('text', 'character varying') "
-        "THEN CAST({0} AS TEXT) WHEN {1} ~ '^[-+]?[0-9]*[.]?[0-9]+([eE][-+]?[0-9]+)?$' THEN {1} "
-        "END AS DOUBLE PRECISION)",
-        microseconds="(EXTRACT(EPOCH FROM CAST({0} AS TIMESTAMP)) * 1000000)",
+        parsed="CAST(CASE WHEN CAST(pg_typeof({0}) AS TEXT) !~ 'text|char'"
+        "\n    THEN NULLIF(CAST({0} AS TEXT), 'NaN')"
+        "\n    WHEN {1} ~ " + _NUMBER + "\n    THEN {1} END AS DOUBLE PRECISION)",
+        microseconds="CASE WHEN {1} ~ '[0-9][0-9]'"
+        "\n    THEN EXTRACT(EPOCH FROM CAST({0} AS TIMESTAMP)) * 1000000 END",
         greatest="GREATEST",
         least="LEAST",
         fence="OFFSET 0",
@@ -92,13 +98,14 @@ DIALECTS = {
     "duckdb": Dialect(
         "DuckDB",
         _with_exponent,
-        parsed="CASE WHEN typeof({0}) = 'VARCHAR' THEN TRY_CAST({1} AS DOUBLE) "
-        "ELSE TRY_CAST({0} AS DOUBLE) END",
-        microseconds="epoch_us(CAST({0} AS TIMESTAMP))",
+        parsed="CASE WHEN typeof({0}) <> 'VARCHAR' THEN NULLIF(TRY_CAST({0} AS DOUBLE), 'NaN')"
+        "\n    WHEN {1} ~ " + _NUMBER + "\n    THEN TRY_CAST({1} AS DOUBLE) END",
+        microseconds="CASE WHEN {1} ~ '.*[0-9][0-9].*' THEN epoch_us(CAST({0} AS TIMESTAMP)) END",
         greatest="GREATEST",
         least="LEAST",
         fence="",
         most_columns=10_000,
         deepest=200,
+        subquery_keeps_order=False,
     ),
 }

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from dtree_core.data.schema import Kind, Schema
+from dtree_core.data.schema import Column, Kind, Schema
 from dtree_core.export.sql.dialects import Dialect, quoted_name, quoted_text
 from dtree_core.export.sql.stored import stored_forms
 from dtree_core.models.conditions import Condition
@@ -18,28 +18,34 @@ _GROUP = 40
 class Writer:
     def __init__(self, schema: Schema, dialect: Dialect) -> None:
         self.schema, self.dialect, self.number = schema, dialect, cache(dialect.number)
-        self.value, self._texts = cache(self._value), cache(self._stored_texts)
+        self._texts = cache(self._stored_texts)
+        self._used: set[int] = set()
 
-    def _value(self, feature: int) -> str:
+    def value(self, feature: int) -> str:
         """Qualified, because SQLite takes an unknown name in double quotes for a text."""
-        column = self.schema.features[feature]
-        name, reading = f"t.{quoted_name(column.name)}", column.reading
+        self._used.add(feature)
+        return f"t.{quoted_name(self.schema.features[feature].name)}"
+
+    def readings(self) -> list[str]:
+        """Each column that has been written about, from however the table `given` stores it."""
+        columns = (self.schema.features[feature] for feature in sorted(self._used or {0}))
+        return [f"{self._reading(column)} AS {quoted_name(column.name)}" for column in columns]
+
+    def _reading(self, column: Column) -> str:
+        name, reading = f"given.{quoted_name(column.name)}", column.reading
         if column.is_categorical:
             is_text = not any(map(stored_forms, column.codes))
             return name if is_text else f"CAST({name} AS TEXT)"
         text = f"TRIM(CAST({name} AS TEXT))"
         if column.kind is Kind.DATE:
-            markers = ", ".join(map(quoted_text, {"": 0, **dict.fromkeys(reading.blanks)}))
-            known = f"CASE WHEN {text} NOT IN ({markers}) THEN {name} END"
-            return self.dialect.microseconds.format(known if column.has_blanks else name)
-        if not (column.has_blanks or reading.trimmings or reading.decimal == ","):
-            return name
-        # The database may then hold the file's own text.
+            if markers := ", ".join(quoted_text(marker.strip()) for marker in reading.blanks):
+                name = f"CASE WHEN {text} NOT IN ({markers}) THEN {name} END"
+            return self.dialect.microseconds.format(name, text)
         for mark in reading.trimmings:
             text = f"REPLACE({text}, {quoted_text(mark)}, '{'-' * (mark == '(')}')"
         if reading.decimal == ",":
             text = f"REPLACE({text}, ',', '.')"
-        return f"({self.dialect.parsed.format(name, text)})"
+        return self.dialect.parsed.format(name, text)
 
     def _stored_texts(self, feature: int) -> dict[str, int]:
         codes = self.schema.features[feature].codes
