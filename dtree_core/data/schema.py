@@ -37,7 +37,8 @@ class Reading:
     #: Texts that stood for a blank.
     blanks: tuple[str, ...] = ()
     decimal: str = "."
-    day_first: bool = False
+    #: None where the file showed no order, as with ISO dates.
+    day_first: bool | None = None
     #: What stood among a number's digits without changing it: units, spaces, thousands marks.
     trimmings: tuple[str, ...] = ()
 

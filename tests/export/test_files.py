@@ -5,9 +5,11 @@ import io
 import pandas as pd
 import pytest
 
-from dtree_core import CARTClassifier, DataError, read_table
+from dtree_core import CARTClassifier, CARTRegressor, DataError, read_table
 from dtree_core.data.reading.new_rows import read_new_rows
+from dtree_core.data.reading.wording import doubts_among
 from dtree_core.evaluation.batch import predict_batch
+from dtree_core.export.saved import from_json, to_json
 from dtree_core.export.spreadsheet import to_csv
 
 TRAINING = """pay;job;start;left
@@ -46,6 +48,58 @@ def test_a_file_keeps_its_rows_and_columns_and_is_scored():
 def test_an_ambiguous_date_is_read_as_in_training():
     rows, _ = predicted("start,other\n01/02/2024,x\n", ["start"])
     assert rows.typed["start"][0] == pd.Timestamp("2024-02-01")
+
+
+def as_read(training, new, column="x"):
+    """The values of a new file, and what the reader doubted, for a regression of y on x."""
+    frame = read_table(io.BytesIO(training.encode())).frame
+    model = from_json(to_json(CARTRegressor().fit(frame[["x"]], frame["y"]).model_))
+    rows = read_new_rows(io.BytesIO(new.encode() if isinstance(new, str) else new), model.schema)
+    return rows.typed[column].tolist(), doubts_among(rows.notes)
+
+
+COMMA, POINT = "x;y\n1,5;1,5\n2500;3\n", "x,y\n1.5,1.5\n2500,3\n"
+
+
+@pytest.mark.parametrize("column", ["x", "y"])
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    ("training", "text", "value"),
+    [(COMMA, "2.500", 2500), (COMMA, "2,500", 2.5), (POINT, "2.500", 2.5), (POINT, "2,500", 2500)],
+)
+def test_an_ambiguous_number_is_read_as_in_training(training, text, value, separator, column):
+    new = "x|y\n" + "7|7\n" * 300 + f'"{text}"|"{text}"\n'
+    values, doubts = as_read(training, new.replace("|", separator), column)
+    assert values[-1] == value
+    assert bool(doubts) != ((training, text, separator) == (POINT, "2.500", ","))
+
+
+def test_what_a_new_file_proves_comes_before_training():
+    assert as_read(COMMA, "x,z\n2.500,a\n1.5,b\n")[0] == [2.5, 1.5]
+    assert as_read(COMMA, "x,z\n2.500,1.5\n")[0] == [2.5]
+    assert as_read(POINT, "x;z\n2,500;1,5\n")[0] == [2.5]
+
+
+@pytest.mark.parametrize("write", [pd.DataFrame.to_excel, pd.DataFrame.to_parquet])
+def test_true_numbers_are_never_ambiguous(write):
+    write(pd.DataFrame({"x": [2.125, 3.375], "z": ["a", "b"]}), file := io.BytesIO(), index=False)
+    assert as_read(COMMA, file.getvalue()) == ([2.125, 3.375], [])
+
+
+@pytest.mark.parametrize(
+    ("trained_on", "new", "month"),
+    [
+        ("25/01/2024", "x,z\n03/04/2024,a\n", 4),
+        ("01/25/2024", "x;z\n03/04/2024;a\n", 3),
+        ("01/25/2024", "x,z\n03.04.2024,a\n", 3),
+        ("01/25/2024", "x,z\n03/04/2024,25/04/2024\n", 4),
+        ("2024-01-25", "x;z\n03/04/2024;a\n", 4),
+        ("2024-01-25", "x,z\n03/04/2024,a\n", 3),
+    ],
+)
+def test_the_order_of_day_and_month_is_the_files_then_trainings(trained_on, new, month):
+    (date,), doubts = as_read(f"x,y\n{trained_on},1\n{trained_on},2\n", new)
+    assert (date.month, len(doubts)) == (month, 1)
 
 
 def test_missing_columns_are_named():

@@ -91,11 +91,10 @@ def _clean_numbers(cells: pa.ChunkedArray, habits: Habits) -> Typed | None:
     if not all(number and not number.unit for number in numbers):
         return None
     decimal = habits.decimal or "."
-    if not habits.decimal and not habits.point_is_usual and any("." in text for text in trial):
+    point_is_safe = habits.decimal == "." if habits.decimal else habits.point_is_usual
+    if not point_is_safe and pc.any(pc.match_substring(cells, ".")).as_py():
         return None
     if decimal == ",":
-        if pc.any(pc.match_substring(cells, ".")).as_py():
-            return None
         if "," not in proven_marks(numbers) and pc.any(pc.match_substring(cells, ",")).as_py():
             return None
         cells = pc.replace_substring(cells, ",", ".")
@@ -167,7 +166,7 @@ def _numbers(column: _Distinct, habits: Habits) -> Typed:
     ambiguous = max(doubts, key=lambda text: "," in text, default=None)
     if habits.decimal_is_chosen or len(marks) != 1:
         usual = "," if ambiguous and "," in ambiguous and habits.continental else "."
-        decimal = habits.decimal or usual
+        decimal = habits.decimal or habits.trained_decimal or usual
     else:
         (decimal,) = marks
     values = {text: number.value(decimal) for text, number in numbers.items()}
@@ -199,7 +198,7 @@ def _dates(column: _Distinct, habits: Habits) -> Typed:
     differ = np.flatnonzero(read[True].view(np.int64) != read[False].view(np.int64))
     notes = []
     if habits.day_first_is_chosen:
-        day_first = bool(habits.day_first)
+        day_first = habits.day_first
     elif n_lost[True] != n_lost[False]:
         day_first = n_lost[True] < n_lost[False]
         notes.append(f"dates have the {'day' if day_first else 'month'} first.")
@@ -213,12 +212,12 @@ def _dates(column: _Distinct, habits: Habits) -> Typed:
             f"{other.month_name()}. {GUESSED}, choose whether the day comes first."
         )
     else:
-        day_first = bool(habits.day_first)
+        day_first = habits.day_first
     if any(map(is_day_count, texts)):
         notes.append("five-digit numbers were read as a spreadsheet's count of days.")
     if any(map(has_short_year, texts[:_TRIAL])):
         notes.append("two-digit years were read as 1969 to 2068.")
-    values = {t: m for t, m in zip(texts, read[day_first], strict=True) if not np.isnat(m)}
+    values = {t: m for t, m in zip(texts, read[bool(day_first)], strict=True) if not np.isnat(m)}
     return Typed(
         column.spread(values, np.datetime64("NaT", "us"), "datetime64[us]"),
         Reading(blanks=column.markers(values), day_first=day_first),

@@ -112,6 +112,6 @@ def parse_dates(texts: Iterable[str], *, day_first: bool) -> np.ndarray:
 def as_dates(series: pd.Series, reading: Reading) -> pd.Series:
     """Texts as datetimes, NaT where unreadable. Year-first dates read under any reading."""
     positions, distinct = pd.factorize(series)
-    moments = parse_dates(map(str, distinct), day_first=reading.day_first)
+    moments = parse_dates(map(str, distinct), day_first=bool(reading.day_first))
     values = np.append(moments, np.datetime64("NaT", "us"))[positions]
     return pd.Series(values, index=series.index, name=series.name)

@@ -24,6 +24,8 @@ class Habits:
     #: It has decimal commas, or the semicolons that Excel writes in most of Europe.
     continental: bool
     point_is_usual: bool
+    #: For rows to predict: the mark that the model's training file had.
+    trained_decimal: str | None = None
 
 
 def find_habits(

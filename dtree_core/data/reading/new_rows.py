@@ -9,7 +9,7 @@ import pyarrow as pa
 from dtree_core.data.reading.blanks import blank_levels
 from dtree_core.data.reading.columns import type_column
 from dtree_core.data.reading.formats import read_grid
-from dtree_core.data.reading.grid import tidy
+from dtree_core.data.reading.grid import Grid, tidy
 from dtree_core.data.reading.habits import Habits, find_habits
 from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.reading.spellings import spelling_key
@@ -53,8 +53,12 @@ def read_new_rows(
         if (name := found[column.name]) is None:
             continue
         notes += [f"Column {name!r} was taken for {column.name!r}."] * (name != column.name)
-        read = _as_levels if column.is_categorical else _as_values
-        typed[column.name], remarks = read(cells[name], column, habits)
+        if column.is_categorical:
+            typed[column.name], remarks = _as_levels(cells[name], column)
+        else:
+            as_trained = _with_training(habits, column, schema, grid)
+            read = type_column(cells[name], column.kind.value, as_trained, merge=False)
+            typed[column.name], remarks = read.values, list(read.notes)
         notes += [f"In {name!r}, {remark}" for remark in remarks]
     original = pd.DataFrame({name: pd.array(texts, dtype="str") for name, texts in cells.items()})
     separator = grid.separator if grid.separator in ";\t|" else ","
@@ -62,16 +66,22 @@ def read_new_rows(
     return NewRows(original, pd.DataFrame(typed), notes, separator, decimal)
 
 
-def _as_values(cells: pa.ChunkedArray, column: Column, habits: Habits) -> tuple[Any, list[str]]:
+def _with_training(habits: Habits, column: Column, schema: Schema, grid: Grid) -> Habits:
     """What the file itself leaves ambiguous is read as it was in training."""
-    habits = replace(habits, continental=habits.continental or column.reading.decimal == ",")
-    if habits.day_first is None and column.reading.day_first:
-        habits = replace(habits, day_first=True)
-    typed = type_column(cells, column.kind.value, habits, merge=False)
-    return typed.values, list(typed.notes)
+    if column.kind is Kind.DATE:
+        order = column.reading.day_first if habits.day_first is None else habits.day_first
+        return replace(habits, day_first=order)
+    if grid.sheets and grid.point_is_usual:  # A workbook's true numbers.
+        return habits
+    # A model keeps no reading of its target, so the other numbers speak for it.
+    alike = [column] if column.name != schema.target else schema.features
+    marks = {other.reading.decimal for other in alike if other.kind is Kind.NUMERIC}
+    if "," in marks:
+        return replace(habits, trained_decimal=",", point_is_usual=False)
+    return replace(habits, trained_decimal="." if marks else None)
 
 
-def _as_levels(cells: pa.ChunkedArray, column: Column, _: Habits) -> tuple[Any, list[str]]:
+def _as_levels(cells: pa.ChunkedArray, column: Column) -> tuple[Any, list[str]]:
     """A new spelling of a known level becomes that level. Other new texts stay as they are."""
     texts = pd.Series(pd.array(cells, dtype="str"))
     known = {text: column.levels[code] for text, code in column.codes.items()}

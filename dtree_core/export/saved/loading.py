@@ -81,7 +81,7 @@ def _column(record: Record) -> Column:
         {text: _typed(level, str, "a spelling") for text, level in read["spellings"].items()},
         _texts(read["blanks"], "a blank marker"),
         read["decimal"],
-        _typed(read["day_first"], bool, "a date order"),
+        _typed(read["day_first"], bool | None, "a date order"),
         _texts(read["trimmings"], "a number's trimming"),
     )
     name, has_blanks = (
