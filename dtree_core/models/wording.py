@@ -33,8 +33,9 @@ def exact_text(value: float, column: Column) -> str:
     if column.is_categorical:
         return column.levels[int(value)]
     if column.kind is Kind.DATE:
+        value = math.floor(value)
         unit = next(u for u, size in (("D", DAY), ("s", SECOND), ("us", 1)) if value % size == 0)
-        return str(np.datetime64(int(value), "us").astype(f"datetime64[{unit}]")).replace("T", " ")
+        return str(np.datetime64(value, "us").astype(f"datetime64[{unit}]")).replace("T", " ")
     return repr(float(value) + 0.0).removesuffix(".0")
 
 

@@ -1,10 +1,12 @@
 """MARS against the frozen runs of R's earth, and on functions that it should find exactly."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from dtree_core import MARSClassifier, MARSRegressor
+from dtree_core import MARSClassifier, MARSRegressor, to_rules
 from dtree_core.estimators.base import encode_for
 from dtree_core.models.split import BLANK
 from tests.references import cv_score, frozen_runs, reference_table, tables_of
@@ -74,3 +76,12 @@ def test_a_row_outside_the_training_range_warns():
     fitted = MARSRegressor().fit(X, 2 * X["dose"])
     with pytest.warns(UserWarning, match="'dose', 1 row lies outside"):
         assert fitted.predict(pd.DataFrame({"dose": [10, 80]})) == pytest.approx([20, 160])
+
+
+def test_a_median_between_two_microseconds_is_written_as_it_is_used():
+    X = pd.DataFrame({"seen": np.datetime64("2024-01-01", "us") + np.arange(50) * 86_400_000_001})
+    model = MARSRegressor().fit(X, np.arange(50.0)).model_
+    said = "2024-01-25 12:00:00.000024"
+    assert f"A missing seen is taken as {said}." in to_rules(model)
+    assert model.fills[0] == np.datetime64(said, "us").astype(np.int64)
+    assert to_rules(replace(model, fills=model.fills + 0.5)) == to_rules(model)

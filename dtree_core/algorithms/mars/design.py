@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.data.schema import Kind
 from dtree_core.models.mars import Factor
 from dtree_core.models.split import BLANK
 
@@ -30,6 +31,8 @@ def design_of(data: Dataset) -> Design:
         if not column.is_categorical:
             inputs.append(Factor(feature))
             spans[feature] = np.quantile(known, [0.5, 0, 1]) if len(known) else 0
+            if column.kind is Kind.DATE:  # A date is a whole number of microseconds.
+                spans[feature] = np.floor(spans[feature])
             continue
         counts = np.bincount(known.astype(np.int64), minlength=len(column.levels))
         levels = np.sort(1 + np.argsort(-counts[1:], kind="stable")[:MOST_INDICATORS]).tolist()
