@@ -9,6 +9,8 @@ from dtree_ui.charts.style import ACCENT, GREY, SECOND, THIRD, faded, figure
 
 #: Smaller values stand for "just above zero".
 NEARLY_ZERO = 1e-300
+#: The browser redraws each dot at each step of the slider, so a long curve has them on one line.
+MOST_DOTS = 40
 
 
 def placed(values: np.ndarray, *, logarithmic: bool) -> tuple[np.ndarray, dict]:
@@ -38,7 +40,7 @@ def placed(values: np.ndarray, *, logarithmic: bool) -> tuple[np.ndarray, dict]:
 def score_curves(
     table: pd.DataFrame, x: np.ndarray, score: Score, labels: list[str], marks: dict[str, int]
 ) -> go.Figure:
-    """`marks` gives the table's rows that are "best", "smallest" and "chosen"."""
+    """`marks` gives the table's rows that are "best" and "smallest"."""
     chart = figure("", score.label, height=360)
     mean, error = table["cv_score"].to_numpy(), table["cv_se"].to_numpy()
     chart.add_scatter(
@@ -59,19 +61,22 @@ def score_curves(
     ):
         if column in table:
             marker = {"size": 5 if column == "cv_score" else 3}
+            dotted = column == "cv_score" or len(x) <= MOST_DOTS
             chart.add_scatter(
                 x=x,
                 y=table[column],
                 name=name,
-                mode="lines+markers",
+                mode="lines+markers" if dotted else "lines",
                 line=line,
                 marker=marker,
                 **common,
             )
-    inward = "left" if x[marks["smallest"]] > (x.min() + x.max()) / 2 else "right"
+    # The curve falls away towards small models, so the label takes the other side if it has room.
+    place = (x[marks["smallest"]] - x.min()) / (np.ptp(x) or 1)
+    clear = "left" if place > (0.28 if marks["smallest"] > marks["best"] else 0.72) else "right"
     for name, mark, symbol, side in (
         ("Best", "best", "star", "top center"),
-        ("Smallest as good", "smallest", "diamond-open", f"bottom {inward}"),
+        ("Smallest as good", "smallest", "diamond-open", f"bottom {clear}"),
     )[: 1 + (marks["smallest"] != marks["best"])]:
         at, outline = [marks[mark]], {"width": 2 * (mark != "best")}
         chart.add_scatter(
@@ -87,7 +92,6 @@ def score_curves(
             cliponaxis=False,
         )
     chart.update_traces(unselected={"marker": {"opacity": 1}, "textfont": {"color": THIRD}})
-    chart.add_vline(x[marks["chosen"]], line={"color": GREY, "width": 1.5})
     chart.update_yaxes(tickformat=".1~%" if score.higher_is_better else "")
     return chart.update_layout(
         hoverdistance=-1,
@@ -101,4 +105,10 @@ def against(x: np.ndarray, y: np.ndarray, title: str, chosen: int) -> go.Figure:
     chart.add_scatter(
         x=x, y=y, mode="lines+markers", line_color=ACCENT, marker_size=4, hoverinfo="y"
     )
-    return chart.add_vline(x[chosen], line={"color": GREY, "width": 1.5})
+    return with_line(chart, x[chosen])
+
+
+def with_line(chart: go.Figure, x: float) -> go.Figure:
+    """A copy, with an upright line."""
+    place = {"x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"}
+    return go.Figure(chart).add_shape(type="line", line={"color": GREY, "width": 1.5}, **place)

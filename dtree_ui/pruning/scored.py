@@ -1,6 +1,7 @@
 """A pruning curve made ready to show."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,13 @@ class Scored:
         return int(np.argmin(np.abs(self.table["n_leaves"] - size)))
 
     def chart(self, chosen: int) -> go.Figure:
-        marks = {"best": self.best, "smallest": self.smallest, "chosen": chosen}
-        return charts.score_curves(self.table, self.x, self.score, self.labels, marks).update_xaxes(
-            self.axis
-        )
+        return charts.with_line(self._curves, self.x[chosen])
+
+    @cached_property
+    def _curves(self) -> go.Figure:
+        marks = {"best": self.best, "smallest": self.smallest}
+        chart = charts.score_curves(self.table, self.x, self.score, self.labels, marks)
+        return chart.update_xaxes(self.axis)
 
 
 def score_curve(curve: Curve, method: Method, study: Study, score: Score) -> Scored:
