@@ -9,6 +9,7 @@ import pytest
 from dtree_core import MARSClassifier, MARSRegressor, to_rules
 from dtree_core.estimators.base import encode_for
 from dtree_core.models.split import BLANK
+from tests.memory import with_peak_bytes
 from tests.references import cv_score, frozen_runs, reference_table, tables_of
 
 
@@ -85,3 +86,25 @@ def test_a_median_between_two_microseconds_is_written_as_it_is_used():
     assert f"A missing seen is taken as {said}." in to_rules(model)
     assert model.fills[0] == np.datetime64(said, "us").astype(np.int64)
     assert to_rules(replace(model, fills=model.fills + 0.5)) == to_rules(model)
+
+
+def test_memory_does_not_grow_with_the_number_of_indicators():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(0, 50, (10_000, 20))
+    estimator = MARSRegressor()
+    y = 2.0 * (codes[:, 3] == 7) - (codes[:, 19] == 49)
+    data = encode_for(estimator, pd.DataFrame(codes).astype("category"), y)
+    model, peak = with_peak_bytes(lambda: estimator._build(data))
+    assert [(f.feature, f.level) for (f,) in model.terms[1:]] == [(3, 7), (19, 49)]
+    np.testing.assert_allclose(model.coefficients.ravel(), [0, 2, -1], atol=1e-9)
+    assert peak < 8 * 49 * codes.size / 5  # A fifth of the indicators written out once.
+
+
+def test_least_squares_by_blocks_of_rows_against_numpy():
+    rng = np.random.default_rng(0)
+    X, weights = rng.random((10_000, 3)), rng.random(10_000)
+    y = np.abs(X - 0.5).sum(axis=1) + rng.normal(0, 0.1, 10_000)
+    model = MARSRegressor().fit(X, y, sample_weight=weights).model_
+    terms = np.array([model.values(term, X.T) for term in model.terms]) * np.sqrt(weights)
+    expected = np.linalg.lstsq(terms.T, y * np.sqrt(weights))[0]
+    np.testing.assert_allclose(model.coefficients.ravel(), expected, 1e-8)

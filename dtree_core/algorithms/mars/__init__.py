@@ -1,5 +1,7 @@
 """MARS (Friedman, 1991), as R's earth behaves: a sum of products of hinges."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from dtree_core.algorithms.mars.backward import LeastSquares
@@ -11,6 +13,8 @@ from dtree_core.models.mars import Mars, term_values
 
 __all__ = ["MarsPath", "Settings"]
 
+_BLOCK_ROWS = 4096
+
 
 class MarsPath:
     """Both passes, run once. Any size can then be had without another search."""
@@ -19,13 +23,11 @@ class MarsPath:
         self.data = data = data.weighing()
         self.design, self._weights = design_of(data), data.weights / data.weights.mean()
         responses = np.arange(data.n_classes == 2, data.n_classes)
-        self._targets = (data.y[:, None] == responses) * 1.0 if data.n_classes else data.y[:, None]
+        self._targets = data.y[:, None] == responses if data.n_classes else data.y[:, None]
         self.terms = ForwardPass(data, self.design, self._targets, settings).run()
-        self._values = np.column_stack(
-            [term_values(term, data.columns, data.schema, self.design.fills) for term in self.terms]
-        )
-        root = np.sqrt(self._weights)[:, None]
-        self._squares = LeastSquares(self._values * root, self._targets * root)
+        starts = range(0, data.n_rows, _BLOCK_ROWS)
+        blocks = (self._weighted(slice(start, start + _BLOCK_ROWS)) for start in starts)
+        self._squares = LeastSquares(blocks, len(self.terms))
         self.subsets = self._squares.best_subsets()
         #: For each size from 1.
         self.gcv = [settings.gcv(rss, len(terms), data.n_rows) for rss, terms in self.subsets]
@@ -36,10 +38,7 @@ class MarsPath:
         subset = self.subsets[size - 1][1]
         coefficients = self._squares.fit(subset)[0]
         if self.data.n_classes:
-            values = self._values[:, subset]
-            coefficients = np.column_stack(
-                [fit_logistic(values, t, self._weights) for t in self._targets.T]
-            )
+            coefficients = fit_logistic(self._values(subset), self._targets, self._weights)
         return Mars(
             schema=self.data.schema,
             terms=tuple(self.terms[i] for i in subset),
@@ -49,6 +48,18 @@ class MarsPath:
             credit=self._credit(subset),
             gcv=self.gcv[size - 1],
         )
+
+    def _values(self, subset: Sequence[int], rows: slice = slice(None)) -> np.ndarray:
+        """(n_rows, len(subset))."""
+        columns, fills = self.data.columns[:, rows], self.design.fills
+        values = np.empty((len(subset), columns.shape[1]))
+        for i, row in zip(subset, values, strict=True):
+            row[:] = term_values(self.terms[i], columns, self.data.schema, fills)
+        return values.T
+
+    def _weighted(self, rows: slice) -> np.ndarray:
+        values = np.hstack([self._values(range(len(self.terms)), rows), self._targets[rows]])
+        return values * np.sqrt(self._weights[rows, None])
 
     def _credit(self, subset: list[int]) -> np.ndarray:
         """For each column, what the RSS would rise by without the terms that use it."""

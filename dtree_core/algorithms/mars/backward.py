@@ -1,18 +1,26 @@
 """The backward pass: the best subset of the terms for each size."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 from scipy.linalg import solve_triangular
+
+from dtree_core.work import checkpoint
 
 
 class LeastSquares:
     """One QR of all the terms, after which any subset costs nothing per row."""
 
-    def __init__(self, terms: np.ndarray, targets: np.ndarray) -> None:
-        """(n_rows, n_terms) and (n_rows, n_responses), both already weighted."""
-        self.lengths = np.linalg.norm(terms, axis=0)
-        q, self._r = np.linalg.qr(terms / self.lengths)
-        self._z = q.T @ targets
-        self._least = float(np.sum((targets - q @ self._z) ** 2))
+    def __init__(self, blocks: Iterable[np.ndarray], n_terms: int) -> None:
+        """Each block is some weighted rows: the terms' values, then the responses."""
+        r: Any = np.empty(0)
+        for block in blocks:
+            checkpoint()
+            r = np.linalg.qr(np.vstack([r, block]) if len(r) else block, mode="r")
+        self.lengths = np.linalg.norm(r[:, :n_terms], axis=0)
+        self._r, self._z = r[:n_terms, :n_terms] / self.lengths, r[:n_terms, n_terms:]
+        self._least = float(np.sum(r[n_terms:, n_terms:] ** 2))
 
     def fit(self, subset: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The coefficients, the RSS of each leading part, and what dropping each term would add."""

@@ -10,10 +10,12 @@ from dtree_core.algorithms.mars.design import Design
 from dtree_core.algorithms.mars.knots import best_knot
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.mars import Term, term_values
-from dtree_core.work import checkpoint, in_threads, report
+from dtree_core.work import checkpoint, in_threads, interruptible, report
 
 #: A step must explain this share of the variance, and none is taken once so little is left.
 THRESHOLD = 0.001
+#: Inputs are written out only so many cells at a time: a table can have thousands of indicators.
+_BLOCK_CELLS = 400_000
 
 
 @dataclass(frozen=True)
@@ -42,16 +44,23 @@ class ForwardPass:
     ) -> None:
         self.data, self.design, self.settings = data, design, settings
         self.root_weights = np.sqrt(data.weights / data.weights.mean())
-        self.x = np.array([self._values((f,)) for f in design.inputs]).reshape(-1, data.n_rows)
-        self.x -= np.median(self.x, axis=1, keepdims=True)
-        self.order = np.argsort(self.x, axis=1, kind="stable").astype(np.int32)
-        self.sorted_x = np.take_along_axis(self.x, self.order, axis=1)
-        self.orthonormal = np.empty((data.n_rows, 0))
-        self.residuals = targets * self.root_weights[:, None]
+        self.centres = [np.median(self._values((f,))) for f in interruptible(design.inputs)]
+        #: For the inputs that can have a knot, which indicators cannot: their rows in order.
+        self.orders = {
+            i: np.argsort(self._centred(i), kind="stable").astype(np.int32)
+            for i, factor in enumerate(design.inputs)
+            if factor.level is None
+        }
+        #: An orthonormal column for each of `n_terms`, then the residuals.
+        self.basis, self.n_terms = targets * self.root_weights[:, None], 0
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return self.basis[:, self.n_terms :]
 
     def run(self) -> list[Term]:
         settings, n_rows = self.settings, self.data.n_rows
-        n_slots = settings.max_terms or min(200, max(20, 2 * len(self.x))) + 1
+        n_slots = settings.max_terms or min(200, max(20, 2 * len(self.centres))) + 1
         scale = np.sum(self.residuals**2)
         self._add(())
         terms: list[Term] = [()]
@@ -74,35 +83,48 @@ class ForwardPass:
     def _values(self, term: Term) -> np.ndarray:
         return term_values(term, self.data.columns, self.data.schema, self.design.fills)
 
+    def _centred(self, i: int) -> np.ndarray:
+        return self._values((self.design.inputs[i],)) - self.centres[i]
+
     def _add(self, term: Term) -> bool:
         """Take a term out of the residuals, unless the others already span it."""
         vector = self._values(term) * self.root_weights
-        length = np.linalg.norm(vector)
+        length, orthonormal = np.linalg.norm(vector), self.basis[:, : self.n_terms]
         for _ in range(2):  # The second pass removes the rounding of the first.
-            vector -= self.orthonormal @ (vector @ self.orthonormal)
+            vector -= orthonormal @ (vector @ orthonormal)
         if np.linalg.norm(vector) <= 1e-9 * length:
             return False
         vector /= np.linalg.norm(vector)
-        self.orthonormal = np.column_stack([self.orthonormal, vector])
-        self.residuals -= np.outer(vector, vector @ self.residuals)
+        self.residuals[:] -= np.outer(vector, vector @ self.residuals)
+        self.basis = np.insert(self.basis, self.n_terms, vector, axis=1)
+        self.n_terms += 1
         return True
 
     def _best_step(self, parents: list[Term], n_slots: int, most: float) -> _Step:
-        basis = np.column_stack([self.orthonormal, self.residuals])
         best = _Step(0.0, [])
         for parent in parents:
-            for step in self._steps_under(parent, basis, n_slots, most):
+            for step in self._steps_under(parent, n_slots, most):
                 if step.fall > best.fall * (1 + 1e-10):
                     best = step
         return best
 
-    def _steps_under(
-        self, parent: Term, basis: np.ndarray, n_slots: int, most: float
-    ) -> list[_Step]:
-        checkpoint()
-        b, n_terms = self._values(parent) * self.root_weights, self.orthonormal.shape[1]
-        lines = self.x * b
-        products, squares = lines @ basis, np.einsum("ij,ij->i", lines, lines)
+    def _lines(self, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For b × each input: its products with the basis, and with itself."""
+        n_inputs, size = len(self.centres), max(_BLOCK_CELLS // len(b), 1)
+        products, squares = np.empty((n_inputs, self.basis.shape[1])), np.empty(n_inputs)
+        for start in range(0, n_inputs, size):
+            checkpoint()
+            block = range(start, min(start + size, n_inputs))
+            lines = np.array([self._centred(i) * b for i in block])
+            products[block], squares[block] = (
+                lines @ self.basis,
+                np.einsum("ij,ij->i", lines, lines),
+            )
+        return products, squares
+
+    def _steps_under(self, parent: Term, n_slots: int, most: float) -> list[_Step]:
+        b, basis, n_terms = self._values(parent) * self.root_weights, self.basis, self.n_terms
+        products, squares = self._lines(b)
         left = squares - np.sum(products[:, :n_terms] ** 2, axis=1)
         # earth's bar of 0.01 is kept within what rounding and the column's own scale allow.
         new = left > np.maximum(
@@ -116,13 +138,14 @@ class ForwardPass:
             fall, position = 0.0, -1
             if factor.level is None:
                 tolerance = 0.01 if n_slots + new[i] < 15 else 1e-5
+                order = self.orders[i]
                 fall, position = best_knot(
-                    self.order[i], self.sorted_x[i], b, basis, n_terms, products[i], norm, *spans,
+                    order, self._centred(i)[order], b, basis, n_terms, products[i], norm, *spans,
                     tolerance, most - linear,
                 )  # fmt: skip
             if position < 0:
                 return _Step(linear, [(*parent, factor)])
-            knot = self.data.columns[factor.feature, self.order[i, position]]
+            knot = self.data.columns[factor.feature, order[position]]
             knot = float(self.design.fills[factor.feature] if np.isnan(knot) else knot)
             hinges = [replace(factor, sign=sign, knot=knot) for sign in (1, -1)[: 1 + new[i]]]
             return _Step(linear + fall, [(*parent, hinge) for hinge in hinges])
@@ -132,7 +155,7 @@ class ForwardPass:
 
     def _spans(self, parent: Term, b: np.ndarray) -> tuple[int, int, int]:
         """The rows kept free of knots at the bottom, those before the first, and between two."""
-        n_rows, n_inputs = self.data.n_rows, len(self.x)
+        n_rows, n_inputs = self.data.n_rows, len(self.centres)
         endspan = self.settings.endspan or int(7.32193 + math.log2(n_inputs)) * (3 if parent else 1)
         endspan = max(min(endspan, n_rows // 2 - 1), 1)
         n_positive = max(int(np.count_nonzero(b > 0)), 1)

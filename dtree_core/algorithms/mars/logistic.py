@@ -12,16 +12,19 @@ RIDGE = 0.1
 _MOST_STEPS, _TOLERANCE = 25, 1e-8
 
 
-def fit_logistic(terms: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """For (n_rows, n_terms) values whose first column is 1."""
-    centres, spreads = terms.mean(axis=0), terms.std(axis=0)
+def fit_logistic(terms: np.ndarray, truths: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(n_terms, n_responses), for values whose first column is 1. They are overwritten."""
+    centres, spreads = terms.mean(axis=0), np.array([values.std() for values in terms.T])
     centres[0], spreads[0] = 0, 1
-    standard = (terms - centres) / spreads
-    coefficients, settled = _reweight(standard, truth, weights, 0.0)
-    if not settled:
-        coefficients, _ = _reweight(standard, truth, weights, RIDGE)
-    coefficients /= spreads
-    coefficients[0] -= coefficients @ centres
+    terms -= centres
+    terms /= spreads
+
+    def fit(truth: np.ndarray) -> np.ndarray:
+        coefficients, settled = _reweight(terms, truth, weights, 0.0)
+        return coefficients if settled else _reweight(terms, truth, weights, RIDGE)[0]
+
+    coefficients = np.column_stack([fit(truth * 1.0) / spreads for truth in truths.T])
+    coefficients[0] -= centres @ coefficients
     return coefficients
 
 
