@@ -7,7 +7,7 @@ from dtree_core.algorithms.c50.rules import THEORY, Candidate, propose_rules
 from dtree_core.compiled import kernel
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.rules import RuleSet
-from dtree_core.models.tree import Tree, starts_of
+from dtree_core.models.tree import Tree
 from dtree_core.work import checkpoint
 
 
@@ -61,8 +61,7 @@ def _climb(
     bits = np.array([c.bits for c in candidates])
     answers = np.array([c.rule.answer for c in candidates])
     votes = np.array([c.rule.vote for c in candidates])
-    rows = np.concatenate([c.rows for c in candidates])
-    starts = starts_of([len(c.rows) for c in candidates])
+    starts, covering = _rules_by_row(candidates, data.n_rows)
     tally = np.zeros((data.n_rows, n_classes), dtype=np.int64)
     for i in np.flatnonzero(active):
         tally[candidates[i].rows, answers[i]] += votes[i]
@@ -70,55 +69,73 @@ def _climb(
     def theory(length: np.ndarray, n_rules: np.ndarray) -> np.ndarray:
         return THEORY * np.maximum(length - gammaln(n_rules + 1) / np.log(2), 0)
 
+    def errors_among(rows: np.ndarray) -> np.ndarray:
+        changes = np.where(active, -votes, votes)
+        return _added_errors(rows, starts, covering, answers, changes, tally, data.y, data.weights)
+
+    errors = errors_among(np.arange(data.n_rows, dtype=np.int32))
     while True:
         checkpoint()
         signs, length, n_rules = np.where(active, -1, 1), bits[active].sum(), active.sum()
-        errors = _added_errors(rows, starts, answers, signs * votes, tally, data.y, data.weights)
         changes = theory(length + signs * bits, n_rules + signs) - theory(length, n_rules)
         changes += bits_per_error * errors
         tied = np.flatnonzero(changes <= changes.min() + 1e-9)
         best = tied[active[tied]][-1] if active[tied].any() else tied[0]
         if changes[best] > (1e-9 if active[best] else -1e-6):
             return
-        tally[candidates[best].rows, answers[best]] += signs[best] * votes[best]
+        rows = candidates[best].rows  # No other row's votes change.
+        errors -= errors_among(rows)
+        tally[rows, answers[best]] += signs[best] * votes[best]
         active[best] ^= True
+        errors += errors_among(rows)
+
+
+def _rules_by_row(candidates: list[Candidate], n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rules that cover each row in turn, and where each row's start."""
+    counts = np.zeros(n_rows, dtype=np.int64)
+    for candidate in candidates:
+        counts[candidate.rows] += 1
+    starts = np.append(0, np.cumsum(counts))
+    covering, filled = np.empty(starts[-1], dtype=np.int32), starts[:-1].copy()
+    for number, candidate in enumerate(candidates):
+        covering[filled[candidate.rows]] = number
+        filled[candidate.rows] += 1
+    return starts, covering
 
 
 @kernel
 def _added_errors(
     rows: np.ndarray,
     starts: np.ndarray,
+    covering: np.ndarray,
     answers: np.ndarray,
     changes: np.ndarray,
     tally: np.ndarray,
     y: np.ndarray,
     weights: np.ndarray,
 ) -> np.ndarray:
-    """For each rule, the weight of rows made wrong, less those made right, by its change of vote.
+    """For each rule, the weight of these rows that its change of vote makes wrong, less right.
 
     A row with no vote is wrong, and a tie goes to the first class.
     """
-    n_rows, n_classes = tally.shape
+    n_classes = tally.shape[1]
     # A class's standing orders it by votes, then by position.
-    standing = np.empty((n_rows, n_classes), np.int64)
-    rival, runner_up = np.zeros(n_rows, np.int64), np.zeros(n_rows, np.int64)
-    for row in range(n_rows):
-        rival[row] = runner_up[row] = n_classes - 1  # What no votes at all amount to.
+    standing, added = np.empty(n_classes, np.int64), np.zeros(len(answers))
+    for row in rows:
+        rival = runner_up = n_classes - 1  # What no votes at all amount to.
         for k in range(n_classes):
-            own = standing[row, k] = tally[row, k] * n_classes + n_classes - 1 - k
+            standing[k] = tally[row, k] * n_classes + n_classes - 1 - k
             if k != y[row]:
-                runner_up[row] = max(runner_up[row], min(own, rival[row]))
-                rival[row] = max(rival[row], own)
-    added = np.zeros(len(answers))
-    for rule in range(len(answers)):
-        k, change = answers[rule], changes[rule] * n_classes
-        for row in rows[starts[rule] : starts[rule + 1]]:
-            own, against = standing[row, y[row]], rival[row]
-            was_right = own > against
+                runner_up = max(runner_up, min(standing[k], rival))
+                rival = max(rival, standing[k])
+        was_right = standing[y[row]] > rival
+        for i in range(starts[row], starts[row + 1]):
+            rule = covering[i]
+            k, change = answers[rule], changes[rule] * n_classes
+            own, against = standing[y[row]], rival
             if k == y[row]:
                 own += change
             else:
-                others = runner_up[row] if standing[row, k] == against else against
-                against = max(others, standing[row, k] + change)
+                against = max(runner_up if standing[k] == rival else rival, standing[k] + change)
             added[rule] += weights[row] * (int(was_right) - int(own > against))
     return added

@@ -133,13 +133,15 @@ def _scan_cuts(
     """As `_scan_levels` for the best cut, then the number of cuts and the rows left of the best.
 
     A unit of weight moved left lowers the information by at most `slope`, so the cuts after one
-    that falls well short need no scoring.
+    that falls well short need no scoring. Nor does an allowed cut between two others, along rows
+    of one class, where the information is concave: worth testing when there is no `table`.
     """
     total = 0.0
     for k in range(len(known)):
         total += known[k]
     best, best_weight, best_cut, n_cuts = np.inf, 0.0, 0, 0
     weight = hopeless_below = previous = 0.0
+    last_allowed = -1
     for i in range(len(rows)):
         row = rows[i]
         if (
@@ -148,7 +150,16 @@ def _scan_cuts(
             and min(weight, total - weight) > side - TOLERANCE
         ):
             n_cuts += 1
-            if weight >= hopeless_below:
+            flanked = (
+                not len(table)
+                and last_allowed == i - 1
+                and y[row] == y[rows[i - 1]]
+                and i + 1 < len(rows)
+                and values[row] + SAME_VALUE < values[rows[i + 1]]
+                and total - weight - weight_of[row] > side
+            )
+            last_allowed = i
+            if weight >= hopeless_below and not flanked:
                 after = _looked_up(table, weight) + _looked_up(table, total - weight)
                 for k in range(len(known)):
                     after -= _looked_up(table, left[k]) + _looked_up(table, known[k] - left[k])
