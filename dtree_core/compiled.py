@@ -9,12 +9,15 @@ import hashlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.dispatcher import Dispatcher
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -36,14 +39,39 @@ def inner(function: F, *, inline: bool = False) -> F:
     It keeps no reference counts, which would otherwise cost more than scanning a small node.
     """
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(
-        F, numba.njit(nogil=True, error_model="numpy", forceinline=inline, **options)(function)
+    compiler = numba.njit(
+        error_model="numpy", forceinline=inline, pipeline_class=_InnerCompiler, **options
     )
+    return cast(F, compiler(function))
 
 
 def inlined(function: F) -> F:
     """As `inner`, and copied into each caller: faster per row, and slower to compile."""
     return inner(function, inline=True)
+
+
+class _InnerLibrary(JITCodeLibrary):
+    """Code that is only ever linked into a kernel, which optimises it and makes machine code.
+
+    Numba would also do both for the function alone, and again for each function that calls it:
+    a third of the time to compile CART. These hooks are private, hence numba's narrow pin.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    @property
+    def codegen(self) -> Any:
+        """With no machine code, there is no address at which to set Python's environment."""
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+
+class _InnerCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        super().__init__(typing, target, _InnerLibrary(target.codegen(), "inner"), *others)
 
 
 def frozen(array: Any, dtype: Any) -> np.ndarray:
