@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks import peers, tables
 from benchmarks.tables import Table
-from benchmarks.timing import extra_memory, print_table, timed
+from benchmarks.timing import extra_memory, in_turns, print_table, timed
 from dtree_core import CARTClassifier, cost_complexity_curve
 
 
@@ -37,13 +37,11 @@ def main() -> None:
         f"5-fold curve: {curve:.2f} s, {curve / seconds['100k × 20', None][1]:.2f} of a "
         "scikit-learn fit"
     )
-    print(
-        "Ten times the rows at depth 8: "
-        f"{seconds['1M × 20', 8][0] / seconds['100k × 20', 8][0]:.1f} × the time"
-    )
+    short, long = in_turns(*(partial(peers.ours, table, 8, "gini") for table in (small, large)))
+    print(f"Ten times the rows at depth 8: {long / short:.1f} × the time")
     for depth in (8, None):
         fitted = (learner(small, depth, "gini") for learner in (peers.ours, peers.scikit_learn))
-        ours, theirs = (timed(partial(each.predict, large.X))[0] for each in fitted)
+        ours, theirs = in_turns(*(partial(each.predict, large.X) for each in fitted))
         print(
             f"Predicting 1M rows at depth {depth or 'unlimited'}: {ours:.3f} s, "
             f"scikit-learn {theirs:.3f} s"

@@ -1,11 +1,12 @@
 """The one router. Predictions, paths and a node's rows all come from here."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dtree_core.compiled import inlined, inner, kernel
 from dtree_core.models.split import BLANK
+from dtree_core.work import in_threads
 
 
 class Routes(NamedTuple):
@@ -25,7 +26,8 @@ class Routes(NamedTuple):
     blank_share: np.ndarray
 
 
-_BLOCK = 256
+#: The rows that descend together, and those that one thread takes at a time.
+_BLOCK, _PART = 256, 65_536
 ROUTE_TYPES = (np.int32, np.int32, np.bool_, np.int32, np.float64, np.int32, np.float64)
 
 
@@ -99,22 +101,44 @@ def _walk(
     return n_arrivals
 
 
-@kernel
 def route_whole(routes: Routes, columns: np.ndarray) -> np.ndarray:
-    """Each row's leaf, in a tree that shares out no blank.
-
-    A block of rows descends one level at a time, so that their memory reads overlap.
-    """
+    """Each row's leaf, in a tree that shares out no blank."""
     at = np.zeros(columns.shape[1], np.int32)
-    _descend(routes, columns, at, np.empty(_BLOCK, np.uint64))
+    if routes.feature[0] < 0:
+        return at
+    cuts = _plain_cuts(routes)
+
+    def descend(start: int) -> None:
+        _descend(
+            routes, cuts, columns, start, at[start : start + _PART], np.empty(_BLOCK, np.uint64)
+        )
+
+    in_threads(descend, range(0, len(at), _PART))
     return at
 
 
-@inner
-def _descend(routes: Routes, columns: np.ndarray, at: np.ndarray, moving: np.ndarray) -> None:
-    n_rows = len(at)
-    for start in range(0, n_rows if routes.feature[0] >= 0 else 0, _BLOCK):
-        n_moving = min(_BLOCK, n_rows - start)
+def _plain_cuts(routes: Routes) -> np.ndarray:
+    """For each node, the cut that parts its first child from its second, or else NaN."""
+    nodes = np.flatnonzero((np.diff(routes.key_start) == 2) & ~routes.by_level)
+    keys = routes.key_start[nodes]
+    in_order = (routes.branch_of[keys] == 0) & (routes.branch_of[keys + 1] == 1)
+    cuts = np.full(len(routes.feature), np.nan)
+    cuts[nodes[in_order]] = routes.keys[keys[in_order]]
+    return cuts
+
+
+@kernel
+def _descend(
+    routes: Routes,
+    cuts: np.ndarray,
+    columns: np.ndarray,
+    first_row: int,
+    at: np.ndarray,
+    moving: np.ndarray,
+) -> None:
+    """A block of rows descends one level at a time, so that their memory reads overlap."""
+    for start in range(0, len(at), _BLOCK):
+        n_moving = min(_BLOCK, len(at) - start)
         for i in range(n_moving):
             moving[i] = start + i
         while n_moving:
@@ -122,19 +146,19 @@ def _descend(routes: Routes, columns: np.ndarray, at: np.ndarray, moving: np.nda
             for i in range(n_moving):
                 row = moving[i]
                 node = np.uint64(at[row])
-                child = _next_node(routes, node, columns[np.uint64(routes.feature[node]), row])
+                value = columns[np.uint64(routes.feature[node]), np.uint64(first_row) + row]
+                if np.isnan(value - cuts[node]):
+                    child = _next_node(routes, at[row], value)
+                else:
+                    child = routes.child_start[node] + (value > cuts[node])
                 at[row], moving[n_left] = child, row
                 n_left += routes.feature[np.uint64(child)] >= 0
             n_moving = n_left
 
 
 @inlined
-def _next_node(routes: Routes, node: Any, value: float) -> int:
-    first, key = routes.child_start[node], np.uint64(routes.key_start[node])
-    is_threshold = routes.key_start[node + np.uint64(1)] - routes.key_start[node] == 2
-    if is_threshold and not routes.by_level[node] and not np.isnan(value):
-        return first + routes.branch_of[key + np.uint64(value > routes.keys[key])]
-    branch = branch_taken(routes, int(np.int64(node)), value)
+def _next_node(routes: Routes, node: int, value: float) -> int:
+    first, branch = routes.child_start[node], branch_taken(routes, node, value)
     if branch != BLANK:
         return first + branch
     while routes.blank_share[first] == 0:

@@ -218,7 +218,7 @@ class Tree(Model):
     def answers(self, columns: np.ndarray) -> np.ndarray:
         if self.blends:
             return super().answers(columns)
-        return self.node_answers[self.arrivals(columns).leaves]
+        return self.node_answers[route_whole(self.routes, frozen(columns, np.float64))]
 
     def shares_at(self, node: int, columns: np.ndarray) -> np.ndarray:
         """How much of each row passes through a node: 0, 1, or a fraction between."""

@@ -126,3 +126,11 @@ def test_both_ways_of_routing_reach_the_same_leaves(table):
     columns = np.array(tree._encode(X))
     columns = frozen(np.where(np.arange(len(y)) % 3, columns, np.nan), np.float64)
     assert route_whole(tree.routes, columns).tolist() == route(tree.routes, columns)[1].tolist()
+
+
+def test_rows_that_are_routed_in_parts_keep_their_own_leaves():
+    rng = np.random.default_rng(0)
+    tree = CARTClassifier().fit(rng.random((500, 3)), rng.integers(0, 2, 500)).model_
+    values = np.append(rng.random(1000), [np.nan, np.inf, -np.inf, *tree.routes.keys[:20]])
+    columns = frozen(rng.choice(values, (3, 150_001)), np.float64)
+    assert route_whole(tree.routes, columns).tolist() == route(tree.routes, columns)[1].tolist()
