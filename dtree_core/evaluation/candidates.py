@@ -1,5 +1,6 @@
 """The binary splits that a node could make, and what each criterion thinks of them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from dtree_core.data.schema import Kind, Task
 from dtree_core.impurity import CLASS_IMPURITIES, entropy, shown_gain
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
-from dtree_core.work import in_threads
+from dtree_core.work import checkpoint, in_threads
 
 #: Up to this many levels, every grouping is listed. Above it, a selection that holds the best.
 ALL_GROUPINGS = 5
@@ -21,6 +22,9 @@ SOME_GROUPINGS = 12
 
 #: Gains within this share of the node's impurity are tied.
 TIE = 1e-9
+
+#: Class weights are tabulated for this many candidates × classes at a time.
+_BLOCK_CELLS = 2**17
 
 
 def criteria_for(task: Task) -> list[str]:
@@ -176,14 +180,34 @@ def _prefixes(
 
     weight = running(weights)
     if criterion in CLASS_IMPURITIES:
-        by_class = np.column_stack([running(weights * (y == k)) for k in np.unique(y)])
-        return weight, CLASS_IMPURITIES[criterion](by_class)
+        impurities = np.empty(len(sizes))
+        for block, by_class in _running_class_weights(y, weights, sizes, data.n_classes):
+            impurities[block] = CLASS_IMPURITIES[criterion](by_class)
+        return weight, impurities
     divisor = np.where(weight > 0, weight, 1)
     if criterion == "absolute_error":
         return weight, np.append(0.0, prefix_risks(y, weights))[sizes].clip(0) / divisor
     shifted = y - y[0]
     mean, square = running(weights * shifted) / divisor, running(weights * shifted**2) / divisor
     return weight, (square - mean**2).clip(0)
+
+
+def _running_class_weights(
+    y: np.ndarray, weights: np.ndarray, sizes: np.ndarray, n_classes: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Blocks of positions in `sizes`, each with (n_positions, n_classes) weights of those rows."""
+    ascending, step = np.argsort(sizes, kind="stable"), max(_BLOCK_CELLS // n_classes, 1)
+    start, before = 0, np.zeros(n_classes)
+    for first in range(0, len(sizes), step):
+        checkpoint()
+        block = ascending[first : first + step]
+        ends = sizes[block]
+        rows = slice(start, ends[-1])
+        joins_at = np.repeat(np.arange(len(block)), np.diff(ends, prepend=start))
+        added = np.bincount(joins_at * n_classes + y[rows], weights[rows], len(block) * n_classes)
+        by_class = before + np.cumsum(added.reshape(-1, n_classes), axis=0)
+        yield block, by_class
+        start, before = ends[-1], by_class[-1]
 
 
 def stump_of(data: Dataset, feature: int, criterion: str, min_leaf: int = 1) -> Tree:

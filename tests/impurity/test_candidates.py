@@ -13,6 +13,7 @@ from dtree_core.impurity import highest_impurity, impurity_range
 from dtree_core.selection.scores import SCORES
 from dtree_ui.examples import EXAMPLES
 from tests.cart.test_brute_force import risk
+from tests.memory import with_peak_bytes
 from tests.references import frozen_runs, reference_table
 from tests.strategies import tables
 
@@ -64,6 +65,19 @@ def test_with_many_levels_the_groupings_still_hold_each_best():
     data = encode_dataset(X, rng.integers(0, 4, 200), Task.CLASSIFICATION)
     for name, verdicts in candidates_of(data, 0).verdicts.items():
         assert verdicts.gains.max() == pytest.approx(column_gains(data)[name][0])
+
+
+def test_many_classes_need_no_table_of_rows_by_classes():
+    rng, n_rows, n_classes = np.random.default_rng(0), 20_000, 200
+    X = pd.DataFrame({"x": np.where(rng.random(n_rows) < 0.1, np.nan, rng.random(n_rows))})
+    y, weights = rng.integers(n_classes, size=n_rows), rng.uniform(1, 2, n_rows)
+    data = encode_dataset(X, y, Task.CLASSIFICATION, weights)
+    candidates, peak = with_peak_bytes(lambda: candidates_of(data, 0))
+    assert peak < 8 * n_rows * n_classes / 2
+    for name, verdicts in candidates.verdicts.items():
+        for i in (*range(0, len(candidates), 1500), len(candidates) - 1):
+            risks = [risk(name, side.y, side.weights) for side in candidates.sides(i, name)]
+            assert verdicts.weights[i] * verdicts.impurities[i] == pytest.approx(risks)
 
 
 @pytest.mark.parametrize("table", ["hiring", "weather_nominal", "weather_numeric"])
