@@ -12,6 +12,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.reading import as_dates, as_numbers, limits
 from dtree_core.data.schema import READINGS, Column, Kind, Reading, Schema, Task, level_text
 from dtree_core.errors import DataError
+from dtree_core.work import checkpoint
 
 #: Squares of anything larger overflow.
 LARGEST_TARGET = 1e140
@@ -106,6 +107,7 @@ def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[
     columns = np.empty((len(features), len(frame)))
     unread = []
     for column, encoded in zip(features, columns, strict=True):
+        checkpoint()
         values = given[column.name]
         encoded[:] = encode_values(values, column)
         lost = values[np.isnan(encoded) & values.notna().to_numpy()].astype(str)

@@ -14,6 +14,7 @@ from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import counted, rule_text
+from dtree_core.work import interruptible
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,7 @@ def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
         "Mostly " * (key % 2)
         + f"node {tree.nodes.id[key // 2]}: "
         + rule_text(rules[key // 2], tree.schema, always_blanks=not tree.blends, most=50)
-        for key in keys.tolist()
+        for key in interruptible(keys.tolist())
     ]
     return pd.Categorical.from_codes(codes, [text[0].upper() + text[1:] for text in texts])
 

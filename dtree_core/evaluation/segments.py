@@ -29,7 +29,7 @@ def wilson_interval(share: np.ndarray, n: np.ndarray) -> tuple[np.ndarray, np.nd
 def leaves_table(tree: Tree, test: Dataset | None = None, most: int | None = None) -> pd.DataFrame:
     """One row per leaf, or for the `most` largest. Confidence counts rows, not their weights."""
     if most is None or tree.n_leaves <= most:
-        rules = dict(interruptible(leaf_rules(tree)))
+        rules = dict(leaf_rules(tree))
     else:
         by_size = np.lexsort((-tree.nodes.n_rows, ~tree.is_leaf))
         rules = {leaf: path_conditions(tree, leaf) for leaf in by_size[:most].tolist()}

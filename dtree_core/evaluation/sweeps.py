@@ -58,7 +58,7 @@ class Sweep(Curve):
         return self.held_scores[score.key]
 
     def scores(self, data: Dataset, score: Score) -> np.ndarray:
-        return np.array([score.of(data, model.answers(data.columns)) for model in self.models])
+        return score.of_each(data, self.models)
 
 
 def sweep(

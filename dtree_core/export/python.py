@@ -13,6 +13,7 @@ from dtree_core.models.model import TIE, Model, checked_model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.split import BLANK
 from dtree_core.models.tree import Tree
+from dtree_core.work import interruptible
 
 #: Python allows 100 levels of indentation.
 _MOST_NESTED = 60
@@ -39,9 +40,9 @@ def to_python(model: Model) -> str:
     model = checked_model(model)
     writer = _Writer(model.schema)
     if isinstance(model, Tree) and not model.blends and model.depth <= _MOST_NESTED:
-        helpers, body = "", list(writer.nested(model, 0))
+        helpers, body = "", list(interruptible(writer.nested(model, 0)))
     else:
-        helpers, body = _SCORING, [*writer.scores(model), *writer.decision(model)]
+        helpers, body = _SCORING, [*interruptible(writer.scores(model)), *writer.decision(model)]
     lines = ["x = {", *(f"    {line}" for line in writer.readings()), "}", *body]
     start = Path(__file__).with_name("python_helpers.py").read_text("utf-8")
     return f"{start}{helpers}\n\ndef predict(row):\n" + "".join(f"    {line}\n" for line in lines)

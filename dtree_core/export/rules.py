@@ -15,6 +15,7 @@ from dtree_core.models.model import Model, checked_model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import counted, exact_text, rule_text
+from dtree_core.work import interruptible
 
 _MISSING = '"Missing" is a blank, or a category that the model has never seen.'
 
@@ -22,7 +23,7 @@ _MISSING = '"Missing" is a blank, or a category that the model has never seen.'
 def to_rules(model: Model) -> str:
     """One line for each leaf, rule or term, under a few lines that say how to read them."""
     lines = _lines(checked_model(model))
-    return "".join(re.sub("[\r\n]", r"\\n", line) + "\n" for line in lines)
+    return "".join(re.sub("[\r\n]", r"\\n", line) + "\n" for line in interruptible(lines))
 
 
 def _exact_rule(conditions: list[Condition] | tuple[Condition, ...], model: Model) -> str:
@@ -123,7 +124,7 @@ def _(tree: Tree) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "Node": tree.nodes.id[leaves],
-            "Rule": [_exact_rule(conditions, tree) for conditions in rules.values()],
+            "Rule": [_exact_rule(rule, tree) for rule in interruptible(rules.values())],
             "Prediction": np.array(names, dtype=object)[answers] if names else answers,
             "Rows": tree.nodes.n_rows[leaves].round(2),
         }

@@ -9,6 +9,7 @@ import numpy as np
 from dtree_core.data.schema import Column
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
+from dtree_core.work import checkpoint, interruptible
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +82,7 @@ def edge_condition(tree: Tree, node: int) -> Condition:
 def path_conditions(tree: Tree, node: int) -> list[Condition]:
     """The rule of a node: one condition per column, in the order in which they are first tested."""
     merged: dict[int, Condition] = {}
-    for step in tree.path(node)[1:]:
+    for step in interruptible(tree.path(node)[1:]):
         condition = edge_condition(tree, step)
         earlier = merged.get(condition.feature)
         merged[condition.feature] = earlier & condition if earlier else condition
@@ -96,6 +97,7 @@ def leaf_rules(tree: Tree, top: int = 0) -> Iterator[tuple[int, list[Condition]]
         if tree.is_leaf[node]:
             yield node, list(merged.values())
             continue
+        checkpoint()
         split = tree.split(node)
         column, earlier = tree.schema.features[split.feature], merged.get(split.feature)
         for branch, child in reversed(list(enumerate(tree.children(node)))):

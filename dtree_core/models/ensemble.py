@@ -6,6 +6,7 @@ import numpy as np
 
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
+from dtree_core.work import checkpoint
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -25,6 +26,7 @@ class Ensemble(Model):
     def outputs(self, columns: np.ndarray) -> np.ndarray:
         votes = np.zeros((columns.shape[1], len(self.schema.classes)))
         for member in self.members:
+            checkpoint()
             votes += votes_of(member, columns)
         return votes / votes.sum(axis=1, keepdims=True)
 

@@ -7,6 +7,7 @@ import numpy as np
 from dtree_core.data.schema import DAY, Column, Kind, Schema
 from dtree_core.models.model import Model
 from dtree_core.models.split import BLANK
+from dtree_core.work import checkpoint
 
 #: Log-odds are held within this, so that no probability underflows.
 MOST_LOG_ODDS = 35.0
@@ -75,6 +76,7 @@ class Mars(Model):
     def sums(self, columns: np.ndarray) -> np.ndarray:
         sums = np.zeros((columns.shape[1], self.coefficients.shape[1]))
         for term, coefficients in zip(self.terms, self.coefficients, strict=True):
+            checkpoint()
             sums += self.values(term, columns)[:, None] * coefficients
         return sums
 

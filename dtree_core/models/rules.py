@@ -6,6 +6,7 @@ import numpy as np
 
 from dtree_core.models.conditions import Condition
 from dtree_core.models.model import Model
+from dtree_core.work import checkpoint
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Rule:
 
     def fires(self, columns: np.ndarray) -> np.ndarray:
         """The positions of the rows that it covers."""
+        checkpoint()
         rows = np.arange(columns.shape[1])
         for condition in self.conditions:
             rows = rows[condition.passes(columns[condition.feature, rows])]

@@ -14,7 +14,7 @@ from dtree_core.pruning.cost_complexity import alpha_steps, closing_alphas, typi
 from dtree_core.pruning.reduced_error import node_losses
 from dtree_core.selection.folds import Fold
 from dtree_core.selection.scores import Score, best_and_smallest, mean_and_se
-from dtree_core.work import in_threads
+from dtree_core.work import checkpoint, in_threads
 
 Grower = Callable[[Dataset], Tree]
 
@@ -51,10 +51,11 @@ class Path:
         return self.totals(nodes.weight * nodes.impurity / nodes.weight[0], grid)
 
     def scores(self, data: Dataset, score: Score, grid: np.ndarray) -> np.ndarray:
+        checkpoint()
         tree = self.tree
         arrivals = tree.arrivals(data.columns)
         if len(arrivals.rows) > data.n_rows:  # Shared-out rows blend leaves: losses do not add.
-            return np.array([score.of(data, self.at(s).answers(data.columns)) for s in grid])
+            return score.of_each(data, map(self.at, grid))
         losses = node_losses(tree, arrivals, data.y, score.row_shares(data), score.power)
         return score.from_loss(self.totals(losses, grid))
 

@@ -1,5 +1,6 @@
 """Scores. Each is a function of a sum over rows, which lets one pass score every subtree."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import Task
+from dtree_core.models.model import Model
+from dtree_core.work import checkpoint
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,14 @@ class Score:
         misses = np.abs(answers - data.y)
         losses = misses > 0 if self.power == 0 else misses**self.power
         return float(self.from_loss(np.average(losses, weights=self.row_shares(data))))
+
+    def of_each(self, data: Dataset, models: Iterable[Model]) -> np.ndarray:
+        """Each model's score, at the cost of a pass over the rows for each."""
+        scores = []
+        for model in models:
+            checkpoint()
+            scores.append(self.of(data, model.answers(data.columns)))
+        return np.array(scores)
 
 
 SCORES = {

@@ -11,6 +11,8 @@ from sklearn.base import clone, is_regressor
 
 import dtree_core as dt
 from dtree_core.export.saved import from_json, to_json
+from dtree_core.export.sql import _check_with_sqlite
+from dtree_core.export.sql.dialects import quoted_name, quoted_text
 from dtree_ui.examples import EXAMPLES
 from tests.export.awkward import DATE, ESTIMATORS, NUMBER, records, trained
 from tests.strategies import CLASSIFIERS, REGRESSORS
@@ -167,6 +169,15 @@ def test_a_model_too_large_for_a_dialect_says_so():
     )
     with pytest.raises(dt.DataError, match="too large for PostgreSQL: it needs"):
         dt.to_sql(model, "postgresql", "t")
+
+
+def test_sqlite_refuses_a_query_that_nests_too_deeply_whatever_its_names_and_texts():
+    name = 'it\'s "1.5"'
+    model = dt.CARTRegressor().fit(pd.DataFrame({name: [0.0, 1.0]}), [0.0, 1.0]).model_
+    terms = [f"t.{quoted_name(name)}", quoted_text(name), "2.5e-07"]
+    _check_with_sqlite(model, f"SELECT {' + '.join(terms * 300)} FROM t", "t")
+    with pytest.raises(dt.DataError, match="too large for SQLite: Expression tree is too large"):
+        _check_with_sqlite(model, f"SELECT {' + '.join(terms * 400)} FROM t", "t")
 
 
 def meets(condition, row):

@@ -1,5 +1,6 @@
 """A model as one SELECT."""
 
+import re
 import sqlite3
 from contextlib import closing
 from typing import Any
@@ -13,8 +14,11 @@ from dtree_core.models.mars import MOST_LOG_ODDS, Mars
 from dtree_core.models.model import TIE, Model, checked_model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
+from dtree_core.work import checkpoint
 
 _MOST_CHARACTERS = 30_000_000
+#: A quoted name, which is captured so that it can be kept; a text; or a number.
+_NAME_OR_LITERAL = re.compile(r"""("[^"]*")|(?:'[^']*')+|\b\d[\d.]*(?:e[+-]?\d+)?""")
 
 
 def to_sql(
@@ -192,9 +196,13 @@ def _check_size(model: Model, sql: str, n_working: int, dialect: Dialect) -> Non
 def _check_with_sqlite(model: Model, sql: str, table: str) -> None:
     """Its limits on nesting depend on the query's shape, so it is tried on a stand-in table."""
     columns = ", ".join(f"NULL AS {quoted_name(name)}" for name in model.schema.names)
+    # SQLite compares each literal with every distinct one before it, which takes minutes on a large
+    # tree and cannot be interrupted. With all of them alike, the shape is the same.
+    shape = _NAME_OR_LITERAL.sub(lambda found: found[1] or "1", sql)
+    checkpoint()
     with closing(sqlite3.connect(":memory:")) as database:
         try:
-            database.execute(f"EXPLAIN WITH {quoted_name(table)} AS (SELECT {columns}) {sql}")
+            database.execute(f"EXPLAIN WITH {quoted_name(table)} AS (SELECT {columns}) {shape}")
         except sqlite3.OperationalError as error:
             if "no such function" not in str(error):  # EXP is optional, but may be there for them.
                 raise _too_large(DIALECTS["sqlite"], str(error)) from error

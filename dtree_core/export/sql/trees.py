@@ -7,6 +7,7 @@ import numpy as np
 from dtree_core.export.sql.expressions import Writer
 from dtree_core.models.conditions import edge_condition, leaf_rules
 from dtree_core.models.tree import Tree
+from dtree_core.work import checkpoint, interruptible
 
 #: Older SQLite parses few nested CASEs. Below this depth, each leaf lists its conditions.
 _MOST_NESTED = 8
@@ -15,6 +16,7 @@ _MOST_NESTED = 8
 def as_case(tree: Tree, writer: Writer, answer_of: Callable[[int], str], node: int = 0) -> str:
     if tree.is_leaf[node]:
         return answer_of(node)
+    checkpoint()
     depth = int(tree.node_depth[node])
     if depth < _MOST_NESTED:
         # Blanks go last, where they need no mention.
@@ -34,11 +36,12 @@ def as_case(tree: Tree, writer: Writer, answer_of: Callable[[int], str], node: i
 
 def weighted_sums(tree: Tree, writer: Writer) -> list[str]:
     """For each class, its probability, with each node written once."""
-    shares = ["", *(writer.share(edge_condition(tree, node)) for node in range(1, tree.n_nodes))]
+    below_root = interruptible(range(1, tree.n_nodes))
+    shares = ["", *(writer.share(edge_condition(tree, node)) for node in below_root)]
 
     def for_class(values: np.ndarray) -> str:
         sums: dict[int, str] = {}
-        for node in range(tree.n_nodes - 1, -1, -1):
+        for node in interruptible(range(tree.n_nodes - 1, -1, -1)):
             # With the largest branch first, a parser holds the least while it descends.
             children = sorted(tree.children(node), key=lambda child: -tree.leaves_below[child])
             if terms := [f"{sums.pop(c)} * {shares[c]}" for c in children if c in sums]:
