@@ -78,7 +78,7 @@ def result(job: Job, name: str, message: str) -> Any:
 
 def progress_text(job: Job, message: str) -> str:
     if is_compiling():
-        return "Preparing the engine. This can take twenty seconds, the first time only…"
+        return "Preparing the engine. This takes some seconds, the first time only…"
     return f"{job.monitor.message or message}…"
 
 
