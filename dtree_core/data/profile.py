@@ -32,8 +32,6 @@ class ColumnProfile:
     n_distinct: int
     #: Rows in each equal-width bin, or in each of the commonest categories.
     histogram: tuple[int, ...]
-    #: What each bar stands for.
-    labels: tuple[str, ...]
     #: The range, or the commonest categories.
     summary: str
     #: Why the column is left out by default, if it is.
@@ -55,15 +53,15 @@ def profile(frame: pd.DataFrame) -> list[ColumnProfile]:
     return [profile_column(values) for values in _columns(frame)]
 
 
-def profile_column(values: pd.Series, *, n_bars: int = N_BARS) -> ColumnProfile:
+def profile_column(values: pd.Series) -> ColumnProfile:
     known, kind = values.dropna(), kind_of(values)
     n_distinct = known.nunique()
     if kind in (Kind.NUMERIC, Kind.DATE) and n_distinct:
-        histogram, labels, summary = _spread(known, n_distinct, n_bars)
+        histogram, summary = _spread(known, n_distinct)
     else:
-        counts = known.value_counts(sort=kind is not Kind.ORDINAL).head(n_bars)
-        histogram, labels = counts.tolist(), [level_text(level) for level in counts.index]
-        summary = ", ".join(labels[:4]) + (", …" if n_distinct > 4 else "")
+        counts = known.value_counts(sort=kind is not Kind.ORDINAL).head(N_BARS)
+        histogram = counts.tolist()
+        summary = ", ".join(map(level_text, counts.index[:4])) + (", …" if n_distinct > 4 else "")
     reason = _why_left_out(known, len(values), n_distinct)
     doubtful = not reason and _is_whole(known) and _nearly_unique(known, n_distinct)
     return ColumnProfile(
@@ -72,7 +70,6 @@ def profile_column(values: pd.Series, *, n_bars: int = N_BARS) -> ColumnProfile:
         n_blank=len(values) - len(known),
         n_distinct=n_distinct,
         histogram=tuple(histogram),
-        labels=tuple(labels),
         summary=summary,
         left_out=reason,
         caution="nearly all different: leave it out if it is an identifier" if doubtful else None,
@@ -120,27 +117,25 @@ def _could_be_target(values: pd.Series, unusable: dict[str, str]) -> bool:
     return kind_of(values) is Kind.NUMERIC or 2 <= values.nunique() <= 50
 
 
-def _spread(known: pd.Series, n_distinct: int, n_bars: int) -> tuple[list[int], list[str], str]:
+def _spread(known: pd.Series, n_distinct: int) -> tuple[list[int], str]:
     is_date = kind_of(known) is Kind.DATE
     numbers = (known.dt.as_unit("us").astype("int64") if is_date else known).to_numpy(np.float64)
 
-    def text(number: float, digits: int = 6) -> str:
+    def text(number: float) -> str:
         if is_date:
             return str(np.datetime64(int(number), "us").astype("datetime64[D]"))
-        return f"{number:,.0f}" if 10_000 <= abs(number) < 1e15 else f"{number:.{digits}g}"
+        return f"{number:,.0f}" if 10_000 <= abs(number) < 1e15 else f"{number:.6g}"
 
     numbers = numbers[np.isfinite(numbers)]
     if not len(numbers):
-        return [], [], ""
+        return [], ""
     low, high = numbers.min(), numbers.max()
     summary = text(low) if low == high else f"{text(low)} to {text(high)}"
-    if n_distinct <= n_bars:
-        distinct, counts = np.unique(numbers, return_counts=True)
-        return counts.tolist(), [text(number) for number in distinct], summary
-    edges = np.linspace(low, high, n_bars + 1)
-    counts = np.bincount(np.searchsorted(edges[1:-1], numbers, side="right"), minlength=n_bars)
-    labels = [f"{text(edges[i], 4)} to {text(edges[i + 1], 4)}" for i in range(n_bars)]
-    return counts.tolist(), labels, summary
+    if n_distinct <= N_BARS:
+        return np.unique(numbers, return_counts=True)[1].tolist(), summary
+    edges = np.linspace(low, high, N_BARS + 1)
+    counts = np.bincount(np.searchsorted(edges[1:-1], numbers, side="right"), minlength=N_BARS)
+    return counts.tolist(), summary
 
 
 def _is_whole(known: pd.Series) -> bool:

@@ -46,10 +46,12 @@ def test_short_tables_keep_their_measurements():
 
 
 def test_histograms_count_every_known_value():
-    column = profile_column(pd.Series([0, 1, 2, 3, 4, 10, None]), n_bars=2)
-    assert (column.kind, column.n_blank, column.n_distinct) == (Kind.NUMERIC, 1, 6)
-    assert (column.histogram, column.labels) == ((5, 1), ("0 to 5", "5 to 10"))
-    assert profile_column(pd.Series([*"abb"])).labels == ("b", "a")
+    column = profile_column(pd.Series([*range(12), 24, None]))
+    assert (column.kind, column.n_blank, column.n_distinct) == (Kind.NUMERIC, 1, 13)
+    assert column.histogram == (2, 2, 2, 2, 2, 2, 0, 0, 0, 0, 0, 1)
+    assert column.summary == "0 to 24"
+    letters = profile_column(pd.Series([*"abb"]))
+    assert (letters.histogram, letters.summary) == ((2, 1), "b, a")
     assert profile_column(FRAME["seen"]).summary == "2024-01-01 to 2024-02-09"
 
 
