@@ -6,6 +6,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import Kind
 
 MOST_LEVELS = 30
+_STEPS = 150
 
 
 def typical_row(data: Dataset) -> np.ndarray:
@@ -20,7 +21,7 @@ def typical_row(data: Dataset) -> np.ndarray:
     return row
 
 
-def axis_values(data: Dataset, feature: int, n_steps: int = 150) -> np.ndarray:
+def axis_values(data: Dataset, feature: int) -> np.ndarray:
     """Even steps over a column's range, or its commonest categories in order."""
     known = data.columns[feature][~np.isnan(data.columns[feature])]
     if not len(known):
@@ -30,7 +31,7 @@ def axis_values(data: Dataset, feature: int, n_steps: int = 150) -> np.ndarray:
         commonest = np.argsort(-counts, kind="stable")[: min(MOST_LEVELS, np.count_nonzero(counts))]
         return np.sort(commonest).astype(np.float64)
     margin = np.ptp(known) / 40 or 0.5
-    return np.linspace(known.min() - margin, known.max() + margin, n_steps)
+    return np.linspace(known.min() - margin, known.max() + margin, _STEPS)
 
 
 def grid_rows(held: np.ndarray, axes: dict[int, np.ndarray]) -> np.ndarray:
