@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 from sklearn.base import clone
 
@@ -40,16 +39,13 @@ def first_difference(trees: list[Tree]) -> int | None:
     return None
 
 
-def agreement(trees: dict[str, Tree], data: Dataset) -> pd.DataFrame:
-    """For each pair of trees, the share of rows that get the same class; in regression, answers
-    within a tenth of the target's standard deviation."""
+def agreement(trees: dict[str, Tree], data: Dataset) -> dict[str, float]:
+    """For each tree, the share of rows that get the same class as from the first; in regression,
+    an answer within a tenth of the target's standard deviation."""
     answers = {name: tree.answers(data.columns) for name, tree in trees.items()}
+    first = next(iter(answers.values()))
     slack = 0 if data.n_classes else np.std(data.y) / 10
-    shares = {
-        one: {other: np.mean(np.abs(a - b) <= slack) for other, b in answers.items()}
-        for one, a in answers.items()
-    }
-    return pd.DataFrame(shares)
+    return {name: float(np.mean(np.abs(first - each) <= slack)) for name, each in answers.items()}
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def _show_table(
             "Depth": tree.depth,
             "cv": mean_and_se(fold_scores[name])[0],
             "test": score.of(study.test, tree.answers(study.test.columns)) if study.test else None,
-            "agree": agree[first][name],
+            "agree": agree[name],
         }
         for name, tree in trees.items()
     )

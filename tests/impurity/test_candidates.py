@@ -105,7 +105,9 @@ def test_the_first_difference_and_the_agreement_of_trees(hiring):
     assert first_difference(list(trees.values())) == 0
     assert first_difference([trees["gini"], CARTClassifier()._grow(hiring)]) == 1
     # Gini turns down the eight who did not intern; error, only one of those.
-    assert agreement(trees, hiring).loc["gini", "misclassification"] == pytest.approx(6 / 13)
+    assert agreement(trees, hiring) == pytest.approx(
+        {"gini": 1, "entropy": 1, "misclassification": 6 / 13}
+    )
 
 
 def test_a_gap_is_weighed_against_the_noise_of_paired_folds():
