@@ -7,13 +7,14 @@ import pandas as pd
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_rows, encode_values
+from dtree_core.data.phrases import counted
 from dtree_core.data.reading.new_rows import NewRows
 from dtree_core.data.schema import Column, Kind
 from dtree_core.models.conditions import leaf_rules
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import counted, rule_text
+from dtree_core.models.wording import rule_text
 from dtree_core.work import interruptible
 
 

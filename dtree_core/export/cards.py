@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from dtree_core.data.phrases import count_text, counted
 from dtree_core.export.palette import class_colours, value_colour
 from dtree_core.impurity import CRITERION_NAMES, shown_impurity
 from dtree_core.models import wording
@@ -91,7 +92,7 @@ class Cards:
         spread = float(shown_impurity(tree.criterion, nodes.impurity[node]))
         amount = f"{spread:.3f}" if self.schema.classes else wording.number_text(spread)
         name = CRITERION_NAMES[tree.criterion]
-        rows = wording.counted(nodes.n_rows[node], "row")
+        rows = counted(nodes.n_rows[node], "row")
         if self.schema.classes:
             weights = nodes.class_weights[node] if nodes.weight[node] else nodes.value[node]
             qualifier = (
@@ -136,14 +137,14 @@ class Cards:
         present = np.flatnonzero(weights)
         bar = self._class_bar(weights)
         lines = [
-            f"{self.class_names[k]}: {wording.counted(rows[k], 'row')}"
+            f"{self.class_names[k]}: {counted(rows[k], 'row')}"
             + (f", weight {wording.number_text(weights[k])}" if self.tree.is_weighted else "")
             for k in present
         ]
         listed = rows if len(rows) <= LISTED_CLASSES else rows[present]
         if len(listed) > LISTED_CLASSES:
             return f"{len(present)} classes", bar, lines
-        return " · ".join(map(wording.count_text, listed)), bar, lines
+        return " · ".join(map(count_text, listed)), bar, lines
 
     def _class_bar(self, weights: np.ndarray) -> list[tuple[float, float, str]]:
         ends = np.append(0.0, np.cumsum(weights) / (weights.sum() or 1)).tolist()
@@ -155,7 +156,7 @@ class Cards:
         n_rows, disagrees = self.tested.n_rows[node], bool(self.disagrees[node])
         if not n_rows:
             return Tested("No test row", [], False)
-        start = f"Test: {wording.counted(n_rows, 'row')}"
+        start = f"Test: {counted(n_rows, 'row')}"
         if not self.schema.classes:
             centre = wording.number_text(self.tested.value[node, 0], 4)
             return Tested(f"{start}, {centre}", [], disagrees)

@@ -2,10 +2,10 @@
 
 import pydot
 
+from dtree_core.data.phrases import joined
 from dtree_core.export.cards import Cards
 from dtree_core.models.model import Model
 from dtree_core.models.tree import checked_tree
-from dtree_core.models.wording import joined
 
 
 def to_dot(model: Model) -> str:

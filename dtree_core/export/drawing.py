@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from dtree_core.data.phrases import joined
 from dtree_core.export import sketches
 from dtree_core.export.cards import Card, Cards, Edge, Tested
 from dtree_core.export.markup import element, escaped, fitted, rect, text, width_of
 from dtree_core.export.sketches import Sketches
-from dtree_core.models.wording import joined
 
 TINY_WIDTH, WIDTH, SKETCH_WIDTH = 94, 150, 176
 #: Above each card: up to two lines that say which rows come to it.

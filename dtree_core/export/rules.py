@@ -7,6 +7,7 @@ from functools import singledispatch
 import numpy as np
 import pandas as pd
 
+from dtree_core.data.phrases import counted
 from dtree_core.models.conditions import Condition, leaf_rules
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import equation_lines, term_text
@@ -14,7 +15,7 @@ from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model, checked_model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import counted, exact_text, rule_text
+from dtree_core.models.wording import exact_text, rule_text
 from dtree_core.work import interruptible
 
 _MISSING = '"Missing" is a blank, or a category that the model has never seen.'

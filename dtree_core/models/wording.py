@@ -1,4 +1,4 @@
-"""Conditions, values and counts in plain words."""
+"""Conditions, values and models in plain words."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dtree_core.data.phrases import counted, joined
 from dtree_core.data.schema import DAY, SECOND, Column, Kind, Schema
 from dtree_core.models.conditions import Condition, branch_condition
 from dtree_core.models.model import Model
@@ -46,15 +47,6 @@ def number_text(value: float, digits: int = 3) -> str:
     return f"{value + 0.0:.{digits}g}"
 
 
-def count_text(count: float) -> str:
-    """Whole where it is whole: rows become fractions when their blanks are shared out."""
-    return f"{count:,.1f}".removesuffix(".0") if not 0 < count < 0.05 else "<0.1"
-
-
-def counted(count: float, singular: str, plural: str = "") -> str:
-    return f"{count_text(count)} {singular if count == 1 else plural or singular + 's'}"
-
-
 def answer_text(answer: float, schema: Schema) -> str:
     return schema.class_names[int(answer)] if schema.classes else number_text(answer, 4)
 
@@ -87,13 +79,6 @@ def why_leaf(tree: Tree, node: int) -> str:
     if stop is Stop.NOT_SIGNIFICANT and test is not None and not np.isnan(test[node, 3]):
         return f"{STOP_REASONS[stop]} (the best has an adjusted p of {p_text(test[node, 3])})"
     return STOP_REASONS[stop]
-
-
-def joined(items: Sequence[str], word: str = "or", most: int | None = None) -> str:
-    """`a, b or c`, or with `most` of 2, `a, b or 3 more`."""
-    if most is not None and len(items) > most + 1:
-        items = [*items[:most], f"{len(items) - most:,} more"]
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def level_names(condition: Condition, column: Column) -> list[str]:

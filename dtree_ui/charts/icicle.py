@@ -3,10 +3,11 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from dtree_core.data.phrases import counted
 from dtree_core.export.cards import Cards
 from dtree_core.models.conditions import edge_condition
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import answer_text, condition_text, counted
+from dtree_core.models.wording import answer_text, condition_text
 from dtree_ui.charts.style import figure, pale
 from dtree_ui.text import plotly_text
 

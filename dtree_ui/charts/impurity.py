@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.data.phrases import joined
 from dtree_core.evaluation.candidates import Candidates
 from dtree_core.export.palette import class_colours
 from dtree_core.impurity import (
@@ -14,7 +15,7 @@ from dtree_core.impurity import (
     impurity_range,
     shown_gain,
 )
-from dtree_core.models.wording import exact_text, joined
+from dtree_core.models.wording import exact_text
 from dtree_core.selection.scores import Score, mean_and_se
 from dtree_ui.charts.style import (
     ACCENT,

@@ -10,11 +10,12 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.data.phrases import counted
 from dtree_core.evaluation.fit import Fit, baseline_fold_scores, baseline_score
 from dtree_core.export.rules import to_rules
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model
-from dtree_core.models.wording import counted, size_text
+from dtree_core.models.wording import size_text
 from dtree_core.selection.scores import score_for, scores_for
 from dtree_ui.algorithms import algorithm_of
 from dtree_ui.pruning.scored import score_curve

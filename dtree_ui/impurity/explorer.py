@@ -7,13 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.data.phrases import counted, joined
 from dtree_core.evaluation.candidates import Candidates, candidates_of, column_gains, ranks_of
 from dtree_core.impurity import CRITERION_NAMES, highest_impurity
 from dtree_core.models.conditions import path_conditions
 from dtree_core.models.measuring import as_trained
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import counted, joined, number_text, rule_text, split_text
+from dtree_core.models.wording import number_text, rule_text, split_text
 from dtree_ui import jobs, state
 from dtree_ui.charts import impurity as charts
 from dtree_ui.charts.style import sample_of, show_chart

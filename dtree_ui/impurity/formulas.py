@@ -3,9 +3,10 @@
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.data.phrases import count_text
 from dtree_core.evaluation.candidates import Candidates
 from dtree_core.impurity import CLASS_IMPURITIES, shown_impurity
-from dtree_core.models.wording import count_text, number_text
+from dtree_core.models.wording import number_text
 
 MOST_TERMS = 3
 _INDEX_NAMES = {"gini": "Gini index", "entropy": "Weighted entropy", "squared_error": "Pooled RMSE"}

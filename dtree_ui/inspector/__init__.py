@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.data.phrases import count_text, counted, joined
 from dtree_core.estimators.cart import CART
 from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.segments import Rival, rival_splits
@@ -75,7 +76,7 @@ def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
     if tree.is_leaf[node]:
         facts.append(f"It is a leaf because {wording.why_leaf(tree, node)}.")
     else:
-        below = wording.counted(tree.leaves_below[node], "leaf", "leaves")
+        below = counted(tree.leaves_below[node], "leaf", "leaves")
         facts.append(f"It splits on {card.column}, and leads to {below}.")
         facts += [f"{card.statistic} (adjusted)."] * bool(card.statistic)
     st.text(" ".join(facts))
@@ -87,11 +88,11 @@ def _figures(tree: Tree, node: int, sources: dict[str, Nodes]) -> pd.DataFrame:
     for name, nodes in sources.items():
         n_rows = nodes.n_rows[node]
         centre = wording.number_text(nodes.value[node, 0], 4) if n_rows else "–"
-        counts = [wording.count_text(n) for n in (n_rows, *nodes.class_rows[node])]
+        counts = [count_text(n) for n in (n_rows, *nodes.class_rows[node])]
         table[name] = counts if names else [*counts, centre]
     if names and tree.is_weighted:
         weights = (tree.nodes.weight[node], *tree.nodes.class_weights[node])
-        table["Weight"] = [wording.count_text(weight) for weight in weights]
+        table["Weight"] = [count_text(weight) for weight in weights]
     frame = pd.DataFrame(table)
     return frame[(frame[list(sources)] != "0").any(axis=1) | (len(names) <= 4) | (frame.index == 0)]
 
@@ -103,7 +104,7 @@ def _show_rivals(tree: Tree, node: int, rivals: list[Rival], fit: Fit) -> None:
     names, is_cart = tree.schema.names, isinstance(fit.estimator, CART)
     if tied := [names[rival.split.feature] for rival in rivals if rival.tied]:
         won = is_cart and tree.routes.feature[node] == rivals[0].split.feature
-        text = f"{wording.joined(tied, 'and', most=5)} tie for the best gain."
+        text = f"{joined(tied, 'and', most=5)} tie for the best gain."
         st.text(text + " The first one wins." * bool(won and not fit.is_edited))
     marks = [
         "used" if rival.split.feature == tree.routes.feature[node] else "ties" if rival.tied else ""
@@ -147,7 +148,7 @@ def _show_rows(tree: Tree, node: int, fit: Fit) -> None:
     if (shares % 1).any():
         st.caption("Rows with a blank may be here only in part.")
     st.download_button(
-        f"Download {wording.counted(len(found), 'row')}",
+        f"Download {counted(len(found), 'row')}",
         lambda: to_csv(frame.iloc[found]),
         f"node-{tree.nodes.id[node]}.csv",
         icon=":material/download:",

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dtree_core.data.phrases import counted
 from dtree_core.evaluation.candidates import candidates_of
 from dtree_core.evaluation.segments import Rival, rival_splits
 from dtree_core.models.conditions import edge_condition
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import answer_text, condition_text, counted, size_text, split_text
+from dtree_core.models.wording import answer_text, condition_text, size_text, split_text
 from dtree_core.pruning.cost_complexity import alpha_steps, closing_alphas, typical_alphas
 from dtree_ui import jobs
 from dtree_ui.impurity.formulas import worked_lines

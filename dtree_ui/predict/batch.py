@@ -9,12 +9,12 @@ from typing import Any
 import streamlit as st
 
 from dtree_core import DataError
+from dtree_core.data.phrases import counted, joined
 from dtree_core.data.reading.new_rows import NewRows, read_new_rows
 from dtree_core.data.reading.wording import doubts_among
 from dtree_core.evaluation.batch import Batch, predict_batch
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.models.model import Model
-from dtree_core.models.wording import counted, joined
 from dtree_core.selection.scores import scores_for
 from dtree_ui import jobs, state
 from dtree_ui.text import in_sentence, md, score_text

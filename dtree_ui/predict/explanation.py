@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dtree_core.data.phrases import counted, joined
 from dtree_core.evaluation import explanation
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.ensemble import Ensemble
@@ -14,7 +15,7 @@ from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import answer_text, condition_text, counted, joined
+from dtree_core.models.wording import answer_text, condition_text
 from dtree_ui import jobs, state
 from dtree_ui.charts.mars import contributions
 from dtree_ui.charts.style import show_chart

@@ -8,10 +8,10 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from dtree_core.data.phrases import counted
 from dtree_core.evaluation.curves import Curve
 from dtree_core.evaluation.fit import CrossValidation, Fit
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import counted
 from dtree_core.selection.scores import Score
 from dtree_ui import jobs, state
 from dtree_ui.algorithms import settings_key, title_of

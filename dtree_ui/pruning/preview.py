@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from dtree_core.data.phrases import counted
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import counted, size_text
+from dtree_core.models.wording import size_text
 from dtree_core.pruning.parts import as_part_of
 from dtree_core.selection.scores import Score
 from dtree_ui import jobs, state

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dtree_core.data.phrases import counted
 from dtree_core.evaluation.curves import Curve, spread_out
 from dtree_core.evaluation.study import Study
 from dtree_core.models.model import Model
-from dtree_core.models.wording import counted, number_text
+from dtree_core.models.wording import number_text
 from dtree_core.selection.scores import Score, best_and_smallest, scores_for
 from dtree_ui.charts import pruning as charts
 from dtree_ui.pruning.methods import Method

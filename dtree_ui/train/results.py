@@ -4,18 +4,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dtree_core.data.phrases import counted
 from dtree_core.evaluation import diagnostics
 from dtree_core.evaluation.fit import Fit, baseline_answer, baseline_fold_scores, baseline_score
 from dtree_core.evaluation.fit import beats as beats_score
 from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT
 from dtree_core.models.tree import Stop, Tree
-from dtree_core.models.wording import (
-    answer_text,
-    counted,
-    number_text,
-    size_text,
-    why_leaf,
-)
+from dtree_core.models.wording import answer_text, number_text, size_text, why_leaf
 from dtree_core.selection.scores import Score, scores_for
 from dtree_ui import jobs, state
 from dtree_ui.algorithms import algorithm_of

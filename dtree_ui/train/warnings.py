@@ -8,9 +8,9 @@ from typing import Any
 import streamlit as st
 from sklearn.base import clone
 
+from dtree_core.data.phrases import counted
 from dtree_core.evaluation import weaknesses
 from dtree_core.evaluation.fit import Fit
-from dtree_core.models.wording import counted
 from dtree_core.selection.scores import Score, score_for
 from dtree_ui import jobs, state
 from dtree_ui.algorithms.cart import cart_settings

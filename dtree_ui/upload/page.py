@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.reading.wording import count, doubts_among
+from dtree_core.data.phrases import counted
+from dtree_core.data.reading.wording import doubts_among
 from dtree_core.data.schema import Task, level_text
 from dtree_ui.examples import EXAMPLES
 from dtree_ui.text import md
@@ -44,7 +45,7 @@ def show_upload(
     for doubt in doubts_among(notes):
         st.warning(md(doubt))
     if not draft.unread and not choice.source.example:
-        with st.expander(f"How the file was read: {count(len(notes), 'note')}, and options"):
+        with st.expander(f"How the file was read: {counted(len(notes), 'note')}, and options"):
             st.text("\n".join(f"• {note}" for note in notes) or "Nothing had to be changed.")
             _ask_reading(draft, choice.source, readable=True)
     columns, rows, orders = st.tabs(["Columns", "First rows", "Order of categories"])
@@ -181,11 +182,11 @@ def _summary(choice: Choice) -> str:
     else:
         spread = target.summary
     text = (
-        f"{choice.source.name} has {count(len(values), 'row')}. A tree will predict "
-        f"{choice.target} ({spread}) from {count(len(choice.features), 'column')}"
+        f"{choice.source.name} has {counted(len(values), 'row')}. A tree will predict "
+        f"{choice.target} ({spread}) from {counted(len(choice.features), 'column')}"
     )
     n_unused = len(choice.columns) - len(choice.features) - 1
     text += f", leaving out {n_unused:,}." if n_unused else "."
     if target.n_blank:
-        text += f" Dropped for having no {choice.target}: {count(target.n_blank, 'row')}."
+        text += f" Dropped for having no {choice.target}: {counted(target.n_blank, 'row')}."
     return text

@@ -4,12 +4,13 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from dtree_core.data.phrases import joined
 from dtree_core.evaluation import effects
 from dtree_core.evaluation.fit import Fit
 from dtree_core.export.rules import rules_table
 from dtree_core.models.equation import equation_lines, response_text
 from dtree_core.models.mars import Mars
-from dtree_core.models.wording import joined, size_text
+from dtree_core.models.wording import size_text
 from dtree_ui import state
 from dtree_ui.charts import mars as charts
 from dtree_ui.charts.scores import importance

@@ -6,13 +6,14 @@ import numpy as np
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.data.phrases import joined
 from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.regions import typical_row
 from dtree_core.evaluation.segments import leaves_table
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import exact_text, joined
+from dtree_core.models.wording import exact_text
 from dtree_ui import jobs, state
 from dtree_ui.charts.icicle import icicle
 from dtree_ui.charts.regions import regions

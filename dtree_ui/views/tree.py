@@ -7,11 +7,12 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from dtree_core.data.phrases import counted
 from dtree_core.evaluation.fit import Fit
 from dtree_core.export.dot import to_dot
 from dtree_core.models.measuring import disagreements, measure
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import counted, size_text, why_leaf
+from dtree_core.models.wording import size_text, why_leaf
 from dtree_core.selection.scores import score_for
 from dtree_ui import jobs, state
 from dtree_ui.inspector import show_inspector

@@ -2,10 +2,10 @@
 
 import re
 
+from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits
 from dtree_core.data.reading.delimited import Dialect, rows_of
 from dtree_core.data.reading.grid import Grid, to_columns
-from dtree_core.data.reading.wording import count
 from dtree_core.errors import DataError
 
 _START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*@relation\b", re.I)
@@ -53,8 +53,8 @@ def read_arff(data: bytes) -> Grid:
             )
         if row.filled and len(row.cells) != len(names):
             raise DataError(
-                f"Line {row.line:,} has {count(len(row.cells), 'value')}, but the file declares "
-                f"{count(len(names), 'attribute')}. Correct the line."
+                f"Line {row.line:,} has {counted(len(row.cells), 'value')}, but the file declares "
+                f"{counted(len(names), 'attribute')}. Correct the line."
             )
         if row.filled:
             rows.append(["" if cell.strip() == "?" else cell for cell in row.cells])

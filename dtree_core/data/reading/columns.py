@@ -10,12 +10,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtree_core.data.phrases import counted
 from dtree_core.data.reading.blanks import blank_levels, is_blank
 from dtree_core.data.reading.dates import has_short_year, is_day_count, looks_like_date, parse_dates
 from dtree_core.data.reading.habits import Habits
 from dtree_core.data.reading.numbers import CODE, is_code, parse_number, proven_marks, trimmings_of
 from dtree_core.data.reading.spellings import merged_spellings
-from dtree_core.data.reading.wording import GUESSED, LOST, count, listed
+from dtree_core.data.reading.wording import GUESSED, LOST, listed
 from dtree_core.data.schema import Reading
 from dtree_core.work import interruptible
 
@@ -139,7 +140,7 @@ def _blank_notes(markers: Sequence[str]) -> list[str]:
 def _lost_notes(column: _Distinct, kept: Any, noun: str) -> list[str]:
     notes = _blank_notes([text for text in column.markers(kept) if is_blank(text)])
     if lost := [text for text in column.filled if text not in kept]:
-        cells = count(sum(column.n_rows[text] for text in lost), "cell")
+        cells = counted(sum(column.n_rows[text] for text in lost), "cell")
         notes.append(f"{cells} held no {noun} and {LOST}: {listed(lost)}.")
     return notes
 

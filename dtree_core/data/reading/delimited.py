@@ -15,12 +15,13 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits
 from dtree_core.data.reading.blanks import is_blank
 from dtree_core.data.reading.grid import REMARK, Grid, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
 from dtree_core.data.reading.numbers import parse_number
-from dtree_core.data.reading.wording import count, lines, listed
+from dtree_core.data.reading.wording import lines, listed
 from dtree_core.errors import DataError
 from dtree_core.work import interruptible
 
@@ -252,8 +253,8 @@ def _checked(
 
     def fault(row: Row, remedy: str) -> DataError:
         return DataError(
-            f"Line {row.line:,} has {count(len(row.cells), 'cell')} separated by "
-            f"{_name(dialect.separator)}, but the table has {count(needed, 'column')}. {remedy}"
+            f"Line {row.line:,} has {counted(len(row.cells), 'cell')} separated by "
+            f"{_name(dialect.separator)}, but the table has {counted(needed, 'column')}. {remedy}"
         )
 
     # Lone cells after an empty line at the end are remarks, and so are lone `#` lines anywhere.

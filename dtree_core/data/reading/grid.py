@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits
-from dtree_core.data.reading.wording import count, listed
+from dtree_core.data.reading.wording import listed
 from dtree_core.errors import DataError
 
 _TOTAL = re.compile(r"(grand )?(totals?|totaux|sum|somme|summe|gesamt)( général)? ?:?", re.I)
@@ -60,10 +61,10 @@ def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[str]]:
     end = _footer_start(columns, keep, notes)
     keep[end:] = False
     if n_empty := end - int(keep.sum()):
-        notes.append(f"Skipped {count(n_empty, 'empty row')}.")
+        notes.append(f"Skipped {counted(n_empty, 'empty row')}.")
     if given and len(repeats := _rows_equal(columns, names)) and _are_repeats(columns, repeats):
         keep[repeats] = False
-        notes.append(f"Skipped {count(len(repeats), 'row')} repeating the column names.")
+        notes.append(f"Skipped {counted(len(repeats), 'row')} repeating the column names.")
     if not keep.any():
         raise DataError("The file has column names but no rows. Add the rows under the names.")
     if not keep.all():
@@ -106,7 +107,7 @@ def _footer_start(columns: list[pa.ChunkedArray], filled: np.ndarray, notes: lis
         end -= n_same <= 1
     if footer := rows[end:]:
         notes.append(
-            f"Skipped {count(len(footer), 'row')} under the table, "
+            f"Skipped {counted(len(footer), 'row')} under the table, "
             f"starting with {listed(footer[0][:1])}."
         )
     return last[end - 1] + 1 if end else 0

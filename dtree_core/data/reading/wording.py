@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+from dtree_core.data.phrases import joined
 
 
 def listed(items: Iterable[object], most: int = 3) -> str:
@@ -13,7 +11,7 @@ def listed(items: Iterable[object], most: int = 3) -> str:
     shown = [repr(_short(item)) if isinstance(item, str) else str(item) for item in every[:most]]
     if len(every) > most:
         shown.append(f"{len(every) - most:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return joined(shown, "and")
 
 
 def lines(numbers: list[int]) -> str:

@@ -11,11 +11,12 @@ from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
+from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits, sheet_sizes
 from dtree_core.data.reading.grid import Grid, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
 from dtree_core.data.reading.numbers import parse_number
-from dtree_core.data.reading.wording import count, listed
+from dtree_core.data.reading.wording import listed
 from dtree_core.errors import DataError
 from dtree_core.work import interruptible
 
@@ -93,7 +94,7 @@ def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[An
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     if tall:
-        notes.append(f"Repeated {count(len(tall), 'merged cell')} on each of the rows covered.")
+        notes.append(f"Repeated {counted(len(tall), 'merged cell')} on each of the rows covered.")
     return sheets, rows, notes
 
 

@@ -1,0 +1,19 @@
+"""Counts and lists in plain words."""
+
+from collections.abc import Sequence
+
+
+def count_text(count: float) -> str:
+    """Whole where it is whole: rows become fractions when their blanks are shared out."""
+    return f"{count:,.1f}".removesuffix(".0") if not 0 < count < 0.05 else "<0.1"
+
+
+def counted(count: float, singular: str, plural: str = "") -> str:
+    return f"{count_text(count)} {singular if count == 1 else plural or singular + 's'}"
+
+
+def joined(items: Sequence[str], word: str = "or", most: int | None = None) -> str:
+    """`a, b or c`, or with `most` of 2, `a, b or 3 more`."""
+    if most is not None and len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most:,} more"]
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
