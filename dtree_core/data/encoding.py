@@ -9,6 +9,7 @@ from pandas.api import types
 
 from dtree_core.compiled import frozen
 from dtree_core.data.dataset import Dataset
+from dtree_core.data.kinds import DATES, NUMBERS, kind_of
 from dtree_core.data.reading import as_dates, as_numbers, limits
 from dtree_core.data.schema import READINGS, Column, Kind, Reading, Schema, Task, level_text
 from dtree_core.errors import DataError
@@ -16,9 +17,6 @@ from dtree_core.work import checkpoint
 
 #: Squares of anything larger overflow.
 LARGEST_TARGET = 1e140
-
-_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
-_DATES = ("datetime64", "datetime", "date")
 
 
 @dataclass(frozen=True)
@@ -125,10 +123,10 @@ def encode_values(values: pd.Series, column: Column) -> np.ndarray:
         return np.array([*codes, None], dtype=np.float64)[positions]
     content = types.infer_dtype(values)
     if column.kind is Kind.NUMERIC:
-        if content not in (*_NUMBERS, "boolean"):
+        if content not in (*NUMBERS, "boolean"):
             values = as_numbers(values.astype("str"), column.reading)
         return values.to_numpy(dtype=np.float64, na_value=np.nan)
-    if content not in _DATES:
+    if content not in DATES:
         values = as_dates(values.astype("str"), column.reading)
     moments = pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
     return np.where(np.isnat(moments), np.nan, moments.view(np.int64))
@@ -145,19 +143,11 @@ def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def _describe(name: str, values: pd.Series, read_as: dict[str, Any]) -> Column:
-    content = types.infer_dtype(values)
+    kind = kind_of(values)
     levels: list[Any] = []
-    if content == "categorical":
-        kind = Kind.ORDINAL if values.cat.ordered else Kind.NOMINAL
+    if isinstance(values.dtype, pd.CategoricalDtype):
         levels = list(values.cat.categories)
-    elif content in _NUMBERS:
-        kind = Kind.NUMERIC
-    elif content in _DATES:
-        kind = Kind.DATE
-    elif content in ("complex", "timedelta64", "timedelta"):
-        raise DataError(f"Column {name!r} holds {content} values. Convert it to plain numbers.")
-    else:
-        kind = Kind.NOMINAL
+    elif kind is Kind.NOMINAL:
         try:
             levels = list(values.dropna().unique())
         except TypeError as error:
@@ -188,7 +178,7 @@ def _encode_target(target: pd.Series, name: str, task: Task) -> tuple[tuple[Any,
         classes = _sorted(labels)
         code_of = {label: code for code, label in enumerate(classes)}
         return tuple(classes), np.array([code_of[label] for label in labels])[positions]
-    if types.infer_dtype(target) not in (*_NUMBERS, "boolean"):
+    if types.infer_dtype(target) not in (*NUMBERS, "boolean"):
         raise DataError(
             f"Target {name!r} does not hold numbers. Choose classification, or another target."
         )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
+from dtree_core.data.kinds import kind_of
 from dtree_core.data.schema import Kind, Task, level_text
 
 N_BARS = 12
@@ -38,15 +38,6 @@ class ColumnProfile:
     left_out: str | None
     #: A doubt about a column that stays in.
     caution: str | None
-
-
-def kind_of(values: pd.Series) -> Kind:
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        return Kind.ORDINAL if values.cat.ordered else Kind.NOMINAL
-    if types.is_datetime64_any_dtype(values):
-        return Kind.DATE
-    is_number = types.is_numeric_dtype(values) and not types.is_bool_dtype(values)
-    return Kind.NUMERIC if is_number else Kind.NOMINAL
 
 
 def profile(frame: pd.DataFrame) -> list[ColumnProfile]:
