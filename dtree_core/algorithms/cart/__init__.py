@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import xlogy
 
+from dtree_core.algorithms.arrays import with_room
 from dtree_core.algorithms.cart import scans
 from dtree_core.algorithms.cart.growth import KEY, NODE, Limits, Work, grow
 from dtree_core.algorithms.cart.medians import Medians, room_for_medians
@@ -104,17 +105,11 @@ def _run_kernel(
     counts = np.array([1, 0, 0, 0], dtype=np.int64)
     while not grow(work, target, limits, groups, medians, nodes, keys, queue, counts):
         if counts[0] + 2 > len(nodes):
-            nodes, queue = _doubled(nodes), _doubled(queue)
+            nodes, queue = with_room(nodes, counts[0] + 2), with_room(queue, counts[0] + 2)
         else:
-            keys = _doubled(keys)
+            keys = with_room(keys, len(keys) + 1)
     checkpoint()
     return nodes[: counts[0]], keys, work.leaf_of
-
-
-def _doubled(array: np.ndarray) -> np.ndarray:
-    larger = np.zeros(2 * len(array), array.dtype)
-    larger[: len(array)] = array
-    return larger
 
 
 def _breadth_first(nodes: np.ndarray) -> np.ndarray:

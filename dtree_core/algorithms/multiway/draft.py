@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dtree_core.algorithms.arrays import with_room
 from dtree_core.compiled import inner, kernel
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.measuring import measured_tree
@@ -89,14 +90,14 @@ class Draft:
         first_level = -1
         if test.branch_of is not None:
             first_level, self._n_levels = self._n_levels, self._n_levels + len(test.branch_of)
-            self.level_branches = _with_room(self.level_branches, self._n_levels)
+            self.level_branches = with_room(self.level_branches, self._n_levels)
             self.level_branches[first_level : self._n_levels] = test.branch_of
         self.links[node] = test.feature, self.n_nodes, test.n_branches, first_level
         self.cuts[node], self.stop[node] = test.cut, Stop.NOT_A_LEAF
         self.n_nodes += test.n_branches
         if self.n_nodes > len(self.links):
             for name in ("links", "cuts", "counts", "errors", "stop"):
-                setattr(self, name, _with_room(getattr(self, name), self.n_nodes))
+                setattr(self, name, with_room(getattr(self, name), self.n_nodes))
 
     def lift(self, child: int, node: int) -> None:
         """Put a child's subtree in its parent's place."""
@@ -151,14 +152,6 @@ class Draft:
 def parts_of(starts: np.ndarray, index: np.ndarray, weights: np.ndarray) -> list[Rows]:
     ends = starts.tolist()
     return [Rows(index[a:b], weights[a:b]) for a, b in pairwise(ends)]
-
-
-def _with_room(array: np.ndarray, size: int) -> np.ndarray:
-    if size <= len(array):
-        return array
-    larger = np.zeros((2 * size, *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
-    return larger
 
 
 @inner
