@@ -21,6 +21,7 @@ from dtree_core.selection.scores import Score, mean_and_se, score_for
 
 #: The curve against `max_leaf_nodes` ends here. Larger trees are on the other curves.
 MOST_LEAVES = 200
+#: The most subtrees that are scored, of a tree that shares out its blanks.
 MOST_BLENDED_POINTS = 40
 
 
@@ -176,8 +177,9 @@ def cost_complexity_curve(
     """Scores for each subtree of cost-complexity pruning, from the whole tree to its root.
 
     As `depth_curve`, with `ccp_alpha` as the first column. A subtree is best over a range of
-    alphas, and its row holds the geometric mean of that range's ends: refitting with it gives
-    the row's tree and scores. The estimator's own `ccp_alpha` is set aside.
+    alphas, and its row holds the geometric mean of that range's ends: refitting CART with it
+    gives the row's tree and scores. The estimator's own `ccp_alpha` is set aside. C4.5 and C5.0
+    get at most 40 rows, closest where trees are small.
     """
     paths, score = _prepare(estimator, X, y, cv, scoring, sample_weight)
     return by_alpha(paths).table(score, paths.data)
