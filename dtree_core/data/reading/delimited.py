@@ -1,6 +1,5 @@
 """Delimited text: CSV and its relatives."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-import chardet
 import clevercsv
 import numpy as np
 import pyarrow as pa
@@ -18,6 +16,7 @@ from pyarrow import csv as arrow_csv
 from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits
 from dtree_core.data.reading.blanks import is_blank
+from dtree_core.data.reading.decoding import SAMPLE_BYTES
 from dtree_core.data.reading.grid import REMARK, Grid, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
 from dtree_core.data.reading.numbers import parse_number
@@ -26,10 +25,7 @@ from dtree_core.errors import DataError
 from dtree_core.work import interruptible
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
-_SAMPLE_BYTES = 30_000
 _BLOCK = 4 * limits.MEGABYTE
-_NOT_A_TABLE = "Save the table as CSV or as an Excel workbook."
 #: Read after the last line. A quote that is never closed swallows it.
 _END = "\0"
 
@@ -82,41 +78,10 @@ def _name(separator: str) -> str:
     return SEPARATORS.get(separator, repr(separator))
 
 
-def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
-    # An accent may come anywhere, so all of a file that has one is looked at.
-    looked_at = _SAMPLE_BYTES if raw.isascii() else len(raw)
-    encoding = (
-        chosen or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=looked_at)["encoding"]
-    )
-    if encoding is None:
-        raise DataError(f"The file is not text. {_NOT_A_TABLE}")
-    try:
-        codec = codecs.lookup(encoding).name
-        data = raw if codec == "utf-8" and raw.isascii() else raw.decode(codec).encode()
-    except LookupError:
-        raise DataError(f"There is no encoding {encoding!r}. Try 'utf-8' or 'cp1252'.") from None
-    except UnicodeError as error:
-        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise DataError(
-            f"Line {line:,} is not text in {encoding}. The file is damaged, or has another "
-            "encoding: choose it, or save the file as CSV UTF-8."
-        ) from None
-    data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
-    control = re.search(rb"[\x00-\x08\x0e-\x1a]", data[:_SAMPLE_BYTES])
-    if (position := control.start() if control else data.find(b"\0")) >= 0:
-        line = data.count(b"\n", 0, position) + 1
-        raise DataError(f"Line {line:,} holds binary data, not text. {_NOT_A_TABLE}")
-    if re.match(rb'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', data, re.I):
-        raise DataError(f"The file is a document (PDF, HTML, XML or JSON). {_NOT_A_TABLE}")
-    if chosen or codec.startswith("utf") or raw.isascii():
-        return data, []
-    return data, ["The text was read as Western European. If letters look wrong, set the encoding."]
-
-
 def _sniff(data: bytes, separator: str | None) -> Dialect:
-    sample = data[:_SAMPLE_BYTES].decode(errors="ignore").splitlines()[:100]
+    sample = data[:SAMPLE_BYTES].decode(errors="ignore").splitlines()[:100]
     sample = [line for line in sample if line.strip()]
-    if len(data) > _SAMPLE_BYTES and len(sample) > 1:
+    if len(data) > SAMPLE_BYTES and len(sample) > 1:
         sample.pop()
     text = "\n".join(sample)
     candidates = [separator] if separator else [mark for mark in ",;\t|" if mark in text]

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from dtree_core.data.reading.arff import is_arff, read_arff
-from dtree_core.data.reading.delimited import as_utf8, read_delimited
+from dtree_core.data.reading.decoding import as_utf8
+from dtree_core.data.reading.delimited import read_delimited
 from dtree_core.data.reading.grid import Grid
 from dtree_core.data.reading.parquet import is_parquet, read_parquet
 from dtree_core.data.reading.workbook import is_workbook, read_workbook

@@ -1,0 +1,44 @@
+"""From the bytes of a text file to UTF-8, refusing what is not the text of a table."""
+
+import codecs
+import re
+
+import chardet
+
+from dtree_core.errors import DataError
+
+#: How much of a file a guess looks at.
+SAMPLE_BYTES = 30_000
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
+_NOT_A_TABLE = "Save the table as CSV or as an Excel workbook."
+
+
+def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
+    # An accent may come anywhere, so all of a file that has one is looked at.
+    looked_at = SAMPLE_BYTES if raw.isascii() else len(raw)
+    encoding = (
+        chosen or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=looked_at)["encoding"]
+    )
+    if encoding is None:
+        raise DataError(f"The file is not text. {_NOT_A_TABLE}")
+    try:
+        codec = codecs.lookup(encoding).name
+        data = raw if codec == "utf-8" and raw.isascii() else raw.decode(codec).encode()
+    except LookupError:
+        raise DataError(f"There is no encoding {encoding!r}. Try 'utf-8' or 'cp1252'.") from None
+    except UnicodeError as error:
+        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise DataError(
+            f"Line {line:,} is not text in {encoding}. The file is damaged, or has another "
+            "encoding: choose it, or save the file as CSV UTF-8."
+        ) from None
+    data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
+    control = re.search(rb"[\x00-\x08\x0e-\x1a]", data[:SAMPLE_BYTES])
+    if (position := control.start() if control else data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, position) + 1
+        raise DataError(f"Line {line:,} holds binary data, not text. {_NOT_A_TABLE}")
+    if re.match(rb'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', data, re.I):
+        raise DataError(f"The file is a document (PDF, HTML, XML or JSON). {_NOT_A_TABLE}")
+    if chosen or codec.startswith("utf") or raw.isascii():
+        return data, []
+    return data, ["The text was read as Western European. If letters look wrong, set the encoding."]
