@@ -20,6 +20,8 @@ from dtree_core.models.tree import Tree
 from dtree_core.models.wording import condition_text, exact_text
 from dtree_core.work import checkpoint, interruptible
 
+MOST_CHANGES = 3
+
 
 @dataclass(frozen=True, eq=False)
 class Step:
@@ -84,9 +86,7 @@ class Change:
     answer: float
 
 
-def nearest_changes(
-    tree: Tree, row: np.ndarray, spreads: np.ndarray, most: int = 3
-) -> list[Change]:
+def nearest_changes(tree: Tree, row: np.ndarray, spreads: np.ndarray) -> list[Change]:
     """The fewest columns first, then the shortest moves, measured in `spreads`.
 
     Each change is checked by predicting the changed row. Only the nearest leaves are tried, so
@@ -95,7 +95,7 @@ def nearest_changes(
     answer = tree.answers(row)[0]
     wanted = (tree.node_answers != answer) & (tree.nodes.n_rows > 0)
     changes: list[Change] = []
-    for failed in islice(_failures_by_distance(tree, wanted, row, spreads), 50 * most):
+    for failed in islice(_failures_by_distance(tree, wanted, row, spreads), 50 * MOST_CHANGES):
         changed = row.copy()
         for c in failed:
             changed[c.feature, 0] = _nearest_value(c, row[c.feature, 0])
@@ -107,7 +107,7 @@ def nearest_changes(
         if new != answer and not repeats:
             shown = (c if c.only_blanks else _without_blanks(c) for c in failed)
             changes.append(Change(tuple(shown), new))
-            if len(changes) == most:
+            if len(changes) == MOST_CHANGES:
                 break
     return changes
 

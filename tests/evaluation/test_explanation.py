@@ -19,6 +19,7 @@ def test_the_first_change_is_the_nearest_of_all_leaves_and_few_are_visited(noise
     tree, visited = CARTClassifier().fit(*noise).model_, []
     edge = explanation.edge_condition
     monkeypatch.setattr(explanation, "edge_condition", lambda *a: (visited.append(a), edge(*a))[1])
+    monkeypatch.setattr(explanation, "MOST_CHANGES", 1)
 
     def cost(conditions, row):
         gaps = [max(c.low - row[c.feature], row[c.feature] - c.high, 0) for c in conditions]
@@ -28,7 +29,7 @@ def test_the_first_change_is_the_nearest_of_all_leaves_and_few_are_visited(noise
     for row in noise[0].to_numpy()[:10]:
         answer = tree.answers(row[:, None])[0]
         others = (rule for leaf, rule in rules.items() if tree.node_answers[leaf] != answer)
-        first, *_ = explanation.nearest_changes(tree, row[:, None], np.ones(4), most=1)
+        first, *_ = explanation.nearest_changes(tree, row[:, None], np.ones(4))
         assert cost(first.conditions, row) == min(cost(rule, row) for rule in others)
     assert len(visited) / 10 < tree.n_nodes / 10
 
