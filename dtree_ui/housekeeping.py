@@ -13,16 +13,29 @@ from streamlit import runtime
 
 INTERVAL = 10
 
+#: glibc's `mallopt` settings, by number: the free bytes that a thread's heap may keep at its end,
+#: and the size from which a block is mapped alone. Left to adapt, each heap keeps up to 64 MB,
+#: where `malloc_trim` does not reach.
+_GLIBC_THRESHOLDS = {-1: 8 * 2**20, -3: 4 * 2**20}
+
 
 @cache
 def start() -> None:
     if runtime.exists() and type(server := runtime.get_instance()) is runtime.Runtime:
+        _keep_less()
         Thread(target=_keep_tidy, args=(server,), name="dtree-housekeeping", daemon=True).start()
 
 
+def _keep_less() -> None:
+    # Arrow's own allocator never gives back what its worker threads have used.
+    pa.set_memory_pool(pa.system_memory_pool())
+    if set_option := getattr(ctypes.pythonapi, "mallopt", None):
+        for option, value in _GLIBC_THRESHOLDS.items():
+            set_option(option, value)
+
+
 def release_memory() -> None:
-    """Both allocators keep what has been freed, and a host counts it against its limit."""
-    pa.default_memory_pool().release_unused()
+    """The allocator keeps what has been freed, and a host counts it against its limit."""
     if trim := getattr(ctypes.pythonapi, "malloc_trim", None):  # Only glibc has it.
         trim(0)
 
