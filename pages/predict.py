@@ -21,7 +21,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
 model, fit = state.current_model()
 if mode == "A file":
-    show_batch(model)
+    show_batch(model, fit)
 else:
     left, right = st.columns([2, 5])
     with left:

@@ -26,15 +26,18 @@ class Batch:
     warnings: list[str]
     #: The rows whose target is given, and the model's answers for them.
     scored: tuple[Dataset, np.ndarray] | None
+    #: How many of those are identical to a training row, target included.
+    n_seen: int
 
 
-def predict_batch(model: Model, rows: NewRows) -> Batch:
+def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> Batch:
     schema = model.schema
     columns, unread = encode_rows(rows.typed, schema.features)
     outputs = model.outputs(columns)
     answers, names = model.decide(outputs), schema.class_names
     added = {"prediction": np.array(names, dtype=object)[answers] if names else answers}
-    added |= {f"probability of {name}": outputs[:, k] for k, name in enumerate(names)}
+    meaning = "share of votes for" if model.votes else "probability of"
+    added |= {f"{meaning} {name}": outputs[:, k] for k, name in enumerate(names)}
     if isinstance(model, Tree | RuleSet):
         rules = (
             _leaf_rules(model, columns)
@@ -49,7 +52,7 @@ def predict_batch(model: Model, rows: NewRows) -> Batch:
         table[name] = values
     warnings = [*map(str, unread), *model.doubts(columns)]
 
-    scored = None
+    scored, n_seen = None, 0
     if schema.target in rows.typed:
         given = rows.typed[schema.target]
         y = encode_values(given, Column("", Kind.NOMINAL if names else Kind.NUMERIC, tuple(names)))
@@ -63,7 +66,15 @@ def predict_batch(model: Model, rows: NewRows) -> Batch:
                 Dataset(schema, columns[:0, known], y[known], np.ones(known.sum())),
                 answers[known],
             )
-    return Batch(table, len(added), warnings, scored)
+            if train:
+                seen = _fingerprints(columns, y).isin(_fingerprints(train.columns, train.y))
+                n_seen = int(seen.sum())
+    return Batch(table, len(added), warnings, scored, n_seen)
+
+
+def _fingerprints(columns: np.ndarray, y: np.ndarray) -> pd.Series:
+    table = pd.DataFrame(columns.T, copy=False).assign(target=y.astype(np.float64))
+    return pd.util.hash_pandas_object(table, index=False)
 
 
 def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -76,6 +77,23 @@ def contributions(model: Mars, row: np.ndarray, response: int) -> dict[str, floa
         term_text(term, model.schema) or "Starting value": float(value * coefficient)
         for term, coefficient in zip(model.terms, model.coefficients[:, response], strict=True)
         if (value := model.values(term, row)[0])
+    }
+
+
+def column_contributions(
+    model: Mars, row: np.ndarray, typical: np.ndarray, response: int
+) -> dict[str, float]:
+    """How far each column, or interaction, moves a sum from a typical row's. The largest first.
+
+    A column's hinges can be large and cancel each other, so one term alone may mislead.
+    """
+    rows, moves = np.column_stack([typical, row]), defaultdict[str, float](float)
+    for term, coefficient in zip(model.terms, model.coefficients[:, response], strict=True):
+        before, after = model.values(term, rows)
+        names = [model.schema.names[feature] for feature in sorted({f.feature for f in term})]
+        moves[" with ".join(names)] += float((after - before) * coefficient)
+    return {
+        name: moves[name] for name in sorted(moves, key=lambda n: -abs(moves[n])) if moves[name]
     }
 
 

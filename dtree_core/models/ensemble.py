@@ -13,6 +13,8 @@ from dtree_core.work import checkpoint
 class Ensemble(Model):
     """Each member gives its answer's probability to that class, and nothing to the others."""
 
+    votes = True
+
     members: tuple[Model, ...]
 
     @property

@@ -20,6 +20,8 @@ class Model(ABC):
 
     #: What `size` counts, singular and plural.
     unit: ClassVar[tuple[str, str]] = ("leaf", "leaves")
+    #: Whether `outputs` are shares of a vote, which reach 100% whenever the voters agree.
+    votes: ClassVar[bool] = False
 
     schema: Schema
     #: `costs[predicted][actual]`. With it, the answer is the class of least expected cost.

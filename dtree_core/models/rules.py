@@ -41,6 +41,7 @@ class RuleSet(Model):
     """A class's probability is its share of the votes of the rules that fire."""
 
     unit = ("rule", "rules")
+    votes = True
 
     rules: tuple[Rule, ...]
     #: The class of a row that no rule covers.

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from dtree_core.data.schema import Column
 from dtree_core.evaluation.effects import knots_of
 from dtree_core.models.mars import Mars
+from dtree_core.models.wording import number_text
 from dtree_ui.charts.regions import VALUE_SCALE
 from dtree_ui.charts.style import ACCENT, SECOND, THIRD, figure, named_ticks, on_axis
 from dtree_ui.text import plotly_text
@@ -59,25 +60,27 @@ def surface(
     )
 
 
-def contributions(amounts: dict[str, float], title: str) -> go.Figure:
+def contributions(bars: list[tuple[str, float]], title: str) -> go.Figure:
+    names, amounts = [name for name, _ in bars], [amount for _, amount in bars]
+    moves = ["+" * (amount > 0) + number_text(amount) for amount in map(float, amounts)]
     chart = figure(plotly_text(title, 60), height=110 + 27 * len(amounts))
     chart.add_waterfall(
         orientation="h",
-        x=[*amounts.values(), None],
+        x=[*amounts, None],
         y=list(range(len(amounts) + 1)),
         measure=["relative"] * len(amounts) + ["total"],
-        text=[*(f"{amount:+.3g}" for amount in amounts.values()), f"{sum(amounts.values()):.4g}"],
+        text=[*moves, number_text(sum(amounts), 4)],
         textposition="outside",
         cliponaxis=False,
         increasing_marker_color=SECOND,
         decreasing_marker_color=THIRD,
         totals_marker_color=ACCENT,
         connector_visible=False,
-        hovertext=[*map(plotly_text, amounts), "Total"],
+        hovertext=[*map(plotly_text, names), "Total"],
         hoverinfo="text",
     )
-    ticks = named_ticks([*(plotly_text(name, 48) for name in amounts), "Total"])
-    reached = np.cumsum([0, *amounts.values()])
+    ticks = named_ticks([*(plotly_text(name, 48) for name in names), "Total"])
+    reached = np.cumsum([0, *amounts])
     margin = np.ptp(reached) / 5 or 1
     chart.update_xaxes(range=[reached.min() - margin, reached.max() + margin])
     return chart.update_yaxes(ticks, autorange="reversed").update_layout(margin_t=4)

@@ -9,14 +9,17 @@ from typing import Any
 import streamlit as st
 
 from dtree_core import DataError
+from dtree_core.data.dataset import Dataset
 from dtree_core.data.phrases import counted, joined
 from dtree_core.data.reading.new_rows import NewRows, read_new_rows
 from dtree_core.data.reading.wording import doubts_among
 from dtree_core.evaluation.batch import Batch, predict_batch
+from dtree_core.evaluation.fit import Fit, baseline_score
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.models.model import Model
 from dtree_core.selection.scores import scores_for
 from dtree_ui import jobs, state
+from dtree_ui.tables import number_column, share_column, show_table
 from dtree_ui.text import in_sentence, md, score_text
 from dtree_ui.upload.choice import Source
 from dtree_ui.upload.options import ask_options
@@ -24,8 +27,8 @@ from dtree_ui.upload.options import ask_options
 SHOWN_ROWS = 200
 
 
-def show_batch(model: Model) -> None:
-    space = state.workspace()
+def show_batch(model: Model, fit: Fit | None) -> None:
+    space, train = state.workspace(), fit.study.train if fit else None
 
     def take_file() -> None:
         file = st.session_state["new_rows"]
@@ -47,29 +50,30 @@ def show_batch(model: Model) -> None:
     notes = []
     try:
         rows, batch = jobs.compute(
-            "batch", (model, source), partial(_predict, model, source), "Predicting"
+            "batch", (model, source), partial(_predict, model, source, train), "Predicting"
         )
     except DataError as error:
         st.error(md(str(error)))
     else:
         notes = rows.notes
-        _show_result(batch, rows, source)
+        _show_result(batch, rows, source, train)
     with st.expander(f"How the file was read: {counted(len(notes), 'note')}, and options"):
         st.text("\n".join(f"• {note}" for note in notes) or "Nothing had to be changed.")
         ask_options(None, source, key=f"batch_{id(source)}", on_change=read_again)
 
 
-def _predict(model: Model, source: Source) -> tuple[NewRows, Batch]:
+def _predict(model: Model, source: Source, train: Dataset | None) -> tuple[NewRows, Batch]:
     rows = read_new_rows(io.BytesIO(source.raw), model.schema, **source.options)
-    return rows, predict_batch(model, rows)
+    return rows, predict_batch(model, rows, train)
 
 
-def _show_result(batch: Batch, rows: NewRows, source: Source) -> None:
+def _show_result(batch: Batch, rows: NewRows, source: Source, train: Dataset | None) -> None:
     text = f"Predicted {counted(len(batch.table), 'row')} of {source.name}."
     if batch.scored:
         data, answers = batch.scored
         scores = [
-            f"{in_sentence(s.label)} is {score_text(s.of(data, answers), s)}"
+            f"{in_sentence(s.label)} is {score_text(s.of(data, answers), s)} "
+            f"(baseline {score_text(baseline_score(train or data, data, s), s)})"
             for s in scores_for(data.task)
         ]
         text += f" On the {data.n_rows:,} that have a target, {joined(scores, 'and')}."
@@ -83,12 +87,25 @@ def _show_result(batch: Batch, rows: NewRows, source: Source) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-    if warnings := [*doubts_among(rows.notes), *batch.warnings]:
+    warnings = [*doubts_among(rows.notes), *batch.warnings]
+    if batch.n_seen:
+        warnings.append(
+            f"Identical to a row that the model trained on: {counted(batch.n_seen, 'row')}. If "
+            "they are the same cases, these scores flatter it; Train has the scores on unseen rows."
+        )
+    if warnings:
         st.warning("  \n".join(map(md, warnings)))
-    names = list(batch.table.columns)
-    first = [
-        names[-batch.n_added],
-        *names[: -batch.n_added],
-        *names[len(names) - batch.n_added + 1 :],
-    ]
-    st.dataframe(batch.table.head(SHOWN_ROWS)[first].astype({names[-1]: object}), hide_index=True)
+    _show_preview(batch)
+
+
+def _show_preview(batch: Batch) -> None:
+    table = batch.table.head(SHOWN_ROWS)
+    given, (answer, *others) = table.columns[: -batch.n_added], table.columns[-batch.n_added :]
+    formats = {
+        name: number_column(name) if name == answer else share_column(name)
+        for name in table[[answer, *others]].select_dtypes("number")
+    }
+    table = table[[answer, *given, *others]].astype(
+        dict.fromkeys(table.select_dtypes("category"), object)
+    )
+    show_table(table, formats)

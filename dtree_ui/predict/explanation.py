@@ -8,6 +8,7 @@ import streamlit as st
 
 from dtree_core.data.phrases import counted, joined
 from dtree_core.evaluation import explanation
+from dtree_core.evaluation.effects import held_values
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import response_text
@@ -23,6 +24,7 @@ from dtree_ui.tables import WRAPPING_ROWS
 from dtree_ui.text import md
 from dtree_ui.tree_view import Marks, show_tree
 from dtree_ui.views import rules
+from dtree_ui.views.mars import explain_log_odds
 
 MOST_STEPS, MOST_CLASSES = 40, 5
 
@@ -36,6 +38,7 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
         facts = [
             f"{schema.class_names[k]}: {outputs[0, k]:.1%}" for k in likeliest if outputs[0, k]
         ]
+        facts += ["shares of the votes, not probabilities"] * model.votes
         weighted = bool(fit and fit.estimator.get_params().get("class_weight"))
         facts += ["as if the classes were equally common"] * weighted
         facts += ["chosen for its least expected cost"] * (model.costs is not None)
@@ -44,21 +47,34 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
             st.text(" · ".join(facts))
     for doubt in model.doubts(row):
         st.warning(md(doubt))
-    _show_reasons(_ask_trial(model, row) if isinstance(model, Ensemble) else model, row, answer)
+    _show_reasons(
+        _ask_trial(model, row) if isinstance(model, Ensemble) else model, row, fit, answer
+    )
     if isinstance(model, Tree):
         _show_changes(model, row, fit, answer)
 
 
-def _show_reasons(model: Model, row: np.ndarray, answer: float) -> None:
+def _show_reasons(model: Model, row: np.ndarray, fit: Fit | None, answer: float) -> None:
     if isinstance(model, Tree):
         _show_path(model, row)
     elif isinstance(model, RuleSet):
         _show_fired(model, row)
     elif isinstance(model, Mars):
-        response = int(answer) if len(model.schema.classes) > 2 else 0
+        _show_sum(model, row, fit, int(answer) if len(model.schema.classes) > 2 else 0)
+
+
+def _show_sum(model: Mars, row: np.ndarray, fit: Fit | None, response: int) -> None:
+    if st.toggle("Show each term of the equation", **state.kept("each_term")):
         st.text("What each term adds for this row. The terms not shown are zero here.")
-        amounts = explanation.contributions(model, row, response)
-        show_chart(contributions(amounts, response_text(model, response)))
+        bars = list(explanation.contributions(model, row, response).items())
+    else:
+        st.text("How far each column moves the answer from that of a typical row.")
+        train = fit.study.train if fit else None
+        typical = jobs.remember("typical", model, partial(held_values, model, train))
+        moves = explanation.column_contributions(model, row, typical, response)
+        bars = [("A typical row", model.sums(typical[:, None])[0, response]), *moves.items()]
+    show_chart(contributions(bars, response_text(model, response)))
+    explain_log_odds(model)
 
 
 def _show_path(tree: Tree, row: np.ndarray) -> None:
@@ -115,7 +131,7 @@ def _ask_trial(model: Ensemble, row: np.ndarray) -> Model:
         for member, k in zip(model.members, answers, strict=True)
     ]
     tally = pd.Series(answers).value_counts()
-    said = joined([f"{n} for {model.schema.class_names[k]}" for k, n in tally.items()], "and")
+    said = joined([f"{n} for “{model.schema.class_names[k]}”" for k, n in tally.items()], "and")
     left, right = st.columns(2, vertical_alignment="center")
     left.text(f"The trials vote {said}, each with its own probability.")
     trial = right.selectbox(

@@ -38,7 +38,8 @@ def ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray, str | None]:
     prefix = state.key(f"field_{number}_{0 if fit else state.workspace().revision}")
     credit = jobs.remember("importances", model, model.importances)
     order, row = np.argsort(-credit, kind="stable").tolist(), start.copy()
-    with st.container(height=540 if len(order) > 7 else "content", border=False, gap="xsmall"):
+    scrolls = len(order) > 7
+    with st.container(height=540 if scrolls else "content", border=scrolls, gap="xsmall"):
         for feature in (f for i, f in enumerate(order) if i < MOST_FIELDS or credit[f]):
             row[feature] = _ask_value(features[feature], start[feature], f"{prefix}_{feature}")
         st.caption("The most important columns come first. Any field may stay blank.")

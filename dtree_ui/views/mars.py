@@ -30,6 +30,11 @@ def show_briefly(model: Mars, height: int, response: int = 0) -> None:
     )
 
 
+def explain_log_odds(model: Mars) -> None:
+    if model.schema.classes:
+        st.caption("Log-odds of 0 are an even chance; +1 is 73%, +2 is 88% and −2 is 12%.")
+
+
 def ask_response(model: Mars) -> int:
     names = model.schema.class_names
     if len(names) < 3:
@@ -65,6 +70,7 @@ def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
             show_chart(
                 charts.effect_curve(model, feature, steps, values, title, (min(ends), max(ends)))
             )
+    explain_log_odds(model)
 
     if pairs := effects.interactions(model):
         with st.container(horizontal=True, vertical_alignment="center"):
