@@ -12,6 +12,7 @@ from dtree_core.estimators.base import Estimator, fit_model
 from dtree_core.evaluation.study import Study
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree, checked_tree
+from dtree_core.pruning.parts import as_part_of
 from dtree_core.pruning.same_answer import merge_same_answers
 from dtree_core.selection.folds import Fold
 from dtree_core.selection.scores import Score, mean_and_se, scores_for
@@ -56,6 +57,16 @@ class Fit:
         """Whether both came by the same way to the same size."""
         ways = [(f.title, f.model.size, f.estimator.get_params()) for f in (self, other)]
         return self is other or (ways[0] == ways[1] and not self.is_edited)
+
+    def has_model(self, model: Model) -> bool:
+        """Whether its model is this one in size, splits and outputs, however each was made."""
+        own = self.model
+        if type(model) is not type(own) or model.size != own.size:
+            return False
+        if isinstance(model, Tree) and isinstance(own, Tree) and not as_part_of(model, own):
+            return False
+        outputs = model.outputs(self.study.reporting.columns)
+        return np.allclose(outputs, self.reported_outputs, atol=0)
 
     def merged(self) -> "Fit":
         """With the tree's agreeing leaves merged. Only rows that are shared out can notice."""
@@ -144,6 +155,6 @@ def baseline_fold_scores(study: Study, score: Score) -> np.ndarray:
     )
 
 
-def beats(one: float, other: float, score: Score) -> bool:
+def beats(one: float, other: float, score: Score, *, by: float = 0.0) -> bool:
     lead = one - other if score.higher_is_better else other - one
-    return lead > 1e-9 * abs(other)
+    return lead - by > 1e-9 * abs(other)

@@ -5,12 +5,19 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dtree_core.selection.scores import Score
-from dtree_ui.charts.style import ACCENT, GREY, SECOND, THIRD, faded, figure
+from dtree_ui.charts.style import ACCENT, GREY, SECOND, THIRD, faded, figure, with_score_axis
 
 #: Smaller values stand for "just above zero".
 NEARLY_ZERO = 1e-300
 #: The browser redraws each dot at each step of the slider, so a long curve has them on one line.
 MOST_DOTS = 40
+
+_OPEN = {"color": THIRD, "line": {"width": 2}}
+_MARKS = {
+    "best": ("Best", {"symbol": "star", "size": 14, "color": THIRD}),
+    "smallest": ("Smallest as good", {**_OPEN, "symbol": "diamond-open", "size": 14}),
+    "current": ("Current model", {**_OPEN, "symbol": "circle-open", "size": 20, "color": GREY}),
+}
 
 
 def placed(values: np.ndarray, *, logarithmic: bool) -> tuple[np.ndarray, dict]:
@@ -38,9 +45,13 @@ def placed(values: np.ndarray, *, logarithmic: bool) -> tuple[np.ndarray, dict]:
 
 
 def score_curves(
-    table: pd.DataFrame, x: np.ndarray, score: Score, labels: list[str], marks: dict[str, int]
+    table: pd.DataFrame,
+    x: np.ndarray,
+    score: Score,
+    labels: list[str],
+    marks: dict[str, int | None],
 ) -> go.Figure:
-    """`marks` gives the table's rows that are "best" and "smallest"."""
+    """`marks` gives the table's rows that are "best", "smallest" and "current"."""
     chart = figure("", score.label, height=360)
     mean, error = table["cv_score"].to_numpy(), table["cv_se"].to_numpy()
     chart.add_scatter(
@@ -71,29 +82,16 @@ def score_curves(
                 marker=marker,
                 **common,
             )
-    # The curve falls away towards small models, so the label takes the other side if it has room.
-    place = (x[marks["smallest"]] - x.min()) / (np.ptp(x) or 1)
-    clear = "left" if place > (0.28 if marks["smallest"] > marks["best"] else 0.72) else "right"
-    for name, mark, symbol, side in (
-        ("Best", "best", "star", "top center"),
-        ("Smallest as good", "smallest", "diamond-open", f"bottom {clear}"),
-    )[: 1 + (marks["smallest"] != marks["best"])]:
-        at, outline = [marks[mark]], {"width": 2 * (mark != "best")}
-        chart.add_scatter(
-            x=x[at],
-            y=mean[at],
-            text=[name],
-            textposition=side,
-            textfont_color=THIRD,
-            mode="markers+text",
-            marker={"symbol": symbol, "size": 14, "color": THIRD, "line": outline},
-            hoverinfo="skip",
-            showlegend=False,
-            cliponaxis=False,
-        )
-    chart.update_traces(unselected={"marker": {"opacity": 1}, "textfont": {"color": THIRD}})
-    chart.update_yaxes(tickformat=".1~%" if score.higher_is_better else "")
-    return chart.update_layout(
+    # The marks can lie together anywhere on the curve, so the legend names them.
+    for mark, (name, look) in _MARKS.items():
+        row = marks[mark]
+        if row is not None and (mark != "smallest" or row != marks["best"]):
+            chart.add_scatter(
+                x=x[[row]], y=mean[[row]], name=name, mode="markers", marker=look,
+                hoverinfo="skip", cliponaxis=False,
+            )  # fmt: skip
+    chart.update_traces(unselected={"marker": {"opacity": 1}})
+    return with_score_axis(chart, score).update_layout(
         hoverdistance=-1,
         clickmode="event+select",
         legend={"font_size": 11, "x": 0},

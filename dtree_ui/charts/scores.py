@@ -99,5 +99,5 @@ def importance(names: list[str], shares: np.ndarray) -> go.Figure:
         hoverinfo="text",
     )
     ticks = named_ticks([plotly_text(names[f], 32) for f in top])
-    chart.update_xaxes(tickformat=".0%", range=[0, 1.1 * shares.max()])
+    chart.update_xaxes(tickformat=".2~%", range=[0, 1.1 * shares.max()])
     return chart.update_yaxes(ticks, autorange="reversed").update_layout(margin_t=4)

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from dtree_core.data.schema import Column, Kind
+from dtree_core.selection.scores import Score
 
 GREY = "#8a8f98"
 #: For series that are not classes, and so must not borrow their colours.
@@ -15,6 +16,8 @@ ACCENT, SECOND, THIRD = "#7b5fd0", "#12a0a8", "#d1497a"
 
 #: Charts of rows draw an even sample of this many.
 MOST_POINTS = 3000
+#: An axis of accuracies spans at least this, so that its labels differ and noise looks small.
+LEAST_SPAN = 0.01
 
 
 def figure(x_title: str = "", y_title: str = "", *, height: int = 320) -> go.Figure:
@@ -28,6 +31,16 @@ def figure(x_title: str = "", y_title: str = "", *, height: int = 320) -> go.Fig
             "dragmode": False,
         }
     )
+
+
+def with_score_axis(chart: go.Figure, score: Score) -> go.Figure:
+    """For a chart whose traces all have the score as their y."""
+    if not score.higher_is_better:
+        return chart
+    values, half = np.concatenate([trace.y for trace in chart.data]), LEAST_SPAN / 2
+    middle = float(np.clip((values.min() + values.max()) / 2, half, 1 - half))
+    ends = [middle - half, middle + half]
+    return chart.update_yaxes(tickformat=".2~%", autorangeoptions_include=ends)
 
 
 def faded(colour: str, opacity: float) -> str:

@@ -11,7 +11,9 @@ import streamlit as st
 from dtree_core.data.phrases import counted
 from dtree_core.evaluation.curves import Curve
 from dtree_core.evaluation.fit import CrossValidation, Fit
+from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
+from dtree_core.models.wording import size_text
 from dtree_core.selection.scores import Score
 from dtree_ui import jobs, state
 from dtree_ui.algorithms import settings_key, title_of
@@ -32,6 +34,7 @@ def show_method(method: Method, fit: Fit, score: Score) -> None:
     curve = jobs.compute(f"curve_{method.name}", key, _curve_work(method, score), "Growing")
     work = partial(score_curve, curve, method, fit.study, score)
     scored = jobs.compute(f"scored_{method.name}", (curve, score), work, "Scoring")
+    scored = jobs.compute("marked", (scored, fit), partial(scored.with_current, fit), "Scoring")
     st.text(_sentence(scored, score))
     _explore(method, scored, fit, state.key(f"point_{method.name}_{hash(key)}_{score.key}"))
 
@@ -61,10 +64,12 @@ def _explore(method: Method, scored: Scored, fit: Fit, key: str) -> None:
     pruned = jobs.remember(
         "pruned", (scored, fit, point), partial(_as_fit, method, scored, fit, point)
     )
+    uncut = scored.curve.uncut(point)
     with right.container(gap="xsmall"):
+        st.caption(_heading(fit, pruned.model, uncut, is_current=row == scored.current))
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            before, after = table["cv_score"].iloc[[int(np.argmax(table["n_leaves"])), row]]
-            show_change(scored.largest, pruned.model, before, after, scored.score)
+            scores = fit.cv.summary(scored.score)[0] if fit.cv else None, table["cv_score"][point]
+            show_change(fit.model, pruned.model, scores, scored.score, "cross-validated")
             if st.button(
                 f"Use this {'tree' if isinstance(pruned.model, Tree) else 'model'}", type="primary"
             ):
@@ -72,12 +77,21 @@ def _explore(method: Method, scored: Scored, fit: Fit, key: str) -> None:
             pin_button(pruned)
         if "gcv" in table:
             show_chart(_against(scored, "gcv", row))
-        show_model(pruned.model, scored.curve.uncut(point))
+        show_model(pruned.model, uncut, "Unpruned")
     st.caption(
         f"{method.explanation} The band is one standard error, and test rows choose nothing. Each "
         "point fixes the size in advance, so its score can differ from a nested one on Train."
     )
     _show_table(scored, method, row)
+
+
+def _heading(fit: Fit, chosen: Model, uncut: Model, *, is_current: bool) -> str:
+    """What stands on each side of the arrows."""
+    current = "Current model" + " (nested score)" * bool(fit.cv and fit.cv.nested)
+    if is_current:
+        return f"{current} → this choice, which is the same model"
+    source = f", cut from an unpruned tree of {size_text(uncut)}" * (uncut.size > chosen.size)
+    return f"{current} → this choice{source}"
 
 
 def _ask_point(method: Method, scored: Scored, key: str) -> None:
@@ -107,11 +121,13 @@ def _ask_point(method: Method, scored: Scored, key: str) -> None:
             args=(scored.smallest,),
             help="The smallest within one standard error of the best.",
         )
+        if scored.current is not None:
+            st.button("Current", on_click=choose, args=(scored.current,))
 
 
 def _sentence(scored: Scored, score: Score) -> str:
     best, smallest = (scored.table.iloc[row] for row in (scored.best, scored.smallest))
-    unit = scored.largest.unit
+    unit = scored.unit
     text = (
         f"Cross-validated {in_sentence(score.label)} is best with "
         f"{counted(best['n_leaves'], *unit)}, at {score_text(best['cv_score'], score)}."
@@ -132,6 +148,8 @@ def _as_fit(method: Method, scored: Scored, fit: Fit, point: int) -> Fit:
     fold_scores = {name: scores[:, point] for name, scores in scored.fold_scores.items()}
     cv = CrossValidation(fold_scores, optimistic=True)
     change = method.name if isinstance(value, bool) else f"{method.control} {value_text(value)}"
+    if scored.curve.parameter == "n_terms":  # The size stands beside a title wherever it is shown.
+        change = "pruned"
     if method.refit is None:
         return replace(fit, title=title_of(fit.estimator)).changed_to(model, change.lower(), cv)
     estimator = method.refit(value)
@@ -140,7 +158,7 @@ def _as_fit(method: Method, scored: Scored, fit: Fit, point: int) -> Fit:
 
 
 def _titles(scored: Scored) -> dict[str, str]:
-    size = capitalised(scored.largest.unit[1])
+    size = capitalised(scored.unit[1])
     return {"n_leaves": size, "impurity": "Impurity of the leaves", "gcv": "GCV"}
 
 

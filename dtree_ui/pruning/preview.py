@@ -1,4 +1,4 @@
-"""What pruning did: the figures before and after, and the smaller model itself."""
+"""A choice on the Pruning page: its figures beside the current model's, and the model itself."""
 
 import streamlit as st
 
@@ -15,28 +15,30 @@ from dtree_ui.tree_view import show_tree
 from dtree_ui.views import show_briefly
 from dtree_ui.views.tree import BLANKS_MAY_MOVE
 
-HEIGHT = 420
+HEIGHT = 400
 
 
 def show_change(
-    before: Model, after: Model, score_before: float, score_after: float, score: Score
+    before: Model, after: Model, scores: tuple[float | None, float], score: Score, basis: str
 ) -> None:
+    """`basis` says which rows the two scores come from."""
     changes = {capitalised(after.unit[1]): f"{before.size:,} → {after.size:,}"}
     if isinstance(before, Tree) and isinstance(after, Tree):
         changes["Depth"] = f"{before.depth} → {after.depth}"
-    changes[score.label] = f"{score_text(score_before, score)} → {score_text(score_after, score)}"
+    texts = ("none" if value is None else score_text(value, score) for value in scores)
+    changes[f"{score.label}, {basis}"] = " → ".join(texts)
     for label, change in changes.items():
         st.markdown(f":small[:gray[{label}]]  \n**{change}**", width="content")
     st.space("stretch")
 
 
-def show_model(model: Model, uncut: Model) -> None:
+def show_model(model: Model, uncut: Model, uncut_name: str) -> None:
     if not (isinstance(model, Tree) and isinstance(uncut, Tree)):
         show_briefly(model, HEIGHT)
     elif part := jobs.remember("part", (model, uncut), lambda: as_part_of(model, uncut)):
         show_tree(part, key="pruned", height=HEIGHT, cut_from=uncut, tiny=True)
     else:  # Raised branches and merged leaves have no place in the picture that they came from.
-        pair = {"Unpruned": uncut, "Pruned": model}
+        pair = {uncut_name: uncut, "This choice": model}
         for slot, (name, tree) in zip(st.columns(2), pair.items(), strict=True):
             with slot.container(gap="xxsmall"):
                 st.caption(f"{name}: {size_text(tree)}")
@@ -55,8 +57,10 @@ def show_merging(fit: Fit, tree: Tree, score: Score) -> None:
         "Merging sibling leaves that give the same answer saves "
         f"{saved}.{BLANKS_MAY_MOVE * tree.blends}"
     )
+    st.caption("Current model → with its leaves merged")
     with st.container(horizontal=True, vertical_alignment="center"):
         old, new = (score.of(fit.study.reporting, each.reported_answers) for each in (fit, after))
-        show_change(tree, merged, old, new, score)
+        basis = "on the test rows" if fit.study.test else "on the training rows"
+        show_change(tree, merged, (old, new), score, basis)
         st.button("Use this tree", type="primary", on_click=state.set_fit, args=(after,))
-    show_model(merged, tree)
+    show_model(merged, tree, "Current model")
