@@ -8,6 +8,7 @@ from dtree_core.algorithms.cart import grow_cart
 from dtree_core.data.dataset import Dataset
 from dtree_core.evaluation.fit import Fit, baseline_score
 from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT, Study
+from dtree_core.models.tree import Stop, Tree
 from dtree_core.selection.scores import score_for
 from dtree_core.work import in_threads
 
@@ -56,6 +57,18 @@ def overfits(fit: Fit) -> bool:
     train, held = fit.train_score(score), fit.cv.summary(score)[0]
     return (
         train - held >= OVERFIT_POINTS if score.higher_is_better else train < OVERFIT_RATIO * held
+    )
+
+
+def is_capped(fit: Fit) -> bool:
+    """Whether cross-validation was to choose the size, but the limit on leaves did."""
+    settings, tree = fit.estimator.get_params(), fit.model
+    return (
+        fit.reproducible
+        and isinstance(tree, Tree)
+        and isinstance(settings.get("ccp_alpha"), str)
+        and tree.n_leaves == settings["max_leaf_nodes"]
+        and Stop.MAX_LEAVES in tree.nodes.stop
     )
 
 

@@ -20,6 +20,7 @@ from dtree_ui.controls import pin_button
 from dtree_ui.navigation import link
 from dtree_ui.tables import share_column, show_table
 from dtree_ui.text import gap_text, in_sentence, md, score_text
+from dtree_ui.views.ensemble import early_stop_text
 
 
 def show_scores(fit: Fit, score: Score) -> None:
@@ -111,7 +112,7 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
 
 
 def _footnote(fit: Fit, score: Score) -> str:
-    notes = [algorithm_of(fit.estimator).footnote]
+    notes = [early_stop_text(fit), algorithm_of(fit.estimator).footnote]
     if fit.cv and fit.cv.nested:
         notes.append("Nested: each fold chose the tree's size afresh, so the score is fair.")
     if fit.cv and fit.cv.optimistic:

@@ -11,6 +11,7 @@ from sklearn.base import clone
 from dtree_core.data.phrases import counted
 from dtree_core.evaluation import weaknesses
 from dtree_core.evaluation.fit import Fit
+from dtree_core.models.wording import size_text
 from dtree_core.selection.scores import Score, score_for
 from dtree_ui import jobs, state
 from dtree_ui.algorithms.cart import cart_settings
@@ -37,13 +38,9 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
 
     rare = weaknesses.rare_class(study.train)
     if rare and not settings.get("class_weight") and settings.get("costs") is None:
-        message = (
-            f"The classes are imbalanced: {rare[0]} has {rare[1]:.1%} of the rows, so a model can "
-            "score well while missing it."
-        )
         remedy = "Balance the classes" if "class_weight" in settings else "Use a balanced CART"
         judge = partial(choose_score, "balanced_accuracy")
-        if _warn(message, remedy, "balance", judge):
+        if _warn(imbalance_text(*rare), remedy, "balance", judge):
             unless_edited(
                 partial(_retrain, fit, class_weight="balanced", scoring="balanced_accuracy")
             )
@@ -64,6 +61,21 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
         )
         if _warn(message, "Prune it", "overfit"):
             st.switch_page("pages/pruning.py")
+    elif weaknesses.is_capped(fit):
+        message = (
+            f"The tree stopped at its limit of {size_text(fit.model)}, and cross-validation kept "
+            "them all. A larger tree may score better, though it is harder to read. Pruning shows "
+            "the score at each size."
+        )
+        if _warn(message, "Lift the limit", "capped"):
+            unless_edited(partial(_retrain, fit, max_leaf_nodes=None))
+
+
+def imbalance_text(name: str, share: float) -> str:
+    return (
+        f"The classes are imbalanced: {name} has {share:.1%} of the rows, so a model can score "
+        "well while missing it."
+    )
 
 
 def _warn(message: str, remedy: str, name: str, on_click: Callable[[], None] | None = None) -> bool:

@@ -3,6 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from dtree_core.algorithms.c50.boosting import FEWEST_MEMBERS
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.rules import RuleSet
@@ -10,6 +11,24 @@ from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_ui import state
 from dtree_ui.views import rules, tree
+
+
+def early_stop_text(fit: Fit) -> str:
+    """Empty unless boosting kept fewer trials than were asked for."""
+    asked = fit.estimator.get_params().get("trials", 1)
+    kept = len(fit.model.members) if isinstance(fit.model, Ensemble) else 1
+    if kept == asked or not fit.reproducible:
+        return ""
+    unboosted = f"A vote needs {FEWEST_MEMBERS} trials, so this is the first alone, unboosted."
+    if asked < FEWEST_MEMBERS:
+        return unboosted
+    why = (
+        "It stops when a trial makes almost no errors, or when a new one is a single leaf or is "
+        "wrong on about half of the weighted rows."
+    )
+    if kept == 1:
+        return f"Boosting stopped early. {why} {unboosted}"
+    return f"Boosting stopped early, after {kept} of {asked} trials. {why}"
 
 
 def show_briefly(model: Ensemble, height: int) -> None:
@@ -41,6 +60,8 @@ def show_in_full(model: Ensemble, fit: Fit | None, bar: DeltaGenerator) -> None:
         label_visibility="collapsed",
         **kept,
     )
+    if fit and (stopped := early_stop_text(fit)):
+        st.caption(stopped)
     member = model.members[trial - 1]
     if isinstance(member, Tree):
         tree.show_in_full(member, fit, bar, editable=False)
