@@ -8,9 +8,10 @@ import streamlit as st
 
 from dtree_core.errors import Cancelled
 from dtree_core.estimators.base import Estimator
-from dtree_core.evaluation.fit import Fit, baseline_fold_scores, train
+from dtree_core.evaluation.fit import Fit, baseline_fold_scores, beats, train
 from dtree_core.evaluation.leaderboard import leaderboard
 from dtree_core.evaluation.study import Study
+from dtree_core.evaluation.weaknesses import rare_class
 from dtree_core.models.wording import size_text
 from dtree_core.selection.scores import Score
 from dtree_ui import jobs, state
@@ -20,6 +21,7 @@ from dtree_ui.charts.style import show_chart
 from dtree_ui.controls import unless_edited
 from dtree_ui.tables import score_column, show_table
 from dtree_ui.text import in_sentence, md, score_text
+from dtree_ui.train.warnings import imbalance_text
 
 
 @dataclass
@@ -119,13 +121,27 @@ def _sentence(board: pd.DataFrame, fits: list[Fit], score: Score, baseline: floa
         return f"{fits[position].title} ({value} with {size_text(fits[position].model)})"
 
     best, simplest = board.index[0], board.index[board["simplest"]][0]
-    text = (
-        f"The best {in_sentence(score.label)} is from {described(best)}; the baseline has "
-        f"{score_text(baseline, score)}."
-    )
+    value, error = board.loc[best, ["cv_score", "cv_se"]]
+    label, bar = in_sentence(score.label), score_text(baseline, score)
+    hint = _hint(fits[best].study, score)
+    if not beats(value, baseline, score):
+        return f"No model beats the baseline, whose {label} is {bar}.{hint}"
+    if not beats(value, baseline, score, by=error):
+        return (
+            f"No model clearly beats the baseline, whose {label} is {bar}: the best, "
+            f"{described(best)}, is within one standard error of it.{hint}"
+        )
+    text = f"The best {label} is from {described(best)}; the baseline has {bar}."
     if best == simplest:
         return f"{text} No smaller model comes within one standard error of it."
     return f"{text} The smallest within one standard error of the best is {described(simplest)}."
+
+
+def _hint(study: Study, score: Score) -> str:
+    if not (rare := rare_class(study.train)):
+        return ""
+    judge = "Choose balanced accuracy above, and balance" if not score.balanced else "Balance"
+    return f" {imbalance_text(*rare)} {judge} the classes on Train."
 
 
 def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: float) -> None:
