@@ -15,6 +15,21 @@ from dtree_ui import jobs
 from dtree_ui.algorithms import ALGORITHMS
 from dtree_ui.learn import hiring
 
+#: The words of the table that no earlier lesson explains.
+TERMS = {
+    "Gini, entropy, error": "Three measures of how mixed a node's classes are. 0 is one class.",
+    "Information gain": "How much a split lowers entropy.",
+    "Gain ratio": "Information gain divided by the entropy of the branches' sizes, so that many "
+    "small branches have no advantage.",
+    "χ² (chi-squared) and F tests": "They ask whether branches differ by more than chance: χ² in "
+    "their classes, F in their means. If so, the split is significant.",
+    "Cost-complexity pruning": "Keeps a leaf only if it gains more than its price, alpha.",
+    "Error-based pruning": "Cuts a branch if a cautious estimate of its errors is no better than "
+    "a leaf's. Global pruning is a last pass over the whole tree.",
+    "Knot, term": "A knot is where a line bends. A term is one piece of the sum that MARS makes.",
+    "GCV (generalised cross-validation)": "The training error, with a charge for each term.",
+}
+
 
 @cache
 def _table() -> pd.DataFrame:
@@ -22,14 +37,15 @@ def _table() -> pd.DataFrame:
     for name, algorithm in ALGORITHMS.items():
         model = fit_model(algorithm.default(study), study.train)
         credit = model.importances()
-        leader = model.schema.names[np.argmax(credit)] if credit.any() else "no column"
+        leader = model.schema.names[np.argmax(credit)]
+        use = f"relying most on {leader}" if credit.any() else "so one answer for everyone"
         rows.append(
             {
                 "Algorithm": name,
                 "Predicts": "Classes, numbers" if len(algorithm.estimators) > 1 else "Classes",
                 "Splits": algorithm.splits,
                 "Finds its size by": algorithm.stops,
-                "On the hiring table": f"{size_text(model)}, relying most on {leader}",
+                "On the hiring table": f"{size_text(model)}, {use}",
             }
         )
     return pd.DataFrame(rows)
@@ -39,8 +55,11 @@ def algorithms() -> None:
     st.table(
         jobs.compute("learn_algorithms", None, _table, "Running each algorithm"), hide_index=True
     )
-    for name, algorithm in ALGORITHMS.items():
-        st.markdown(f"**{name}.** {algorithm.advice}")
+    left, right = st.columns([2, 3], gap="large")
+    left.subheader("When to use each", anchor=False)
+    left.markdown("\n".join(f"- **{name}.** {each.advice}" for name, each in ALGORITHMS.items()))
+    right.subheader("What the words mean", anchor=False)
+    right.markdown("\n".join(f"- **{term}.** {meaning}" for term, meaning in TERMS.items()))
 
 
 def _count_changes(tree: Tree, data: Dataset) -> int:
