@@ -51,15 +51,9 @@ def answer_text(answer: float, schema: Schema) -> str:
     return schema.class_names[int(answer)] if schema.classes else number_text(answer, 4)
 
 
-def p_text(log_p: float) -> str:
+def p_text(log_p: float, equals: str = "=") -> str:
     """From its logarithm, since a large table's p is below the smallest float."""
-    if log_p > math.log(0.001):
-        return f"{math.exp(log_p):.3f}"
-    return (
-        f"{math.exp(log_p):.0e}".replace("e-0", "e-")
-        if log_p > -700
-        else f"1e{log_p / math.log(10):.0f}"
-    )
+    return "p < 0.001" if log_p < math.log(0.001) else f"p {equals} {math.exp(log_p):.3f}"
 
 
 def significance_text(tree: Tree, node: int) -> str:
@@ -68,7 +62,7 @@ def significance_text(tree: Tree, node: int) -> str:
         return ""
     statistic, df, df_within, log_p = tree.nodes.test[node]
     name = f"F({df:.0f}, {df_within:.0f})" if df_within else f"χ²({df:.0f})"
-    return f"{name} {number_text(statistic)}, p {p_text(log_p)}"
+    return f"{name} = {number_text(statistic)}, {p_text(log_p)}"
 
 
 def why_leaf(tree: Tree, node: int) -> str:
@@ -77,7 +71,7 @@ def why_leaf(tree: Tree, node: int) -> str:
         return "it was pruned by hand"
     test = tree.nodes.test
     if stop is Stop.NOT_SIGNIFICANT and test is not None and not np.isnan(test[node, 3]):
-        return f"{STOP_REASONS[stop]} (the best has an adjusted p of {p_text(test[node, 3])})"
+        return f"{STOP_REASONS[stop]} (the best has an adjusted {p_text(test[node, 3], 'of')})"
     return STOP_REASONS[stop]
 
 
