@@ -10,7 +10,7 @@ from dtree_core.export.palette import class_colours, value_colour
 from dtree_core.impurity import CRITERION_NAMES, shown_impurity
 from dtree_core.models import wording
 from dtree_core.models.conditions import Condition, edge_condition
-from dtree_core.models.measuring import disagreements
+from dtree_core.models.measuring import class_factors, disagreements
 from dtree_core.models.tree import Nodes, Tree
 
 #: With more classes at a node, its card counts them and leaves the list to `details`.
@@ -43,8 +43,10 @@ class Card:
     column: str
     comparison: str
     answer: str
-    #: The answer's share of the node, or "mean" or "median".
+    #: The answer's share of the node's rows, or "mean" or "median".
     qualifier: str
+    #: In a weighted tree, the figures that depend on the weights. `impurity` is then empty.
+    by_weight: str
     colour: str
     rows: str
     counts: str
@@ -80,6 +82,37 @@ class Cards:
         low, high = (wording.number_text(end, 4) for end in self.value_range)
         return [(f"low ({low})", value_colour(0)), (f"high ({high})", value_colour(1))]
 
+    @cached_property
+    def weights_note(self) -> str:
+        """Why a weighted tree's answers can go against its counts."""
+        if not self.tree.is_weighted or not self.schema.classes:
+            return ""
+        factors, nodes = class_factors(self.tree), self.nodes
+        heavy, light = factors.argmax(), np.where(factors > 0, factors, np.inf).argmin()
+        if heavy == light or not np.allclose(nodes.class_rows * factors, nodes.class_weights):
+            return "Rows are weighted, so a leaf's answer need not be its commonest class."
+        rare, common = (f"“{self.class_names[k]}”" for k in (heavy, light))
+        return (
+            f"One {rare} row weighs as much as "
+            f"{wording.number_text(factors[heavy] / factors[light])} {common} rows, "
+            f"so a leaf can answer {rare} even when most of its rows are {common}."
+        )
+
+    def notes(self, *, bars: bool, figures: bool = True) -> list[str]:
+        """What a reader needs to be told, of cards with or without bars and figures."""
+        tree, notes = self.tree, []
+        if self.weights_note:
+            notes += [self.weights_note, *["Bars are by weight."] * bars]
+        if tree.costs is not None:
+            notes.append("Answers have the least expected cost.")
+        test = tree.nodes.test
+        if figures and test is not None and not np.isnan(test[~tree.is_leaf, 0]).all():
+            notes.append(
+                f"{'χ²' if self.schema.classes else 'F'} measures how much a node's branches "
+                "differ, and a small p means that chance alone would rarely do that."
+            )
+        return notes
+
     def colour_of(self, answer: float) -> str:
         if self.schema.classes:
             return self.colours[int(answer)]
@@ -93,30 +126,35 @@ class Cards:
         amount = f"{spread:.3f}" if self.schema.classes else wording.number_text(spread)
         name = CRITERION_NAMES[tree.criterion]
         rows = counted(nodes.n_rows[node], "row")
+        impurity = f"{_SHORT_NAMES.get(tree.criterion, name)} {amount}"
+        weighted = [impurity]
         if self.schema.classes:
-            weights = nodes.class_weights[node] if nodes.weight[node] else nodes.value[node]
-            qualifier = (
-                f"{weights[answer] / weights.sum():.0%}{' of weight' * self.tree.is_weighted}"
-            )
+            qualifier = self._share(nodes.class_rows, node)
+            if tree.is_weighted:
+                qualifier += " of rows"
+                weighted.insert(0, self._share(nodes.class_weights, node))
             counts, bar, by_class = self._class_mix(node)
         else:
             qualifier = "median" if tree.criterion == "absolute_error" else "mean"
+            qualifier = "weighted " * tree.is_weighted + qualifier
             counts, by_class = "", []
             bar = self._spread(answer, spread)
         statistic = "" if tree.is_leaf[node] else wording.significance_text(tree, node)
         tested = self._tested(node)
         column, comparison = self._test(node)
         text = wording.answer_text(answer, self.schema)
+        by_weight = f"By weight: {', '.join(weighted)}" * tree.is_weighted
         return Card(
             name=f"#{nodes.id[node]}",
             column=column,
             comparison=comparison,
             answer=text,
             qualifier=qualifier,
+            by_weight=by_weight,
             colour=self.colour_of(answer),
             rows=rows,
             counts=counts,
-            impurity=f"{_SHORT_NAMES.get(tree.criterion, name)} {amount}",
+            impurity="" if by_weight else impurity,
             statistic=statistic,
             tested=tested,
             bar=bar,
@@ -125,12 +163,16 @@ class Cards:
                 *([f"Tests {column} {comparison}".strip()] if column else []),
                 f"Answers {text} ({qualifier})",
                 *by_class,
-                f"{name} {amount}",
+                by_weight or f"{name} {amount}",
                 *([statistic] if statistic else []),
                 *([tested.text] if tested else []),
             ],
             edge=self._edge(node) if node else None,
         )
+
+    def _share(self, by_class: np.ndarray, node: int) -> str:
+        amounts = by_class[node] if self.nodes.weight[node] else self.nodes.value[node]
+        return f"{amounts[self.tree.node_answers[node]] / amounts.sum():.0%}"
 
     def _class_mix(self, node: int) -> tuple[str, list[tuple[float, float, str]], list[str]]:
         rows, weights = self.nodes.class_rows[node], self.nodes.class_weights[node]

@@ -18,7 +18,8 @@ def to_dot(model: Model) -> str:
     for node in range(model.n_nodes):
         card, name = cards.card(node), f"n{nodes.id[node]}"
         test = f"{card.column} {card.comparison}".strip()
-        lines = [test, f"{card.answer} ({card.qualifier})", card.rows, card.counts, card.impurity]
+        lines = [test, f"{card.answer} ({card.qualifier})", card.rows, card.counts]
+        lines.append(card.by_weight or card.impurity)
         fill = f"{card.colour}55" if model.is_leaf[node] else "#ffffff"
         graph.add_node(pydot.Node(name, label=_label(lines), fillcolor=f'"{fill}"'))
         if card.edge:

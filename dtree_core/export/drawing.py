@@ -1,16 +1,33 @@
 """A node as SVG. The screen, the report and the SVG file all place these same drawings."""
 
+import math
+import re
 from dataclasses import dataclass
 
 from dtree_core.data.phrases import joined
 from dtree_core.export import sketches
 from dtree_core.export.cards import Card, Cards, Edge, Tested
-from dtree_core.export.markup import element, escaped, fitted, rect, text, width_of
+from dtree_core.export.markup import (
+    element,
+    escaped,
+    fitted,
+    rect,
+    snug_size,
+    text,
+    width_of,
+    wrapped,
+)
 from dtree_core.export.sketches import Sketches
 
 TINY_WIDTH, WIDTH, SKETCH_WIDTH = 94, 150, 176
-#: Above each card: up to two lines that say which rows come to it.
+#: A tiny node widens this far for a long name.
+_WIDEST_TINY = 130
+#: Above each card: the lines that say which rows come to it.
 LABEL_HEIGHT = 30
+#: The ways to set a label, best first: its size, most lines and line height.
+_LABEL_STYLES = ((11.5, 2, 13.0), (10, 2, 12.0), (9, 3, 9.5))
+#: A line may break after a space, or after a hyphen between letters.
+_BREAKS = re.compile(r"(?<= )|(?<=[^\W\d]-)(?=[^\W\d])")
 _PAD = 7
 _WARNING = "#e5484d"
 
@@ -41,9 +58,9 @@ def draw_node(cards: Cards, node: int, sketcher: Sketches | None = None) -> Draw
         y += 6
     y += 13
     body += _ends(card.counts, card.impurity, y, room, 10.5)
-    if card.statistic:
+    for line in filter(None, (card.by_weight, card.statistic)):
         y += 13
-        body += text(fitted(card.statistic, room, 10.5), 0, y, 10.5, soft=True)
+        body += _line(line, y, room, 10.5, soft=True)
     if card.tested:
         body += _tested(card.tested, y + 6, room)
         y += 28 if card.tested.bar else 19
@@ -77,9 +94,11 @@ def _framed(
 
 def draw_tiny_node(cards: Cards, node: int) -> Drawing:
     """For views in which the tree's shape matters most. The rest is on hover."""
-    card, width, height = cards.card(node), TINY_WIDTH, 43
+    card, height = cards.card(node), 43
+    name = card.column or card.answer
+    width = min(max(math.ceil(width_of(name, 11, bold=True)) + 10, TINY_WIDTH), _WIDEST_TINY)
     room = width - 10
-    body = text(fitted(card.column or card.answer, room, 12, bold=True), 0, 15, 12, bold=True)
+    body = _line(name, 15, room, 12, bold=True)
     body += text(fitted(card.rows, room, 10.5), 0, 28, 10.5, soft=True) + _bar(card.bar, 32, room)
     return _framed(
         cards, node, card, element("g", body, transform=f"translate({-room / 2} 0)"), width, height
@@ -89,29 +108,34 @@ def draw_tiny_node(cards: Cards, node: int) -> Drawing:
 def _heading(card: Card, room: float) -> str:
     """A test node leads with its question, and a leaf with its answer."""
     if not card.column:
-        answer = _cut_before(
-            card.answer, f"({card.qualifier.replace(' of weight', ' wt')})", room, 13, bold=True
-        )
-        return text(answer, 0, 17, 13, bold=True) + _ends(card.rows, card.name, 32, room, 11)
-    # A long threshold is left to the edges, which say it too.
-    short = width_of(card.comparison, 13, bold=True) < room / 2
-    question = _cut_before(card.column, card.comparison if short else "", room, 13, bold=True)
+        answer = _title(card.answer, f"({card.qualifier})", room)
+        return answer + _ends(card.rows, card.name, 32, room, 11)
     answer = fitted(card.answer, room - 16 - width_of(card.rows, 11), 11)
     return (
-        text(question, 0, 17, 13, bold=True)
+        _title(card.column, card.comparison, room)
         + text(card.rows, 0, 32, soft=True)
         + text(answer, room - 11, 32, anchor="end")
         + element("circle", cx=room - 4, cy=28, r=4, fill=card.colour)
     )
 
 
-def _cut_before(start: str, end: str, room: float, size: float, *, bold: bool = False) -> str:
-    """Both texts on one line, shortening only the first."""
-    left = room - width_of(f" {end}", size, bold=bold) * bool(end)
-    return f"{fitted(start, left, size, bold=bold)} {end}".strip()
+def _title(name: str, detail: str, room: float) -> str:
+    """The detail gives way before the name is cut: the edges or the counts say it too."""
+    whole = f"{name} {detail}"
+    fits = width_of(whole, snug_size(whole, room, 13, bold=True), bold=True) <= room
+    return _line(whole if fits else name, 17, room, 13, bold=True)
+
+
+def _line(
+    words: str, y: float, room: float, size: float, *, bold: bool = False, soft: bool = False
+) -> str:
+    """Set a little smaller before it is cut short."""
+    size = snug_size(words, room, size, bold=bold)
+    return text(fitted(words, room, size, bold=bold), 0, y, size, bold=bold, soft=soft)
 
 
 def _ends(left: str, right: str, y: float, room: float, size: float) -> str:
+    size = snug_size(left + right, room - 4, size)
     left = fitted(left, room - width_of(right, size) - 4, size)
     return text(left, 0, y, size, soft=True) + text(right, room, y, size, anchor="end", soft=True)
 
@@ -123,7 +147,7 @@ def _bar(stretches: list[tuple[float, float, str]], y: float, room: float) -> st
 
 def _tested(tested: Tested, y: float, room: float) -> str:
     line = element("path", d=f"M0 {y}H{room}", class_="frame", stroke_dasharray="2 2")
-    words = text(fitted(tested.text, room, 10.5, bold=True), 0, y + 13, 10.5, bold=tested.disagrees)
+    words = _line(tested.text, y + 13, room, 10.5, bold=tested.disagrees)
     return line + words + (_bar(tested.bar, y + 17, room) if tested.bar else "")
 
 
@@ -134,30 +158,29 @@ def _edited_mark(x: float, y: float) -> str:
 
 
 def _edge_label(edge: Edge, room: float) -> str:
-    lines = _label_lines(edge, room - 6)
-    width = max(width_of(line, 11.5) for line in lines) + 8
-    top = -3 - 13 * len(lines)
+    lines, size, step = _label_lines(edge, room - 2)
+    width = max(width_of(line, size) for line in lines) + 8
+    top = -3 - step * len(lines)
     words = "".join(
-        text(line, 0, top + 10.5 + 13 * i, 11.5, anchor="middle") for i, line in enumerate(lines)
+        text(line, 0, top - 2.5 + step * i, size, anchor="middle")
+        for i, line in enumerate(lines, 1)
     )
     paper = rect(-width / 2, top - 1, width, 2 - 3 - top, rx=4, class_="paper")
     return element("g", element("title", escaped(edge.text)) + paper + words, class_="label")
 
 
-def _label_lines(edge: Edge, room: float) -> list[str]:
-    """As many levels as two lines hold, then a count of the rest."""
-    blank = f"(or {edge.blank})" if edge.blank and edge.parts else edge.blank
-    for most in range(min(len(edge.parts), 12), 0, -1):
-        words = [*joined(edge.parts, most=most).split(), *filter(None, [blank])]
-        lines = [""]
-        for word in words:
-            if lines[-1] and width_of(f"{lines[-1]} {word}", 11.5) > room:
-                lines.append("")
-            lines[-1] = f"{lines[-1]} {word}".strip()
-        if len(lines) <= 2:
-            return [fitted(line, room, 11.5) for line in lines]
+def _label_lines(edge: Edge, room: float) -> tuple[list[str], float, float]:
+    """As many levels as fit whole, then a count of the rest. With their size and line height."""
     if not edge.parts:
-        return [blank or "no rows"]
-    rest = f"or {len(edge.parts) - 1:,} more" if len(edge.parts) > 1 else ""
-    lines = [edge.parts[0], f"{rest} {blank}".strip()]
-    return [fitted(line, room, 11.5) for line in lines if line]
+        return [edge.blank or "no rows"], *_LABEL_STYLES[0][::2]
+    blank = [f" (or {edge.blank})"] if edge.blank else []
+    parts = [" ".join(part[:200].split()) for part in edge.parts[:13]] + edge.parts[13:]
+    for size, most_lines, step in _LABEL_STYLES:
+        for most in range(min(len(parts), 12), 0, -1):
+            lines = wrapped([*_BREAKS.split(joined(parts, most=most)), *blank], room, size)
+            if len(lines) <= most_lines and all(width_of(line, size) <= room for line in lines):
+                return lines, size, step
+    rest = [f"or {len(parts) - 1:,} more"] if len(parts) > 1 else []
+    lines = [parts[0], *rest, *blank]
+    size, _, step = _LABEL_STYLES[len(lines) - 1]
+    return [fitted(line, room, size) for line in lines], size, step

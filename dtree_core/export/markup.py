@@ -1,8 +1,10 @@
 """SVG elements as text. Users' text enters a picture only through `escaped`."""
 
 import html
+import math
 import re
 import unicodedata
+from collections.abc import Iterable
 
 #: `--ink` and `--paper` let a page that embeds the picture give it a dark theme.
 STYLE = """
@@ -51,6 +53,22 @@ def fitted(text: str, room: float, size: float, *, bold: bool = False) -> str:
         if used > room:
             return text[:i].rstrip() + "…"
     return text
+
+
+def snug_size(text: str, room: float, size: float, *, bold: bool = False) -> float:
+    """This size, or as much as a sixth less if the text is wider than the room."""
+    fitting = room / (width_of(text[:200], 1, bold=bold) or 1)
+    return min(size, math.floor(10 * max(fitting - 0.01, size * 5 / 6)) / 10)
+
+
+def wrapped(words: Iterable[str], room: float, size: float) -> list[str]:
+    """Lines that fit the room, unless one word is wider. Each word brings its own space."""
+    lines = [""]
+    for word in words:
+        if lines[-1] and width_of((lines[-1] + word).strip(), size) > room:
+            lines.append("")
+        lines[-1] += word
+    return [line.strip() for line in lines]
 
 
 def element(tag: str, content: str = "", **attributes: object) -> str:

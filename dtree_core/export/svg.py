@@ -5,7 +5,7 @@ import numpy as np
 from dtree_core.data.dataset import Dataset
 from dtree_core.export.cards import Cards
 from dtree_core.export.drawing import LABEL_HEIGHT, Drawing, draw_node
-from dtree_core.export.markup import STYLE, element, fitted, rect, text, width_of
+from dtree_core.export.markup import STYLE, element, fitted, rect, text, width_of, wrapped
 from dtree_core.export.sketches import Sketches
 from dtree_core.models.membership import Membership
 from dtree_core.models.model import Model
@@ -29,7 +29,7 @@ def tree_svg(tree: Tree, train: Dataset | None = None) -> str:
     x -= (x - halves).min()
     width = max((x + halves).max() + 2 * _MARGIN, _NARROWEST)
     x += (width - (x + halves).max()) / 2
-    legend, top = _legend(cards, width)
+    legend, top = _legend(cards, width, bars=not sketches)
     heights = [max(drawing.height for drawing in drawings[layer]) for layer in tree.layers]
     y = top + np.append(0, np.cumsum(np.add(heights, LABEL_HEIGHT + 26)))[tree.node_depth]
     height = float(y[-1] + heights[-1] + _MARGIN)
@@ -84,7 +84,7 @@ def _edge(x0: float, y0: float, x1: float, y1: float, child: Drawing) -> str:
     return element("path", d=path, class_="edge", stroke=child.colour, stroke_width=child.thickness)
 
 
-def _legend(cards: Cards, width: float) -> tuple[str, float]:
+def _legend(cards: Cards, width: float, *, bars: bool) -> tuple[str, float]:
     """The markup, and where the tree may start under it."""
     markup, x, y = "", float(_MARGIN), 22.0
     for name, colour in cards.legend():
@@ -95,4 +95,9 @@ def _legend(cards: Cards, width: float) -> tuple[str, float]:
             name, x + 14, y, 12
         )
         x += room
+    words = [f"{word} " for note in cards.notes(bars=bars) for word in note.split()]
+    room = min(width, 1400) - 2 * _MARGIN
+    for line in filter(None, wrapped(words, room, 12)):
+        y += 18
+        markup += text(line, _MARGIN, y, 12, soft=True)
     return markup, y + 16

@@ -65,14 +65,17 @@ def _rows_and_rivals(tree: Tree, node: int, fit: Fit) -> tuple[Dataset, list[Riv
 
 
 def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
-    schema, card = tree.schema, Cards(tree).card(node)
+    schema, cards = tree.schema, Cards(tree)
+    card = cards.card(node)
     rule = [wording.condition_text(c, schema, most=30) for c in path_conditions(tree, node)]
     lines = ["If " + "\nand ".join(rule) + "," if rule else "With no question asked,"]
     lines.append(f"the answer is {card.answer} ({card.qualifier}).")
+    if cards.weights_note and tree.nodes.class_rows[node].argmax() != tree.node_answers[node]:
+        lines.append(cards.weights_note)
     st.text("\n".join(lines))
     sources = {"Training": tree.nodes} | ({"Test": tested} if tested else {})
     st.dataframe(_figures(tree, node, sources), hide_index=True, placeholder="–")
-    facts = [f"{card.impurity}."]
+    facts = [f"{card.by_weight or card.impurity}."]
     if tree.is_leaf[node]:
         facts.append(f"It is a leaf because {wording.why_leaf(tree, node)}.")
     else:

@@ -1,9 +1,13 @@
 // Pan and zoom. `view` holds x, y and scale, and `moved` once the user has taken over.
+// `changed` is called after every move.
 
-function makeCamera(svg, world, view) {
+function makeCamera(svg, world, view, changed) {
   const size = () => svg.getBoundingClientRect();
-  const apply = () =>
+
+  function apply() {
     world.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
+    changed();
+  }
 
   function zoom(factor, x = size().width / 2, y = size().height / 2) {
     const scale = Math.min(3, Math.max(0.02, view.scale * factor));
@@ -13,10 +17,11 @@ function makeCamera(svg, world, view) {
     apply();
   }
 
-  // With a `least` scale that does not show everything, the view is centred on `focus`.
+  // A tree too large to be seen whole is shown at the `least` scale, with `focus` in view.
   function fit(box, least = 0, focus = null) {
     const { width, height } = size();
-    view.scale = Math.max(least, Math.min(1.25, scaleToFit(box, size())));
+    const whole = Math.min(1.25, scaleToFit(box, size()));
+    view.scale = whole >= Math.min(least, SMALLEST) ? whole : least;
     view.x = width / 2 - ((box.left + box.right) / 2) * view.scale;
     const spare = height - (box.bottom - box.top) * view.scale;
     view.y = Math.max(6, Math.min(spare / 2, 40)) - box.top * view.scale;
@@ -31,6 +36,30 @@ function makeCamera(svg, world, view) {
     const half = (node.data.width / 2) * view.scale;
     view.x += shift(x - half, x + half, width);
     view.y += shift(y - 12 * view.scale, y + (node.data.height + 8) * view.scale, height);
+    apply();
+  }
+
+  // The nodes whose cards are cut or hidden by each edge of the view.
+  function beyond(placed) {
+    const { width, height } = size();
+    const across = (node, side) => view.x + (node.x + (side * node.data.width) / 2) * view.scale;
+    const down = (node, side) => view.y + (node.y + side * node.data.height) * view.scale;
+    return {
+      left: placed.filter((node) => across(node, -1) < -1),
+      right: placed.filter((node) => across(node, 1) > width + 1),
+      top: placed.filter((node) => down(node, 0) < -1),
+      bottom: placed.filter((node) => down(node, 1) > height + 1),
+    };
+  }
+
+  // Most of a view's width or height towards one side, but no further than the box goes.
+  function page(side, box) {
+    const { width, height } = size();
+    const [axis, room] = side === "left" || side === "right" ? ["x", width] : ["y", height];
+    const end = view[axis] + box[side] * view.scale;
+    const hidden = side === "left" || side === "top" ? 8 - end : room - 8 - end;
+    view[axis] += Math.max(-0.7 * room, Math.min(0.7 * room, hidden));
+    view.moved = true;
     apply();
   }
 
@@ -65,5 +94,5 @@ function makeCamera(svg, world, view) {
     zoom(Math.exp(-step / 160), event.clientX - size().left, event.clientY - size().top);
   });
 
-  return { size, apply, zoom, fit, reveal, dragged: () => travelled >= 5 };
+  return { size, apply, zoom, fit, reveal, beyond, page, dragged: () => travelled >= 5 };
 }

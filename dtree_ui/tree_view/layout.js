@@ -3,6 +3,7 @@
 const LABEL = 30; // Room above a card for its edge's label.
 const PILL = 18; // Room below a card for its fold button.
 const LEGIBLE = 0.82;
+const SMALLEST = 0.68; // A tree shrinks this far to be seen whole.
 
 // Nodes by number, each with the children that have been sent so far.
 function linked(list) {
@@ -53,18 +54,19 @@ function scaleToFit(box, size) {
   );
 }
 
-// Unfold the largest nodes first, each only if the text then stays legible.
-function unfoldWhatFits(root, forced, sideways, size) {
+// Unfold the largest nodes first, each only if the text then stays legible. With `among`, only
+// those may unfold, and the text may be smaller so that they do.
+function unfoldWhatFits(root, forced, sideways, size, among = null) {
   const open = new Set([root.id, ...forced]);
   const scale = () => scaleToFit(arrange(root, open, sideways).box, size);
-  const least = Math.min(LEGIBLE, scale());
-  const waiting = [root];
+  const least = among ? SMALLEST : LEGIBLE;
+  const waiting = scale() < least ? [] : [root];
   for (let tries = 0; waiting.length && tries < 120; tries++) {
     const node = waiting.sort((a, b) => b.rank - a.rank).pop();
     if (!node.children.length) continue;
-    if (!open.has(node.id)) {
+    if (!open.has(node.id) && (!among || among.has(node.id))) {
       open.add(node.id);
-      if (least < LEGIBLE || scale() < least) open.delete(node.id);
+      if (scale() < least) open.delete(node.id);
     }
     if (open.has(node.id)) waiting.push(...node.children);
   }

@@ -72,6 +72,9 @@ class Scene:
             "nodes": [self._node(node) for node in shown],
             "legend": self.cards.legend(),
             "key": self._key(),
+            "explanation": " ".join(
+                self.cards.notes(bars=not self.sketches, figures=not self.tiny)
+            ),
             "selected": marks.selected,
             "lit": None
             if marks.lit is None
@@ -128,10 +131,7 @@ class Scene:
             return ""
         if not cards.schema.classes:
             return "" if self.sketches else "Bar: the answer ± its error"
-        counts = "Counts follow this order" if len(cards.colours) <= LISTED_CLASSES else ""
-        weights = "wt: by class weight. Counts are rows" if cards.tree.is_weighted else ""
-        costs = "Answers have the least expected cost" if cards.tree.costs is not None else ""
-        return ". ".join(part for part in (counts, weights, costs) if part)
+        return "Nodes count their rows in this order" * (len(cards.colours) <= LISTED_CLASSES)
 
 
 def _positions(numbers: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 // `tell.need(ids)` asks for the children of unfolded nodes.
 
 const MOST_VISIBLE = 600;
+const ARROWS = { left: "←", right: "→", top: "↑", bottom: "↓" };
 const views = new Map(); // Zoom and folding, kept when the page redraws or the user comes back.
 
 function showTree(host, data, tell) {
@@ -32,18 +33,33 @@ function makeTreeView(host) {
   const bar = add(frame, "div", { class: "bar" });
   const legend = add(bar, "div", { class: "legend" });
   const tools = add(bar, "div", { class: "tools" });
-  const svg = add(frame, "svg", {
+  const explanation = add(frame, "div", { class: "explanation soft" });
+  const stage = add(frame, "div", { class: "stage" });
+  const svg = add(stage, "svg", {
     tabindex: 0,
     role: "tree",
     "aria-label": "Decision tree. Arrow keys move, Space folds, Enter selects.",
   });
   const world = add(svg, "g");
   const view = {};
-  const camera = makeCamera(svg, world, view);
+  const camera = makeCamera(svg, world, view, pointBeyond);
   let data, tell, nodes, root, placed, box, asked;
 
   const at = (id) => placed.find((node) => node.data.id === id);
   const remember = () => views.set(data.view, { ...view });
+
+  const signs = {};
+  for (const side in ARROWS) {
+    signs[side] = add(stage, "div", { class: `beyond ${side}`, hidden: "" });
+    add(signs[side], "button", { title: "Move the view there" }).onclick = () => camera.page(side, box);
+  }
+
+  function pointBeyond() {
+    for (const [side, cut] of Object.entries(camera.beyond(placed ?? []))) {
+      signs[side].hidden = !cut.length;
+      signs[side].firstChild.textContent = `${ARROWS[side]} ${cut.length} more`;
+    }
+  }
 
   function draw() {
     ({ placed, box } = arrange(root, view.open, data.sideways));
@@ -104,7 +120,13 @@ function makeTreeView(host) {
   function settle() {
     const size = camera.size();
     if (!size.width || !data) return;
-    if (!view.folded) view.open = unfoldWhatFits(root, data.above, data.sideways, size);
+    if (!view.folded) {
+      // The inspector takes room. It folds only what it must, and never the selected node.
+      const among = view.settled && data.selectable && data.selected !== null ? view.open : null;
+      const forced = among?.has(data.selected) ? [...data.above, data.selected] : data.above;
+      view.open = unfoldWhatFits(root, forced, data.sideways, size, among);
+    }
+    view.settled = true;
     draw();
     const focus = at(data.selected) ?? at(data.lit?.at(-1));
     if (view.moved) camera.apply();
@@ -139,7 +161,7 @@ function makeTreeView(host) {
   function select(id) {
     view.cursor = id ?? view.cursor;
     if (data.selectable && id !== data.selected) {
-      view.folded = true; // So that the inspector, which takes room, folds nothing.
+      view.folded ||= view.moved; // A view that the user chose stays as it is.
       view.shown = data.selected = id;
       tell.select(id);
     }
@@ -194,7 +216,9 @@ function makeTreeView(host) {
   for (const type of ["click", "pointerup", "keydown", "wheel"]) {
     frame.addEventListener(type, remember, { passive: true });
   }
-  frame.addEventListener("fullscreenchange", () => Object.assign(view, { moved: false, folded: false }));
+  frame.addEventListener("fullscreenchange", () =>
+    Object.assign(view, { moved: false, folded: false, settled: false }),
+  );
   new ResizeObserver(settle).observe(svg);
 
   return (newData, newTell) => {
@@ -202,7 +226,8 @@ function makeTreeView(host) {
     root = nodes.get(data.nodes[0].id);
     const kept = views.get(data.view);
     const look = `${data.sideways} ${root.width} ${root.height}`;
-    const fresh = { open: new Set(), folded: false, moved: false, whole: false, cursor: null };
+    const untouched = { folded: false, moved: false, whole: false, settled: false };
+    const fresh = { ...untouched, open: new Set(), cursor: null };
     Object.assign(view, fresh, kept?.look === look ? kept : {}, { look });
     if (view.signature !== data.signature) Object.assign(view, fresh, { signature: data.signature });
     const arrived = data.selected !== view.shown;
@@ -220,6 +245,7 @@ function makeTreeView(host) {
       add(entry, "bdi", {}, name);
     }
     if (data.key) add(legend, "span", { class: "soft" }, data.key);
+    explanation.textContent = data.explanation;
     settle();
     if (view.whole && !view.moved && box) camera.fit(box);
     if (arrived && placed && at(data.selected)) camera.reveal(at(data.selected));
