@@ -16,6 +16,7 @@ from dtree_core.export.sql.dialects import DIALECTS
 from dtree_core.export.svg import tree_svg
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree
 from dtree_ui import jobs, links, state
 from dtree_ui.controls import ask_saved_model
 from dtree_ui.export.png import show_picture
@@ -24,8 +25,8 @@ from dtree_ui.export.script import MODEL_FILE, make_script, table_file
 from dtree_ui.navigation import link
 
 PREVIEW = 20_000
-#: A picture starts at the depth that has no more nodes than this.
-MOST_DRAWN = 300
+#: A picture starts at the greatest depth that has no more leaves than this.
+MOST_DRAWN = 24
 
 
 def _download(label: str, data: Callable[[], Any], name: str, *, first: bool = True) -> None:
@@ -96,6 +97,15 @@ def python(model: Model, fit: Fit | None) -> None:
     _preview(source[source.index("\ndef predict(row)") + 1 :], "python")
 
 
+def readable_depth(tree: Tree) -> int:
+    """At least one question, however many branches it has."""
+    fitting = sum(
+        layer.stop - layer.start + int(tree.is_leaf[: layer.start].sum()) <= MOST_DRAWN
+        for layer in tree.layers[: MOST_DRAWN + 1]
+    )
+    return min(max(fitting - 1, 1), tree.depth)
+
+
 def picture(model: Model, fit: Fit | None) -> None:
     trees = trees_of(model)
     if not trees:
@@ -107,8 +117,7 @@ def picture(model: Model, fit: Fit | None) -> None:
             if len(trees) > 1
             else trees[0]
         )
-        fitting = sum(layer.stop <= MOST_DRAWN for layer in tree.layers) - 1
-        depth = st.number_input("Depth", 0, tree.depth, min(max(fitting, 1), tree.depth), width=130)
+        depth = st.number_input("Depth", 0, tree.depth, readable_depth(tree), width=130)
         detailed = st.toggle("Charts", bool(fit), disabled=not fit)
         rows = fit.study.train if fit and detailed else None
         shown = jobs.remember(

@@ -3,14 +3,32 @@
 import streamlit as st
 
 MOST_NODES = 1000
+HEIGHT = 560
 
 _SCRIPT = """
 const MOST_SIDE = 16000, MOST_PIXELS = 6e7;
+const LEGIBLE = 0.7; // The preview scrolls rather than shrink further, until the user asks.
 
 export default function ({ data, parentElement }) {
-  const [button, image] = ["button", "img"].map((tag) => parentElement.querySelector(tag));
+  const [button, choice, whole, sheet, image] = ["button", "label", "input", ".sheet", "img"].map(
+    (selector) => parentElement.querySelector(selector),
+  );
   const address = URL.createObjectURL(new Blob([data.svg], { type: "image/svg+xml" }));
+  const rootX = Number(data.svg.match(/data-node-id="\\d+" transform="translate\\(([\\d.]+)/)[1]);
+  const arrange = () => {
+    const [width, height] = [image.naturalWidth, image.naturalHeight];
+    if (!width) return;
+    const fitting = Math.min(1, (sheet.offsetWidth - 4) / width, data.height / height);
+    const scale = whole.checked ? fitting : Math.max(fitting, LEGIBLE);
+    image.style.width = `${width * scale}px`;
+    sheet.style.maxHeight = `${data.height + 2}px`;
+    sheet.scrollLeft = rootX * scale - sheet.clientWidth / 2;
+    choice.hidden = fitting >= LEGIBLE;
+  };
+  image.onload = whole.onchange = arrange;
   image.src = address;
+  const resizing = new ResizeObserver(arrange);
+  resizing.observe(sheet);
   button.onclick = () => {
     const [width, height] = [image.naturalWidth, image.naturalHeight];
     const scale = Math.min(
@@ -25,14 +43,25 @@ export default function ({ data, parentElement }) {
       setTimeout(() => URL.revokeObjectURL(href), 60000);
     });
   };
-  return () => URL.revokeObjectURL(address);
+  return () => (resizing.disconnect(), URL.revokeObjectURL(address));
 }
 """
 _STYLE = """
-div { position: relative; border: 1px solid #8a8f9855; border-radius: 8px; background: #fff; }
-img { display: block; max-width: 100%; max-height: 460px; margin: auto; border-radius: 8px; }
-button { position: absolute; top: 8px; right: 8px; padding: 6px 12px; border: 1px solid #8a8f98;
-  border-radius: 8px; background: #fff; color: #1d2129; font: inherit; cursor: pointer; }
+.actions { display: flex; flex-wrap: wrap; gap: 8px 16px; align-items: center; margin-bottom: 8px;
+  font-size: 14px; }
+.actions button { padding: 6px 12px; border: 1px solid #8a8f9866; border-radius: 8px;
+  background: none; color: inherit; font: inherit; cursor: pointer; }
+.actions input { accent-color: var(--st-primary-color); vertical-align: -2px; }
+.sheet { overflow: auto; border: 1px solid #8a8f9855; border-radius: 8px; background: #fff; }
+.sheet img { display: block; margin: auto; }
+"""
+_MARKUP = """
+<div class="actions">
+  <button>Save as PNG</button>
+  <label hidden><input type="checkbox"> Shrink the preview to fit. Otherwise, scroll to see the
+    rest: the files hold all of it.</label>
+</div>
+<div class="sheet" tabindex="0"><img alt="The tree"></div>
 """
 
 
@@ -43,7 +72,6 @@ def show_picture(svg: str, n_nodes: int) -> None:
             "or take the SVG."
         )
         return
-    markup = '<div><img alt="The tree"><button>Save as PNG</button></div>'
-    st.components.v2.component("png_picture", html=markup, css=_STYLE, js=_SCRIPT)(
-        data={"svg": svg}
+    st.components.v2.component("png_picture", html=_MARKUP, css=_STYLE, js=_SCRIPT)(
+        data={"svg": svg, "height": HEIGHT}
     )

@@ -118,9 +118,9 @@ class Visitor:
 
     def download(self, label):
         with self.page.expect_download() as started:
-            self.main.locator(
-                "[data-testid=stDownloadButton] button, div:has(> img) button"
-            ).filter(has_text=label).first.click()
+            self.main.locator("[data-testid=stDownloadButton] button, .actions button").filter(
+                has_text=label
+            ).first.click()
         return Path(started.value.path()).read_bytes()
 
     def node(self, number):
