@@ -19,8 +19,8 @@ from dtree_ui.learn import hiring
 TERMS = {
     "Gini, entropy, error": "Three measures of how mixed a node's classes are. 0 is one class.",
     "Information gain": "How much a split lowers entropy.",
-    "Gain ratio": "Information gain divided by the entropy of the branches' sizes, so that many "
-    "small branches have no advantage.",
+    "Gain ratio": "Information gain divided by the entropy of the branches' sizes, which holds "
+    "back splits into many small branches.",
     "χ² (chi-squared) and F tests": "They ask whether branches differ by more than chance: χ² in "
     "their classes, F in their means. If so, the split is significant.",
     "Cost-complexity pruning": "Keeps a leaf only if it gains more than its price, alpha.",

@@ -15,7 +15,7 @@ from dtree_ui.tree_view import show_tree
 from dtree_ui.views import show_briefly
 from dtree_ui.views.tree import BLANKS_MAY_MOVE
 
-HEIGHT = 400
+HEIGHT = 420
 
 
 def show_change(
