@@ -1,0 +1,157 @@
+"""What Train, Pruning and Compare say when a model is chosen."""
+
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtree_core.evaluation.fit import CrossValidation, Fit, baseline_fold_scores
+from dtree_core.selection.scores import SCORES
+from dtree_ui.charts.compare import score_against_size
+from dtree_ui.text import score_text
+from tests.ui.driver import App
+
+ACCURACY = SCORES["accuracy"]
+
+
+def table(**columns):
+    return App().upload(pd.DataFrame(columns).to_csv(index=False))
+
+
+def figures(app):
+    """By label, the two sides of each arrow."""
+    found = re.findall(r":gray\[(.+?)\]\]\s+\*\*(.+?) → (.+?)\*\*", app.text)
+    return {label: (before, after) for label, before, after in found}
+
+
+def traces(app):
+    chart = json.loads(app.at.get("plotly_chart")[0].proto.spec)
+    return {trace.get("name"): trace for trace in chart["data"]}
+
+
+def chart_of(sizes, scores):
+    board = pd.DataFrame({"size": sizes, "cv_score": scores, "cv_se": 1e-4, "model": "CART"})
+    first = board.index == 0
+    return score_against_size(board.assign(trade_off=first, simplest=first), ACCURACY, scores[0])
+
+
+@pytest.mark.parametrize("algorithm", ["CART", "C4.5"])
+def test_every_pruning_method_starts_from_the_current_model(algorithm):
+    app = App().train(algorithm).go("pruning")
+    fit = app.space.fit
+    for _ in app.each("Method"):
+        if app.widget("Method").value != "Merge leaves":
+            assert {label: pair[0] for label, pair in figures(app).items()} == {
+                "Leaves": str(fit.model.n_leaves),
+                "Depth": str(fit.model.depth),
+                "Accuracy, cross-validated": score_text(fit.cv.summary(ACCURACY)[0], ACCURACY),
+            }
+            assert re.search(r"Current model( \(nested score\))? → this choice", app.text)
+
+
+def test_the_current_model_is_marked_only_on_a_curve_that_has_it(monkeypatch):
+    app = App().train("C4.5").go("pruning")
+    assert "Current model" in traces(app)
+    assert "which is the same model" in app.click("Current").text
+    assert app.widget("Confidence factor").value == 4  # 0.25
+    assert all(before == after for before, after in figures(app).values())
+    with monkeypatch.context() as patch:
+        patch.setattr(Fit, "has_model", None)  # A move of the slider does not look again.
+        assert "same model" not in app.set("Confidence factor", 0).text
+    assert "Current model" not in traces(app.set("Method", "Reduced error"))
+    assert "Current model" in traces(app.click("Use this tree"))
+
+
+def test_an_edited_tree_has_no_score_to_start_from():
+    app = App("tree").inspect(1, "Edit").click("Prune here").go("pruning")
+    assert figures(app)["Accuracy, cross-validated"][0] == "none"
+
+
+def test_merging_says_that_its_scores_are_of_the_test_rows():
+    app = App().train("C4.5", Prune=False).go("pruning").set("Method", "Merge leaves")
+    tested = score_text(app.space.fit.test_score(ACCURACY), ACCURACY)
+    assert figures(app)["Accuracy, on the test rows"][0] == tested
+
+
+def test_the_marks_on_a_curve_are_named_by_the_legend():
+    drawn = traces(App("pruning", example="cars"))
+    for name, symbol in (("Best", "star"), ("Smallest as good", "diamond-open")):
+        assert (drawn[name]["mode"], drawn[name]["marker"]["symbol"]) == ("markers", symbol)
+
+
+def test_a_pruned_mars_is_named_in_words():
+    app = App(example="cars").train("MARS").go("pruning").set("Terms", 0).click("Use this model")
+    assert app.space.fit.title == "MARS, pruned"
+
+
+@pytest.mark.parametrize(("score", "ends"), [(0.969, [0.964, 0.974]), (1.0, [0.99, 1.0])])
+def test_an_axis_of_equal_scores_spans_a_point(score, ends):
+    axis = chart_of([1, 5], [score, score]).layout.yaxis
+    assert list(axis.autorangeoptions.include) == pytest.approx(ends)
+
+
+def test_models_that_cover_one_another_have_their_ranks_listed():
+    chart = chart_of([6, 6, 20, 6, 500], [0.9, 0.9, 0.9, 0.899, 0.7])
+    assert [text for trace in chart.data[:2] for text in trace.text if text] == ["3", "5"]
+    assert [note.text for note in chart.layout.annotations] == ["1, 2, 4", "Baseline"]
+
+
+def test_compare_names_no_winner_when_nothing_beats_the_baseline():
+    noise = np.random.default_rng(0).integers(0, 3, 400)
+    app = table(noise=noise, outcome=["rare"] * 20 + ["usual"] * 380).go("train").click("Pin")
+    text = app.train("C4.5").go("compare").text
+    assert "No model beats the baseline, whose accuracy is 95.0%." in text
+    assert "rare has 5.0% of the rows" in text
+    assert "Choose balanced accuracy" in text
+    assert "The best" not in text
+    assert "Choose balanced accuracy" not in app.set("Score", "balanced_accuracy").text
+
+
+def test_compare_doubts_a_lead_of_less_than_a_standard_error():
+    app = App("train")
+    fit = app.space.fit
+    scores = baseline_fold_scores(fit.study, ACCURACY) + np.array([0.05, -0.04, 0, 0, 0])
+    app.space.fits = [replace(fit, cv=CrossValidation({"accuracy": scores}))]
+    app.space.pinned = [replace(app.space.fit, title="Another")]
+    assert "No model clearly beats the baseline" in app.go("compare").text
+
+
+def test_train_says_when_the_limit_on_leaves_chose_the_size():
+    x = np.random.default_rng(0).random(600)
+    noise = np.random.default_rng(1).normal(size=600)
+    app = table(x=x, y=x + noise / 200).go("train")
+    assert "stopped at its limit of 20 leaves" in app.text
+    assert app.click("Lift the limit").space.fit.model.size > 20
+    assert "its limit" not in app.text
+    assert "its limit" not in table(x=x, y=(x > 0.5) + noise).go("train").text
+
+
+def test_boosting_says_when_it_stopped_early():
+    app = App(example="iris").train("C5.0", Boosting_trials=3)
+    assert len(app.space.fit.model.members) == 3
+    assert "stopped early" not in app.text + app.go("tree").text
+    x = np.arange(200) % 50
+    app = table(x=x, y=np.where(x > 25, "high", "low")).train("C5.0", Boosting_trials=10)
+    assert "Boosting stopped early." in app.text
+    assert "this is the first alone" in app.text
+
+
+def test_boosting_says_how_many_trials_it_kept():
+    rng = np.random.default_rng(0)
+    a, b = rng.random((2, 1000)).round(2)
+    y = rng.random(1000) < 0.2 + 0.6 * (a + b > 1)
+    app = table(a=a, b=b, y=y).train("C5.0", Boosting_trials=100)
+    kept = f"stopped early, after {len(app.space.fit.model.members)} of 100 trials. It stops when"
+    assert kept in app.text
+    assert kept in app.go("tree").text
+
+
+def test_the_lesson_on_algorithms_explains_its_words():
+    app = App("learn").set("Lesson", "4. The algorithms")
+    results = app.at.table[0].value["On the hiring table"].tolist()
+    assert "1 leaf, so one answer for everyone" in results
+    for term in ("GCV", "Gain ratio", "χ²", "Information gain", "Knot"):
+        assert f"**{term}" in app.text
