@@ -92,9 +92,9 @@ class Cards:
         if heavy == light or not np.allclose(nodes.class_rows * factors, nodes.class_weights):
             return "Rows are weighted, so a leaf's answer need not be its commonest class."
         rare, common = (f"“{self.class_names[k]}”" for k in (heavy, light))
+        times = wording.number_text(factors[heavy] / factors[light])
         return (
-            f"One {rare} row weighs as much as "
-            f"{wording.number_text(factors[heavy] / factors[light])} {common} rows, "
+            f"A row of class {rare} weighs {times} times as much as one of class {common}, "
             f"so a leaf can answer {rare} even when most of its rows are {common}."
         )
 

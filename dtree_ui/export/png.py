@@ -58,8 +58,9 @@ _STYLE = """
 _MARKUP = """
 <div class="actions">
   <button>Save as PNG</button>
-  <label hidden><input type="checkbox"> Shrink the preview to fit. Otherwise, scroll to see the
-    rest: the files hold all of it.</label>
+  <label hidden>
+    <input type="checkbox"> Shrink the preview to fit (or scroll to see the rest)
+  </label>
 </div>
 <div class="sheet" tabindex="0"><img alt="The tree"></div>
 """

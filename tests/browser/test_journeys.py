@@ -125,6 +125,55 @@ def test_no_nodes_or_labels_overlap(visit, shared, table, target):
             user.click(switch)
 
 
+def cut_cards(user):
+    (view,) = boxes(user, "[role=tree]")
+    cards = boxes(user, ".card > .paper")
+    return sum(
+        card["left"] < view["left"] - 1 or card["right"] > view["right"] + 1 for card in cards
+    )
+
+
+def fan(visit, branches):
+    rows = "".join(f"kind {n % branches},class {n % branches % 2}\n" for n in range(600))
+    return visit().upload("fan.csv", f"kind,y\n{rows}".encode()).train("ID3").go("Tree")
+
+
+def test_a_tree_that_nearly_fits_is_shown_whole_and_beside_the_inspector(visit):
+    user = fan(visit, 8)
+    expect(user.nodes).to_have_count(9)
+    assert not cut_cards(user)
+    expect(user.page.locator(".beyond:visible")).to_have_count(0)
+
+    user = visit("/tree?example=titanic")
+    expect(user.node(7)).to_be_visible()
+    before = user.nodes.count()
+    user.node(4).locator(".card").click()
+    expect(user.main).to_contain_text("the answer is")
+    assert not cut_cards(user.settle())
+    expect(user.node(4)).to_have_attribute("aria-expanded", "true")
+    expect(user.click("Close").nodes).to_have_count(before)
+
+
+def test_a_wide_tree_stays_legible_and_points_to_the_rest(visit):
+    user = fan(visit, 20)
+    expect(user.nodes).to_have_count(21)
+    assert min(box["height"] for box in boxes(user, ".label text")) >= 10
+    signs = user.page.locator(".beyond button:visible")
+    assert cut_cards(user) == 14
+    expect(signs).to_have_text(["← 7 more", "→ 7 more"])
+    signs.last.click()
+    signs.last.click()
+    expect(signs).to_have_count(1)
+    expect(user.node(20)).to_be_in_viewport(ratio=0.99)
+
+    expect(user.go("Export").click("Picture").main.get_by_alt_text("The tree")).to_be_visible()
+    (picture,), (button,) = boxes(user.settle(), ".sheet img"), boxes(user, ".actions button")
+    assert picture["height"] > 200
+    assert not overlap(picture, button)
+    user.page.get_by_label("Shrink the preview").check()
+    assert boxes(user, ".sheet img")[0]["width"] <= boxes(user, ".sheet")[0]["width"]
+
+
 HOSTILE = [
     "**b** [a](http://x.invalid)",
     "<img src=//x.invalid onerror=alert(1)>",

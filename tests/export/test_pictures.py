@@ -9,9 +9,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtree_core import C50Classifier, CARTClassifier, CHAIDClassifier, DataError, to_dot, to_svg
+from dtree_core import (
+    C45Classifier,
+    C50Classifier,
+    CARTClassifier,
+    CHAIDClassifier,
+    CHAIDRegressor,
+    DataError,
+    ID3Classifier,
+    to_dot,
+    to_svg,
+)
 from dtree_core.export.cards import Cards
-from dtree_core.models.wording import why_leaf
+from dtree_core.models.wording import p_text, why_leaf
+from dtree_ui.export.forms import readable_depth
 from dtree_ui.tree_view.scene import Marks, Scene
 from tests.evaluation.studies import example_study
 
@@ -44,6 +55,63 @@ def test_weights_are_not_passed_off_as_counts():
     root = Cards(tree_of(range(10), list("AAAAAAAABB"), class_weight="balanced")).card(0)
     assert root.counts == "8 · 2"
     assert "B: 2 rows, weight 5" in root.details
+
+
+def test_a_balanced_tree_marks_what_is_weighted_and_says_why_a_minority_wins():
+    tree = tree_of([0] * 80 + [1] * 20, [0] * 95 + [1] * 5, class_weight="balanced")
+    why = (
+        "A row of class “1” weighs 19 times as much as one of class “0”, "
+        "so a leaf can answer “1” even when most of its rows are “0”. Bars are by weight."
+    )
+    assert Scene(tree).payload(Marks())["explanation"] == why
+    assert why in " ".join(texts(to_svg(tree)))
+    for figure in ("By weight: 50%, Gini 0.500", "1 (25% of rows)", "By weight: 86%, Gini 0.236"):
+        assert figure in texts(to_svg(tree)) and figure in to_dot(tree)
+
+
+def test_weights_that_differ_within_a_class_are_not_given_as_a_ratio():
+    tree = CARTClassifier().fit([[0], [0], [1], [1]], list("ABAB"), [1, 2, 5, 1]).model_
+    assert Cards(tree).weights_note.startswith("Rows are weighted")
+    assert not Cards(tree_of(range(4), list("AABB"))).notes(bars=True)
+
+
+def test_a_significance_test_is_explained_and_a_tiny_p_is_bounded():
+    x = pd.DataFrame({"x": np.repeat(["a", "b"], 100)})
+    tree = CHAIDClassifier().fit(x, x["x"]).model_
+    assert "χ²(1) = 200, p < 0.001" in texts(to_svg(tree))
+    assert Scene(tree).payload(Marks())["explanation"].startswith("χ² measures")
+    assert not Scene(tree, tiny=True).payload(Marks())["explanation"]
+    assert "F measures" in to_svg(CHAIDRegressor().fit(x, np.arange(200.0)).model_)
+    assert p_text(np.log(0.0234)) == "p = 0.023"
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [("Floor area (m²)", "Floor area (m²) ≤ 120.25"), ("Cotisation annuelle nette",) * 2],
+)
+def test_a_threshold_never_cuts_a_name_short(name, title):
+    assert title in texts(to_svg(tree_of([120, 120.5], list("AB"), name)))
+
+
+@pytest.mark.parametrize("estimator", [C45Classifier(), C50Classifier(), ID3Classifier()])
+@pytest.mark.parametrize("tiny", [False, True])
+def test_ordinary_names_and_shares_of_blanks_are_drawn_whole(estimator, tiny):
+    rng = np.random.default_rng(0)
+    regions = ["Auvergne-Rhône-Alpes", "Bourgogne-Franche-Comté", "Bretagne", "Île-de-France"]
+    region, fee = rng.integers(0, 4, 600), rng.uniform(1000, 2000, 600).round(2)
+    x = pd.DataFrame({"Région": np.take(regions, region), "Cotisation annuelle": fee})
+    tree = estimator.fit(x.mask(rng.random(x.shape) < 0.1), (region < 2) & (fee > 1300)).model_
+    nodes = Scene(tree, tiny=tiny).payload(Marks())["nodes"]
+    shown = " ".join(texts(f"<svg>{''.join(node['markup'] for node in nodes)}</svg>"))
+    assert "missing" in shown and "Cotisation annuelle" in shown
+    assert "…" not in shown
+
+
+@pytest.mark.parametrize(("branches", "depth"), [(2, 3), (4, 2), (6, 1), (30, 1)])
+def test_a_picture_starts_at_a_depth_that_can_be_read(branches, depth):
+    codes = np.random.default_rng(0).integers(0, branches, (2000, 3))
+    tree = ID3Classifier().fit(pd.DataFrame(codes).astype(str), codes.sum(axis=1) % 2).model_
+    assert readable_depth(tree) == depth
 
 
 def test_a_single_leaf_says_why():
