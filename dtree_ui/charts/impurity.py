@@ -27,6 +27,7 @@ from dtree_ui.charts.style import (
     named_ticks,
     on_axis,
     sample_of,
+    with_score_axis,
 )
 from dtree_ui.text import plotly_text
 
@@ -239,4 +240,4 @@ def scores_by_depth(by_fold: dict[str, np.ndarray], score: Score, depth: int) ->
             line=_LINES[name],
         )
     chart.add_vline(depth, line={"color": GREY, "width": 1}).update_xaxes(dtick=1)
-    return chart.update_yaxes(tickformat=".1~%" if score.higher_is_better else "")
+    return with_score_axis(chart, score)
