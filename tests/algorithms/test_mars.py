@@ -7,7 +7,10 @@ import pandas as pd
 import pytest
 
 from dtree_core import MARSClassifier, MARSRegressor, to_rules
+from dtree_core.algorithms.mars import Settings, forward
+from dtree_core.algorithms.mars.design import design_of
 from dtree_core.estimators.base import encode_for
+from dtree_core.models.mars import Factor
 from dtree_core.models.split import BLANK
 from tests.memory import with_peak_bytes
 from tests.references import cv_score, frozen_runs, reference_table, tables_of
@@ -108,3 +111,20 @@ def test_least_squares_by_blocks_of_rows_against_numpy():
     terms = np.array([model.values(term, X.T) for term in model.terms]) * np.sqrt(weights)
     expected = np.linalg.lstsq(terms.T, y * np.sqrt(weights))[0]
     np.testing.assert_allclose(model.coefficients.ravel(), expected, 1e-8)
+
+
+def test_a_large_basis_stays_orthonormal_and_is_never_copied(monkeypatch):
+    monkeypatch.setattr(forward, "_BLOCK_CELLS", 20_000)
+    X = np.random.default_rng(0).random((20_000, 2))
+    y = np.sin(30 * X[:, 0]) + np.sin(30 * X[:, 1])
+    data = encode_for(MARSRegressor(), X, y)
+    search = forward.ForwardPass(data, design_of(data), y[:, None], Settings(1, 61, None, None))
+    search._add(())
+    terms = [(Factor(feature, 1, knot),) for feature in (0, 1) for knot in np.arange(20) / 20]
+    _, peak = with_peak_bytes(lambda: [search._add(term) for term in terms])
+    assert peak < 1.5 * search.basis.nbytes
+    values = np.column_stack([search._values(term) for term in [(), *terms]])
+    columns = search.basis[:, :-1]
+    np.testing.assert_allclose(columns.T @ columns, np.eye(41), atol=1e-9)
+    left = y - values @ np.linalg.lstsq(values, y)[0]
+    np.testing.assert_allclose(search.residuals.ravel(), left, atol=1e-9)

@@ -52,7 +52,7 @@ class ForwardPass:
             if factor.level is None
         }
         #: An orthonormal column for each of `n_terms`, then the residuals.
-        self.basis, self.n_terms = targets * self.root_weights[:, None], 0
+        self.basis, self.n_terms = np.multiply(targets, self.root_weights[:, None], order="C"), 0
 
     @property
     def residuals(self) -> np.ndarray:
@@ -89,16 +89,29 @@ class ForwardPass:
     def _add(self, term: Term) -> bool:
         """Take a term out of the residuals, unless the others already span it."""
         vector = self._values(term) * self.root_weights
-        length, orthonormal = np.linalg.norm(vector), self.basis[:, : self.n_terms]
+        length, terms = np.linalg.norm(vector), slice(self.n_terms)
         for _ in range(2):  # The second pass removes the rounding of the first.
-            vector -= orthonormal @ (vector @ orthonormal)
+            vector -= self.basis[:, terms] @ (vector @ self.basis[:, terms])
         if np.linalg.norm(vector) <= 1e-9 * length:
             return False
         vector /= np.linalg.norm(vector)
         self.residuals[:] -= np.outer(vector, vector @ self.residuals)
-        self.basis = np.insert(self.basis, self.n_terms, vector, axis=1)
-        self.n_terms += 1
+        self._insert(vector)
         return True
+
+    def _insert(self, vector: np.ndarray) -> None:
+        """Widen the basis where it lies, since a copy would double the fit's memory.
+
+        That may move it, so no view of it can be held across this call.
+        """
+        n_rows, width = self.basis.shape
+        self.basis.resize((n_rows, width + 1), refcheck=False)
+        narrow = self.basis.reshape(-1)[: n_rows * width].reshape(n_rows, width)
+        size = max(_BLOCK_CELLS // 8 // width, 1)
+        for start in reversed(range(0, n_rows, size)):  # Each row moves up, over rows already done.
+            rows = slice(start, start + size)
+            self.basis[rows] = np.insert(narrow[rows], self.n_terms, vector[rows], axis=1)
+        self.n_terms += 1
 
     def _best_step(self, parents: list[Term], n_slots: int, most: float) -> _Step:
         best = _Step(0.0, [])

@@ -10,6 +10,8 @@ from dtree_core.work import checkpoint
 RIDGE = 0.1
 #: As in R's glm.
 _MOST_STEPS, _TOLERANCE = 25, 1e-8
+#: Weighted rows are written out so many at a time.
+_BLOCK_ROWS = 4096
 
 
 def fit_logistic(terms: np.ndarray, truths: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -38,13 +40,14 @@ def _reweight(
             + ridge * coefficients @ coefficients
         )
 
+    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(x), _BLOCK_ROWS)]
     coefficients = np.zeros(x.shape[1])
     odds, before = np.log(3) * (2 * truth - 1), deviance(coefficients)
     for _ in range(_MOST_STEPS):
         checkpoint()
         chance = expit(odds)
         spread = weights * chance * (1 - chance)
-        curvature = (x.T * spread) @ x + ridge * np.eye(len(coefficients))
+        curvature = sum(((x[b].T * spread[b]) @ x[b] for b in blocks), ridge * np.eye(x.shape[1]))
         proposed = np.linalg.lstsq(curvature, x.T @ (spread * odds + weights * (truth - chance)))[0]
         while deviance(proposed) > before * (1 + _TOLERANCE):
             proposed = (proposed + coefficients) / 2
