@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from statistics import median
 from typing import Any
 
@@ -57,13 +58,12 @@ def main() -> None:
     figures, file = {}, table_file(100_000)
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as cache:
         browser = playwright.chromium.launch(executable_path=chromium_path())
-        for name in ("no compile cache", "with it"):
-            figures[f"Start to first tree, {name}"] = _start(
-                browser, "/tree", "[data-node-id]", NUMBA_CACHE_DIR=cache
-            )
-        figures["Start to first page"] = _start(
-            browser, "", "text=Titanic has", NUMBA_CACHE_DIR=cache
-        )
+        to_tree = partial(_start, browser, "/tree", "[data-node-id]", NUMBA_CACHE_DIR=cache)
+        to_page = partial(_start, browser, "", "text=Titanic has", NUMBA_CACHE_DIR=cache)
+        figures["Start to first tree, no compile cache"] = to_tree()
+        for name, start in (("tree, with it", to_tree), ("page", to_page)):
+            runs = sorted(start() for _ in range(7))
+            figures[f"Start to first {name} ({runs[0]:.1f} to {runs[-1]:.1f})"] = median(runs)
         with serving(NUMBA_CACHE_DIR=cache) as (address, server):
             user = Visitor(browser, address).upload("large.csv", file)
             figures["Train with defaults, to the drawn tree"] = _seconds(
