@@ -8,6 +8,8 @@ from threading import Thread
 
 from streamlit.web import cli
 
+from dtree_ui import engine
+
 USAGE = """\
 usage: dtree-lab [FILE] [Streamlit flags]
 
@@ -29,6 +31,13 @@ def app_script() -> Path:
     return checkout if in_checkout else package / "_app" / "streamlit_app.py"
 
 
+def _preload() -> None:
+    """While the server and the browser start: what the first page needs, and then the engine."""
+    for name in ("data.reading", "models.wording", "evaluation.study"):
+        import_module(f"dtree_core.{name}")
+    engine.load()
+
+
 def main() -> None:
     flags = sys.argv[1:]
     if {"-h", "--help"} & set(flags):
@@ -39,7 +48,6 @@ def main() -> None:
         if not file.is_file():
             sys.exit(f"dtree-lab: there is no file named {file}.")
         os.environ[START_FILE] = str(file.resolve())
-    # What the first page needs loads while the server and the browser start.
-    Thread(target=import_module, args=("dtree_core.data.reading",), daemon=True).start()
+    Thread(target=_preload, daemon=True).start()
     # The user's flags come last, and so win.
     cli.main(["run", str(app_script()), "--server.address=127.0.0.1", *flags], "dtree-lab")
