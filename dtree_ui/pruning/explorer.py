@@ -66,9 +66,9 @@ def _explore(method: Method, scored: Scored, fit: Fit, key: str) -> None:
     )
     uncut = scored.curve.uncut(point)
     with right.container(gap="xsmall"):
-        st.caption(_heading(fit, pruned.model, uncut, is_current=row == scored.current))
+        st.caption(_heading(fit, pruned.model, uncut, row, scored.current))
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            scores = fit.cv.summary(scored.score)[0] if fit.cv else None, table["cv_score"][point]
+            scores = _current_score(fit, scored), table["cv_score"][point]
             show_change(fit.model, pruned.model, scores, scored.score, "cross-validated")
             if st.button(
                 f"Use this {'tree' if isinstance(pruned.model, Tree) else 'model'}", type="primary"
@@ -85,10 +85,18 @@ def _explore(method: Method, scored: Scored, fit: Fit, key: str) -> None:
     _show_table(scored, method, row)
 
 
-def _heading(fit: Fit, chosen: Model, uncut: Model, *, is_current: bool) -> str:
+def _current_score(fit: Fit, scored: Scored) -> float | None:
+    """The curve's own where it has the model: beside a nested score, it would seem to gain."""
+    if fit.cv and scored.current is not None:
+        return scored.table["cv_score"].iloc[scored.current]
+    return fit.cv.summary(scored.score)[0] if fit.cv else None
+
+
+def _heading(fit: Fit, chosen: Model, uncut: Model, row: int, current_row: int | None) -> str:
     """What stands on each side of the arrows."""
-    current = "Current model" + " (nested score)" * bool(fit.cv and fit.cv.nested)
-    if is_current:
+    nested = bool(fit.cv and fit.cv.nested and current_row is None)
+    current = "Current model" + " (nested score)" * nested
+    if row == current_row:
         return f"{current} → this choice, which is the same model"
     source = f", cut from an unpruned tree of {size_text(uncut)}" * (uncut.size > chosen.size)
     return f"{current} → this choice{source}"

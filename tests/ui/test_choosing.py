@@ -44,10 +44,14 @@ def test_every_pruning_method_starts_from_the_current_model(algorithm):
     fit = app.space.fit
     for _ in app.each("Method"):
         if app.widget("Method").value != "Merge leaves":
+            expected = score_text(fit.cv.summary(ACCURACY)[0], ACCURACY)
+            if fit.cv.nested and "Current model" in traces(app):
+                assert "nested score" not in app.click("Current").text
+                expected = figures(app)["Accuracy, cross-validated"][1]
             assert {label: pair[0] for label, pair in figures(app).items()} == {
                 "Leaves": str(fit.model.n_leaves),
                 "Depth": str(fit.model.depth),
-                "Accuracy, cross-validated": score_text(fit.cv.summary(ACCURACY)[0], ACCURACY),
+                "Accuracy, cross-validated": expected,
             }
             assert re.search(r"Current model( \(nested score\))? → this choice", app.text)
 
