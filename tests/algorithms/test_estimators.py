@@ -13,6 +13,12 @@ from tests.strategies import CLASSIFIERS, REGRESSORS, tables
 WEIGHTS_ARE_NOT_REPEATS = "Bins, node sizes and knots count rows, not their weights."
 
 
+def expected_failures(estimator):
+    if isinstance(estimator, dt.C45Classifier | dt.C50Classifier):
+        return {}
+    return {"check_sample_weight_equivalence_on_dense_data": WEIGHTS_ARE_NOT_REPEATS}
+
+
 @parametrize_with_checks(
     [
         dt.ID3Classifier(),
@@ -23,10 +29,8 @@ WEIGHTS_ARE_NOT_REPEATS = "Bins, node sizes and knots count rows, not their weig
         dt.MARSClassifier(),
         dt.MARSRegressor(),
     ],
-    expected_failed_checks=lambda _: {
-        "check_sample_weight_equivalence_on_dense_data": WEIGHTS_ARE_NOT_REPEATS
-    },
-    xfail_strict=False,
+    expected_failed_checks=expected_failures,
+    xfail_strict=True,
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
