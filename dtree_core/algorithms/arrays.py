@@ -1,6 +1,12 @@
-"""Arrays that grow with the tree that they hold."""
+"""Arrays that grow with their model, and arrays too large to copy whole."""
 
 import numpy as np
+
+_BLOCK_ROWS = 4096
+
+
+def row_blocks(n_rows: int) -> list[slice]:
+    return [slice(start, start + _BLOCK_ROWS) for start in range(0, n_rows, _BLOCK_ROWS)]
 
 
 def with_room(array: np.ndarray, size: int) -> np.ndarray:

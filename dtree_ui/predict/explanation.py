@@ -8,7 +8,6 @@ import streamlit as st
 
 from dtree_core.data.phrases import counted, joined
 from dtree_core.evaluation import explanation
-from dtree_core.evaluation.effects import held_values
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import response_text
@@ -24,7 +23,7 @@ from dtree_ui.tables import WRAPPING_ROWS
 from dtree_ui.text import md
 from dtree_ui.tree_view import Marks, show_tree
 from dtree_ui.views import rules
-from dtree_ui.views.mars import explain_log_odds
+from dtree_ui.views.mars import explain_log_odds, typical_values
 
 MOST_STEPS, MOST_CLASSES = 40, 5
 
@@ -69,8 +68,7 @@ def _show_sum(model: Mars, row: np.ndarray, fit: Fit | None, response: int) -> N
         bars = list(explanation.contributions(model, row, response).items())
     else:
         st.text("How far each column moves the answer from that of a typical row.")
-        train = fit.study.train if fit else None
-        typical = jobs.remember("typical", model, partial(held_values, model, train))
+        typical = typical_values(model, fit)
         moves = explanation.column_contributions(model, row, typical, response)
         bars = [("A typical row", model.sums(typical[:, None])[0, response]), *moves.items()]
     show_chart(contributions(bars, response_text(model, response)))

@@ -11,7 +11,7 @@ from dtree_core.export.rules import rules_table
 from dtree_core.models.equation import equation_lines, response_text
 from dtree_core.models.mars import Mars
 from dtree_core.models.wording import size_text
-from dtree_ui import state
+from dtree_ui import jobs, state
 from dtree_ui.charts import mars as charts
 from dtree_ui.charts.scores import importance
 from dtree_ui.charts.style import show_chart
@@ -28,6 +28,11 @@ def show_briefly(model: Mars, height: int, response: int = 0) -> None:
         height=height if len(lines) * 21 > height else "content",
         wrap_lines=True,
     )
+
+
+def typical_values(model: Mars, fit: Fit | None) -> np.ndarray:
+    train = fit.study.train if fit else None
+    return jobs.remember("held_values", model, lambda: effects.held_values(model, train))
 
 
 def explain_log_odds(model: Mars) -> None:
@@ -54,7 +59,7 @@ def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
         st.text("No term was worth keeping, so the model gives every row the same answer.")
         show_briefly(model, 400, response)
         return
-    held = effects.held_values(model, fit.study.train if fit else None)
+    held = typical_values(model, fit)
     st.text(
         f"MARS is not a tree. It adds up {size_text(model)}, and relies most on "
         f"{joined([names[f] for f in used[:3]], 'and')}. Each curve moves one column, with the "

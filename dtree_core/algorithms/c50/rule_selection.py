@@ -7,7 +7,7 @@ from dtree_core.algorithms.c50.rules import THEORY, Candidate, propose_rules
 from dtree_core.compiled import kernel
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.rules import RuleSet
-from dtree_core.models.tree import Tree
+from dtree_core.models.tree import Tree, starts_of
 from dtree_core.work import checkpoint
 
 
@@ -95,7 +95,7 @@ def _rules_by_row(candidates: list[Candidate], n_rows: int) -> tuple[np.ndarray,
     counts = np.zeros(n_rows, dtype=np.int64)
     for candidate in candidates:
         counts[candidate.rows] += 1
-    starts = np.append(0, np.cumsum(counts))
+    starts = starts_of(counts)
     covering, filled = np.empty(starts[-1], dtype=np.int32), starts[:-1].copy()
     for number, candidate in enumerate(candidates):
         covering[filled[candidate.rows]] = number

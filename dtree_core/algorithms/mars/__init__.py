@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dtree_core.algorithms.arrays import row_blocks
 from dtree_core.algorithms.mars.backward import LeastSquares
 from dtree_core.algorithms.mars.design import design_of
 from dtree_core.algorithms.mars.forward import ForwardPass, Settings
@@ -12,8 +13,6 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.models.mars import Mars, term_values
 
 __all__ = ["MarsPath", "Settings"]
-
-_BLOCK_ROWS = 4096
 
 
 class MarsPath:
@@ -25,8 +24,7 @@ class MarsPath:
         responses = np.arange(data.n_classes == 2, data.n_classes)
         self._targets = data.y[:, None] == responses if data.n_classes else data.y[:, None]
         self.terms = ForwardPass(data, self.design, self._targets, settings).run()
-        starts = range(0, data.n_rows, _BLOCK_ROWS)
-        blocks = (self._weighted(slice(start, start + _BLOCK_ROWS)) for start in starts)
+        blocks = map(self._weighted, row_blocks(data.n_rows))
         self._squares = LeastSquares(blocks, len(self.terms))
         self.subsets = self._squares.best_subsets()
         #: For each size from 1.

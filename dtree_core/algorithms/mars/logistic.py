@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
+from dtree_core.algorithms.arrays import row_blocks
 from dtree_core.work import checkpoint
 
 #: Where the classes separate, the best coefficients are infinite and the plain fit never settles.
@@ -10,8 +11,6 @@ from dtree_core.work import checkpoint
 RIDGE = 0.1
 #: As in R's glm.
 _MOST_STEPS, _TOLERANCE = 25, 1e-8
-#: Weighted rows are written out so many at a time.
-_BLOCK_ROWS = 4096
 
 
 def fit_logistic(terms: np.ndarray, truths: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -40,7 +39,7 @@ def _reweight(
             + ridge * coefficients @ coefficients
         )
 
-    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(x), _BLOCK_ROWS)]
+    blocks = row_blocks(len(x))
     coefficients = np.zeros(x.shape[1])
     odds, before = np.log(3) * (2 * truth - 1), deviance(coefficients)
     for _ in range(_MOST_STEPS):
