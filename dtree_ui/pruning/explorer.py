@@ -87,9 +87,11 @@ def _explore(method: Method, scored: Scored, fit: Fit, key: str) -> None:
 
 def _current_score(fit: Fit, scored: Scored) -> float | None:
     """The curve's own where it has the model: beside a nested score, it would seem to gain."""
-    if fit.cv and scored.current is not None:
-        return scored.table["cv_score"].iloc[scored.current]
-    return fit.cv.summary(scored.score)[0] if fit.cv else None
+    if not fit.cv:
+        return None
+    if scored.current is None:
+        return fit.cv.summary(scored.score)[0]
+    return scored.table["cv_score"].iloc[scored.current]
 
 
 def _heading(fit: Fit, chosen: Model, uncut: Model, row: int, current_row: int | None) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtree_core.evaluation.fit import CrossValidation, Fit, baseline_fold_scores
+from dtree_core.evaluation.fit import CrossValidation, Fit, baseline_fold_scores, train
 from dtree_core.selection.scores import SCORES
 from dtree_ui.charts.compare import score_against_size
 from dtree_ui.text import score_text
@@ -54,6 +54,15 @@ def test_every_pruning_method_starts_from_the_current_model(algorithm):
                 "Accuracy, cross-validated": expected,
             }
             assert re.search(r"Current model( \(nested score\))? → this choice", app.text)
+
+
+def test_the_current_models_score_on_the_curve_is_that_of_a_refit_at_its_alpha():
+    app = App("pruning").click("Current").click("Pin")
+    (pinned,) = app.space.pinned
+    refitted = train(pinned.estimator, pinned.study, "")
+    assert app.space.fit.cv.nested and not refitted.cv.nested
+    expected = score_text(refitted.cv.summary(ACCURACY)[0], ACCURACY)
+    assert figures(app)["Accuracy, cross-validated"] == (expected, expected)
 
 
 def test_the_current_model_is_marked_only_on_a_curve_that_has_it(monkeypatch):
