@@ -57,7 +57,7 @@ def _large_fit() -> Callable[[], Any]:
 
 
 def _race(
-    name: str, table: Table, depth: int | None, criterion: str, rivals: dict[str, peers.Learner]
+    name: str, table: Table, depth: int | None, criterion: str, candidates: dict[str, peers.Learner]
 ) -> tuple[float, float]:
     """Print each learner's time, leaves and test score. Returns our time and scikit-learn's."""
 
@@ -71,7 +71,7 @@ def _race(
         "scikit-learn": peers.scikit_learn,
     }
     rows, seconds = [], {}
-    for label, learner in (learners | rivals).items():
+    for label, learner in (learners | candidates).items():
         seconds[label], fitted = timed(partial(learner, table, depth, criterion))
         misses = fitted.predict(table.X_test) - table.y_test
         score = np.sqrt(np.mean(misses**2)) if table.is_regression else np.mean(misses == 0)

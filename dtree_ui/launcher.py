@@ -8,7 +8,7 @@ from threading import Thread
 
 from streamlit.web import cli
 
-from dtree_ui import engine
+from dtree_ui.session import engine
 
 USAGE = """\
 usage: dtree-lab [FILE] [Streamlit flags]
@@ -33,7 +33,7 @@ def app_script() -> Path:
 
 def _preload() -> None:
     """While the server and the browser start: what the first page needs, and then the engine."""
-    for name in ("data.reading", "models.wording", "evaluation.study"):
+    for name in ("data.reading", "models.wording", "selection.study"):
         import_module(f"dtree_core.{name}")
     engine.load()
 

@@ -8,7 +8,7 @@ import streamlit as st
 from dtree_core import DataError
 from dtree_core.data.phrases import counted
 from dtree_core.models.wording import size_text
-from dtree_ui import engine, housekeeping, links, state
+from dtree_ui.session import engine, housekeeping, links, state
 from dtree_ui.text import md
 from dtree_ui.upload.draft import finish_reading
 

@@ -1,7 +1,7 @@
-from dtree_ui import state
-from dtree_ui.compare import show_comparison
-from dtree_ui.controls import title_with_score
+from dtree_ui.compare.board import show_comparison
 from dtree_ui.navigation import guard
+from dtree_ui.session import state
+from dtree_ui.widgets.controls import title_with_score
 
 guard(__file__)
 

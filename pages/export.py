@@ -1,8 +1,8 @@
 import streamlit as st
 
-from dtree_ui import state
 from dtree_ui.export import forms
 from dtree_ui.navigation import guard
+from dtree_ui.session import state
 
 guard(__file__)
 

@@ -4,12 +4,12 @@ import streamlit as st
 
 from dtree_core.estimators.base import fit_model
 from dtree_core.models.tree import Tree
-from dtree_ui import jobs, state
 from dtree_ui.algorithms.cart import cart_settings
-from dtree_ui.controls import title_with_score
 from dtree_ui.impurity.contest import show_contest
 from dtree_ui.impurity.explorer import show_explorer
 from dtree_ui.navigation import guard
+from dtree_ui.session import jobs, state
+from dtree_ui.widgets.controls import title_with_score
 
 guard(__file__)
 

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from dtree_ui import state
 from dtree_ui.navigation import guard
 from dtree_ui.predict.batch import show_batch
 from dtree_ui.predict.explanation import show_explanation
 from dtree_ui.predict.form import ask_row
+from dtree_ui.session import state
 
 guard(__file__)
 

@@ -1,12 +1,12 @@
 import streamlit as st
 
 from dtree_core.models.tree import Tree
-from dtree_ui import state
 from dtree_ui.algorithms import algorithm_of
-from dtree_ui.controls import title_with_score
 from dtree_ui.navigation import guard
 from dtree_ui.pruning.explorer import show_method
 from dtree_ui.pruning.preview import show_merging
+from dtree_ui.session import state
+from dtree_ui.widgets.controls import title_with_score
 
 guard(__file__)
 

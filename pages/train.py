@@ -1,9 +1,9 @@
-from dtree_ui import state
-from dtree_ui.controls import title_with_score
 from dtree_ui.navigation import guard
+from dtree_ui.session import state
 from dtree_ui.train.results import show_details, show_scores
 from dtree_ui.train.settings import ask_training
 from dtree_ui.train.warnings import show_weaknesses
+from dtree_ui.widgets.controls import title_with_score
 
 guard(__file__)
 

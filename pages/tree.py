@@ -1,6 +1,6 @@
-from dtree_ui import state
 from dtree_ui.navigation import guard
-from dtree_ui.views import show_in_full
+from dtree_ui.session import state
+from dtree_ui.tree.page import show_in_full
 
 guard(__file__)
 

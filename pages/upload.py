@@ -1,9 +1,9 @@
 import streamlit as st
 
-from dtree_ui import state
-from dtree_ui.controls import ask_saved_model
 from dtree_ui.navigation import guard
+from dtree_ui.session import state
 from dtree_ui.upload.page import show_upload
+from dtree_ui.widgets.controls import ask_saved_model
 
 guard(__file__)
 

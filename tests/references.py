@@ -105,7 +105,9 @@ def differences(tree, expected, *, slack=1e-3, skip_empty=False, node=0, where="
         if own.levels is not None:  # References leave out the levels that cannot get this far.
             reaching = next(c for c in path_conditions(tree, child) if c.feature == own.feature)
             own = replace(
-                own, levels=reaching.levels, blank_share=own.blank_share * (not tree.blends)
+                own,
+                levels=reaching.levels,
+                blank_share=own.blank_share * (not tree.splits_fractionally),
             )
         return branch_name(when_of(own, tree.schema))
 

@@ -70,7 +70,7 @@ def large():
 
 
 @pytest.fixture(scope="module")
-def blending(large):
+def fractional(large):
     halves = np.append(1.0, np.full(large.n_nodes - 1, 0.5))
     return replace(large, routes=large.routes._replace(blank_share=halves))
 
@@ -112,8 +112,8 @@ def test_wording_the_table_of_leaves(stops_early, large):
         (partial(to_sql, dialect="duckdb"), Writer, "share"),
     ],
 )
-def test_exporting_a_tree_that_shares_blanks(stops_early, blending, export, owner, step):
-    stops_early(partial(export, blending), owner, step)
+def test_exporting_a_tree_that_shares_blanks(stops_early, fractional, export, owner, step):
+    stops_early(partial(export, fractional), owner, step)
 
 
 def test_encoding_rows_to_predict(stops_early, large):

@@ -13,7 +13,7 @@ def test_every_public_name_loads_and_no_other_does():
 
 
 def test_the_first_page_does_not_wait_for_scikit_learn():
-    code = "import sys, dtree_ui.navigation, dtree_ui.controls, dtree_ui.upload.page;"
+    code = "import sys, dtree_ui.navigation, dtree_ui.widgets.controls, dtree_ui.upload.page;"
     loaded = subprocess.check_output(
         [sys.executable, "-c", code + "print(*sys.modules)"], text=True
     )

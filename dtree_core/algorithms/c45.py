@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from dtree_core.algorithms.multiway.draft import Draft, Test, run
-from dtree_core.algorithms.multiway.growth import Grower, Habits, Site, worth_averaging
+from dtree_core.algorithms.multiway.growth import Grower, GrowthRules, ScannedNode, worth_averaging
+from dtree_core.algorithms.multiway.mutable_tree import MutableTree, Test, run
 from dtree_core.algorithms.multiway.raising import Pruner
 from dtree_core.algorithms.multiway.scans import TOLERANCE
 from dtree_core.data.dataset import Dataset
@@ -17,26 +17,26 @@ def grow_c45(
     data: Dataset, *, min_cases: float, confidence: float | None, subtree_raising: bool = True
 ) -> Tree:
     """With no confidence factor, the tree is left unpruned."""
-    data = data.weighing()
-    draft = Draft(data)
-    habits = Habits(
+    data = data.without_zero_weights()
+    tree = MutableTree(data)
+    growth_rules = GrowthRules(
         partial(_highest_ratio, averaged=worth_averaging(data)),
         min_cases=min_cases,
         collapses=lambda below, own: below >= own - 0.001,
     )
-    run(Grower(draft, habits).grow(0, draft.all_rows()))
+    run(Grower(tree, growth_rules).grow(0, tree.all_rows()))
     if confidence is not None:
-        pessimism = (float(confidence), normal_deviate(confidence), 1.0, 0.0)
-        candidate = _heaviest_child if subtree_raising else lambda draft, node: None
-        run(Pruner(draft, pessimism, candidate).prune(0, draft.all_rows()))
-    return draft.finish(data)
+        bound = (float(confidence), normal_deviate(confidence), 1.0, 0.0)
+        candidate = _heaviest_child if subtree_raising else lambda tree, node: None
+        run(Pruner(tree, bound, candidate).prune(0, tree.all_rows()))
+    return tree.finish(data)
 
 
-def _highest_ratio(site: Site, averaged: np.ndarray) -> Test | None:
+def _highest_ratio(scanned: ScannedNode, averaged: np.ndarray) -> Test | None:
     """The best gain ratio, among the columns whose gain is at least average."""
-    scan = site.scan
+    scan = scanned.scan
     # A threshold pays for having been chosen among many.
-    gains = scan.gain - np.log2(np.maximum(scan.n_cuts, 1)) / site.weight
+    gains = scan.gain - np.log2(np.maximum(scan.n_cuts, 1)) / scanned.weight
     usable = np.where(scan.n_cuts > 0, gains >= TOLERANCE, scan.gain > -1)
     counted = gains[usable & averaged]
     if not len(counted):
@@ -48,11 +48,11 @@ def _highest_ratio(site: Site, averaged: np.ndarray) -> Test | None:
         ratio = gains[feature] / scan.split_information[feature]
         if ratio > best_ratio + TOLERANCE:
             best, best_ratio = feature, ratio
-    return None if best is None else site.plain_test(best)
+    return None if best is None else scanned.plain_test(best)
 
 
-def _heaviest_child(draft: Draft, node: int) -> int | None:
+def _heaviest_child(tree: MutableTree, node: int) -> int | None:
     """The last, on a tie."""
-    children = draft.children(node)
-    weights = draft.counts[children.start : children.stop].sum(axis=1)
+    children = tree.children(node)
+    weights = tree.counts[children.start : children.stop].sum(axis=1)
     return children[int(np.flatnonzero(weights > weights.max() - TOLERANCE)[-1])]

@@ -60,7 +60,7 @@ class Dataset:
         columns = self.columns.take(rows, axis=1)
         return Dataset(self.schema, columns, self.y[rows], self.weights[rows], order)
 
-    def weighing(self) -> "Dataset":
+    def without_zero_weights(self) -> "Dataset":
         """Without the rows of weight 0, which count as absent."""
         return self if self.weights.all() else self.take(self.weights > 0)
 

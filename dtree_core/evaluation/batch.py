@@ -87,7 +87,9 @@ def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
     texts = [
         "Mostly " * (key % 2)
         + f"node {tree.nodes.id[key // 2]}: "
-        + rule_text(rules[key // 2], tree.schema, always_blanks=not tree.blends, most=50)
+        + rule_text(
+            rules[key // 2], tree.schema, always_blanks=not tree.splits_fractionally, most=50
+        )
         for key in interruptible(keys.tolist())
     ]
     return pd.Categorical.from_codes(codes, [text[0].upper() + text[1:] for text in texts])

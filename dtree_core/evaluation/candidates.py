@@ -33,7 +33,7 @@ def criteria_for(task: Task) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
+class CriterionScores:
     """One criterion's figures for each candidate, with the blanks on the side that it prefers."""
 
     parent: float
@@ -68,13 +68,13 @@ class Candidates:
     keys: np.ndarray
     #: For groupings: (n_candidates, n_levels), true on the left.
     members: np.ndarray | None
-    verdicts: dict[str, Verdicts]
+    scores: dict[str, CriterionScores]
 
     def __len__(self) -> int:
         return len(self.keys if self.members is None else self.members)
 
     def split(self, candidate: int, criterion: str) -> Split:
-        left = float(self.verdicts[criterion].blanks_left[candidate])
+        left = float(self.scores[criterion].blanks_left[candidate])
         feature, shares = self.feature, (left, 1 - left)
         if self.members is not None:
             levels, branches = tuple(map(int, self.keys)), tuple(map(int, ~self.members[candidate]))
@@ -89,7 +89,7 @@ class Candidates:
             left = values <= self.keys[candidate]
         else:
             left = np.isin(values, self.keys[self.members[candidate]])
-        left |= np.isnan(values) & self.verdicts[criterion].blanks_left[candidate]
+        left |= np.isnan(values) & self.scores[criterion].blanks_left[candidate]
         rows = self.data.only([self.feature])
         return rows.take(left, with_order=False), rows.take(~left, with_order=False)
 
@@ -114,8 +114,8 @@ def candidates_of(data: Dataset, feature: int) -> Candidates:
         if len(blanks):
             keys, sizes = np.append(keys, np.inf), np.append(sizes, len(known))
         orders = [(known, sizes)]
-    verdicts = {name: _verdicts(data, name, orders, blanks) for name in criteria_for(data.task)}
-    return Candidates(data, feature, keys, members, verdicts)
+    scores = {name: _scores_by(data, name, orders, blanks) for name in criteria_for(data.task)}
+    return Candidates(data, feature, keys, members, scores)
 
 
 def _groupings(data: Dataset, feature: int, levels: np.ndarray, *, has_blanks: bool) -> np.ndarray:
@@ -135,10 +135,10 @@ def _groupings(data: Dataset, feature: int, levels: np.ndarray, *, has_blanks: b
     return members[has_blanks | ~members.all(axis=1)]
 
 
-def _verdicts(
+def _scores_by(
     data: Dataset, criterion: str, orders: list[tuple[np.ndarray, np.ndarray]], blanks: np.ndarray
-) -> Verdicts:
-    def judged(*, blanks_left: bool) -> Verdicts:
+) -> CriterionScores:
+    def judged(*, blanks_left: bool) -> CriterionScores:
         weights, impurities = [], []
         for known, sizes in orders:
             rows = np.append(blanks, known) if blanks_left else np.append(known, blanks)
@@ -149,7 +149,7 @@ def _verdicts(
             impurities.append(np.column_stack([left[1], right[1]]))
         both = np.concatenate(weights)
         side = np.full(len(both), blanks_left) if len(blanks) else both[:, 0] > both[:, 1]
-        return Verdicts(parent, both, np.concatenate(impurities), side)
+        return CriterionScores(parent, both, np.concatenate(impurities), side)
 
     parent = impurity_of(data, criterion)
     right = judged(blanks_left=False)
@@ -157,7 +157,7 @@ def _verdicts(
         return right
     left = judged(blanks_left=True)
     better = left.gains > right.gains + TIE * parent
-    return Verdicts(
+    return CriterionScores(
         parent,
         np.where(better[:, None], left.weights, right.weights),
         np.where(better[:, None], left.impurities, right.impurities),

@@ -22,7 +22,7 @@ from dtree_core.selection.scores import Score, mean_and_se, score_for
 #: The curve against `max_leaf_nodes` ends here. Larger trees are on the other curves.
 MOST_LEAVES = 200
 #: The most subtrees that are scored, of a tree that shares out its blanks.
-MOST_BLENDED_POINTS = 40
+MOST_FRACTIONAL_POINTS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +121,8 @@ def unpruned_paths(estimator: Estimator, data: Dataset, folds: list[Fold]) -> Fo
 
 def by_alpha(paths: FoldPaths) -> NestedCurve:
     alphas = paths.alphas
-    if paths.whole.tree.blends:  # Each point then costs a pass over the rows.
-        alphas = alphas[spread_out(len(alphas), MOST_BLENDED_POINTS)]
+    if paths.whole.tree.splits_fractionally:  # Each point then costs a pass over the rows.
+        alphas = alphas[spread_out(len(alphas), MOST_FRACTIONAL_POINTS)]
     return NestedCurve("ccp_alpha", alphas, paths, is_limit=False)
 
 

@@ -9,13 +9,13 @@ from sklearn.base import clone
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import Estimator, fit_model
-from dtree_core.evaluation.study import Study
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree, checked_tree
 from dtree_core.pruning.parts import as_part_of
 from dtree_core.pruning.same_answer import merge_same_answers
 from dtree_core.selection.folds import Fold
 from dtree_core.selection.scores import Score, mean_and_se, scores_for
+from dtree_core.selection.study import Study
 from dtree_core.work import in_threads, report
 
 #: Up to this many cells, a size chosen by cross-validation is chosen again inside each fold.
@@ -71,7 +71,9 @@ class Fit:
     def merged(self) -> "Fit":
         """With the tree's agreeing leaves merged. Only rows that are shared out can notice."""
         tree = checked_tree(self.model)
-        return self.changed_to(merge_same_answers(tree), "merged", None if tree.blends else self.cv)
+        return self.changed_to(
+            merge_same_answers(tree), "merged", None if tree.splits_fractionally else self.cv
+        )
 
     def changed_to(self, model: Model, change: str, cv: CrossValidation | None = None) -> "Fit":
         """With a model that the estimator does not describe, and so without its folds' scores."""

@@ -74,7 +74,7 @@ def _test_figures(tree: Tree, test: Dataset) -> tuple[np.ndarray, np.ndarray]:
 
 
 @dataclass(frozen=True)
-class Rival:
+class CandidateSplit:
     split: Split
     #: The fall in impurity, in the units in which it is shown.
     gain: float
@@ -82,7 +82,7 @@ class Rival:
     tied: bool
 
 
-def rival_splits(rows: Dataset, criterion: str, min_leaf: int = 1) -> list[Rival]:
+def candidate_splits(rows: Dataset, criterion: str, min_leaf: int = 1) -> list[CandidateSplit]:
     """Each column's best two-way split of a node's rows, the best first."""
     if rows.n_rows < 2:
         return []
@@ -93,7 +93,7 @@ def rival_splits(rows: Dataset, criterion: str, min_leaf: int = 1) -> list[Rival
     bar = max(gains.values(), default=0) - TIE * before
     best = [f for f in gains if gains[f] >= bar]
     return [
-        Rival(
+        CandidateSplit(
             replace(stumps[f].split(0), feature=f),
             float(shown_gain(criterion, before, gains[f])),
             tied=f in best and len(best) > 1,

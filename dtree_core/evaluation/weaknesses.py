@@ -7,9 +7,9 @@ import numpy as np
 from dtree_core.algorithms.cart import grow_cart
 from dtree_core.data.dataset import Dataset
 from dtree_core.evaluation.fit import Fit, baseline_score
-from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT, Study
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.selection.scores import score_for
+from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT, Study
 from dtree_core.work import in_threads
 
 #: The commonest class has this many times the rows of the rarest.

@@ -39,7 +39,7 @@ def to_python(model: Model) -> str:
     """Source that defines `predict(row)`."""
     model = checked_model(model)
     writer = _Writer(model.schema)
-    if isinstance(model, Tree) and not model.blends and model.depth <= _MOST_NESTED:
+    if isinstance(model, Tree) and not model.splits_fractionally and model.depth <= _MOST_NESTED:
         helpers, body = "", list(interruptible(writer.nested(model, 0)))
     else:
         helpers, body = _SCORING, [*interruptible(writer.scores(model)), *writer.decision(model)]

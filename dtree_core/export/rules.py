@@ -40,7 +40,7 @@ def _lines(model: Model) -> Iterator[str]:
 def _(tree: Tree) -> Iterator[str]:
     schema, nodes = tree.schema, tree.nodes
     yield f"# {_MISSING}"
-    if tree.blends:
+    if tree.splits_fractionally:
         yield "# A row with a missing value meets several rules, each in part: multiply a rule's"
         yield "# shares of missing, and add up the rules' probabilities in those proportions."
         yield from _decision(tree)

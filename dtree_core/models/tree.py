@@ -142,7 +142,7 @@ class Tree(Model):
         return not np.allclose(self.nodes.weight, self.nodes.n_rows)
 
     @cached_property
-    def blends(self) -> bool:
+    def splits_fractionally(self) -> bool:
         """Whether a row with a blank can be shared out among several leaves."""
         return bool((self.routes.blank_share % 1).any())
 
@@ -210,13 +210,13 @@ class Tree(Model):
 
     def arrivals(self, columns: np.ndarray) -> Arrivals:
         columns, n_rows = frozen(columns, np.float64), columns.shape[1]
-        if self.blends:
+        if self.splits_fractionally:
             return Arrivals(*route(self.routes, columns))
         rows = np.arange(n_rows, dtype=np.int32)
         return Arrivals(rows, route_whole(self.routes, columns), np.ones(n_rows))
 
     def answers(self, columns: np.ndarray) -> np.ndarray:
-        if self.blends:
+        if self.splits_fractionally:
             return super().answers(columns)
         return self.node_answers[route_whole(self.routes, frozen(columns, np.float64))]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from dtree_core.data.schema import Task
 from dtree_core.estimators.base import Estimator
-from dtree_core.evaluation.study import Study
 from dtree_core.selection.scores import scores_for
+from dtree_core.selection.study import Study
 from dtree_ui.algorithms.form import Form
 from dtree_ui.pruning.methods import Method
 

@@ -7,9 +7,9 @@ from dtree_core.data.schema import Task
 from dtree_core.estimators.base import Estimator
 from dtree_core.estimators.cart import CART
 from dtree_core.evaluation.candidates import criteria_for
-from dtree_core.evaluation.study import Study
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.selection.scores import score_for, scores_for
+from dtree_core.selection.study import Study
 from dtree_ui.algorithms.algorithm import Algorithm
 from dtree_ui.algorithms.form import Form
 from dtree_ui.pruning.methods import cart_methods

@@ -5,7 +5,7 @@ from typing import Any
 from dtree_core import CHAIDClassifier, CHAIDRegressor
 from dtree_core.data.schema import Task
 from dtree_core.estimators.base import Estimator
-from dtree_core.evaluation.study import Study
+from dtree_core.selection.study import Study
 from dtree_ui.algorithms.algorithm import Algorithm
 from dtree_ui.algorithms.form import Form
 from dtree_ui.pruning.methods import tree_methods

@@ -6,7 +6,7 @@ from dtree_core import MARSClassifier, MARSRegressor
 from dtree_core.data.schema import Task
 from dtree_core.estimators.mars import MARS
 from dtree_core.evaluation import sweeps
-from dtree_core.evaluation.study import Study
+from dtree_core.selection.study import Study
 from dtree_ui.algorithms.algorithm import Algorithm
 from dtree_ui.algorithms.form import Form
 from dtree_ui.pruning.methods import Method, setting

@@ -9,7 +9,7 @@ import streamlit as st
 from dtree_core import C45Classifier, C50Classifier, ID3Classifier
 from dtree_core.data.schema import Task
 from dtree_core.evaluation import sweeps
-from dtree_core.evaluation.study import Study
+from dtree_core.selection.study import Study
 from dtree_ui.algorithms.algorithm import Algorithm
 from dtree_ui.algorithms.form import Form
 from dtree_ui.pruning.methods import CONFIDENCE, Method, setting, tree_methods

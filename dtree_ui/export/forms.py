@@ -17,12 +17,12 @@ from dtree_core.export.svg import tree_svg
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
-from dtree_ui import jobs, links, state
-from dtree_ui.controls import ask_saved_model
 from dtree_ui.export.png import show_picture
 from dtree_ui.export.report import make_report
 from dtree_ui.export.script import MODEL_FILE, make_script, table_file
 from dtree_ui.navigation import link
+from dtree_ui.session import jobs, links, state
+from dtree_ui.widgets.controls import ask_saved_model
 
 PREVIEW = 20_000
 #: A picture starts at the greatest depth that has no more leaves than this.

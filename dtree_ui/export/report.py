@@ -20,8 +20,8 @@ from dtree_core.selection.scores import score_for, scores_for
 from dtree_ui.algorithms import algorithm_of
 from dtree_ui.pruning.scored import score_curve
 from dtree_ui.text import gap_text, score_text
-from dtree_ui.tree_view import assets
-from dtree_ui.tree_view.scene import Marks, Scene
+from dtree_ui.widgets.tree_view import assets
+from dtree_ui.widgets.tree_view.scene import Marks, Scene
 
 #: The largest so many nodes can be unfolded, over all the trees.
 MOST_NODES = 4000

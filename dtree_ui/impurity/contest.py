@@ -9,17 +9,17 @@ import streamlit as st
 from dtree_core.estimators.cart import CART
 from dtree_core.evaluation.criteria import agreement, clearest_gap, depth_curves, first_difference
 from dtree_core.evaluation.curves import NestedCurve
-from dtree_core.evaluation.study import Study
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.selection.scores import Score, mean_and_se
-from dtree_ui import jobs, state
+from dtree_core.selection.study import Study
 from dtree_ui.algorithms import settings_key
-from dtree_ui.charts import impurity as charts
-from dtree_ui.charts.style import show_chart
-from dtree_ui.tables import score_column, share_column, show_table
+from dtree_ui.session import jobs, state
 from dtree_ui.text import gap_text, in_sentence
-from dtree_ui.tree_view import Marks, show_tree
+from dtree_ui.widgets.charts import impurity as charts
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.tables import score_column, share_column, show_table
+from dtree_ui.widgets.tree_view import Marks, show_tree
 
 
 @st.fragment

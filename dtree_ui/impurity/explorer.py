@@ -15,11 +15,11 @@ from dtree_core.models.measuring import as_trained
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import number_text, rule_text, split_text
-from dtree_ui import jobs, state
-from dtree_ui.charts import impurity as charts
-from dtree_ui.charts.style import sample_of, show_chart
-from dtree_ui.impurity.formulas import figure_text, worked_lines
+from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, shortened
+from dtree_ui.widgets.charts import impurity as charts
+from dtree_ui.widgets.charts.style import sample_of, show_chart
+from dtree_ui.widgets.formulas import figure_text, worked_lines
 
 LISTED_NODES, MOST_STOPS = 200, 200
 _MEASURES = {**CRITERION_NAMES, "gain_ratio": "Gain ratio"}
@@ -76,13 +76,13 @@ def _ask_node(tree: Tree) -> int:
 
 
 def _show_cuts(candidates: Candidates, criterion: str, place: str) -> None:
-    verdicts, schema = candidates.verdicts, candidates.data.schema
-    best = {name: each.best for name, each in verdicts.items()}
+    scores, schema = candidates.scores, candidates.data.schema
+    best = {name: each.best for name, each in scores.items()}
 
     def label(candidate: int, by: str = criterion) -> str:
         return split_text(candidates.split(candidate, by), schema, most=6)
 
-    st.text(_sentence({n: label(i, n) if verdicts[n].gains[i] else "" for n, i in best.items()}))
+    st.text(_sentence({n: label(i, n) if scores[n].gains[i] else "" for n, i in best.items()}))
     left, right = st.columns([3, 2])
     cuts_slot = left.empty()
     stops = np.union1d(sample_of(len(candidates), MOST_STOPS), list(best.values())).tolist()
@@ -99,7 +99,7 @@ def _show_cuts(candidates: Candidates, criterion: str, place: str) -> None:
     with right.container(gap="xsmall"):
         _show_curves(candidates.data, sides)
     st.text(f"Left: {label(chosen)}. Right: the other rows.")
-    for slot, name in zip(st.columns(len(verdicts)), verdicts, strict=True):
+    for slot, name in zip(st.columns(len(scores)), scores, strict=True):
         with slot.container(border=True, gap="xxsmall", height="stretch"):
             st.markdown(f"**{CRITERION_NAMES[name]}**")
             st.text("\n".join(worked_lines(candidates, chosen, name)))

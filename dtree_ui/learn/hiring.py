@@ -3,10 +3,10 @@
 from functools import cache
 
 from dtree_core.algorithms.cart import grow_cart
-from dtree_core.evaluation.study import Problem, Study, make_study
 from dtree_core.models.tree import Tree
-from dtree_ui import jobs
+from dtree_core.selection.study import Problem, Study, make_study
 from dtree_ui.examples import EXAMPLES
+from dtree_ui.session import jobs
 
 EXAMPLE = EXAMPLES["hiring"]
 

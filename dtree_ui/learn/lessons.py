@@ -8,16 +8,16 @@ import streamlit as st
 
 from dtree_core.data.phrases import counted
 from dtree_core.evaluation.candidates import candidates_of
-from dtree_core.evaluation.segments import Rival, rival_splits
+from dtree_core.evaluation.segments import CandidateSplit, candidate_splits
 from dtree_core.models.conditions import edge_condition
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import answer_text, condition_text, size_text, split_text
 from dtree_core.pruning.cost_complexity import alpha_steps, closing_alphas, typical_alphas
-from dtree_ui import jobs
-from dtree_ui.impurity.formulas import worked_lines
 from dtree_ui.learn import hiring
-from dtree_ui.tree_view import Marks, show_tree
+from dtree_ui.session import jobs
+from dtree_ui.widgets.formulas import worked_lines
+from dtree_ui.widgets.tree_view import Marks, show_tree
 
 HEIGHT = 560
 APPLICANT = (0, 0, 0, 0, 1, 1)
@@ -65,19 +65,21 @@ def growing() -> None:
     node = int(splits[step - 1])
     impurity = tree.nodes.impurity[node]
 
-    def try_cuts() -> tuple[list[Rival], list[str]]:
+    def try_cuts() -> tuple[list[CandidateSplit], list[str]]:
         rows = rows_at(tree, node, data)
         winner = candidates_of(rows, int(tree.routes.feature[node]))
-        return rival_splits(rows, "gini"), worked_lines(
-            winner, winner.verdicts["gini"].best, "gini"
+        return candidate_splits(rows, "gini"), worked_lines(
+            winner, winner.scores["gini"].best, "gini"
         )
 
     with left:
-        rivals, lines = jobs.compute("learn_cuts", node, try_cuts, "Trying every cut")
+        candidates, lines = jobs.compute("learn_cuts", node, try_cuts, "Trying every cut")
     table = pd.DataFrame(
         {
-            "Each column's best cut": [split_text(rival.split, data.schema) for rival in rivals],
-            "Gini index": [round(impurity - rival.gain, 4) for rival in rivals],
+            "Each column's best cut": [
+                split_text(candidate.split, data.schema) for candidate in candidates
+            ],
+            "Gini index": [round(impurity - candidate.gain, 4) for candidate in candidates],
         }
     )
     left.dataframe(table, hide_index=True, row_height=26)

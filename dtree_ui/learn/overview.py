@@ -11,9 +11,9 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import fit_model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
-from dtree_ui import jobs
 from dtree_ui.algorithms import ALGORITHMS
 from dtree_ui.learn import hiring
+from dtree_ui.session import jobs
 
 #: The words of the table that no earlier lesson explains.
 TERMS = {

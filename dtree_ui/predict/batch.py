@@ -18,11 +18,11 @@ from dtree_core.evaluation.fit import Fit, baseline_score
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.models.model import Model
 from dtree_core.selection.scores import scores_for
-from dtree_ui import jobs, state
-from dtree_ui.tables import number_column, share_column, show_table
+from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, md, score_text
 from dtree_ui.upload.choice import Source
-from dtree_ui.upload.options import ask_options
+from dtree_ui.widgets.reading_options import ask_options
+from dtree_ui.widgets.tables import number_column, share_column, show_table
 
 SHOWN_ROWS = 200
 

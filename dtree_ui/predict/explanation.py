@@ -16,14 +16,14 @@ from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import answer_text, condition_text
-from dtree_ui import jobs, state
-from dtree_ui.charts.mars import contributions
-from dtree_ui.charts.style import show_chart
-from dtree_ui.tables import WRAPPING_ROWS
+from dtree_ui.session import jobs, state
 from dtree_ui.text import md
-from dtree_ui.tree_view import Marks, show_tree
-from dtree_ui.views import rules
-from dtree_ui.views.mars import explain_log_odds, typical_values
+from dtree_ui.tree import rules
+from dtree_ui.tree.mars import explain_log_odds, typical_values
+from dtree_ui.widgets.charts.mars import contributions
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.tables import WRAPPING_ROWS
+from dtree_ui.widgets.tree_view import Marks, show_tree
 
 MOST_STEPS, MOST_CLASSES = 40, 5
 

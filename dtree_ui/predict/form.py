@@ -12,7 +12,7 @@ from dtree_core.data.schema import DAY, Column, Kind, level_text
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
 from dtree_core.models.wording import number_text
-from dtree_ui import jobs, state
+from dtree_ui.session import jobs, state
 from dtree_ui.text import md
 
 MOST_FIELDS = 60

@@ -15,16 +15,16 @@ from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_core.selection.scores import Score
-from dtree_ui import jobs, state
 from dtree_ui.algorithms import settings_key, title_of
-from dtree_ui.charts import pruning as charts
-from dtree_ui.charts.style import show_chart
-from dtree_ui.controls import pin_button, unless_edited
 from dtree_ui.pruning.methods import Cuts, Method
 from dtree_ui.pruning.preview import show_change, show_model
 from dtree_ui.pruning.scored import Scored, score_curve, value_text
-from dtree_ui.tables import number_column, score_column, show_table
+from dtree_ui.session import jobs, state
 from dtree_ui.text import capitalised, in_sentence, score_text
+from dtree_ui.widgets.charts import pruning as charts
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.controls import pin_button, unless_edited
+from dtree_ui.widgets.tables import number_column, score_column, show_table
 
 
 def show_method(method: Method, fit: Fit, score: Score) -> None:

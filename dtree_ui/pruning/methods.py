@@ -9,9 +9,9 @@ from sklearn.base import clone
 from dtree_core.estimators.base import Estimator
 from dtree_core.evaluation import curves, sweeps
 from dtree_core.evaluation.curves import Curve
-from dtree_core.evaluation.study import Study
 from dtree_core.selection.paths import FoldPaths
 from dtree_core.selection.scores import Score
+from dtree_core.selection.study import Study
 
 CONFIDENCE = (
     "After growing: charge each leaf a pessimistic estimate of its errors, and cut the branches "

@@ -9,11 +9,11 @@ from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_core.pruning.parts import as_part_of
 from dtree_core.selection.scores import Score
-from dtree_ui import jobs, state
+from dtree_ui.session import jobs, state
 from dtree_ui.text import capitalised, score_text
-from dtree_ui.tree_view import show_tree
-from dtree_ui.views import show_briefly
-from dtree_ui.views.tree import BLANKS_MAY_MOVE
+from dtree_ui.tree.page import show_briefly
+from dtree_ui.tree.single import BLANKS_MAY_MOVE
+from dtree_ui.widgets.tree_view import show_tree
 
 HEIGHT = 420
 
@@ -55,7 +55,7 @@ def show_merging(fit: Fit, tree: Tree, score: Score) -> None:
     saved = counted(tree.n_leaves - merged.size, "leaf", "leaves")
     st.text(
         "Merging sibling leaves that give the same answer saves "
-        f"{saved}.{BLANKS_MAY_MOVE * tree.blends}"
+        f"{saved}.{BLANKS_MAY_MOVE * tree.splits_fractionally}"
     )
     st.caption("Current model → with its leaves merged")
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -11,11 +11,11 @@ import plotly.graph_objects as go
 from dtree_core.data.phrases import counted
 from dtree_core.evaluation.curves import Curve, spread_out
 from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.study import Study
 from dtree_core.models.wording import number_text
 from dtree_core.selection.scores import Score, best_and_smallest, scores_for
-from dtree_ui.charts import pruning as charts
+from dtree_core.selection.study import Study
 from dtree_ui.pruning.methods import Method
+from dtree_ui.widgets.charts import pruning as charts
 
 MOST_ALPHAS = 150
 

@@ -8,19 +8,19 @@ from dtree_core.data.phrases import counted
 from dtree_core.evaluation import diagnostics
 from dtree_core.evaluation.fit import Fit, baseline_answer, baseline_fold_scores, baseline_score
 from dtree_core.evaluation.fit import beats as beats_score
-from dtree_core.evaluation.study import FEWEST_ROWS_TO_SPLIT
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.models.wording import answer_text, number_text, size_text, why_leaf
 from dtree_core.selection.scores import Score, scores_for
-from dtree_ui import jobs, state
+from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT
 from dtree_ui.algorithms import algorithm_of
-from dtree_ui.charts import scores as charts
-from dtree_ui.charts.style import show_chart
-from dtree_ui.controls import pin_button
 from dtree_ui.navigation import link
-from dtree_ui.tables import share_column, show_table
+from dtree_ui.session import jobs, state
 from dtree_ui.text import gap_text, in_sentence, md, score_text
-from dtree_ui.views.ensemble import early_stop_text
+from dtree_ui.tree.ensemble import early_stop_text
+from dtree_ui.widgets.charts import scores as charts
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.controls import pin_button
+from dtree_ui.widgets.tables import share_column, show_table
 
 
 def show_scores(fit: Fit, score: Score) -> None:

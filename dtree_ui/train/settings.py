@@ -4,11 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from dtree_core.evaluation.study import Study
-from dtree_ui import state
+from dtree_core.selection.study import Study
 from dtree_ui.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, algorithm_of
 from dtree_ui.algorithms.form import Form
-from dtree_ui.controls import unless_edited
+from dtree_ui.session import state
+from dtree_ui.widgets.controls import unless_edited
 
 
 def ask_training(study: Study) -> None:

@@ -13,10 +13,10 @@ from dtree_core.evaluation import weaknesses
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.wording import size_text
 from dtree_core.selection.scores import Score, score_for
-from dtree_ui import jobs, state
 from dtree_ui.algorithms.cart import cart_settings
-from dtree_ui.controls import choose_score, unless_edited
+from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, md, score_text
+from dtree_ui.widgets.controls import choose_score, unless_edited
 
 MOST_LEAKS = 3
 

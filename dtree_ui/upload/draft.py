@@ -7,8 +7,8 @@ from functools import partial
 import streamlit as st
 
 from dtree_core.errors import Cancelled, DataError
-from dtree_ui import jobs
-from dtree_ui.housekeeping import release_memory
+from dtree_ui.session import jobs
+from dtree_ui.session.housekeeping import release_memory
 from dtree_ui.upload.choice import Choice, Source, choose
 
 

@@ -14,9 +14,9 @@ from dtree_ui.examples import EXAMPLES
 from dtree_ui.text import md
 from dtree_ui.upload.choice import Choice, Source
 from dtree_ui.upload.draft import Draft, draft_of
-from dtree_ui.upload.options import ask_options
 from dtree_ui.upload.orders import ask_orders
 from dtree_ui.upload.overview import show_columns
+from dtree_ui.widgets.reading_options import ask_options
 
 PREVIEW_ROWS = 100
 

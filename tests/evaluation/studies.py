@@ -1,7 +1,7 @@
 import pandas as pd
 
 from dtree_core.data.schema import Task
-from dtree_core.evaluation.study import Problem, make_study
+from dtree_core.selection.study import Problem, make_study
 from dtree_ui.examples import EXAMPLES
 
 

@@ -12,8 +12,8 @@ from dtree_core.evaluation import fit as fitting
 from dtree_core.evaluation import weaknesses
 from dtree_core.evaluation.fit import CrossValidation, train
 from dtree_core.evaluation.leaderboard import leaderboard
-from dtree_core.evaluation.study import Problem, make_study
 from dtree_core.selection.scores import SCORES
+from dtree_core.selection.study import Problem, make_study
 from dtree_ui.algorithms import cart
 from dtree_ui.examples import EXAMPLES
 from dtree_ui.upload.choice import Source, choose

@@ -13,7 +13,7 @@ from dtree_core import C45Classifier, CARTClassifier, DataError, editing
 from dtree_core.algorithms.cart import grow_cart
 from dtree_core.estimators.base import encode_for, fit_model
 from dtree_core.evaluation.explanation import nearest_changes, steps_of
-from dtree_core.evaluation.segments import leaves_table, rival_splits
+from dtree_core.evaluation.segments import candidate_splits, leaves_table
 from dtree_core.export.saved import from_json, to_json
 from dtree_core.models.wording import condition_text
 from dtree_core.pruning.same_answer import merge_same_answers
@@ -62,8 +62,8 @@ def test_groups_by_hand_leave_a_branch_for_the_rest():
 
 def test_rivals_say_that_two_columns_tie():
     X = pd.DataFrame({"a": [1, 2, 3, 4], "c": [1, 2, 1, 2], "b": [10, 20, 30, 40]})
-    rivals = rival_splits(encode_for(CARTClassifier(), X, list("AABB")), "gini")
-    assert [(r.split.feature, r.gain, r.tied) for r in rivals] == [
+    candidates = candidate_splits(encode_for(CARTClassifier(), X, list("AABB")), "gini")
+    assert [(r.split.feature, r.gain, r.tied) for r in candidates] == [
         (0, 0.5, True),
         (2, 0.5, True),
         (1, 0, False),

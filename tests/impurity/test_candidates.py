@@ -25,11 +25,11 @@ def hiring():
 
 
 def test_the_hiring_figures(hiring):
-    verdicts = candidates_of(hiring, hiring.schema.names.index("Interned")).verdicts
-    assert verdicts["gini"].impurities.tolist() == [[0.5, 0]]
-    assert verdicts["gini"].index[0] == pytest.approx(4 / 13)
-    assert verdicts["entropy"].gains[0] == pytest.approx(0.2751, abs=5e-5)
-    assert verdicts["misclassification"].gains[0] == 0
+    scores = candidates_of(hiring, hiring.schema.names.index("Interned")).scores
+    assert scores["gini"].impurities.tolist() == [[0.5, 0]]
+    assert scores["gini"].index[0] == pytest.approx(4 / 13)
+    assert scores["entropy"].gains[0] == pytest.approx(0.2751, abs=5e-5)
+    assert scores["misclassification"].gains[0] == 0
 
 
 def test_the_criteria_disagree_on_the_best_hiring_column(hiring):
@@ -48,23 +48,23 @@ def test_every_candidate_is_scored_as_its_rows_say_and_the_best_is_the_engines(t
     engine = column_gains(data)
     for feature in range(data.n_features):
         candidates = candidates_of(data, feature)
-        for name, verdicts in candidates.verdicts.items():
+        for name, scores in candidates.scores.items():
             for i in range(len(candidates)):
                 risks = [risk(name, side.y, side.weights) for side in candidates.sides(i, name)]
-                assert verdicts.index[i] == pytest.approx(sum(risks) / w.sum(), abs=1e-9)
+                assert scores.index[i] == pytest.approx(sum(risks) / w.sum(), abs=1e-9)
             if name != "absolute_error" or candidates.members is None:
                 gain = engine[name][feature]
                 if name == "squared_error":  # From a fall in RMSE back to one in variance.
-                    gain = verdicts.parent - (verdicts.parent**0.5 - gain) ** 2
-                assert verdicts.gains.max() == pytest.approx(gain, abs=1e-8)
+                    gain = scores.parent - (scores.parent**0.5 - gain) ** 2
+                assert scores.gains.max() == pytest.approx(gain, abs=1e-8)
 
 
 def test_with_many_levels_the_groupings_still_hold_each_best():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"level": rng.choice(list("abcdefghij"), 200)})
     data = encode_dataset(X, rng.integers(0, 4, 200), Task.CLASSIFICATION)
-    for name, verdicts in candidates_of(data, 0).verdicts.items():
-        assert verdicts.gains.max() == pytest.approx(column_gains(data)[name][0])
+    for name, scores in candidates_of(data, 0).scores.items():
+        assert scores.gains.max() == pytest.approx(column_gains(data)[name][0])
 
 
 def test_many_classes_need_no_table_of_rows_by_classes():
@@ -74,10 +74,10 @@ def test_many_classes_need_no_table_of_rows_by_classes():
     data = encode_dataset(X, y, Task.CLASSIFICATION, weights)
     candidates, peak = with_peak_bytes(lambda: candidates_of(data, 0))
     assert peak < 8 * n_rows * n_classes / 2
-    for name, verdicts in candidates.verdicts.items():
+    for name, scores in candidates.scores.items():
         for i in (*range(0, len(candidates), 1500), len(candidates) - 1):
             risks = [risk(name, side.y, side.weights) for side in candidates.sides(i, name)]
-            assert verdicts.weights[i] * verdicts.impurities[i] == pytest.approx(risks)
+            assert scores.weights[i] * scores.impurities[i] == pytest.approx(risks)
 
 
 @pytest.mark.parametrize("table", ["hiring", "weather_nominal", "weather_numeric"])
@@ -85,9 +85,9 @@ def test_every_root_split_matches_the_frozen_arithmetic(shared, table):
     splits = frozen_runs(shared, "root_splits", "small_tables")["runs"][table]["splits"]
     data = encode_dataset(*reference_table(shared, table), Task.CLASSIFICATION)
     for feature, column in enumerate(data.schema.names):
-        for name, verdicts in candidates_of(data, feature).verdicts.items():
+        for name, scores in candidates_of(data, feature).scores.items():
             expected = [split[name] for split in splits if split["feature"] == column]
-            assert sorted(verdicts.index) == pytest.approx(sorted(expected))
+            assert sorted(scores.index) == pytest.approx(sorted(expected))
 
 
 def test_ranges_follow_the_number_of_classes():

@@ -10,8 +10,8 @@ import pytest
 
 from dtree_core.evaluation.fit import CrossValidation, Fit, baseline_fold_scores, train
 from dtree_core.selection.scores import SCORES
-from dtree_ui.charts.compare import score_against_size
 from dtree_ui.text import score_text
+from dtree_ui.widgets.charts.compare import score_against_size
 from tests.ui.driver import App
 
 ACCURACY = SCORES["accuracy"]

@@ -3,7 +3,7 @@
 import pytest
 
 from dtree_core.evaluation import curves
-from dtree_ui import compare
+from dtree_ui.compare import board as compare
 from tests.ui.driver import App
 
 

@@ -11,7 +11,7 @@ from dtree_core import C50Classifier, CARTClassifier, MARSRegressor
 from dtree_core.data.reading.new_rows import read_new_rows
 from dtree_core.evaluation.batch import predict_batch
 from dtree_core.evaluation.explanation import column_contributions
-from dtree_ui.charts.mars import contributions
+from dtree_ui.widgets.charts.mars import contributions
 from tests.ui.driver import App
 
 rng = np.random.default_rng(0)

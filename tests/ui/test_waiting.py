@@ -9,7 +9,7 @@ import pytest
 from dtree_core.evaluation import explanation
 from dtree_ui.export import forms
 from dtree_ui.learn import hiring, lessons, overview
-from dtree_ui.views import overviews
+from dtree_ui.tree import overviews
 from tests.ui.driver import App
 
 
@@ -21,7 +21,7 @@ from tests.ui.driver import App
         ("export", ("Form", "Report"), forms, "make_report"),
         ("export", ("Form", "Saved model"), forms, "to_json"),
         ("learn", None, hiring, "grow_cart"),
-        ("learn", ("Lesson", "2. Grow one"), lessons, "rival_splits"),
+        ("learn", ("Lesson", "2. Grow one"), lessons, "candidate_splits"),
         ("learn", ("Lesson", "3. Prune it"), lessons, "closing_alphas"),
         ("learn", ("Lesson", "5. Strengths and weaknesses"), overview, "grow_cart"),
     ],

@@ -2,7 +2,7 @@
 
 from dtree_core.evaluation import explanation
 from dtree_core.export.palette import class_colours
-from dtree_ui.charts import style
+from dtree_ui.widgets.charts import style
 from tests.ui.driver import App
 
 

@@ -26,7 +26,7 @@ def fit_c50(
     winnow: bool = False,
     costs: np.ndarray | None = None,
 ) -> Model:
-    data = data.weighing()
+    data = data.without_zero_weights()
     factors = _class_factors(data, costs)
     everything = np.ones(data.n_features, dtype=bool)
     global_pruning &= costs is None

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from dtree_core.algorithms.c50.subsets import best_subsets
-from dtree_core.algorithms.multiway.draft import Test
-from dtree_core.algorithms.multiway.growth import Site, worth_averaging
+from dtree_core.algorithms.multiway.growth import ScannedNode, worth_averaging
+from dtree_core.algorithms.multiway.mutable_tree import Test
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import Kind
 
@@ -38,19 +38,21 @@ class Chooser:
     def _averaged(self) -> np.ndarray:
         return worth_averaging(self.data) | self.subsets
 
-    def __call__(self, site: Site) -> Test | None:
-        most_leaves = np.floor(self.leaves_per_row * site.weight + 0.5)
+    def __call__(self, scanned: ScannedNode) -> Test | None:
+        most_leaves = np.floor(self.leaves_per_row * scanned.weight + 0.5)
         if most_leaves < 2:
             return None
-        scan, grouped = site.scan, {}
+        scan, grouped = scanned.scan, {}
         # A threshold pays for the cuts that there were, or that its gap leaves room for.
         room = np.divide(
             scan.span, scan.high - scan.low, out=np.ones(len(scan.gain)), where=scan.n_cuts > 0
         )
-        gains = scan.gain - np.log2(np.maximum(np.minimum(scan.n_cuts, room), 1)) / site.weight
+        gains = scan.gain - np.log2(np.maximum(np.minimum(scan.n_cuts, room), 1)) / scanned.weight
         n_branches = np.maximum(self._n_levels, 2) + 1
         for feature in self._grouped:
-            found = best_subsets(_level_table(site, feature), site.weight, float(self.min_cases))
+            found = best_subsets(
+                _level_table(scanned, feature), scanned.weight, float(self.min_cases)
+            )
             gains[feature], scan.split_information[feature], grouped[feature] = found
             n_branches[feature] = found[2].max() + 1
         too_wide = (self._n_levels > 2) & (n_branches > most_leaves + 1)
@@ -61,7 +63,7 @@ class Chooser:
 
         best, best_ratio = -1, -LEAST_GAIN
         for feature in np.flatnonzero(
-            competing & (gains >= self._bar(counted, site.weight))
+            competing & (gains >= self._bar(counted, scanned.weight))
         ).tolist():
             ratio = gains[feature] / scan.split_information[feature]
             simpler = (n_branches[feature], -gains[feature]) < (
@@ -72,7 +74,7 @@ class Chooser:
                 best, best_ratio = feature, ratio
         if best < 0:
             return None
-        return Test(best, branch_of=grouped[best]) if best in grouped else site.plain_test(best)
+        return Test(best, branch_of=grouped[best]) if best in grouped else scanned.plain_test(best)
 
     def _bar(self, gains: np.ndarray, weight: float) -> float:
         """The average gain on a small table; on a large one, the cost of naming a column."""
@@ -81,8 +83,8 @@ class Chooser:
         return 0.999 * bar * self.filters_gain
 
 
-def _level_table(site: Site, feature: int) -> np.ndarray:
-    data, (index, weights) = site.data, site.rows
+def _level_table(scanned: ScannedNode, feature: int) -> np.ndarray:
+    data, (index, weights) = scanned.data, scanned.rows
     values, n_levels = data.columns[feature, index], len(data.schema.features[feature].levels)
     cells = np.where(np.isnan(values), n_levels, values).astype(np.int64) * data.n_classes
     table = np.bincount(cells + data.y[index], weights, (n_levels + 1) * data.n_classes)

@@ -122,20 +122,22 @@ def _added_errors(
     # A class's standing orders it by votes, then by position.
     standing, added = np.empty(n_classes, np.int64), np.zeros(len(answers))
     for row in rows:
-        rival = runner_up = n_classes - 1  # What no votes at all amount to.
+        best_other = runner_up = n_classes - 1  # What no votes at all amount to.
         for k in range(n_classes):
             standing[k] = tally[row, k] * n_classes + n_classes - 1 - k
             if k != y[row]:
-                runner_up = max(runner_up, min(standing[k], rival))
-                rival = max(rival, standing[k])
-        was_right = standing[y[row]] > rival
+                runner_up = max(runner_up, min(standing[k], best_other))
+                best_other = max(best_other, standing[k])
+        was_right = standing[y[row]] > best_other
         for i in range(starts[row], starts[row + 1]):
             rule = covering[i]
             k, change = answers[rule], changes[rule] * n_classes
-            own, against = standing[y[row]], rival
+            own, against = standing[y[row]], best_other
             if k == y[row]:
                 own += change
             else:
-                against = max(runner_up if standing[k] == rival else rival, standing[k] + change)
+                against = max(
+                    runner_up if standing[k] == best_other else best_other, standing[k] + change
+                )
             added[rule] += weights[row] * (int(was_right) - int(own > against))
     return added

@@ -5,8 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dtree_core.algorithms.c50.choice import Chooser
-from dtree_core.algorithms.multiway.draft import FEATURE, FIRST_LEVEL, Draft, Rows, Steps, run
-from dtree_core.algorithms.multiway.growth import Grower, Habits
+from dtree_core.algorithms.multiway.growth import Grower, GrowthRules
+from dtree_core.algorithms.multiway.mutable_tree import (
+    FEATURE,
+    FIRST_LEVEL,
+    MutableTree,
+    Rows,
+    Steps,
+    run,
+)
 from dtree_core.algorithms.multiway.raising import Pruner
 from dtree_core.compiled import kernel
 from dtree_core.data.dataset import Dataset
@@ -45,16 +52,16 @@ def grow_tree(data: Dataset, settings: Settings) -> Tree:
         weighted, min_cases, settings.subsets, settings.allowed, settings.filters_gain,
         settings.leaves_per_row,
     )  # fmt: skip
-    habits = Habits(
+    growth_rules = GrowthRules(
         choose, min_cases, purity=0.999, least_branch=EMPTY,
         collapses=lambda below, own: below >= 0.999 * own,
     )  # fmt: skip
-    draft = Draft(weighted, factors)
-    grower = Grower(draft, habits)
-    run(grower.grow(0, draft.all_rows()))
+    growing = MutableTree(weighted, factors)
+    grower = Grower(growing, growth_rules)
+    run(grower.grow(0, growing.all_rows()))
     if settings.confidence is not None:
         _prune_locally(grower, settings.confidence, regrows=settings.leaves_per_row == np.inf)
-    tree = draft.finish(weighted)
+    tree = growing.finish(weighted)
     if settings.confidence is not None and settings.global_pruning:
         tree = _prune_globally(tree, weighted)
     tree = _tidied(tree, fuses_empty=settings.subsets)
@@ -75,30 +82,30 @@ def _tidied(tree: Tree, *, fuses_empty: bool) -> Tree:
 
 
 def _prune_locally(grower: Grower, confidence: float, *, regrows: bool) -> None:
-    draft = grower.draft
+    tree = grower.tree
     deviate = float(np.interp(confidence, _CONFIDENCES, _DEVIATES))
-    pessimism = (float(confidence), deviate, 0.67, float(grower.habits.min_cases))
-    plain = Pruner(draft, pessimism, _heaviest_branch)
+    bound = (float(confidence), deviate, 0.67, float(grower.growth_rules.min_cases))
+    plain = Pruner(tree, bound, _heaviest_branch)
 
     def regrow(node: int, rows: Rows, share: float) -> Steps:
         """A raised test that meets many new rows keeps nothing of what was grown below it."""
         if share >= 0.95:
             yield pruner.prune(node, rows)
             return
-        for child, part in zip(draft.children(node), draft.divide(node, rows), strict=True):
+        for child, part in zip(tree.children(node), tree.divide(node, rows), strict=True):
             yield grower.grow(child, part)
         yield plain.prune(node, rows)
 
     pruner = replace(plain, after_raising=regrow) if regrows else plain
-    run(pruner.prune(0, draft.all_rows()))
+    run(pruner.prune(0, tree.all_rows()))
 
 
-def _heaviest_branch(draft: Draft, node: int) -> int | None:
-    links, best, least = draft.links, None, 0.1 * draft.counts[node].sum()
-    for child in draft.children(node):
+def _heaviest_branch(tree: MutableTree, node: int) -> int | None:
+    links, best, least = tree.links, None, 0.1 * tree.counts[node].sum()
+    for child in tree.children(node):
         same_number = links[node, FIRST_LEVEL] < 0 and links[child, FEATURE] == links[node, FEATURE]
-        if draft.children(child) and not same_number:
-            weight = draft.counts[child].sum()
+        if tree.children(child) and not same_number:
+            weight = tree.counts[child].sum()
             if weight > least or (best is None and weight == least):
                 best, least = child, weight
     return best

@@ -38,7 +38,7 @@ def grow_cart(
     min_impurity_decrease: float = 0.0,
 ) -> Tree:
     """An unpruned tree. The limits are scikit-learn's; a row of weight 0 counts as absent."""
-    data = data.weighing()
+    data = data.without_zero_weights()
     n_rows = data.n_rows
     target, gain_scale = _target(data, criterion, min_weight_fraction_leaf)
     limits = Limits(

@@ -42,7 +42,7 @@ class _Grouping:
 
 
 def grow_chaid(data: Dataset, limits: Limits) -> Tree:
-    data = data.weighing()
+    data = data.without_zero_weights()
     binned = bin_columns(data, N_BINS)
     splits: list[Split | None] = []
     stops, tests = [], []

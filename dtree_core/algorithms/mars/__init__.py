@@ -19,7 +19,7 @@ class MarsPath:
     """Both passes, run once. Any size can then be had without another search."""
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
-        self.data = data = data.weighing()
+        self.data = data = data.without_zero_weights()
         self.design, self._weights = design_of(data), data.weights / data.weights.mean()
         responses = np.arange(data.n_classes == 2, data.n_classes)
         self._targets = data.y[:, None] == responses if data.n_classes else data.y[:, None]

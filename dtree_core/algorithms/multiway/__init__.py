@@ -1,4 +1,4 @@
 """What ID3, C4.5 and C5.0 share: entropy scans, fractional rows, and pruning with raising.
 
-Their trees change shape while they are pruned, so they are built as a `Draft`.
+Their trees change shape while they are pruned, so they are built as a `MutableTree`.
 """

@@ -1,4 +1,4 @@
-"""Growing a draft, with the choice of each test left to the algorithm."""
+"""Growing a tree, with the choice of each test left to the algorithm."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import xlogy
 
-from dtree_core.algorithms.multiway.draft import Draft, Rows, Steps, Test, divide, parts_of
+from dtree_core.algorithms.multiway.mutable_tree import (
+    MutableTree,
+    Rows,
+    Steps,
+    Test,
+    divide,
+    parts_of,
+)
 from dtree_core.algorithms.multiway.scans import TOLERANCE, Scan, scan_columns
 from dtree_core.compiled import kernel
 from dtree_core.data.dataset import Dataset
@@ -19,7 +26,7 @@ MOST_EMPTY_BRANCHES = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class ScannedNode:
     """A node that is ready to be split."""
 
     data: Dataset
@@ -43,10 +50,10 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Habits:
+class GrowthRules:
     """What an algorithm decides for itself."""
 
-    choose: Callable[[Site], Test | None]
+    choose: Callable[[ScannedNode], Test | None]
     min_cases: float = 0.0
     #: A node is pure when one class holds this share of it.
     purity: float = 1.0
@@ -58,9 +65,9 @@ class Habits:
 
 
 class Grower:
-    def __init__(self, draft: Draft, habits: Habits) -> None:
-        data = draft.data
-        self.draft, self.habits = draft, habits
+    def __init__(self, tree: MutableTree, growth_rules: GrowthRules) -> None:
+        data = tree.data
+        self.tree, self.growth_rules = tree, growth_rules
         self._nominal = np.array([column.kind is Kind.NOMINAL for column in data.schema.features])
         self._weight_of = np.empty(data.n_rows)
         self._branch_of = np.empty(data.n_rows, dtype=np.int64)
@@ -69,7 +76,7 @@ class Grower:
 
     def grow(self, node: int, rows: Rows) -> Steps:
         """Replace whatever is below a node."""
-        data = self.draft.data
+        data = self.tree.data
         if len(rows.positions) > data.n_rows // 2:
             order = data.order() >> 1
             if len(rows.positions) < data.n_rows:
@@ -82,43 +89,43 @@ class Grower:
         return self._grow(node, rows, order, 0)
 
     def _grow(self, node: int, rows: Rows, order: np.ndarray, depth: int) -> Steps:
-        draft, habits = self.draft, self.habits
-        counts = draft.count(node, rows).tolist()
+        tree, growth_rules = self.tree, self.growth_rules
+        counts = tree.count(node, rows).tolist()
         weight, own_errors = sum(counts), sum(counts) - max(counts)
-        draft.errors[node] = own_errors
-        if weight <= habits.least_branch:
-            return draft.close(node, Stop.EMPTY)
-        if max(counts) >= weight * (habits.purity - 1e-12):
-            return draft.close(node, Stop.PURE)
-        if weight < 2 * habits.min_cases - TOLERANCE:
-            return draft.close(node, Stop.TOO_FEW_ROWS)
-        if depth >= habits.max_depth:
-            return draft.close(node, Stop.MAX_DEPTH)
-        if not (test := habits.choose(self._site(node, rows, order, weight))):
-            return draft.close(node, Stop.SMALL_GAIN)
+        tree.errors[node] = own_errors
+        if weight <= growth_rules.least_branch:
+            return tree.close(node, Stop.EMPTY)
+        if max(counts) >= weight * (growth_rules.purity - 1e-12):
+            return tree.close(node, Stop.PURE)
+        if weight < 2 * growth_rules.min_cases - TOLERANCE:
+            return tree.close(node, Stop.TOO_FEW_ROWS)
+        if depth >= growth_rules.max_depth:
+            return tree.close(node, Stop.MAX_DEPTH)
+        if not (test := growth_rules.choose(self._scanned(node, rows, order, weight))):
+            return tree.close(node, Stop.SMALL_GAIN)
 
-        draft.open(node, test)
+        tree.open(node, test)
         parts = self._divide(node, rows, order)
         del order  # A deep tree would otherwise hold one for each level.
-        children = draft.children(node)
+        children = tree.children(node)
         for child in children:
             yield self._grow(child, *parts.pop(), depth + 1)
-        below = draft.errors[children.start : children.stop].sum()
-        if habits.collapses(below, own_errors):
-            return draft.close(node, Stop.PRUNED)
-        draft.errors[node] = below
+        below = tree.errors[children.start : children.stop].sum()
+        if growth_rules.collapses(below, own_errors):
+            return tree.close(node, Stop.PRUNED)
+        tree.errors[node] = below
 
-    def _site(self, node: int, rows: Rows, order: np.ndarray, weight: float) -> Site:
-        data, min_cases = self.draft.data, float(self.habits.min_cases)
+    def _scanned(self, node: int, rows: Rows, order: np.ndarray, weight: float) -> ScannedNode:
+        data, min_cases = self.tree.data, float(self.growth_rules.min_cases)
         found = scan_columns(
-            order, data.columns, self._nominal, data.y, *rows, self.draft.counts[node], min_cases,
+            order, data.columns, self._nominal, data.y, *rows, self.tree.counts[node], min_cases,
             self._weight_of, self._n_log_n,
         )  # fmt: skip
-        return Site(data, rows, weight, Scan(*found))
+        return ScannedNode(data, rows, weight, Scan(*found))
 
     def _divide(self, node: int, rows: Rows, order: np.ndarray) -> list[tuple[Rows, np.ndarray]]:
         """Each branch's rows and their order, the last branch first."""
-        starts, index, weights, branches = divide(*self.draft.shape(), node, *rows)
+        starts, index, weights, branches = divide(*self.tree.shape(), node, *rows)
         self._branch_of[rows.positions] = branches
         flat, n_features = _divide_order(order, self._branch_of, starts), len(order)
         blocks = np.split(flat, starts[1:-1] * n_features)

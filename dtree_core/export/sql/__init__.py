@@ -81,7 +81,7 @@ class _Query:
         writer, labels = self.writer, [self._label(label) for label in model.schema.classes]
         if any(label.startswith("'") for label in labels):
             labels = list(map(quoted_text, model.schema.class_names))
-        if isinstance(model, Tree) and not model.blends:
+        if isinstance(model, Tree) and not model.splits_fractionally:
             answers = model.node_answers
             return as_case(
                 model, writer, lambda n: labels[answers[n]] if labels else writer.number(answers[n])
@@ -180,7 +180,7 @@ def _check_size(model: Model, sql: str, n_working: int, dialect: Dialect) -> Non
     names = model.schema.names
     if dialect.ignores_case and len({name.lower() for name in names}) < len(names):
         raise DataError(f"{dialect.name} cannot tell names apart by their case. Rename a column.")
-    trees = [tree for tree in trees_of(model) if tree.blends]
+    trees = [tree for tree in trees_of(model) if tree.splits_fractionally]
     if (depth := max((tree.depth for tree in trees), default=0)) > dialect.deepest:
         raise _too_large(
             dialect, f"it is {depth:,} levels deep, and the limit is {dialect.deepest}"

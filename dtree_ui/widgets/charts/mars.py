@@ -7,9 +7,9 @@ from dtree_core.data.schema import Column
 from dtree_core.evaluation.effects import knots_of
 from dtree_core.models.mars import Mars
 from dtree_core.models.wording import number_text
-from dtree_ui.charts.regions import VALUE_SCALE
-from dtree_ui.charts.style import ACCENT, SECOND, THIRD, figure, named_ticks, on_axis
 from dtree_ui.text import plotly_text
+from dtree_ui.widgets.charts.regions import VALUE_SCALE
+from dtree_ui.widgets.charts.style import ACCENT, SECOND, THIRD, figure, named_ticks, on_axis
 
 
 def _placed(column: Column, steps: np.ndarray) -> tuple[np.ndarray, dict]:

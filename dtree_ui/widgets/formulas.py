@@ -19,11 +19,11 @@ def figure_text(value: float, criterion: str) -> str:
 
 def worked_lines(candidates: Candidates, candidate: int, criterion: str) -> list[str]:
     """Each side's impurity, their weighted index, and the gain."""
-    verdicts = candidates.verdicts[criterion]
-    weights = verdicts.weights[candidate]
+    scores = candidates.scores[criterion]
+    weights = scores.weights[candidate]
     parent, index, *sides = shown_impurity(
         criterion,
-        np.array([verdicts.parent, verdicts.index[candidate], *verdicts.impurities[candidate]]),
+        np.array([scores.parent, scores.index[candidate], *scores.impurities[candidate]]),
     )
 
     def figure(value: float) -> str:
@@ -41,7 +41,7 @@ def worked_lines(candidates: Candidates, candidate: int, criterion: str) -> list
         for weight, value in zip(weights, sides, strict=True)
     )
     name = _INDEX_NAMES.get(criterion, "Weighted error")
-    gain = parent - index if verdicts.gains[candidate] else 0.0
+    gain = parent - index if scores.gains[candidate] else 0.0
     fall = f"{figure(parent)} − {figure(index)} = {figure(gain)}"
     return [
         *lines,

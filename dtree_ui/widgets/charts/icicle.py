@@ -8,8 +8,8 @@ from dtree_core.export.cards import Cards
 from dtree_core.models.conditions import edge_condition
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import answer_text, condition_text
-from dtree_ui.charts.style import figure, pale
 from dtree_ui.text import plotly_text
+from dtree_ui.widgets.charts.style import figure, pale
 
 #: The largest nodes. The rest would be under a pixel wide.
 MOST_BOXES = 1500

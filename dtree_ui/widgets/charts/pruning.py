@@ -5,7 +5,15 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dtree_core.selection.scores import Score
-from dtree_ui.charts.style import ACCENT, GREY, SECOND, THIRD, faded, figure, with_score_axis
+from dtree_ui.widgets.charts.style import (
+    ACCENT,
+    GREY,
+    SECOND,
+    THIRD,
+    faded,
+    figure,
+    with_score_axis,
+)
 
 #: Smaller values stand for "just above zero".
 NEARLY_ZERO = 1e-300

@@ -6,9 +6,9 @@ import streamlit as st
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Tree
-from dtree_ui import jobs
-from dtree_ui.tree_view import assets
-from dtree_ui.tree_view.scene import Marks, Scene
+from dtree_ui.session import jobs
+from dtree_ui.widgets.tree_view import assets
+from dtree_ui.widgets.tree_view.scene import Marks, Scene
 
 __all__ = ["Marks", "show_tree"]
 

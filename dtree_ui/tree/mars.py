@@ -11,11 +11,11 @@ from dtree_core.export.rules import rules_table
 from dtree_core.models.equation import equation_lines, response_text
 from dtree_core.models.mars import Mars
 from dtree_core.models.wording import size_text
-from dtree_ui import jobs, state
-from dtree_ui.charts import mars as charts
-from dtree_ui.charts.scores import importance
-from dtree_ui.charts.style import show_chart
-from dtree_ui.tables import number_column, show_table
+from dtree_ui.session import jobs, state
+from dtree_ui.widgets.charts import mars as charts
+from dtree_ui.widgets.charts.scores import importance
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.tables import number_column, show_table
 
 MOST_CURVES = 12
 

@@ -15,7 +15,7 @@ from dtree_core.models.split import BLANK, Split
 from dtree_core.models.tree import Stop, Tree, routes_of
 from dtree_core.work import checkpoint
 
-#: The columns of `Draft.links`. A leaf has no children, and a threshold has -1 for its levels.
+#: The columns of `links`. A leaf has no children, and a threshold has -1 for its levels.
 FEATURE, FIRST_CHILD, N_CHILDREN, FIRST_LEVEL = range(4)
 
 Shape = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
@@ -54,7 +54,7 @@ def run(first: Steps) -> None:
             checkpoint()
 
 
-class Draft:
+class MutableTree:
     def __init__(self, data: Dataset, class_factors: np.ndarray | None = None) -> None:
         """`class_factors` are already in the rows' weights. Blanks are shared out without them."""
         self.data = data

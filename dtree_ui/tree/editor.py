@@ -14,18 +14,20 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import DAY, SECOND, Kind
 from dtree_core.estimators.base import fit_model
 from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.segments import Rival
+from dtree_core.evaluation.segments import CandidateSplit
 from dtree_core.models.measuring import as_trained
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import number_text, split_text
-from dtree_ui import jobs, state
+from dtree_ui.session import jobs, state
 from dtree_ui.text import md
 
 MOST_GROUPS = 4
 
 
-def show_editor(fit: Fit, tree: Tree, node: int, rows: Dataset, rivals: list[Rival]) -> None:
+def show_editor(
+    fit: Fit, tree: Tree, node: int, rows: Dataset, candidates: list[CandidateSplit]
+) -> None:
     data = as_trained(tree, fit.study.train)
     key = state.key(f"edit_{state.workspace().revision}_{node}")
 
@@ -52,7 +54,7 @@ def show_editor(fit: Fit, tree: Tree, node: int, rows: Dataset, rivals: list[Riv
 
     ways = ["A ranked split", "My own split"]
     if st.radio("Split on", ways, horizontal=True, label_visibility="collapsed") == ways[0]:
-        make_split = _ask_rival(rivals, rows, key)
+        make_split = _ask_candidate(candidates, rows, key)
     else:
         make_split = _ask_own(rows, key)
     if st.button("Split here", type="primary", disabled=not make_split) and make_split:
@@ -75,10 +77,16 @@ def _grow(fit: Fit, depth: int, rows: Dataset) -> Any:
     )
 
 
-def _ask_rival(rivals: list[Rival], rows: Dataset, key: str) -> Callable[[], Split] | None:
-    labels = [f"{split_text(r.split, rows.schema)} (gain {number_text(r.gain)})" for r in rivals]
-    chosen = st.selectbox("Split", range(len(rivals)), 0, labels.__getitem__, key=f"{key}_rival")
-    return (lambda: rivals[chosen].split) if rivals else None
+def _ask_candidate(
+    candidates: list[CandidateSplit], rows: Dataset, key: str
+) -> Callable[[], Split] | None:
+    labels = [
+        f"{split_text(r.split, rows.schema)} (gain {number_text(r.gain)})" for r in candidates
+    ]
+    chosen = st.selectbox(
+        "Split", range(len(candidates)), 0, labels.__getitem__, key=f"{key}_candidate"
+    )
+    return (lambda: candidates[chosen].split) if candidates else None
 
 
 def _ask_own(rows: Dataset, key: str) -> Callable[[], Split] | None:

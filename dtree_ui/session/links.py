@@ -13,7 +13,7 @@ from dtree_ui.upload.choice import Choice, Source, choose
 
 if TYPE_CHECKING:
     from dtree_core.estimators.base import Estimator
-    from dtree_ui.state import Workspace
+    from dtree_ui.session.state import Workspace
 
 
 def query_of(space: "Workspace") -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The panel beside the tree: one node's rule, figures, rivals and rows."""
+"""The panel beside the tree: one node's rule, figures, candidates and rows."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.phrases import count_text, counted, joined
 from dtree_core.estimators.cart import CART
 from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.segments import Rival, rival_splits
+from dtree_core.evaluation.segments import CandidateSplit, candidate_splits
 from dtree_core.export.cards import Cards
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.impurity import CRITERION_NAMES
@@ -18,14 +18,14 @@ from dtree_core.models.conditions import path_conditions
 from dtree_core.models.measuring import as_trained, measure
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Nodes, Tree
-from dtree_ui import jobs, state
 from dtree_ui.algorithms import algorithm_of
-from dtree_ui.inspector.editor import show_editor
 from dtree_ui.navigation import link
-from dtree_ui.tables import WRAPPING_ROWS, number_column, show_table
+from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence
+from dtree_ui.tree.editor import show_editor
+from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, show_table
 
-SHOWN_RIVALS, SHOWN_ROWS = 8, 500
+SHOWN_CANDIDATES, SHOWN_ROWS = 8, 500
 
 
 def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) -> None:
@@ -50,18 +50,18 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
         elif name == "Rows":
             _show_rows(tree, node, fit)
         else:
-            work = partial(_rows_and_rivals, tree, node, fit)
-            rows, rivals = jobs.compute("rivals", (fit, node), work, "Trying each column")
+            work = partial(_rows_and_candidates, tree, node, fit)
+            rows, candidates = jobs.compute("candidates", (fit, node), work, "Trying each column")
             if name == "Splits":
-                _show_rivals(tree, node, rivals, fit)
+                _show_candidates(tree, node, candidates, fit)
             else:
-                show_editor(fit, tree, node, rows, rivals[:SHOWN_RIVALS])
+                show_editor(fit, tree, node, rows, candidates[:SHOWN_CANDIDATES])
 
 
-def _rows_and_rivals(tree: Tree, node: int, fit: Fit) -> tuple[Dataset, list[Rival]]:
+def _rows_and_candidates(tree: Tree, node: int, fit: Fit) -> tuple[Dataset, list[CandidateSplit]]:
     rows = rows_at(tree, node, as_trained(tree, fit.study.train))
     min_leaf = fit.estimator.get_params().get("min_samples_leaf", 1)
-    return rows, rival_splits(rows, tree.criterion, min_leaf)
+    return rows, candidate_splits(rows, tree.criterion, min_leaf)
 
 
 def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
@@ -100,23 +100,27 @@ def _figures(tree: Tree, node: int, sources: dict[str, Nodes]) -> pd.DataFrame:
     return frame[(frame[list(sources)] != "0").any(axis=1) | (len(names) <= 4) | (frame.index == 0)]
 
 
-def _show_rivals(tree: Tree, node: int, rivals: list[Rival], fit: Fit) -> None:
-    if not rivals:
+def _show_candidates(tree: Tree, node: int, candidates: list[CandidateSplit], fit: Fit) -> None:
+    if not candidates:
         st.text("No column can split this node: its rows agree, or are too few or too alike.")
         return
     names, is_cart = tree.schema.names, isinstance(fit.estimator, CART)
-    if tied := [names[rival.split.feature] for rival in rivals if rival.tied]:
-        won = is_cart and tree.routes.feature[node] == rivals[0].split.feature
+    if tied := [names[candidate.split.feature] for candidate in candidates if candidate.tied]:
+        won = is_cart and tree.routes.feature[node] == candidates[0].split.feature
         text = f"{joined(tied, 'and', most=5)} tie for the best gain."
         st.text(text + " The first one wins." * bool(won and not fit.is_edited))
     marks = [
-        "used" if rival.split.feature == tree.routes.feature[node] else "ties" if rival.tied else ""
-        for rival in rivals
+        "used"
+        if candidate.split.feature == tree.routes.feature[node]
+        else "ties"
+        if candidate.tied
+        else ""
+        for candidate in candidates
     ]
     table = pd.DataFrame(
         {
-            "Split": [wording.split_text(rival.split, tree.schema) for rival in rivals],
-            "Gain": [rival.gain for rival in rivals],
+            "Split": [wording.split_text(candidate.split, tree.schema) for candidate in candidates],
+            "Gain": [candidate.gain for candidate in candidates],
             " ": marks,
         }
     )
@@ -126,7 +130,7 @@ def _show_rivals(tree: Tree, node: int, rivals: list[Rival], fit: Fit) -> None:
         "Gain": number_column("Gain"),
     }
     show_table(
-        table.head(SHOWN_RIVALS),
+        table.head(SHOWN_CANDIDATES),
         columns,
         row_height=WRAPPING_ROWS,
         height=min(340, 38 + WRAPPING_ROWS * len(table)),

@@ -10,18 +10,18 @@ from dtree_core.errors import Cancelled
 from dtree_core.estimators.base import Estimator
 from dtree_core.evaluation.fit import Fit, baseline_fold_scores, beats, train
 from dtree_core.evaluation.leaderboard import leaderboard
-from dtree_core.evaluation.study import Study
 from dtree_core.evaluation.weaknesses import rare_class
 from dtree_core.models.wording import size_text
 from dtree_core.selection.scores import Score
-from dtree_ui import jobs, state
+from dtree_core.selection.study import Study
 from dtree_ui.algorithms import ALGORITHMS, title_of
-from dtree_ui.charts.compare import score_against_size
-from dtree_ui.charts.style import show_chart
-from dtree_ui.controls import unless_edited
-from dtree_ui.tables import score_column, show_table
+from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, md, score_text
 from dtree_ui.train.warnings import imbalance_text
+from dtree_ui.widgets.charts.compare import score_against_size
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.controls import unless_edited
+from dtree_ui.widgets.tables import score_column, show_table
 
 
 @dataclass

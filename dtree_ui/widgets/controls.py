@@ -10,7 +10,7 @@ import streamlit as st
 from dtree_core import DataError
 from dtree_core.export.saved import from_json
 from dtree_core.selection.scores import SCORES, Score, scores_for
-from dtree_ui import state
+from dtree_ui.session import state
 
 if TYPE_CHECKING:
     from dtree_core.evaluation.fit import Fit

@@ -15,11 +15,11 @@ import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.errors import Cancelled
-from dtree_core.evaluation.study import Problem, Study, make_study
 from dtree_core.models.model import Model
-from dtree_ui import jobs, links
+from dtree_core.selection.study import Problem, Study, make_study
 from dtree_ui.examples import DEFAULT_EXAMPLE
 from dtree_ui.launcher import START_FILE
+from dtree_ui.session import jobs, links
 from dtree_ui.text import md
 from dtree_ui.upload.choice import Choice, Source, choose
 

@@ -4,8 +4,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dtree_core.export.palette import class_colours
-from dtree_ui.charts.style import ACCENT, GREY, faded, figure, named_ticks, sample_of
 from dtree_ui.text import plotly_text
+from dtree_ui.widgets.charts.style import ACCENT, GREY, faded, figure, named_ticks, sample_of
 
 MOST_BARS = 15
 _GUIDE = {"color": GREY, "dash": "dot", "width": 1}

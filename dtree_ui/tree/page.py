@@ -10,9 +10,9 @@ from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
-from dtree_ui.views import ensemble, mars, rules, tree
+from dtree_ui.tree import ensemble, mars, rules, single
 
-_VIEWS: dict[type[Model], Any] = {Tree: tree, RuleSet: rules, Ensemble: ensemble, Mars: mars}
+_VIEWS: dict[type[Model], Any] = {Tree: single, RuleSet: rules, Ensemble: ensemble, Mars: mars}
 
 
 def show_in_full(model: Model, fit: Fit | None) -> None:

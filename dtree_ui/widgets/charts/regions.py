@@ -7,8 +7,8 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.evaluation.regions import axis_values, grid_rows
 from dtree_core.export.palette import class_colours, value_colour
 from dtree_core.models.model import Model
-from dtree_ui.charts.style import faded, figure, named_ticks, on_axis, sample_of
 from dtree_ui.text import plotly_text
+from dtree_ui.widgets.charts.style import faded, figure, named_ticks, on_axis, sample_of
 
 MOST_DOTS = 1200
 VALUE_SCALE = [value_colour(position) for position in (0, 0.5, 1)]

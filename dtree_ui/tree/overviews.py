@@ -14,11 +14,11 @@ from dtree_core.export.spreadsheet import to_csv
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import exact_text
-from dtree_ui import jobs, state
-from dtree_ui.charts.icicle import icicle
-from dtree_ui.charts.regions import regions
-from dtree_ui.charts.style import show_chart
-from dtree_ui.tables import WRAPPING_ROWS, number_column, share_column, show_table
+from dtree_ui.session import jobs, state
+from dtree_ui.widgets.charts.icicle import icicle
+from dtree_ui.widgets.charts.regions import regions
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, show_table
 
 MOST_LEAVES = 500
 

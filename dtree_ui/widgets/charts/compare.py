@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 from scipy.sparse.csgraph import connected_components
 
 from dtree_core.selection.scores import Score
-from dtree_ui.charts.style import ACCENT, GREY, LEAST_SPAN, THIRD, figure, with_score_axis
 from dtree_ui.text import plotly_text, score_text
+from dtree_ui.widgets.charts.style import ACCENT, GREY, LEAST_SPAN, THIRD, figure, with_score_axis
 
 #: Within these shares of the chart's width and height, one point hides another's number.
 NEAR = (0.02, 0.065)

@@ -14,11 +14,11 @@ from dtree_core.models.measuring import disagreements, measure
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text, why_leaf
 from dtree_core.selection.scores import score_for
-from dtree_ui import jobs, state
-from dtree_ui.inspector import show_inspector
+from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, score_text
-from dtree_ui.tree_view import Marks, show_tree
-from dtree_ui.views.overviews import show_overviews
+from dtree_ui.tree.inspector import show_inspector
+from dtree_ui.tree.overviews import show_overviews
+from dtree_ui.widgets.tree_view import Marks, show_tree
 
 HEIGHT = 590
 BLANKS_MAY_MOVE = " A row with a blank blends several leaves, so its answer may change."
@@ -140,7 +140,7 @@ def _offer_merging(tree: Tree, fit: Fit) -> None:
                 "Merging sibling leaves that give the same answer would leave "
                 f"{size_text(merged.model)}."
             )
-            + BLANKS_MAY_MOVE * tree.blends,
+            + BLANKS_MAY_MOVE * tree.splits_fractionally,
             on_click=state.set_fit,
             args=(merged,),
         )

@@ -10,9 +10,9 @@ from dtree_core.evaluation.fit import Fit
 from dtree_core.export.rules import rules_table
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.wording import size_text
-from dtree_ui import jobs
-from dtree_ui.tables import WRAPPING_ROWS, number_column, share_column, show_table
-from dtree_ui.views.overviews import show_regions
+from dtree_ui.session import jobs
+from dtree_ui.tree.overviews import show_regions
+from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, show_table
 
 
 def show_briefly(model: RuleSet, height: Any, rows: list[int] | None = None) -> None:

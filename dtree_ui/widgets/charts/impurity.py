@@ -17,7 +17,8 @@ from dtree_core.impurity import (
 )
 from dtree_core.models.wording import exact_text
 from dtree_core.selection.scores import Score, mean_and_se
-from dtree_ui.charts.style import (
+from dtree_ui.text import plotly_text
+from dtree_ui.widgets.charts.style import (
     ACCENT,
     GREY,
     SECOND,
@@ -29,7 +30,6 @@ from dtree_ui.charts.style import (
     sample_of,
     with_score_axis,
 )
-from dtree_ui.text import plotly_text
 
 _LINES = {
     "gini": {"color": ACCENT},
@@ -51,8 +51,8 @@ def cut_label(candidates: Candidates, candidate: int) -> str:
 
 
 def _shown_gains(candidates: Candidates, criterion: str) -> np.ndarray:
-    verdicts = candidates.verdicts[criterion]
-    return shown_gain(criterion, verdicts.parent, verdicts.gains)
+    scores = candidates.scores[criterion]
+    return shown_gain(criterion, scores.parent, scores.gains)
 
 
 def gains_over_histogram(candidates: Candidates, chosen: int) -> go.Figure:
@@ -64,9 +64,9 @@ def gains_over_histogram(candidates: Candidates, chosen: int) -> go.Figure:
     # The cut between known and blank stands at the far right.
     cuts = np.minimum(candidates.keys, np.nanmax(values))
     _add_histogram(chart, candidates.data, candidates.feature)
-    for name, verdicts in candidates.verdicts.items():
+    for name, scores in candidates.scores.items():
         gains = _shown_gains(candidates, name)
-        best = np.array([verdicts.best])[: int(gains.any())]
+        best = np.array([scores.best])[: int(gains.any())]
         shown = np.union1d(sample_of(len(cuts), 1500), best)
         common = {"yaxis": "y2", "name": _NAMES[name], "legendgroup": name}
         chart.add_scatter(
@@ -127,15 +127,15 @@ def _side_text(own: list[str], others: list[str]) -> str:
 
 def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) -> go.Figure:
     """Each grouping's gains, beside the classes of the rows that it sends left."""
-    data, first = candidates.data, next(iter(candidates.verdicts))
+    data, first = candidates.data, next(iter(candidates.scores))
     levels = np.array(data.schema.features[candidates.feature].levels, dtype=object)
-    order = np.argsort(-candidates.verdicts[first].gains, kind="stable")[:_MOST_GROUPINGS].tolist()
-    order = list(dict.fromkeys([*order, chosen, *(v.best for v in candidates.verdicts.values())]))
+    order = np.argsort(-candidates.scores[first].gains, kind="stable")[:_MOST_GROUPINGS].tolist()
+    order = list(dict.fromkeys([*order, chosen, *(v.best for v in candidates.scores.values())]))
     present = levels[candidates.keys.astype(int)]
     lefts = [_side_text(present[members[i]].tolist(), present[~members[i]].tolist()) for i in order]
     chart = figure("Gain (★ best)", "Left side", height=max(300, 80 + 22 * len(order)))
-    for name, verdicts in candidates.verdicts.items():
-        best = np.equal(order, verdicts.best) & verdicts.gains.any()
+    for name, scores in candidates.scores.items():
+        best = np.equal(order, scores.best) & scores.gains.any()
         marker = {"symbol": np.where(best, "star", "circle"), "size": np.where(best, 14, 8)}
         chart.add_scatter(
             x=_shown_gains(candidates, name)[order],

@@ -9,8 +9,8 @@ from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
-from dtree_ui import state
-from dtree_ui.views import rules, tree
+from dtree_ui.session import state
+from dtree_ui.tree import rules, single
 
 
 def early_stop_text(fit: Fit) -> str:
@@ -35,7 +35,7 @@ def show_briefly(model: Ensemble, height: int) -> None:
     st.caption(f"The first of {len(model.members)} trials")
     first = model.members[0]
     if isinstance(first, Tree):
-        tree.show_briefly(first, height - 30)
+        single.show_briefly(first, height - 30)
     elif isinstance(first, RuleSet):
         rules.show_briefly(first, height - 30)
 
@@ -64,6 +64,6 @@ def show_in_full(model: Ensemble, fit: Fit | None, bar: DeltaGenerator) -> None:
         st.caption(stopped)
     member = model.members[trial - 1]
     if isinstance(member, Tree):
-        tree.show_in_full(member, fit, bar, editable=False)
+        single.show_in_full(member, fit, bar, editable=False)
     elif isinstance(member, RuleSet):
         rules.show_in_full(member, fit, bar, editable=False)
