@@ -2,6 +2,6 @@
 
 from dtree_core.data.reading.dates import as_dates
 from dtree_core.data.reading.numbers import as_numbers
-from dtree_core.data.reading.table import Table, read_table
+from dtree_core.data.reading.table import Table, read_table, read_with_overrides
 
-__all__ = ["Table", "as_dates", "as_numbers", "read_table"]
+__all__ = ["Table", "as_dates", "as_numbers", "read_table", "read_with_overrides"]

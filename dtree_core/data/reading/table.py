@@ -1,27 +1,32 @@
 """`read_table`: a file in, a typed table and its notes out."""
 
+import io
 import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import pandas as pd
+import pyarrow as pa
 
-from dtree_core.data.reading import limits
-from dtree_core.data.reading.columns import type_column
+from dtree_core.data.reading import limits, notes
+from dtree_core.data.reading.columns import Typed, type_column
 from dtree_core.data.reading.formats import read_grid
 from dtree_core.data.reading.grid import tidy
-from dtree_core.data.reading.habits import find_habits
-from dtree_core.data.reading.wording import GUESSED, listed
-from dtree_core.data.schema import READINGS, Kind, Reading, level_text
+from dtree_core.data.reading.habits import Habits, find_habits
+from dtree_core.data.reading.orders import levels_of, respelt_order
+from dtree_core.data.reading.wording import GUESSED, listed, sample_of
+from dtree_core.data.schema import READINGS, Kind, Reading
 from dtree_core.errors import DataError
+from dtree_core.notes import Note
 from dtree_core.work import in_threads
 
 #: "text" is a category kept as written, with no blank markers and no merging.
-KINDS = (Kind.NUMERIC.value, Kind.DATE.value, Kind.NOMINAL.value, "text")
+_CATEGORIES = (Kind.NOMINAL.value, "text")
+KINDS = (Kind.NUMERIC.value, Kind.DATE.value, *_CATEGORIES)
 _THREADED_ROWS = 100_000
 _DATE_NAME = re.compile(r"date|day|time|birth|born|since|start|joined|created|jour|naiss", re.I)
 _DAY_COUNT_NOTE = f"what may be dates were kept as numbers. {GUESSED}, read them as dates."
@@ -59,58 +64,152 @@ def read_table(
     first, and makes it ordinal. `merge_spellings=False` keeps `AA` and `Aa` apart. Raises
     `DataError` for a file that cannot be read safely.
     """
-    kinds = kinds or {}
-    _check_options(separator, decimal, header_line, kinds)
+    options = _Options(sheet, separator, encoding, decimal, header_line, day_first, merge_spellings)
+    overrides = _Overrides(dict(kinds or {}), dict(orders or {}), strict=True)
+    return _read(bytes_of(source), options, overrides)[0]
+
+
+def read_with_overrides(raw: bytes, options: Mapping[str, Any]) -> tuple[Table, dict[str, Any]]:
+    """As `read_table`, but a kind or an order that does not fit is adapted, or set aside.
+
+    Also returns the options that were used, with which `read_table` gives the same frame.
+    """
+    given = {name: value for name, value in options.items() if value is not None}
+    kinds, orders = dict(given.pop("kinds", {})), dict(given.pop("orders", {}))
+    table, used = _read(
+        bytes_of(io.BytesIO(raw)), _Options(**given), _Overrides(kinds, orders, strict=False)
+    )
+    kept = {"kinds": used.kinds, "orders": used.orders}
+    return table, given | {name: value for name, value in kept.items() if value}
+
+
+@dataclass(frozen=True)
+class _Options:
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    header_line: int | None = None
+    day_first: bool | None = None
+    merge_spellings: bool = True
+
+
+@dataclass(frozen=True)
+class _Overrides:
+    kinds: Mapping[str, str]
+    orders: Mapping[str, Sequence[str]]
+    #: Whether one that does not fit is an error.
+    strict: bool = True
+
+
+def _read(raw: bytes, options: _Options, chosen: _Overrides) -> tuple[Table, _Overrides]:
+    """The table, and the overrides as they were applied."""
+    _check_options(options)
     grid = read_grid(
-        bytes_of(source),
-        sheet=sheet,
-        separator=separator,
-        encoding=encoding,
-        decimal=decimal,
-        header_line=header_line,
+        raw,
+        sheet=options.sheet,
+        separator=options.separator,
+        encoding=options.encoding,
+        decimal=options.decimal,
+        header_line=options.header_line,
     )
     columns, layout_notes = tidy(grid)
-    notes, sheets = grid.notes + layout_notes, grid.sheets
-    habits = find_habits(columns.values(), grid, decimal, day_first)
-    declared = {name: levels for name, levels in grid.orders.items() if name in columns}
-    kinds = {
-        **{name: kind for name, kind in grid.kinds.items() if name in columns},
-        **dict.fromkeys(orders or {}, "nominal"),
-        **dict.fromkeys(declared, "text"),
-        **kinds,
-    }
-    orders = {**declared, **(orders or {})}
-    del grid  # Each column's text is then freed as soon as it is typed.
-    if unknown := [name for name in kinds if name not in columns]:
-        raise DataError(
-            f"There is no column {listed(unknown)}. The table has {listed(columns, 8)}."
-        )
-
-    values, readings, sharing = {}, {}, defaultdict(list)
+    file_notes, sheets = grid.notes + layout_notes, grid.sheets
+    habits = find_habits(columns.values(), grid, options.decimal, options.day_first)
+    declared = _Overrides(grid.kinds, grid.orders)
+    del raw, grid  # Each column's text is then freed as soon as it is typed.
     names = list(columns)
+    chosen, column_notes = _applicable(chosen, names)
+
+    reader = _ColumnReader(habits, options.merge_spellings, declared, chosen)
     every = in_threads(
-        lambda name: type_column(columns.pop(name), kinds.get(name), habits, merge_spellings),
+        lambda name: reader.read(name, columns.pop(name)),
         names,
         message="Telling numbers, dates and categories apart",
         worthwhile=len(columns[names[0]]) >= _THREADED_ROWS,
     )
-    for name, typed in zip(names, every, strict=True):
-        is_ordinal = name in orders and kinds[name] in ("nominal", "text")
-        values[name] = _in_order(name, typed.values, orders[name]) if is_ordinal else typed.values
+    values, readings, orders, sharing = {}, {}, {}, defaultdict(list)
+    for name, (typed, order, order_notes) in zip(names, every, strict=True):
+        values[name] = typed.values
         if typed.reading != Reading():
             readings[name] = asdict(typed.reading)
+        if order is not None:
+            orders[name] = order
+        column_notes += order_notes
         for note in typed.notes:
             sharing[note].append(name)
-        if name not in kinds and _may_be_day_counts(name, pd.Series(typed.values, copy=False)):
-            sharing[_DAY_COUNT_NOTE].append(name)
     frame = pd.DataFrame(values, copy=False)
     frame.attrs[READINGS] = readings
-    notes += [f"In {listed(names, 5)}, {note}" for note, names in sharing.items()]
-    return Table(frame, tuple(notes), sheets)
+    file_notes += [f"In {listed(names, 5)}, {note}" for note, names in sharing.items()]
+    table = Table(frame, (*file_notes, *map(str, column_notes)), sheets)
+    return table, replace(chosen, orders=orders)
+
+
+def _applicable(chosen: _Overrides, names: list[str]) -> tuple[_Overrides, list[Note]]:
+    """The overrides that name a real column and a real kind."""
+    unknown = {name: kind for name, kind in chosen.kinds.items() if kind not in KINDS}
+    absent = tuple(name for name in {**chosen.orders, **chosen.kinds} if name not in names)
+    if chosen.strict and unknown:
+        raise DataError(
+            f"{listed(unknown.values())} is not a kind of column. Use {listed(KINDS, 5)}."
+        )
+    if chosen.strict and absent:
+        raise DataError(f"There is no column {listed(absent)}. The table has {listed(names, 8)}.")
+    found = [notes.override_of_unknown_kind(columns=(n,), kind=k) for n, k in unknown.items()]
+    if absent:
+        found.append(notes.override_without_column(columns=absent))
+    kinds = {name: kind for name, kind in chosen.kinds.items() if name not in (*absent, *unknown)}
+    orders = {name: order for name, order in chosen.orders.items() if name not in absent}
+    return replace(chosen, kinds=kinds, orders=orders), found
+
+
+@dataclass(frozen=True)
+class _ColumnReader:
+    habits: Habits
+    merge_spellings: bool
+    #: By the file itself, and by the user.
+    declared: _Overrides
+    chosen: _Overrides
+
+    def read(
+        self, name: str, cells: pa.ChunkedArray
+    ) -> tuple[Typed, Sequence[str] | None, list[Note]]:
+        """The column, and the user's order as it was applied."""
+        order, found = self.chosen.orders.get(name), []
+        kind = self._kind(name, is_ordered=order is not None)
+        typed = self._typed(name, cells, kind)
+        if order is not None and kind in _CATEGORIES and not self.chosen.strict:
+            present = set(typed.values.dropna().unique())
+            respelt = respelt_order(order, present, typed.reading.spellings)
+            if lacking := sorted(present.difference(respelt)):
+                found.append(notes.order_set_aside(columns=(name,), **sample_of(lacking)))
+                order, kind = None, self._kind(name, is_ordered=False)
+                typed = self._typed(name, cells, kind)
+            elif respelt != levels_of(order):
+                if added := sorted(present.difference(levels_of(order))):
+                    found.append(notes.order_extended(columns=(name,), **sample_of(added)))
+                order = respelt
+        levels = self.declared.orders.get(name) if order is None else order
+        if levels is not None and kind in _CATEGORIES:
+            typed = replace(typed, values=_in_order(name, typed.values, levels))
+        return typed, order, found
+
+    def _kind(self, name: str, *, is_ordered: bool) -> str | None:
+        if name in self.chosen.kinds:
+            return self.chosen.kinds[name]
+        if name in self.declared.orders:
+            return "text"
+        return "nominal" if is_ordered else self.declared.kinds.get(name)
+
+    def _typed(self, name: str, cells: pa.ChunkedArray, kind: str | None) -> Typed:
+        typed = type_column(cells, kind, self.habits, self.merge_spellings)
+        if kind is None and _may_be_day_counts(name, pd.Series(typed.values, copy=False)):
+            return replace(typed, notes=[*typed.notes, _DAY_COUNT_NOTE])
+        return typed
 
 
 def _in_order(name: str, values: Any, order: Sequence[str]) -> pd.Categorical:
-    levels = list(dict.fromkeys(level_text(level).strip() for level in order))
+    levels = levels_of(order)
     if lacking := sorted(set(values.dropna().unique()) - set(levels)):
         raise DataError(
             f"The order given for {name!r} leaves out {listed(lacking)}. List every level."
@@ -127,9 +226,8 @@ def _may_be_day_counts(name: str, values: pd.Series) -> bool:
     )
 
 
-def _check_options(
-    separator: str | None, decimal: str | None, header_line: int | None, kinds: Mapping[str, str]
-) -> None:
+def _check_options(options: _Options) -> None:
+    separator, decimal, header_line = options.separator, options.decimal, options.header_line
     if separator is not None and (
         len(separator) != 1 or not separator.isascii() or separator in "\"'\\\r\n\0"
     ):
@@ -138,8 +236,6 @@ def _check_options(
         raise DataError(f"{decimal!r} cannot be a decimal mark. Give '.' or ','.")
     if header_line is not None and header_line < 0:
         raise DataError("The header line counts from 1. Give 0 for a table without a header.")
-    if unknown := [kind for kind in kinds.values() if kind not in KINDS]:
-        raise DataError(f"{listed(unknown)} is not a kind of column. Use {listed(KINDS, 5)}.")
 
 
 def bytes_of(source: str | os.PathLike[str] | BinaryIO) -> bytes:

@@ -1,17 +1,27 @@
 """Phrases that the notes and errors share."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import islice
+from typing import Any
 
 from dtree_core.data.phrases import joined
 
 
-def listed(items: Iterable[object], most: int = 3) -> str:
-    """The first few items, texts in quotes: `'a', 'b', 'c' and 4 more`."""
+def listed(items: Iterable[object], most: int = 3, total: int | None = None) -> str:
+    """The first few items, texts in quotes: `'a', 'b', 'c' and 4 more`.
+
+    `total` is how many there are, where `items` holds only the first ones.
+    """
     every = list(items)
     shown = [repr(_short(item)) if isinstance(item, str) else str(item) for item in every[:most]]
-    if len(every) > most:
-        shown.append(f"{len(every) - most:,} more")
+    if n_more := (total or len(every)) - len(shown):
+        shown.append(f"{n_more:,} more")
     return joined(shown, "and")
+
+
+def sample_of(values: Collection[Any]) -> dict[str, Any]:
+    """A note's `examples` and `n_values`, so that it never holds a whole column."""
+    return {"examples": tuple(islice(values, 3)), "n_values": len(values)}
 
 
 def lines(numbers: list[int]) -> str:
