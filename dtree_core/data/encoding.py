@@ -1,6 +1,5 @@
 """From a user's table to a `Dataset`, and from new rows to the columns that a model expects."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,32 +7,19 @@ import pandas as pd
 from pandas.api import types
 
 from dtree_core.compiled import frozen
+from dtree_core.data import notes
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.kinds import DATES, NUMBERS, kind_of
 from dtree_core.data.reading import as_dates, as_numbers, limits
 from dtree_core.data.schema import READINGS, Column, Kind, Reading, Schema, Task, level_text
 from dtree_core.errors import DataError
+from dtree_core.notes import Note
 from dtree_core.work import checkpoint
 
 #: Squares of anything larger overflow.
 LARGEST_TARGET = 1e140
 
-
-@dataclass(frozen=True)
-class Unread:
-    """Values of one column that the model cannot place, and so treats as blank."""
-
-    column: Column
-    n_rows: int
-    examples: tuple[str, ...]
-
-    def __str__(self) -> str:
-        cause = {Kind.NUMERIC: "is not a number", Kind.DATE: "is not a date"}.get(
-            self.column.kind, "the model has never seen"
-        )
-        rows = "1 row holds" if self.n_rows == 1 else f"{self.n_rows:,} rows hold"
-        shown = ", ".join(map(repr, self.examples))
-        return f"In {self.column.name!r}, {rows} a value that {cause} ({shown}): treated as blank."
+_UNREADABLE = {Kind.NUMERIC: notes.unreadable_numbers, Kind.DATE: notes.unreadable_dates}
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -76,7 +62,7 @@ def encode_dataset(X: Any, y: Any, task: Task, sample_weight: Any = None) -> Dat
     )
 
 
-def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[Unread]]:
+def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[Note]]:
     """(n_features, n_rows) values, and what was lost on the way.
 
     A DataFrame is matched by column name, in any order; an array by position.
@@ -103,7 +89,7 @@ def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[
         return frozen(frame.to_numpy().T, np.float64), []  # Often no copy at all.
 
     columns = np.empty((len(features), len(frame)))
-    unread = []
+    warnings = []
     for column, encoded in zip(features, columns, strict=True):
         checkpoint()
         values = given[column.name]
@@ -111,8 +97,10 @@ def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[
         lost = values[np.isnan(encoded) & values.notna().to_numpy()].astype(str)
         lost = lost[~lost.isin(column.reading.blanks) & (lost.str.strip() != "")]
         if len(lost):
-            unread.append(Unread(column, len(lost), tuple(lost.unique()[:3])))
-    return frozen(columns, np.float64), unread
+            warning = _UNREADABLE.get(column.kind, notes.unseen_categories)
+            examples = tuple(lost.unique()[:3])
+            warnings.append(warning(column=column.name, n_rows=len(lost), examples=examples))
+    return frozen(columns, np.float64), warnings
 
 
 def encode_values(values: pd.Series, column: Column) -> np.ndarray:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from dtree_core.data import notes
 from dtree_core.data.kinds import kind_of
 from dtree_core.data.schema import Kind, Task, level_text
+from dtree_core.notes import Note
 
 N_BARS = 12
 #: Whole numbers with at most this many values are taken for class codes.
@@ -35,9 +37,9 @@ class ColumnProfile:
     #: The range, or the commonest categories.
     summary: str
     #: Why the column is left out by default, if it is.
-    left_out: str | None
-    #: A doubt about a column that stays in.
-    caution: str | None
+    left_out: Note | None
+    #: A warning about a column that stays in.
+    caution: Note | None
 
 
 def profile(frame: pd.DataFrame) -> list[ColumnProfile]:
@@ -54,7 +56,7 @@ def profile_column(values: pd.Series) -> ColumnProfile:
         histogram = counts.tolist()
         summary = ", ".join(map(level_text, counts.index[:4])) + (", …" if n_distinct > 4 else "")
     reason = _why_left_out(known, len(values), n_distinct)
-    doubtful = not reason and _is_whole(known) and _nearly_unique(known, n_distinct)
+    may_be_id = not reason and _is_whole(known) and _nearly_unique(known, n_distinct)
     return ColumnProfile(
         name=str(values.name),
         kind=kind,
@@ -63,11 +65,11 @@ def profile_column(values: pd.Series) -> ColumnProfile:
         histogram=tuple(histogram),
         summary=summary,
         left_out=reason,
-        caution="nearly all different: leave it out if it is an identifier" if doubtful else None,
+        caution=notes.column_may_be_identifier() if may_be_id else None,
     )
 
 
-def left_out(frame: pd.DataFrame) -> dict[str, str]:
+def left_out(frame: pd.DataFrame) -> dict[str, Note]:
     """The columns that a model should not use by default, each with the reason."""
     reasons = {}
     for values in _columns(frame):
@@ -102,7 +104,7 @@ def _columns(frame: pd.DataFrame) -> list[pd.Series]:
     return [values for _, values in pd.DataFrame(frame, copy=False).items()]
 
 
-def _could_be_target(values: pd.Series, unusable: dict[str, str]) -> bool:
+def _could_be_target(values: pd.Series, unusable: dict[str, Note]) -> bool:
     if values.name in unusable or kind_of(values) is Kind.DATE:
         return False
     return kind_of(values) is Kind.NUMERIC or 2 <= values.nunique() <= 50
@@ -140,12 +142,12 @@ def _nearly_unique(known: pd.Series, n_distinct: int) -> bool:
     return len(known) >= _ENOUGH_ROWS and n_distinct >= _NEARLY_ALL * len(known)
 
 
-def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> str | None:
+def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> Note | None:
     if n_distinct == 0:
-        return "all blank"
+        return notes.column_is_blank()
     # One value and some blanks is a tick box, which a tree can use.
     if n_distinct == 1 and len(known) == n_rows:
-        return "the same value on every row"
+        return notes.column_is_constant()
     name = str(known.name)
     words = re.findall(r"[^\W\d_]+°?", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
     mostly_unique = n_distinct >= _NEARLY_ALL * len(known) and len(known) > 2
@@ -155,17 +157,16 @@ def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> str | None:
     if kind_of(known) is Kind.NOMINAL:
         if _nearly_unique(known, n_distinct) or (mostly_unique and named_id):
             wordy = known.head(200).astype("str").str.count(" ").mean() >= 3
-            what = "free text" if wordy else "an identifier"
-            return f"{what}: nearly every row has its own value"
+            return notes.column_is_free_text() if wordy else notes.column_is_identifier()
     elif _is_whole(known):
         counts_up = len(known) == n_rows and bool((np.diff(known.to_numpy()) == 1).all())
         from_start = counts_up and known.iloc[0] in (0, 1)
         numbering = named_id or unnamed or words[-1] in _NUMBERING_WORDS or words == ["n°"]
         if (from_start and n_rows >= 30) or (counts_up and numbering):
-            return "row numbers"
+            return notes.column_is_row_numbers()
         if named_id and (mostly_unique or n_distinct >= max(_ENOUGH_ROWS, len(known) / 2)):
-            return "an identifier, by its name"
+            return notes.column_is_named_as_identifier()
         long = len({len(str(int(end))) for end in (known.min(), known.max())}) <= 2
         if numbering and _nearly_unique(known, n_distinct) and long and known.min() >= 10_000:
-            return "an identifier: nearly every row has its own number"
+            return notes.column_is_identifier()
     return None

@@ -7,14 +7,15 @@ import pandas as pd
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_rows, encode_values
-from dtree_core.data.phrases import counted
 from dtree_core.data.reading.new_rows import NewRows
 from dtree_core.data.schema import Column, Kind
+from dtree_core.evaluation.notes import unknown_classes_not_scored
 from dtree_core.models.conditions import leaf_rules
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import rule_text
+from dtree_core.notes import Note
 from dtree_core.work import interruptible
 
 
@@ -23,7 +24,7 @@ class Batch:
     #: The file as it was given, then the prediction, the probabilities and the rule.
     table: pd.DataFrame
     n_added: int
-    warnings: list[str]
+    warnings: list[Note]
     #: The rows whose target is given, and the model's answers for them.
     scored: tuple[Dataset, np.ndarray] | None
     #: How many of those are identical to a training row, target included.
@@ -32,7 +33,7 @@ class Batch:
 
 def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> Batch:
     schema = model.schema
-    columns, unread = encode_rows(rows.typed, schema.features)
+    columns, unreadable = encode_rows(rows.typed, schema.features)
     outputs = model.outputs(columns)
     answers, names = model.decide(outputs), schema.class_names
     added = {"prediction": np.array(names, dtype=object)[answers] if names else answers}
@@ -50,17 +51,15 @@ def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> 
         while name in table:
             name = f"{name} (model)"
         table[name] = values
-    warnings = [*map(str, unread), *model.doubts(columns)]
+    warnings = [*unreadable, *model.warnings(columns)]
 
     scored, n_seen = None, 0
     if schema.target in rows.typed:
         given = rows.typed[schema.target]
         y = encode_values(given, Column("", Kind.NOMINAL if names else Kind.NUMERIC, tuple(names)))
         known = ~np.isnan(y)
-        if n_foreign := int(np.sum(~known & given.notna())):
-            warnings.append(
-                f"Not scored, for having a class that the model lacks: {counted(n_foreign, 'row')}."
-            )
+        if n_unknown := int(np.sum(~known & given.notna())):
+            warnings.append(unknown_classes_not_scored(n_rows=n_unknown))
         if known.any():
             scored = (
                 Dataset(schema, columns[:0, known], y[known], np.ones(known.sum())),
@@ -84,15 +83,15 @@ def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
     largest = order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
     keys, codes = np.unique(2 * leaves[largest] + (shares[largest] < 1), return_inverse=True)
     rules = dict(leaf_rules(tree))
-    texts = [
-        "Mostly " * (key % 2)
-        + f"node {tree.nodes.id[key // 2]}: "
-        + rule_text(
-            rules[key // 2], tree.schema, always_blanks=not tree.splits_fractionally, most=50
+    texts = []
+    for key in interruptible(keys.tolist()):
+        leaf, is_shared = divmod(key, 2)
+        node = tree.nodes.id[leaf]
+        rule = rule_text(
+            rules[leaf], tree.schema, always_blanks=not tree.splits_fractionally, most=50
         )
-        for key in interruptible(keys.tolist())
-    ]
-    return pd.Categorical.from_codes(codes, [text[0].upper() + text[1:] for text in texts])
+        texts.append(f"Mostly node {node}: {rule}" if is_shared else f"Node {node}: {rule}")
+    return pd.Categorical.from_codes(codes, texts)
 
 
 def _strongest_rules(model: RuleSet, columns: np.ndarray, answers: np.ndarray) -> np.ndarray:

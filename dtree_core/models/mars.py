@@ -6,7 +6,9 @@ import numpy as np
 
 from dtree_core.data.schema import DAY, Column, Kind, Schema
 from dtree_core.models.model import Model
+from dtree_core.models.notes import outside_training_range
 from dtree_core.models.split import BLANK
+from dtree_core.notes import Note
 from dtree_core.work import checkpoint
 
 #: Log-odds are held within this, so that no probability underflows.
@@ -99,10 +101,8 @@ class Mars(Model):
         counts = {f: int(np.sum((columns[f] < low[f]) | (columns[f] > high[f]))) for f in numbers}
         return {feature: count for feature, count in counts.items() if count}
 
-    def doubts(self, columns: np.ndarray) -> list[str]:
+    def warnings(self, columns: np.ndarray) -> list[Note]:
         return [
-            f"In {self.schema.names[feature]!r}, {'1 row lies' if n == 1 else f'{n:,} rows lie'} "
-            "outside the training range. MARS carries its straight lines on, so the answer there "
-            "may be far off."
+            outside_training_range(column=self.schema.names[feature], n_rows=n)
             for feature, n in self.outside(columns).items()
         ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from dtree_core.data.encoding import encode_rows
 from dtree_core.data.schema import Schema, Task
+from dtree_core.notes import Note
 
 #: Scores this close to the best are tied, so that the order of a sum never decides a class.
 TIE = 1e-9
@@ -65,13 +66,13 @@ class Model(ABC):
     def size(self) -> int:
         """How much there is to read: leaves, rules or terms."""
 
-    def doubts(self, columns: np.ndarray) -> list[str]:
+    def warnings(self, columns: np.ndarray) -> list[Note]:
         """Reasons not to trust its answers for these encoded rows."""
         return []
 
     def _encode(self, X: Any) -> np.ndarray:
-        columns, unread = encode_rows(X, self.schema.features)
-        for warning in (*unread, *self.doubts(columns)):
+        columns, unreadable = encode_rows(X, self.schema.features)
+        for warning in (*unreadable, *self.warnings(columns)):
             warnings.warn(str(warning), stacklevel=3)
         return columns
 

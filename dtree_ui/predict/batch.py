@@ -12,11 +12,11 @@ from dtree_core import DataError
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.phrases import counted, joined
 from dtree_core.data.reading.new_rows import NewRows, read_new_rows
-from dtree_core.data.reading.wording import doubts_among
 from dtree_core.evaluation.batch import Batch, predict_batch
 from dtree_core.evaluation.fit import Fit, baseline_score
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.models.model import Model
+from dtree_core.notes import warnings_among
 from dtree_core.selection.scores import scores_for
 from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, md, score_text
@@ -87,7 +87,7 @@ def _show_result(batch: Batch, rows: NewRows, source: Source, train: Dataset | N
             icon=":material/download:",
             on_click="ignore",
         )
-    warnings = [*doubts_among(rows.notes), *batch.warnings]
+    warnings = [str(note) for note in (*warnings_among(rows.notes), *batch.warnings)]
     if batch.n_seen:
         warnings.append(
             f"Identical to a row that the model trained on: {counted(batch.n_seen, 'row')}. If "

@@ -44,8 +44,8 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
         facts += [f"in the table it is {actual}"] * (actual is not None)
         if facts:
             st.text(" · ".join(facts))
-    for doubt in model.doubts(row):
-        st.warning(md(doubt))
+    for warning in model.warnings(row):
+        st.warning(md(str(warning)))
     _show_reasons(
         _ask_trial(model, row) if isinstance(model, Ensemble) else model, row, fit, answer
     )

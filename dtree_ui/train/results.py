@@ -118,7 +118,7 @@ def _footnote(fit: Fit, score: Score) -> str:
     if fit.cv and fit.cv.optimistic:
         notes.append("Optimistic: the same folds chose the size, so trust the test score more.")
     if fit.study.test:
-        notes += [f"Test rows: {doubt}" for doubt in fit.model.doubts(fit.study.test.columns)[:2]]
+        notes += [f"Test rows: {note}" for note in fit.model.warnings(fit.study.test.columns)[:2]]
     if fit.study.n_dropped:
         notes.append(f"Dropped for having no target: {counted(fit.study.n_dropped, 'row')}.")
     if not score.higher_is_better:

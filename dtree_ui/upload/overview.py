@@ -58,6 +58,6 @@ def show_columns(
 
 def _describe(column: ColumnProfile, used: bool) -> str:
     if column.left_out and not used:
-        return f"Left out ({column.left_out})"
-    doubt = column.left_out or column.caution
-    return f"{column.summary} ({doubt})" if doubt else column.summary
+        return f"Left out. {column.left_out}"
+    note = column.left_out or column.caution
+    return f"{column.summary} · {note}" if note else column.summary

@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.phrases import counted
-from dtree_core.data.reading.wording import doubts_among
 from dtree_core.data.schema import Task, level_text
+from dtree_core.notes import warnings_among
 from dtree_ui.examples import EXAMPLES
 from dtree_ui.text import md
 from dtree_ui.upload.choice import Choice, Source
@@ -41,9 +41,9 @@ def show_upload(
     else:
         st.text(_summary(choice))
 
-    notes = choice.table.notes
-    for doubt in doubts_among(notes):
-        st.warning(md(doubt))
+    notes = choice.table.reading_notes
+    for warning in warnings_among(notes):
+        st.warning(md(str(warning)))
     if not draft.unread and not choice.source.example:
         with st.expander(f"How the file was read: {counted(len(notes), 'note')}, and options"):
             st.text("\n".join(f"• {note}" for note in notes) or "Nothing had to be changed.")

@@ -7,10 +7,11 @@ import pytest
 
 from dtree_core import CARTClassifier, CARTRegressor, DataError, read_table
 from dtree_core.data.reading.new_rows import read_new_rows
-from dtree_core.data.reading.wording import doubts_among
 from dtree_core.evaluation.batch import predict_batch
 from dtree_core.export.saved import from_json, to_json
 from dtree_core.export.spreadsheet import to_csv
+from dtree_core.notes import warnings_among
+from tests.reading.reader import noted
 
 TRAINING = """pay;job;start;left
 1,5;cdi;25/01/2024;no
@@ -37,11 +38,13 @@ def test_a_file_keeps_its_rows_and_columns_and_is_scored():
         line.startswith(given + ";") for line, given in zip(written, text.splitlines(), strict=True)
     )
     assert written[1].endswith(";yes;0,0;1,0;Node 1: job is cdd")
-    assert "read ' CDD' as 'cdd'" in " ".join(rows.notes)
-    assert batch.warnings == [
-        "In 'job', 1 row holds a value that the model has never seen ('stage'): treated as blank."
-    ]
-    assert "1 cell held no number" in " ".join(rows.notes)
+    notes = noted(rows.notes)
+    assert notes["column_matched"] == {"name": "Job", "trained_name": "job"}
+    assert notes["levels_matched"]["examples"] == ((" CDD", "cdd"),)
+    assert notes["non_numbers_blanked"]["n_cells"] == 1
+    assert noted(batch.warnings) == {
+        "unseen_categories": {"column": "job", "n_rows": 1, "examples": ("stage",)}
+    }
     assert (batch.scored[0].y == batch.scored[1]).tolist() == [True, False]
 
 
@@ -51,11 +54,11 @@ def test_an_ambiguous_date_is_read_as_in_training():
 
 
 def as_read(training, new, column="x"):
-    """The values of a new file, and what the reader doubted, for a regression of y on x."""
+    """The values of a new file, and the reader's warnings, for a regression of y on x."""
     frame = read_table(io.BytesIO(training.encode())).frame
     model = from_json(to_json(CARTRegressor().fit(frame[["x"]], frame["y"]).model_))
     rows = read_new_rows(io.BytesIO(new.encode() if isinstance(new, str) else new), model.schema)
-    return rows.typed[column].tolist(), doubts_among(rows.notes)
+    return rows.typed[column].tolist(), warnings_among(rows.notes)
 
 
 COMMA, POINT = "x;y\n1,5;1,5\n2500;3\n", "x,y\n1.5,1.5\n2500,3\n"
@@ -69,9 +72,9 @@ COMMA, POINT = "x;y\n1,5;1,5\n2500;3\n", "x,y\n1.5,1.5\n2500,3\n"
 )
 def test_an_ambiguous_number_is_read_as_in_training(training, text, value, separator, column):
     new = "x|y\n" + "7|7\n" * 300 + f'"{text}"|"{text}"\n'
-    values, doubts = as_read(training, new.replace("|", separator), column)
+    values, warnings = as_read(training, new.replace("|", separator), column)
     assert values[-1] == value
-    assert bool(doubts) != ((training, text, separator) == (POINT, "2.500", ","))
+    assert bool(warnings) != ((training, text, separator) == (POINT, "2.500", ","))
 
 
 def test_what_a_new_file_proves_comes_before_training():
@@ -98,8 +101,8 @@ def test_true_numbers_are_never_ambiguous(write):
     ],
 )
 def test_the_order_of_day_and_month_is_the_files_then_trainings(trained_on, new, month):
-    (date,), doubts = as_read(f"x,y\n{trained_on},1\n{trained_on},2\n", new)
-    assert (date.month, len(doubts)) == (month, 1)
+    (date,), warnings = as_read(f"x,y\n{trained_on},1\n{trained_on},2\n", new)
+    assert (date.month, len(warnings)) == (month, 1)
 
 
 def test_missing_columns_are_named():

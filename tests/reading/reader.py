@@ -16,11 +16,17 @@ def cells(table):
     return frame.where(frame.notna(), None).to_dict("list")
 
 
+def noted(notes):
+    """{code: values}. Each sentence is written too, so that a note that cannot be shown fails."""
+    assert all(str(note).endswith(".") for note in notes)
+    return {note.code: note.values for note in notes}
+
+
 def column(*texts, separator="|", **options):
     """One column's values, and the notes about it."""
     lines = [f"row{separator}x", *(f"r{i}{separator}{text}" for i, text in enumerate(texts))]
     table = read("\n".join(lines), separator=separator, header_line=1, **options)
-    return cells(table)["x"], " ".join(table.notes)
+    return cells(table)["x"], noted(table.reading_notes)
 
 
 FILES = Path(__file__).parent / "files"

@@ -11,6 +11,7 @@ import pytest
 from dtree_core import CARTClassifier, DataError, read_table
 from dtree_core.errors import Cancelled
 from dtree_core.work import Monitor
+from tests.reading.reader import noted
 
 ARFF = """% Staff
 @RELATION staff
@@ -58,7 +59,7 @@ def test_parquet_keeps_every_digit_its_dates_and_its_order():
     table = read(given.to_parquet())
     expected = given.drop(columns="tags").assign(pay=[1.5, 2.5, np.nan]).reset_index(drop=True)
     pd.testing.assert_frame_equal(table.frame, expected, check_exact=True)
-    assert "Left out 'tags'" in table.notes[0]
+    assert noted(table.reading_notes)["nested_columns_left_out"] == {"columns": ("tags",)}
     with pytest.raises(DataError, match="damaged or cut short"):
         read(given.to_parquet()[:-30])
 

@@ -4,7 +4,7 @@ import pytest
 
 from dtree_core.data.reading import read_table
 from dtree_core.errors import DataError
-from tests.reading.reader import cells, read
+from tests.reading.reader import cells, noted, read
 
 CLEAN = "name,age,pay\nZoé,34,1.5\nBob,45,2.25\nCy,29,3\n"
 TABLE = {"name": ["Zoé", "Bob", "Cy"], "age": [34, 45, 29], "pay": [1.5, 2.25, 3]}
@@ -43,10 +43,19 @@ def test_each_form_reads_as_the_clean_file(form):
 
 
 @pytest.mark.parametrize(
-    "form", ["titles", "comments", "units", "repeated header", "totals", "footer", "empty rows"]
+    ("form", "code"),
+    [
+        ("titles", "titles_skipped"),
+        ("comments", "titles_skipped"),
+        ("units", "units_skipped"),
+        ("repeated header", "repeated_headers_skipped"),
+        ("totals", "footer_skipped"),
+        ("footer", "remarks_skipped"),
+        ("empty rows", "empty_rows_skipped"),
+    ],
 )
-def test_skipped_lines_are_announced(form):
-    assert any(note.startswith("Skipped") for note in read(FORMS[form]).notes)
+def test_skipped_lines_are_announced(form, code):
+    assert code in noted(read(FORMS[form]).reading_notes)
 
 
 def test_a_clean_file_has_no_note():

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from dtree_core import DataError
 from dtree_core.data.reading import read_with_overrides
-from tests.reading.reader import read
+from dtree_core.notes import warnings_among
+from tests.reading.reader import noted, read
 
 FILE = b"size,n,ok\nlow,1,Yes\nLow,2,Y\nlow,3,No\nhigh,1,Yes\nHIGH,2,no\nhigh,3,No\n"
 
@@ -29,7 +30,10 @@ def test_overrides_that_fit_are_kept_as_given():
 
 def test_overrides_of_absent_columns_are_set_aside():
     options = {"kinds": {"n": "text", "column 2": "text"}, "orders": {"size": ["low", "high"]}}
-    assert reread(**options, header_line=0)[1] == {"header_line": 0, "kinds": {"column 2": "text"}}
+    table, used = reread(**options, header_line=0)
+    assert used == {"header_line": 0, "kinds": {"column 2": "text"}}
+    warnings = noted(warnings_among(table.reading_notes))
+    assert warnings == {"override_without_column": {"columns": ("size", "n")}}
     with pytest.raises(DataError):
         read(FILE, **options, header_line=0)
 
@@ -44,6 +48,7 @@ def test_overrides_of_absent_columns_are_set_aside():
 def test_an_order_follows_the_merging_of_spellings(name, merged, apart):
     table, used = reread(orders={name: merged}, merge_spellings=False)
     assert list(table.frame[name].cat.categories) == used["orders"][name] == apart
+    assert noted(table.reading_notes)["order_extended"]["n_values"] == 2
     table, used = reread(orders={name: apart})
     assert list(table.frame[name].cat.categories) == used["orders"][name] == merged
 
@@ -55,6 +60,7 @@ def test_an_order_of_rarer_spellings_passes_to_the_commonest():
 def test_a_column_whose_order_is_set_aside_is_typed_afresh():
     table, used = reread(orders={"n": ["2", "1"]})
     assert (table.frame["n"].tolist(), used) == ([1, 2, 3, 1, 2, 3], {})
+    assert noted(warnings_among(table.reading_notes))["order_set_aside"]["examples"] == ("3",)
 
 
 def test_the_files_own_order_returns_when_the_users_is_set_aside():
@@ -76,5 +82,6 @@ LEVELS = st.lists(st.sampled_from(["low", "Low", "HIGH", "size", "Y", "no", "1",
     merge_spellings=st.booleans(),
 )
 def test_any_overrides_read_and_what_was_used_is_stable(**options):
-    used = reread(**options)[1]
+    table, used = reread(**options)
+    noted(table.reading_notes)
     assert reread(**used)[1] == used

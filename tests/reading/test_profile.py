@@ -26,14 +26,14 @@ FRAME = pd.DataFrame(
 
 
 def test_only_useless_columns_are_left_out():
-    reasons = {name: reason.split(":")[0] for name, reason in left_out(FRAME).items()}
+    reasons = {name: reason.code for name, reason in left_out(FRAME).items()}
     assert reasons == {
-        "n": "row numbers",
-        "customerID": "an identifier, by its name",
-        "reference": "an identifier",
-        "comment": "free text",
-        "country": "the same value on every row",
-        "empty": "all blank",
+        "n": "column_is_row_numbers",
+        "customerID": "column_is_named_as_identifier",
+        "reference": "column_is_identifier",
+        "comment": "column_is_free_text",
+        "country": "column_is_constant",
+        "empty": "column_is_blank",
     }
 
 

@@ -9,7 +9,9 @@ def test_real_files_read_as_expected(shared):
     folder = shared / "real-files"
     for name, expected in json.loads((folder / "expected.json").read_text("utf-8")).items():
         frame = read_table(folder / name).frame
-        row_numbers = {c for c, reason in left_out(frame).items() if reason == "row numbers"}
+        row_numbers = {
+            c for c, reason in left_out(frame).items() if reason.code == "column_is_row_numbers"
+        }
         numeric = set(frame.dropna(axis=1, how="all").select_dtypes("number")) - row_numbers
         assert frame.shape == (expected["rows"], expected["columns"]), name
         assert numeric == set(expected["numeric"]), name

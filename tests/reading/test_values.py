@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,7 @@ import pytest
 
 from dtree_core.data.reading import as_dates, as_numbers
 from dtree_core.data.schema import READINGS, Reading
-from tests.reading.reader import cells, column, read
+from tests.reading.reader import cells, column, noted, read
 
 T = pd.Timestamp
 
@@ -38,25 +39,25 @@ def test_numbers_as_people_write_them(text, value):
 
 
 @pytest.mark.parametrize(
-    "texts",
+    ("code", "texts"),
     [
-        ("01000", "75001"),
-        ("12345678901234567", "12345678901234568"),
-        ("0", "1", "2", "3+"),
-        ("75", "13", "2A"),
-        ("$5", "€5"),
-        ("12%", "0.12"),
-        ("1", "2", "0x10"),
-        ("2024-01-01", "2024-01-02", "2024-02-30"),
-        ("13/01/2024", "01/13/2024"),
-        (*["5"] * 300, "007"),
-        (*["5"] * 300, "many"),
+        ("digits_are_codes", ("01000", "75001")),
+        ("digits_are_codes", ("12345678901234567", "12345678901234568")),
+        ("not_all_numbers", ("0", "1", "2", "3+")),
+        ("not_all_numbers", ("75", "13", "2A")),
+        ("mixed_units", ("$5", "€5")),
+        ("mixed_units", ("12%", "0.12")),
+        ("not_all_numbers", ("1", "2", "0x10")),
+        ("not_all_dates", ("2024-01-01", "2024-01-02", "2024-02-30")),
+        ("not_all_dates", ("13/01/2024", "01/13/2024")),
+        ("digits_are_codes", (*["5"] * 300, "007")),
+        ("not_all_numbers", (*["5"] * 300, "many")),
     ],
 )
-def test_doubtful_values_stay_text_with_a_note(texts):
+def test_odd_values_stay_text_with_a_note(code, texts):
     values, notes = column(*texts)
     assert values == list(texts)
-    assert "kept as categories" in notes
+    assert list(notes) == [code]
 
 
 @pytest.mark.parametrize(
@@ -64,23 +65,25 @@ def test_doubtful_values_stay_text_with_a_note(texts):
     [("FR", "NA", "DE"), ("None", "Mild", "Severe"), ("+", "-"), ("1.2.10", "1.3.11"), ("F", "N")],
 )
 def test_categories_that_resemble_something_else(texts):
-    assert column(*texts) == (list(texts), "")
+    assert column(*texts) == (list(texts), {})
 
 
 @pytest.mark.parametrize("marker", ["NA", "None", "?", "n/a", "-", "#DIV/0!", "inf", "NaN", "."])
 def test_blank_markers_among_numbers_are_announced(marker):
     values, notes = column("1.5", marker, "3")
     assert values == [1.5, None, 3]
-    assert f"{marker!r} was read as blank" in notes
+    assert notes["markers_read_as_blank"]["markers"] == (marker,)
 
 
 def test_an_ambiguous_number_is_announced_and_can_be_switched():
     values, notes = column("1,234", "5")
     assert values == [1234, 5]
-    assert "'1,234' was read as 1234, not 1.234" in notes
-    assert column("1,234", "5", decimal=",") == ([1.234, 5], "")
+    assert notes == {
+        "ambiguous_number": {"columns": ("x",), "text": "1,234", "taken": 1234, "other": 1.234}
+    }
+    assert column("1,234", "5", decimal=",") == ([1.234, 5], {})
     assert column("1,234", "5", separator=";")[0] == [1.234, 5]
-    assert "not 1234" in column("1.234", "5", separator=";")[1]
+    assert column("1.234", "5", separator=";")[1]["ambiguous_number"]["other"] == 1234
 
 
 def test_clear_columns_settle_ambiguous_ones():
@@ -92,8 +95,9 @@ def test_clear_columns_settle_ambiguous_ones():
 def test_an_ambiguous_date_is_announced_and_can_be_switched():
     values, notes = column("01/02/2024", "03/04/2024")
     assert values == [T("2024-01-02"), T("2024-03-04")]
-    assert "read as 2 January, not 1 February" in notes
-    assert column("01/02/2024", day_first=True) == ([T("2024-02-01")], "")
+    guess = notes["ambiguous_date"]
+    assert (guess["taken"], guess["other"]) == (date(2024, 1, 2), date(2024, 2, 1))
+    assert column("01/02/2024", day_first=True) == ([T("2024-02-01")], {})
 
 
 @pytest.mark.parametrize(
@@ -112,9 +116,18 @@ def test_dates_as_people_write_them(text, moment):
     assert column(text, "")[0] == [T(moment), None]
 
 
+def test_a_date_with_one_reading_is_never_called_ambiguous():
+    mixed = "13/01/2024", "01/13/2024"
+    values, notes = column(*mixed, kinds={"x": "date"})
+    assert values == [None, T("2024-01-13")]
+    assert list(notes) == ["non_dates_blanked", "date_order_found"]
+    notes = column(*mixed, "01/02/2024", kinds={"x": "date"})[1]
+    assert notes["ambiguous_date"]["text"] == "01/02/2024"
+
+
 def test_dates_that_lost_their_format_are_pointed_out():
     text = "name,joined\na,45306\nb,45233"
-    assert "may be dates" in read(text).notes[0]
+    assert noted(read(text).reading_notes) == {"numbers_may_be_dates": {"columns": ("joined",)}}
     assert cells(read(text, kinds={"joined": "date"}))["joined"][0] == T("2024-01-15")
 
 
@@ -122,7 +135,7 @@ def test_dates_that_lost_their_format_are_pointed_out():
 def test_spellings_merge_into_the_commonest(other):
     values, notes = column(other, "Yes", "No", "Yes")
     assert values == ["Yes", "Yes", "No", "Yes"]
-    assert "merged" in notes
+    assert notes["spellings_merged"]["examples"] == ((other.strip(), "Yes"),)
 
 
 def test_spellings_can_stay_apart():
@@ -133,7 +146,9 @@ def test_spellings_can_stay_apart():
 def test_a_chosen_kind_says_what_it_loses():
     values, notes = column("0", "3+", "1", "3+", kinds={"x": "numeric"})
     assert values == [0, None, 1, None]
-    assert "2 cells held no number and became blank: '3+'" in notes
+    assert notes == {
+        "non_numbers_blanked": {"columns": ("x",), "n_cells": 2, "examples": ("3+",), "n_values": 1}
+    }
     assert column("1", "2", kinds={"x": "nominal"})[0] == ["1", "2"]
 
 

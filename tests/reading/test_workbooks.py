@@ -7,7 +7,7 @@ import pytest
 
 from dtree_core.data.reading import read_table
 from dtree_core.errors import DataError
-from tests.reading.reader import FILES, cells, ods_with_far_cell, read, with_part
+from tests.reading.reader import FILES, cells, noted, ods_with_far_cell, read, with_part
 
 ROWS = [
     ["name", "joined", "rate", "member"],
@@ -44,14 +44,14 @@ def test_other_workbook_formats(name):
 def test_a_table_away_from_the_corner():
     table = read(workbook(Data=[[], ["Staff"], [], *([None, *row] for row in ROWS)]))
     assert cells(table) == PEOPLE
-    assert "Skipped line 2" in table.notes[0]
+    assert noted(table.reading_notes)["titles_skipped"]["first_lines"] == (2,)
 
 
 def test_the_first_sheet_with_a_table_is_read_unless_another_is_chosen():
     raw = workbook(Cover=[["Read me"]], Empty=[], Data=ROWS, More=[["a", "b"], [1, 2]])
     table = read(raw)
     assert cells(table) == PEOPLE
-    assert "Read sheet 'Data'" in table.notes[0]
+    assert noted(table.reading_notes)["sheet_guessed"]["sheet"] == "Data"
     assert cells(read(raw, sheet="More")) == {"a": [1], "b": [2]}
     with pytest.raises(DataError, match="empty"):
         read(raw, sheet="Empty")
@@ -75,7 +75,8 @@ def test_merged_cells_fill_their_rows():
 
 
 def test_formulas_without_a_result_are_announced():
-    assert "Formulas" in read(workbook(Data=[*ROWS, ["Cy", None, "=C2*2", "no"]])).notes[0]
+    table = read(workbook(Data=[*ROWS, ["Cy", None, "=C2*2", "no"]]))
+    assert "formulas_without_results" in noted(table.reading_notes)
 
 
 def test_a_far_stray_cell_is_refused_before_loading():

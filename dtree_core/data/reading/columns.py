@@ -1,7 +1,7 @@
 """From a column of texts to numbers, dates or categories."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,19 +10,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtree_core.data.phrases import counted
+from dtree_core.data.reading import notes
 from dtree_core.data.reading.blanks import blank_levels, is_blank
+from dtree_core.data.reading.conventions import FileConventions
 from dtree_core.data.reading.dates import has_short_year, is_day_count, looks_like_date, parse_dates
-from dtree_core.data.reading.habits import Habits
 from dtree_core.data.reading.numbers import CODE, is_code, parse_number, proven_marks, trimmings_of
 from dtree_core.data.reading.spellings import merged_spellings
-from dtree_core.data.reading.wording import GUESSED, LOST, listed
+from dtree_core.data.reading.wording import sample_of
 from dtree_core.data.schema import Reading
+from dtree_core.notes import Note
 from dtree_core.work import interruptible
 
 #: How many values are tried before the whole column is.
 _TRIAL = 50
-_COMMA_NOTE = "the comma is the decimal mark."
 _COMMON_BLANKS = pa.array(["", " ", "NA", "N/A", "?", "NaN", "nan", "NULL", "null", "#N/A"])
 
 
@@ -30,14 +30,14 @@ _COMMON_BLANKS = pa.array(["", " ", "NA", "N/A", "?", "NaN", "nan", "NULL", "nul
 class Typed:
     values: Any
     reading: Reading = field(default_factory=Reading)
-    #: Each note completes "In <column>, ", so that columns can share one.
-    notes: Sequence[str] = ()
+    notes: Sequence[Note] = ()
 
 
 class _Distinct:
     """A column's distinct texts, so that each is parsed once."""
 
-    def __init__(self, cells: pa.ChunkedArray) -> None:
+    def __init__(self, name: str, cells: pa.ChunkedArray) -> None:
+        self.name = name
         encoded = cells.combine_chunks().dictionary_encode()
         self.positions = encoded.indices.to_numpy()
         self.raw: list[str] = encoded.dictionary.to_pylist()
@@ -57,42 +57,46 @@ class _Distinct:
         return tuple(r for r, t in zip(self.raw, self.texts, strict=True) if t and t not in kept)
 
 
-def type_column(cells: pa.ChunkedArray, kind: str | None, habits: Habits, merge: bool) -> Typed:
+def type_column(
+    name: str, cells: pa.ChunkedArray, kind: str | None, conventions: FileConventions, merge: bool
+) -> Typed:
     """`kind` is the user's choice. Without one, a single odd value keeps the column as text."""
-    if kind in (None, "numeric") and (clean := _clean_numbers(cells, habits)):
+    if kind in (None, "numeric") and (clean := _clean_numbers(name, cells, conventions)):
         return clean
-    column = _Distinct(cells)
+    column = _Distinct(name, cells)
     if kind == "text":
         return Typed(_texts(column, {text: text for text in column.n_rows if text}))
     if kind == "numeric":
-        return _numbers(column, habits)
+        return _numbers(column, conventions)
     if kind == "date":
-        return _dates(column, habits)
-    doubt = ""
+        return _dates(column, conventions)
+    reason = None
     if kind is None:
         trial = column.filled[:_TRIAL]
         if not trial and len(blank_levels(column.n_rows)) == len(column.n_rows):
-            return _numbers(column, habits)
+            return _numbers(column, conventions)
         if trial and 2 * sum(parse_number(text) is not None for text in trial) >= len(trial):
-            if not (doubt := _why_not_numbers(column.filled)):
-                return _numbers(column, habits)
+            if not (reason := _why_not_numbers(column)):
+                return _numbers(column, conventions)
         elif trial and 2 * sum(map(looks_like_date, trial)) >= len(trial):
-            dates = _dates(column, habits)
+            dates = _dates(column, conventions)
             odd = [text for text in dates.reading.blanks if not is_blank(text)]
             if not odd:
                 return dates
-            doubt = f"not every value is a date of the same form ({listed(odd)})"
-    return _categories(column, merge, doubt)
+            reason = notes.not_all_dates(columns=(name,), **sample_of(odd))
+    return _categories(column, merge, reason)
 
 
-def _clean_numbers(cells: pa.ChunkedArray, habits: Habits) -> Typed | None:
+def _clean_numbers(name: str, cells: pa.ChunkedArray, conventions: FileConventions) -> Typed | None:
     """The fast path, in compiled code throughout, for a column that needs no judgement."""
     trial = [text for text in cells[:_TRIAL].to_pylist() if not is_blank(text)]
     numbers = [parse_number(text) for text in trial]
     if not all(number and not number.unit for number in numbers):
         return None
-    decimal = habits.decimal or "."
-    point_is_safe = habits.decimal == "." if habits.decimal else habits.point_is_usual
+    decimal = conventions.decimal or "."
+    point_is_safe = (
+        conventions.decimal == "." if conventions.decimal else conventions.point_is_usual
+    )
     if not point_is_safe and pc.any(pc.match_substring(cells, ".")).as_py():
         return None
     if decimal == ",":
@@ -108,11 +112,11 @@ def _clean_numbers(cells: pa.ChunkedArray, habits: Habits) -> Typed | None:
     fractional = any((part > np.floor(part)).any() for part in (values[:_TRIAL], values))
     if not fractional and pc.any(pc.match_substring_regex(cells, CODE)).as_py():
         return None
-    notes = _blank_notes(markers)
+    found = _blank_notes(name, markers)
     if decimal == "," and fractional:
-        notes.append(_COMMA_NOTE)
+        found.append(notes.decimal_comma(columns=(name,)))
     reading = Reading(blanks=tuple(markers), decimal=decimal)
-    return Typed(values if fractional else _narrowed(values), reading, notes)
+    return Typed(values if fractional else _narrowed(values), reading, found)
 
 
 def _finite_floats(cells: pa.ChunkedArray) -> np.ndarray | None:
@@ -131,102 +135,108 @@ def _narrowed(values: np.ndarray) -> np.ndarray:
     return values.astype(np.int64) if whole else values
 
 
-def _blank_notes(markers: Sequence[str]) -> list[str]:
-    texts = sorted({marker.strip() for marker in markers})
-    verb = "was" if len(texts) == 1 else "were"
-    return [(f"{listed(texts, 5)} {verb} read as blank.")] if texts else []
+def _blank_notes(name: str, markers: Sequence[str]) -> list[Note]:
+    texts = tuple(sorted({marker.strip() for marker in markers}))
+    return [notes.markers_read_as_blank(columns=(name,), markers=texts)] if texts else []
 
 
-def _lost_notes(column: _Distinct, kept: Any, noun: str) -> list[str]:
-    notes = _blank_notes([text for text in column.markers(kept) if is_blank(text)])
+def _lost_notes(column: _Distinct, kept: Any, blanked: Callable[..., Note]) -> list[Note]:
+    found = _blank_notes(column.name, [text for text in column.markers(kept) if is_blank(text)])
     if lost := [text for text in column.filled if text not in kept]:
-        cells = counted(sum(column.n_rows[text] for text in lost), "cell")
-        notes.append(f"{cells} held no {noun} and {LOST}: {listed(lost)}.")
-    return notes
+        n_cells = sum(column.n_rows[text] for text in lost)
+        found.append(blanked(columns=(column.name,), n_cells=n_cells, **sample_of(lost)))
+    return found
 
 
-def _why_not_numbers(texts: list[str]) -> str:
+def _why_not_numbers(column: _Distinct) -> Note | None:
+    texts, names = column.filled, (column.name,)
     numbers = {text: parse_number(text) for text in interruptible(texts)}
     if odd := [text for text, number in numbers.items() if number is None]:
-        return f"not every value is a number ({listed(odd)})"
+        return notes.not_all_numbers(columns=names, **sample_of(odd))
     codes = [text for text in texts if is_code(text)]
     if codes and not any("." in text or "," in text for text in texts):
-        return f"the digits look like codes ({listed(codes, 1)})"
+        return notes.digits_are_codes(columns=names, **sample_of(codes))
     by_unit = {number.unit: text for text, number in numbers.items() if number and number[0] != 0}
     if len(by_unit.keys() - {""}) > 1 or {"", "%"} <= by_unit.keys():
-        return f"the numbers are in different units ({listed(by_unit.values())})"
-    return ""
+        return notes.mixed_units(columns=names, **sample_of(by_unit.values()))
+    return None
 
 
-def _numbers(column: _Distinct, habits: Habits) -> Typed:
+def _numbers(column: _Distinct, conventions: FileConventions) -> Typed:
     numbers = {
         text: number for text in interruptible(column.filled) if (number := parse_number(text))
     }
     marks = proven_marks(numbers.values())
-    doubts = (text for text, number in numbers.items() if number.is_ambiguous)
-    ambiguous = max(doubts, key=lambda text: "," in text, default=None)
-    if habits.decimal_is_chosen or len(marks) != 1:
-        usual = "," if ambiguous and "," in ambiguous and habits.continental else "."
-        decimal = habits.decimal or habits.trained_decimal or usual
+    unsettled = (text for text, number in numbers.items() if number.is_ambiguous)
+    ambiguous = max(unsettled, key=lambda text: "," in text, default=None)
+    if conventions.decimal_is_chosen or len(marks) != 1:
+        usual = "," if ambiguous and "," in ambiguous and conventions.is_european else "."
+        decimal = conventions.decimal or conventions.trained_decimal or usual
     else:
         (decimal,) = marks
     values = {text: number.value(decimal) for text, number in numbers.items()}
 
-    notes = _lost_notes(column, values, "number")
+    names = (column.name,)
+    found = _lost_notes(column, values, notes.non_numbers_blanked)
     if len(marks) == 2:
-        notes.append("both the point and the comma serve as the decimal mark.")
+        found.append(notes.both_decimal_marks(columns=names))
     elif marks == {","}:
-        notes.append(_COMMA_NOTE)
-    usual_point = habits.point_is_usual and decimal == "." and "." in (ambiguous or "")
-    if ambiguous and len(marks) != 1 and not habits.decimal_is_chosen and not usual_point:
+        found.append(notes.decimal_comma(columns=names))
+    usual_point = conventions.point_is_usual and decimal == "." and "." in (ambiguous or "")
+    if ambiguous and len(marks) != 1 and not conventions.decimal_is_chosen and not usual_point:
         other = numbers[ambiguous].value("," if decimal == "." else ".")
-        notes.append(
-            f"{ambiguous!r} was read as {values[ambiguous]:g}, not {other:g}. "
-            f"{GUESSED}, choose the decimal mark."
+        taken = values[ambiguous]
+        found.append(
+            notes.ambiguous_number(columns=names, text=ambiguous, taken=taken, other=other)
         )
     if units := sorted({number.unit for number in numbers.values()} - {""}):
-        notes.append(f"the sign {listed(units)} was dropped and the number kept as written.")
+        found.append(notes.units_dropped(columns=names, units=tuple(units)))
     reading = Reading(
         blanks=column.markers(values), decimal=decimal, trimmings=trimmings_of(numbers, decimal)
     )
-    return Typed(_narrowed(column.spread(values, np.nan, np.float64)), reading, notes)
+    return Typed(_narrowed(column.spread(values, np.nan, np.float64)), reading, found)
 
 
-def _dates(column: _Distinct, habits: Habits) -> Typed:
+def _dates(column: _Distinct, conventions: FileConventions) -> Typed:
     texts = column.filled
     read = {first: parse_dates(texts, day_first=first) for first in (True, False)}
     n_lost = {first: int(np.isnat(moments).sum()) for first, moments in read.items()}
     differ = np.flatnonzero(read[True].view(np.int64) != read[False].view(np.int64))
-    notes = []
-    if habits.day_first_is_chosen:
-        day_first = habits.day_first
+    names, found = (column.name,), []
+    if conventions.day_first_is_chosen:
+        day_first = conventions.day_first
     elif n_lost[True] != n_lost[False]:
         day_first = n_lost[True] < n_lost[False]
-        notes.append(f"dates have the {'day' if day_first else 'month'} first.")
+        found.append(notes.date_order_found(columns=names, day_first=day_first))
     elif len(differ):
         example = texts[differ[0]]
-        usual = habits.continental or "." in example[:3]
-        day_first = usual if habits.day_first is None else habits.day_first
-        taken, other = (pd.Timestamp(read[way][differ[0]]) for way in (day_first, not day_first))
-        notes.append(
-            f"{example!r} was read as {taken.day} {taken.month_name()}, not {other.day} "
-            f"{other.month_name()}. {GUESSED}, choose whether the day comes first."
-        )
+        usual = conventions.is_european or "." in example[:3]
+        day_first = usual if conventions.day_first is None else conventions.day_first
+        ambiguous = differ[~np.isnat(read[True][differ]) & ~np.isnat(read[False][differ])]
+        if len(ambiguous):
+            first = ambiguous[0]
+            taken, other = (read[way][first].item().date() for way in (day_first, not day_first))
+            found.append(
+                notes.ambiguous_date(columns=names, text=texts[first], taken=taken, other=other)
+            )
+        else:
+            found.append(notes.date_order_found(columns=names, day_first=day_first))
     else:
-        day_first = habits.day_first
+        day_first = conventions.day_first
     if any(map(is_day_count, texts)):
-        notes.append("five-digit numbers were read as a spreadsheet's count of days.")
+        found.append(notes.day_counts_read(columns=names))
     if any(map(has_short_year, texts[:_TRIAL])):
-        notes.append("two-digit years were read as 1969 to 2068.")
+        found.append(notes.two_digit_years(columns=names))
     values = {t: m for t, m in zip(texts, read[bool(day_first)], strict=True) if not np.isnat(m)}
     return Typed(
         column.spread(values, np.datetime64("NaT", "us"), "datetime64[us]"),
         Reading(blanks=column.markers(values), day_first=day_first),
-        [*_lost_notes(column, values, "date"), *notes],
+        [*_lost_notes(column, values, notes.non_dates_blanked), *found],
     )
 
 
-def _categories(column: _Distinct, merge: bool, doubt: str) -> Typed:
+def _categories(column: _Distinct, merge: bool, reason: Note | None) -> Typed:
+    """`reason` says why a column that resembles numbers or dates is neither."""
     blanks = blank_levels(column.n_rows)
     n_rows = {text: n for text, n in column.n_rows.items() if text not in blanks}
     merged = merged_spellings(n_rows) if merge else {}
@@ -237,18 +247,16 @@ def _categories(column: _Distinct, merge: bool, doubt: str) -> Typed:
         if level_of.get(text, raw) != raw
     }
     markers = column.markers(level_of)
-    notes = _blank_notes(markers)
-    if doubt:
-        notes.append(f"{doubt}, so the values were kept as categories.")
+    names, found = (column.name,), _blank_notes(column.name, markers)
+    if reason:
+        found.append(reason)
     if merged:
-        pairs = ", ".join(f"{listed([a])} into {listed([b])}" for a, b in list(merged.items())[:3])
-        more = f" and {len(merged) - 3:,} more" if len(merged) > 3 else ""
-        notes.append(f"spellings were merged: {pairs}{more}.")
+        found.append(notes.spellings_merged(columns=names, **sample_of(merged.items())))
     if any(column.raw[i] != text for i, text in enumerate(column.texts) if text in level_of):
-        notes.append("spaces around the text were removed.")
+        found.append(notes.spaces_trimmed(columns=names))
     if any("\n" in text for text in level_of):
-        notes.append("some cells run over several lines.")
-    return Typed(_texts(column, level_of), Reading(spellings=spellings, blanks=markers), notes)
+        found.append(notes.multiline_cells(columns=names))
+    return Typed(_texts(column, level_of), Reading(spellings=spellings, blanks=markers), found)
 
 
 def _texts(column: _Distinct, level_of: dict[str, str]) -> Any:

@@ -5,7 +5,9 @@ import re
 
 import chardet
 
+from dtree_core.data.reading.notes import encoding_guessed
 from dtree_core.errors import DataError
+from dtree_core.notes import Note
 
 #: How much of a file a guess looks at.
 SAMPLE_BYTES = 30_000
@@ -13,7 +15,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _NOT_A_TABLE = "Save the table as CSV or as an Excel workbook."
 
 
-def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
+def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[Note]]:
     # An accent may come anywhere, so all of a file that has one is looked at.
     looked_at = SAMPLE_BYTES if raw.isascii() else len(raw)
     encoding = (
@@ -41,4 +43,4 @@ def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
         raise DataError(f"The file is a document (PDF, HTML, XML or JSON). {_NOT_A_TABLE}")
     if chosen or codec.startswith("utf") or raw.isascii():
         return data, []
-    return data, ["The text was read as Western European. If letters look wrong, set the encoding."]
+    return data, [encoding_guessed()]

@@ -19,12 +19,13 @@ from dtree_core.data.reading.blanks import is_blank
 from dtree_core.data.reading.decoding import SAMPLE_BYTES
 from dtree_core.data.reading.grid import REMARK, Grid, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
+from dtree_core.data.reading.notes import remarks_skipped, separator_guessed, short_rows_padded
 from dtree_core.data.reading.numbers import parse_number
-from dtree_core.data.reading.wording import lines, listed
+from dtree_core.data.reading.wording import sample_of_lines, separator_name
 from dtree_core.errors import DataError
+from dtree_core.notes import Note
 from dtree_core.work import interruptible
 
-SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _BLOCK = 4 * limits.MEGABYTE
 #: Read after the last line. A quote that is never closed swallows it.
 _END = "\0"
@@ -45,7 +46,7 @@ def read_delimited(data: bytes, separator: str | None, header_line: int | None) 
         data = data[declared.end() :]  # Its line ending stays, and so do the line numbers.
     dialect = _sniff(data, separator or (declared[1].decode() if declared else None))
     if not separator and dialect.separator != "," and dialect.separator.encode() in data:
-        notes.append(f"Columns are separated by {_name(dialect.separator)}.")
+        notes.append(separator_guessed(separator=dialect.separator))
 
     head = list(islice(rows_of(data, dialect), HEAD_ROWS + (header_line or 0)))
     limits.COLUMNS.check(max((len(row.filled) for row in head), default=0))
@@ -72,10 +73,6 @@ def read_delimited(data: bytes, separator: str | None, header_line: int | None) 
         point_is_usual=dialect.separator == ",",
         separator=dialect.separator,
     )
-
-
-def _name(separator: str) -> str:
-    return SEPARATORS.get(separator, repr(separator))
 
 
 def _sniff(data: bytes, separator: str | None) -> Dialect:
@@ -212,14 +209,15 @@ def _n_line_ends(data: bytes, quote: str) -> int:
 
 
 def _checked(
-    rows: list[Row], needed: int, width: int, dialect: Dialect, notes: list[str]
+    rows: list[Row], needed: int, width: int, dialect: Dialect, notes: list[Note]
 ) -> list[list[str]]:
     """The cells of rows of uneven length, if the unevenness is harmless."""
 
     def fault(row: Row, remedy: str) -> DataError:
         return DataError(
             f"Line {row.line:,} has {counted(len(row.cells), 'cell')} separated by "
-            f"{_name(dialect.separator)}, but the table has {counted(needed, 'column')}. {remedy}"
+            f"{separator_name(dialect.separator)}, but the table has "
+            f"{counted(needed, 'column')}. {remedy}"
         )
 
     # Lone cells after an empty line at the end are remarks, and so are lone `#` lines anywhere.
@@ -246,13 +244,8 @@ def _checked(
         if len(short) == 1 or len(last.cells) < shortest:
             culprit = short[0] if len(short) == 1 else last
             raise fault(culprit, "The line seems cut short: complete it or remove it.")
-        notes.append(
-            f"The cells missing from the end of {lines([row.line for row in short])} were read "
-            "as blank."
-        )
+        notes.append(short_rows_padded(**sample_of_lines([row.line for row in short])))
     if remarks:
-        notes.append(
-            f"Skipped the remark on {lines([row.line for row in remarks])}, starting with "
-            f"{listed([remarks[0].cell(0)])}."
-        )
+        skipped = sample_of_lines([row.line for row in remarks])
+        notes.append(remarks_skipped(text=remarks[0].cell(0), **skipped))
     return [row.cells for row in kept]

@@ -9,10 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits
-from dtree_core.data.reading.wording import listed
+from dtree_core.data.reading.notes import (
+    duplicate_column_renamed,
+    empty_rows_skipped,
+    footer_skipped,
+    repeated_headers_skipped,
+    unnamed_column_named,
+)
 from dtree_core.errors import DataError
+from dtree_core.notes import Note
 
 _TOTAL = re.compile(r"(grand )?(totals?|totaux|sum|somme|summe|gesamt)( général)? ?:?", re.I)
 #: How a remark under a table starts.
@@ -25,7 +31,7 @@ class Grid:
     #: The header's cells, or nothing.
     names: list[str]
     columns: list[pa.ChunkedArray]
-    notes: list[str]
+    notes: list[Note]
     #: Whether `1.234` can be taken at its word, as it can in a comma-separated file.
     point_is_usual: bool
     separator: str = ","
@@ -43,10 +49,10 @@ def to_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedArra
     return [pa.chunked_array([column], pa.string()) for column in columns]
 
 
-def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[str]]:
+def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[Note]]:
     """The columns under unique names, without the rows and columns that hold no data."""
     limits.ROWS.check(len(grid.columns[0]))
-    notes: list[str] = []
+    notes: list[Note] = []
     given = [" ".join(name.split()) for name in grid.names]
     kept: list[tuple[str, pa.ChunkedArray]] = [
         (name, cells)
@@ -61,10 +67,10 @@ def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[str]]:
     end = _footer_start(columns, keep, notes)
     keep[end:] = False
     if n_empty := end - int(keep.sum()):
-        notes.append(f"Skipped {counted(n_empty, 'empty row')}.")
+        notes.append(empty_rows_skipped(n_rows=n_empty))
     if given and len(repeats := _rows_equal(columns, names)) and _are_repeats(columns, repeats):
         keep[repeats] = False
-        notes.append(f"Skipped {counted(len(repeats), 'row')} repeating the column names.")
+        notes.append(repeated_headers_skipped(n_rows=len(repeats)))
     if not keep.any():
         raise DataError("The file has column names but no rows. Add the rows under the names.")
     if not keep.all():
@@ -91,7 +97,7 @@ def _are_repeats(columns: list[pa.ChunkedArray], rows: np.ndarray) -> bool:
     )
 
 
-def _footer_start(columns: list[pa.ChunkedArray], filled: np.ndarray, notes: list[str]) -> int:
+def _footer_start(columns: list[pa.ChunkedArray], filled: np.ndarray, notes: list[Note]) -> int:
     """Where the data ends: before a row of totals, and before remarks in a cell of their own."""
     last = np.flatnonzero(filled)[-_LONGEST_FOOTER:].tolist()
     rows = [[t for cells in columns if (t := cells[i].as_py().strip())] for i in last]
@@ -106,14 +112,11 @@ def _footer_start(columns: list[pa.ChunkedArray], filled: np.ndarray, notes: lis
         n_same = sum(pc.sum(pc.equal(cells, label)).as_py() for cells in columns)
         end -= n_same <= 1
     if footer := rows[end:]:
-        notes.append(
-            f"Skipped {counted(len(footer), 'row')} under the table, "
-            f"starting with {listed(footer[0][:1])}."
-        )
+        notes.append(footer_skipped(n_rows=len(footer), text=footer[0][0]))
     return last[end - 1] + 1 if end else 0
 
 
-def _unique(names: list[str], has_header: bool, notes: list[str]) -> list[str]:
+def _unique(names: list[str], has_header: bool, notes: list[Note]) -> list[str]:
     unique: list[str] = []
     taken = set(names)
     for position, name in enumerate(names, 1):
@@ -126,7 +129,7 @@ def _unique(names: list[str], has_header: bool, notes: list[str]) -> list[str]:
                 new = f"{stem} ({copy})"
             taken.add(new)
             if has_header:
-                cause = "repeats a name" if name else "has no name"
-                notes.append(f"Column {position} {cause}, so it is called {new!r}.")
+                renamed = duplicate_column_renamed if name else unnamed_column_named
+                notes.append(renamed(position=position, name=new))
         unique.append(new)
     return unique

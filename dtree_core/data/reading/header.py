@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from dtree_core.data.reading.blanks import is_blank
 from dtree_core.data.reading.dates import looks_like_date
+from dtree_core.data.reading.notes import header_not_found, titles_skipped, units_skipped
 from dtree_core.data.reading.numbers import parse_number
-from dtree_core.data.reading.wording import lines, listed
+from dtree_core.data.reading.wording import sample_of, sample_of_lines
 from dtree_core.errors import DataError
+from dtree_core.notes import Note
 
 #: How many rows are looked at.
 HEAD_ROWS = 120
@@ -33,7 +35,7 @@ class Start:
     header: Row | None
     #: Position of the first row after the header and titles.
     body: int
-    notes: list[str]
+    notes: list[Note]
 
 
 def find_start(head: Sequence[Row], header_line: int | None) -> Start:
@@ -53,17 +55,13 @@ def find_start(head: Sequence[Row], header_line: int | None) -> Start:
     notes = []
     if titles := [row for row in rows if row.line < first.line]:
         text = titles[0].cell(titles[0].filled[0])
-        skipped = lines([row.line for row in titles])
-        notes.append(f"Skipped {skipped} above the table, starting with {listed([text])}.")
+        notes.append(titles_skipped(text=text, **sample_of_lines([row.line for row in titles])))
     if not named and header_line is None:
-        notes.append(
-            f"Line {first.line} looks like data, so the columns were named 'column 1' and so on. "
-            "If it holds their names, choose it as the header line."
-        )
+        notes.append(header_not_found(line=first.line))
     body = rows[rows.index(first) + 1 :]
     if named and len(body) > 2 and _holds_units(body[0], body[1:]):
         texts = [body[0].cell(i) for i in body[0].filled]
-        notes.append(f"Skipped line {body[0].line}, which holds units or labels: {listed(texts)}.")
+        notes.append(units_skipped(line=body[0].line, **sample_of(texts)))
         return Start(first, head.index(body[0]) + 1, notes)
     return Start(first if named else None, head.index(first) + named, notes)
 

@@ -7,16 +7,18 @@ import pandas as pd
 import pyarrow as pa
 
 from dtree_core.data.reading.blanks import blank_levels
-from dtree_core.data.reading.columns import type_column
+from dtree_core.data.reading.columns import Typed, type_column
+from dtree_core.data.reading.conventions import FileConventions, find_conventions
 from dtree_core.data.reading.formats import read_grid
 from dtree_core.data.reading.grid import Grid, tidy
-from dtree_core.data.reading.habits import Habits, find_habits
+from dtree_core.data.reading.notes import column_matched, levels_matched, shared_between_columns
 from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.reading.spellings import spelling_key
 from dtree_core.data.reading.table import bytes_of
-from dtree_core.data.reading.wording import GUESSED, listed
+from dtree_core.data.reading.wording import listed
 from dtree_core.data.schema import Column, Kind, Schema, level_text
 from dtree_core.errors import DataError
+from dtree_core.notes import Note
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,7 @@ class NewRows:
     original: pd.DataFrame
     #: The model's columns, and the target if the file has it.
     typed: pd.DataFrame
-    notes: list[str]
+    notes: list[Note]
     #: How to write a table that opens as this one did.
     separator: str
     decimal: str
@@ -38,7 +40,7 @@ def read_new_rows(
     grid = read_grid(bytes_of(source), **options)
     cells, notes = tidy(grid)
     notes = grid.notes + notes
-    habits = find_habits(cells.values(), grid, options.get("decimal"), day_first)
+    conventions = find_conventions(cells.values(), grid, options.get("decimal"), day_first)
     kind = Kind.NOMINAL if schema.classes else Kind.NUMERIC
     wanted = [*schema.features, Column(schema.target, kind, tuple(schema.class_names))]
     spare = {spelling_key(name): name for name in cells if name not in {c.name for c in wanted}}
@@ -49,39 +51,44 @@ def read_new_rows(
             f"missing column, even if it stays blank. The file has {listed(cells, 8)}."
         )
     typed = {}
+    column_notes: list[Note] = []
     for column in wanted:
         if (name := found[column.name]) is None:
             continue
-        notes += [f"Column {name!r} was taken for {column.name!r}."] * (name != column.name)
+        if name != column.name:
+            notes.append(column_matched(name=name, trained_name=column.name))
         if column.is_categorical:
-            typed[column.name], remarks = _as_levels(cells[name], column)
+            read = _as_levels(name, cells[name], column)
         else:
-            as_trained = _with_training(habits, column, schema, grid)
-            read = type_column(cells[name], column.kind.value, as_trained, merge=False)
-            typed[column.name], remarks = read.values, list(read.notes)
-        notes += [f"In {name!r}, {remark}" for remark in remarks]
+            as_trained = _with_training(conventions, column, schema, grid)
+            read = type_column(name, cells[name], column.kind.value, as_trained, merge=False)
+        typed[column.name] = read.values
+        column_notes.extend(read.notes)
+    notes += shared_between_columns(column_notes)
     original = pd.DataFrame({name: pd.array(texts, dtype="str") for name, texts in cells.items()})
     separator = grid.separator if grid.separator in ";\t|" else ","
-    decimal = "," if habits.continental and habits.decimal != "." else "."
+    decimal = "," if conventions.is_european and conventions.decimal != "." else "."
     return NewRows(original, pd.DataFrame(typed), notes, separator, decimal)
 
 
-def _with_training(habits: Habits, column: Column, schema: Schema, grid: Grid) -> Habits:
+def _with_training(
+    conventions: FileConventions, column: Column, schema: Schema, grid: Grid
+) -> FileConventions:
     """What the file itself leaves ambiguous is read as it was in training."""
     if column.kind is Kind.DATE:
-        order = column.reading.day_first if habits.day_first is None else habits.day_first
-        return replace(habits, day_first=order)
+        order = column.reading.day_first if conventions.day_first is None else conventions.day_first
+        return replace(conventions, day_first=order)
     if grid.sheets and grid.point_is_usual:  # A workbook's true numbers.
-        return habits
+        return conventions
     # A model keeps no reading of its target, so the other numbers speak for it.
     alike = [column] if column.name != schema.target else schema.features
     marks = {other.reading.decimal for other in alike if other.kind is Kind.NUMERIC}
     if "," in marks:
-        return replace(habits, trained_decimal=",", point_is_usual=False)
-    return replace(habits, trained_decimal="." if marks else None)
+        return replace(conventions, trained_decimal=",", point_is_usual=False)
+    return replace(conventions, trained_decimal="." if marks else None)
 
 
-def _as_levels(cells: pa.ChunkedArray, column: Column) -> tuple[Any, list[str]]:
+def _as_levels(name: str, cells: pa.ChunkedArray, column: Column) -> Typed:
     """A new spelling of a known level becomes that level. Other new texts stay as they are."""
     texts = pd.Series(pd.array(cells, dtype="str"))
     known = {text: column.levels[code] for text, code in column.codes.items()}
@@ -90,7 +97,7 @@ def _as_levels(cells: pa.ChunkedArray, column: Column) -> tuple[Any, list[str]]:
         by_key.setdefault(spelling_key(text), set()).add(level)
     distinct = texts.unique().tolist()
     blanks = blank_levels({*column.levels, *(text.strip() for text in distinct)})
-    level_of, respelt = {}, []
+    level_of, matched = {}, []
     for text in distinct:
         number = parse_number(text) if "." in text else None  # 2.0 for the level 2.
         alike = by_key.get(spelling_key(text)) or by_key.get(
@@ -100,10 +107,8 @@ def _as_levels(cells: pa.ChunkedArray, column: Column) -> tuple[Any, list[str]]:
             level_of[text] = known[text]
         elif alike and len(alike) == 1:
             (level_of[text],) = alike
-            respelt.append(f"{text!r} as {level_of[text]!r}")
+            matched.append((text, level_of[text]))
         elif text.strip() not in blanks and text not in column.reading.blanks:
             level_of[text] = text
-    note = (
-        f"read {', '.join(respelt[:3])}, which exported code would not. {GUESSED}, edit the file."
-    )
-    return texts.map(level_of).astype("str"), [note] * bool(respelt)
+    notes = [levels_matched(columns=(name,), examples=tuple(matched[:3]))] if matched else []
+    return Typed(texts.map(level_of).astype("str"), notes=notes)

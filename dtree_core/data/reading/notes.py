@@ -1,9 +1,283 @@
 """What the reader tells the user. `columns` holds the names of the columns that share a note."""
 
-from dtree_core.data.reading.wording import listed
-from dtree_core.notes import Severity, note
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+
+from dtree_core.data.phrases import counted
+from dtree_core.data.reading.wording import lines, listed, separator_name
+from dtree_core.notes import Note, Severity, note
 
 Texts = tuple[str, ...]
+
+
+def shared_between_columns(notes: Iterable[Note]) -> list[Note]:
+    """Notes that differ only in their `columns` become one."""
+    shared: dict[object, Note] = {}
+    for each in notes:
+        key = each.code, frozenset(item for item in each.values.items() if item[0] != "columns")
+        earlier = shared[key].values["columns"] if key in shared else ()
+        shared[key] = replace(
+            each, values={**each.values, "columns": earlier + each.values["columns"]}
+        )
+    return list(shared.values())
+
+
+# The file
+
+
+@note(Severity.INFO)
+def encoding_guessed() -> str:
+    return "The text was read as Western European. If letters look wrong, set the encoding."
+
+
+@note(Severity.INFO)
+def separator_guessed(*, separator: str) -> str:
+    return f"Columns are separated by {separator_name(separator)}."
+
+
+@note(Severity.INFO)
+def sheet_guessed(*, sheet: str, others: Texts) -> str:
+    return f"Read sheet {sheet!r}. The workbook also has {listed(others)}."
+
+
+@note(Severity.INFO)
+def merged_cells_repeated(*, n_cells: int) -> str:
+    return f"Repeated {counted(n_cells, 'merged cell')} on each of the rows covered."
+
+
+@note(Severity.INFO)
+def formulas_without_results() -> str:
+    return "Formulas with no saved result were read as blank. Recalculate and save again."
+
+
+@note(Severity.INFO)
+def nested_columns_left_out(*, columns: Texts) -> str:
+    return f"Left out {listed(columns)}, whose cells hold lists, records or bytes."
+
+
+# Its layout
+
+
+@note(Severity.INFO)
+def titles_skipped(*, first_lines: tuple[int, ...], n_lines: int, text: str) -> str:
+    return f"Skipped {lines(first_lines, n_lines)} above the table, starting with {listed([text])}."
+
+
+@note(Severity.INFO)
+def header_not_found(*, line: int) -> str:
+    return (
+        f"Line {line} looks like data, so the columns were named 'column 1' and so on. "
+        "If it holds their names, choose it as the header line."
+    )
+
+
+@note(Severity.INFO)
+def units_skipped(*, line: int, examples: Texts, n_values: int) -> str:
+    return f"Skipped line {line}, which holds units or labels: {listed(examples, total=n_values)}."
+
+
+@note(Severity.INFO)
+def short_rows_padded(*, first_lines: tuple[int, ...], n_lines: int) -> str:
+    return f"The cells missing from the end of {lines(first_lines, n_lines)} were read as blank."
+
+
+@note(Severity.INFO)
+def remarks_skipped(*, first_lines: tuple[int, ...], n_lines: int, text: str) -> str:
+    return f"Skipped the remark on {lines(first_lines, n_lines)}, starting with {listed([text])}."
+
+
+@note(Severity.INFO)
+def empty_rows_skipped(*, n_rows: int) -> str:
+    return f"Skipped {counted(n_rows, 'empty row')}."
+
+
+@note(Severity.INFO)
+def repeated_headers_skipped(*, n_rows: int) -> str:
+    return f"Skipped {counted(n_rows, 'row')} repeating the column names."
+
+
+@note(Severity.INFO)
+def footer_skipped(*, n_rows: int, text: str) -> str:
+    return f"Skipped {counted(n_rows, 'row')} under the table, starting with {listed([text])}."
+
+
+@note(Severity.INFO)
+def unnamed_column_named(*, position: int, name: str) -> str:
+    return f"Column {position} has no name, so it is called {name!r}."
+
+
+@note(Severity.INFO)
+def duplicate_column_renamed(*, position: int, name: str) -> str:
+    return f"Column {position} repeats a name, so it is called {name!r}."
+
+
+# Blanks
+
+
+@note(Severity.INFO)
+def markers_read_as_blank(*, columns: Texts, markers: Texts) -> str:
+    if len(markers) == 1:
+        return f"In {listed(columns, 5)}, {listed(markers)} was read as blank."
+    return f"In {listed(columns, 5)}, {listed(markers, 5)} were read as blank."
+
+
+@note(Severity.WARNING)
+def non_numbers_blanked(*, columns: Texts, n_cells: int, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, {counted(n_cells, 'cell')} held no number and became blank: "
+        f"{listed(examples, total=n_values)}."
+    )
+
+
+@note(Severity.WARNING)
+def non_dates_blanked(*, columns: Texts, n_cells: int, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, {counted(n_cells, 'cell')} held no date and became blank: "
+        f"{listed(examples, total=n_values)}."
+    )
+
+
+# Numbers
+
+
+@note(Severity.INFO)
+def decimal_comma(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, the comma is the decimal mark."
+
+
+@note(Severity.INFO)
+def both_decimal_marks(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, both the point and the comma serve as the decimal mark."
+
+
+@note(Severity.WARNING)
+def ambiguous_number(*, columns: Texts, text: str, taken: float, other: float) -> str:
+    return (
+        f"In {listed(columns, 5)}, {text!r} was read as {taken:g}, not {other:g}. "
+        "If that is wrong, choose the decimal mark."
+    )
+
+
+@note(Severity.INFO)
+def units_dropped(*, columns: Texts, units: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, the sign {listed(units)} was dropped and the number kept as "
+        "written."
+    )
+
+
+@note(Severity.WARNING)
+def numbers_may_be_dates(*, columns: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, what may be dates were kept as numbers. "
+        "If that is wrong, read them as dates."
+    )
+
+
+# Dates
+
+
+@note(Severity.INFO)
+def date_order_found(*, columns: Texts, day_first: bool) -> str:
+    if day_first:
+        return f"In {listed(columns, 5)}, dates have the day first."
+    return f"In {listed(columns, 5)}, dates have the month first."
+
+
+@note(Severity.WARNING)
+def ambiguous_date(*, columns: Texts, text: str, taken: date, other: date) -> str:
+    return (
+        f"In {listed(columns, 5)}, {text!r} was read as {taken.day} {taken:%B}, not {other.day} "
+        f"{other:%B}. If that is wrong, choose whether the day comes first."
+    )
+
+
+@note(Severity.INFO)
+def day_counts_read(*, columns: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, five-digit numbers were read as a spreadsheet's count of days."
+    )
+
+
+@note(Severity.INFO)
+def two_digit_years(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, two-digit years were read as 1969 to 2068."
+
+
+# Categories
+
+
+@note(Severity.INFO)
+def not_all_numbers(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, not every value is a number "
+        f"({listed(examples, total=n_values)}), so the values were kept as categories."
+    )
+
+
+@note(Severity.INFO)
+def not_all_dates(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, not every value is a date of the same form "
+        f"({listed(examples, total=n_values)}), so the values were kept as categories."
+    )
+
+
+@note(Severity.INFO)
+def digits_are_codes(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, the digits look like codes ({listed(examples, 1, n_values)}), "
+        "so the values were kept as categories."
+    )
+
+
+@note(Severity.INFO)
+def mixed_units(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, the numbers are in different units "
+        f"({listed(examples, total=n_values)}), so the values were kept as categories."
+    )
+
+
+@note(Severity.INFO)
+def spellings_merged(
+    *, columns: Texts, examples: tuple[tuple[str, str], ...], n_values: int
+) -> str:
+    pairs = ", ".join(f"{listed([text])} into {listed([level])}" for text, level in examples)
+    if n_more := n_values - len(examples):
+        return f"In {listed(columns, 5)}, spellings were merged: {pairs} and {n_more:,} more."
+    return f"In {listed(columns, 5)}, spellings were merged: {pairs}."
+
+
+@note(Severity.INFO)
+def spaces_trimmed(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, spaces around the text were removed."
+
+
+@note(Severity.INFO)
+def multiline_cells(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, some cells run over several lines."
+
+
+# Rows to predict
+
+
+@note(Severity.INFO)
+def column_matched(*, name: str, trained_name: str) -> str:
+    return f"Column {name!r} was taken for {trained_name!r}."
+
+
+@note(Severity.WARNING)
+def levels_matched(*, columns: Texts, examples: tuple[tuple[str, str], ...]) -> str:
+    pairs = ", ".join(f"{text!r} as {level!r}" for text, level in examples)
+    return (
+        f"In {listed(columns, 5)}, read {pairs}, which exported code would not. "
+        "If that is wrong, edit the file."
+    )
+
+
+# Kinds and orders that the user chose
 
 
 @note(Severity.WARNING)

@@ -11,7 +11,7 @@ import pandas as pd
 from dtree_core.data.schema import Reading
 
 _UNIT = r"(?:US|CA|AU|[ACR])?\$|[€£¥₹₩₽%]|EUR|USD|GBP|CHF|CAD"
-_DRESSED = re.compile(
+_FORMATTED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_UNIT})? ?(?P<inner>[-(]?)"
     r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.])?)(?P<exponent>[eE][-+]?[0-9]+)?"
     rf"(?P<close>[-)]?) ?(?P<after>{_UNIT})?"
@@ -62,7 +62,7 @@ def parse_number(text: str) -> Number | None:
         return Number(float(text), math.nan, "")
     text = text.translate(_PLAIN_SIGNS).strip()
     bracketed = text.startswith("(") and text.endswith(")")
-    found = _DRESSED.fullmatch(text[1:-1].strip() if bracketed else text)
+    found = _FORMATTED.fullmatch(text[1:-1].strip() if bracketed else text)
     if not found or (found["before"] and found["after"]):
         return None
     signs = "()" * bracketed + found["sign"] + found["inner"] + found["close"]

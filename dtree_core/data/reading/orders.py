@@ -10,7 +10,7 @@ def levels_of(order: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(level_text(level).strip() for level in order))
 
 
-def respelt_order(
+def adapted_order(
     order: Sequence[str], present: Collection[str], spellings: Mapping[str, str]
 ) -> list[str]:
     """With each unlisted spelling after the level that it resembles, and without merged ones.
@@ -23,7 +23,7 @@ def respelt_order(
     unlisted: dict[str, list[str]] = {}
     for level in sorted(set(present).difference(levels)):
         unlisted.setdefault(keys[level], []).append(level)
-    respelt = []
+    adapted = []
     for level in levels:
-        respelt += [level, *unlisted.pop(keys.get(level, spelling_key(level)), [])]
-    return [level for level in respelt if level not in merged]
+        adapted += [level, *unlisted.pop(keys.get(level, spelling_key(level)), [])]
+    return [level for level in adapted if level not in merged]

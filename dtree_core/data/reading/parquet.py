@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 
 from dtree_core.data.reading import limits
 from dtree_core.data.reading.grid import Grid
-from dtree_core.data.reading.wording import listed
+from dtree_core.data.reading.notes import nested_columns_left_out
 from dtree_core.errors import DataError
 
 
@@ -52,9 +52,7 @@ def _grid(raw: bytes) -> Grid:
         and field.type.ordered
         and _is_text(field.type.value_type)
     }
-    notes = [f"Left out {listed(unusable)}, whose cells hold lists, records or bytes."] * bool(
-        unusable
-    )
+    notes = [nested_columns_left_out(columns=tuple(unusable))] if unusable else []
     columns = [cells.cast(pa.string()).fill_null("") for cells in table.columns]
     return Grid(table.column_names, columns, notes, point_is_usual=True, typed=True, orders=orders)
 

@@ -3,7 +3,6 @@
 import io
 import os
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -14,11 +13,11 @@ import pyarrow as pa
 
 from dtree_core.data.reading import limits, notes
 from dtree_core.data.reading.columns import Typed, type_column
+from dtree_core.data.reading.conventions import FileConventions, find_conventions
 from dtree_core.data.reading.formats import read_grid
 from dtree_core.data.reading.grid import tidy
-from dtree_core.data.reading.habits import Habits, find_habits
-from dtree_core.data.reading.orders import levels_of, respelt_order
-from dtree_core.data.reading.wording import GUESSED, listed, sample_of
+from dtree_core.data.reading.orders import adapted_order, levels_of
+from dtree_core.data.reading.wording import listed, sample_of
 from dtree_core.data.schema import READINGS, Kind, Reading
 from dtree_core.errors import DataError
 from dtree_core.notes import Note
@@ -29,16 +28,20 @@ _CATEGORIES = (Kind.NOMINAL.value, "text")
 KINDS = (Kind.NUMERIC.value, Kind.DATE.value, *_CATEGORIES)
 _THREADED_ROWS = 100_000
 _DATE_NAME = re.compile(r"date|day|time|birth|born|since|start|joined|created|jour|naiss", re.I)
-_DAY_COUNT_NOTE = f"what may be dates were kept as numbers. {GUESSED}, read them as dates."
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     frame: pd.DataFrame
-    #: Each guess and change made while reading, as a plain sentence.
-    notes: tuple[str, ...] = ()
+    #: Each guess and change made while reading.
+    reading_notes: tuple[Note, ...] = ()
     #: Every sheet of the workbook that it came from. Empty for delimited text.
     sheets: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Each guess and change made while reading, as a plain sentence."""
+        return tuple(map(str, self.reading_notes))
 
 
 def read_table(
@@ -115,33 +118,30 @@ def _read(raw: bytes, options: _Options, chosen: _Overrides) -> tuple[Table, _Ov
     )
     columns, layout_notes = tidy(grid)
     file_notes, sheets = grid.notes + layout_notes, grid.sheets
-    habits = find_habits(columns.values(), grid, options.decimal, options.day_first)
+    conventions = find_conventions(columns.values(), grid, options.decimal, options.day_first)
     declared = _Overrides(grid.kinds, grid.orders)
     del raw, grid  # Each column's text is then freed as soon as it is typed.
     names = list(columns)
     chosen, column_notes = _applicable(chosen, names)
 
-    reader = _ColumnReader(habits, options.merge_spellings, declared, chosen)
+    reader = _ColumnReader(conventions, options.merge_spellings, declared, chosen)
     every = in_threads(
         lambda name: reader.read(name, columns.pop(name)),
         names,
         message="Telling numbers, dates and categories apart",
         worthwhile=len(columns[names[0]]) >= _THREADED_ROWS,
     )
-    values, readings, orders, sharing = {}, {}, {}, defaultdict(list)
-    for name, (typed, order, order_notes) in zip(names, every, strict=True):
+    values, readings, orders = {}, {}, {}
+    for name, (typed, order) in zip(names, every, strict=True):
         values[name] = typed.values
         if typed.reading != Reading():
             readings[name] = asdict(typed.reading)
         if order is not None:
             orders[name] = order
-        column_notes += order_notes
-        for note in typed.notes:
-            sharing[note].append(name)
+        column_notes += typed.notes
     frame = pd.DataFrame(values, copy=False)
     frame.attrs[READINGS] = readings
-    file_notes += [f"In {listed(names, 5)}, {note}" for note, names in sharing.items()]
-    table = Table(frame, (*file_notes, *map(str, column_notes)), sheets)
+    table = Table(frame, (*file_notes, *notes.shared_between_columns(column_notes)), sheets)
     return table, replace(chosen, orders=orders)
 
 
@@ -165,34 +165,32 @@ def _applicable(chosen: _Overrides, names: list[str]) -> tuple[_Overrides, list[
 
 @dataclass(frozen=True)
 class _ColumnReader:
-    habits: Habits
+    conventions: FileConventions
     merge_spellings: bool
     #: By the file itself, and by the user.
     declared: _Overrides
     chosen: _Overrides
 
-    def read(
-        self, name: str, cells: pa.ChunkedArray
-    ) -> tuple[Typed, Sequence[str] | None, list[Note]]:
+    def read(self, name: str, cells: pa.ChunkedArray) -> tuple[Typed, Sequence[str] | None]:
         """The column, and the user's order as it was applied."""
         order, found = self.chosen.orders.get(name), []
         kind = self._kind(name, is_ordered=order is not None)
         typed = self._typed(name, cells, kind)
         if order is not None and kind in _CATEGORIES and not self.chosen.strict:
             present = set(typed.values.dropna().unique())
-            respelt = respelt_order(order, present, typed.reading.spellings)
-            if lacking := sorted(present.difference(respelt)):
+            adapted = adapted_order(order, present, typed.reading.spellings)
+            if lacking := sorted(present.difference(adapted)):
                 found.append(notes.order_set_aside(columns=(name,), **sample_of(lacking)))
                 order, kind = None, self._kind(name, is_ordered=False)
                 typed = self._typed(name, cells, kind)
-            elif respelt != levels_of(order):
+            elif adapted != levels_of(order):
                 if added := sorted(present.difference(levels_of(order))):
                     found.append(notes.order_extended(columns=(name,), **sample_of(added)))
-                order = respelt
+                order = adapted
         levels = self.declared.orders.get(name) if order is None else order
         if levels is not None and kind in _CATEGORIES:
             typed = replace(typed, values=_in_order(name, typed.values, levels))
-        return typed, order, found
+        return replace(typed, notes=[*typed.notes, *found]), order
 
     def _kind(self, name: str, *, is_ordered: bool) -> str | None:
         if name in self.chosen.kinds:
@@ -202,9 +200,9 @@ class _ColumnReader:
         return "nominal" if is_ordered else self.declared.kinds.get(name)
 
     def _typed(self, name: str, cells: pa.ChunkedArray, kind: str | None) -> Typed:
-        typed = type_column(cells, kind, self.habits, self.merge_spellings)
+        typed = type_column(name, cells, kind, self.conventions, self.merge_spellings)
         if kind is None and _may_be_day_counts(name, pd.Series(typed.values, copy=False)):
-            return replace(typed, notes=[*typed.notes, _DAY_COUNT_NOTE])
+            return replace(typed, notes=[*typed.notes, notes.numbers_may_be_dates(columns=(name,))])
         return typed
 
 

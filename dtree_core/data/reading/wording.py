@@ -1,10 +1,12 @@
 """Phrases that the notes and errors share."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
 from dtree_core.data.phrases import joined
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
 
 def listed(items: Iterable[object], most: int = 3, total: int | None = None) -> str:
@@ -24,17 +26,17 @@ def sample_of(values: Collection[Any]) -> dict[str, Any]:
     return {"examples": tuple(islice(values, 3)), "n_values": len(values)}
 
 
-def lines(numbers: list[int]) -> str:
-    return f"line{'' if len(numbers) == 1 else 's'} {listed(numbers, 5)}"
+def sample_of_lines(numbers: Sequence[int]) -> dict[str, Any]:
+    return {"first_lines": tuple(numbers[:5]), "n_lines": len(numbers)}
+
+
+def lines(first: Sequence[int], total: int) -> str:
+    return f"line {first[0]}" if total == 1 else f"lines {listed(first, 5, total)}"
+
+
+def separator_name(separator: str) -> str:
+    return _SEPARATORS.get(separator, repr(separator))
 
 
 def _short(text: str) -> str:
     return text if len(text) <= 50 else text[:49] + "…"
-
-
-#: A note that holds one of these tells of something that the user should check.
-GUESSED, LOST = "If that is wrong", "became blank"
-
-
-def doubts_among(notes: Iterable[str]) -> list[str]:
-    return [note for note in notes if GUESSED in note or LOST in note]

@@ -11,13 +11,18 @@ from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits, sheet_sizes
 from dtree_core.data.reading.grid import Grid, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
+from dtree_core.data.reading.notes import (
+    formulas_without_results,
+    merged_cells_repeated,
+    sheet_guessed,
+)
 from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.reading.wording import listed
 from dtree_core.errors import DataError
+from dtree_core.notes import Note
 from dtree_core.work import interruptible
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -62,7 +67,7 @@ def read_workbook(
     return Grid(names, columns, notes + start.notes, point_is_usual=not guarded, sheets=sheets)
 
 
-def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[Any]], list[str]]:
+def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[Any]], list[Note]]:
     archive = _checked_archive(raw)
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     sheets = tuple(book.sheet_names)
@@ -85,8 +90,8 @@ def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[An
     sheet, notes = found
     limits.CELLS.check((sheet.total_height + 1) * (sheet.total_width + 1), f"Sheet {sheet.name!r}")
     if chosen is None and len(sheets) > 1:
-        others = listed([name for name in sheets if name != sheet.name])
-        notes.insert(0, f"Read sheet {sheet.name!r}. The workbook also has {others}.")
+        others = tuple(name for name in sheets if name != sheet.name)
+        notes.insert(0, sheet_guessed(sheet=sheet.name, others=others))
 
     rows = sheet.to_python(skip_empty_area=False)
     tall = [(a, b) for a, b in sheet.merged_cell_ranges or () if a[0] < b[0] and a[1] == b[1]]
@@ -94,7 +99,7 @@ def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[An
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     if tall:
-        notes.append(f"Repeated {counted(len(tall), 'merged cell')} on each of the rows covered.")
+        notes.append(merged_cells_repeated(n_cells=len(tall)))
     return sheets, rows, notes
 
 
@@ -113,7 +118,7 @@ def _checked_archive(raw: bytes) -> zipfile.ZipFile | None:
     return None
 
 
-def _inspect(archive: zipfile.ZipFile, name: str) -> list[str]:
+def _inspect(archive: zipfile.ZipFile, name: str) -> list[Note]:
     """Check an xlsx sheet before it is loaded, and return what must be said of it."""
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     keys = [v for s in sheets if s.get("name") == name for k, v in s.items() if k.endswith("}id")]
@@ -122,7 +127,7 @@ def _inspect(archive: zipfile.ZipFile, name: str) -> list[str]:
     xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
     sheet_sizes.check_xlsx_sheet(xml, name)
     if _UNCOMPUTED.search(xml):
-        return ["Formulas with no saved result were read as blank. Recalculate and save again."]
+        return [formulas_without_results()]
     return []
 
 

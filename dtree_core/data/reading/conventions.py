@@ -15,22 +15,22 @@ _SAMPLE_ROWS = 200
 
 
 @dataclass(frozen=True)
-class Habits:
+class FileConventions:
     #: None where the file shows neither way, or both.
     decimal: str | None
     day_first: bool | None
     decimal_is_chosen: bool
     day_first_is_chosen: bool
     #: It has decimal commas, or the semicolons that Excel writes in most of Europe.
-    continental: bool
+    is_european: bool
     point_is_usual: bool
     #: For rows to predict: the mark that the model's training file had.
     trained_decimal: str | None = None
 
 
-def find_habits(
+def find_conventions(
     columns: Iterable[pa.ChunkedArray], grid: Grid, decimal: str | None, day_first: bool | None
-) -> Habits:
+) -> FileConventions:
     marks: set[str] = set()
     orders: set[bool] = set()
     for cells in columns:
@@ -46,11 +46,11 @@ def find_habits(
             ]
             orders.update(fits if len(fits) == 1 else ())
     mark = decimal or ("." if grid.typed else marks.pop() if len(marks) == 1 else None)
-    return Habits(
+    return FileConventions(
         decimal=mark,
         day_first=orders.pop() if day_first is None and len(orders) == 1 else day_first,
         decimal_is_chosen=decimal is not None,
         day_first_is_chosen=day_first is not None,
-        continental=grid.separator == ";" or mark == ",",
+        is_european=grid.separator == ";" or mark == ",",
         point_is_usual=grid.point_is_usual,
     )

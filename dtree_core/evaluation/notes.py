@@ -1,0 +1,9 @@
+"""What the evaluation of a model tells the user."""
+
+from dtree_core.data.phrases import counted
+from dtree_core.notes import Severity, note
+
+
+@note(Severity.WARNING)
+def unknown_classes_not_scored(*, n_rows: int) -> str:
+    return f"Not scored, for having a class that the model lacks: {counted(n_rows, 'row')}."

@@ -1,0 +1,16 @@
+"""What a model tells the user about its answers."""
+
+from dtree_core.notes import Severity, note
+
+
+@note(Severity.WARNING)
+def outside_training_range(*, column: str, n_rows: int) -> str:
+    if n_rows == 1:
+        return (
+            f"In {column!r}, 1 row lies outside the training range. MARS carries its straight "
+            "lines on, so the answer there may be far off."
+        )
+    return (
+        f"In {column!r}, {n_rows:,} rows lie outside the training range. MARS carries its straight "
+        "lines on, so the answer there may be far off."
+    )
