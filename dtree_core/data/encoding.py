@@ -1,5 +1,7 @@
 """From a user's table to a `Dataset`, and from new rows to the columns that a model expects."""
 
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -112,12 +114,23 @@ def encode_values(values: pd.Series, column: Column) -> np.ndarray:
     content = types.infer_dtype(values)
     if column.kind is Kind.NUMERIC:
         if content not in (*NUMBERS, "boolean"):
-            values = as_numbers(values.astype("str"), column.reading)
+            values = _parsed(values, column.reading, all_text=content == "string")
         return values.to_numpy(dtype=np.float64, na_value=np.nan)
     if content not in DATES:
         values = as_dates(values.astype("str"), column.reading)
     moments = pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
     return np.where(np.isnat(moments), np.nan, moments.view(np.int64))
+
+
+def _parsed(values: pd.Series, reading: Reading, *, all_text: bool) -> pd.Series:
+    """Only texts are parsed: as a text, the true number 1.234 might be read as 1234."""
+    parsed = as_numbers(values.astype("str"), reading)
+    if all_text:
+        return parsed
+    pairs = zip(values, parsed, strict=True)
+    return pd.Series(
+        [v if isinstance(v, Real | Decimal) else p for v, p in pairs], dtype=np.float64
+    )
 
 
 def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:

@@ -1,11 +1,15 @@
 """A model as a Python function that needs only the standard library."""
 
+import ast
+import inspect
 import math
 from collections.abc import Iterator
-from pathlib import Path
+from functools import cache
 from typing import Any
 
+from dtree_core.data.reading import numbers
 from dtree_core.data.schema import Kind, Schema
+from dtree_core.export import python_helpers
 from dtree_core.models.conditions import Condition, edge_condition
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.mars import MOST_LOG_ODDS, Factor, Mars, unit_of
@@ -44,8 +48,22 @@ def to_python(model: Model) -> str:
     else:
         helpers, body = _SCORING, [*interruptible(writer.scores(model)), *writer.decision(model)]
     lines = ["x = {", *(f"    {line}" for line in writer.readings()), "}", *body]
-    start = Path(__file__).with_name("python_helpers.py").read_text("utf-8")
+    start = _preamble()
     return f"{start}{helpers}\n\ndef predict(row):\n" + "".join(f"    {line}\n" for line in lines)
+
+
+@cache
+def _preamble() -> str:
+    """The helpers as one module with the reader's own number parser, so that both read alike."""
+    imports, bodies = set(), []
+    for module in (numbers, python_helpers):
+        source = inspect.getsource(module)
+        found = [n for n in ast.parse(source).body if isinstance(n, ast.Import | ast.ImportFrom)]
+        imports |= {ast.unparse(n) for n in found if getattr(n, "module", "") != numbers.__name__}
+        bodies.append("\n".join(source.split("\n")[found[-1].end_lineno :]))
+    ordered = sorted(imports, key=lambda line: (line.startswith("from "), line))
+    docstring = ast.get_docstring(ast.parse(inspect.getsource(python_helpers)), clean=False)
+    return "\n".join([f'"""{docstring}"""', "", *ordered, *bodies])
 
 
 def _literal(label: Any) -> str:
@@ -144,8 +162,8 @@ class _Writer:
             yield from self._terms(model)
 
     def _terms(self, model: Mars) -> Iterator[str]:
-        numbers = [f for f in model.used if not self.schema.features[f].is_categorical]
-        for feature in numbers:
+        numeric = [f for f in model.used if not self.schema.features[f].is_categorical]
+        for feature in numeric:
             yield f"if math.isnan({self._value(feature)}):"
             yield f"    {self._value(feature)} = {float(model.fills[feature])!r}"
         yield f"scores = [0.0] * {model.coefficients.shape[1]}"

@@ -4,10 +4,10 @@ A blank is None or NaN, and so is an unseen category. Give dates in ISO form.
 """
 
 import math
-import re
 from datetime import datetime, timedelta, timezone
 
-_UNITS = r"(?:US|CA|AU|[ACR])?\$|[€£¥₹₩₽%]|EUR|USD|GBP|CHF|CAD"
+from dtree_core.data.reading.numbers import parse_number
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone(timedelta(0)))
 
 
@@ -18,13 +18,8 @@ def _number(value: object, decimal: str) -> float:
             return float(value)  # type: ignore[arg-type]
         except TypeError:
             return math.nan
-    text = re.sub(rf"[\s'’]|{_UNITS}", "", re.sub("[−–]", "-", value))
-    text = re.sub(r"^\((.*)\)$|^(.*)-$", r"-\1\2", text)
-    grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}([.,])(\d\d\1)*\d{3}(\1\d{3})*([.,]\d*)?", text)
-    if grouped and (grouped[1] != decimal or any(grouped.groups()[1:])):
-        text = text.replace(grouped[1], "")
-    plain = re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text.replace(",", "."))
-    return float(plain[0]) if plain else math.nan
+    number = parse_number(value)
+    return number.value(decimal) if number else math.nan
 
 
 def _date(value: object) -> float:

@@ -2,11 +2,10 @@
 
 import pandas as pd
 
+from dtree_core.data.reading.numbers import PLAIN_DECIMAL, parse_number
+
 #: What a spreadsheet takes for a formula, unless it is only a number such as -1 234,50 €.
 _FORMULA = r"\s*[=+\-@]"
-_NUMBER = (
-    r"\s*[+\-]\s?[$€£]?[0-9.,][0-9.,\s" + "\u00a0\u202f" + r"]*(?:[eE][+\-]?[0-9]+)?\s?[%$€£]?\s*"
-)
 
 
 def to_csv(table: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
@@ -23,5 +22,13 @@ def _as_text(values: pd.Series) -> pd.Series:
     if values.dtype.kind in "biufmM":
         return values
     texts = values.astype("str")
-    risky = texts.str.match(_FORMULA) & ~texts.str.fullmatch(_NUMBER)
-    return texts.mask(risky, "'" + texts)
+    # The commonest numbers are passed over in compiled code.
+    suspects = texts[texts.str.match(_FORMULA) & ~texts.str.fullmatch(PLAIN_DECIMAL.pattern)]
+    formulas = [text for text in suspects.unique().tolist() if not _is_only_a_number(text)]
+    return texts.mask(texts.isin(formulas), "'" + texts)
+
+
+def _is_only_a_number(text: str) -> bool:
+    """With letters in its unit, an amount such as -EUR5 or -A$5 would name a cell."""
+    number = parse_number(text)
+    return number is not None and not any(map(str.isalpha, number.unit))

@@ -14,7 +14,8 @@ from dtree_core.data.reading import notes
 from dtree_core.data.reading.blanks import blank_levels, is_blank
 from dtree_core.data.reading.conventions import FileConventions
 from dtree_core.data.reading.dates import has_short_year, is_day_count, looks_like_date, parse_dates
-from dtree_core.data.reading.numbers import CODE, is_code, parse_number, proven_marks, trimmings_of
+from dtree_core.data.reading.number_columns import CODE, is_code, proven_marks, trimmings_of
+from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.reading.spellings import merged_spellings
 from dtree_core.data.reading.wording import sample_of
 from dtree_core.data.schema import Reading

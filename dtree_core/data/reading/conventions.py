@@ -9,7 +9,8 @@ import pyarrow as pa
 from dtree_core.data.reading.blanks import is_blank
 from dtree_core.data.reading.dates import looks_like_date, parse_dates
 from dtree_core.data.reading.grid import Grid
-from dtree_core.data.reading.numbers import parse_number, proven_marks
+from dtree_core.data.reading.number_columns import proven_marks
+from dtree_core.data.reading.numbers import parse_number
 
 _SAMPLE_ROWS = 200
 

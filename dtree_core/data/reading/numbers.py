@@ -1,14 +1,11 @@
-"""Numbers as people write them: `1 234,50 €`, `12.5%`, `($5.00)`."""
+"""Numbers as people write them: `1 234,50 €`, `12.5%`, `($5.00)`.
+
+The Python export embeds this source, so it imports only the standard library and suits Python 3.9.
+"""
 
 import math
 import re
-from collections.abc import Iterable, Mapping
 from typing import NamedTuple
-
-import numpy as np
-import pandas as pd
-
-from dtree_core.data.schema import Reading
 
 _UNIT = r"(?:US|CA|AU|[ACR])?\$|[€£¥₹₩₽%]|EUR|USD|GBP|CHF|CAD"
 _FORMATTED = re.compile(
@@ -17,13 +14,9 @@ _FORMATTED = re.compile(
     rf"(?P<close>[-)]?) ?(?P<after>{_UNIT})?"
 )
 #: The commonest form. With three decimals, the point might group thousands instead.
-_PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,20}\.(?:[0-9]{1,2}|[0-9]{4,})")
+PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,20}\.(?:[0-9]{1,2}|[0-9]{4,})")
 _FULL_WIDTH = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
 _PLAIN_SIGNS = _FULL_WIDTH | str.maketrans("\u00a0\u202f\u2009−–’", "   --'")
-
-#: Digits that stand for a thing, not an amount: 01000, or more than a float holds exactly.
-CODE = r"^(0[0-9]+|[0-9]{16,})$"
-_CODE = re.compile(CODE)
 
 
 def _digits_pattern(mark: str, group: str) -> re.Pattern[str]:
@@ -43,7 +36,7 @@ class Number(NamedTuple):
     unit: str
 
     @property
-    def mark(self) -> str | None:
+    def mark(self) -> "str | None":
         """The decimal mark that this text proves, if it proves one."""
         if math.isnan(self.with_point):
             return ","
@@ -57,8 +50,8 @@ class Number(NamedTuple):
         return self.with_point if (self.mark or decimal) == "." else self.with_comma
 
 
-def parse_number(text: str) -> Number | None:
-    if _PLAIN_DECIMAL.fullmatch(text):
+def parse_number(text: str) -> "Number | None":
+    if PLAIN_DECIMAL.fullmatch(text):
         return Number(float(text), math.nan, "")
     text = text.translate(_PLAIN_SIGNS).strip()
     bracketed = text.startswith("(") and text.endswith(")")
@@ -79,28 +72,3 @@ def parse_number(text: str) -> Number | None:
     if not any(map(math.isfinite, values)):
         return None
     return Number(values[0], values[1], found["before"] or found["after"] or "")
-
-
-def is_code(text: str) -> bool:
-    return bool(_CODE.match(text))
-
-
-def proven_marks(numbers: Iterable[Number | None]) -> set[str]:
-    return {mark for number in numbers if number and (mark := number.mark)}
-
-
-def trimmings_of(numbers: Mapping[str, Number], decimal: str) -> tuple[str, ...]:
-    """The units, longest first, then the marks that group thousands or enclose a debt."""
-    units = sorted({number.unit for number in numbers.values()} - {""}, key=lambda u: (-len(u), u))
-    grouping = {"," if decimal == "." else ".", *" '’()\u00a0\u202f\u2009"}
-    if len(proven_marks(numbers.values())) == 2:
-        grouping -= {",", "."}
-    return (*units, *sorted(grouping.intersection("".join(numbers))))
-
-
-def as_numbers(series: pd.Series, reading: Reading) -> pd.Series:
-    """Texts as floats, NaN where unreadable. The decimal mark settles texts such as `1,234`."""
-    positions, distinct = pd.factorize(series)
-    numbers = (parse_number(str(text)) for text in distinct)
-    values = [number.value(reading.decimal) if number else np.nan for number in numbers]
-    return pd.Series(np.array([*values, np.nan])[positions], index=series.index, name=series.name)
