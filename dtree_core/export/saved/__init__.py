@@ -4,12 +4,26 @@ import json
 import os
 from pathlib import Path
 
+import msgspec
+import numpy as np
+
 from dtree_core.errors import DataError
-from dtree_core.export.saved.loading import model_from
+from dtree_core.export.saved.loading import model_from, schema_from
+from dtree_core.export.saved.records import ModelFile
 from dtree_core.export.saved.saving import model_record, schema_record
+from dtree_core.export.saved.versioned import FileFormat, decode_versioned
 from dtree_core.models.model import Model, checked_model
 
-FORMAT, VERSION = "dtree-lab-model", 1
+FORMAT = FileFormat(
+    name="dtree-lab-model",
+    version=1,
+    not_json="The file is not whole JSON: it is damaged, or is no saved model.",
+    foreign="The file is not a model saved by Decision Tree Lab. Choose another.",
+    newer="The model has format version {found}, which is newer than this release's {known}. "
+    "Upgrade Decision Tree Lab.",
+    damaged="The saved model is damaged. A value is missing, out of range or of the wrong type. "
+    "Save it again.",
+)
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -29,34 +43,20 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 def to_json(model: Model) -> str:
     model = checked_model(model)
-    record = {
-        "format": FORMAT,
-        "version": VERSION,
-        "schema": schema_record(model.schema),
-        "model": model_record(model),
-    }
-    return json.dumps(record, allow_nan=False, separators=(",", ":")) + "\n"
+    file = ModelFile(FORMAT.name, FORMAT.version, schema_record(model.schema), model_record(model))
+    try:
+        return msgspec.json.encode(file, enc_hook=_plain).decode() + "\n"
+    except UnicodeEncodeError:  # A text holds a lone surrogate, which only `json` can write.
+        return json.dumps(msgspec.to_builtins(file, enc_hook=_plain), separators=(",", ":")) + "\n"
 
 
 def from_json(raw: bytes | str) -> Model:
-    try:
-        record = json.loads(raw)
-    except (ValueError, RecursionError) as error:
-        raise DataError(
-            "The file is not whole JSON: it is damaged, or is no saved model."
-        ) from error
-    if not isinstance(record, dict) or record.get("format") != FORMAT:
-        raise DataError("The file is not a model saved by Decision Tree Lab. Choose another.")
-    version = record.get("version")
-    if isinstance(version, int) and version > VERSION:
-        raise DataError(
-            f"The model has format version {version}, which is newer than this release's "
-            f"{VERSION}. Upgrade Decision Tree Lab."
-        )
-    try:
-        if version != VERSION:
-            raise ValueError("its format version is unknown")
-        return model_from(record)
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)[:200]
-        raise DataError(f"The saved model is damaged: {cause}. Save it again.") from error
+    file = decode_versioned(raw, ModelFile, FORMAT)
+    return model_from(file.model, schema_from(file.schema))
+
+
+def _plain(value: object) -> object:
+    """msgspec writes no subclass of a built-in type, and a class may be one, as NumPy's are."""
+    if isinstance(value, np.generic):
+        return value.item()
+    return next(kind(value) for kind in (str, int, float) if isinstance(value, kind))

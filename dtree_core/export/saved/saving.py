@@ -1,88 +1,139 @@
-"""A model as plain lists and dicts."""
+"""A model as its record."""
 
 import math
-from dataclasses import asdict
+from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
-from dtree_core.data.schema import Schema
+import numpy as np
+
+from dtree_core.data.schema import Column, Schema
 from dtree_core.errors import DataError
+from dtree_core.export.saved import records
 from dtree_core.models.conditions import Condition
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
-from dtree_core.models.rules import RuleSet
+from dtree_core.models.rules import Rule, RuleSet
 from dtree_core.models.tree import Tree
 
-Record = dict[str, Any]
 
-
-def schema_record(schema: Schema) -> Record:
-    classes = list(schema.classes)
-    if not all(isinstance(label, str | int | float) for label in classes):
+def schema_record(schema: Schema) -> records.SchemaRecord:
+    if not all(
+        isinstance(label, str | int) or (isinstance(label, float) and math.isfinite(label))
+        for label in schema.classes
+    ):
         raise DataError("Only classes that are texts or numbers can be saved. Convert the target.")
-    return {
-        "target": schema.target,
-        "classes": classes,
-        "columns": list(map(asdict, schema.features)),
-    }
+    return records.SchemaRecord(schema.target, schema.classes, list(map(_column, schema.features)))
 
 
-def model_record(model: Model) -> Record:
-    costs = {"costs": None if model.costs is None else model.costs.tolist()}
-    if isinstance(model, Tree):
-        nodes = [_node(model, node) for node in range(model.n_nodes)]
-        return {
-            "kind": "tree",
-            **costs,
-            "criterion": model.criterion,
-            "smoothed": model.smoothed,
-            "nodes": nodes,
-        }
+def model_record(model: Model) -> records.ModelRecord:
+    if isinstance(model, Mars):
+        return _mars(model)
     if isinstance(model, Ensemble):
-        return {"kind": "ensemble", **costs, "members": list(map(model_record, model.members))}
-    if isinstance(model, RuleSet):
-        rules = [
-            {**vars(r), "conditions": list(map(_condition, r.conditions))} for r in model.rules
-        ]
-        return {
-            "kind": "rules",
-            **costs,
-            "rules": rules,
-            "default": model.default,
-            "prior": model.prior.tolist(),
-        }
-    assert isinstance(model, Mars)
-    arrays = ("coefficients", "fills", "ranges", "credit")
-    return {
-        "kind": "mars",
-        **costs,
-        "terms": [list(map(asdict, term)) for term in model.terms],
-        **{name: getattr(model, name).tolist() for name in arrays},
-        "gcv": _finite(model.gcv),
-    }
+        return records.EnsembleRecord(_costs(model), list(map(_tree_or_rules, model.members)))
+    return _tree_or_rules(model)
+
+
+def _column(column: Column) -> records.ColumnRecord:
+    reading = records.ReadingRecord(**vars(column.reading))
+    return records.ColumnRecord(column.name, column.kind, column.levels, column.has_blanks, reading)
+
+
+def _floats(array: np.ndarray) -> Any:
+    """As lists. msgspec would write NaN and infinity as null, and the file would not open."""
+    if not np.isfinite(array).all():
+        raise DataError(
+            "The model holds a figure too large to save. Rescale the columns or the weights."
+        )
+    return array.astype(np.float64, copy=False).tolist()
+
+
+def _rows(array: np.ndarray) -> Iterator[tuple[float, ...]]:
+    return zip(*_floats(array.T), strict=True) if array.shape[1] else repeat(())
 
 
 def _finite(number: float) -> float | None:
     return float(number) if math.isfinite(number) else None
 
 
-def _node(tree: Tree, node: int) -> Record:
+def _costs(model: Model) -> records.Costs:
+    return None if model.costs is None else _floats(model.costs)
+
+
+def _tree_or_rules(model: Model) -> records.TreeRecord | records.RuleSetRecord:
+    if isinstance(model, Tree):
+        return records.TreeRecord(_costs(model), model.criterion, model.smoothed, _nodes(model))
+    assert isinstance(model, RuleSet)
+    rules = list(map(_rule, model.rules))
+    return records.RuleSetRecord(_costs(model), rules, model.default, _floats(model.prior))
+
+
+def _nodes(tree: Tree) -> list[records.NodeRecord]:
     nodes = tree.nodes
-    names = ("id", "n_rows", "weight", "class_rows", "class_weights", "value", "impurity", "stop")
-    record = {name: getattr(nodes, name)[node].tolist() for name in names}
-    if nodes.test is not None and not math.isnan(nodes.test[node, 0]):
-        record["test"] = nodes.test[node].tolist()
-    if nodes.edited is not None and nodes.edited[node]:
-        record["edited"] = True
-    if not tree.is_leaf[node]:
-        record |= {"split": vars(tree.split(node)), "children": list(tree.children(node))}
-    return record
+    written = list(
+        map(
+            records.NodeRecord,
+            nodes.id.tolist(),
+            _floats(nodes.n_rows),
+            _floats(nodes.weight),
+            _rows(nodes.class_rows),
+            _rows(nodes.class_weights),
+            _rows(nodes.value),
+            _floats(nodes.impurity),
+            nodes.stop.tolist(),
+        )
+    )
+    if nodes.test is not None:
+        tested = np.flatnonzero(~np.isnan(nodes.test[:, 0]))
+        for node, test in zip(tested, _floats(nodes.test[tested]), strict=True):
+            written[node].test = test
+    if nodes.edited is not None:
+        for node in np.flatnonzero(nodes.edited):
+            written[node].edited = True
+    _add_splits(tree, written)
+    return written
 
 
-def _condition(condition: Condition) -> Record:
-    return {
-        "feature": condition.feature,
-        "low": _finite(condition.low),
-        "high": _finite(condition.high),
-        "levels": None if condition.levels is None else sorted(condition.levels),
-    }
+def _add_splits(tree: Tree, written: list[records.NodeRecord]) -> None:
+    """As `Tree.split` gives them, but from tuples, which are many times quicker to slice."""
+    child_start, feature, by_level, key_start, keys, branch_of, blank_share = (
+        tuple(array.tolist()) for array in tree.routes
+    )
+    for node in np.flatnonzero(~tree.is_leaf).tolist():
+        start, stop = key_start[node], key_start[node + 1]
+        first, end = child_start[node], child_start[node + 1]
+        written[node].children = tuple(range(first, end))
+        written[node].split = records.SplitRecord(
+            feature=feature[node],
+            cuts=() if by_level[node] else keys[start : stop - 1],
+            levels=tuple(map(int, keys[start:stop])) if by_level[node] else None,
+            branch_of=branch_of[start:stop],
+            blank_shares=blank_share[first:end],
+        )
+
+
+def _rule(rule: Rule) -> records.RuleRecord:
+    conditions = list(map(_condition, rule.conditions))
+    return records.RuleRecord(conditions, rule.answer, float(rule.covered), float(rule.correct))
+
+
+def _condition(condition: Condition) -> records.ConditionRecord:
+    return records.ConditionRecord(
+        feature=condition.feature,
+        low=_finite(condition.low),
+        high=_finite(condition.high),
+        levels=None if condition.levels is None else sorted(condition.levels),
+    )
+
+
+def _mars(model: Mars) -> records.MarsRecord:
+    return records.MarsRecord(
+        costs=_costs(model),
+        terms=[[records.FactorRecord(**vars(factor)) for factor in term] for term in model.terms],
+        coefficients=_floats(model.coefficients),
+        fills=_floats(model.fills),
+        ranges=_floats(model.ranges),
+        credit=_floats(model.credit),
+        gcv=_finite(model.gcv),
+    )
