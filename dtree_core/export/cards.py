@@ -226,7 +226,7 @@ class Cards:
         condition = self._reaching(node)
         column = self.schema.features[condition.feature]
         known = wording.known_phrase(condition, column)
-        if condition.levels and known != "not missing":
+        if condition.levels and not wording.passes_every_level(condition, column):
             parts = wording.level_names(condition, column)
         else:
             parts = [known] if known else []

@@ -81,12 +81,17 @@ def level_names(condition: Condition, column: Column) -> list[str]:
     return [f'"{n}"' if "," in n or " or " in n or n in ("", "missing") else n for n in names]
 
 
+def passes_every_level(condition: Condition, column: Column) -> bool:
+    """Whether all that a category's condition asks is that the value is not blank."""
+    return len(condition.levels or ()) == len(column.levels) and not condition.blank_share
+
+
 def known_phrase(condition: Condition, column: Column, most: int | None = None) -> str:
     """What passes among known values, without the column's name: `≤ 5.5`, `a or b`."""
     if condition.only_blanks:
         return ""
     if condition.levels is not None:
-        if len(condition.levels) == len(column.levels) and not condition.blank_share:
+        if passes_every_level(condition, column):
             return "not missing"
         n_others = len(column.levels) - len(condition.levels)
         if most and 0 < n_others <= min(most, len(condition.levels) - 2) and len(column.levels) > 4:
@@ -117,7 +122,8 @@ def condition_text(
     blank = blank_phrase(condition, exact=always_blanks and most is None)
     blank *= always_blanks or column.has_blanks or not known
     phrase = " or ".join(part for part in (known, blank) if part) or "impossible"
-    is_comparison = known.startswith(("≤", ">")) and not column.is_categorical
+    is_bounded = math.isfinite(condition.low) or math.isfinite(condition.high)
+    is_comparison = column.kind is Kind.NUMERIC and is_bounded and not condition.only_blanks
     return f"{column.name} {phrase}" if is_comparison else f"{column.name} is {phrase}"
 
 
