@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import entr
 
+from dtree_core.data.schema import Task
+
 
 def class_shares(weights: np.ndarray) -> np.ndarray:
     """Along the last axis. An empty node has shares of zero."""
@@ -40,6 +42,11 @@ CRITERION_NAMES = {
     "squared_error": "RMSE",
     "absolute_error": "Absolute error",
 }
+
+
+def criteria_for(task: Task) -> list[str]:
+    classify = task is Task.CLASSIFICATION
+    return list(CLASS_IMPURITIES) if classify else ["squared_error", "absolute_error"]
 
 
 def shown_impurity(criterion: str, impurity: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from threading import Thread
 
 from streamlit.web import cli
 
-from dtree_ui.session import engine
+from dtree_ui.session import START_FILE, engine
 
 USAGE = """\
 usage: dtree-lab [FILE] [Streamlit flags]
@@ -18,9 +18,6 @@ Open Decision Tree Lab in the browser, on this computer only.
   FILE             a table to start with, in place of the bundled example
   Streamlit flags  such as --server.port=8600; `streamlit run --help` lists them
 """
-
-#: Tells the dashboard which table each visitor starts with.
-START_FILE = "DTREE_START_FILE"
 
 
 def app_script() -> Path:
@@ -33,7 +30,7 @@ def app_script() -> Path:
 
 def _preload() -> None:
     """While the server and the browser start: what the first page needs, and then the engine."""
-    for name in ("data.reading", "models.wording", "selection.study"):
+    for name in ("data.reading", "models.wording", "project.project"):
         import_module(f"dtree_core.{name}")
     engine.load()
 

@@ -2,9 +2,9 @@ from functools import partial
 
 import streamlit as st
 
-from dtree_core.estimators.base import fit_model
 from dtree_core.models.tree import Tree
-from dtree_ui.algorithms.cart import cart_settings
+from dtree_core.recipes.building import build
+from dtree_core.recipes.recipe import cart_recipe
 from dtree_ui.impurity.contest import show_contest
 from dtree_ui.impurity.explorer import show_explorer
 from dtree_ui.navigation import guard
@@ -15,12 +15,12 @@ guard(__file__)
 
 score = title_with_score("Impurity")
 fit = state.current_fit()
-cart, model = cart_settings(fit.estimator, fit.study), fit.model
+cart, model = cart_recipe(fit.recipe, fit.study), fit.model
 if not isinstance(model, Tree):
     st.caption(
         "The current model is no single tree, so the nodes here are the default CART tree's."
     )
-    model = jobs.compute("stand_in", None, partial(fit_model, cart, fit.study.train), "Growing")
+    model = jobs.compute("stand_in", None, partial(build, cart, fit.study.train), "Growing")
 if isinstance(model, Tree):
     show_explorer(model, fit.study.train)
 show_contest(cart, fit.study, score)

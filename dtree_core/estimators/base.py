@@ -126,6 +126,12 @@ def fit_model(estimator: Estimator, data: Dataset) -> Model:
     return clone(estimator)._build(data)
 
 
+def grow_unpruned(estimator: Estimator, data: Dataset) -> Tree:
+    if not isinstance(estimator, TreeEstimator):
+        raise TypeError(f"Curves need a tree estimator, not {type(estimator).__name__}.")
+    return estimator._grow(data)
+
+
 def with_class_weight(data: Dataset, class_weight: Any) -> Dataset:
     """Row weights multiplied by `{class: weight}`, or "balanced": all classes weigh alike."""
     if class_weight is None:

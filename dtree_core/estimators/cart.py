@@ -4,12 +4,14 @@ import math
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
+from sklearn.base import clone
 from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
 from dtree_core.algorithms.cart import grow_cart
 from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import (
     Classifier,
+    Estimator,
     Regressor,
     TreeEstimator,
     with_class_weight,
@@ -189,3 +191,10 @@ class CARTClassifier(CART, Classifier):
 
     def _grow(self, data: Dataset) -> Tree:
         return super()._grow(with_class_weight(data, self.class_weight))
+
+
+def chosen_alpha(estimator: Estimator, data: Dataset) -> tuple[float, FoldPaths]:
+    """The alpha that a CART with "cv" or "1se" takes, and the trees that chose it."""
+    cart = clone(estimator)
+    paths = cart._choose_alpha(data)
+    return cart.ccp_alpha_, paths

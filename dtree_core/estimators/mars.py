@@ -65,3 +65,9 @@ class MARSRegressor(MARS, Regressor):
 
 class MARSClassifier(MARS, Classifier):
     """As `MARSRegressor` on indicators of the classes, then a logistic fit on the terms kept."""
+
+
+def path_of(estimator: Estimator, data: Dataset) -> MarsPath:
+    """A MARS estimator's models of every size."""
+    assert isinstance(estimator, MARS)
+    return estimator._path(data)

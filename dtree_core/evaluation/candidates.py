@@ -10,8 +10,8 @@ from dtree_core.algorithms.cart import grow_cart
 from dtree_core.algorithms.cart.medians import prefix_risks
 from dtree_core.algorithms.cart.thresholds import date_cuts, number_cuts
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind, Task
-from dtree_core.impurity import CLASS_IMPURITIES, entropy, shown_gain
+from dtree_core.data.schema import Kind
+from dtree_core.impurity import CLASS_IMPURITIES, criteria_for, entropy, shown_gain
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
 from dtree_core.work import checkpoint, in_threads
@@ -25,11 +25,6 @@ TIE = 1e-9
 
 #: Class weights are tabulated for this many candidates × classes at a time.
 _BLOCK_CELLS = 2**17
-
-
-def criteria_for(task: Task) -> list[str]:
-    classify = task is Task.CLASSIFICATION
-    return list(CLASS_IMPURITIES) if classify else ["squared_error", "absolute_error"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,13 +5,13 @@ from itertools import combinations
 
 import numpy as np
 from scipy import stats
-from sklearn.base import clone
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.estimators.cart import CART
-from dtree_core.evaluation.candidates import criteria_for
 from dtree_core.evaluation.curves import NestedCurve, unpruned_paths
+from dtree_core.impurity import criteria_for
 from dtree_core.models.tree import Tree
+from dtree_core.recipes.building import estimator_of
+from dtree_core.recipes.recipe import Recipe
 from dtree_core.selection.folds import Fold
 from dtree_core.selection.paths import depth_path
 from dtree_core.selection.scores import Score
@@ -20,12 +20,16 @@ from dtree_core.selection.scores import Score
 DEEPEST = 12
 
 
-def depth_curves(estimator: CART, data: Dataset, folds: list[Fold]) -> dict[str, NestedCurve]:
+def depth_curves(cart: Recipe, data: Dataset, folds: list[Fold]) -> dict[str, NestedCurve]:
     """For each criterion, the curve over the same depths, with other size controls set aside."""
-    limited = clone(estimator).set_params(max_depth=DEEPEST, max_leaf_nodes=None)
-    paths = {
-        name: unpruned_paths(limited.set_params(criterion=name), data, folds).along(depth_path)
+    limited = cart.as_settings.with_settings(max_depth=DEEPEST, max_leaf_nodes=None)
+    estimators = {
+        name: estimator_of(limited.with_settings(criterion=name))
         for name in criteria_for(data.task)
+    }
+    paths = {
+        name: unpruned_paths(estimator, data, folds).along(depth_path)
+        for name, estimator in estimators.items()
     }
     depths = np.arange(1, max(1, *(each.whole.tree.depth for each in paths.values())) + 1)
     return {name: NestedCurve("max_depth", depths, p, is_limit=True) for name, p in paths.items()}

@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.errors import DataError
-from dtree_core.estimators.base import Estimator, TreeEstimator, encode_for
+from dtree_core.estimators.base import Estimator, encode_for, grow_unpruned
 from dtree_core.estimators.cart import CART
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
@@ -62,14 +62,14 @@ class Curve(ABC):
         by_fold: np.ndarray | None = None,
     ) -> pd.DataFrame:
         """`by_fold` is `fold_scores(score)`, for a caller that has them already."""
-        cv_score, cv_se = mean_and_se(self.fold_scores(score) if by_fold is None else by_fold)
+        by_fold = self.fold_scores(score) if by_fold is None else by_fold
         columns = {
             self.parameter: self.values,
             "n_leaves": self.sizes(),
             "train_score": self.scores(train, score),
-            "cv_score": cv_score,
-            "cv_se": cv_se,
         }
+        if len(by_fold):
+            columns["cv_score"], columns["cv_se"] = mean_and_se(by_fold)
         if test is not None:
             columns["test_score"] = self.scores(test, score)
         return pd.DataFrame(columns)
@@ -112,11 +112,9 @@ class NestedCurve(Curve):
 
 def unpruned_paths(estimator: Estimator, data: Dataset, folds: list[Fold]) -> FoldPaths:
     """The estimator's tree before cost-complexity pruning, on all the rows and on each fold."""
-    if not isinstance(estimator, TreeEstimator):
-        raise TypeError(f"Curves need a tree estimator, not {type(estimator).__name__}.")
     if not folds:
         raise DataError("Cross-validation needs at least two rows. Add more rows.")
-    return grow_paths(estimator._grow, data, folds, alpha_path)
+    return grow_paths(partial(grow_unpruned, estimator), data, folds, alpha_path)
 
 
 def by_alpha(paths: FoldPaths) -> NestedCurve:
@@ -191,7 +189,8 @@ def _prepare(
     if not isinstance(estimator, Estimator):
         raise TypeError(f"Curves need a dtree_core estimator, not {type(estimator).__name__}.")
     data = encode_for(estimator, X, y, sample_weight)
-    settings = estimator.get_params()
-    score = score_for(data.task, scoring or settings.get("scoring"))
-    folds = make_folds(data, cv, settings.get("random_state", 0))
+    own, seed = (
+        (estimator.scoring, estimator.random_state) if isinstance(estimator, CART) else (None, 0)
+    )
+    score, folds = score_for(data.task, scoring or own), make_folds(data, cv, seed)
     return unpruned_paths(estimator, data, folds), score

@@ -1,31 +1,23 @@
 """A model with its honest scores: where it came from, and how it does beside a baseline."""
 
-import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sklearn.base import clone
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.estimators.base import Estimator, fit_model
 from dtree_core.models.model import Model
-from dtree_core.models.tree import Tree, checked_tree
+from dtree_core.models.tree import Tree
 from dtree_core.pruning.parts import as_part_of
-from dtree_core.pruning.same_answer import merge_same_answers
-from dtree_core.selection.folds import Fold
-from dtree_core.selection.scores import Score, mean_and_se, scores_for
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.selection.scores import Score, mean_and_se
 from dtree_core.selection.study import Study
-from dtree_core.work import in_threads, report
-
-#: Up to this many cells, a size chosen by cross-validation is chosen again inside each fold.
-MOST_CELLS_TO_NEST = 400_000
 
 
 @dataclass(frozen=True)
 class CrossValidation:
     #: By score key, one score per fold of the study.
-    fold_scores: dict[str, np.ndarray]
+    fold_scores: dict[str, list[float]]
     #: The folds also chose the model's size, so they flatter it.
     optimistic: bool = False
     #: The size was chosen by cross-validation, afresh within each fold.
@@ -37,26 +29,31 @@ class CrossValidation:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Result:
+    """What training gave. It holds no rows, so it is cheap to keep."""
+
+    recipe: Recipe
     model: Model
-    study: Study
-    title: str
-    #: The settings that the model came from.
-    estimator: Estimator
+    #: None after an edit by hand, as is the time of the fit.
     cv: CrossValidation | None
-    #: False once the model has been changed in a way that its estimator does not describe.
-    reproducible: bool = True
-    #: The time of the fit, or None for a model that was pruned or edited out of another.
-    seconds: float | None = None
+    seconds: float | None
 
     @property
-    def is_edited(self) -> bool:
-        return isinstance(self.model, Tree) and self.model.is_edited
+    def title(self) -> str:
+        return self.recipe.title
 
-    def is_like(self, other: "Fit") -> bool:
-        """Whether both came by the same way to the same size."""
-        ways = [(f.title, f.model.size, f.estimator.get_params()) for f in (self, other)]
-        return self is other or (ways[0] == ways[1] and not self.is_edited)
+    def on(self, study: Study) -> "Fit":
+        return Fit(self.recipe, self.model, self.cv, self.seconds, study)
+
+    def without_rows(self) -> "Result":
+        return Result(self.recipe, self.model, self.cv, self.seconds)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Result):
+    """A result with the rows that it came from."""
+
+    study: Study
 
     def has_model(self, model: Model) -> bool:
         """Whether its model is this one in size, splits and outputs, however each was made."""
@@ -67,18 +64,6 @@ class Fit:
             return False
         outputs = model.outputs(self.study.reporting.columns)
         return np.allclose(outputs, self.reported_outputs, atol=0)
-
-    def merged(self) -> "Fit":
-        """With the tree's agreeing leaves merged. Only rows that are shared out can notice."""
-        tree = checked_tree(self.model)
-        return self.changed_to(
-            merge_same_answers(tree), "merged", None if tree.splits_fractionally else self.cv
-        )
-
-    def changed_to(self, model: Model, change: str, cv: CrossValidation | None = None) -> "Fit":
-        """With a model that the estimator does not describe, and so without its folds' scores."""
-        title = self.title if change in self.title else f"{self.title}, {change}"
-        return replace(self, model=model, title=title, cv=cv, reproducible=False, seconds=None)
 
     @cached_property
     def _train_answers(self) -> np.ndarray:
@@ -98,45 +83,6 @@ class Fit:
 
     def test_score(self, score: Score) -> float | None:
         return score.of(self.study.test, self.reported_answers) if self.study.test else None
-
-
-def train(estimator: Estimator, study: Study, title: str) -> Fit:
-    """Fit on the training rows, and cross-validate on the study's folds."""
-    data = study.train.keep_order()
-    estimator._validate_params()
-    chooses = isinstance(estimator.get_params().get("ccp_alpha"), str)
-    if chooses and data.columns.size > MOST_CELLS_TO_NEST:
-        return _train_optimistically(estimator, study, title)
-    # The folds go first, so that the time of the fit holds no compiling.
-    cv = CrossValidation(_fold_scores(estimator, study), nested=chooses)
-    report("Fitting the model", 0.0)
-    start = time.perf_counter()
-    model = fit_model(estimator, data)
-    return Fit(model, study, title, estimator, cv, seconds=time.perf_counter() - start)
-
-
-def _train_optimistically(estimator: Estimator, study: Study, title: str) -> Fit:
-    """The folds that choose the tree's size also score it."""
-    report("Fitting the model", 0.0)
-    fitted, start = clone(estimator), time.perf_counter()
-    paths = fitted._choose_alpha(study.train)
-    model, seconds = paths.whole.at(fitted.ccp_alpha_), time.perf_counter() - start
-    chosen = np.array([fitted.ccp_alpha_])
-    scores = {each.key: paths.fold_scores(each, chosen).ravel() for each in scores_for(study.task)}
-    cv = CrossValidation(scores, optimistic=True)
-    return Fit(model, study, title, estimator, cv, seconds=seconds)
-
-
-def _fold_scores(estimator: Estimator, study: Study) -> dict[str, np.ndarray]:
-    data, scores = study.train, scores_for(study.task)
-
-    def score_fold(fold: Fold) -> list[float]:
-        held = data.take(fold[1], with_order=False)
-        answers = fit_model(estimator, data.take(fold[0])).answers(held.columns)
-        return [score.of(held, answers) for score in scores]
-
-    by_fold = np.array(in_threads(score_fold, study.folds, message="Cross-validating"))
-    return {score.key: by_fold[:, i] for i, score in enumerate(scores)}
 
 
 def baseline_answer(data: Dataset, score: Score) -> float:

@@ -5,28 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
+from dtree_core.algorithms.mars import MarsPath
 from dtree_core.data.dataset import Dataset
-from dtree_core.estimators.base import TreeEstimator, fit_model
-from dtree_core.estimators.cart import CART
-from dtree_core.estimators.mars import MARS
 from dtree_core.evaluation.curves import Curve
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.error_based import prune_error_based
-from dtree_core.pruning.reduced_error import prune_reduced_error
-from dtree_core.selection.folds import Fold, make_folds
-from dtree_core.selection.paths import FoldPaths, Grower
+from dtree_core.selection.folds import Fold
+from dtree_core.selection.paths import FoldPaths
 from dtree_core.selection.scores import Score, scores_for
 from dtree_core.work import in_threads
 
 CONFIDENCES = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.35, 0.5)
-REFITTED_CONFIDENCES = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5)
-
-#: Reduced-error pruning holds out one of this many parts of the training rows.
-PRUNING_PARTS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +73,8 @@ def sweep(
         return [[score.of(held, answer) for answer in answers] for score in scores]
 
     models, *by_fold = in_threads(run, [None, *range(len(folds))], message="Trying each fold")
-    held_scores = {score.key: np.array(by_fold)[:, i] for i, score in enumerate(scores)}
+    held = np.reshape(by_fold, (len(folds), len(scores), len(values)))
+    held_scores = {score.key: held[:, i] for i, score in enumerate(scores)}
     uncut = source(models) if source else None
     return Sweep(parameter, np.array(values), models, uncut, held_scores)
 
@@ -90,15 +83,21 @@ def fitting_rows(data: Dataset, folds: list[Fold], fold: int | None) -> Dataset:
     return data if fold is None else data.take(folds[fold][0])
 
 
-def by_leaf_size(estimator: CART, data: Dataset, folds: list[Fold]) -> Sweep:
-    """Refits for each `min_samples_leaf` of a small grid: a new limit can change any split."""
-    sizes = np.unique(np.geomspace(1, max(data.n_rows // 4, 2), 9).round().astype(int)).tolist()
+def by_refitting(
+    parameter: str,
+    values: Sequence[Any],
+    models_of: Callable[[Dataset], Sequence[Model]],
+    data: Dataset,
+    folds: list[Fold],
+    *,
+    source: Callable[[Sequence[Model]], Model] | None = None,
+) -> Sweep:
+    """As `sweep`, with models that are made afresh from each fold's rows."""
 
-    def trees_of(fold: int | None) -> list[Tree]:
-        rows = fitting_rows(data, folds, fold)
-        return [clone(estimator).set_params(min_samples_leaf=size)._grow(rows) for size in sizes]
+    def of_fold(fold: int | None) -> Sequence[Model]:
+        return models_of(fitting_rows(data, folds, fold))
 
-    return sweep("min_samples_leaf", sizes, trees_of, data, folds)
+    return sweep(parameter, values, of_fold, data, folds, source=source)
 
 
 def by_confidence(paths: FoldPaths) -> Sweep:
@@ -114,46 +113,13 @@ def by_confidence(paths: FoldPaths) -> Sweep:
     )  # fmt: skip
 
 
-def by_reduced_error(
-    grow: Grower, data: Dataset, folds: list[Fold], score: Score, seed: int
-) -> Sweep:
-    """Two points: a tree grown on part of the training rows, then pruned on the rest.
-
-    Each fold divides its own rows in the same way, so the cross-validation covers the pruning.
-    """
-
-    def trees_of(fold: int | None) -> list[Tree]:
-        rows = fitting_rows(data, folds, fold)
-        parts = make_folds(rows, PRUNING_PARTS, seed)
-        if not parts:
-            return [grow(rows)] * 2  # A single row is a single leaf.
-        grown, held = grow(rows.take(parts[0][0])), rows.take(parts[0][1], with_order=False)
-        return [grown, prune_reduced_error(grown, held, score.row_shares(held), score.power)]
-
-    return sweep("pruned", [False, True], trees_of, data, folds, source=lambda trees: trees[0])
-
-
-def by_own_confidence(
-    estimator: TreeEstimator, data: Dataset, folds: list[Fold], *, show_unpruned: bool
-) -> Sweep:
-    """Refits for each confidence factor, since raising and regrowing change the tree's splits."""
-    values = sorted({*REFITTED_CONFIDENCES, estimator.get_params()["confidence"]})
-
-    def models_of(fold: int | None) -> list[Model]:
-        rows = fitting_rows(data, folds, fold)
-        return [fit_model(clone(estimator).set_params(confidence=c), rows) for c in values]
-
-    source = (lambda _: estimator._grow(data)) if show_unpruned else None
-    return sweep("confidence", values, models_of, data.keep_order(), folds, source=source)
-
-
-def by_terms(estimator: MARS, data: Dataset, folds: list[Fold]) -> Sweep:
+def by_terms(path_of: Callable[[Dataset], MarsPath], data: Dataset, folds: list[Fold]) -> Sweep:
     """One forward and backward pass per fold gives every number of terms."""
-    whole = estimator._path(data)
+    whole = path_of(data)
     sizes = range(1, len(whole.terms) + 1)
 
     def models_of(fold: int | None) -> list[Mars]:
-        path = whole if fold is None else estimator._path(fitting_rows(data, folds, fold))
+        path = whole if fold is None else path_of(fitting_rows(data, folds, fold))
         return [path.model(size) for size in sizes]
 
     return sweep("n_terms", sizes, models_of, data, folds)

@@ -62,12 +62,12 @@ def overfits(fit: Fit) -> bool:
 
 def is_capped(fit: Fit) -> bool:
     """Whether cross-validation was to choose the size, but the limit on leaves did."""
-    settings, tree = fit.estimator.get_params(), fit.model
+    recipe, tree = fit.recipe, fit.model
     return (
-        fit.reproducible
+        not recipe.steps
+        and recipe.chooses_size
         and isinstance(tree, Tree)
-        and isinstance(settings.get("ccp_alpha"), str)
-        and tree.n_leaves == settings["max_leaf_nodes"]
+        and tree.n_leaves == recipe.setting("max_leaf_nodes")
         and Stop.MAX_LEAVES in tree.nodes.stop
     )
 

@@ -111,7 +111,7 @@ class FoldPaths:
                 path.scores(self.data.take(held, with_order=False), score, grid)
                 for path, (_, held) in pairs
             ]
-        )
+        ).reshape(len(self.folds), len(grid))
 
     @cached_property
     def alphas(self) -> np.ndarray:

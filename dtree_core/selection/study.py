@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from msgspec import Struct
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset
@@ -15,8 +16,7 @@ FEWEST_ROWS_TO_SPLIT = 50
 N_FOLDS = 5
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True, forbid_unknown_fields=True):
     target: str
     task: Task
     features: tuple[str, ...]

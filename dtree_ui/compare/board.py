@@ -7,20 +7,23 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.errors import Cancelled
-from dtree_core.estimators.base import Estimator
-from dtree_core.evaluation.fit import Fit, baseline_fold_scores, beats, train
+from dtree_core.evaluation.fit import Fit, baseline_fold_scores, beats
 from dtree_core.evaluation.leaderboard import leaderboard
+from dtree_core.evaluation.training import train
 from dtree_core.evaluation.weaknesses import rare_class
 from dtree_core.models.wording import size_text
+from dtree_core.project.project import Project
+from dtree_core.recipes.catalogue import algorithms_for
+from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.selection.scores import Score
 from dtree_core.selection.study import Study
-from dtree_ui.algorithms import ALGORITHMS, title_of
+from dtree_ui.compare.pins import show_pins
 from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, md, score_text
-from dtree_ui.train.warnings import imbalance_text
 from dtree_ui.widgets.charts.compare import score_against_size
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.controls import unless_edited
+from dtree_ui.widgets.models import imbalance_text
 from dtree_ui.widgets.tables import score_column, show_table
 
 
@@ -28,15 +31,15 @@ from dtree_ui.widgets.tables import score_column, show_table
 class _Contest:
     """A worker fills it while the page reads it."""
 
-    waiting: list[Estimator]
+    waiting: list[Recipe]
     fits: list[Fit] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
     def run(self, study: Study) -> None:
         while self.waiting:
-            title = title_of(self.waiting[0])
+            title = self.waiting[0].title
             try:
-                self.fits.append(train(self.waiting[0], study, title))
+                self.fits.append(train(self.waiting[0], study))
             except Cancelled:
                 return
             except Exception as error:  # Whatever it is, the other algorithms can still run.
@@ -44,11 +47,10 @@ class _Contest:
             self.waiting.pop(0)
 
 
-def _contestants(study: Study) -> list[Estimator]:
+def _contestants(study: Study) -> list[Recipe]:
     return [
-        algorithm.default(study).set_params(**changes)
-        for algorithm in ALGORITHMS.values()
-        if study.task in algorithm.estimators
+        default_recipe(study, algorithm.name).with_settings(**changes)
+        for algorithm in algorithms_for(study.task)
         for changes in algorithm.contestants
     ]
 
@@ -65,7 +67,7 @@ def show_comparison(study: Study, score: Score) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             if job and (waiting := contest.waiting[:]):
                 done = len(contest.fits) + len(contest.failures)
-                text = md(f"{title_of(waiting[0])}: {jobs.progress_text(job, 'Starting')}")
+                text = md(f"{waiting[0].title}: {jobs.progress_text(job, 'Starting')}")
                 st.progress((done + job.monitor.fraction) / (done + len(waiting)), text)
                 st.button("Cancel", on_click=job.monitor.cancel)
             elif contest.waiting:
@@ -73,33 +75,31 @@ def show_comparison(study: Study, score: Score) -> None:
         _show_board(contest, study, score, busy=bool(job))
 
     show()
+    show_pins()
 
 
 def _offer_start(contest: _Contest, study: Study) -> None:
     if st.button("Run the rest" if contest.fits else "Run every algorithm", type="primary"):
         jobs.start("compare", object(), partial(contest.run, study))
         st.rerun()
-    names = ", ".join(a.name for a in ALGORITHMS.values() if study.task in a.estimators)
+    names = ", ".join(algorithm.name for algorithm in algorithms_for(study.task))
     st.caption(f"{names}, with their default settings, on the same {len(study.folds)} folds.")
 
 
 def _show_board(contest: _Contest, study: Study, score: Score, *, busy: bool) -> None:
-    space, fits = state.workspace(), contest.fits[:]
-    for fit in (*space.pinned, *space.fits[-1:]):
-        fits += [fit] * (not any(fit.is_like(other) for other in fits))
+    project, fits = state.project(), contest.fits[:]
+    pins = project.setup.pins
+    pinned = jobs.remember("pinned", pins, lambda: [pin.result.on(study) for pin in pins])
+    for fit in filter(None, (*pinned, project.fit)):
+        if all(fit.recipe != other.recipe for other in fits):
+            fits.append(fit)
     for failure in contest.failures:
         st.warning(md(failure))
     if not fits:
         return
     board = leaderboard(fits, score)
 
-    def name(fit: Fit) -> str:
-        current = bool(space.fit and fit.is_like(space.fit))
-        marks = ["current"] * current + ["pinned"] * any(map(fit.is_like, space.pinned))
-        marks += ["optimistic"] * bool(fit.cv and fit.cv.optimistic)
-        return f"{fit.title} ({', '.join(marks)})" if marks else fit.title
-
-    board["model"] = [name(fits[i]) for i in board.index]
+    board["model"] = [_marked_name(fits[i]) for i in board.index]
     by_fold = jobs.remember("baseline", (study, score), partial(baseline_fold_scores, study, score))
     baseline = float(by_fold.mean())
     if board["cv_score"].count() > 1:
@@ -108,6 +108,8 @@ def _show_board(contest: _Contest, study: Study, score: Score, *, busy: bool) ->
     _show_table(board, ranked, score, baseline)
     if board["cv_score"].count() > 1:
         show_chart(score_against_size(board, score, baseline))
+    if board["cv_score"].hasnans:
+        st.caption("A tree that was edited by hand cannot be cross-validated, so it has no rank.")
     if not busy:
         st.caption(
             "Cross-validation ranks the models; test rows only report. Pin more from "
@@ -115,10 +117,26 @@ def _show_board(contest: _Contest, study: Study, score: Score, *, busy: bool) ->
         )
 
 
+def _name(fit: Fit) -> str:
+    pin = state.project().pin_of(fit.recipe)
+    return pin.name if pin else fit.title
+
+
+def _marked_name(fit: Fit) -> str:
+    project = state.project()
+    marks = {
+        "current": project.result and project.result.recipe == fit.recipe,
+        "pinned": project.pin_of(fit.recipe),
+        "optimistic": fit.cv and fit.cv.optimistic,
+    }
+    shown = ", ".join(mark for mark, applies in marks.items() if applies)
+    return f"{_name(fit)} ({shown})" if shown else _name(fit)
+
+
 def _sentence(board: pd.DataFrame, fits: list[Fit], score: Score, baseline: float) -> str:
     def described(position: int) -> str:
         value = score_text(board["cv_score"][position], score)
-        return f"{fits[position].title} ({value} with {size_text(fits[position].model)})"
+        return f"{_name(fits[position])} ({value} with {size_text(fits[position].model)})"
 
     best, simplest = board.index[0], board.index[board["simplest"]][0]
     value, error = board.loc[best, ["cv_score", "cv_se"]]
@@ -140,13 +158,17 @@ def _sentence(board: pd.DataFrame, fits: list[Fit], score: Score, baseline: floa
 def _hint(study: Study, score: Score) -> str:
     if not (rare := rare_class(study.train)):
         return ""
-    judge = "Choose balanced accuracy above, and balance" if not score.balanced else "Balance"
-    return f" {imbalance_text(*rare)} {judge} the classes on Train."
+    remedy = (
+        "Balance the classes on Train."
+        if score.balanced
+        else "Choose balanced accuracy above, and balance the classes on Train."
+    )
+    return f" {imbalance_text(*rare)} {remedy}"
 
 
 def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: float) -> None:
     table = board[["model", "cv_score", "cv_se", "test_score", "seconds"]].reset_index(drop=True)
-    table.insert(0, "rank", [str(rank) for rank in range(1, len(table) + 1)])
+    table.insert(0, "rank", [str(rank) if fit.cv else "" for rank, fit in enumerate(ranked, 1)])
     table.insert(5, "size", [size_text(fit.model) for fit in ranked])
     table["use"] = "Use"
     table.loc[len(table), ["rank", "model", "cv_score", "size"]] = "", "Baseline", baseline, ""
@@ -162,7 +184,7 @@ def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: 
         "test_score": score_column("Test", score),
         "size": "Size",
         "seconds": st.column_config.NumberColumn(
-            "Fit time", help="Blank for a model that was pruned or edited.", format="%.2f s"
+            "Fit time", help="Blank for a tree that was edited by hand.", format="%.2f s"
         ),
         "use": st.column_config.ButtonColumn(
             "Make current", on_click=note_click, key="compare_use"
@@ -170,4 +192,4 @@ def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: 
     }
     show_table(table, columns, placeholder="", row_height=28, height="content")
     if chosen := st.session_state.pop("compare_choice", None):
-        unless_edited(partial(state.set_fit, chosen))
+        unless_edited(partial(state.request_model, partial(Project.use, result=chosen)))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dtree_core.data.reading import Table, read_table
 from dtree_core.data.schema import Task
+from dtree_core.project.tables import Source
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,9 @@ class Example:
     @property
     def path(self) -> Path:
         return Path(__file__).with_name(f"{self.key}.csv")
+
+    def source(self) -> Source:
+        return Source(self.title, self.path.read_bytes(), self.key)
 
     def load(self) -> Table:
         return read_table(self.path)

@@ -20,9 +20,9 @@ from dtree_core.models.tree import Tree
 from dtree_ui.export.png import show_picture
 from dtree_ui.export.report import make_report
 from dtree_ui.export.script import MODEL_FILE, make_script, table_file
-from dtree_ui.navigation import link
 from dtree_ui.session import jobs, links, state
 from dtree_ui.widgets.controls import ask_saved_model
+from dtree_ui.widgets.pages import link
 
 PREVIEW = 20_000
 #: A picture starts at the greatest depth that has no more leaves than this.
@@ -137,33 +137,39 @@ def picture(model: Model, fit: Fit | None) -> None:
 
 
 def report(model: Model, fit: Fit | None) -> None:
-    space = state.workspace()
-    name = space.opened[1] if space.opened else space.choice.source.name
-    contents = "the data's summary, the settings, the scores, the pruning chart, " if fit else ""
-    st.text(
-        f"One HTML file to send to a colleague, with {contents}the model and its rules. "
-        "It opens offline, and holds no row of your table."
+    project = state.project()
+    name = (project.opened or project.setup.source).name
+    contents = (
+        "One HTML file to send to a colleague, with the data's summary, the settings, the scores, "
+        "the pruning chart, the model and its rules."
+        if fit
+        else "One HTML file to send to a colleague, with the model and its rules."
     )
-    make = partial(make_report, model, fit, name)
-    html = jobs.compute("report", (model, fit, name), make, "Making the report")
+    st.text(f"{contents} It opens offline, and holds no row of your table.")
+    score = project.score
+    make = partial(make_report, model, fit, name, score)
+    html = jobs.compute("report", (model, fit, name, score), make, "Making the report")
     _download("Report", lambda: html, "report.html")
 
 
 def script(model: Model, fit: Fit | None) -> None:
-    choice = state.workspace().choice
-    source, retrains = make_script(choice, fit), bool(fit and fit.reproducible)
-    needed = table_file(choice.source) if retrains else MODEL_FILE
-    reason = (
-        "trains this very model again"
-        if retrains
-        else "opens this model, which no settings would give again"
-    )
+    loaded = state.project().loaded
+    source, retrains = make_script(loaded, fit), bool(fit and fit.recipe.needs_only_settings)
+    if retrains:
+        needed = table_file(loaded.source)
+        purpose = f"A script that trains this very model again. Keep {needed} beside it."
+    else:
+        needed = MODEL_FILE
+        purpose = (
+            "A script that opens this model, which no settings would give again. "
+            f"Keep {needed} beside it."
+        )
     data = (
-        choice.source.raw
+        loaded.source.raw
         if retrains
         else jobs.compute("json", model, partial(to_json, model), "Writing")
     )
-    with _bar(f"A script that {reason}. Keep {needed} beside it."):
+    with _bar(purpose):
         _download("Script", lambda: source, "reproduce.py")
         _download("The table" if retrains else "The model", lambda: data, needed, first=False)
     _preview(source, "python")
@@ -180,22 +186,19 @@ def saved(model: Model, fit: Fit | None) -> None:
 
 
 def shared_link(model: Model, fit: Fit | None) -> None:
-    if not (fit and state.workspace().choice.source.example):
+    if not (fit and state.project().setup.source.example):
         st.text(
             "A link can carry a bundled example only, since your own table stays in "
-            "your session. Send the report or the saved model instead."
+            "your session. Send the project file, the report or the saved model instead."
         )
         link("upload", "Choose an example")
         return
-    st.text("Whoever opens this link sees the same example, settings and model.")
+    st.text(
+        "Whoever opens this link sees the same example and the same model, pruned and edited as here."
+    )
     root = (st.context.url or "").rsplit("/", 1)[0]
     st.code(
-        f"{root}/tree?{urlencode(links.query_of(state.workspace()), doseq=True)}",
+        f"{root}/tree?{urlencode(links.query_of(state.project()), doseq=True)}",
         None,
         wrap_lines=True,
     )
-    if not fit.reproducible:
-        st.warning(
-            "A link holds settings only: it gives the model as it was before this "
-            "pruning or editing."
-        )

@@ -1,110 +1,90 @@
 """A model as one HTML file that opens offline. It holds figures about the rows, never the rows."""
 
 import json
-from html import escape
 from pathlib import Path
-from string import Template
+from typing import Any
 
 import numpy as np
-import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.phrases import counted
 from dtree_core.evaluation.fit import Fit, baseline_fold_scores, baseline_score
+from dtree_core.evaluation.pruning import Pruning
 from dtree_core.export.rules import to_rules
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model
 from dtree_core.models.wording import size_text
-from dtree_core.selection.scores import score_for, scores_for
-from dtree_ui.algorithms import algorithm_of
-from dtree_ui.pruning.scored import score_curve
-from dtree_ui.text import gap_text, score_text
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.selection.scores import Score, scores_for
+from dtree_ui.text import capitalised, gap_text, score_text
+from dtree_ui.widgets.pruning_curve import score_curve
 from dtree_ui.widgets.tree_view import assets
 from dtree_ui.widgets.tree_view.scene import Marks, Scene
 
 #: The largest so many nodes can be unfolded, over all the trees.
 MOST_NODES = 4000
 
+Rows = list[dict[str, str]]
 
-def make_report(model: Model, fit: Fit | None, source_name: str) -> str:
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+)
+
+
+def make_report(model: Model, fit: Fit | None, source_name: str, score: Score) -> str:
+    """`score` is that of the pruning chart."""
     trees = trees_of(model)
-    sections, scripts = [], []
-    if fit:
-        sections.append(_section("Scores", _table(_scores(fit))))
-    if trees:
-        most = MOST_NODES // len(trees)
-        cut = any(tree.n_nodes > most for tree in trees)
-        note = (
-            f"<p>The {most:,} largest nodes can be unfolded. The rules list every leaf.</p>" * cut
-        )
-        sections.append(_section("The tree", f'{note}<p id="trials"></p><div id="tree"></div>'))
-        views = [Scene(tree).payload(Marks(), first=most) for tree in trees]
-        scripts += [assets.script(), f"const trees = {_as_script(views)};", _read("report.js")]
-    if fit:
-        method, score = (
-            algorithm_of(fit.estimator).pruning(fit.estimator, fit.study)[0],
-            score_for(fit.study.task),
-        )
-        scored = score_curve(method.curve(score), method, fit.study, score)
-        chart = json.loads(
-            scored.chart(scored.nearest(model.size))
-            .update_layout(template="plotly_white")
-            .to_json()
-        )
-        chart["config"] = {"displayModeBar": False, "responsive": True}
-        note = f"{method.explanation} The upright line marks the size nearest to this model's."
-        sections.append(_section("Pruning", f'<p>{escape(note)}</p><div id="pruning"></div>'))
-        scripts += [
-            get_plotlyjs(),
-            f"Plotly.newPlot('pruning', {_as_script(chart)});",
-        ]
-    sections.append(_section("Rules", f"<pre>{escape(to_rules(model))}</pre>"))
-    if fit:
-        sections.append(
-            _section("Data", f"<p>{escape(_about(fit))}</p>{_table(_columns(fit.study.train))}")
-        )
-        settings = pd.DataFrame(
-            [(name, str(value)) for name, value in fit.estimator.get_params().items()],
-            columns=["Setting", "Value"],
-        )
-        changed = "<p>The model was pruned or edited after training.</p>" * (not fit.reproducible)
-        sections.append(_section("Settings", changed + _table(settings)))
-    return Template(_read("report.html")).substitute(
-        title=escape(f"Predicting {model.schema.target}"),
-        subtitle=escape(" · ".join([source_name, *([fit.title] if fit else []), size_text(model)])),
+    most = MOST_NODES // max(len(trees), 1)
+    return _TEMPLATES.get_template("report.html").render(
+        target=model.schema.target,
+        subtitles=[source_name, *([fit.title] if fit else []), size_text(model)],
+        rules=to_rules(model),
+        trees=[Scene(tree).payload(Marks(), first=most) for tree in trees],
+        most_nodes=most if any(tree.n_nodes > most for tree in trees) else None,
+        training=_training(fit, score) if fit else None,
         style=assets.style(),
-        sections="\n".join(sections),
-        scripts="\n".join(f"<script>{script}</script>" for script in scripts),
+        tree_view=assets.script(),
     )
 
 
-def _read(name: str) -> str:
-    return Path(__file__).with_name(name).read_text("utf-8")
+def _training(fit: Fit, score: Score) -> dict[str, Any]:
+    recipe, method = fit.recipe, fit.recipe.methods[0]
+    curve = Pruning(recipe.with_steps(()), method.key, fit.study).curve(score)
+    scored = score_curve(curve, method, fit.study, score)
+    chart = scored.chart(scored.nearest(fit.model.size)).update_layout(template="plotly_white")
+    config = {"displayModeBar": False, "responsive": True}
+    return {
+        "scores": _scores(fit),
+        "method": method.explanation,
+        "chart": json.loads(chart.to_json()) | {"config": config},
+        "plotly": get_plotlyjs(),
+        "about": _about(fit),
+        "columns": _columns(fit.study.train),
+        "settings": _settings(recipe),
+        "steps": [capitalised(step.title) for step in recipe.steps],
+    }
 
 
-def _as_script(value: object) -> str:
-    """Without `<`, no text in it can end the script."""
-    return json.dumps(value).replace("<", "\\u003c")
+def _settings(recipe: Recipe) -> Rows:
+    settings = recipe.spec.settings(recipe.task)
+    return [
+        {"Setting": setting.label, "Value": setting.text(recipe.setting(name))}
+        for name, setting in settings.items()
+    ]
 
 
-def _section(title: str, content: str) -> str:
-    return f"<h2>{title}</h2>\n{content}"
-
-
-def _table(table: pd.DataFrame) -> str:
-    head = "".join(f"<th>{escape(name)}</th>" for name in table)
-    rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in table.to_numpy())
-    return f"<table><tr>{head}</tr>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
-
-
-def _scores(fit: Fit) -> pd.DataFrame:
+def _scores(fit: Fit) -> Rows:
     study, rows = fit.study, []
     for score in scores_for(study.task):
         row = {"Score": score.label, "Training": score_text(fit.train_score(score), score)}
         if fit.cv:
             mean, error = fit.cv.summary(score)
-            name = "Cross-validation" + " (optimistic)" * fit.cv.optimistic
+            name = "Cross-validation (optimistic)" if fit.cv.optimistic else "Cross-validation"
             row[name] = f"{score_text(mean, score)} ± {gap_text(error, score)}"
         baseline = float(baseline_fold_scores(study, score).mean())
         if study.test and (tested := fit.test_score(score)) is not None:
@@ -113,16 +93,16 @@ def _scores(fit: Fit) -> pd.DataFrame:
                 baseline_score(study.train, study.test, score),
             )
         rows.append(row | {"Baseline": score_text(baseline, score)})
-    return pd.DataFrame(rows)
+    return rows
 
 
 def _about(fit: Fit) -> str:
     train, test = fit.study.train, fit.study.test
-    text = f"Trained on {counted(train.n_rows, 'row')}"
-    text += (
-        f" and tested on {test.n_rows:,}, divided with seed {fit.study.problem.seed}."
+    rows, seed = counted(train.n_rows, "row"), fit.study.problem.seed
+    text = (
+        f"Trained on {rows} and tested on {test.n_rows:,}, divided with seed {seed}."
         if test
-        else "."
+        else f"Trained on {rows}."
     )
     shares = zip(
         train.schema.class_names,
@@ -133,8 +113,8 @@ def _about(fit: Fit) -> str:
     return f"{text} Classes: {classes}." if classes else text
 
 
-def _columns(train: Dataset) -> pd.DataFrame:
-    return pd.DataFrame(
+def _columns(train: Dataset) -> Rows:
+    return [
         {
             "Column": column.name,
             "Kind": f"{len(column.levels):,} categories"
@@ -143,4 +123,4 @@ def _columns(train: Dataset) -> pd.DataFrame:
             "Blank": f"{np.isnan(values).mean():.1%}",
         }
         for column, values in zip(train.schema.features, train.columns, strict=True)
-    )
+    ]

@@ -4,8 +4,8 @@ from pprint import pformat
 
 from dtree_core.data.schema import Kind, Task
 from dtree_core.evaluation.fit import Fit
-from dtree_ui.algorithms import changed_settings
-from dtree_ui.upload.choice import Choice, Source
+from dtree_core.project.tables import LoadedTable, Source
+from dtree_core.recipes.building import estimator_arguments
 
 MODEL_FILE = "model.json"
 
@@ -20,15 +20,15 @@ def table_file(source: Source) -> str:
     return f"{source.example}.csv" if source.example else source.name
 
 
-def make_script(choice: Choice, fit: Fit | None) -> str:
-    if fit is None or not fit.reproducible:
+def make_script(loaded: LoadedTable, fit: Fit | None) -> str:
+    if fit is None or not fit.recipe.needs_only_settings:
         return _LOADING
-    problem, name = fit.study.problem, type(fit.estimator).__name__
-    options = "".join(f", {k}={v!r}" for k, v in choice.source.options.items() if v is not None)
-    settings = "".join(f"\n    {k}={v!r}," for k, v in changed_settings(fit.estimator).items())
+    problem, (name, arguments) = fit.study.problem, estimator_arguments(fit.recipe)
+    options = "".join(f", {k}={v!r}" for k, v in loaded.used_options.items())
+    settings = "".join(f"\n    {k}={v!r}," for k, v in arguments.items())
     classify = problem.task is Task.CLASSIFICATION
     as_classes = '.astype("category")' * (
-        classify and choice.columns[choice.target].kind is Kind.NUMERIC
+        classify and loaded.columns[problem.target].kind is Kind.NUMERIC
     )
     lines = [
         *["import numpy as np", ""] * bool(fit.study.test),
@@ -36,7 +36,7 @@ def make_script(choice: Choice, fit: Fit | None) -> str:
         "",
         f"target = {problem.target!r}",
         f"columns = {pformat(list(problem.features), compact=True, width=88)}",
-        f"frame = read_table({table_file(choice.source)!r}{options}).frame.dropna(subset=[target])",
+        f"frame = read_table({table_file(loaded.source)!r}{options}).frame.dropna(subset=[target])",
         f"X, y = frame[columns], frame[target]{as_classes}",
         "",
         f"estimator = {name}({settings}{chr(10) * bool(settings)})",

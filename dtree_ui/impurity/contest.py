@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtree_core.estimators.cart import CART
 from dtree_core.evaluation.criteria import agreement, clearest_gap, depth_curves, first_difference
 from dtree_core.evaluation.curves import NestedCurve
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models.tree import Stop, Tree
+from dtree_core.recipes.recipe import Recipe
 from dtree_core.selection.scores import Score, mean_and_se
 from dtree_core.selection.study import Study
-from dtree_ui.algorithms import settings_key
 from dtree_ui.session import jobs, state
 from dtree_ui.text import gap_text, in_sentence
 from dtree_ui.widgets.charts import impurity as charts
@@ -23,14 +22,13 @@ from dtree_ui.widgets.tree_view import Marks, show_tree
 
 
 @st.fragment
-def show_contest(estimator: CART, study: Study, score: Score) -> None:
+def show_contest(cart: Recipe, study: Study, score: Score) -> None:
     st.subheader("Does it change the tree?", anchor=False)
-    key = settings_key(estimator)
-    grow = partial(depth_curves, estimator, study.train, study.folds)
-    curves = jobs.compute("criteria", key, grow, "Growing a tree with each metric")
+    grow = partial(depth_curves, cart, study.train, study.folds)
+    curves = jobs.compute("criteria", cart, grow, "Growing a tree with each metric")
     by_fold = jobs.remember(
         "criteria_scores",
-        (key, score),
+        (cart, score),
         lambda: {name: curve.fold_scores(score) for name, curve in curves.items()},
     )
     deepest = len(next(iter(curves.values())).values)
@@ -40,7 +38,7 @@ def show_contest(estimator: CART, study: Study, score: Score) -> None:
         depth = st.slider("Depth of the trees", 1, deepest, depth, **state.kept(f"depth_{deepest}"))
     at_depth = {name: scores[:, depth - 1] for name, scores in by_fold.items()}
     trees = jobs.remember(
-        "criteria_trees", (key, depth), lambda: {n: c.model(depth - 1) for n, c in curves.items()}
+        "criteria_trees", (cart, depth), lambda: {n: c.model(depth - 1) for n, c in curves.items()}
     )
     parting = first_difference(list(trees.values()))
     sentence_slot.text(_sentence(at_depth, score, depth, same=parting is None))

@@ -8,10 +8,11 @@ import streamlit as st
 
 from dtree_core.algorithms.cart import grow_cart
 from dtree_core.data.dataset import Dataset
-from dtree_core.estimators.base import fit_model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
-from dtree_ui.algorithms import ALGORITHMS
+from dtree_core.recipes.building import build
+from dtree_core.recipes.catalogue import ALGORITHMS
+from dtree_core.recipes.recipe import default_recipe
 from dtree_ui.learn import hiring
 from dtree_ui.session import jobs
 
@@ -35,7 +36,7 @@ TERMS = {
 def _table() -> pd.DataFrame:
     study, rows = hiring.study(), []
     for name, algorithm in ALGORITHMS.items():
-        model = fit_model(algorithm.default(study), study.train)
+        model = build(default_recipe(study, name), study.train)
         credit = model.importances()
         leader = model.schema.names[np.argmax(credit)]
         use = f"relying most on {leader}" if credit.any() else "so one answer for everyone"

@@ -1,7 +1,6 @@
 """Predicting a whole file."""
 
 import io
-from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -17,11 +16,12 @@ from dtree_core.evaluation.fit import Fit, baseline_score
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.models.model import Model
 from dtree_core.notes import warnings_among
+from dtree_core.project.tables import Source
 from dtree_core.selection.scores import scores_for
 from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, md, score_text
-from dtree_ui.upload.choice import Source
-from dtree_ui.widgets.reading_options import ask_options
+from dtree_ui.widgets.inputs import ask_file
+from dtree_ui.widgets.reading_options import ask_options, reading_notes
 from dtree_ui.widgets.tables import number_column, share_column, show_table
 
 SHOWN_ROWS = 200
@@ -30,40 +30,41 @@ SHOWN_ROWS = 200
 def show_batch(model: Model, fit: Fit | None) -> None:
     space, train = state.workspace(), fit.study.train if fit else None
 
-    def take_file() -> None:
-        file = st.session_state["new_rows"]
-        space.to_predict = Source(file.name, file.getvalue()) if file else None
+    def take_file(file: Source | None) -> None:
+        space.to_predict = (file, {}) if file else None
 
-    st.file_uploader(
-        "A file with the model's columns, in any order", key="new_rows", on_change=take_file
-    )
-    if (source := space.to_predict) is None:
+    if space.to_predict is None:
+        ask_file("A file with the model's columns, in any order", "new_rows", take_file)
         st.text(
             f"It needs {joined(model.schema.names, 'and', most=30)}. With "
             f"{model.schema.target} too, it is scored."
         )
         return
+    source, options = space.to_predict
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.text(source.name, width="stretch")
+        st.button("Choose another file", icon=":material/close:", on_click=take_file, args=(None,))
 
-    def read_again(options: dict[str, Any]) -> None:
-        space.to_predict = replace(source, options=options)
+    def set_option(name: str, value: Any) -> None:
+        space.to_predict = source, {**options, name: value}
 
     notes = []
+    work = partial(_predict, model, source, options, train)
     try:
-        rows, batch = jobs.compute(
-            "batch", (model, source), partial(_predict, model, source, train), "Predicting"
-        )
+        rows, batch = jobs.compute("batch", (model, source, options), work, "Predicting")
     except DataError as error:
         st.error(md(str(error)))
     else:
         notes = rows.notes
         _show_result(batch, rows, source, train)
-    with st.expander(f"How the file was read: {counted(len(notes), 'note')}, and options"):
-        st.text("\n".join(f"• {note}" for note in notes) or "Nothing had to be changed.")
-        ask_options(None, source, key=f"batch_{id(source)}", on_change=read_again)
+    with reading_notes(notes, "batch"):
+        ask_options(None, source, options, "batch", set_option)
 
 
-def _predict(model: Model, source: Source, train: Dataset | None) -> tuple[NewRows, Batch]:
-    rows = read_new_rows(io.BytesIO(source.raw), model.schema, **source.options)
+def _predict(
+    model: Model, source: Source, options: dict[str, Any], train: Dataset | None
+) -> tuple[NewRows, Batch]:
+    rows = read_new_rows(io.BytesIO(source.raw), model.schema, **options)
     return rows, predict_batch(model, rows, train)
 
 

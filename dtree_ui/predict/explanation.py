@@ -18,10 +18,9 @@ from dtree_core.models.tree import Tree
 from dtree_core.models.wording import answer_text, condition_text
 from dtree_ui.session import jobs, state
 from dtree_ui.text import md
-from dtree_ui.tree import rules
-from dtree_ui.tree.mars import explain_log_odds, typical_values
 from dtree_ui.widgets.charts.mars import contributions
 from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.models import explain_log_odds, show_rules, typical_values
 from dtree_ui.widgets.tables import WRAPPING_ROWS
 from dtree_ui.widgets.tree_view import Marks, show_tree
 
@@ -38,7 +37,7 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
             f"{schema.class_names[k]}: {outputs[0, k]:.1%}" for k in likeliest if outputs[0, k]
         ]
         facts += ["shares of the votes, not probabilities"] * model.votes
-        weighted = bool(fit and fit.estimator.get_params().get("class_weight"))
+        weighted = bool(fit and fit.recipe.setting("class_weight"))
         facts += ["as if the classes were equally common"] * weighted
         facts += ["chosen for its least expected cost"] * (model.costs is not None)
         facts += [f"in the table it is {actual}"] * (actual is not None)
@@ -117,7 +116,7 @@ def _show_changes(tree: Tree, row: np.ndarray, fit: Fit | None, answer: float) -
 def _show_fired(model: RuleSet, row: np.ndarray) -> None:
     if fired := explanation.fired_rules(model, row):
         st.text(f"This row meets {counted(len(fired), 'rule')}. Each votes with its confidence.")
-        rules.show_briefly(model, 40 + WRAPPING_ROWS * min(len(fired), 7), fired)
+        show_rules(model, 40 + WRAPPING_ROWS * min(len(fired), 7), fired)
     else:
         st.text("This row meets no rule, so it gets the default class.")
 

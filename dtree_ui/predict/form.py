@@ -12,6 +12,7 @@ from dtree_core.data.schema import DAY, Column, Kind, level_text
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
 from dtree_core.models.wording import number_text
+from dtree_ui.predict.explanation import show_explanation
 from dtree_ui.session import jobs, state
 from dtree_ui.text import md
 
@@ -19,12 +20,20 @@ MOST_FIELDS = 60
 _DATES: dict[str, Any] = {"min_value": date(1, 1, 1), "max_value": date(9999, 12, 31)}
 
 
-def ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray, str | None]:
+def show_row(model: Model, fit: Fit | None) -> None:
+    left, right = st.columns([2, 5])
+    with left:
+        row, actual = _ask_row(model, fit)
+    with right:
+        show_explanation(model, row, fit, actual)
+
+
+def _ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray, str | None]:
     """The encoded (n_features, 1) row, and its true answer if it is the table's, unchanged."""
     features = model.schema.features
     start, actual, number = np.full(len(features), np.nan), None, None
     if fit:
-        frame = state.workspace().choice.table.frame
+        frame = state.project().loaded.table.frame
         st.session_state.setdefault(state.key("row"), 1)
         number = st.number_input(
             "Start from a row of the table", 1, len(frame), None, placeholder="None: an empty form",

@@ -1,91 +1,100 @@
 """One pruning method: its curve and slider beside the model that they give."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
 from dtree_core.data.phrases import counted
-from dtree_core.evaluation.curves import Curve
-from dtree_core.evaluation.fit import CrossValidation, Fit
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.pruning import Pruning
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
+from dtree_core.recipes.methods import METHODS, Method
+from dtree_core.recipes.recipe import Recipe
 from dtree_core.selection.scores import Score
-from dtree_ui.algorithms import settings_key, title_of
-from dtree_ui.pruning.methods import Cuts, Method
-from dtree_ui.pruning.preview import show_change, show_model
-from dtree_ui.pruning.scored import Scored, score_curve, value_text
+from dtree_ui.pruning.preview import show_change, show_model, show_reported_change
 from dtree_ui.session import jobs, state
-from dtree_ui.text import capitalised, in_sentence, score_text
+from dtree_ui.text import capitalised, in_sentence, md, score_text
 from dtree_ui.widgets.charts import pruning as charts
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.controls import pin_button, unless_edited
+from dtree_ui.widgets.pruning_curve import ScoredCurve, score_curve
 from dtree_ui.widgets.tables import number_column, score_column, show_table
 
 
-def show_method(method: Method, fit: Fit, score: Score) -> None:
-    # The control's own value is left out, so that using a tree does not remake its curve.
-    settings = settings_key(method.refit(None) if method.refit else fit.estimator)
-    key = (settings, method.added_point, score.key if method.uses_score else None)
-    curve = jobs.compute(f"curve_{method.name}", key, _curve_work(method, score), "Growing")
-    work = partial(score_curve, curve, method, fit.study, score)
-    scored = jobs.compute(f"scored_{method.name}", (curve, score), work, "Scoring")
+def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
+    method = METHODS[pruning.method]
+    key = (pruning.source, pruning.values, score.key if method.holds_out else None)
+    sharing = jobs.remember("pruning", pruning.source, lambda: pruning)
+    work = partial(pruning.curve, score, sharing)
+    curve = jobs.compute(f"curve_{method.key}", key, work, "Growing")
+    scoring = partial(score_curve, curve, method, fit.study, score)
+    scored = jobs.compute(f"scored_{method.key}", (curve, score), scoring, "Scoring")
     scored = jobs.compute("marked", (scored, fit), partial(scored.with_current, fit), "Scoring")
     st.text(_sentence(scored, score))
-    _explore(method, scored, fit, state.key(f"point_{method.name}_{hash(key)}_{score.key}"))
-
-
-def _curve_work(method: Method, score: Score) -> Callable[[], Curve]:
-    if not isinstance(cuts := method.curve, Cuts):
-        return partial(method.curve, score)
-    grow = jobs.remember("unpruned", settings_key(cuts.estimator), lambda: cache(cuts.grow))
-    return lambda: cuts.curve_of(grow())
+    _explore(pruning, scored, fit, state.key(f"point_{method.key}_{hash(repr(key))}_{score.key}"))
 
 
 @st.fragment
-def _explore(method: Method, scored: Scored, fit: Fit, key: str) -> None:
-    table = scored.table
+def _explore(pruning: Pruning, scored: ScoredCurve, fit: Fit, key: str) -> None:
+    table, method = scored.table, METHODS[pruning.method]
     if st.session_state.get(key) not in range(len(table)):
         # A single leaf leaves nothing to look at, so then the slider starts at the current size.
-        sizes = table["n_leaves"].to_numpy()
-        st.session_state[key] = (
-            scored.best if sizes[scored.best] > 1 else scored.nearest(fit.model.size)
-        )
+        has_best = scored.best is not None and table["n_leaves"].iloc[scored.best] > 1
+        st.session_state[key] = scored.best if has_best else scored.nearest(fit.model.size)
     row = st.session_state[key]
     left, right = st.columns([2, 3])
     with left.container(gap="xsmall"):
         _ask_point(method, scored, key)
 
     point = int(table.index[row])
-    pruned = jobs.remember(
-        "pruned", (scored, fit, point), partial(_as_fit, method, scored, fit, point)
-    )
+    pruned = jobs.remember("pruned", (scored.curve, point), partial(scored.curve.model, point))
     uncut = scored.curve.uncut(point)
     with right.container(gap="xsmall"):
-        st.caption(_heading(fit, pruned.model, uncut, row, scored.current))
+        st.caption(md(_heading(fit, pruning, pruned, uncut, row == scored.current)))
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            scores = _current_score(fit, scored), table["cv_score"][point]
-            show_change(fit.model, pruned.model, scores, scored.score, "cross-validated")
-            if st.button(
-                f"Use this {'tree' if isinstance(pruned.model, Tree) else 'model'}", type="primary"
-            ):
-                unless_edited(lambda: state.set_fit(pruned))
-            pin_button(pruned)
+            if "cv_score" in table:
+                scores = _current_score(fit, scored), table["cv_score"][point]
+                is_nested = fit.cv and fit.cv.nested and scored.current is None
+                basis = "nested → cross-validated" if is_nested else "cross-validated"
+                show_change(fit.model, pruned, scores, scored.score, basis)
+            else:
+                show_reported_change(fit, pruned, scored.score)
+            _offer(pruning.result(scored.curve.values[point], scored.score), pruned)
         if "gcv" in table:
             show_chart(_against(scored, "gcv", row))
-        show_model(pruned.model, uncut, "Unpruned")
-    st.caption(
-        f"{method.explanation} The band is one standard error, and test rows choose nothing. Each "
-        "point fixes the size in advance, so its score can differ from a nested one on Train."
-    )
+        show_model(pruned, uncut, "Before pruning")
+    st.caption(_footnote(pruning, method))
     _show_table(scored, method, row)
 
 
-def _current_score(fit: Fit, scored: Scored) -> float | None:
+def _offer(recipe: Recipe, model: Model) -> None:
+    use = partial(state.train, recipe)
+    if st.button("Use this tree" if isinstance(model, Tree) else "Use this model", type="primary"):
+        if not recipe.is_edited:
+            unless_edited(use)
+        else:
+            use()
+            st.rerun()
+    pin_button(recipe)
+
+
+def _footnote(pruning: Pruning, method: Method) -> str:
+    sentences = [method.explanation]
+    if not pruning.recipe.steps and "max_leaf_nodes" in pruning.recipe.spec.when_pruned:
+        sentences.append("The maximum leaves and the alpha from Train are set aside here.")
+    if pruning.folds:
+        sentences.append(
+            "The band is one standard error, and test rows choose nothing. Each point fixes the "
+            "size in advance, so its score can differ from a nested one on Train."
+        )
+    return " ".join(sentences)
+
+
+def _current_score(fit: Fit, scored: ScoredCurve) -> float | None:
     """The curve's own where it has the model: beside a nested score, it would seem to gain."""
     if not fit.cv:
         return None
@@ -94,17 +103,21 @@ def _current_score(fit: Fit, scored: Scored) -> float | None:
     return scored.table["cv_score"].iloc[scored.current]
 
 
-def _heading(fit: Fit, chosen: Model, uncut: Model, row: int, current_row: int | None) -> str:
+def _heading(fit: Fit, pruning: Pruning, chosen: Model, uncut: Model, is_current: bool) -> str:
     """What stands on each side of the arrows."""
-    nested = bool(fit.cv and fit.cv.nested and current_row is None)
-    current = "Current model" + " (nested score)" * nested
-    if row == current_row:
-        return f"{current} → this choice, which is the same model"
-    source = f", cut from an unpruned tree of {size_text(uncut)}" * (uncut.size > chosen.size)
-    return f"{current} → this choice{source}"
+    if is_current:
+        return "Current model → this choice, which is the same model"
+    if uncut.size <= chosen.size:
+        return "Current model → this choice"
+    if pruning.recipe == fit.recipe and fit.recipe.steps and fit.has_model(uncut):
+        return "Current model → this choice, cut from it"
+    return (
+        f"Current model → this choice, cut from “{pruning.source.title}”, which has "
+        f"{size_text(uncut)} before this pruning"
+    )
 
 
-def _ask_point(method: Method, scored: Scored, key: str) -> None:
+def _ask_point(method: Method, scored: ScoredCurve, key: str) -> None:
     def choose(row: int) -> None:
         st.session_state[key] = row
 
@@ -116,7 +129,7 @@ def _ask_point(method: Method, scored: Scored, key: str) -> None:
     show_chart(chart, key=f"{key}_chart", on_select=clicked, selection_mode="points")
     if len(scored.labels) > 1:
         st.select_slider(
-            method.control,
+            method.control.label,
             range(len(scored.labels)),
             format_func=scored.labels.__getitem__,
             label_visibility="collapsed",
@@ -124,18 +137,24 @@ def _ask_point(method: Method, scored: Scored, key: str) -> None:
             persist_state="session",
         )
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("Best", on_click=choose, args=(scored.best,), icon=":material/star:")
-        st.button(
-            "Smallest as good",
-            on_click=choose,
-            args=(scored.smallest,),
-            help="The smallest within one standard error of the best.",
-        )
+        if scored.best is not None:
+            st.button("Best", on_click=choose, args=(scored.best,), icon=":material/star:")
+            st.button(
+                "Smallest within 1 SE",
+                on_click=choose,
+                args=(scored.smallest,),
+                help="The smallest within one standard error (SE) of the best.",
+            )
         if scored.current is not None:
             st.button("Current", on_click=choose, args=(scored.current,))
 
 
-def _sentence(scored: Scored, score: Score) -> str:
+def _sentence(scored: ScoredCurve, score: Score) -> str:
+    if scored.best is None:
+        return (
+            "This prunes the tree as you edited it. Edits by hand cannot be cross-validated, so "
+            "no size can be named the best: choose the one that you need."
+        )
     best, smallest = (scored.table.iloc[row] for row in (scored.best, scored.smallest))
     unit = scored.unit
     text = (
@@ -143,8 +162,12 @@ def _sentence(scored: Scored, score: Score) -> str:
         f"{counted(best['n_leaves'], *unit)}, at {score_text(best['cv_score'], score)}."
     )
     if best["n_leaves"] <= 1:
-        hint = " Balanced accuracy may find a use for more." * (score.key == "accuracy")
-        return f"{text} So nothing beats the baseline.{hint}"
+        text = f"{text} So nothing beats the baseline."
+        return (
+            f"{text} Balanced accuracy may find a use for more."
+            if score.key == "accuracy"
+            else text
+        )
     if scored.best == scored.smallest:
         return f"{text} Nothing smaller comes within one standard error of that."
     return (
@@ -153,31 +176,17 @@ def _sentence(scored: Scored, score: Score) -> str:
     )
 
 
-def _as_fit(method: Method, scored: Scored, fit: Fit, point: int) -> Fit:
-    model, value = scored.curve.model(point), scored.curve.values[point].item()
-    fold_scores = {name: scores[:, point] for name, scores in scored.fold_scores.items()}
-    cv = CrossValidation(fold_scores, optimistic=True)
-    change = method.name if isinstance(value, bool) else f"{method.control} {value_text(value)}"
-    if scored.curve.parameter == "n_terms":  # The size stands beside a title wherever it is shown.
-        change = "pruned"
-    if method.refit is None:
-        return replace(fit, title=title_of(fit.estimator)).changed_to(model, change.lower(), cv)
-    estimator = method.refit(value)
-    title = f"{title_of(estimator)}, {change.lower()}"
-    return Fit(model, fit.study, title, estimator, cv)
-
-
-def _titles(scored: Scored) -> dict[str, str]:
+def _titles(scored: ScoredCurve) -> dict[str, str]:
     size = capitalised(scored.unit[1])
     return {"n_leaves": size, "impurity": "Impurity of the leaves", "gcv": "GCV"}
 
 
-def _against(scored: Scored, name: str, row: int) -> go.Figure:
+def _against(scored: ScoredCurve, name: str, row: int) -> go.Figure:
     chart = charts.against(scored.x, scored.table[name].to_numpy(), _titles(scored)[name], row)
     return chart.update_xaxes(scored.axis)
 
 
-def _show_table(scored: Scored, method: Method, row: int) -> None:
+def _show_table(scored: ScoredCurve, method: Method, row: int) -> None:
     details = st.expander(
         "Size, impurity and the pruning table", key="pruning_details", on_change="rerun"
     )
@@ -188,7 +197,7 @@ def _show_table(scored: Scored, method: Method, row: int) -> None:
         with slot:
             show_chart(_against(scored, name, row))
     columns = {
-        scored.curve.parameter: number_column(method.control),
+        scored.curve.parameter: number_column(method.control.label),
         "train_score": score_column("Training", scored.score),
         "cv_score": score_column("Cross-validation", scored.score),
         "cv_se": score_column("Standard error", scored.score),

@@ -8,11 +8,12 @@ from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_core.pruning.parts import as_part_of
+from dtree_core.pruning.same_answer import merge_same_answers
+from dtree_core.recipes.steps import Merge
 from dtree_core.selection.scores import Score
 from dtree_ui.session import jobs, state
 from dtree_ui.text import capitalised, score_text
-from dtree_ui.tree.page import show_briefly
-from dtree_ui.tree.single import BLANKS_MAY_MOVE
+from dtree_ui.widgets.models import BLANKS_MAY_MOVE, show_briefly
 from dtree_ui.widgets.tree_view import show_tree
 
 HEIGHT = 420
@@ -32,35 +33,40 @@ def show_change(
     st.space("stretch")
 
 
+def show_reported_change(fit: Fit, after: Model, score: Score) -> None:
+    """For a change that cross-validation has not scored."""
+    rows = fit.study.reporting
+    scores = score.of(rows, fit.reported_answers), score.of(rows, after.answers(rows.columns))
+    basis = "on the test rows" if fit.study.test else "on the training rows"
+    show_change(fit.model, after, scores, score, basis)
+
+
 def show_model(model: Model, uncut: Model, uncut_name: str) -> None:
     if not (isinstance(model, Tree) and isinstance(uncut, Tree)):
         show_briefly(model, HEIGHT)
     elif part := jobs.remember("part", (model, uncut), lambda: as_part_of(model, uncut)):
         show_tree(part, key="pruned", height=HEIGHT, cut_from=uncut, tiny=True)
     else:  # Raised branches and merged leaves have no place in the picture that they came from.
-        pair = {uncut_name: uncut, "This choice": model}
-        for slot, (name, tree) in zip(st.columns(2), pair.items(), strict=True):
+        pair = [("before", uncut_name, uncut), ("after", "This choice", model)]
+        for slot, (key, name, tree) in zip(st.columns(2), pair, strict=True):
             with slot.container(gap="xxsmall"):
                 st.caption(f"{name}: {size_text(tree)}")
-                show_tree(tree, key=name, height=HEIGHT - 24, small=True)
+                show_tree(tree, key=key, height=HEIGHT - 24, small=True)
 
 
 def show_merging(fit: Fit, tree: Tree, score: Score) -> None:
-    after = jobs.remember("merged", fit, fit.merged)
-    merged = after.model
+    merged = jobs.remember("merged", tree, lambda: merge_same_answers(tree))
     if merged.size == tree.n_leaves:
         st.text("No sibling leaves of the current tree give the same answer: nothing to merge.")
         show_tree(tree, key="pruned", height=HEIGHT)
         return
     saved = counted(tree.n_leaves - merged.size, "leaf", "leaves")
-    st.text(
-        "Merging sibling leaves that give the same answer saves "
-        f"{saved}.{BLANKS_MAY_MOVE * tree.splits_fractionally}"
-    )
+    effect = f"Merging sibling leaves that give the same answer saves {saved}."
+    st.text(f"{effect} {BLANKS_MAY_MOVE}" if tree.splits_fractionally else effect)
     st.caption("Current model → with its leaves merged")
     with st.container(horizontal=True, vertical_alignment="center"):
-        old, new = (score.of(fit.study.reporting, each.reported_answers) for each in (fit, after))
-        basis = "on the test rows" if fit.study.test else "on the training rows"
-        show_change(tree, merged, (old, new), score, basis)
-        st.button("Use this tree", type="primary", on_click=state.set_fit, args=(after,))
+        show_reported_change(fit, merged, score)
+        st.button(
+            "Use this tree", type="primary", on_click=state.take_step, args=(fit.recipe, Merge())
+        )
     show_model(merged, tree, "Current model")

@@ -1,1 +1,4 @@
 """One visitor's project, its copy in the browser, its link, and work in the background."""
+
+#: The environment variable that names the file with which each visitor starts.
+START_FILE = "DTREE_START_FILE"

@@ -13,7 +13,7 @@ def load() -> None:
     Two threads that entered scikit-learn by different modules could each meet the other's half
     loaded, so whatever needs it calls this first.
     """
-    import_module("dtree_ui.algorithms")
+    import_module("dtree_core.evaluation.training")
 
 
 @cache

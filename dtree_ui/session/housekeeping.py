@@ -1,4 +1,4 @@
-"""Giving memory back once visitors have left."""
+"""Giving back the memory that Streamlit holds on to. It has no public call for any of this."""
 
 import asyncio
 import ctypes
@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 INTERVAL = 10
 
@@ -40,9 +41,26 @@ def release_memory() -> None:
         trim(0)
 
 
+def forget_upload(file_id: str) -> None:
+    """A file would otherwise stay until its visitor leaves, even once its box is gone."""
+    context: Any = get_script_run_ctx()
+    context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+
+
+def forget_absent_widgets() -> None:
+    """A widget's callback, and every table that it refers to, would stay in the same way."""
+    context: Any = get_script_run_ctx()
+    session = context.session_state._state
+    widgets = session._new_widget_state
+    for absent in (
+        widgets.widget_metadata.keys() - widgets.states.keys() - session._old_state.keys()
+    ):
+        del widgets.widget_metadata[absent]
+
+
 def _keep_tidy(server: Any) -> None:
     """Streamlit drops an expired session only when its store is next read, and even then holds the
-    last one that it served. It has no public call for either, and both need its own loop."""
+    last one that it served. Both need its own loop."""
     known: dict[str, Any] = {}
 
     async def empty_expired() -> bool:

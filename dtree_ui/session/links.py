@@ -1,79 +1,85 @@
-"""On a bundled example, the address says which one and with what settings, so it can be shared."""
+"""On a bundled example, the address holds the problem and the recipe, so it can be shared."""
 
-import json
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import msgspec
 import streamlit as st
+from msgspec.structs import replace
 
 from dtree_core import DataError
 from dtree_core.data.schema import Task
+from dtree_core.project.project import Project
+from dtree_core.project.tables import load
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.recipes.settings import SEED, TEST_PERCENT
+from dtree_core.recipes.steps import Step
 from dtree_ui.examples import EXAMPLES
-from dtree_ui.upload.choice import Choice, Source, choose
-
-if TYPE_CHECKING:
-    from dtree_core.estimators.base import Estimator
-    from dtree_ui.session.state import Workspace
 
 
-def query_of(space: "Workspace") -> dict[str, Any]:
+def query_of(project: Project) -> dict[str, Any]:
     """Nothing for a visitor's own table, whose names must stay out of the address."""
-    choice, problem = space.choice, space.problem
-    if not choice.source.example or space.opened:
+    setup, problem = project.setup, project.problem
+    if not setup.source.example or project.opened:
         return {}
+    used = {problem.target, *problem.features}
     query = {
-        "example": choice.source.example,
+        "example": setup.source.example,
         "target": problem.target,
         "task": problem.task.value,
-        "without": [
-            name for name in choice.columns if name not in (problem.target, *problem.features)
-        ],
-        "orders": json.dumps(orders) if (orders := choice.source.options.get("orders")) else "",
+        "without": [name for name in project.loaded.columns if name not in used],
+        "orders": _as_json(setup.options.get("orders")),
         "test": str(round(100 * problem.test_share)),
         "seed": str(problem.seed),
     }
-    if estimator := space.estimator:
-        from dtree_ui.algorithms import algorithm_of, changed_settings
-
-        query["algorithm"] = algorithm_of(estimator).name
-        query["settings"] = json.dumps(changed_settings(estimator), separators=(",", ":"))
+    if project.result:
+        recipe = project.result.recipe
+        own_seed = {} if recipe.seed == problem.seed else {"random_state": recipe.seed}
+        query["algorithm"] = recipe.algorithm
+        query["settings"] = _as_json(recipe.settings | own_seed)
+        query["steps"] = _as_json(recipe.steps)
     return {name: value for name, value in query.items() if value}
 
 
-def show_in_address(space: "Workspace") -> None:
-    query = query_of(space)
+def _as_json(value: Any) -> str:
+    return msgspec.json.encode(value).decode() if value else ""
+
+
+def show_in_address(project: Project) -> None:
+    query = query_of(project)
     lists = {name: [value] if isinstance(value, str) else value for name, value in query.items()}
     if lists != {name: st.query_params.get_all(name) for name in st.query_params}:
         st.query_params.from_dict(query)
 
 
-def read_address() -> tuple[Choice, dict[str, Any], "Estimator | None"]:
-    """The table, how its rows are divided, and the settings. Raises `DataError`."""
-    query = st.query_params
+def read_address() -> tuple[Project, Recipe | None]:
+    """The project, and the recipe of its model. Raises `DataError`."""
     try:
-        options = {"orders": json.loads(query["orders"])} if "orders" in query else {}
-        choice = choose(replace(Source.of_example(EXAMPLES[query["example"]].key), options=options))
-        choice = choice.with_target(query.get("target", choice.target))
-        ticked = frozenset(choice.columns).difference(query.get_all("without"))
-        choice = replace(choice, task=Task(query.get("task", choice.task)), ticked=ticked)
-        choice.check()
-        percent, seed = int(query.get("test", 25)), int(query.get("seed", 0))
-        if not (0 <= percent <= 50 and 0 <= seed <= 10**6):
-            raise ValueError
-        estimator = None
-        if "algorithm" in query:
-            from dtree_ui.algorithms import ALGORITHMS
+        project = _read_project()
+        return project, _read_recipe(project) if "algorithm" in st.query_params else None
+    except DataError:
+        raise
+    except (KeyError, ValueError, msgspec.MsgspecError, RecursionError) as error:
+        raise DataError("It is incomplete, or was changed.") from error
 
-            algorithm, settings = (
-                ALGORITHMS[query["algorithm"]],
-                json.loads(query.get("settings", "{}")),
-            )
-            estimator = algorithm.estimators[choice.task](**settings)
-            estimator._validate_params()
-            if not algorithm.offers(estimator):
-                raise ValueError
-    except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        raise DataError(
-            "The link is incomplete or was changed, so the usual example is loaded."
-        ) from error
-    return choice, {"test_share": percent / 100, "seed": seed}, estimator
+
+def _read_project() -> Project:
+    query = st.query_params
+    example = EXAMPLES[query["example"]]
+    orders = msgspec.json.decode(query.get("orders", "{}"), type=dict[str, list[Any]])
+    loaded = load(example.source(), {"orders": orders})
+    problem = loaded.first_problem(query.get("target", example.target))
+    problem = replace(
+        loaded.using(problem, loaded.columns.keys() - query.get_all("without")),
+        task=Task(query.get("task", problem.task)),
+        test_share=TEST_PERCENT.checked(TEST_PERCENT.parsed(query.get("test", "25"))) / 100,
+        seed=SEED.checked(SEED.parsed(query.get("seed", "0"))),
+    )
+    return Project.start(loaded, problem)
+
+
+def _read_recipe(project: Project) -> Recipe:
+    query = st.query_params
+    settings = msgspec.json.decode(query.get("settings", "{}"), type=dict[str, Any])
+    steps = msgspec.json.decode(query.get("steps", "[]"), type=tuple[Step, ...])
+    seed = settings.pop("random_state", project.problem.seed)
+    return Recipe(query["algorithm"], project.problem.task, settings, steps, seed)

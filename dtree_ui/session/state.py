@@ -1,98 +1,96 @@
-"""One visitor's current table, problem and model. Nothing here is shared between visitors.
+"""One visitor's project, and the changes that wait to be made to it. Nothing here is shared."""
 
-A change of table or problem drops every result that depended on the old one.
-"""
-
-from __future__ import annotations
-
-import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from dtree_core import DataError
-from dtree_core.errors import Cancelled
+from dtree_core.errors import Cancelled, DataError
+from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
-from dtree_core.selection.study import Problem, Study, make_study
-from dtree_ui.examples import DEFAULT_EXAMPLE
-from dtree_ui.launcher import START_FILE
-from dtree_ui.session import jobs, links
-from dtree_ui.text import md
-from dtree_ui.upload.choice import Choice, Source, choose
+from dtree_core.notes import Note
+from dtree_core.project.project import Project
+from dtree_core.project.tables import Source
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.recipes.steps import Step
+from dtree_core.selection.study import Study
+from dtree_ui.session import engine, housekeeping, jobs
+from dtree_ui.session.proposal import Proposal
 
-if TYPE_CHECKING:
-    from dtree_core.estimators.base import Estimator
-    from dtree_core.evaluation.fit import Fit
 
-#: How many earlier models Undo can reach.
-HISTORY = 20
+@dataclass(frozen=True, eq=False)
+class Request:
+    """Work that gives the next project. It runs in another thread, so it must not draw."""
+
+    work: Callable[[Project], Project | Proposal]
+    #: Shown while it runs.
+    message: str
 
 
 @dataclass
 class Workspace:
-    choice: Choice
-    problem: Problem
+    """Only `project` is work. The rest is what is on screen, and may be thrown away."""
+
+    project: Project
+    #: In the order asked for. A new request takes the place of one with the same name.
+    requests: dict[str, Request] = field(default_factory=dict)
+    #: A change on Upload that could not be made.
+    proposal: Proposal | None = None
+    #: What the last action had to say, and what stopped it.
+    notes: tuple[Note, ...] = ()
+    error: str | None = None
+    #: For each form on Train, the values that were typed but not yet trained with.
+    typed: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: Rises with each change of table or problem, and `revision` with each change of model.
     epoch: int = 0
     revision: int = 0
-    #: The current model is the last.
-    fits: list[Fit] = field(default_factory=list)
-    undone: list[Fit] = field(default_factory=list)
-    pinned: list[Fit] = field(default_factory=list)
-    requested: Estimator | None = None
-    #: A saved model and its file's name. While it is open, it stands in for the current model.
-    opened: tuple[Model, str] | None = None
     #: The number of the node that is being inspected.
     selected: int | None = None
-    to_predict: Source | None = None
+    #: A file of rows to predict, and its reading options.
+    to_predict: tuple[Source, dict[str, Any]] | None = None
 
-    @cached_property
-    def study(self) -> Study:
-        return make_study(self.choice.table.frame, self.problem)
 
-    @property
-    def fit(self) -> Fit | None:
-        return self.fits[-1] if self.fits else None
-
-    @property
-    def estimator(self) -> Estimator | None:
-        """The settings that are waiting to be trained, or else the current model's."""
-        return self.requested or (self.fit.estimator if self.fit else None)
+def has_workspace() -> bool:
+    return "workspace" in st.session_state
 
 
 def workspace() -> Workspace:
-    if "workspace" not in st.session_state and "example" in st.query_params:
-        try:
-            choice, division, estimator = links.read_address()
-            set_choice(choice, **division)
-            st.session_state["workspace"].requested = estimator
-        except DataError as error:
-            say(str(error))
-    if "workspace" not in st.session_state and (path := os.environ.get(START_FILE)):
-        try:
-            choice = choose(Source(Path(path).name, Path(path).read_bytes()))
-            choice.check()
-            set_choice(choice)
-        except (DataError, OSError) as error:
-            say(f"{Path(path).name} could not be used, so an example is loaded. {error}")
-    if "workspace" not in st.session_state:
-        set_choice(choose(Source.of_example(DEFAULT_EXAMPLE)))
     return st.session_state["workspace"]
 
 
-def set_choice(choice: Choice, **division: Any) -> None:
-    """`division` may give a new `test_share` or `seed`."""
-    old = st.session_state.get("workspace")
-    before = {"test_share": old.problem.test_share, "seed": old.problem.seed} if old else {}
-    problem = Problem(choice.target, choice.task, tuple(choice.features), **before | division)
-    if old and (old.choice.digest, old.problem) == (choice.digest, problem):
-        old.choice = choice
+def project() -> Project:
+    return workspace().project
+
+
+def open_project(new: Project) -> None:
+    """In place of the current project, if there is one, and of any work on it."""
+    if has_workspace():
+        cancel_requests()
+        _adopt(new)
+    else:
+        st.session_state["workspace"] = Workspace(new)
+
+
+def _adopt(new: Project) -> None:
+    """The one place where the project changes. What depended on the old one goes."""
+    space = workspace()
+    old, space.project, space.proposal = space.project, new, None
+    if new is old:
         return
-    jobs.forget_all()
-    st.session_state["workspace"] = Workspace(choice, problem, old.epoch + 1 if old else 0)
+    space.notes = new.notes
+    if (new.setup.source, new.problem.task) != (old.setup.source, old.problem.task):
+        space.typed, space.to_predict = {}, None
+    if new.setup.study_key != old.setup.study_key:
+        jobs.forget_all()
+        space.epoch += 1
+        space.selected = None
+    if new.result is not old.result or new.opened is not old.opened:
+        space.revision += 1
+        is_edit = any(p.result and p.result.recipe.is_edited for p in (old, new))
+        if not is_edit or new.opened is not old.opened:
+            space.selected = None
 
 
 def key(name: str) -> str:
@@ -105,89 +103,116 @@ def kept(name: str) -> dict[str, Any]:
     return {"key": key(name), "persist_state": "session"}
 
 
-def request_fit(estimator: Estimator) -> None:
-    """The next `current_fit` trains this."""
-    jobs.forget("fit")
-    workspace().requested = estimator
+def request(name: str, work: Callable[[Project], Project | Proposal], message: str) -> None:
+    """Done before the next page is drawn. If it fails or is cancelled, nothing changes."""
+    space = workspace()
+    space.requests.pop(name, None)
+    space.requests[name] = Request(work, message)
+    space.notes, space.error = (), None
+
+
+def request_model(work: Callable[[Project], Project], name: str = "model") -> None:
+    """As `request`, for work that trains."""
+
+    def with_engine(current: Project) -> Project:
+        engine.load()
+        return work(current)
+
+    request(name, with_engine, "Training")
+
+
+def train(recipe: Recipe) -> None:
+    request_model(partial(Project.train, recipe=recipe))
+
+
+def take_step(recipe: Recipe, step: Step) -> None:
+    request_model(lambda current: current.train(recipe.then(step)))
+
+
+def cancel_requests() -> None:
+    workspace().requests.clear()
+    jobs.forget("request")
+
+
+def finish_requests() -> bool:
+    """Wait for each, so that no page shows the project before it. False if Upload must explain."""
+    space, slot = workspace(), st.empty()  # Always there, so that what follows keeps its place.
+    is_accepted, had_requests = True, bool(space.requests)
+    while space.requests:
+        name, first = next(iter(space.requests.items()))
+        job = jobs.start("request", first, partial(first.work, space.project))
+        try:
+            with slot.container():
+                outcome = jobs.result(job, "request", first.message)
+        except Cancelled:
+            space.error = "That was cancelled, and nothing has changed."
+        except DataError as error:
+            space.error = str(error)
+        except Exception:
+            cancel_requests()  # Or else every later run would fail in the same way.
+            raise
+        else:
+            if isinstance(outcome, Proposal):
+                space.proposal, is_accepted = outcome, False
+            else:
+                _adopt(outcome)
+        del space.requests[name]
+        jobs.forget("request")
+    if not (current := space.project).is_loaded:
+        with slot.container():
+            jobs.compute("table", current, lambda: current.loaded, "Reading the table")
+        jobs.forget("table")
+    slot.empty()
+    if had_requests:
+        housekeeping.release_memory()
+    return is_accepted
+
+
+def undo() -> None:
+    """Work that is under way is the latest action, so it is what is undone."""
+    space = workspace()
+    space.notes, space.error = (), None
+    if space.requests:
+        cancel_requests()
+    else:
+        _adopt(space.project.undo())
+
+
+def redo() -> None:
+    workspace().error = None
+    open_project(project().redo())
+
+
+def close_model() -> None:
+    open_project(project().open_model(None))
 
 
 def current_study() -> Study:
     """For a page that needs training rows, which a saved model does not have."""
-    if workspace().opened:
+    if project().opened:
         st.info(
             "A saved model is open. It comes without training rows, so it works on Tree, Predict "
             "and Export only."
         )
-        st.button("Close it and go back to the table", on_click=open_model, args=(None,))
+        st.button("Close it and go back to the table", on_click=close_model)
         st.stop()
-    return workspace().study
+    return project().study
 
 
 def current_fit() -> Fit:
-    """The current model, after training what was requested or, if there is none, the default."""
-    from dtree_core.evaluation.fit import train
-    from dtree_ui.algorithms import DEFAULT_ALGORITHM, title_of
-
-    space, study = workspace(), current_study()
-    if space.fit and space.requested is None:
-        return space.fit
-    estimator = space.requested or DEFAULT_ALGORITHM.default(study)
-    work = partial(train, estimator, study, title_of(estimator))
-    if space.requested is None:
-        set_fit(jobs.compute("fit", None, work, "Training"))
-    else:
-        try:
-            set_fit(jobs.result(jobs.start("fit", None, work), "fit", "Training"))
-        except (Cancelled, DataError) as error:
-            space.requested = None
-            jobs.forget("fit")
-            say(str(error) or "Training was cancelled.")
+    """The current model. If there is none yet, the default is trained."""
+    current_study()
+    current = project()
+    if current.fit:
+        return current.fit
+    _adopt(jobs.compute("default", current, current.with_model, "Training"))
+    jobs.forget("default")
     st.rerun()  # The sidebar names the model.
 
 
 def current_model() -> tuple[Model, Fit | None]:
     """The saved model that is open, or else the current one with its fit."""
-    if opened := workspace().opened:
-        return opened[0], None
+    if opened := project().opened:
+        return opened.model, None
     fit = current_fit()
     return fit.model, fit
-
-
-def open_model(opened: tuple[Model, str] | None) -> None:
-    space = workspace()
-    space.opened, space.selected = opened, None
-    space.revision += 1
-
-
-def set_fit(fit: Fit) -> None:
-    space = workspace()
-    if not fit.is_edited:
-        space.selected = None
-    space.fits, space.undone, space.requested = [*space.fits[-HISTORY:], fit], [], None
-    space.revision += 1
-    jobs.forget("fit")
-
-
-def undo() -> None:
-    space = workspace()
-    if len(space.fits) > 1:
-        space.undone.append(space.fits.pop())
-        space.revision += 1
-
-
-def redo() -> None:
-    space = workspace()
-    if space.undone:
-        space.fits.append(space.undone.pop())
-        space.revision += 1
-
-
-def say(message: str) -> None:
-    """Keep a message for the top of the next page drawn."""
-    st.session_state["message"] = message
-
-
-def show_message() -> None:
-    slot = st.empty()  # Always there, so that the elements below keep their places.
-    if message := st.session_state.pop("message", None):
-        slot.error(md(message))

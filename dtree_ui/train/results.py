@@ -12,14 +12,13 @@ from dtree_core.models.tree import Stop, Tree
 from dtree_core.models.wording import answer_text, number_text, size_text, why_leaf
 from dtree_core.selection.scores import Score, scores_for
 from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT
-from dtree_ui.algorithms import algorithm_of
-from dtree_ui.navigation import link
 from dtree_ui.session import jobs, state
 from dtree_ui.text import gap_text, in_sentence, md, score_text
-from dtree_ui.tree.ensemble import early_stop_text
 from dtree_ui.widgets.charts import scores as charts
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.controls import pin_button
+from dtree_ui.widgets.models import early_stop_text
+from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.tables import share_column, show_table
 
 
@@ -53,23 +52,22 @@ def show_scores(fit: Fit, score: Score) -> None:
         note = f"{baseline(baseline_cv)} · standard error {gap_text(error, score)}"
         card(second, label, score_text(mean, score), note)
     else:
-        reason = (
-            "Changes by hand cannot be cross-validated."
-            if fit.is_edited
-            else "The folds scored the tree before merging, which can change answers for blanks."
-        )
-        card(second, "Cross-validation", "None", reason)
+        card(second, "Cross-validation", "None", "Changes by hand cannot be cross-validated.")
     if study.test and (tested := fit.test_score(score)) is not None:
         label = f"Test, {counted(study.test.n_rows, 'row')}"
         note = baseline(baseline_score(train, study.test, score))
         card(third, label, score_text(tested, score), note)
     else:
-        cause = f"Under {FEWEST_ROWS_TO_SPLIT} rows: all" if study.is_tiny else "All rows"
-        card(third, "Test", "None", f"{cause} are used for training.")
+        cause = (
+            f"Under {FEWEST_ROWS_TO_SPLIT} rows: all are used for training."
+            if study.is_tiny
+            else "All rows are used for training."
+        )
+        card(third, "Test", "None", cause)
     with fourth.container(gap="xxsmall"):
         link("tree", "Read it")
         link("pruning", "Prune it")
-        pin_button(fit)
+        pin_button(fit.recipe)
     st.caption(md(_footnote(fit, score)))
 
 
@@ -91,7 +89,7 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
     )
     if isinstance(model, Tree) and model.n_nodes == 1 and model.nodes.stop[0] != Stop.PURE:
         return f"{text} The tree is a single leaf: {why_leaf(model, 0)}."
-    if (costs := fit.estimator.get_params().get("costs")) is not None:
+    if (costs := fit.recipe.setting("costs")) is not None:
         own, least = diagnostics.mean_costs(study.reporting, fit.reported_answers, np.array(costs))
         rows_name = "test" if study.test else "training"
         return (
@@ -112,7 +110,7 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
 
 
 def _footnote(fit: Fit, score: Score) -> str:
-    notes = [early_stop_text(fit), algorithm_of(fit.estimator).footnote]
+    notes = [early_stop_text(fit), fit.recipe.spec.footnote]
     if fit.cv and fit.cv.nested:
         notes.append("Nested: each fold chose the tree's size afresh, so the score is fair.")
     if fit.cv and fit.cv.optimistic:

@@ -1,85 +1,82 @@
 """The choice of algorithm, its settings, and how the rows are divided."""
 
-from typing import Any
+from functools import partial
 
 import streamlit as st
+from msgspec.structs import replace
 
-from dtree_core.selection.study import Study
-from dtree_ui.algorithms import ALGORITHMS, DEFAULT_ALGORITHM, algorithm_of
-from dtree_ui.algorithms.form import Form
+from dtree_core import DataError
+from dtree_core.project.project import Project
+from dtree_core.recipes.catalogue import ALGORITHMS, DEFAULT_ALGORITHM, algorithms_for
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.recipes.settings import SEED, TEST_PERCENT
+from dtree_core.selection.study import Problem, Study
 from dtree_ui.session import state
+from dtree_ui.text import md
+from dtree_ui.train.form import Form
 from dtree_ui.widgets.controls import unless_edited
+from dtree_ui.widgets.inputs import bound
 
 
 def ask_training(study: Study) -> None:
-    """The widgets start again from the current model's settings whenever that changes."""
-    space = state.workspace()
-    current = space.estimator
-    trained = algorithm_of(current) if current else DEFAULT_ALGORITHM
-    prefix = state.key(f"train_{space.revision}")
+    project = state.project()
+    current = project.result.recipe if project.result else None
     with st.container(horizontal=True, vertical_alignment="center"):
-        name = st.segmented_control(
-            "Algorithm",
-            list(ALGORITHMS),
-            default=trained.name,
-            required=True,
-            label_visibility="collapsed",
-            key=f"{prefix}_algorithm",
-            persist_state="session",
-        )
-        algorithm = ALGORITHMS[str(name)]
+        algorithm = ALGORITHMS[_ask_algorithm(current.algorithm if current else DEFAULT_ALGORITHM)]
         applies = study.task in algorithm.estimators
         pressed = st.button("Train", type="primary", disabled=not applies, width=90)
         st.caption(algorithm.advice if applies else "", width="stretch")
     if not applies:
-        able = ", ".join(a.name for a in ALGORITHMS.values() if study.task in a.estimators)
+        able = ", ".join(each.name for each in algorithms_for(study.task))
         st.info(f"{algorithm.refusal} For this target, choose one of {able}.")
         return
 
-    start = current if current and algorithm is trained else algorithm.default(study)
-    with st.expander("Settings"):
-        form = Form(start, f"{prefix}_{name}")
-        algorithm.ask(form, study)
-        estimator = form.estimator()
+    start, names = project.last_recipe(algorithm.name), study.train.schema.class_names
+    with st.expander("Settings", key="train_settings"):
+        form = Form(algorithm.name, start.all_settings, names)
+        form.ask(algorithm.settings(study.task))
         division = _ask_division(study)
-
-    def retrain() -> None:
-        state.set_choice(space.choice, **division)
-        if "random_state" in estimator.get_params():
-            estimator.set_params(random_state=state.workspace().problem.seed)
-        state.request_fit(estimator)
-
-    changed = division != {"test_share": study.problem.test_share, "seed": study.problem.seed}
-    if changed and (space.pinned or space.undone or len(space.fits) > 1):
-        st.warning(
-            "A new seed or test share divides the rows anew, so pressing Train drops your pinned "
-            "models and the history of Undo."
+    try:
+        problem = replace(
+            study.problem,
+            test_share=TEST_PERCENT.checked(division.values["test"]) / 100,
+            seed=SEED.checked(division.values["seed"]),
         )
+        recipe = Recipe(algorithm.name, study.task, form.values, seed=problem.seed)
+    except DataError as error:
+        st.error(md(str(error)))
+        return
     if pressed:
-        unless_edited(retrain)
-    elif space.fit and algorithm is not trained:
-        st.caption(f"Press Train to fit {name}. The results below are still {trained.name}'s.")
+        unless_edited(partial(state.request_model, partial(_train, problem, recipe)))
+    elif current and current.algorithm != algorithm.name:
+        st.caption(
+            f"Press Train to fit {algorithm.name}. The results below are still "
+            f"{current.algorithm}'s."
+        )
+    elif current and (recipe.settings != current.settings or problem != study.problem):
+        st.caption("Press Train to use the changed settings. The results below are without them.")
 
 
-def _ask_division(study: Study) -> dict[str, Any]:
-    first, second, note = st.columns([1, 1, 2], vertical_alignment="bottom")
-    percent = first.number_input(
-        "Test rows (%)",
-        0,
-        50,
-        round(100 * study.problem.test_share),
-        5,
-        disabled=study.is_tiny,
-        help="Set aside before training, with each class in proportion. They choose nothing.",
-        **state.kept("test_share"),
+def _ask_algorithm(trained: str) -> str:
+    form = Form("algorithm", {"name": trained}, [])
+    keep = partial(state.workspace().typed["algorithm"].__setitem__, "name")
+    st.segmented_control(
+        "Algorithm",
+        list(ALGORITHMS),
+        required=True,
+        label_visibility="collapsed",
+        **bound("algorithm", form.values["name"], keep),
     )
-    seed = second.number_input(
-        "Seed",
-        0,
-        10**6,
-        study.problem.seed,
-        help="Decides which rows are set aside, and the folds.",
-        **state.kept("seed"),
-    )
-    note.caption("Changing either starts afresh: no pinned models, and nothing to undo.")
-    return {"test_share": percent / 100, "seed": seed}
+    return form.values["name"]
+
+
+def _ask_division(study: Study) -> Form:
+    problem = study.problem
+    form = Form("division", {"test": round(100 * problem.test_share), "seed": problem.seed}, [])
+    form.ask({"test": TEST_PERCENT}, disabled=study.is_tiny)
+    form.ask({"seed": SEED})
+    return form
+
+
+def _train(problem: Problem, recipe: Recipe, project: Project) -> Project:
+    return project.change(project.loaded, problem, recipe)

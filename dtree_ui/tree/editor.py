@@ -2,79 +2,58 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
-from sklearn.base import clone
 
 from dtree_core import DataError, editing
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import DAY, SECOND, Kind
-from dtree_core.estimators.base import fit_model
 from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.segments import CandidateSplit
-from dtree_core.models.measuring import as_trained
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import number_text, split_text
-from dtree_ui.session import jobs, state
+from dtree_core.recipes.steps import GrowAt, PruneAt, SplitAt, path_to
+from dtree_ui.session import state
 from dtree_ui.text import md
 
 MOST_GROUPS = 4
+_WAYS = {"ranked": "A ranked split", "own": "My own split"}
 
 
 def show_editor(
     fit: Fit, tree: Tree, node: int, rows: Dataset, candidates: list[CandidateSplit]
 ) -> None:
-    data = as_trained(tree, fit.study.train)
-    key = state.key(f"edit_{state.workspace().revision}_{node}")
-
-    def apply(edit: Callable[[], Tree]) -> None:
+    key, path = state.key(f"edit_{state.workspace().revision}_{node}"), path_to(tree, node)
+    take = partial(state.take_step, fit.recipe)
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button(
+            "Prune here", on_click=take, args=(PruneAt(path),), disabled=bool(tree.is_leaf[node])
+        )
+        st.button(
+            "Grow from here",
+            on_click=take,
+            args=(GrowAt(path),),
+            help="Automatically, within the settings from Train.",
+        )
+    way = st.radio(
+        "Split on",
+        _WAYS,
+        format_func=_WAYS.__getitem__,
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    make_split = _ask_candidate(candidates, rows, key) if way == "ranked" else _ask_own(rows, key)
+    if st.button("Split here", type="primary", disabled=not make_split) and make_split:
         try:
-            edited = jobs.compute("edit", object(), edit, "Editing")
+            take(SplitAt.of(tree, node, make_split()))
         except DataError as error:
             st.error(md(str(error)))
         else:
-            state.set_fit(fit.changed_to(edited, "edited"))
             st.rerun()
-
-    with st.container(horizontal=True, gap="xsmall"):
-        prune = st.button("Prune here", disabled=bool(tree.is_leaf[node]))
-        grow = st.button("Grow from here", help="Automatically, with the current settings.")
-    if prune:
-        apply(partial(editing.prune_at, tree, node))
-    if grow:
-        apply(
-            partial(
-                editing.grow_at, tree, node, partial(_grow, fit, int(tree.node_depth[node])), data
-            )
-        )
-
-    ways = ["A ranked split", "My own split"]
-    if st.radio("Split on", ways, horizontal=True, label_visibility="collapsed") == ways[0]:
-        make_split = _ask_candidate(candidates, rows, key)
-    else:
-        make_split = _ask_own(rows, key)
-    if st.button("Split here", type="primary", disabled=not make_split) and make_split:
-        apply(lambda: editing.split_at(tree, node, make_split(), data))
     st.caption("A new split replaces all that is below the node. Undo is in the sidebar.")
-
-
-def _grow(fit: Fit, depth: int, rows: Dataset) -> Any:
-    """One tree, within the depth that is left. The rows already carry the classes' weights."""
-    settings = fit.estimator.get_params()
-    limit = settings.get("max_depth")
-    changes = {
-        "class_weight": None,
-        "costs": None,
-        "trials": 1,
-        "max_depth": limit and max(limit - depth, 1),
-    }
-    return fit_model(
-        clone(fit.estimator).set_params(**{k: v for k, v in changes.items() if k in settings}), rows
-    )
 
 
 def _ask_candidate(

@@ -3,7 +3,6 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dtree_core.algorithms.c50.boosting import FEWEST_MEMBERS
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.rules import RuleSet
@@ -11,33 +10,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_ui.session import state
 from dtree_ui.tree import rules, single
-
-
-def early_stop_text(fit: Fit) -> str:
-    """Empty unless boosting kept fewer trials than were asked for."""
-    asked = fit.estimator.get_params().get("trials", 1)
-    kept = len(fit.model.members) if isinstance(fit.model, Ensemble) else 1
-    if kept == asked or not fit.reproducible:
-        return ""
-    unboosted = f"A vote needs {FEWEST_MEMBERS} trials, so this is the first alone, unboosted."
-    if asked < FEWEST_MEMBERS:
-        return unboosted
-    why = (
-        "It stops when a trial makes almost no errors, or when a new one is a single leaf or is "
-        "wrong on about half of the weighted rows."
-    )
-    if kept == 1:
-        return f"Boosting stopped early. {why} {unboosted}"
-    return f"Boosting stopped early, after {kept} of {asked} trials. {why}"
-
-
-def show_briefly(model: Ensemble, height: int) -> None:
-    st.caption(f"The first of {len(model.members)} trials")
-    first = model.members[0]
-    if isinstance(first, Tree):
-        single.show_briefly(first, height - 30)
-    elif isinstance(first, RuleSet):
-        rules.show_briefly(first, height - 30)
+from dtree_ui.widgets.models import early_stop_text
 
 
 def show_in_full(model: Ensemble, fit: Fit | None, bar: DeltaGenerator) -> None:

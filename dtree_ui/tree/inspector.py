@@ -7,7 +7,6 @@ import streamlit as st
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.phrases import count_text, counted, joined
-from dtree_core.estimators.cart import CART
 from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.segments import CandidateSplit, candidate_splits
 from dtree_core.export.cards import Cards
@@ -18,14 +17,14 @@ from dtree_core.models.conditions import path_conditions
 from dtree_core.models.measuring import as_trained, measure
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Nodes, Tree
-from dtree_ui.algorithms import algorithm_of
-from dtree_ui.navigation import link
 from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence
 from dtree_ui.tree.editor import show_editor
+from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, show_table
 
 SHOWN_CANDIDATES, SHOWN_ROWS = 8, 500
+_TABS = {"about": "About", "splits": "Splits", "rows": "Rows", "edit": "Edit"}
 
 
 def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) -> None:
@@ -39,20 +38,20 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
         _show_about(tree, node, None)
         return
     # A boosting trial does not keep its rows' weights, and without them no gain is the trial's.
-    names = ["About", "Splits", "Rows", "Edit"] if editable else ["About", "Rows"]
-    tabs = st.tabs(names, key=f"inspector_{editable}", on_change="rerun")
+    names = list(_TABS) if editable else ["about", "rows"]
+    tabs = st.tabs([_TABS[name] for name in names], key=f"inspector_{editable}", on_change="rerun")
     name, tab = next((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open)
     with tab:
-        if name == "About":
+        if name == "about":
             test = fit.study.test
             tested = jobs.remember("tested", tree, partial(measure, tree, test)) if test else None
             _show_about(tree, node, tested)
-        elif name == "Rows":
+        elif name == "rows":
             _show_rows(tree, node, fit)
         else:
             work = partial(_rows_and_candidates, tree, node, fit)
             rows, candidates = jobs.compute("candidates", (fit, node), work, "Trying each column")
-            if name == "Splits":
+            if name == "splits":
                 _show_candidates(tree, node, candidates, fit)
             else:
                 show_editor(fit, tree, node, rows, candidates[:SHOWN_CANDIDATES])
@@ -60,7 +59,7 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
 
 def _rows_and_candidates(tree: Tree, node: int, fit: Fit) -> tuple[Dataset, list[CandidateSplit]]:
     rows = rows_at(tree, node, as_trained(tree, fit.study.train))
-    min_leaf = fit.estimator.get_params().get("min_samples_leaf", 1)
+    min_leaf = fit.recipe.setting("min_samples_leaf", 1)
     return rows, candidate_splits(rows, tree.criterion, min_leaf)
 
 
@@ -104,11 +103,11 @@ def _show_candidates(tree: Tree, node: int, candidates: list[CandidateSplit], fi
     if not candidates:
         st.text("No column can split this node: its rows agree, or are too few or too alike.")
         return
-    names, is_cart = tree.schema.names, isinstance(fit.estimator, CART)
+    names, by_gain = tree.schema.names, fit.recipe.spec.splits_by_gain
     if tied := [names[candidate.split.feature] for candidate in candidates if candidate.tied]:
-        won = is_cart and tree.routes.feature[node] == candidates[0].split.feature
+        won = by_gain and tree.routes.feature[node] == candidates[0].split.feature
         text = f"{joined(tied, 'and', most=5)} tie for the best gain."
-        st.text(text + " The first one wins." * bool(won and not fit.is_edited))
+        st.text(f"{text} The first one wins." if won and not fit.recipe.is_edited else text)
     marks = [
         "used"
         if candidate.split.feature == tree.routes.feature[node]
@@ -135,20 +134,25 @@ def _show_candidates(tree: Tree, node: int, candidates: list[CandidateSplit], fi
         row_height=WRAPPING_ROWS,
         height=min(340, 38 + WRAPPING_ROWS * len(table)),
     )
-    own = f" {algorithm_of(fit.estimator).name} chooses in its own way, so its split can differ."
-    st.caption(
-        f"Each column's best two-way split, by {in_sentence(CRITERION_NAMES[tree.criterion])}."
-        + own * (not is_cart)
-    )
+    basis = f"Each column's best two-way split, by {in_sentence(CRITERION_NAMES[tree.criterion])}."
+    own = f"{fit.recipe.algorithm} chooses in its own way, so its split can differ."
+    st.caption(basis if by_gain else f"{basis} {own}")
     link("impurity", "See every cut at this node")
 
 
 def _show_rows(tree: Tree, node: int, fit: Fit) -> None:
-    study, frame = fit.study, state.workspace().choice.table.frame
-    parts = {"Training": (study.train, study.train_rows)}
-    parts |= {"Test": (study.test, study.test_rows)} if study.test else {}
-    part = st.radio("Rows", list(parts), horizontal=True, label_visibility="collapsed")
-    data, positions = parts[part]
+    study, frame = fit.study, state.project().loaded.table.frame
+    parts = [("Training", study.train, study.train_rows)]
+    parts += [("Test", study.test, study.test_rows)] if study.test else []
+    part = st.radio(
+        "Rows",
+        range(len(parts)),
+        0,
+        lambda i: parts[i][0],
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    _, data, positions = parts[part]
     shares = tree.shares_at(node, data.columns)
     found = positions[shares > 0]
     st.dataframe(frame.iloc[found[:SHOWN_ROWS]], hide_index=True, height=310, placeholder="")

@@ -8,36 +8,17 @@ from dtree_core.data.phrases import joined
 from dtree_core.evaluation import effects
 from dtree_core.evaluation.fit import Fit
 from dtree_core.export.rules import rules_table
-from dtree_core.models.equation import equation_lines, response_text
+from dtree_core.models.equation import response_text
 from dtree_core.models.mars import Mars
 from dtree_core.models.wording import size_text
-from dtree_ui.session import jobs, state
+from dtree_ui.session import state
 from dtree_ui.widgets.charts import mars as charts
 from dtree_ui.widgets.charts.scores import importance
 from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.models import explain_log_odds, show_equation, typical_values
 from dtree_ui.widgets.tables import number_column, show_table
 
 MOST_CURVES = 12
-
-
-def show_briefly(model: Mars, height: int, response: int = 0) -> None:
-    lines = equation_lines(model, response)
-    st.code(
-        "\n".join(lines),
-        None,
-        height=height if len(lines) * 21 > height else "content",
-        wrap_lines=True,
-    )
-
-
-def typical_values(model: Mars, fit: Fit | None) -> np.ndarray:
-    train = fit.study.train if fit else None
-    return jobs.remember("held_values", model, lambda: effects.held_values(model, train))
-
-
-def explain_log_odds(model: Mars) -> None:
-    if model.schema.classes:
-        st.caption("Log-odds of 0 are an even chance; +1 is 73%, +2 is 88% and −2 is 12%.")
 
 
 def ask_response(model: Mars) -> int:
@@ -57,7 +38,7 @@ def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
     used = sorted(model.used, key=lambda feature: -credit[feature])
     if not used:
         st.text("No term was worth keeping, so the model gives every row the same answer.")
-        show_briefly(model, 400, response)
+        show_equation(model, 400, response)
         return
     held = typical_values(model, fit)
     st.text(
@@ -88,7 +69,7 @@ def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
         show_chart(charts.surface(model, pair, steps_of_pair, surface, title))
     equation, terms, weights = st.tabs(["Equation", "Terms", "Importance"])
     with equation:
-        show_briefly(model, 600, response)
+        show_equation(model, 600, response)
         st.caption(
             "[condition] is 1 if it holds and 0 if not. max(0, …) is a hinge: flat up to its knot."
         )

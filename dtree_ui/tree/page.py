@@ -20,7 +20,3 @@ def show_in_full(model: Model, fit: Fit | None) -> None:
     bar = st.container(horizontal=True, vertical_alignment="center")
     bar.title("Tree", anchor=False)
     _VIEWS[type(model)].show_in_full(model, fit, bar)
-
-
-def show_briefly(model: Model, height: int) -> None:
-    _VIEWS[type(model)].show_briefly(model, height)

@@ -1,6 +1,7 @@
 """A single tree: its picture, the inspector beside it, and other views below."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,25 +14,23 @@ from dtree_core.export.dot import to_dot
 from dtree_core.models.measuring import disagreements, measure
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text, why_leaf
-from dtree_core.selection.scores import score_for
+from dtree_core.pruning.same_answer import merge_same_answers
+from dtree_core.recipes.steps import Merge
 from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, score_text
 from dtree_ui.tree.inspector import show_inspector
 from dtree_ui.tree.overviews import show_overviews
+from dtree_ui.widgets.models import BLANKS_MAY_MOVE
 from dtree_ui.widgets.tree_view import Marks, show_tree
 
 HEIGHT = 590
-BLANKS_MAY_MOVE = " A row with a blank blends several leaves, so its answer may change."
-
-
-def show_briefly(tree: Tree, height: int) -> None:
-    show_tree(tree, key="brief", height=height)
 
 
 def show_in_full(
     tree: Tree, fit: Fit | None, bar: DeltaGenerator, *, editable: bool = True
 ) -> None:
     space, study = state.workspace(), fit.study if fit else None
+    editable = editable and (fit is None or fit.recipe.makes_tree)
     with bar:
         look = _ask_look(tree, fit)
     node = None if space.selected is None else tree.find(space.selected)
@@ -73,18 +72,17 @@ def _ask_look(tree: Tree, fit: Fit | None) -> dict[str, Any]:
     )
     sideways = st.toggle("Sideways", **state.kept("sideways"))
     tested = st.toggle("Test rows", disabled=not test, **state.kept("tested"))
-    choices = {
-        f"Column: {name}": tree.routes.feature == feature
-        for feature, name in enumerate(tree.schema.names)
-        if feature in tree.routes.feature
-    } | {
-        f"Class: {name}": tree.is_leaf & (tree.node_answers == k)
-        for k, name in enumerate(tree.schema.class_names)
+    names, classes = tree.schema.names, tree.schema.class_names
+    labels = {
+        ("column", f): f"Column: {names[f]}"
+        for f in sorted(set(tree.routes.feature.tolist()) - {-1})
     }
+    labels |= {("class", k): f"Class: {name}" for k, name in enumerate(classes)}
     highlighted = st.selectbox(
         "Highlight",
-        list(choices),
+        list(labels),
         None,
+        labels.__getitem__,
         placeholder="Highlight…",
         label_visibility="collapsed",
         width=190,
@@ -97,28 +95,38 @@ def _ask_look(tree: Tree, fit: Fit | None) -> dict[str, Any]:
         "detailed": detailed,
         "sideways": sideways,
         "test": test if tested else None,
-        "lit": tree.nodes.id[choices[highlighted]].tolist() if highlighted else None,
+        "lit": _highlighted(tree, *highlighted) if highlighted else None,
     }
+
+
+def _highlighted(tree: Tree, kind: str, position: int) -> list[int]:
+    """The splits on a column, or the leaves that answer with a class."""
+    if kind == "column":
+        return tree.nodes.id[tree.routes.feature == position].tolist()
+    return tree.nodes.id[tree.is_leaf & (tree.node_answers == position)].tolist()
 
 
 def _sentence(tree: Tree, fit: Fit | None, test: Any) -> str:
     if tree.n_nodes == 1:
         return f"The tree is a single leaf: {why_leaf(tree, 0)}. Click it to look closer."
     parts = []
-    if fit and fit.is_edited:
-        score = score_for(fit.study.task)
+    if fit and fit.recipe.is_edited:
+        score = state.project().score
         value = score_text(score.of(fit.study.reporting, fit.reported_answers), score)
-        result = (
-            f"{in_sentence(score.label)} {value} on the "
-            f"{'test' if fit.study.test else 'training'} rows"
+        size, label = size_text(tree), in_sentence(score.label)
+        parts.append(
+            f"Edited by hand: {size}, {label} {value} on the test rows."
+            if fit.study.test
+            else f"Edited by hand: {size}, {label} {value} on the training rows."
         )
-        parts.append(f"Edited by hand: {size_text(tree)}, {result}.")
     if test:
         tested = jobs.remember("tested", tree, lambda: measure(tree, test))
         n_differing = np.count_nonzero(disagreements(tree, tested))
-        marked = ", outlined in red once unfolded." if n_differing else "."
+        count = f"{n_differing:,} of {size_text(tree)}"
         parts.append(
-            f"Test rows disagree with training in {n_differing:,} of {size_text(tree)}{marked}"
+            f"Test rows disagree with training in {count}, outlined in red once unfolded."
+            if n_differing
+            else f"Test rows disagree with training in {count}."
         )
     if parts:
         return " ".join(parts)
@@ -130,17 +138,15 @@ def _sentence(tree: Tree, fit: Fit | None, test: Any) -> str:
 
 
 def _offer_merging(tree: Tree, fit: Fit) -> None:
-    merged = jobs.remember("merged", fit, fit.merged)
-    if merged.model.size < tree.n_leaves:
+    merged = jobs.remember("merged", tree, partial(merge_same_answers, tree))
+    if merged.size < tree.n_leaves:
+        effect = (
+            f"Merging sibling leaves that give the same answer would leave {size_text(merged)}."
+        )
         st.button(
             "Merge leaves that agree",
             type="tertiary",
             icon=":material/merge:",
-            help=(
-                "Merging sibling leaves that give the same answer would leave "
-                f"{size_text(merged.model)}."
-            )
-            + BLANKS_MAY_MOVE * tree.splits_fractionally,
-            on_click=state.set_fit,
-            args=(merged,),
+            help=f"{effect} {BLANKS_MAY_MOVE}" if tree.splits_fractionally else effect,
+            on_click=lambda: state.take_step(fit.recipe, Merge()),
         )

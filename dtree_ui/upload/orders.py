@@ -1,25 +1,23 @@
 """Putting a column's categories in order, which makes it ordinal."""
 
-from collections.abc import Callable
-from typing import Any
-
 import streamlit as st
 
 from dtree_core.data.schema import Kind
-from dtree_ui.upload.choice import Choice
+from dtree_core.project.tables import LoadedTable
+from dtree_ui.session import state
+from dtree_ui.upload.changes import set_orders
 
 MOST_LEVELS = 50
 
 
-def ask_orders(choice: Choice, *, key: str, on_change: Callable[[dict[str, Any]], None]) -> None:
-    """`on_change` gets new reading options. `key` must change with them."""
-    options, orders = choice.source.options, choice.source.options.get("orders", {})
+def ask_orders(loaded: LoadedTable, target: str) -> None:
+    orders, key = loaded.used_options.get("orders", {}), state.key("upload_order")
     names = [
         name
-        for name, column in choice.columns.items()
+        for name, column in loaded.columns.items()
         if column.kind in (Kind.NOMINAL, Kind.ORDINAL)
         and 2 < column.n_distinct <= MOST_LEVELS
-        and name != choice.target
+        and name != target
     ]
     st.caption(
         "Ordered categories, such as small, medium and large, are only ever grouped with their "
@@ -32,18 +30,21 @@ def ask_orders(choice: Choice, *, key: str, on_change: Callable[[dict[str, Any]]
         return
     left, right = st.columns([1, 2])
     name = left.selectbox("Column to order", names, key=f"{key}_column")
-    levels = sorted(choice.table.frame[name].dropna().unique())
+    levels = sorted(loaded.table.frame[name].dropna().unique())
     chosen = right.multiselect(
-        "Pick its categories, lowest first", levels, orders.get(name), key=f"{key}_{name}"
+        "Pick its categories, lowest first",
+        levels,
+        [level for level in orders.get(name, ()) if level in levels],
+        key=f"{key}_{name}",
     )
-    others = {other: order for other, order in orders.items() if other != name}
+    asked = loaded.options.get("orders", {})
+    others = {other: order for other, order in asked.items() if other != name}
     with st.container(horizontal=True):
-        changed = {**options, "orders": others | {name: chosen}}
         st.button(
             "Use this order",
-            on_click=on_change,
-            args=(changed,),
+            on_click=set_orders,
+            args=(others | {name: chosen},),
             disabled=len(chosen) < len(levels),
         )
-        if name in orders:
-            st.button("Remove the order", on_click=on_change, args=({**options, "orders": others},))
+        if name in asked:
+            st.button("Remove the order", on_click=set_orders, args=(others,))

@@ -7,6 +7,7 @@ import streamlit as st
 
 from dtree_core.data.profile import ColumnProfile
 from dtree_core.data.schema import Kind
+from dtree_ui.widgets.inputs import edit_table
 
 _KIND_NAMES = {
     Kind.NUMERIC: "Number",
@@ -19,45 +20,44 @@ _KIND_NAMES = {
 def show_columns(
     profiles: Sequence[ColumnProfile],
     used: Collection[str],
-    *,
-    key: str,
-    on_change: Callable[[list[str]], None],
+    on_change: Callable[[set[str]], None],
 ) -> None:
-    """`key` must change with `profiles`, because the editor remembers its ticks by position."""
     table = pd.DataFrame(
         {
-            "Use": [p.name in used for p in profiles],
-            "Column": [p.name for p in profiles],
-            "Kind": [_KIND_NAMES[p.kind] for p in profiles],
-            "Spread": [list(p.histogram) for p in profiles],
-            "Blanks": [p.n_blank for p in profiles],
-            "Distinct": [p.n_distinct for p in profiles],
-            "Values": [_describe(p, p.name in used) for p in profiles],
+            "use": [p.name in used for p in profiles],
+            "name": [p.name for p in profiles],
+            "kind": [_KIND_NAMES[p.kind] for p in profiles],
+            "spread": [list(p.histogram) for p in profiles],
+            "blanks": [p.n_blank for p in profiles],
+            "distinct": [p.n_distinct for p in profiles],
+            "values": [_describe(p, p.name in used) for p in profiles],
         }
     )
-    edited = st.data_editor(
+    edit_table(
+        "upload_columns",
         table,
-        key=key,
-        hide_index=True,
+        lambda edited: on_change(set(edited["name"][edited["use"]])),
         disabled=list(table.columns[1:]),
         column_config={
-            "Use": st.column_config.CheckboxColumn(width=50),
-            "Spread": st.column_config.BarChartColumn(
+            "use": st.column_config.CheckboxColumn("Use", width=50),
+            "name": "Column",
+            "kind": "Kind",
+            "blanks": "Blanks",
+            "distinct": "Distinct",
+            "spread": st.column_config.BarChartColumn(
+                "Spread",
                 y_min=0,
                 width=120,
                 color="gray",
                 help="Rows from the lowest value to the highest, or in the commonest categories.",
             ),
-            "Values": st.column_config.TextColumn(width="large"),
+            "values": st.column_config.TextColumn("Values", width="large"),
         },
     )
-    if not edited["Use"].equals(table["Use"]):
-        on_change(table["Column"][edited["Use"]].tolist())
-        st.rerun()
 
 
 def _describe(column: ColumnProfile, used: bool) -> str:
     if column.left_out and not used:
-        return f"Left out. {column.left_out}"
+        return str(column.left_out)
     note = column.left_out or column.caution
     return f"{column.summary} · {note}" if note else column.summary

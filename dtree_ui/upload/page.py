@@ -1,92 +1,92 @@
 """The Upload page's layout. Users' text goes only into elements that show it literally."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
-
 import pandas as pd
 import streamlit as st
+from msgspec.structs import replace
 
 from dtree_core.data.phrases import counted
 from dtree_core.data.schema import Task, level_text
 from dtree_core.notes import warnings_among
+from dtree_core.project.tables import LoadedTable, Source
+from dtree_core.selection.study import Problem
 from dtree_ui.examples import EXAMPLES
+from dtree_ui.session import state
+from dtree_ui.session.proposal import Proposal, on_screen
 from dtree_ui.text import md
-from dtree_ui.upload.choice import Choice, Source
-from dtree_ui.upload.draft import Draft, draft_of
+from dtree_ui.upload import changes
 from dtree_ui.upload.orders import ask_orders
 from dtree_ui.upload.overview import show_columns
-from dtree_ui.widgets.reading_options import ask_options
+from dtree_ui.widgets.controls import ask_saved_model
+from dtree_ui.widgets.inputs import ask_file, bound
+from dtree_ui.widgets.reading_options import ask_options, reading_notes
 
 PREVIEW_ROWS = 100
+_TASKS = {
+    Task.CLASSIFICATION: "A class (classification)",
+    Task.REGRESSION: "A number (regression)",
+}
 
 
-def show_upload(
-    current: Choice, adopt: Callable[[Choice], None], ask_model: Callable[[], None]
-) -> bool:
-    """Draw the page, calling `adopt` with each usable change. True if Train was pressed."""
-    draft = draft_of(current, adopt)
-    choice, fault = draft.choice, draft.fault
+def show_upload() -> bool:
+    """True if the user asks to go on to Train."""
+    proposal = state.workspace().proposal
+    loaded, problem = on_screen(state.project(), proposal)
+    is_unread = bool(proposal and not proposal.read)
 
-    _ask_source(draft, ask_model)
-    if draft.unread:
-        _show_fault(
-            "That file could not be read. The table below is still in use.", draft.unread[1]
-        )
-        with st.expander("Reading options for that file"):
-            _ask_reading(draft, draft.unread[0], readable=False)
-    pressed = _ask_target(draft, ready=not fault)
-    if fault:
-        _show_fault("A tree cannot learn from this yet. Other pages keep the last choice.", fault)
-    else:
-        st.text(_summary(choice))
+    _ask_source(loaded)
+    if proposal:
+        _show_fault(proposal)
+    is_usable = is_unread or not proposal
+    pressed = _ask_target(loaded, problem, ready=is_usable)
+    if is_usable:
+        st.text(_summary(loaded, problem))
 
-    notes = choice.table.reading_notes
+    notes = loaded.table.reading_notes
     for warning in warnings_among(notes):
         st.warning(md(str(warning)))
-    if not draft.unread and not choice.source.example:
-        with st.expander(f"How the file was read: {counted(len(notes), 'note')}, and options"):
-            st.text("\n".join(f"• {note}" for note in notes) or "Nothing had to be changed.")
-            _ask_reading(draft, choice.source, readable=True)
+    if not is_unread and not loaded.source.example:
+        with reading_notes(notes, "upload"):
+            ask_options(loaded.table, loaded.source, loaded.options, "upload", changes.set_option)
     columns, rows, orders = st.tabs(["Columns", "First rows", "Order of categories"])
     with orders:
-        ask_orders(
-            choice,
-            key=f"upload_order_{draft.version}",
-            on_change=lambda options: draft.read(replace(choice.source, options=options)),
-        )
+        ask_orders(loaded, problem.target)
     with columns:
-        _ask_columns(draft)
-    rows.dataframe(choice.table.frame.head(PREVIEW_ROWS), hide_index=True, placeholder="")
+        _ask_columns(loaded, problem)
+    rows.dataframe(loaded.table.frame.head(PREVIEW_ROWS), hide_index=True, placeholder="")
     return pressed
 
 
-def _show_fault(heading: str, message: str) -> None:
-    with st.container(border=True):
-        st.error(heading)
-        st.text(message)
+def _show_fault(proposal: Proposal) -> None:
+    name, current = proposal.source.name, state.project().setup.source
+    if not proposal.read:
+        heading = f"{name} could not be read. Your work on the table below is unchanged."
+    elif proposal.source != current:
+        heading = f"A tree cannot learn from {name} yet. Your work on {current.name} is unchanged."
+    else:
+        heading = "A tree cannot learn from this choice. Other pages keep the last one."
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.error(md(heading))
+            st.button("Go back", icon=":material/undo:", on_click=changes.drop_proposal)
+        st.text(proposal.fault)
+        if not proposal.read:
+            with st.expander("Reading options for that file"):
+                ask_options(None, proposal.source, proposal.options, "upload", changes.set_option)
 
 
-def _ask_source(draft: Draft, ask_model: Callable[[], None]) -> None:
-    key = f"upload_example_{draft.version}"
-
-    def take_file() -> None:
-        if file := st.session_state["upload_file"]:
-            draft.read(Source(file.name, file.getvalue()))
-
+def _ask_source(loaded: LoadedTable) -> None:
     def take_pasted() -> None:
-        draft.read(Source("pasted.txt", st.session_state["upload_pasted"].encode(errors="replace")))
+        text = st.session_state["upload_pasted"]
+        changes.read_file(Source("pasted.txt", text.encode(errors="replace")))
 
-    def take_example() -> None:
-        if name := st.session_state[key]:
-            draft.read(Source.of_example(name))
+    def take_example(name: str | None) -> None:
+        if name:
+            changes.read_file(EXAMPLES[name].source())
 
     left, right = st.columns(2)
-    left.file_uploader(
-        "Your table (CSV, text, Excel, OpenDocument, Parquet or ARFF)",
-        key="upload_file",
-        on_change=take_file,
-    )
+    with left:
+        label = "Your table (CSV, text, Excel, OpenDocument, Parquet or ARFF)"
+        ask_file(label, "upload_file", changes.read_file)
     with left.container(horizontal=True, gap="xsmall"):
         with (
             st.popover("Paste a table", icon=":material/content_paste:"),
@@ -99,94 +99,79 @@ def _ask_source(draft: Draft, ask_model: Callable[[], None]) -> None:
             )
             st.form_submit_button("Use this table", on_click=take_pasted)
         with st.popover("Open a saved model", icon=":material/folder_open:"):
-            ask_model()
-    example = draft.choice.source.example
+            ask_saved_model()
+    example = loaded.source.example
     right.selectbox(
         "Or an example",
         list(EXAMPLES),
-        list(EXAMPLES).index(example) if example else None,
+        None,
         format_func=lambda name: EXAMPLES[name].title,
         placeholder="Choose an example",
-        key=key,
-        on_change=take_example,
+        **bound("upload_example", example, take_example),
     )
     if example:
         right.caption(f"{EXAMPLES[example].description} {EXAMPLES[example].credit}")
-    source, sheets = draft.choice.source, draft.choice.table.sheets
-    if len(sheets) > 1:
-        sheet_key, sheet = f"upload_sheet_{draft.version}", source.options.get("sheet")
+    if len(sheets := loaded.table.sheets) > 1:
+
+        def take_sheet(sheet: str | None) -> None:
+            changes.read_file(loaded.source, {"sheet": sheet})
+
         right.selectbox(
             "Sheet",
             sheets,
-            sheets.index(sheet) if sheet else None,
+            None,
             placeholder="The first that holds a table",
-            key=sheet_key,
-            on_change=lambda: draft.read(
-                replace(source, options={"sheet": st.session_state[sheet_key]})
-            ),
+            **bound("upload_which_sheet", loaded.options.get("sheet"), take_sheet),
         )
 
 
-def _ask_target(draft: Draft, *, ready: bool) -> bool:
-    choice, names = draft.choice, list(draft.choice.columns)
-    target_key, task_key = f"upload_target_{draft.version}", f"upload_task_{draft.version}"
+def _ask_target(loaded: LoadedTable, problem: Problem, *, ready: bool) -> bool:
+    def take_target(name: str) -> None:
+        changes.set_problem("target", lambda table, old: table.with_target(old, name))
+
+    def take_task(task: Task) -> None:
+        changes.set_problem("task", lambda _, old: replace(old, task=task))
+
     left, middle, right = st.columns([3, 2, 1], vertical_alignment="bottom")
     left.selectbox(
         "Column to predict",
-        names,
-        names.index(choice.target),
-        key=target_key,
-        on_change=lambda: draft.edit(draft.choice.with_target(st.session_state[target_key])),
+        list(loaded.columns),
+        **bound("upload_target", problem.target, take_target),
     )
-    tasks = {
-        "A class (classification)": Task.CLASSIFICATION,
-        "A number (regression)": Task.REGRESSION,
-    }
     middle.selectbox(
         "Predict it as",
-        list(tasks),
-        list(tasks.values()).index(choice.task),
-        key=task_key,
-        on_change=lambda: draft.edit(replace(draft.choice, task=tasks[st.session_state[task_key]])),
+        list(_TASKS),
+        format_func=_TASKS.__getitem__,
+        **bound("upload_task", problem.task, take_task),
     )
     return right.button("Next: train", type="primary", width="stretch", disabled=not ready)
 
 
-def _ask_columns(draft: Draft) -> None:
-    choice = draft.choice
-    others = [column for column in choice.columns.values() if column.name != choice.target]
+def _ask_columns(loaded: LoadedTable, problem: Problem) -> None:
+    def tick(names: set[str]) -> None:
+        changes.set_problem("columns", lambda table, old: table.using(old, names))
 
-    def tick(names: list[str]) -> None:
-        # The keys stay as they are, so that the list keeps its scroll position.
-        draft.propose(replace(choice, ticked=frozenset(names) | (choice.ticked & {choice.target})))
-
-    if others:
-        show_columns(others, choice.ticked, key=f"upload_columns_{draft.version}", on_change=tick)
+    if others := [column for column in loaded.columns.values() if column.name != problem.target]:
+        show_columns(others, set(problem.features), tick)
 
 
-def _ask_reading(draft: Draft, source: Source, *, readable: bool) -> None:
-    def read_again(options: dict[str, Any]) -> None:
-        draft.read(replace(source, options=options))
-
-    table = draft.choice.table if readable else None
-    ask_options(table, source, key=f"upload_option_{draft.version}", on_change=read_again)
-
-
-def _summary(choice: Choice) -> str:
-    values: pd.Series = choice.table.frame[choice.target]
-    target = choice.columns[choice.target]
-    if choice.task is Task.CLASSIFICATION:
+def _summary(loaded: LoadedTable, problem: Problem) -> str:
+    values: pd.Series = loaded.table.frame[problem.target]
+    target = loaded.columns[problem.target]
+    if problem.task is Task.CLASSIFICATION:
         shares = values.value_counts(normalize=True)
         spread = ", ".join(f"{level_text(k)}: {share:.0%}" for k, share in shares.head(4).items())
         spread += f" and {len(shares) - 4} more" if len(shares) > 4 else ""
     else:
         spread = target.summary
-    text = (
-        f"{choice.source.name} has {counted(len(values), 'row')}. A tree will predict "
-        f"{choice.target} ({spread}) from {counted(len(choice.features), 'column')}"
-    )
-    n_unused = len(choice.columns) - len(choice.features) - 1
-    text += f", leaving out {n_unused:,}." if n_unused else "."
+    used = counted(len(problem.features), "column")
+    n_unused = len(loaded.columns) - len(problem.features) - 1
+    sentences = [
+        f"{loaded.source.name} has {counted(len(values), 'row')}.",
+        f"A tree will predict {target.name} ({spread}) from {used}, leaving out {n_unused:,}."
+        if n_unused
+        else f"A tree will predict {target.name} ({spread}) from {used}.",
+    ]
     if target.n_blank:
-        text += f" Dropped for having no {choice.target}: {counted(target.n_blank, 'row')}."
-    return text
+        sentences.append(f"Dropped for having no {target.name}: {counted(target.n_blank, 'row')}.")
+    return " ".join(sentences)

@@ -1,67 +1,75 @@
 """Small widgets that several pages share."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.export.saved import from_json
-from dtree_core.selection.scores import SCORES, Score, scores_for
+from dtree_core.project.project import Project, SavedModel
+from dtree_core.project.tables import Source
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.selection.scores import Score, scores_for
 from dtree_ui.session import state
+from dtree_ui.widgets.inputs import ask_file, bound
 
-if TYPE_CHECKING:
-    from dtree_core.evaluation.fit import Fit
-
-MOST_PINNED = 12
-
-
-def ask_score() -> Score:
-    """One choice, which every page shares."""
-    labels = {score.key: score.label for score in scores_for(state.workspace().problem.task)}
-    chosen = st.selectbox(
-        "Score",
-        list(labels),
-        format_func=labels.__getitem__,
-        label_visibility="collapsed",
-        width=190,
-        **state.kept("score"),
-    )
-    return SCORES[chosen]
-
-
-def choose_score(name: str) -> None:
-    st.session_state[state.key("score")] = name
+T = TypeVar("T")
 
 
 def title_with_score(title: str) -> Score:
+    """The score is one choice, which every page shares."""
+    project = state.project()
+    labels = {score.key: score.label for score in scores_for(project.problem.task)}
+
+    def choose(key: str) -> None:
+        state.request("score", partial(Project.with_score, key=key), "Scoring")
+
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False)
-        return ask_score()
+        st.selectbox(
+            "Score",
+            list(labels),
+            format_func=labels.__getitem__,
+            label_visibility="collapsed",
+            width=190,
+            **bound("score", project.score.key, choose),
+        )
+    return project.score
 
 
-def pin_button(fit: Fit) -> None:
-    space = state.workspace()
-    pinned = any(fit.is_like(other) for other in space.pinned)
-
-    def pin() -> None:
-        space.pinned = [*space.pinned, fit][-MOST_PINNED:]
-
-    st.button(
-        "Pinned" if pinned else "Pin",
-        icon=":material/push_pin:",
-        on_click=pin,
-        disabled=pinned,
-        help="A pinned model joins the Compare page.",
+def ask_view(label: str, views: Mapping[str, tuple[str, T]], key: str) -> T:
+    """One of a page's views, each given by its key as a label and what shows it."""
+    chosen = st.segmented_control(
+        label,
+        list(views),
+        default=next(iter(views)),
+        format_func=lambda name: views[name][0],
+        required=True,
+        label_visibility="collapsed",
+        key=key,
+        persist_state="session",
     )
+    return views[str(chosen)][1]
+
+
+def pin_button(recipe: Recipe) -> None:
+    is_pinned = state.project().pin_of(recipe) is not None
+    if st.button(
+        "Pinned" if is_pinned else "Pin",
+        icon=":material/push_pin:",
+        disabled=is_pinned,
+        help="A pinned model joins the Compare page, where it can be renamed or unpinned.",
+    ):
+        state.request_model(partial(Project.pin, recipe=recipe), "pin")
+        st.rerun()  # The whole page, even from a fragment.
 
 
 def unless_edited(action: Callable[[], None]) -> None:
     """Do something that replaces the current model, asking first if that was edited by hand."""
-    fit = state.workspace().fit
-    if not (fit and fit.is_edited):
+    result = state.project().result
+    if not (result and result.recipe.is_edited):
         action()
         st.rerun()
 
@@ -81,14 +89,15 @@ def unless_edited(action: Callable[[], None]) -> None:
 def ask_saved_model() -> None:
     """A model that opens is shown at once. One that does not leaves everything as it was."""
 
-    def take_file() -> None:
-        if file := st.session_state["saved_model"]:
-            try:
-                state.open_model((from_json(file.getvalue()), file.name))
-                st.session_state["just_opened"] = True
-            except DataError as error:
-                state.say(str(error))
+    def take(file: Source) -> None:
+        try:
+            opened = SavedModel(file.name, from_json(file.raw))
+        except DataError as error:
+            state.workspace().error = str(error)
+        else:
+            state.request("model", partial(Project.open_model, opened=opened), "Opening")
+            st.session_state["just_opened"] = True
 
-    st.file_uploader("Open a saved model (JSON)", key="saved_model", on_change=take_file)
+    ask_file("Open a saved model (JSON)", "saved_model", take)
     if st.session_state.pop("just_opened", False):
         st.switch_page("pages/tree.py")

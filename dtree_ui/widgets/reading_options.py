@@ -1,44 +1,47 @@
 """The form that overrides the reader's guesses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from dtree_core.data.phrases import counted
 from dtree_core.data.reading import Table
-from dtree_ui.upload.choice import Source
+from dtree_core.notes import Note
+from dtree_core.project.tables import Source
+from dtree_ui.widgets.inputs import bound
 
-_GUESS = {"Automatic": None}
-_TEXT_CHOICES: dict[str, tuple[str, dict[str, Any]]] = {
+_TEXT_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": (
         "Separator",
-        {**_GUESS, "Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Spaces": " "},
+        {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
     ),
     "encoding": (
         "Encoding",
         {
-            **_GUESS,
-            "UTF-8": "utf-8",
-            "UTF-16": "utf-16",
-            "Western European": "cp1252",
-            "Western European (Mac)": "mac-roman",
-            "Western European (DOS)": "cp850",
-            "Central European": "cp1250",
-            "Cyrillic": "cp1251",
-            "Greek": "cp1253",
-            "Turkish": "cp1254",
-            "Hebrew": "cp1255",
-            "Arabic": "cp1256",
-            "Japanese": "cp932",
-            "Chinese (simplified)": "gb18030",
-            "Chinese (traditional)": "big5",
-            "Korean": "cp949",
+            "utf-8": "UTF-8",
+            "utf-16": "UTF-16",
+            "cp1252": "Western European",
+            "mac-roman": "Western European (Mac)",
+            "cp850": "Western European (DOS)",
+            "cp1250": "Central European",
+            "cp1251": "Cyrillic",
+            "cp1253": "Greek",
+            "cp1254": "Turkish",
+            "cp1255": "Hebrew",
+            "cp1256": "Arabic",
+            "cp932": "Japanese",
+            "gb18030": "Chinese (simplified)",
+            "big5": "Chinese (traditional)",
+            "cp949": "Korean",
         },
     ),
 }
-_CHOICES: dict[str, tuple[str, dict[str, Any]]] = {
-    "decimal": ("Decimal mark", {**_GUESS, "Point: 1,234.5": ".", "Comma: 1.234,5": ","}),
-    "day_first": ("Dates", {**_GUESS, "Day first: 31/12": True, "Month first: 12/31": False}),
+_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
+    "day_first": ("Dates", {True: "Day first: 31/12", False: "Month first: 12/31"}),
 }
 _KINDS = {
     "numeric": "Read as numbers",
@@ -46,47 +49,41 @@ _KINDS = {
     "nominal": "Read as categories",
     "text": "Keep exactly as written",
 }
-#: A change to one of these can rename the columns, which the chosen kinds go by.
-_LAYOUT = ("sheet", "separator", "encoding", "header_line")
+
+
+def reading_notes(notes: Sequence[Note], key: str) -> DeltaGenerator:
+    """A folded list of the notes, with room for the options."""
+    label = f"How the file was read: {counted(len(notes), 'note')}, and options"
+    box = st.expander(label, key=f"{key}_notes")
+    box.text("\n".join(f"• {note}" for note in notes) or "Nothing had to be changed.")
+    return box
 
 
 def ask_options(
     table: Table | None,
     source: Source,
-    *,
+    options: Mapping[str, Any],
     key: str,
-    on_change: Callable[[dict[str, Any]], None],
+    on_change: Callable[[str, Any], None],
 ) -> None:
-    """Widgets for `read_table`'s options. `table` is None while the file cannot be read.
+    """Widgets for `read_table`'s options. `table` is None while the file cannot be read."""
+    sheets = table.sheets if table else source.sheets
 
-    `key` must change with `source`, so that each widget starts again from its options.
-    """
-    options, sheets = source.options, table.sheets if table else source.sheets
-
-    def change(option: str, value: Any) -> None:
-        changed = {**options, option: value}
-        if option in _LAYOUT:
-            changed.pop("kinds", None)
-            changed.pop("orders", None)
-        on_change(changed)
-
-    def wired(option: str, convert: Callable[[Any], Any] = lambda value: value) -> dict[str, Any]:
-        name = f"{key}_{option}"
-        return {"key": name, "on_change": lambda: change(option, convert(st.session_state[name]))}
+    def wired(option: str, usual: Any = None) -> dict[str, Any]:
+        return bound(f"{key}_{option}", options.get(option, usual), partial(on_change, option))
 
     choices = _CHOICES if sheets else _TEXT_CHOICES | _CHOICES
     if table is None and len(sheets) > 1:
         choices = {"sheet": ("Sheet", {name: name for name in sheets})} | choices
     *slots, last = st.columns(len(choices) + 1)
-    for slot, (option, (label, values)) in zip(slots, choices.items(), strict=True):
-        index = {value: i for i, value in enumerate(values.values())}.get(options.get(option))
+    for slot, (option, (label, labels)) in zip(slots, choices.items(), strict=True):
         slot.selectbox(
-            label, list(values), index, placeholder="Automatic", **wired(option, values.get)
+            label, list(labels), None, labels.__getitem__, placeholder="Automatic", **wired(option)
         )
     last.number_input(
         "Header line",
         min_value=0,
-        value=options.get("header_line"),
+        value=None,
         placeholder="Automatic",
         help="The line that holds the column names. Enter 0 if there is none.",
         **wired("header_line"),
@@ -94,23 +91,14 @@ def ask_options(
     if table is None:
         return
 
-    kinds = options.get("kinds", {})
+    kinds, names = options.get("kinds", {}), list(table.frame.columns)
+
+    def choose(kind: str, chosen: list[str]) -> None:
+        others = {name: old for name, old in kinds.items() if old != kind or name not in names}
+        on_change("kinds", others | dict.fromkeys(chosen, kind))
+
     for slot, (kind, label) in zip(st.columns(len(_KINDS)), _KINDS.items(), strict=True):
-
-        def choose(kind: str = kind) -> None:
-            others = {name: old for name, old in kinds.items() if old != kind}
-            change("kinds", others | dict.fromkeys(st.session_state[f"{key}_{kind}"], kind))
-
-        slot.multiselect(
-            label,
-            list(table.frame.columns),
-            [name for name in kinds if kinds[name] == kind],
-            placeholder="Choose columns",
-            key=f"{key}_{kind}",
-            on_change=choose,
-        )
-    st.checkbox(
-        "Merge spellings such as Yes, yes and YES",
-        options.get("merge_spellings", True),
-        **wired("merge_spellings"),
-    )
+        chosen = [name for name in kinds if kinds[name] == kind and name in names]
+        binding = bound(f"{key}_{kind}", chosen, partial(choose, kind))
+        slot.multiselect(label, names, placeholder="Choose columns", **binding)
+    st.checkbox("Merge spellings such as Yes, yes and YES", **wired("merge_spellings", True))

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from dtree_ui.algorithms import cart
+from dtree_ui.upload.choice import Source, choose
 from sklearn.model_selection import cross_val_score
 
 from dtree_core import C45Classifier, CARTClassifier, CARTRegressor
@@ -14,9 +16,7 @@ from dtree_core.evaluation.fit import CrossValidation, train
 from dtree_core.evaluation.leaderboard import leaderboard
 from dtree_core.selection.scores import SCORES
 from dtree_core.selection.study import Problem, make_study
-from dtree_ui.algorithms import cart
 from dtree_ui.examples import EXAMPLES
-from dtree_ui.upload.choice import Source, choose
 from tests.evaluation.studies import example_study, study_of
 
 ACCURACY = SCORES["accuracy"]

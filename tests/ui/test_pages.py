@@ -6,10 +6,10 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
+from dtree_ui.algorithms import ALGORITHMS
 
 import dtree_core as dt
 from dtree_core.export.saved import to_json
-from dtree_ui.algorithms import ALGORITHMS
 from dtree_ui.export.report import make_report
 from dtree_ui.export.script import make_script, table_file
 from dtree_ui.navigation import PAGES

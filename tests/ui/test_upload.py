@@ -14,9 +14,9 @@ STAFF = b"id;pay;town;left\n11;1,234;Lyon;yes\n25;2,500;Nice;no\n37;3,100;Lyon;\
 
 def script():
     import streamlit as st
-
     from dtree_ui.upload.choice import Source, choose
     from dtree_ui.upload.draft import finish_reading
+
     from dtree_ui.upload.page import show_upload
 
     if "current" not in st.session_state:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dtree_core.recipes.methods import NEARLY_ZERO
 from dtree_core.selection.scores import Score
 from dtree_ui.widgets.charts.style import (
     ACCENT,
@@ -15,15 +16,13 @@ from dtree_ui.widgets.charts.style import (
     with_score_axis,
 )
 
-#: Smaller values stand for "just above zero".
-NEARLY_ZERO = 1e-300
 #: The browser redraws each dot at each step of the slider, so a long curve has them on one line.
 MOST_DOTS = 40
 
 _OPEN = {"color": THIRD, "line": {"width": 2}}
 _MARKS = {
     "best": ("Best", {"symbol": "star", "size": 14, "color": THIRD}),
-    "smallest": ("Smallest as good", {**_OPEN, "symbol": "diamond-open", "size": 14}),
+    "smallest": ("Smallest within 1 SE", {**_OPEN, "symbol": "diamond-open", "size": 14}),
     "current": ("Current model", {**_OPEN, "symbol": "circle-open", "size": 20, "color": GREY}),
 }
 
@@ -61,16 +60,18 @@ def score_curves(
 ) -> go.Figure:
     """`marks` gives the table's rows that are "best", "smallest" and "current"."""
     chart = figure("", score.label, height=360)
-    mean, error = table["cv_score"].to_numpy(), table["cv_se"].to_numpy()
-    chart.add_scatter(
-        x=np.append(x, x[::-1]),
-        y=np.append(mean + error, (mean - error)[::-1]),
-        fill="toself",
-        fillcolor=faded(ACCENT, 0.18),
-        mode="none",
-        hoverinfo="skip",
-        showlegend=False,
-    )
+    marked = table["cv_score" if "cv_score" in table else "train_score"].to_numpy()
+    if "cv_se" in table:
+        error = table["cv_se"].to_numpy()
+        chart.add_scatter(
+            x=np.append(x, x[::-1]),
+            y=np.append(marked + error, (marked - error)[::-1]),
+            fill="toself",
+            fillcolor=faded(ACCENT, 0.18),
+            mode="none",
+            hoverinfo="skip",
+            showlegend=False,
+        )
     style = ".1%" if score.higher_is_better else ".4~g"
     common = {"hovertemplate": f"%{{text}}: %{{y:{style}}}", "text": labels}
     for name, column, line in (
@@ -95,7 +96,7 @@ def score_curves(
         row = marks[mark]
         if row is not None and (mark != "smallest" or row != marks["best"]):
             chart.add_scatter(
-                x=x[[row]], y=mean[[row]], name=name, mode="markers", marker=look,
+                x=x[[row]], y=marked[[row]], name=name, mode="markers", marker=look,
                 hoverinfo="skip", cliponaxis=False,
             )  # fmt: skip
     chart.update_traces(unselected={"marker": {"opacity": 1}})

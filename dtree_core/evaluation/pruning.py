@@ -1,0 +1,91 @@
+"""The curve of each pruning method: what every value of its control makes of a recipe's model."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from dtree_core.estimators.mars import path_of
+from dtree_core.evaluation import curves, sweeps
+from dtree_core.evaluation.curves import Curve
+from dtree_core.recipes.building import build, estimator_of, tree_to_prune
+from dtree_core.recipes.methods import METHODS
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.recipes.steps import Prune
+from dtree_core.selection.folds import Fold
+from dtree_core.selection.holdout import grow_and_prune
+from dtree_core.selection.paths import FoldPaths, alpha_path, grow_paths
+from dtree_core.selection.scores import Score
+from dtree_core.selection.study import Study
+
+REFITTED_CONFIDENCES = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5)
+
+_CUTS = {
+    "cost_complexity": curves.by_alpha,
+    "depth": curves.by_depth,
+    "leaves": curves.by_leaves,
+    "error_based": sweeps.by_confidence,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Pruning:
+    """A method that is about to be applied to a recipe."""
+
+    recipe: Recipe
+    method: str
+    study: Study
+
+    @property
+    def source(self) -> Recipe:
+        """Equal for two methods that cut the same trees, and so can share `paths`."""
+        return self.recipe if self.recipe.steps else self.recipe.unpruned(self.method)
+
+    @property
+    def folds(self) -> list[Fold]:
+        """None after an edit by hand, which other rows cannot repeat."""
+        return [] if self.recipe.is_edited else self.study.folds
+
+    @cached_property
+    def paths(self) -> FoldPaths:
+        grow = partial(tree_to_prune, self.recipe, self.method)
+        return grow_paths(grow, self.study.train, self.folds, alpha_path)
+
+    @property
+    def values(self) -> list[float]:
+        """The grid of a method that refits for each value."""
+        if self.method == "confidence":
+            return sorted({*REFITTED_CONFIDENCES, self.recipe.setting("confidence")})
+        if self.method == "leaf_size":
+            largest = max(self.study.train.n_rows // 4, 2)
+            return np.unique(np.geomspace(1, largest, 9).round().astype(int)).tolist()
+        return []
+
+    def result(self, value: float, score: Score) -> Recipe:
+        judge = score.key if METHODS[self.method].holds_out else None
+        return self.recipe.then(Prune(self.method, float(value), judge))
+
+    def curve(self, score: Score, sharing: "Pruning | None" = None) -> Curve:
+        """`sharing` has the same `source`, and may have grown its trees already."""
+        recipe, data, folds = self.recipe, self.study.train, self.folds
+        grow = partial(tree_to_prune, recipe, self.method)
+        if self.method in _CUTS:
+            return _CUTS[self.method]((sharing or self).paths)
+        if self.method == "terms":
+            estimator = estimator_of(self.source)
+            return sweeps.by_terms(partial(path_of, estimator), data, folds)
+        if self.method == "reduced_error":
+            stages = partial(grow_and_prune, grow, score=score, seed=recipe.seed)
+            return sweeps.by_refitting(
+                "pruned", [False, True], stages, data, folds, source=lambda trees: trees[0]
+            )
+        recipes = [self.result(value, score) for value in self.values]
+        is_cut = self.method == "confidence" and recipe.makes_tree
+        return sweeps.by_refitting(
+            str(recipe.spec.pruning[self.method]),
+            self.values,
+            lambda rows: [build(each, rows) for each in recipes],
+            data.keep_order(),
+            folds,
+            source=(lambda _: grow(data)) if is_cut else None,
+        )

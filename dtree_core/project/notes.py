@@ -1,0 +1,42 @@
+"""What a change of table or problem could not keep."""
+
+from dtree_core.notes import Severity, note
+
+
+@note(Severity.INFO)
+def started_afresh(*, earlier: str) -> str:
+    return f"This table has other columns, so it starts afresh. Undo goes back to {earlier}."
+
+
+@note(Severity.INFO)
+def retrained(*, title: str, n_pins: int) -> str:
+    if n_pins == 1:
+        return f"The model was trained again ({title}), and so was the pinned one."
+    if n_pins:
+        return f"The model was trained again ({title}), and so were the {n_pins} pinned ones."
+    return f"The model was trained again ({title})."
+
+
+@note(Severity.WARNING)
+def model_not_kept(*, name: str, reason: str) -> str:
+    return f"“{name}” could not be kept. {reason} Undo brings it back."
+
+
+@note(Severity.WARNING)
+def pin_now_repeated(*, name: str) -> str:
+    return f"“{name}” is now the same as another pinned model, so it was unpinned."
+
+
+@note(Severity.WARNING)
+def setting_not_kept(*, name: str, setting: str) -> str:
+    return f"In “{name}”, the setting “{setting}” does not fit the new target, and was reset."
+
+
+@note(Severity.WARNING)
+def step_not_kept(*, name: str, step: str, reason: str) -> str:
+    return f"In “{name}”, the step “{step}” could not be kept. {reason} Undo brings it back."
+
+
+@note(Severity.WARNING)
+def earlier_files_dropped(*, name: str, most: int) -> str:
+    return f"Undo holds the last {most} files, so it no longer reaches your work on {name}."

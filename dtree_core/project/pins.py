@@ -1,0 +1,22 @@
+"""Models that are kept aside, to compare."""
+
+from dataclasses import dataclass
+from itertools import count
+
+from dtree_core.evaluation.fit import Result
+from dtree_core.recipes.recipe import Recipe
+
+MOST_PINS, LONGEST_NAME = 12, 200
+
+
+@dataclass(frozen=True)
+class Pin:
+    name: str
+    result: Result
+
+
+def new_name(recipe: Recipe, pins: tuple[Pin, ...]) -> str:
+    """Its title, with a number if another pin has that name."""
+    title = recipe.title[: LONGEST_NAME - 5]
+    names = (title if n == 1 else f"{title} ({n})" for n in count(1))
+    return next(name for name in names if all(pin.name != name for pin in pins))

@@ -1,0 +1,279 @@
+"""The whole of one person's work, as a value. Every action gives a new project."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from dtree_core.errors import DataError
+from dtree_core.evaluation.fit import Fit, Result
+from dtree_core.models.model import Model
+from dtree_core.notes import Note
+from dtree_core.project import notes
+from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, Pin, new_name
+from dtree_core.project.tables import LoadedTable, Source, load
+from dtree_core.recipes.recipe import Recipe, default_recipe
+from dtree_core.selection.scores import Score, score_for
+from dtree_core.selection.study import Problem, Study, make_study
+
+#: Undo reaches back this many steps, over at most this many files. That bounds the memory.
+MOST_UNDOS, MOST_FILES = 20, 3
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """A model that was opened from a file, and that file's name."""
+
+    name: str
+    model: Model
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A table and a problem. Its pins and score outlast an Undo from one model to another."""
+
+    source: Source
+    options: Mapping[str, Any]
+    problem: Problem
+    pins: tuple[Pin, ...] = ()
+    #: The key of the score that pages show, or None for the usual one.
+    score: str | None = None
+
+    @property
+    def table_key(self) -> tuple[Any, ...]:
+        return self.source, self.options
+
+    @property
+    def study_key(self) -> tuple[Any, ...]:
+        return self.source, self.options, self.problem
+
+
+@dataclass(frozen=True)
+class Version:
+    """One step of the history. Steps that differ only in their model share one `Setup` object."""
+
+    setup: Setup
+    #: None until a page first needs a model.
+    result: Result | None = None
+    #: While one is open, it stands in for the result.
+    opened: SavedModel | None = None
+
+
+@dataclass(frozen=True)
+class Project:
+    """The table, the study and the fit are worked out when first asked for, and are only caches.
+
+    An action that cannot be done raises `DataError`, and one that changes nothing returns `self`.
+    """
+
+    history: tuple[Version, ...]
+    #: The current version. Redo leads to those after it.
+    position: int = 0
+    #: What the action that gave this project has to say.
+    notes: tuple[Note, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def start(cls, loaded: LoadedTable, problem: Problem) -> "Project":
+        loaded.check(problem)
+        project = cls((Version(Setup(loaded.source, loaded.options, problem)),))
+        vars(project)["loaded"] = loaded
+        return project
+
+    @property
+    def version(self) -> Version:
+        return self.history[self.position]
+
+    @property
+    def setup(self) -> Setup:
+        return self.version.setup
+
+    @property
+    def problem(self) -> Problem:
+        return self.setup.problem
+
+    @property
+    def result(self) -> Result | None:
+        return self.version.result
+
+    @property
+    def opened(self) -> SavedModel | None:
+        return self.version.opened
+
+    @property
+    def score(self) -> Score:
+        return score_for(self.problem.task, self.setup.score)
+
+    @property
+    def is_loaded(self) -> bool:
+        return "loaded" in vars(self)
+
+    @cached_property
+    def loaded(self) -> LoadedTable:
+        loaded = load(self.setup.source, self.setup.options)
+        loaded.check(self.problem)
+        return loaded
+
+    @cached_property
+    def study(self) -> Study:
+        return make_study(self.loaded.table.frame, self.problem)
+
+    @cached_property
+    def fit(self) -> Fit | None:
+        return self.result.on(self.study) if self.result else None
+
+    @property
+    def can_undo(self) -> bool:
+        return self.position > 0
+
+    @property
+    def can_redo(self) -> bool:
+        return self.position < len(self.history) - 1
+
+    def undo(self) -> "Project":
+        return self._with(self.history, self.position - 1) if self.can_undo else self
+
+    def redo(self) -> "Project":
+        return self._with(self.history, self.position + 1) if self.can_redo else self
+
+    def last_recipe(self, algorithm: str) -> Recipe:
+        """The latest of this algorithm's on the same file and target, or else its default."""
+        for version in reversed(self.history[: self.position + 1]):
+            setup, result = version.setup, version.result
+            is_alike = (
+                setup.problem.target == self.problem.target and setup.source == self.setup.source
+            )
+            if not (is_alike and setup.problem.task is self.problem.task):
+                break
+            if result and result.recipe.algorithm == algorithm:
+                return result.recipe
+        return default_recipe(self.study, algorithm)
+
+    def with_model(self, recipe: Recipe | None = None) -> "Project":
+        """With this model or the default, if there is none yet. That is no step for Undo."""
+        if self.result:
+            return self
+        result = self._result_of(recipe or default_recipe(self.study))
+        history = list(self.history)
+        history[self.position] = replace(self.version, result=result)
+        return self._with(tuple(history), self.position)
+
+    def train(self, recipe: Recipe) -> "Project":
+        """Make this recipe's model the current one. Pruning and editing are recipes too."""
+        if self.result and self.result.recipe == recipe and not self.opened:
+            return self
+        return self.use(self._result_of(recipe))
+
+    def use(self, result: Result) -> "Project":
+        """As `train`, with a result that this study has already given."""
+        if self.result and self.result.recipe == result.recipe and not self.opened:
+            return self
+        return self._then(Version(self.setup, result.without_rows()))
+
+    def open_model(self, opened: SavedModel | None) -> "Project":
+        """None closes the one that is open."""
+        return self if opened == self.opened else self._then(replace(self.version, opened=opened))
+
+    def change(
+        self, loaded: LoadedTable, problem: Problem, recipe: Recipe | None = None
+    ) -> "Project":
+        """Another table or problem, as one step. The pins are retrained, and so is the current
+        model unless `recipe` is to take its place."""
+        loaded.check(problem)
+        old, setup = self.setup, Setup(loaded.source, loaded.options, problem)
+        if setup.study_key == old.study_key:
+            return self.train(recipe) if recipe else self.open_model(None)
+        changed = Project.start(loaded, problem)
+        if old.problem.target not in loaded.columns or (
+            setup.source != old.source and not set(old.problem.features) <= loaded.columns.keys()
+        ):
+            has_work = _has_work(self.history[: self.position + 1], old.source)
+            said = [notes.started_afresh(earlier=old.source.name)] if has_work else []
+            return self._then(Version(setup), changed, said)
+        if setup.source == old.source and problem.task is old.problem.task:
+            setup = replace(setup, score=old.score)
+        if not (self.result or old.pins or recipe):
+            return self._then(Version(setup), changed)
+        from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
+
+        kept = None if recipe else self.result
+        result, pins, said = retrain_all(kept, old.pins, self.study, changed.study)
+        result = changed._result_of(recipe) if recipe else result
+        return self._then(Version(replace(setup, pins=pins), result), changed, said)
+
+    def with_score(self, key: str) -> "Project":
+        return self._amended(score=score_for(self.problem.task, key).key)
+
+    def pin_of(self, recipe: Recipe) -> Pin | None:
+        return next((pin for pin in self.setup.pins if pin.result.recipe == recipe), None)
+
+    def pin(self, recipe: Recipe) -> "Project":
+        pins = self.setup.pins
+        if self.pin_of(recipe):
+            return self
+        if len(pins) == MOST_PINS:
+            raise DataError(f"{MOST_PINS} models are pinned already. Unpin one on Compare first.")
+        return self._amended(pins=(*pins, Pin(new_name(recipe, pins), self._result_of(recipe))))
+
+    def unpin(self, name: str) -> "Project":
+        return self._amended(pins=tuple(pin for pin in self.setup.pins if pin.name != name))
+
+    def rename_pin(self, name: str, to: str) -> "Project":
+        to, pins = " ".join(to.split()), self.setup.pins
+        if not 0 < len(to) <= LONGEST_NAME:
+            raise DataError(f"A pinned model needs a name of 1 to {LONGEST_NAME} characters.")
+        if to != name and any(pin.name == to for pin in pins):
+            raise DataError(f"Another pinned model is named “{to}”. Choose another name.")
+        renamed = (replace(pin, name=to) if pin.name == name else pin for pin in pins)
+        return self._amended(pins=tuple(renamed))
+
+    def _result_of(self, recipe: Recipe) -> Result:
+        from dtree_core.evaluation.training import train  # Opening a project needs no engine.
+
+        if recipe.task is not self.problem.task:
+            raise DataError(f"That model is for {recipe.task}, and the problem has changed.")
+        if pin := self.pin_of(recipe):
+            return pin.result
+        if self.result and self.result.recipe == recipe:
+            return self.result
+        return train(recipe, self.study, known=self.fit).without_rows()
+
+    def _amended(self, **changes: Any) -> "Project":
+        """With the current setup changed in every version that has it."""
+        setup = replace(self.setup, **changes)
+        if setup == self.setup:
+            return self
+        history = (replace(v, setup=setup) if v.setup is self.setup else v for v in self.history)
+        return self._with(tuple(history), self.position)
+
+    def _then(
+        self, version: Version, donor: "Project | None" = None, said: list[Note] | None = None
+    ) -> "Project":
+        """One more step. `donor` has already worked out the new version's table or study."""
+        history, said = [*self.history[: self.position + 1], version][-MOST_UNDOS - 1 :], said or []
+        reached = list(history)
+        while len({each.setup.source for each in history}) > MOST_FILES:
+            oldest = history.pop(0).setup.source
+            if _has_work(reached, oldest) and all(v.setup.source != oldest for v in history):
+                said.append(notes.earlier_files_dropped(name=oldest.name, most=MOST_FILES))
+        return (donor or self)._with(tuple(history), len(history) - 1, tuple(said))
+
+    def _with(
+        self, history: tuple[Version, ...], position: int, said: tuple[Note, ...] = ()
+    ) -> "Project":
+        new = Project(history, position, said)
+        same_study = new.setup.study_key == self.setup.study_key
+        still_true = {
+            "loaded": new.setup.table_key == self.setup.table_key,
+            "study": same_study,
+            "fit": same_study and new.result is self.result,
+        }
+        vars(new).update(
+            {name: value for name, value in vars(self).items() if still_true.get(name)}
+        )
+        return new
+
+
+def _has_work(history: list[Version] | tuple[Version, ...], source: Source) -> bool:
+    """Whether the file is the user's own, or an example on which they did more than look."""
+    versions = [version for version in history if version.setup.source == source]
+    return not source.example or len(versions) > 1 or any(v.setup.pins for v in versions)

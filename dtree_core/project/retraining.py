@@ -1,0 +1,80 @@
+"""Following a recipe again on other rows or columns, keeping all of it that still applies."""
+
+from dtree_core.errors import DataError
+from dtree_core.evaluation.fit import Result
+from dtree_core.evaluation.training import train
+from dtree_core.notes import Note
+from dtree_core.project import notes
+from dtree_core.project.pins import Pin, new_name
+from dtree_core.recipes.building import build
+from dtree_core.recipes.recipe import Recipe, default_recipe
+from dtree_core.recipes.steps import Prune
+from dtree_core.selection.study import Study
+
+#: These list the target's classes.
+_OF_THE_TARGET = ("costs",)
+
+
+def retrain_all(
+    current: Result | None, pins: tuple[Pin, ...], before: Study, study: Study
+) -> tuple[Result | None, tuple[Pin, ...], list[Note]]:
+    """The current model and the pins of one study, on another, with what there is to say of it."""
+    result, said = None, []
+    kept: list[Pin] = []
+    for pin in pins:
+        new, lost = _retrain(pin.name, pin.result, before, study)
+        said += lost
+        if current and current.recipe == pin.result.recipe:
+            result, current = new, None
+        if new and any(other.result.recipe == new.recipe for other in kept):
+            said.append(notes.pin_now_repeated(name=pin.name))
+        elif new:
+            is_outdated = pin.name.startswith(pin.result.title) and new.title != pin.result.title
+            kept.append(Pin(new_name(new.recipe, (*kept, *pins)) if is_outdated else pin.name, new))
+    if current:
+        result, lost = _retrain(current.title, current, before, study)
+        said += lost
+    if result:
+        said.append(notes.retrained(title=result.title, n_pins=len(kept)))
+    return result, tuple(kept), said
+
+
+def _retrain(
+    name: str, old: Result, before: Study, study: Study
+) -> tuple[Result | None, list[Note]]:
+    """The new result, if there can be one, and notes on what the model of this name lost."""
+    try:
+        recipe, lost = _settings_for(name, old, before, study)
+        model = None
+        for step in old.recipe.steps:
+            try:
+                if isinstance(step, Prune) and recipe.task is not old.recipe.task:
+                    raise DataError("It was chosen for another kind of target.")
+                longer = recipe.then(step)
+                if longer.is_edited:  # Only an edit can fail to find its place.
+                    model = build(longer, study.train, before=model)
+                recipe = longer
+            except DataError as error:
+                lost.append(notes.step_not_kept(name=name, step=step.title, reason=str(error)))
+        result = Result(recipe, model, None, None) if model else train(recipe, study)
+        return result.without_rows(), lost
+    except DataError as error:
+        return None, [notes.model_not_kept(name=name, reason=str(error))]
+
+
+def _settings_for(name: str, old: Result, before: Study, study: Study) -> tuple[Recipe, list[Note]]:
+    """What was left at its default follows the new default. The rest stays, where it fits."""
+    recipe, lost = default_recipe(study, old.recipe.algorithm), []
+    usual = default_recipe(before, old.recipe.algorithm).all_settings
+    same_classes = before.train.schema.classes == study.train.schema.classes
+    for key, value in old.recipe.all_settings.items():
+        if value == usual[key]:
+            continue
+        try:
+            if key in _OF_THE_TARGET and not same_classes:
+                raise DataError("The classes have changed.")
+            recipe = recipe.with_settings(**{key: value})
+        except DataError:
+            label = old.recipe.spec.settings(old.recipe.task)[key].label
+            lost.append(notes.setting_not_kept(name=name, setting=label))
+    return recipe, lost

@@ -1,0 +1,128 @@
+"""A file, the table that it gives, and the problems that a model could learn from it."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from msgspec.structs import replace
+
+from dtree_core.data.profile import ColumnProfile, guess_target, guess_task, profile
+from dtree_core.data.reading import Table, limits, read_with_overrides
+from dtree_core.data.reading.workbook import sheet_names
+from dtree_core.data.schema import Kind, Task
+from dtree_core.errors import DataError
+from dtree_core.selection.study import Problem
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's bytes, kept so that it can be read again with other options."""
+
+    name: str
+    raw: bytes = field(repr=False)
+    #: The key of the bundled example that it is.
+    example: str | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.raw).hexdigest()
+
+    @cached_property
+    def sheets(self) -> tuple[str, ...]:
+        return sheet_names(self.raw)
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedTable:
+    source: Source
+    #: `read_table`'s, as the user set them. A kind or an order may be waiting for its column.
+    options: Mapping[str, Any]
+    #: Those with which `read_table` gives this table.
+    used_options: Mapping[str, Any]
+    table: Table
+    columns: Mapping[str, ColumnProfile]
+
+    def first_problem(self, target: str | None = None) -> Problem:
+        frame = self.table.frame
+        target = target or guess_target(frame)
+        usable = (name for name, column in self.columns.items() if not column.left_out)
+        return self.using(Problem(target, guess_task(frame[target]), ()), set(usable))
+
+    def using(self, problem: Problem, names: set[str]) -> Problem:
+        """With these columns to learn from, in the table's order."""
+        features = (name for name in self.columns if name in names and name != problem.target)
+        return replace(problem, features=tuple(features))
+
+    def with_target(self, problem: Problem, target: str) -> Problem:
+        """The earlier target becomes a column to learn from, unless it is of no use."""
+        earlier = set() if self.columns[problem.target].left_out else {problem.target}
+        changed = replace(problem, target=target, task=guess_task(self.table.frame[target]))
+        return self.using(changed, {*problem.features, *earlier})
+
+    def carried_over(self, problem: Problem, earlier: "LoadedTable") -> Problem:
+        """The same question of this table, as far as its columns allow. Others are guessed.
+
+        Another file starts afresh unless it has every column in use, and is divided afresh.
+        """
+        is_same_file = self.source == earlier.source
+        needed = {problem.target} if is_same_file else {problem.target, *problem.features}
+        if not needed <= self.columns.keys():
+            guess = self.first_problem()
+            division = {"test_share": problem.test_share, "seed": problem.seed}
+            return replace(guess, **division) if is_same_file else guess
+        alike = {
+            name
+            for name, column in self.columns.items()
+            if name in earlier.columns and _family(column) is _family(earlier.columns[name])
+        }
+        guess = self.first_problem(problem.target)
+        task = problem.task if problem.target in alike else guess.task
+        names = alike.intersection(problem.features) | (set(guess.features) - alike)
+        return self.using(replace(problem if is_same_file else guess, task=task), names)
+
+    def check(self, problem: Problem) -> None:
+        """Raise `DataError` unless a model can learn from this."""
+        name = problem.target
+        if absent := {name, *problem.features} - self.columns.keys():
+            raise DataError(f"The table has no column {min(absent)[:80]!r}.")
+        target = self.columns[name]
+        if len(self.columns) == 1:
+            raise DataError(
+                "The file has only one column, so there is no column to learn from. If it should "
+                "have more, choose the separator under the reading options."
+            )
+        if not target.n_distinct:
+            raise DataError(f"{name!r} is blank on every row. Choose another column to predict.")
+        if target.n_distinct == 1:
+            raise DataError(f"{name!r} has one value only. Choose another column to predict.")
+        if target.kind is Kind.DATE:
+            raise DataError(f"{name!r} holds dates. Choose a number or a category.")
+        is_numeric = target.kind is Kind.NUMERIC
+        if problem.task is Task.REGRESSION and not is_numeric:
+            raise DataError(
+                f"{name!r} does not hold numbers. Choose classification, or read the "
+                "column as numbers under the reading options."
+            )
+        if problem.task is Task.CLASSIFICATION and target.n_distinct > limits.CLASSES.value:
+            fault = (
+                f"{name!r} has {target.n_distinct:,} classes, over the limit of "
+                f"{limits.CLASSES.value}."
+            )
+            remedy = "Choose regression." if is_numeric else "Choose another column."
+            raise DataError(f"{fault} {remedy}")
+        if not problem.features:
+            raise DataError("There is no column to learn from. Tick one under Use.")
+
+
+def load(source: Source, options: Mapping[str, Any] | None = None) -> LoadedTable:
+    options = {name: value for name, value in (options or {}).items() if value not in (None, {})}
+    table, used = read_with_overrides(source.raw, options)
+    columns = {column.name: column for column in profile(table.frame)}
+    return LoadedTable(source, options, used, table, columns)
+
+
+def _family(column: ColumnProfile) -> Kind:
+    """Ordering a column's categories leaves it the same column."""
+    return Kind.NOMINAL if column.kind is Kind.ORDINAL else column.kind

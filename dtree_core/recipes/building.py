@@ -1,0 +1,97 @@
+"""From a recipe and some rows to a model."""
+
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from dtree_core import editing
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.phrases import counted
+from dtree_core.errors import DataError
+from dtree_core.estimators.base import Estimator, fit_model, grow_unpruned
+from dtree_core.models.measuring import as_trained
+from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree, checked_tree
+from dtree_core.pruning.cost_complexity import prune_cost_complexity
+from dtree_core.pruning.error_based import prune_error_based
+from dtree_core.pruning.same_answer import merge_same_answers
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.recipes.steps import GrowAt, Merge, Prune, PruneAt, SplitAt
+from dtree_core.selection.holdout import grow_and_prune
+from dtree_core.selection.paths import depth_path, leaves_path
+from dtree_core.selection.scores import score_for
+
+_CUTS = {
+    "cost_complexity": prune_cost_complexity,
+    "depth": lambda tree, depth: depth_path(tree).at(-depth),
+    "leaves": lambda tree, n: leaves_path(tree, int(n)).at(-n),
+    "error_based": prune_error_based,
+}
+
+
+def estimator_arguments(recipe: Recipe) -> tuple[str, dict[str, Any]]:
+    """The public name of the estimator that grows the model, and what to pass to it."""
+    seed = {"random_state": recipe.seed} if recipe.spec.is_seeded and recipe.seed else {}
+    return recipe.spec.estimators[recipe.task], recipe.as_settings.settings | seed
+
+
+def estimator_of(recipe: Recipe) -> Estimator:
+    name, arguments = estimator_arguments(recipe)
+    return getattr(import_module("dtree_core"), name)(**arguments)
+
+
+def build(recipe: Recipe, rows: Dataset, *, before: Model | None = None) -> Model:
+    """`before` is the model of these rows without the last step, for a caller that has it."""
+    if recipe.needs_only_settings:
+        return fit_model(estimator_of(recipe), rows)
+    *earlier, step = recipe.steps
+    start = recipe.with_steps(tuple(earlier))
+    if isinstance(step, Prune):
+        grow = partial(tree_to_prune, start, step.method)
+        if step.method in _CUTS:
+            tree = checked_tree(before) if before and earlier else grow(rows)
+            return _CUTS[step.method](tree, step.value)
+        stages = grow_and_prune(grow, rows, score_for(rows.task, step.score), recipe.seed)
+        return stages[int(step.value)]
+    tree = checked_tree(before or build(start, rows))
+    if isinstance(step, Merge):
+        return merge_same_answers(tree)
+    node, rows = step.node_in(tree), as_trained(tree, rows)
+    match step:
+        case PruneAt():
+            return editing.prune_at(tree, node)
+        case SplitAt():
+            return editing.split_at(tree, node, step.split_in(tree.schema), rows)
+        case GrowAt():
+            estimator = estimator_of(_within_limits(start, tree, node))
+            return editing.grow_at(
+                tree, node, lambda part: checked_tree(fit_model(estimator, part)), rows
+            )
+
+
+def tree_to_prune(recipe: Recipe, method: str, rows: Dataset) -> Tree:
+    """The tree that a pruning by this method would cut, if it were the recipe's next step."""
+    if recipe.steps:
+        return checked_tree(build(recipe, rows))
+    return grow_unpruned(estimator_of(recipe.unpruned(method)), rows)
+
+
+def _within_limits(recipe: Recipe, tree: Tree, node: int) -> Recipe:
+    """The settings from Train, with the depth and the leaves that are left for a new branch."""
+    settings = recipe.all_settings
+    # The rows already carry the classes' weights.
+    changes: dict[str, Any] = dict.fromkeys(settings.keys() & {"class_weight", "costs"})
+    if depth := settings.get("max_depth"):
+        changes["max_depth"] = depth - int(tree.node_depth[node])
+        if changes["max_depth"] < 1:
+            raise DataError(
+                f"A branch here would pass the maximum depth of {depth}, which is set on Train."
+            )
+    if leaves := settings.get("max_leaf_nodes"):
+        changes["max_leaf_nodes"] = leaves - tree.n_leaves + int(tree.leaves_below[node])
+        if changes["max_leaf_nodes"] < 2:
+            raise DataError(
+                f"A branch here would pass the maximum of {counted(leaves, 'leaf', 'leaves')}, "
+                "which is set on Train."
+            )
+    return recipe.with_settings(**changes)

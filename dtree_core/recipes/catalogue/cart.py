@@ -1,0 +1,121 @@
+"""CART's settings and default."""
+
+from dtree_core.data.phrases import counted
+from dtree_core.data.schema import Task
+from dtree_core.impurity import CRITERION_NAMES, criteria_for
+from dtree_core.models.wording import number_text
+from dtree_core.recipes.algorithm import (
+    Algorithm,
+    Settings,
+    count,
+    depth_words,
+    limit,
+    max_depth,
+    never,
+)
+from dtree_core.recipes.settings import Choice, Number, Setting, Switch
+from dtree_core.selection.scores import scores_for
+from dtree_core.selection.study import Study
+
+
+def _settings(task: Task) -> dict[str, Setting]:
+    criteria, scores = criteria_for(task), scores_for(task)
+    settings: dict[str, Setting] = {
+        "criterion": Choice(
+            label="Criterion",
+            options={name: CRITERION_NAMES[name] for name in criteria},
+            default=criteria[0],
+            help="How a node's impurity is measured. The Impurity page compares them.",
+        ),
+        "max_depth": max_depth(),
+        "max_leaf_nodes": limit("Maximum leaves", help="The most useful splits are made first."),
+        "min_samples_leaf": count("Minimum rows in a leaf", 1),
+        "ccp_alpha": Number(
+            label="Alpha",
+            default=0.0,
+            least=0,
+            words=Choice(
+                label="Pruning",
+                options={"cv": "Best score", "1se": "Smallest within 1 SE"},
+                help="Cross-validation on the training rows finds the size with the best score, "
+                "or the smallest within one standard error (SE) of it.",
+            ),
+            help="The impurity that a leaf must remove to stay. 0 prunes nothing.",
+        ),
+        "scoring": Choice(
+            label="Judged by",
+            options={score.key: score.label for score in scores},
+            default=scores[0].key,
+            applies=lambda settings: isinstance(settings["ccp_alpha"], str),
+        ),
+        "min_samples_split": count("Minimum rows to split", 2, least=2),
+        "min_impurity_decrease": Number(
+            label="Minimum gain",
+            default=0.0,
+            least=0,
+            help="The least that a split must lower the whole tree's impurity.",
+        ),
+        "min_leaf_nodes": count("Minimum leaves", 1, applies=never),
+        "min_weight_fraction_leaf": Number(
+            label="Minimum share of the weight in a leaf",
+            default=0.0,
+            least=0,
+            most=0.5,
+            applies=never,
+        ),
+    }
+    if task is Task.CLASSIFICATION:
+        settings["class_weight"] = Switch(
+            label="Balance the classes",
+            values=(None, "balanced"),
+            help="Rows of rare classes weigh more, so that every class counts the same.",
+        )
+    return settings
+
+
+def _default(study: Study) -> Settings:
+    """3 to 20 leaves (or two per class), by cross-validation. A tiny table is fitted whole."""
+    if study.is_tiny:
+        return {}
+    return {
+        "max_leaf_nodes": max(20, 2 * study.train.n_classes),
+        "min_leaf_nodes": 3,
+        "min_samples_leaf": 5,
+        "ccp_alpha": "cv",
+    }
+
+
+def _describe(settings: Settings) -> list[str]:
+    name, alpha, leaves = (settings[key] for key in ("criterion", "ccp_alpha", "max_leaf_nodes"))
+    words = [CRITERION_NAMES[name] if name in ("gini", "squared_error") else name.replace("_", " ")]
+    if settings.get("class_weight"):
+        words.append("balanced")
+    words += depth_words(settings)
+    if isinstance(alpha, str):
+        return words
+    if leaves:
+        words.append(f"at most {counted(leaves, 'leaf', 'leaves')}")
+    return [*words, f"alpha {number_text(alpha)}"] if alpha else words
+
+
+CART = Algorithm(
+    name="CART",
+    advice="Two-way splits, pruned by cross-validation. The usual first choice.",
+    estimators={Task.CLASSIFICATION: "CARTClassifier", Task.REGRESSION: "CARTRegressor"},
+    settings=_settings,
+    default=_default,
+    describe=_describe,
+    pruning={
+        "cost_complexity": "ccp_alpha",
+        "depth": "max_depth",
+        "leaves": "max_leaf_nodes",
+        "leaf_size": "min_samples_leaf",
+        "reduced_error": None,
+        "error_based": None,
+    },
+    when_pruned={"max_leaf_nodes": None, "ccp_alpha": 0.0},
+    is_seeded=True,
+    splits_by_gain=True,
+    splits="Two ways, by Gini, entropy or error",
+    stops="Cost-complexity pruning",
+)

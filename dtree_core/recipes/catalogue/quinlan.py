@@ -1,0 +1,105 @@
+"""The settings of ID3, C4.5 and C5.0."""
+
+from dtree_core.data.schema import Task
+from dtree_core.recipes.algorithm import CUTS, Algorithm, Settings, count, depth_words, max_depth
+from dtree_core.recipes.settings import Costs, Number, Setting, Switch
+
+CONFIDENCE = Number(
+    label="Confidence factor", default=0.25, least=0.001, most=0.5, help="A lower one prunes more."
+)
+_SHARED: dict[str, Setting] = {
+    "confidence": CONFIDENCE,
+    "min_cases": count(
+        "Minimum rows", 2, help="At least two branches of a split must have so many."
+    ),
+}
+_ID3 = {
+    "max_bins": count("Bins for each number", 5, 2, most=32, help="Each holds about as many rows."),
+    "max_depth": max_depth(),
+}
+_C45 = _SHARED | {
+    "prune": Switch(label="Prune", default=True),
+    "subtree_raising": Switch(
+        label="Raise subtrees", default=True, help="A branch may take its parent's place."
+    ),
+}
+_C50 = _SHARED | {
+    "trials": count(
+        "Boosting trials", 1, most=100, help="Each new model attends to the last one's errors."
+    ),
+    "rules": Switch(
+        label="Make rules", default=False, help="Short rules that may overlap, in place of a tree."
+    ),
+    "subsets": Switch(
+        label="Group categories", default=True, help="Otherwise each category gets its own branch."
+    ),
+    "global_pruning": Switch(
+        label="Global pruning", default=True, help="A last pass over the whole tree."
+    ),
+    "winnow": Switch(
+        label="Winnow", default=False, help="First drop the columns that do not help."
+    ),
+    "costs": Costs(label="Costs"),
+}
+_PRUNING = {"confidence": "confidence"} | dict.fromkeys(
+    ("cost_complexity", "depth", "reduced_error")
+)
+_REFUSAL = "{} splits by the entropy of classes, so it cannot predict a number."
+_BLANKS = "A row with a blank goes down every branch in part, so counts can be fractions."
+
+
+def _confidence_words(settings: Settings) -> list[str]:
+    confidence = settings["confidence"]
+    return [] if confidence == CONFIDENCE.default else [f"confidence {confidence:g}"]
+
+
+def _describe_c50(settings: Settings) -> list[str]:
+    words = {
+        "rules": settings["rules"],
+        "boosted": settings["trials"] > 1,
+        "winnowed": settings["winnow"],
+        "with costs": settings["costs"] is not None,
+    }
+    return [word for word, applies in words.items() if applies] + _confidence_words(settings)
+
+
+ID3 = Algorithm(
+    name="ID3",
+    advice="The textbook tree: a branch per category, and no pruning. Best for teaching.",
+    estimators={Task.CLASSIFICATION: "ID3Classifier"},
+    settings=lambda task: _ID3,
+    describe=depth_words,
+    pruning=CUTS,
+    splits="A branch per category, by information gain",
+    stops="Growing until nothing gains",
+    refusal=_REFUSAL.format("ID3"),
+    footnote="ID3 knows only categories: numbers are binned on the training rows, a blank is a "
+    "category, and a branch with no rows answers as its parent.",
+)
+C45 = Algorithm(
+    name="C4.5",
+    advice="ID3 with thresholds, blanks and pruning. Good when many values are missing.",
+    estimators={Task.CLASSIFICATION: "C45Classifier"},
+    settings=lambda task: _C45,
+    describe=lambda settings: _confidence_words(settings) if settings["prune"] else ["unpruned"],
+    pruning=_PRUNING,
+    when_pruned={"prune": True, "confidence": CONFIDENCE.default},
+    splits="A threshold or a branch per category, by gain ratio",
+    stops="Error-based pruning",
+    refusal=_REFUSAL.format("C4.5"),
+    footnote=_BLANKS,
+)
+C50 = Algorithm(
+    name="C5.0",
+    advice="C4.5 with grouped categories. Use it for rules, boosting or unequal costs.",
+    estimators={Task.CLASSIFICATION: "C50Classifier"},
+    settings=lambda task: _C50,
+    describe=_describe_c50,
+    pruning=_PRUNING,
+    when_pruned={"confidence": CONFIDENCE.default},
+    splits="A threshold or groups of categories, by gain ratio",
+    stops="Error-based, then global pruning",
+    refusal=_REFUSAL.format("C5.0"),
+    footnote=_BLANKS,
+    contestants=({}, {"rules": True}, {"trials": 10}),
+)

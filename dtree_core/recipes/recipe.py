@@ -1,0 +1,191 @@
+"""An algorithm, its settings, and the steps that followed."""
+
+from itertools import groupby
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import force_setattr, replace
+
+from dtree_core.data.schema import Task
+from dtree_core.errors import DataError
+from dtree_core.recipes.algorithm import Algorithm
+from dtree_core.recipes.catalogue import ALGORITHMS, DEFAULT_ALGORITHM
+from dtree_core.recipes.methods import METHODS, Method
+from dtree_core.recipes.settings import SEED
+from dtree_core.recipes.steps import Edit, Prune, Step
+from dtree_core.selection.scores import scores_for
+from dtree_core.selection.study import Study
+
+MOST_STEPS = 100
+
+
+class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Equal recipes give equal models. Making one that could not be followed raises `DataError`.
+
+    A pruning that is the first step takes the place of the algorithm's own: it starts from the
+    unpruned tree. Every later step starts from the model that the steps before it made.
+    """
+
+    algorithm: str
+    task: Task
+    #: Those that differ from the estimator's defaults.
+    settings: dict[str, Any] = {}
+    steps: tuple[Step, ...] = ()
+    #: For the folds and held-out rows that the recipe itself needs.
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.algorithm not in ALGORITHMS:
+            raise DataError(f"There is no algorithm named {self.algorithm[:40]!r}.")
+        if self.task not in self.spec.estimators:
+            raise DataError(self.spec.refusal)
+        known = self.spec.settings(self.task)
+        if unknown := self.settings.keys() - known.keys():
+            raise DataError(
+                f"{self.algorithm} has no setting {min(unknown)[:40]!r} for {self.task}."
+            )
+        values = {k: known[k].checked(self.settings[k]) for k in known if k in self.settings}
+        force_setattr(self, "settings", {k: v for k, v in values.items() if v != known[k].default})
+        force_setattr(self, "seed", SEED.checked(self.seed))
+        self._check_steps()
+
+    def _check_steps(self) -> None:
+        if len(self.steps) > MOST_STEPS:
+            raise DataError(f"A model can have {MOST_STEPS} prunings and edits, and no more.")
+        offered = {method.key for method in self.methods}
+        scores = [None, *(score.key for score in scores_for(self.task))]
+        edited = False
+        for position, step in enumerate(self.steps):
+            edited |= isinstance(step, Edit)
+            if not isinstance(step, Prune):
+                if not self.makes_tree:
+                    raise DataError("Only a single tree can be edited or merged.")
+                continue
+            if step.method not in offered or step.score not in scores:
+                raise DataError(f"{self.algorithm} cannot be pruned in that way here.")
+            method = METHODS[step.method]
+            method.control.checked(step.value)
+            if reason := why_not(method, has_steps=position > 0, is_edited=edited):
+                raise DataError(reason)
+
+    @property
+    def spec(self) -> Algorithm:
+        """The catalogue's entry."""
+        return ALGORITHMS[self.algorithm]
+
+    @property
+    def all_settings(self) -> dict[str, Any]:
+        """As they were set on Train, defaults included."""
+        defaults = {name: each.default for name, each in self.spec.settings(self.task).items()}
+        return defaults | self.settings
+
+    @property
+    def first_pruning(self) -> Prune | None:
+        return self.steps[0] if self.steps and isinstance(self.steps[0], Prune) else None
+
+    def unpruned(self, method: str) -> "Recipe":
+        """With no steps, and without the limits whose place a first pruning by `method` takes."""
+        own = self.spec.pruning[method]
+        settings = {name: value for name, value in self.settings.items() if name != own}
+        return replace(self, settings=settings | dict(self.spec.when_pruned), steps=())
+
+    @property
+    def as_settings(self) -> "Recipe":
+        """The same model, with a first pruning turned into a setting if one can express it."""
+        if (first := self.first_pruning) is None:
+            return self
+        unpruned = self.unpruned(first.method)
+        if own := self.spec.pruning[first.method]:
+            return unpruned.with_settings(**{own: first.value})
+        return unpruned
+
+    def setting(self, name: str, absent: Any = None) -> Any:
+        """The value with which the model is grown, or `absent` if the algorithm has no such."""
+        return self.as_settings.all_settings.get(name, absent)
+
+    @property
+    def makes_tree(self) -> bool:
+        return "depth" in self.spec.pruning and not (
+            self.settings.get("rules") or self.settings.get("trials")
+        )
+
+    @property
+    def methods(self) -> list[Method]:
+        """The ways to prune its model, the most natural first."""
+        return [
+            method
+            for method in map(METHODS.__getitem__, self.spec.pruning)
+            if (self.makes_tree or method.regrows)
+            and (self.task is Task.CLASSIFICATION or not method.for_classes_only)
+        ]
+
+    @property
+    def is_edited(self) -> bool:
+        return any(isinstance(step, Edit) for step in self.steps)
+
+    @property
+    def is_pruned(self) -> bool:
+        """Whether someone chose its size, having seen the folds' scores."""
+        return any(isinstance(step, Prune) for step in self.steps)
+
+    @property
+    def chooses_size(self) -> bool:
+        """Whether it cross-validates within the rows that it is given."""
+        return isinstance(self.setting("ccp_alpha"), str)
+
+    @property
+    def needs_only_settings(self) -> bool:
+        """Whether a public estimator can make its model."""
+        first = self.first_pruning
+        return len(self.steps) == bool(first and self.spec.pruning[first.method])
+
+    @property
+    def title(self) -> str:
+        first = self.first_pruning
+        grown = self.unpruned(first.method) if first else self
+        words = [self.algorithm, *self.spec.describe(grown.all_settings)]
+        for title, run in groupby(step.title for step in self.steps):
+            times = len(list(run))
+            words.append(title if times == 1 else f"{title} {times} times")
+        return ", ".join(words)
+
+    def with_settings(self, **changes: Any) -> "Recipe":
+        """Trained afresh, and so with no steps."""
+        return replace(self, settings=self.settings | changes, steps=())
+
+    def with_steps(self, steps: tuple[Step, ...]) -> "Recipe":
+        return replace(self, steps=steps)
+
+    def then(self, step: Step) -> "Recipe":
+        """The same step twice in a row changes nothing."""
+        return self if self.steps[-1:] == (step,) else self.with_steps((*self.steps, step))
+
+    def before(self, method: str) -> "Recipe":
+        """What a pruning starts from. One by the same method, just made, is being revised."""
+        last = self.steps[-1] if self.steps else None
+        revised = isinstance(last, Prune) and last.method == method
+        return self.with_steps(self.steps[:-1]) if revised else self
+
+
+def why_not(method: Method, *, has_steps: bool, is_edited: bool) -> str | None:
+    """Why a method cannot prune a tree that has already been changed."""
+    if method.regrows and has_steps:
+        return (
+            f"{method.name} grows a new tree, so it cannot keep what was done to the current one."
+        )
+    if method.holds_out and is_edited:
+        return (
+            f"{method.name} needs rows that the tree has never seen, and a tree that was edited by "
+            "hand has seen all the training rows."
+        )
+    return None
+
+
+def default_recipe(study: Study, algorithm: str = DEFAULT_ALGORITHM) -> Recipe:
+    settings = dict(ALGORITHMS[algorithm].default(study))
+    return Recipe(algorithm, study.task, settings, seed=study.problem.seed)
+
+
+def cart_recipe(recipe: Recipe, study: Study) -> Recipe:
+    """Its settings if it is CART's, or else the default ones."""
+    return recipe.with_settings() if recipe.algorithm == "CART" else default_recipe(study, "CART")

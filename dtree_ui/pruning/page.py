@@ -1,0 +1,47 @@
+"""The choice of a method, and of the tree that it starts from."""
+
+import streamlit as st
+
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.pruning import Pruning
+from dtree_core.models.tree import checked_tree
+from dtree_core.recipes.methods import METHODS
+from dtree_core.recipes.recipe import why_not
+from dtree_core.selection.scores import Score
+from dtree_ui.pruning.explorer import show_method
+from dtree_ui.pruning.preview import show_merging
+from dtree_ui.session import state
+
+_MERGE = "merge"
+
+
+def show_pruning(fit: Fit, score: Score) -> None:
+    recipe = fit.recipe
+    names = {method.key: method.name for method in recipe.methods}
+    if recipe.makes_tree:
+        names[_MERGE] = "Merge leaves"
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    key = bar.segmented_control(
+        "Method",
+        list(names),
+        default=next(iter(names)),
+        format_func=names.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **state.kept(f"method_{recipe.algorithm}_{len(names)}"),
+    )
+    if key == _MERGE:
+        show_merging(fit, checked_tree(fit.model), score)
+        return
+    method = METHODS[str(key)]
+    start = recipe.before(method.key)
+    if start.steps and bar.toggle(
+        "Start again",
+        help="Prune the tree as it was grown, without the prunings and edits made since.",
+        **state.kept(f"start_again_{state.workspace().revision}"),
+    ):
+        start = start.with_steps(())
+    if reason := why_not(method, has_steps=bool(start.steps), is_edited=start.is_edited):
+        st.info(f"{reason} Choose another method, or switch on “Start again”.")
+    else:
+        show_method(Pruning(start, method.key, fit.study), fit, score)

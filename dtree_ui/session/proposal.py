@@ -1,0 +1,49 @@
+"""A change of table or problem. It replaces the current one only if a model could learn from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dtree_core.errors import DataError
+from dtree_core.project.project import Project
+from dtree_core.project.tables import LoadedTable, Source, load
+from dtree_core.selection.study import Problem
+from dtree_ui.examples import EXAMPLES
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """One that could not be made. Upload shows it, so that it can be put right."""
+
+    source: Source
+    options: Mapping[str, Any]
+    fault: str
+    #: None if the file could not even be read.
+    read: tuple[LoadedTable, Problem] | None = None
+
+
+def on_screen(project: Project, proposal: Proposal | None) -> tuple[LoadedTable, Problem]:
+    return proposal.read if proposal and proposal.read else (project.loaded, project.problem)
+
+
+def with_problem(project: Project, loaded: LoadedTable, problem: Problem) -> Project | Proposal:
+    try:
+        loaded.check(problem)
+    except DataError as error:
+        return Proposal(loaded.source, loaded.options, str(error), (loaded, problem))
+    return project.change(loaded, problem)
+
+
+def with_file(
+    project: Project, proposal: Proposal | None, source: Source, options: Mapping[str, Any]
+) -> Project | Proposal:
+    try:
+        loaded = load(source, options)
+    except DataError as error:
+        return Proposal(source, options, str(error))
+    earlier, problem = on_screen(project, proposal)
+    if earlier.source != source or problem.target not in loaded.columns:
+        earlier, problem = project.loaded, project.problem
+    if source.example and source != earlier.source:
+        return with_problem(project, loaded, loaded.first_problem(EXAMPLES[source.example].target))
+    return with_problem(project, loaded, loaded.carried_over(problem, earlier))

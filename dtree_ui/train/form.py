@@ -1,0 +1,97 @@
+"""Widgets for settings, four to a row. What is typed stays until it is trained with."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dtree_core.recipes.settings import Choice, Costs, Number, Setting, Switch
+from dtree_ui.session import state
+from dtree_ui.widgets.inputs import ask_number, bound, edit_table
+
+_NUMBER = "number"
+
+
+class Form:
+    def __init__(self, name: str, start: Mapping[str, Any], class_names: list[str]) -> None:
+        """`start` holds each setting's value for as long as no other is typed."""
+        self._name, self._class_names = name, class_names
+        self._typed = state.workspace().typed.setdefault(name, {})
+        for key in [key for key, value in self._typed.items() if value == start[key]]:
+            del self._typed[key]
+        self.values = {**start, **self._typed}
+        self._slots: list[DeltaGenerator] = []
+
+    def ask(self, settings: Mapping[str, Setting], **options: Any) -> None:
+        for name, setting in settings.items():
+            if not setting.applies(self.values):
+                continue
+            key, value = f"form_{self._name}_{name}", self.values[name]
+            keep = partial(self._typed.__setitem__, name)
+            if isinstance(setting, Number):
+                if not setting.words or self._ask_word(setting, key, value, keep):
+                    with self._slot():
+                        ask_number(setting, key, value, keep, **options)
+            elif isinstance(setting, Choice):
+                self._ask_choice(setting.label, setting.options, setting.help, key, value, keep)
+            elif isinstance(setting, Switch):
+                self._ask_switch(setting, key, value, keep)
+            elif isinstance(setting, Costs):
+                self._ask_costs(key, value, keep)
+
+    def _slot(self) -> DeltaGenerator:
+        self._slots = self._slots or list(st.columns(4, vertical_alignment="bottom"))
+        return self._slots.pop(0)
+
+    def _ask_choice(
+        self, label: str, labels: Mapping[str, str], meaning: str | None, *binding: Any
+    ) -> None:
+        self._slot().selectbox(
+            label, list(labels), format_func=labels.__getitem__, help=meaning, **bound(*binding)
+        )
+
+    def _ask_word(self, setting: Number, key: str, value: Any, keep: Any) -> bool:
+        """True if a number is wanted in place of a word."""
+        assert setting.words
+        words = setting.words
+        chosen = value if value in words.options else _NUMBER
+        self._ask_choice(
+            words.label,
+            {**words.options, _NUMBER: f"Set by {setting.label.lower()}"},
+            words.help,
+            f"{key}_word",
+            chosen,
+            lambda word: keep(setting.default if word == _NUMBER else word),
+        )
+        return chosen == _NUMBER
+
+    def _ask_switch(self, setting: Switch, key: str, value: Any, keep: Any) -> None:
+        binding = bound(key, value == setting.values[1], lambda on: keep(setting.values[on]))
+        self._slot().checkbox(setting.label, help=setting.help, **binding)
+
+    def _ask_costs(self, key: str, costs: list[list[float]] | None, keep: Any) -> None:
+        """Rows are the actual classes, as in the confusion matrix."""
+        names = self._class_names
+        usual = (1 - np.eye(len(names))).tolist()
+        switch = Switch(label="Some errors cost more", values=(None, costs or usual))
+        self._ask_switch(switch, key, costs, keep)
+        if costs is None:
+            return
+        table = pd.DataFrame(np.transpose(costs), columns=[f"k{k}" for k in range(len(names))])
+        table.insert(0, "actual", names)
+        columns = {
+            f"k{k}": st.column_config.NumberColumn(f"Predicted {name}", min_value=0, required=True)
+            for k, name in enumerate(names)
+        }
+        edit_table(
+            f"{key}_table",
+            table,
+            lambda edited: keep(edited.iloc[:, 1:].fillna(0).to_numpy(float).T.tolist()),
+            disabled=["actual"],
+            column_config={"actual": "Cost when the class is", **columns},
+            width="content",
+        )

@@ -1,0 +1,95 @@
+"""Each kind of model in a small space, and the parts of its view that several pages show."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from dtree_core.algorithms.c50.boosting import FEWEST_MEMBERS
+from dtree_core.evaluation import effects
+from dtree_core.evaluation.fit import Fit
+from dtree_core.export.rules import rules_table
+from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.equation import equation_lines
+from dtree_core.models.mars import Mars
+from dtree_core.models.model import Model
+from dtree_core.models.rules import RuleSet
+from dtree_core.models.tree import Tree
+from dtree_ui.session import jobs
+from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, show_table
+from dtree_ui.widgets.tree_view import show_tree
+
+BLANKS_MAY_MOVE = "A row with a blank is shared among several leaves, so its answer may change."
+
+
+def show_briefly(model: Model, height: int) -> None:
+    if isinstance(model, Ensemble):
+        st.caption(f"The first of {len(model.members)} trials")
+        show_briefly(model.members[0], height - 30)
+    elif isinstance(model, Tree):
+        show_tree(model, key="brief", height=height)
+    elif isinstance(model, RuleSet):
+        show_rules(model, height)
+    elif isinstance(model, Mars):
+        show_equation(model, height)
+
+
+def show_rules(model: RuleSet, height: Any, rows: list[int] | None = None) -> None:
+    table = jobs.remember("rule_table", model, partial(rules_table, model))
+    columns = {
+        "Rule": st.column_config.TextColumn(
+            "Conditions", width=560 if height == "content" else 270
+        ),
+        "Coverage": number_column("Coverage", "The training rows that meet it.", "%.7g"),
+        "Confidence": share_column("Confidence", "(right + 1) / (coverage + 2): its vote."),
+        "Lift": number_column("Lift", "The confidence, over the class's share.", "%.2f"),
+    }
+    shown = table if rows is None else table.iloc[rows]
+    height = height if len(shown) <= 8 or height != "content" else 560
+    show_table(shown, columns, height=height, row_height=WRAPPING_ROWS)
+
+
+def show_equation(model: Mars, height: int, response: int = 0) -> None:
+    lines = equation_lines(model, response)
+    st.code(
+        "\n".join(lines),
+        None,
+        height=height if len(lines) * 21 > height else "content",
+        wrap_lines=True,
+    )
+
+
+def typical_values(model: Mars, fit: Fit | None) -> np.ndarray:
+    train = fit.study.train if fit else None
+    return jobs.remember("held_values", model, lambda: effects.held_values(model, train))
+
+
+def explain_log_odds(model: Mars) -> None:
+    if model.schema.classes:
+        st.caption("Log-odds of 0 are an even chance; +1 is 73%, +2 is 88% and −2 is 12%.")
+
+
+def early_stop_text(fit: Fit) -> str:
+    """Empty unless boosting kept fewer trials than were asked for."""
+    asked = fit.recipe.setting("trials", 1)
+    kept = len(fit.model.members) if isinstance(fit.model, Ensemble) else 1
+    if kept == asked:
+        return ""
+    unboosted = f"A vote needs {FEWEST_MEMBERS} trials, so this is the first alone, unboosted."
+    if asked < FEWEST_MEMBERS:
+        return unboosted
+    why = (
+        "It stops when a trial makes almost no errors, or when a new one is a single leaf or is "
+        "wrong on about half of the weighted rows."
+    )
+    if kept == 1:
+        return f"Boosting stopped early. {why} {unboosted}"
+    return f"Boosting stopped early, after {kept} of {asked} trials. {why}"
+
+
+def imbalance_text(name: str, share: float) -> str:
+    return (
+        f"The classes are imbalanced: {name} has {share:.1%} of the rows, so a model can score "
+        "well while missing it."
+    )
