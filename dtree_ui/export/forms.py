@@ -193,9 +193,7 @@ def shared_link(model: Model, fit: Fit | None) -> None:
         )
         link("upload", "Choose an example")
         return
-    st.text(
-        "Whoever opens this link sees the same example and the same model, pruned and edited as here."
-    )
+    st.text("Whoever opens this link sees the same example and model, pruned and edited as here.")
     root = (st.context.url or "").rsplit("/", 1)[0]
     st.code(
         f"{root}/tree?{urlencode(links.query_of(state.project()), doseq=True)}",

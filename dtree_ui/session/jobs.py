@@ -1,6 +1,6 @@
 """Work done in the background, with progress and cancel. Results stay in the visitor's session."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -22,7 +22,7 @@ _pool = ThreadPoolExecutor(6, thread_name_prefix="dtree-job")
 
 @dataclass(frozen=True)
 class Job:
-    key: Hashable
+    key: object
     monitor: Monitor
     future: Future[Any]
 
@@ -38,7 +38,7 @@ class _SessionJobs(dict[str, Job]):
             job.monitor.cancel()
 
 
-def start(name: str, key: Hashable, function: Callable[[], Any]) -> Job:
+def start(name: str, key: object, function: Callable[[], Any]) -> Job:
     """The session's job of this name, begun afresh unless it already has this key.
 
     The function runs in another thread, so it must not touch Streamlit or the session.
@@ -82,7 +82,7 @@ def progress_text(job: Job, message: str) -> str:
     return f"{job.monitor.message or message}…"
 
 
-def compute(name: str, key: Hashable, function: Callable[[], T], message: str) -> T:
+def compute(name: str, key: object, function: Callable[[], T], message: str) -> T:
     """A result that the page cannot go on without. Each name keeps its latest result only."""
     try:
         return result(start(name, key, function), name, message)
@@ -92,7 +92,7 @@ def compute(name: str, key: Hashable, function: Callable[[], T], message: str) -
         st.stop()
 
 
-def remember(name: str, key: Hashable, function: Callable[[], T]) -> T:
+def remember(name: str, key: object, function: Callable[[], T]) -> T:
     """As `compute`, for work that is too quick to need a thread."""
     memory = st.session_state.setdefault("remembered", {})
     if name not in memory or memory[name][0] != key:

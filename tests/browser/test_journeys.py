@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dtree_ui.examples import EXAMPLES
-from dtree_ui.navigation import PAGES
+from dtree_ui.widgets.pages import PAGES
 
 
 def test_upload_train_inspect_prune_predict_and_export(visit):

@@ -4,18 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from dtree_ui.algorithms import cart
-from dtree_ui.upload.choice import Source, choose
+from msgspec import structs
 from sklearn.model_selection import cross_val_score
 
-from dtree_core import C45Classifier, CARTClassifier, CARTRegressor
+from dtree_core import C45Classifier, CARTClassifier
 from dtree_core.data.schema import Task
-from dtree_core.evaluation import fit as fitting
-from dtree_core.evaluation import weaknesses
-from dtree_core.evaluation.fit import CrossValidation, train
+from dtree_core.evaluation import training, weaknesses
+from dtree_core.evaluation.fit import CrossValidation
 from dtree_core.evaluation.leaderboard import leaderboard
+from dtree_core.evaluation.training import train
+from dtree_core.project.tables import Source, load
+from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.selection.scores import SCORES
-from dtree_core.selection.study import Problem, make_study
+from dtree_core.selection.study import make_study
 from dtree_ui.examples import EXAMPLES
 from tests.evaluation.studies import example_study, study_of
 
@@ -33,22 +34,32 @@ def test_the_split_is_stratified_seeded_and_drops_blank_targets():
     assert study_of(x=range(49), y=y[40:89]).test is None
 
 
-@pytest.mark.parametrize("estimator", [CARTClassifier(ccp_alpha="cv"), C45Classifier()])
-def test_cross_validation_refits_everything_in_each_fold(estimator):
+def cart(task=Task.CLASSIFICATION, **settings):
+    return Recipe("CART", task, settings)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "estimator"),
+    [
+        (cart(ccp_alpha="cv"), CARTClassifier(ccp_alpha="cv")),
+        (Recipe("C4.5", Task.CLASSIFICATION), C45Classifier()),
+    ],
+)
+def test_cross_validation_refits_everything_in_each_fold(recipe, estimator):
     study, frame = example_study("titanic"), EXAMPLES["titanic"].load().frame
     rows = frame.iloc[study.train_rows]
     expected = cross_val_score(
         estimator, rows.drop(columns="Outcome"), rows["Outcome"], cv=study.folds
     )
-    cv = train(estimator, study, "").cv
+    cv = train(recipe, study).cv
     assert cv.fold_scores["accuracy"] == pytest.approx(expected)
     assert not cv.optimistic
 
 
 def test_a_large_table_is_not_nested_and_says_so(monkeypatch):
-    monkeypatch.setattr(fitting, "MOST_CELLS_TO_NEST", 0)
+    monkeypatch.setattr(training, "MOST_CELLS_TO_NEST", 0)
     study, frame = example_study("titanic"), EXAMPLES["titanic"].load().frame
-    rows, cv = frame.iloc[study.train_rows], train(CARTClassifier(ccp_alpha="cv"), study, "").cv
+    rows, cv = frame.iloc[study.train_rows], train(cart(ccp_alpha="cv"), study).cv
     X, y = rows.drop(columns="Outcome"), rows["Outcome"]
     chosen = CARTClassifier(ccp_alpha=CARTClassifier(ccp_alpha="cv").fit(X, y).ccp_alpha_)
     assert cv.optimistic
@@ -66,13 +77,10 @@ def test_a_large_table_is_not_nested_and_says_so(monkeypatch):
     ],
 )
 def test_the_default_tree_has_3_to_20_leaves(shared, file):
-    choice = choose(Source(file, (shared / file).read_bytes()))
-    target = choice.target
+    loaded = load(Source(file, (shared / file).read_bytes()))
     for seed in range(3):
-        study = make_study(
-            choice.table.frame, Problem(target, choice.task, tuple(choice.features), seed=seed)
-        )
-        assert 3 <= train(cart.default(study), study, "").model.size <= 20
+        study = make_study(loaded.table.frame, structs.replace(loaded.first_problem(), seed=seed))
+        assert 3 <= train(default_recipe(study), study).model.size <= 20
 
 
 def test_weaknesses_are_found_where_they_are_and_only_there():
@@ -83,8 +91,8 @@ def test_weaknesses_are_found_where_they_are_and_only_there():
         leak.column
         for leak in weaknesses.leaks(study_of(x=X, bill=(NOISE > 0.5) * 9, y=NOISE > 0.5))
     ] == ["bill"]
-    assert weaknesses.overfits(train(CARTClassifier(), sound, ""))
-    assert not weaknesses.overfits(train(CARTClassifier(max_depth=2), sound, ""))
+    assert weaknesses.overfits(train(cart(), sound))
+    assert not weaknesses.overfits(train(cart(max_depth=2), sound))
     assert weaknesses.outliers(study_of(Task.REGRESSION, x=X, y=NOISE).train) is None
     assert weaknesses.outliers(study_of(Task.REGRESSION, x=X, y=NOISE + 50 * (X > 0.98)).train)
 
@@ -93,7 +101,7 @@ def test_the_leaderboard_names_the_smallest_model_within_one_standard_error():
     study = study_of(x=X, noise=NOISE, y=RNG.random(400) > 0.5)
 
     def scored(leaves, *folds):
-        fit = train(CARTClassifier(max_leaf_nodes=leaves), study, "")
+        fit = train(cart(max_leaf_nodes=leaves), study)
         return replace(fit, cv=CrossValidation({"accuracy": np.array(folds)}) if folds else None)
 
     # The best has 0.85 ± 0.05.
@@ -114,7 +122,7 @@ def test_test_rows_choose_nothing():
     study = study_of(Task.REGRESSION, x=X, y=X + NOISE)
     spoilt = (X + NOISE) * np.where(np.isin(np.arange(400), study.test_rows), -7, 1)
     one, other = (
-        train(CARTRegressor(ccp_alpha="1se"), s, "")
+        train(cart(Task.REGRESSION, ccp_alpha="1se"), s)
         for s in (study, study_of(Task.REGRESSION, x=X, y=spoilt))
     )
     assert one.model.nodes.value.tolist() == other.model.nodes.value.tolist()

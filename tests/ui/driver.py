@@ -5,7 +5,7 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from dtree_ui.navigation import PAGES
+from dtree_ui.widgets.pages import PAGES
 
 SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
 
@@ -19,6 +19,18 @@ class App:
     @property
     def space(self):
         return self.at.session_state["workspace"]
+
+    @property
+    def project(self):
+        return self.space.project
+
+    @property
+    def fit(self):
+        return self.project.fit
+
+    @property
+    def sidebar(self):
+        return " ".join(element.value for element in self.at.sidebar.text)
 
     @property
     def text(self):
@@ -52,6 +64,7 @@ class App:
             "button",
             "selectbox",
             "number_input",
+            "text_input",
             "checkbox",
             "toggle",
             "slider",
@@ -67,8 +80,16 @@ class App:
         return self.run()
 
     def set(self, label, value):
-        self.widget(label).set_value(value)
+        widget = self.widget(label)
+        if widget.type in ("button_group", "radio") and value in widget.options:
+            value = self._value_of(widget, value)
+        widget.set_value(str(value) if widget.type == "text_input" else value)
         return self.run()
+
+    def _value_of(self, widget, label):
+        """Options are chosen by their labels, as a user would."""
+        metadata = self.at._session_state._state.get_widget_metadata(widget.id)
+        return metadata.deserializer([label] if widget.type == "button_group" else label)
 
     def each(self, label):
         """Choose every option of a control in turn."""
@@ -79,8 +100,21 @@ class App:
         self.at.file_uploader[box].upload(name, raw.encode() if isinstance(raw, str) else raw)
         return self.run()
 
-    def train(self, algorithm, **settings):
+    def edit(self, cells):
+        """Change the page's first editable table: `{row: {column: value}}`."""
+        edits = {"edited_rows": cells, "added_rows": [], "deleted_rows": []}
+        states = self.at._tree.get_widget_states()
+        states.widgets.add(id=self.at.data_editor[0].proto.id, string_value=json.dumps(edits))
+        self.at._run(states)
+        assert not self.at.exception, self.at.exception[0].stack_trace
+        return self
+
+    def train(self, algorithm, costs=None, **settings):
         self.go("train").set("Algorithm", algorithm)
+        if costs:
+            by_actual = enumerate(zip(*costs, strict=True))
+            cells = {i: {f"k{k}": cost for k, cost in enumerate(row)} for i, row in by_actual}
+            self.set("Some errors cost more", True).edit(cells)
         for label, value in settings.items():
             self.set(label.replace("_", " "), value)
         return self.click("Train")
@@ -95,7 +129,7 @@ class App:
         controls = {"pruning": "Method", "export": "Form", "predict": "Predict for"}
         for page in PAGES:
             self.go(page)
-            if self.space.opened and page in ("train", "impurity", "pruning", "compare"):
+            if self.project.opened and page in ("train", "impurity", "pruning", "compare"):
                 assert "A saved model is open" in self.text
                 continue
             for _ in self.each(controls[page]) if page in controls else [self]:

@@ -8,7 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtree_core.evaluation.fit import CrossValidation, Fit, baseline_fold_scores, train
+from dtree_core.evaluation.fit import CrossValidation, Fit, baseline_fold_scores
+from dtree_core.evaluation.training import train
+from dtree_core.project.pins import Pin
+from dtree_core.project.project import Project, Version
 from dtree_core.selection.scores import SCORES
 from dtree_ui.text import score_text
 from dtree_ui.widgets.charts.compare import score_against_size
@@ -41,26 +44,28 @@ def chart_of(sizes, scores):
 @pytest.mark.parametrize("algorithm", ["CART", "C4.5"])
 def test_every_pruning_method_starts_from_the_current_model(algorithm):
     app = App().train(algorithm).go("pruning")
-    fit = app.space.fit
+    fit = app.fit
     for _ in app.each("Method"):
-        if app.widget("Method").value != "Merge leaves":
+        if app.widget("Method").value != "merge":
             expected = score_text(fit.cv.summary(ACCURACY)[0], ACCURACY)
             if fit.cv.nested and "Current model" in traces(app):
-                assert "nested score" not in app.click("Current").text
+                assert "nested →" not in app.click("Current").text
                 expected = figures(app)["Accuracy, cross-validated"][1]
+            is_nested = fit.cv.nested and "Current model" not in traces(app)
+            basis = "nested → cross-validated" if is_nested else "cross-validated"
             assert {label: pair[0] for label, pair in figures(app).items()} == {
                 "Leaves": str(fit.model.n_leaves),
                 "Depth": str(fit.model.depth),
-                "Accuracy, cross-validated": expected,
+                f"Accuracy, {basis}": expected,
             }
-            assert re.search(r"Current model( \(nested score\))? → this choice", app.text)
+            assert "Current model → this choice" in app.text
 
 
 def test_the_current_models_score_on_the_curve_is_that_of_a_refit_at_its_alpha():
     app = App("pruning").click("Current").click("Pin")
-    (pinned,) = app.space.pinned
-    refitted = train(pinned.estimator, pinned.study, "")
-    assert app.space.fit.cv.nested and not refitted.cv.nested
+    (pinned,) = app.project.setup.pins
+    refitted = train(pinned.result.recipe.as_settings, app.fit.study)
+    assert app.fit.cv.nested and not refitted.cv.nested
     expected = score_text(refitted.cv.summary(ACCURACY)[0], ACCURACY)
     assert figures(app)["Accuracy, cross-validated"] == (expected, expected)
 
@@ -78,26 +83,29 @@ def test_the_current_model_is_marked_only_on_a_curve_that_has_it(monkeypatch):
     assert "Current model" in traces(app.click("Use this tree"))
 
 
-def test_an_edited_tree_has_no_score_to_start_from():
+def test_an_edited_tree_has_no_cross_validation_to_start_from():
     app = App("tree").inspect(1, "Edit").click("Prune here").go("pruning")
-    assert figures(app)["Accuracy, cross-validated"][0] == "none"
+    tested = score_text(app.fit.test_score(ACCURACY), ACCURACY)
+    assert figures(app)["Accuracy, on the test rows"][0] == tested
+    assert "Cross-validation" not in traces(app)
+    assert figures(app.set("Start again", True))["Accuracy, cross-validated"][0] == "none"
 
 
 def test_merging_says_that_its_scores_are_of_the_test_rows():
     app = App().train("C4.5", Prune=False).go("pruning").set("Method", "Merge leaves")
-    tested = score_text(app.space.fit.test_score(ACCURACY), ACCURACY)
+    tested = score_text(app.fit.test_score(ACCURACY), ACCURACY)
     assert figures(app)["Accuracy, on the test rows"][0] == tested
 
 
 def test_the_marks_on_a_curve_are_named_by_the_legend():
     drawn = traces(App("pruning", example="cars"))
-    for name, symbol in (("Best", "star"), ("Smallest as good", "diamond-open")):
+    for name, symbol in (("Best", "star"), ("Smallest within 1 SE", "diamond-open")):
         assert (drawn[name]["mode"], drawn[name]["marker"]["symbol"]) == ("markers", symbol)
 
 
 def test_a_pruned_mars_is_named_in_words():
     app = App(example="cars").train("MARS").go("pruning").set("Terms", 0).click("Use this model")
-    assert app.space.fit.title == "MARS, pruned"
+    assert app.fit.title == "MARS, pruned to 1 term"
 
 
 @pytest.mark.parametrize(("score", "ends"), [(0.969, [0.964, 0.974]), (1.0, [0.99, 1.0])])
@@ -125,10 +133,11 @@ def test_compare_names_no_winner_when_nothing_beats_the_baseline():
 
 def test_compare_doubts_a_lead_of_less_than_a_standard_error():
     app = App("train")
-    fit = app.space.fit
+    fit = app.fit
     scores = baseline_fold_scores(fit.study, ACCURACY) + np.array([0.05, -0.04, 0, 0, 0])
-    app.space.fits = [replace(fit, cv=CrossValidation({"accuracy": scores}))]
-    app.space.pinned = [replace(app.space.fit, title="Another")]
+    result = replace(fit.without_rows(), cv=CrossValidation({"accuracy": scores}))
+    other = Pin("Another", replace(result, recipe=fit.recipe.with_settings(max_depth=9)))
+    app.space.project = Project((Version(replace(app.project.setup, pins=(other,)), result),))
     assert "No model clearly beats the baseline" in app.go("compare").text
 
 
@@ -137,14 +146,14 @@ def test_train_says_when_the_limit_on_leaves_chose_the_size():
     noise = np.random.default_rng(1).normal(size=600)
     app = table(x=x, y=x + noise / 200).go("train")
     assert "stopped at its limit of 20 leaves" in app.text
-    assert app.click("Lift the limit").space.fit.model.size > 20
+    assert app.click("Lift the limit").fit.model.size > 20
     assert "its limit" not in app.text
     assert "its limit" not in table(x=x, y=(x > 0.5) + noise).go("train").text
 
 
 def test_boosting_says_when_it_stopped_early():
     app = App(example="iris").train("C5.0", Boosting_trials=3)
-    assert len(app.space.fit.model.members) == 3
+    assert len(app.fit.model.members) == 3
     assert "stopped early" not in app.text + app.go("tree").text
     x = np.arange(200) % 50
     app = table(x=x, y=np.where(x > 25, "high", "low")).train("C5.0", Boosting_trials=10)
@@ -157,7 +166,7 @@ def test_boosting_says_how_many_trials_it_kept():
     a, b = rng.random((2, 1000)).round(2)
     y = rng.random(1000) < 0.2 + 0.6 * (a + b > 1)
     app = table(a=a, b=b, y=y).train("C5.0", Boosting_trials=100)
-    kept = f"stopped early, after {len(app.space.fit.model.members)} of 100 trials. It stops when"
+    kept = f"stopped early, after {len(app.fit.model.members)} of 100 trials. It stops when"
     assert kept in app.text
     assert kept in app.go("tree").text
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dtree_core.evaluation import curves
+from dtree_core.evaluation import curves, pruning
 from dtree_ui.compare import board as compare
 from tests.ui.driver import App
 
@@ -30,9 +30,9 @@ def test_a_refitted_tree_that_was_only_cut_is_drawn_inside_the_whole():
     assert any(node["hides"] and node["hidesCut"] for node in app.tree["nodes"])
 
 
-@pytest.mark.parametrize("method", ["Depth", "Reduced error"])
-def test_a_pruned_model_has_no_fit_time(method):
-    app = App("pruning").set("Method", method).click("Pin").go("compare")
+def test_an_edited_model_has_no_fit_time():
+    app = App("tree").inspect(1, "Edit").click("Prune here").go("train").click("Pin")
+    app.click("Undo").go("compare")
     board = app.at.dataframe[0].value.set_index("model")["seconds"]
     assert list(board[board.index.str.contains("pinned")].isna()) == [True]
     assert list(board[board.index.str.contains("current")] > 0) == [True]
@@ -63,7 +63,7 @@ def test_a_boosting_trial_ranks_no_splits():
 
 
 def test_pruning_methods_share_their_grown_trees(monkeypatch):
-    grown = calls_to(monkeypatch, curves, "grow_paths")
+    grown = calls_to(monkeypatch, pruning, "grow_paths")
     app = App("pruning")
     for method in ("Depth", "Leaves", "Error-based"):
         app.set("Method", method)
@@ -74,7 +74,7 @@ def test_pruning_methods_share_their_grown_trees(monkeypatch):
 
 def test_a_curve_scores_its_folds_once_for_each_score(monkeypatch):
     scored = calls_to(monkeypatch, curves.NestedCurve, "fold_scores")
-    App("pruning")
+    App("pruning").run().set("Score", "balanced_accuracy").run()
     assert [score.key for _, score in scored] == ["accuracy", "balanced_accuracy"]
 
 

@@ -6,19 +6,19 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
-from dtree_ui.algorithms import ALGORITHMS
 
 import dtree_core as dt
 from dtree_core.export.saved import to_json
+from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_ui.export.report import make_report
 from dtree_ui.export.script import make_script, table_file
-from dtree_ui.navigation import PAGES
+from dtree_ui.widgets.pages import PAGES
 from tests.ui.driver import App
 
 MODELS = [
     *(("titanic", name, {}) for name in ALGORITHMS),
     ("titanic", "CART", {"Balance_the_classes": True}),
-    ("titanic", "C5.0", {"Some_errors_cost_more": True}),
+    ("titanic", "C5.0", {"costs": [[0, 5], [1, 0]]}),
     ("penguins", "C5.0", {"Make_rules": True}),
     ("penguins", "C5.0", {"Boosting_trials": 4}),
     ("penguins", "MARS", {"Columns_in_a_term": 2}),
@@ -35,21 +35,22 @@ def test_any_page_can_be_the_first(page):
 @pytest.mark.parametrize(("example", "algorithm", "settings"), MODELS, ids=str)
 def test_every_page_works_for_every_model(example, algorithm, settings, tmp_path, monkeypatch):
     app = App(example=example).train(algorithm, **settings)
-    choice, fit = app.space.choice, app.space.fit
+    loaded, fit = app.project.loaded, app.fit
     assert fit.title.startswith(algorithm)
+    assert np.array_equal(fit.model.costs, settings.get("costs"))
     app.tour()
-    assert "Plotly.newPlot" in make_report(fit.model, fit, "")
+    assert "Plotly.newPlot" in make_report(fit.model, fit, "", app.project.score)
 
     monkeypatch.chdir(tmp_path)
-    (tmp_path / table_file(choice.source)).write_bytes(choice.source.raw)
-    (tmp_path / "script.py").write_text(make_script(choice, fit), "utf-8")
+    (tmp_path / table_file(loaded.source)).write_bytes(loaded.source.raw)
+    (tmp_path / "script.py").write_text(make_script(loaded, fit), "utf-8")
     assert dt.to_rules(runpy.run_path("script.py")["model"]) == dt.to_rules(fit.model)
 
     shared = App("tree", **app.at.query_params)
-    assert to_json(shared.space.fit.model) == to_json(fit.model)
+    assert to_json(shared.fit.model) == to_json(fit.model)
 
     saved = App().upload(to_json(fit.model), "model.json", box=1)
-    assert saved.space.opened and saved.space.fit is None
+    assert saved.project.opened and saved.fit is None
     saved.tour()
 
 
@@ -98,24 +99,24 @@ def test_learn_walks_the_applicant_and_runs_each_lesson():
 
 def test_a_pruned_tree_becomes_current_everywhere_and_can_be_undone():
     app = App("pruning").set("Method", "Depth").set("Maximum depth", 0)
-    first = app.space.fit
+    first = app.fit
     assert any(node["cut"] for node in app.tree["nodes"])
     app.click("Use this tree")
     assert len(app.go("tree").tree["nodes"]) == 3
-    assert app.go("train").widget("Maximum depth").value == 1
-    assert "Optimistic" in app.text
+    assert "CART, Gini, pruned to depth 1" in app.sidebar
+    assert "Optimistic" in app.go("train").text
     assert app.go("pruning").widget("Maximum depth").value == 0
-    assert app.click("Undo").space.fit is first
-    assert app.click("Redo").space.fit.model.n_leaves == 2
+    assert app.click("Undo").fit.model is first.model
+    assert app.click("Redo").fit.model.n_leaves == 2
 
 
 def test_an_edit_loses_its_cross_validation_and_is_not_discarded_unasked():
     app = App("tree").inspect(1, "Edit").click("Prune here")
-    edited = app.space.fit
-    assert edited.is_edited and edited.cv is None
+    edited = app.fit
+    assert edited.recipe.is_edited and edited.cv is None
     assert "cannot be cross-validated" in app.go("train").text
-    assert "load_model" in make_script(app.space.choice, edited)
-    assert app.click("Train").space.fit is edited
+    assert "load_model" in make_script(app.project.loaded, edited)
+    assert app.click("Train").fit is edited
     assert app.widget("Discard the edits")
 
 
@@ -125,18 +126,18 @@ def test_a_leak_is_left_out_in_one_click():
     frame = pd.DataFrame({"age": rng.normal(size=300) + y, "refund": y * 20.5, "outcome": y})
     app = App().upload(frame.to_csv(index=False)).go("train")
     assert "refund alone predicts the target" in app.text
-    assert app.click("Leave it out").space.fit.model.schema.names == ["age"]
-    assert app.click("Balance the classes").space.fit.estimator.class_weight == "balanced"
+    assert app.click("Leave it out").fit.model.schema.names == ["age"]
+    assert app.click("Balance the classes").fit.recipe.settings["class_weight"] == "balanced"
     assert app.widget("Score").value == "balanced_accuracy"
 
 
-def test_a_file_that_differs_in_one_cell_starts_afresh():
+def test_a_file_that_differs_in_one_cell_is_trained_on_afresh():
     frame = pd.DataFrame(
         {"x": np.arange(60_000) % 7, "y": np.where(np.arange(60_000) % 7 > 3, "a", "b")}
     )
     app = App().upload(frame.to_csv(index=False)).go("train")
     frame.loc[41_234, "y"] = "c"
-    assert app.go("upload").upload(frame.to_csv(index=False)).space.fit is None
+    app.go("upload").upload(frame.to_csv(index=False))
     assert app.go("tree").tree["legend"][2][0] == "c"
 
 
@@ -179,8 +180,8 @@ def test_changing_the_table_stops_the_work_on_the_old_one(monkeypatch):
 )
 def test_a_bad_link_opens_the_usual_example(query):
     app = App("tree", **query)
-    assert app.space.choice.source.example == "titanic"
-    assert app.space.fit
+    assert app.project.setup.source.example == "titanic"
+    assert app.fit
 
 
 def test_an_upload_stays_out_of_the_address():
@@ -189,9 +190,9 @@ def test_an_upload_stays_out_of_the_address():
 
 def test_a_damaged_model_leaves_the_current_one():
     app = App("train")
-    fit = app.space.fit
+    fit = app.fit
     assert "damaged" in app.go("upload").upload("{", "model.json", box=1).text
-    assert (app.space.fit, app.space.opened) == (fit, None)
+    assert (app.fit, app.project.opened) == (fit, None)
 
 
 def test_ordering_a_column_reaches_chaid():
@@ -199,5 +200,5 @@ def test_ordering_a_column_reaches_chaid():
     app.set("Pick its categories, lowest first", ["Southampton", "Queenstown", "Cherbourg"]).click(
         "Use this order"
     )
-    port = app.train("CHAID").space.fit.model.schema.features[-1]
+    port = app.train("CHAID").fit.model.schema.features[-1]
     assert (port.kind, port.levels) == ("ordinal", ("Southampton", "Queenstown", "Cherbourg"))

@@ -15,21 +15,10 @@ def test_only_a_tree_with_one_answer_says_that_nothing_would_change_it(monkeypat
     assert "Nothing: every leaf gives this answer." in app.go("predict").text
 
 
-def test_train_warns_before_a_new_division_drops_pinned_models():
-    warning = "drops your pinned models and the history of Undo"
-    app = App("train")
-    assert warning not in app.set("Seed", 1).text
-    assert warning in app.click("Pin").text
-    assert warning not in app.set("Seed", 0).text
-    assert warning in app.set("Test rows (%)", 30).text
-    assert app.click("Train").space.pinned == []
-    assert warning not in app.text
-
-
 def test_a_merged_tree_is_not_said_to_be_changed_by_hand():
     app = App().train("C4.5", Prune=False).go("pruning").set("Method", "Merge leaves")
     text = app.click("Use this tree").go("train").text
-    assert "The folds scored the tree before merging" in text
+    assert "leaves merged" in text and "in cross-validation" in text
     assert "by hand" not in text
 
 
