@@ -40,3 +40,16 @@ def step_not_kept(*, name: str, step: str, reason: str) -> str:
 @note(Severity.WARNING)
 def earlier_files_dropped(*, name: str, most: int) -> str:
     return f"Undo holds the last {most} files, so it no longer reaches your work on {name}."
+
+
+@note(Severity.WARNING)
+def table_read_differently(*, name: str) -> str:
+    return (
+        f"This release reads or divides {name} differently from the one that saved the project, "
+        "so the models were trained again and may differ."
+    )
+
+
+@note(Severity.INFO)
+def steps_left_out(*, n_steps: int) -> str:
+    return f"The project was too large to keep whole. Steps left out of its history: {n_steps}."

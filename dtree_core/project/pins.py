@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import count
 
-from dtree_core.evaluation.fit import Result
+from dtree_core.project.results import KeptResult
 from dtree_core.recipes.recipe import Recipe
 
 MOST_PINS, LONGEST_NAME = 12, 200
@@ -12,7 +12,7 @@ MOST_PINS, LONGEST_NAME = 12, 200
 @dataclass(frozen=True)
 class Pin:
     name: str
-    result: Result
+    result: KeptResult
 
 
 def new_name(recipe: Recipe, pins: tuple[Pin, ...]) -> str:

@@ -8,13 +8,15 @@ from typing import Any
 from dtree_core.errors import DataError
 from dtree_core.evaluation.fit import Fit, Result
 from dtree_core.models.model import Model
-from dtree_core.notes import Note
+from dtree_core.models.tree import Tree
+from dtree_core.notes import Note, warnings_among
 from dtree_core.project import notes
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, Pin, new_name
+from dtree_core.project.results import KeptResult, StoredModel, meaning_of_codes, study_digest
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.selection.scores import Score, score_for
-from dtree_core.selection.study import Problem, Study, make_study
+from dtree_core.selection.study import N_FOLDS, Problem, Study, make_study
 
 #: Undo reaches back this many steps, over at most this many files. That bounds the memory.
 MOST_UNDOS, MOST_FILES = 20, 3
@@ -26,6 +28,10 @@ class SavedModel:
 
     name: str
     model: Model
+
+    @cached_property
+    def stored(self) -> StoredModel:
+        return StoredModel(model=self.model)
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Version:
 
     setup: Setup
     #: None until a page first needs a model.
-    result: Result | None = None
+    result: KeptResult | None = None
     #: While one is open, it stands in for the result.
     opened: SavedModel | None = None
 
@@ -92,7 +98,7 @@ class Project:
         return self.setup.problem
 
     @property
-    def result(self) -> Result | None:
+    def result(self) -> KeptResult | None:
         return self.version.result
 
     @property
@@ -118,6 +124,10 @@ class Project:
         return make_study(self.loaded.table.frame, self.problem)
 
     @cached_property
+    def _study_digest(self) -> str:
+        return study_digest(self.study)
+
+    @cached_property
     def fit(self) -> Fit | None:
         return self.result.on(self.study) if self.result else None
 
@@ -130,10 +140,26 @@ class Project:
         return self.position < len(self.history) - 1
 
     def undo(self) -> "Project":
-        return self._with(self.history, self.position - 1) if self.can_undo else self
+        return self._at(self.position - 1) if self.can_undo else self
 
     def redo(self) -> "Project":
-        return self._with(self.history, self.position + 1) if self.can_redo else self
+        return self._at(self.position + 1) if self.can_redo else self
+
+    def checked(self) -> "Project":
+        """With its table read, and the current step's models from a file compared with it.
+
+        If the table no longer gives the rows that they were trained on, they are trained again.
+        """
+        result, pins, said = self.result, self.setup.pins, []
+        self.loaded.check(self.problem)
+        if any(pin.result.study_digest != self._study_digest for pin in pins):
+            _, pins, said = self._retrained(None, pins)
+        if result and result.study_digest != self._study_digest:
+            result, _, more = self._retrained(result, ())
+            said += [each for each in more if each not in said]
+        pins = tuple(replace(pin, result=self._matched(pin.result)) for pin in pins)
+        project = self._amended(pins=pins)._with_result(self._matched(result) if result else None)
+        return project._with(project.history, self.position, (*self.notes, *said))
 
     def last_recipe(self, algorithm: str) -> Recipe:
         """The latest of this algorithm's on the same file and target, or else its default."""
@@ -152,10 +178,7 @@ class Project:
         """With this model or the default, if there is none yet. That is no step for Undo."""
         if self.result:
             return self
-        result = self._result_of(recipe or default_recipe(self.study))
-        history = list(self.history)
-        history[self.position] = replace(self.version, result=result)
-        return self._with(tuple(history), self.position)
+        return self._with_result(self._result_of(recipe or default_recipe(self.study)))
 
     def train(self, recipe: Recipe) -> "Project":
         """Make this recipe's model the current one. Pruning and editing are recipes too."""
@@ -167,7 +190,7 @@ class Project:
         """As `train`, with a result that this study has already given."""
         if self.result and self.result.recipe == result.recipe and not self.opened:
             return self
-        return self._then(Version(self.setup, result.without_rows()))
+        return self._then(Version(self.setup, KeptResult.of(result, self._study_digest)))
 
     def open_model(self, opened: SavedModel | None) -> "Project":
         """None closes the one that is open."""
@@ -226,7 +249,39 @@ class Project:
         renamed = (replace(pin, name=to) if pin.name == name else pin for pin in pins)
         return self._amended(pins=tuple(renamed))
 
-    def _result_of(self, recipe: Recipe) -> Result:
+    def _at(self, position: int) -> "Project":
+        project = self._with(self.history, position)
+        results = (project.result, *(pin.result for pin in project.setup.pins))
+        return project if all(r.is_checked for r in results if r) else project.checked()
+
+    def _matched(self, result: KeptResult) -> KeptResult:
+        rows = self.study.train
+        n_folds = {len(scores) for scores in result.cv.fold_scores.values()} if result.cv else set()
+        if not (
+            meaning_of_codes(result.model.schema) == meaning_of_codes(rows.schema)
+            and isinstance(result.model, Tree) == result.recipe.makes_tree
+            and n_folds <= {min(N_FOLDS, rows.n_rows)}
+        ):
+            raise DataError(
+                "The project is damaged. A model does not match its table. Open another copy."
+            )
+        return KeptResult.of(result, self._study_digest)
+
+    def _retrained(
+        self, result: KeptResult | None, pins: tuple[Pin, ...]
+    ) -> tuple[KeptResult | None, tuple[Pin, ...], list[Note]]:
+        from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
+
+        result, pins, said = retrain_all(result, pins, self.study, self.study)
+        cause = notes.table_read_differently(name=self.setup.source.name)
+        return result, pins, [cause, *warnings_among(said)]
+
+    def _with_result(self, result: KeptResult | None) -> "Project":
+        history = list(self.history)
+        history[self.position] = replace(self.version, result=result)
+        return self._with(tuple(history), self.position)
+
+    def _result_of(self, recipe: Recipe) -> KeptResult:
         from dtree_core.evaluation.training import train  # Opening a project needs no engine.
 
         if recipe.task is not self.problem.task:
@@ -235,7 +290,7 @@ class Project:
             return pin.result
         if self.result and self.result.recipe == recipe:
             return self.result
-        return train(recipe, self.study, known=self.fit).without_rows()
+        return KeptResult.of(train(recipe, self.study, known=self.fit), self._study_digest)
 
     def _amended(self, **changes: Any) -> "Project":
         """With the current setup changed in every version that has it."""
@@ -265,6 +320,7 @@ class Project:
         still_true = {
             "loaded": new.setup.table_key == self.setup.table_key,
             "study": same_study,
+            "_study_digest": same_study,
             "fit": same_study and new.result is self.result,
         }
         vars(new).update(

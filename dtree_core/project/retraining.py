@@ -6,6 +6,7 @@ from dtree_core.evaluation.training import train
 from dtree_core.notes import Note
 from dtree_core.project import notes
 from dtree_core.project.pins import Pin, new_name
+from dtree_core.project.results import KeptResult, study_digest
 from dtree_core.recipes.building import build
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.recipes.steps import Prune
@@ -16,13 +17,13 @@ _OF_THE_TARGET = ("costs",)
 
 
 def retrain_all(
-    current: Result | None, pins: tuple[Pin, ...], before: Study, study: Study
-) -> tuple[Result | None, tuple[Pin, ...], list[Note]]:
+    current: KeptResult | None, pins: tuple[Pin, ...], before: Study, study: Study
+) -> tuple[KeptResult | None, tuple[Pin, ...], list[Note]]:
     """The current model and the pins of one study, on another, with what there is to say of it."""
-    result, said = None, []
+    result, said, digest = None, [], study_digest(study)
     kept: list[Pin] = []
     for pin in pins:
-        new, lost = _retrain(pin.name, pin.result, before, study)
+        new, lost = _retrain(pin.name, pin.result, before, study, digest)
         said += lost
         if current and current.recipe == pin.result.recipe:
             result, current = new, None
@@ -32,7 +33,7 @@ def retrain_all(
             is_outdated = pin.name.startswith(pin.result.title) and new.title != pin.result.title
             kept.append(Pin(new_name(new.recipe, (*kept, *pins)) if is_outdated else pin.name, new))
     if current:
-        result, lost = _retrain(current.title, current, before, study)
+        result, lost = _retrain(current.title, current, before, study, digest)
         said += lost
     if result:
         said.append(notes.retrained(title=result.title, n_pins=len(kept)))
@@ -40,8 +41,8 @@ def retrain_all(
 
 
 def _retrain(
-    name: str, old: Result, before: Study, study: Study
-) -> tuple[Result | None, list[Note]]:
+    name: str, old: Result, before: Study, study: Study, digest: str
+) -> tuple[KeptResult | None, list[Note]]:
     """The new result, if there can be one, and notes on what the model of this name lost."""
     try:
         recipe, lost = _settings_for(name, old, before, study)
@@ -57,7 +58,7 @@ def _retrain(
             except DataError as error:
                 lost.append(notes.step_not_kept(name=name, step=step.title, reason=str(error)))
         result = Result(recipe, model, None, None) if model else train(recipe, study)
-        return result.without_rows(), lost
+        return KeptResult.of(result, digest), lost
     except DataError as error:
         return None, [notes.model_not_kept(name=name, reason=str(error))]
 
@@ -66,7 +67,7 @@ def _settings_for(name: str, old: Result, before: Study, study: Study) -> tuple[
     """What was left at its default follows the new default. The rest stays, where it fits."""
     recipe, lost = default_recipe(study, old.recipe.algorithm), []
     usual = default_recipe(before, old.recipe.algorithm).all_settings
-    same_classes = before.train.schema.classes == study.train.schema.classes
+    same_classes = old.model.schema.classes == study.train.schema.classes
     for key, value in old.recipe.all_settings.items():
         if value == usual[key]:
             continue

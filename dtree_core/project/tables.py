@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from msgspec.structs import replace
+import msgspec
+from msgspec.structs import asdict, replace
 
 from dtree_core.data.profile import ColumnProfile, guess_target, guess_task, profile
 from dtree_core.data.reading import Table, limits, read_with_overrides
 from dtree_core.data.reading.workbook import sheet_names
 from dtree_core.data.schema import Kind, Task
 from dtree_core.errors import DataError
+from dtree_core.recipes.settings import SEED, TEST_PERCENT
 from dtree_core.selection.study import Problem
 
 
@@ -32,6 +34,24 @@ class Source:
     @cached_property
     def sheets(self) -> tuple[str, ...]:
         return sheet_names(self.raw)
+
+
+class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The names and types of `read_table`'s options. The reader checks their values."""
+
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    header_line: int | None = None
+    day_first: bool | None = None
+    kinds: dict[str, str] | None = None
+    orders: dict[str, list[str]] | None = None
+    merge_spellings: bool | None = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value not in (None, {})}
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +105,10 @@ class LoadedTable:
     def check(self, problem: Problem) -> None:
         """Raise `DataError` unless a model can learn from this."""
         name = problem.target
+        SEED.checked(problem.seed)
+        TEST_PERCENT.checked(round(100 * problem.test_share, 9))
+        if len({name, *problem.features}) <= len(problem.features):
+            raise DataError("A column cannot be used twice, or to predict itself.")
         if absent := {name, *problem.features} - self.columns.keys():
             raise DataError(f"The table has no column {min(absent)[:80]!r}.")
         target = self.columns[name]
@@ -117,7 +141,10 @@ class LoadedTable:
 
 
 def load(source: Source, options: Mapping[str, Any] | None = None) -> LoadedTable:
-    options = {name: value for name, value in (options or {}).items() if value not in (None, {})}
+    try:
+        options = msgspec.convert(dict(options or {}), ReadingOptions).given
+    except msgspec.ValidationError as error:
+        raise DataError("A reading option is unknown, or of the wrong type.") from error
     table, used = read_with_overrides(source.raw, options)
     columns = {column.name: column for column in profile(table.frame)}
     return LoadedTable(source, options, used, table, columns)

@@ -1,0 +1,70 @@
+"""The project file: a zip of a project's parts. `docs/project-files.md` describes it."""
+
+import io
+import zipfile
+import zlib
+
+from dtree_core.errors import DataError
+from dtree_core.project.packing import pack
+from dtree_core.project.parts import CONTENTS, check_sizes, require
+from dtree_core.project.project import Project
+from dtree_core.project.records import FORMAT
+from dtree_core.project.unpacking import unpack
+
+__all__ = ["CONTENTS", "SUFFIX", "from_file", "is_project_file", "pack", "to_file", "unpack"]
+
+SUFFIX = ".dtree"
+
+_ZIP = b"PK\x03\x04"
+#: Where a zip has the name of its first part.
+_FIRST_NAME = 30
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError)
+
+
+def to_file(project: Project) -> bytes:
+    """The same project gives the same bytes. Raises `DataError` as `pack` does."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, raw in pack(project).items():
+            entry = zipfile.ZipInfo(name)  # Dated 1980, and not by the clock.
+            entry.create_system, entry.external_attr = 3, 0o644 << 16  # Unix, even on Windows.
+            archive.writestr(entry, raw, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return file.getvalue()
+
+
+def from_file(raw: bytes) -> Project:
+    """Raises `DataError` if it is damaged, foreign, too large or too new."""
+    if not is_project_file(raw):
+        raise DataError(FORMAT.foreign)
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
+            check_sizes({name: entry.file_size for name, entry in entries.items()})
+            parts = {name: _unpacked(archive, entry) for name, entry in entries.items()}
+    except DataError:
+        raise
+    except _DAMAGE as error:
+        raise DataError(
+            "The project file is damaged, or was not copied whole. Open another copy."
+        ) from error
+    return unpack(parts)
+
+
+def is_project_file(raw: bytes) -> bool:
+    """Whether it is meant as one, even if it is cut short. A workbook is a zip too."""
+    if not raw.startswith(_ZIP):
+        return False
+    if raw.startswith(CONTENTS.encode(), _FIRST_NAME):
+        return True
+    try:
+        return CONTENTS in zipfile.ZipFile(io.BytesIO(raw)).namelist()
+    except _DAMAGE:
+        return False
+
+
+def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """No more than its stated size is ever unpacked, which only these two methods can promise."""
+    is_bounded = entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    require(is_bounded, "It is compressed in an unknown way.")
+    with archive.open(entry) as part:
+        return part.read(entry.file_size)

@@ -1,0 +1,35 @@
+"""The names of a stored project's parts, and how large they may be."""
+
+from collections.abc import Mapping
+
+from dtree_core.data.reading import limits
+from dtree_core.errors import DataError
+from dtree_core.project.project import MOST_FILES
+
+CONTENTS = "project.json"
+_TABLES = "tables/"
+
+
+def table_part(digest: str) -> str:
+    return _TABLES + digest
+
+
+def model_part(digest: str) -> str:
+    return f"models/{digest}.json"
+
+
+def check_sizes(sizes: Mapping[str, int]) -> None:
+    """Each table has the limit of an upload. The other parts share that of an unpacked file."""
+    tables = [size for name, size in sizes.items() if name.startswith(_TABLES)]
+    require(len(tables) <= MOST_FILES, "It holds too many tables.")
+    limits.SIZE.check(max(tables, default=0) / limits.MEGABYTE, "A table in the project")
+    if sum(sizes.values()) - sum(tables) > limits.UNPACKED.value * limits.MEGABYTE:
+        raise DataError(
+            f"The project's models are over the limit of {limits.UNPACKED.value:,} MB. "
+            "Prune or unpin the largest, and save the project again."
+        )
+
+
+def require(holds: object, fault: str) -> None:
+    if not holds:
+        raise DataError(f"The project is damaged. {fault} Open another copy.")

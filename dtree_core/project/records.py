@@ -1,0 +1,85 @@
+"""Format 1 of `project.json`. `docs/project-files.md` describes it, and how it may grow."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from dtree_core.export.saved.versioned import FileFormat
+from dtree_core.project.pins import LONGEST_NAME, MOST_PINS
+from dtree_core.project.tables import ReadingOptions
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.selection.study import Problem
+
+FORMAT = FileFormat(
+    name="dtree-lab-project",
+    version=1,
+    not_json="The project is damaged: its list of contents is not whole. Open another copy.",
+    foreign="The file is not a project saved by Decision Tree Lab. Choose another.",
+    newer="The project has format version {found}, which is newer than this release's {known}. "
+    "Upgrade Decision Tree Lab.",
+    damaged="The project is damaged: a value is missing, out of range or of the wrong type. "
+    "Open another copy.",
+)
+
+Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+Index = Annotated[int, Meta(ge=0)]
+Amount = Annotated[float, Meta(ge=0, le=1e150)]
+
+
+class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A field that is not understood could change every figure, so it is never passed over."""
+
+
+class SourceRecord(Record, frozen=True):
+    name: str
+    table: Digest
+    example: Annotated[str, Meta(pattern=r"\A[a-z0-9_-]{1,40}\Z")] | None = None
+
+
+class CrossValidationRecord(Record, frozen=True):
+    fold_scores: dict[str, list[Amount]]
+    optimistic: bool = False
+    nested: bool = False
+
+
+class ResultRecord(Record, frozen=True):
+    recipe: Recipe
+    model: Digest
+    study: Digest
+    cv: CrossValidationRecord | None = None
+    seconds: Amount | None = None
+
+
+class PinRecord(Record, frozen=True):
+    name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
+    result: ResultRecord
+
+
+class SetupRecord(Record, frozen=True):
+    source: SourceRecord
+    options: ReadingOptions
+    problem: Problem
+    pins: Annotated[tuple[PinRecord, ...], Meta(max_length=MOST_PINS)] = ()
+    score: str | None = None
+
+
+class OpenedRecord(Record, frozen=True):
+    name: str
+    model: Digest
+
+
+class VersionRecord(Record, frozen=True):
+    #: A position in `setups`.
+    setup: Index
+    result: ResultRecord | None = None
+    opened: OpenedRecord | None = None
+
+
+class ProjectRecord(Record, frozen=True):
+    format: str
+    version: int
+    setups: list[SetupRecord]
+    history: list[VersionRecord]
+    position: Index
+    #: How many steps of the history there was no room for.
+    steps_left_out: Index = 0

@@ -1,0 +1,115 @@
+"""A project from its parts. The type and range of each single value are in `records`."""
+
+import hashlib
+from collections.abc import Mapping
+
+from msgspec.structs import asdict
+
+from dtree_core.errors import DataError
+from dtree_core.evaluation.fit import CrossValidation
+from dtree_core.export.saved.versioned import decode_versioned
+from dtree_core.project import notes, records
+from dtree_core.project.parts import CONTENTS, check_sizes, model_part, require, table_part
+from dtree_core.project.pins import Pin
+from dtree_core.project.project import MOST_FILES, MOST_UNDOS, Project, SavedModel, Setup, Version
+from dtree_core.project.results import KeptResult, StoredModel
+from dtree_core.project.tables import Source
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.selection.scores import scores_for
+from dtree_core.selection.study import Problem
+
+
+def unpack(parts: Mapping[str, bytes]) -> Project:
+    """The project, with its current table read and its current models checked against it.
+
+    The other steps' models are decoded and checked when Undo or Redo reaches them. Parts that
+    nothing names are passed over. Raises `DataError` if it is damaged, too large or too new.
+    """
+    if CONTENTS not in parts:
+        raise DataError(records.FORMAT.foreign)
+    check_sizes({CONTENTS: len(parts[CONTENTS])})
+    record = decode_versioned(parts[CONTENTS], records.ProjectRecord, records.FORMAT)
+    require(
+        record.position < len(record.history) <= MOST_UNDOS + 1
+        and {version.setup for version in record.history} == set(range(len(record.setups))),
+        "The steps of its history do not fit together.",
+    )
+    reader = _Reader(parts)
+    setups = [reader.setup(setup) for setup in record.setups]
+    require(len({setup.source for setup in setups}) <= MOST_FILES, "It holds too many tables.")
+    history = tuple(reader.version(version, setups[version.setup]) for version in record.history)
+    said = (notes.steps_left_out(n_steps=record.steps_left_out),) if record.steps_left_out else ()
+    return Project(history, record.position, said).checked()
+
+
+class _Reader:
+    """What was one object in the project is one object again."""
+
+    def __init__(self, parts: Mapping[str, bytes]) -> None:
+        self._parts = parts
+        self._sizes = {CONTENTS: len(parts[CONTENTS])}
+        self._models: dict[str, StoredModel] = {}
+        self._sources: dict[records.SourceRecord, Source] = {}
+        self._opened: dict[records.OpenedRecord, SavedModel] = {}
+
+    def setup(self, record: records.SetupRecord) -> Setup:
+        problem = record.problem
+        pins = tuple(Pin(pin.name, self._result(pin.result, problem)) for pin in record.pins)
+        recipes: list[Recipe] = [pin.result.recipe for pin in pins]
+        require(
+            len({pin.name for pin in pins}) == len(pins)
+            and all(recipes.count(recipe) == 1 for recipe in recipes),
+            "A pinned model is repeated.",
+        )
+        require(record.score in (None, *_score_keys(problem)), "A score does not suit its target.")
+        return Setup(self._source(record.source), record.options.given, problem, pins, record.score)
+
+    def version(self, record: records.VersionRecord, setup: Setup) -> Version:
+        result = self._result(record.result, setup.problem) if record.result else None
+        return Version(setup, result, self._saved_model(record.opened) if record.opened else None)
+
+    def _result(self, record: records.ResultRecord, problem: Problem) -> KeptResult:
+        recipe, cv = record.recipe, CrossValidation(**asdict(record.cv)) if record.cv else None
+        require(recipe.task is problem.task, "A model does not suit its target.")
+        require(
+            recipe.is_edited
+            if cv is None
+            else not recipe.is_edited
+            and record.seconds is not None
+            and cv.fold_scores.keys() >= _score_keys(problem),
+            "A model's scores do not suit it.",
+        )
+        stored = self._model(record.model)
+        return KeptResult(recipe, stored, cv, record.seconds, record.study, is_checked=False)
+
+    def _source(self, record: records.SourceRecord) -> Source:
+        if record not in self._sources:
+            raw = self._part(table_part(record.table), record.table)
+            self._sources[record] = Source(record.name, raw, record.example)
+            vars(self._sources[record])["digest"] = record.table
+        return self._sources[record]
+
+    def _saved_model(self, record: records.OpenedRecord) -> SavedModel:
+        if record not in self._opened:
+            stored = self._model(record.model)
+            self._opened[record] = SavedModel(record.name, stored.model)
+            vars(self._opened[record])["stored"] = stored
+        return self._opened[record]
+
+    def _model(self, digest: str) -> StoredModel:
+        if digest not in self._models:
+            raw = self._part(model_part(digest), digest)
+            self._models[digest] = StoredModel(raw=raw, digest=digest)
+        return self._models[digest]
+
+    def _part(self, name: str, digest: str) -> bytes:
+        require(name in self._parts, "A table or a model is missing.")
+        raw = self._parts[name]
+        self._sizes[name] = len(raw)
+        check_sizes(self._sizes)
+        require(hashlib.sha256(raw).hexdigest() == digest, "A table or a model has been changed.")
+        return raw
+
+
+def _score_keys(problem: Problem) -> set[str]:
+    return {score.key for score in scores_for(problem.task)}
