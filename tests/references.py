@@ -11,14 +11,31 @@ from sklearn.base import clone, is_regressor
 
 from dtree_core.models.conditions import edge_condition, path_conditions
 
-TABLES = [
-    "car", "diabetes", "german_credit", "hiring", "house_votes", "iris", "mpg", "ozone", "penguins",
-    "soybean", "thyroid_sick", "titanic", "trees", "weather_nominal", "weather_numeric",
-]  # fmt: skip
+#: On fewer rows, one answer moves a cross-validated score by more than the tests' margin allows.
+FEWEST_ROWS_FOR_CV = 300
 
 
 def frozen_runs(shared, tool, table):
     return json.loads((shared / "reference/expected" / f"{tool}__{table}.json").read_text("utf-8"))
+
+
+def why_set_aside(shared, tool, table, run):
+    """Why a frozen model cannot be compared with ours, if it cannot."""
+    if tool == "cart_sklearn" and not run["tie_free"]:
+        return "ties are broken at random"
+    if tool == "cart_rpart" and reference_table(shared, table)[0].isna().any(axis=None):
+        return "blanks are routed by surrogates"
+    if tool == "c50" and "spec_match" not in run:
+        return "costs among more than two classes"
+    if run.get("spec_match") is False:
+        return "the published rules do not reproduce it"
+    return None
+
+
+def comparable_runs(shared, tool, table):
+    """The runs whose models must match ours. `test_reference_counts.py` counts the others."""
+    runs = frozen_runs(shared, tool, table)["runs"]
+    return {name: run for name, run in runs.items() if not why_set_aside(shared, tool, table, run)}
 
 
 def reference_table(shared, table):

@@ -12,11 +12,18 @@ from dtree_core import (
     C45Classifier,
     C50Classifier,
     CARTClassifier,
+    CHAIDClassifier,
+    ID3Classifier,
     MARSClassifier,
     to_python,
     to_rules,
     to_sql,
 )
+from dtree_core.algorithms import cart, chaid
+from dtree_core.algorithms.c50 import boosting
+from dtree_core.algorithms.c50 import rules as c50_rules
+from dtree_core.algorithms.mars.forward import ForwardPass
+from dtree_core.algorithms.multiway.mutable_tree import MutableTree
 from dtree_core.data import encoding
 from dtree_core.data.reading.new_rows import read_new_rows
 from dtree_core.data.schema import Task
@@ -28,6 +35,7 @@ from dtree_core.export.sql.expressions import Writer
 from dtree_core.models.conditions import Condition, leaf_rules
 from dtree_core.models.mars import Mars
 from dtree_core.models.tree import Tree
+from dtree_core.selection import paths
 from dtree_core.selection.paths import FoldPaths, depth_path
 from dtree_core.selection.scores import SCORES
 from dtree_core.work import Monitor
@@ -73,6 +81,48 @@ def large():
 def fractional(large):
     halves = np.append(1.0, np.full(large.n_nodes - 1, 0.5))
     return replace(large, routes=large.routes._replace(blank_share=halves))
+
+
+def test_carts_kernel_splits_no_further_node_and_gives_no_model(monkeypatch, large):
+    """The kernel comes back to Python whenever it needs room for more nodes."""
+    monitor, grow, sizes = Monitor(), cart.grow, []
+
+    def cancelling(*arguments):
+        finished = grow(*arguments)
+        sizes.append(arguments[-1][0])
+        monitor.cancel()
+        return finished
+
+    monkeypatch.setattr(cart, "grow", cancelling)
+    estimator = CARTClassifier(max_depth=50)
+    with monitor.watching(), pytest.raises(Cancelled):
+        estimator.fit(X, NOISE)
+    when_cancelled, at_the_end = sizes
+    assert 1 < when_cancelled == at_the_end < large.n_nodes / 2
+    assert not hasattr(estimator, "model_")
+
+
+@pytest.mark.parametrize(
+    ("estimator", "owner", "step"),
+    [
+        (ID3Classifier(), MutableTree, "open"),
+        (C45Classifier(), MutableTree, "open"),
+        (C50Classifier(), MutableTree, "open"),
+        (C50Classifier(rules=True), c50_rules._Proposer, "shortened"),
+        (C50Classifier(trials=4), boosting, "votes_of"),
+        (CHAIDClassifier(min_samples_split=20, min_samples_leaf=5), chaid, "_examine"),
+        (MARSClassifier(), ForwardPass, "_best_step"),
+    ],
+)
+def test_fitting(stops_early, estimator, owner, step):
+    stops_early(partial(estimator.fit, X[:1000], BANDS[:1000]), owner, step)
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_fitting_the_folds(stops_early, monkeypatch, threads):
+    monkeypatch.setattr(paths, "THREADED_CELLS", 0)
+    monkeypatch.setenv("DTREE_THREADS", threads)
+    stops_early(partial(CARTClassifier(ccp_alpha="cv").fit, X, BANDS), cart, "_run_kernel")
 
 
 def predicting(model):
@@ -144,8 +194,8 @@ def test_scoring_a_path_whose_leaves_blend(stops_early):
 
 def test_scoring_the_paths_of_folds(stops_early, large):
     data, path = encoding.encode_dataset(X, NOISE, Task.CLASSIFICATION), depth_path(large)
-    paths = FoldPaths(data, [(np.arange(100), np.arange(100, 200))] * 4, path, [path] * 4)
-    stops_early(partial(paths.fold_scores, ACCURACY, np.arange(-5.0, 0)), Tree, "arrivals")
+    folds = FoldPaths(data, [(np.arange(100), np.arange(100, 200))] * 4, path, [path] * 4)
+    stops_early(partial(folds.fold_scores, ACCURACY, np.arange(-5.0, 0)), Tree, "arrivals")
 
 
 def test_scoring_a_sweep(stops_early, large):

@@ -52,13 +52,9 @@ def like_r(params):
 
 
 @pytest.mark.parametrize("table", [t for t in tables_of("chaid_r") if t != "spss_checked"])
-def test_tie_free_runs_of_r_chaid(shared, table):
+def test_the_runs_of_r_chaid(shared, table):
     X, y = reference_table(shared, table)
-    runs = [
-        run for run in frozen_runs(shared, "chaid_r", table)["runs"].values() if run["tie_free"]
-    ]
-    assert runs
-    for run in runs:
+    for run in frozen_runs(shared, "chaid_r", table)["runs"].values():
         fitted = like_r(run["params"]).fit(X.fillna(X.median(numeric_only=True)), y)
         assert_same_tree(fitted.model_, 0, run["tree"])
 

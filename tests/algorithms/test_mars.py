@@ -13,7 +13,14 @@ from dtree_core.estimators.base import encode_for
 from dtree_core.models.mars import Factor
 from dtree_core.models.split import BLANK
 from tests.memory import with_peak_bytes
-from tests.references import cv_score, frozen_runs, reference_table, tables_of
+from tests.references import (
+    FEWEST_ROWS_FOR_CV,
+    cv_score,
+    frozen_runs,
+    reference_table,
+    tables_of,
+    why_set_aside,
+)
 
 
 def named(term, schema):
@@ -41,10 +48,10 @@ def test_earth(shared, table):
     for run in frozen["runs"].values():
         params = {name: run["params"][name] for name in ("degree", "minspan", "endspan")}
         estimator = (MARSRegressor if regression else MARSClassifier)(**params)
-        if len(y) >= 300:
+        if len(y) >= FEWEST_ROWS_FOR_CV:
             margin = {"rel": 0.03} if regression else {"abs": 0.015}
             assert cv_score(estimator, X, y) == pytest.approx(run["cv"]["score"], **margin)
-        if not (run["tie_free"] and run["spec_match"]):
+        if why_set_aside(shared, "mars_earth", table, run):
             continue
         path = estimator._path(encode_for(estimator, X, y))
         model, theirs = path.model(), list(map(frozen_name, run["forward_terms"]))

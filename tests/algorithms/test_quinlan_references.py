@@ -6,12 +6,14 @@ import pytest
 from dtree_core import C45Classifier, C50Classifier, ID3Classifier
 from dtree_core.algorithms.c50.trees import EMPTY
 from tests.references import (
+    FEWEST_ROWS_FOR_CV,
     as_nominal,
     cv_score,
     differences,
     frozen_runs,
     reference_table,
     tables_of,
+    why_set_aside,
 )
 
 J48 = {
@@ -23,7 +25,7 @@ J48 = {
 
 
 def assert_cv_is_close(estimator, X, y, run, answers=None):
-    if len(y) >= 300:
+    if len(y) >= FEWEST_ROWS_FOR_CV:
         assert cv_score(estimator, X, y, answers) == pytest.approx(run["cv"]["score"], abs=0.015)
 
 
@@ -90,7 +92,7 @@ def test_c50(shared, table):
             costs=params.get("costs"),
         ).fit(X, y)
         assert_cv_is_close(fitted, X, y, run)
-        if not run.get("spec_match"):
+        if why_set_aside(shared, "c50", table, run):
             continue
         if params["rules"]:
             assert_same_rules(fitted.model_, run, runs["tree"]["spec_match"])

@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 
 from dtree_core import CARTClassifier, CARTRegressor, DataError
 from dtree_core.algorithms.cart.thresholds import number_cuts
-from dtree_core.errors import Cancelled
 from dtree_core.models.conditions import edge_condition, path_conditions
 from dtree_core.models.tree import Stop
-from dtree_core.work import Monitor
 from dtree_ui.examples import EXAMPLES
 from tests.strategies import tables
 
@@ -157,13 +155,6 @@ def test_columns_are_matched_by_name():
 def test_unusable_input_is_named(x, y, message):
     with pytest.raises(DataError, match=message):
         fit(x, y)
-
-
-def test_a_cancelled_fit_gives_no_model():
-    monitor = Monitor()
-    monitor.cancel()
-    with monitor.watching(), pytest.raises(Cancelled):
-        fit([1, 2], "AB")
 
 
 @given(tables())
