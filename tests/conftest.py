@@ -1,4 +1,6 @@
+import gc
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,38 @@ from hypothesis import settings
 # No deadline: the first example of a test may compile a kernel.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Each core has a worker already, and OpenBLAS's threads spin while they wait. This must precede
+# NumPy's import.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture(autouse=True)
+def _one_thread_under_app_test(request, monkeypatch):
+    """On tables this small, threads only take turns. The engine's and browser's tests use them."""
+    if request.path.is_relative_to(Path(__file__).parent / "ui"):
+        monkeypatch.setenv("DTREE_THREADS", "1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_app_tests():
+    """Left alone, each `AppTest` reads every installed package's metadata to find components, and
+    takes the interpreter from its script a thousand times a second to ask if it has ended."""
+    from streamlit.components.v2 import manifest_scanner
+    from streamlit.testing.v1 import local_script_runner
+
+    poll = local_script_runner.require_widgets_deltas
+
+    def wait(runner, timeout):
+        runner._script_thread.join(timeout)
+        poll(runner, 1)
+
+    with pytest.MonkeyPatch.context() as patch:
+        scan = cache(manifest_scanner.scan_component_manifests)
+        patch.setattr(manifest_scanner, "scan_component_manifests", scan)
+        patch.setattr(local_script_runner, "require_widgets_deltas", wait)
+        gc.freeze()  # No collection need go through the imported modules again.
+        yield
 
 
 @pytest.fixture(scope="session")
