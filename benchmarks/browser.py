@@ -44,6 +44,10 @@ def _seconds(action: Callable[[], Any]) -> float:
     return time.perf_counter() - start
 
 
+def _reload(user: Any, selector: str) -> float:
+    return _seconds(lambda: (user.page.reload(), user.page.wait_for_selector(selector)))
+
+
 def _start(browser: Any, path: str, selector: str, **environment: str) -> float:
     start = time.perf_counter()
     with serving(**environment) as (address, _):
@@ -86,6 +90,12 @@ def main() -> None:
             user.page.wait_for_selector("button:has-text('Cancel')")
             user.page.wait_for_selector("text=Cross-validation ranks", timeout=900_000)
             with_compare = megabytes("VmHWM", server.pid)
+            figures["Reload, to the restored page"] = median(
+                _reload(user.go("Upload"), "text=large.csv has") for _ in range(5)
+            )
+            figures["Reload, to the restored tree"] = median(
+                _reload(user.go("Tree"), "[data-node-id]") for _ in range(5)
+            )
     print_table(
         [{"moment": name, "seconds": f"{seconds:.2f}"} for name, seconds in figures.items()]
     )

@@ -15,7 +15,7 @@ usage: dtree-lab [FILE] [Streamlit flags]
 
 Open Decision Tree Lab in the browser, on this computer only.
 
-  FILE             a table to start with, in place of the bundled example
+  FILE             a table or a project file to start with, in place of the bundled example
   Streamlit flags  such as --server.port=8600; `streamlit run --help` lists them
 """
 
@@ -30,7 +30,7 @@ def app_script() -> Path:
 
 def _preload() -> None:
     """While the server and the browser start: what the first page needs, and then the engine."""
-    for name in ("data.reading", "models.wording", "project.project"):
+    for name in ("data.reading", "models.wording", "project.file"):
         import_module(f"dtree_core.{name}")
     engine.load()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from dtree_core import DataError
-from dtree_ui.session import engine, housekeeping, links, start, state
+from dtree_ui.session import browser_copy, engine, housekeeping, links, start, state
 from dtree_ui.text import md
 from dtree_ui.widgets.pages import PAGES
 from dtree_ui.widgets.sidebar import show_messages, show_sidebar
@@ -18,6 +18,15 @@ _STYLE = """<style>
 [data-testid="stHeader"] button, [data-testid="stHeader"] a { pointer-events: auto; }
 [data-testid="stSidebar"][data-collapsed="false"] { max-width: 205px; }
 h1 { padding: 0.2rem 0 0.5rem !important; }
+[data-testid="stLayoutWrapper"]:has(> .st-key-browser_copy) { display: none; }
+/* In the sidebar's empty header, where it costs no height. */
+[data-testid="stSidebarContent"] .st-key-project_menu {
+  position: absolute; top: 0.2rem; width: 9.5rem; white-space: nowrap;
+}
+.st-key-project_menu button { min-height: 1.9rem; }
+/* Most visitors never see it. */
+.st-key-waiting { animation: hidden 1s; }
+@keyframes hidden { from, to { opacity: 0; } }
 </style>"""
 
 _inside: ContextVar[bool] = ContextVar("inside", default=False)
@@ -39,12 +48,19 @@ def run(root: Path) -> None:
     ]
     page = st.navigation(pages)
     st.set_page_config(f"{page.title} · Decision Tree Lab")
+    copy_slot = st.container(key="browser_copy")
+    housekeeping.forget_absent_widgets()
+    housekeeping.start()
+    if not start.begin():
+        st.container(key="waiting").caption("Looking for your work in this browser…")
+        with copy_slot:
+            return browser_copy.exchange()
     token = _inside.set(True)
     try:
-        housekeeping.forget_absent_widgets()
-        start.begin()
         if not state.finish_requests() and page != pages[0]:
             st.switch_page(pages[0])
+        with copy_slot:
+            browser_copy.exchange()
         show_sidebar()
         show_messages()
         links.show_in_address(state.project())
@@ -55,7 +71,6 @@ def run(root: Path) -> None:
         st.error(md(str(error)))
     finally:
         _inside.reset(token)
-        housekeeping.start()
         engine.warm_up()  # Only now, since it would slow the first page down.
 
 

@@ -1,6 +1,7 @@
 """On a bundled example, the address holds the problem and the recipe, so it can be shared."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 import msgspec
 import streamlit as st
@@ -44,10 +45,23 @@ def _as_json(value: Any) -> str:
     return msgspec.json.encode(value).decode() if value else ""
 
 
+def link_of(project: Project) -> str:
+    return _as_text(query_of(project))
+
+
+def in_address() -> str:
+    """As `link_of` writes it, or empty if the address holds no link."""
+    query = {name: st.query_params.get_all(name) for name in st.query_params}
+    return _as_text(query) if "example" in query else ""
+
+
+def _as_text(query: dict[str, Any]) -> str:
+    return urlencode(sorted(query.items()), doseq=True)
+
+
 def show_in_address(project: Project) -> None:
     query = query_of(project)
-    lists = {name: [value] if isinstance(value, str) else value for name, value in query.items()}
-    if lists != {name: st.query_params.get_all(name) for name in st.query_params}:
+    if _as_text(query) != in_address() or query.keys() != set(st.query_params):
         st.query_params.from_dict(query)
 
 

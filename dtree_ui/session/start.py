@@ -1,4 +1,4 @@
-"""The project with which a visitor begins: a link's, the command line's, or an example."""
+"""The project with which a visitor begins: the browser's, a link's, a file's or an example."""
 
 import os
 from functools import partial
@@ -10,31 +10,84 @@ from dtree_core.errors import DataError
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_ui.examples import DEFAULT_EXAMPLE, EXAMPLES
-from dtree_ui.session import START_FILE, links, state
+from dtree_ui.session import START_FILE, browser_copy, links, opening, state
+from dtree_ui.session.browser_copy.keeper import Incoming, Keeper
+from dtree_ui.session.copy_status import CopyStatus
+from dtree_ui.session.state import Workspace
 
 
-def begin() -> None:
-    """Give the session its workspace, unless it has one."""
-    if state.has_workspace():
+def begin() -> bool:
+    """Give the session its workspace. False while the browser has yet to hand over its copy."""
+    if not browser_copy.has_begun():
+        try:
+            file = _start_file()
+        except OSError:
+            file = None  # `_begin_afresh` says why.
+        browser_copy.begin(file.digest if file else "")
+    keeper = browser_copy.current()
+    if keeper and keeper.incoming:
+        if not keeper.incoming.is_over:
+            return False
+        _restore(keeper, keeper.incoming)
+        keeper.incoming = None
+    elif not state.has_workspace():
+        _begin_afresh()
+    return True
+
+
+def _restore(keeper: Keeper, incoming: Incoming) -> None:
+    if not incoming.id:
+        _begin_afresh()
+        state.workspace().copy.trouble = incoming.trouble
         return
+    try:
+        with st.spinner("Opening your project…"):
+            project = opening.checked(incoming.project())
+    except DataError as error:
+        if not state.has_workspace():
+            _begin_afresh()
+        keeper.unreadable.add(incoming.id)
+        state.workspace().error = f"The project kept in this browser could not be opened. {error}"
+        return
+    assert incoming.about
+    copy = CopyStatus(is_wanted=True, id=incoming.id, origin=incoming.about.origin)
+    state.open_workspace(Workspace(project, notes=project.notes, copy=copy))
+    keeper.sent = {digest for digest, _ in incoming.about.sizes}
+    keeper.others = [other for other in keeper.others if other.id != incoming.id]
+
+
+def _start_file() -> Source | None:
+    path = os.environ.get(START_FILE)
+    return Source(Path(path).name, Path(path).read_bytes()) if path else None
+
+
+def _begin_afresh() -> None:
     fault = None
-    if "example" in st.query_params:
+    if links.in_address():
         try:
             project, recipe = links.read_address()
         except DataError as error:
             fault = f"The link could not be used, so the usual example is loaded. {error}"
         else:
-            state.open_project(project)
+            state.open_workspace(Workspace(project))
             if recipe:
                 state.request_model(partial(Project.with_model, recipe=recipe))
             return
-    elif path := os.environ.get(START_FILE):
+    else:
         try:
-            loaded = load(Source(Path(path).name, Path(path).read_bytes()))
-            return state.open_project(Project.start(loaded, loaded.first_problem()))
+            if file := _start_file():
+                return state.open_workspace(_workspace_of(file))
         except (DataError, OSError) as error:
-            fault = f"{Path(path).name} could not be used, so an example is loaded. {error}"
+            name = Path(os.environ[START_FILE]).name
+            fault = f"{name} could not be used, so an example is loaded. {error}"
     example = EXAMPLES[DEFAULT_EXAMPLE]
     loaded = load(example.source())
-    state.open_project(Project.start(loaded, loaded.first_problem(example.target)))
-    state.workspace().error = fault
+    project = Project.start(loaded, loaded.first_problem(example.target))
+    state.open_workspace(Workspace(project, error=fault))
+
+
+def _workspace_of(file: Source) -> Workspace:
+    if opening.is_project(file):
+        return opening.workspace_of(file)
+    loaded = load(file)
+    return Workspace(Project.start(loaded, loaded.first_problem()), copy=CopyStatus(is_wanted=True))

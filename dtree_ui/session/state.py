@@ -17,6 +17,7 @@ from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import Step
 from dtree_core.selection.study import Study
 from dtree_ui.session import engine, housekeeping, jobs
+from dtree_ui.session.copy_status import CopyStatus
 from dtree_ui.session.proposal import Proposal
 
 
@@ -24,7 +25,7 @@ from dtree_ui.session.proposal import Proposal
 class Request:
     """Work that gives the next project. It runs in another thread, so it must not draw."""
 
-    work: Callable[[Project], Project | Proposal]
+    work: Callable[[Project], "Outcome"]
     #: Shown while it runs.
     message: str
 
@@ -50,6 +51,19 @@ class Workspace:
     selected: int | None = None
     #: A file of rows to predict, and its reading options.
     to_predict: tuple[Source, dict[str, Any]] | None = None
+    copy: CopyStatus = field(default_factory=CopyStatus)
+    #: The one that this took the place of, if the browser has no copy of it.
+    earlier: "Workspace | None" = None
+
+    @property
+    def has_work(self) -> bool:
+        setup = self.project.setup
+        is_changed = len(self.project.history) > 1 or setup.pins or setup.score
+        return self.copy.is_wanted or bool(is_changed)
+
+
+#: The project's next step, a change that could not be made, or another project altogether.
+Outcome = Project | Proposal | Workspace
 
 
 def has_workspace() -> bool:
@@ -64,13 +78,22 @@ def project() -> Project:
     return workspace().project
 
 
-def open_project(new: Project) -> None:
-    """In place of the current project, if there is one, and of any work on it."""
+def open_workspace(new: Workspace) -> None:
+    """In place of the current one, if there is one, and of any work under way on it."""
     if has_workspace():
-        cancel_requests()
-        _adopt(new)
-    else:
-        st.session_state["workspace"] = Workspace(new)
+        old = workspace()
+        old.requests.clear()
+        jobs.forget_all()
+        new.epoch, new.revision = old.epoch + 1, old.revision + 1
+        is_only_copy = old.has_work and (old.copy.trouble or not old.copy.is_sent)
+        earlier, old.earlier = old if is_only_copy else old.earlier, None
+        new.earlier = None if earlier is new else earlier
+    st.session_state["workspace"] = new
+
+
+def _step_to(new: Project) -> None:
+    cancel_requests()
+    _adopt(new)
 
 
 def _adopt(new: Project) -> None:
@@ -103,7 +126,7 @@ def kept(name: str) -> dict[str, Any]:
     return {"key": key(name), "persist_state": "session"}
 
 
-def request(name: str, work: Callable[[Project], Project | Proposal], message: str) -> None:
+def request(name: str, work: Callable[[Project], Outcome], message: str) -> None:
     """Done before the next page is drawn. If it fails or is cancelled, nothing changes."""
     space = workspace()
     space.requests.pop(name, None)
@@ -154,9 +177,11 @@ def finish_requests() -> bool:
         else:
             if isinstance(outcome, Proposal):
                 space.proposal, is_accepted = outcome, False
+            elif isinstance(outcome, Workspace):
+                open_workspace(space := outcome)
             else:
                 _adopt(outcome)
-        del space.requests[name]
+        space.requests.pop(name, None)
         jobs.forget("request")
     if not (current := space.project).is_loaded:
         with slot.container():
@@ -180,11 +205,11 @@ def undo() -> None:
 
 def redo() -> None:
     workspace().error = None
-    open_project(project().redo())
+    _step_to(project().redo())
 
 
 def close_model() -> None:
-    open_project(project().open_model(None))
+    _step_to(project().open_model(None))
 
 
 def current_study() -> Study:

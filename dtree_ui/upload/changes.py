@@ -6,11 +6,13 @@ from typing import Any
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable, Source
 from dtree_core.selection.study import Problem
-from dtree_ui.session import state
+from dtree_ui.session import opening, state
 from dtree_ui.session.proposal import Proposal, on_screen, with_file, with_problem
 
 
 def read_file(source: Source, options: dict[str, Any] | None = None) -> None:
+    if opening.is_project(source):
+        return opening.open_file(source)
     space = state.workspace()
     state.cancel_requests()  # They were about the table that this one replaces.
     state.request(

@@ -7,10 +7,12 @@ from dtree_core.models.wording import size_text
 from dtree_core.notes import Severity, warnings_among
 from dtree_ui.session import state
 from dtree_ui.text import md
+from dtree_ui.widgets.project_menu import show_copy_trouble, show_project_menu
 
 
 def show_sidebar() -> None:
     project = state.project()
+    show_project_menu()
     if opened := project.opened:
         model = opened.model
         _show("Saved model", f"{opened.name}\n{size_text(model)}, to predict {model.schema.target}")
@@ -50,3 +52,4 @@ def show_messages() -> None:
             else:
                 st.warning("  \n".join(md(str(note)) for note in space.notes))
             st.button("Dismiss", type="tertiary", icon=":material/close:", on_click=dismiss)
+    show_copy_trouble()

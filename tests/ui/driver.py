@@ -1,7 +1,9 @@
 """The whole dashboard under AppTest."""
 
 import json
+import os
 from pathlib import Path
+from unittest.mock import patch
 
 from streamlit.testing.v1 import AppTest
 
@@ -11,10 +13,12 @@ SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
 
 
 class App:
-    def __init__(self, page="upload", **query):
+    def __init__(self, page="upload", browser_copy=False, **query):
+        """AppTest runs no JavaScript, so a test that wants the copy must play the browser."""
         self.at = AppTest.from_file(SCRIPT, default_timeout=180)
         self.at.query_params.update(query)
-        self.go(page)
+        with patch.dict(os.environ, DTREE_BROWSER_COPY=str(int(browser_copy))):
+            self.go(page)
 
     @property
     def space(self):
