@@ -9,7 +9,7 @@ from dtree_core.project.packing import pack
 from dtree_core.project.parts import CONTENTS, check_sizes, require
 from dtree_core.project.project import Project
 from dtree_core.project.records import FORMAT
-from dtree_core.project.unpacking import unpack
+from dtree_core.project.unpacking import IsExample, unpack
 
 __all__ = ["CONTENTS", "SUFFIX", "from_file", "is_project_file", "pack", "to_file", "unpack"]
 
@@ -32,8 +32,8 @@ def to_file(project: Project) -> bytes:
     return file.getvalue()
 
 
-def from_file(raw: bytes) -> Project:
-    """Raises `DataError` if it is damaged, foreign, too large or too new."""
+def from_file(raw: bytes, is_example: IsExample | None = None) -> Project:
+    """As `unpack`. No size is taken on trust, and nothing is written to disk."""
     if not is_project_file(raw):
         raise DataError(FORMAT.foreign)
     try:
@@ -47,7 +47,7 @@ def from_file(raw: bytes) -> Project:
         raise DataError(
             "The project file is damaged, or was not copied whole. Open another copy."
         ) from error
-    return unpack(parts)
+    return unpack(parts, is_example)
 
 
 def is_project_file(raw: bytes) -> bool:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from msgspec import structs
+
 from dtree_core.errors import DataError
-from dtree_core.evaluation.fit import Fit, Result
+from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.notes import Note, warnings_among
@@ -15,7 +17,7 @@ from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, Pin, new_name
 from dtree_core.project.results import KeptResult, StoredModel, meaning_of_codes, study_digest
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
-from dtree_core.selection.scores import Score, score_for
+from dtree_core.selection.scores import Score, score_for, scores_for
 from dtree_core.selection.study import N_FOLDS, Problem, Study, make_study
 
 #: Undo reaches back this many steps, over at most this many files. That bounds the memory.
@@ -63,6 +65,8 @@ class Version:
     result: KeptResult | None = None
     #: While one is open, it stands in for the result.
     opened: SavedModel | None = None
+    #: False for one from a file, until its models have been compared with its table.
+    is_checked: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True)
@@ -140,6 +144,7 @@ class Project:
         return self.position < len(self.history) - 1
 
     def undo(self) -> "Project":
+        """Like `redo`, it does the work of `checked` on first reaching a step from a file."""
         return self._at(self.position - 1) if self.can_undo else self
 
     def redo(self) -> "Project":
@@ -171,7 +176,7 @@ class Project:
             if not (is_alike and setup.problem.task is self.problem.task):
                 break
             if result and result.recipe.algorithm == algorithm:
-                return result.recipe
+                return structs.replace(result.recipe, seed=self.problem.seed)
         return default_recipe(self.study, algorithm)
 
     def with_model(self, recipe: Recipe | None = None) -> "Project":
@@ -184,13 +189,7 @@ class Project:
         """Make this recipe's model the current one. Pruning and editing are recipes too."""
         if self.result and self.result.recipe == recipe and not self.opened:
             return self
-        return self.use(self._result_of(recipe))
-
-    def use(self, result: Result) -> "Project":
-        """As `train`, with a result that this study has already given."""
-        if self.result and self.result.recipe == result.recipe and not self.opened:
-            return self
-        return self._then(Version(self.setup, KeptResult.of(result, self._study_digest)))
+        return self._then(Version(self.setup, self._result_of(recipe)))
 
     def open_model(self, opened: SavedModel | None) -> "Project":
         """None closes the one that is open."""
@@ -224,7 +223,9 @@ class Project:
         return self._then(Version(replace(setup, pins=pins), result), changed, said)
 
     def with_score(self, key: str) -> "Project":
-        return self._amended(score=score_for(self.problem.task, key).key)
+        if key not in (score.key for score in scores_for(self.problem.task)):
+            raise DataError(f"That score is not one for {self.problem.task}.")
+        return self._amended(score=key)
 
     def pin_of(self, recipe: Recipe) -> Pin | None:
         return next((pin for pin in self.setup.pins if pin.result.recipe == recipe), None)
@@ -251,21 +252,20 @@ class Project:
 
     def _at(self, position: int) -> "Project":
         project = self._with(self.history, position)
-        results = (project.result, *(pin.result for pin in project.setup.pins))
-        return project if all(r.is_checked for r in results if r) else project.checked()
+        return project if project.version.is_checked else project.checked()
 
     def _matched(self, result: KeptResult) -> KeptResult:
         rows = self.study.train
         n_folds = {len(scores) for scores in result.cv.fold_scores.values()} if result.cv else set()
         if not (
             meaning_of_codes(result.model.schema) == meaning_of_codes(rows.schema)
-            and isinstance(result.model, Tree) == result.recipe.makes_tree
+            and (isinstance(result.model, Tree) or not result.recipe.makes_tree)
             and n_folds <= {min(N_FOLDS, rows.n_rows)}
         ):
             raise DataError(
                 "The project is damaged. A model does not match its table. Open another copy."
             )
-        return KeptResult.of(result, self._study_digest)
+        return result
 
     def _retrained(
         self, result: KeptResult | None, pins: tuple[Pin, ...]
@@ -278,7 +278,7 @@ class Project:
 
     def _with_result(self, result: KeptResult | None) -> "Project":
         history = list(self.history)
-        history[self.position] = replace(self.version, result=result)
+        history[self.position] = replace(self.version, result=result, is_checked=True)
         return self._with(tuple(history), self.position)
 
     def _result_of(self, recipe: Recipe) -> KeptResult:

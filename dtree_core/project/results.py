@@ -37,8 +37,6 @@ class KeptResult(Result):
     stored: StoredModel
     #: The `study_digest` of the rows that it was trained and scored on.
     study_digest: str
-    #: False for one from a file, until it has been compared with its table.
-    is_checked: bool
 
     def __init__(
         self,
@@ -47,11 +45,9 @@ class KeptResult(Result):
         cv: CrossValidation | None,
         seconds: float | None,
         study_digest: str,
-        *,
-        is_checked: bool = True,
     ) -> None:
         vars(self).update(recipe=recipe, stored=stored, cv=cv, seconds=seconds)
-        vars(self).update(study_digest=study_digest, is_checked=is_checked)
+        vars(self).update(study_digest=study_digest)
 
     @classmethod
     def of(cls, result: Result, digest: str) -> "KeptResult":

@@ -30,7 +30,7 @@ def retrain_all(
         if new and any(other.result.recipe == new.recipe for other in kept):
             said.append(notes.pin_now_repeated(name=pin.name))
         elif new:
-            is_outdated = pin.name.startswith(pin.result.title) and new.title != pin.result.title
+            is_outdated = not pin.has_own_name and new.title != pin.result.title
             kept.append(Pin(new_name(new.recipe, (*kept, *pins)) if is_outdated else pin.name, new))
     if current:
         result, lost = _retrain(current.title, current, before, study, digest)

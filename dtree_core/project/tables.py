@@ -105,8 +105,7 @@ class LoadedTable:
     def check(self, problem: Problem) -> None:
         """Raise `DataError` unless a model can learn from this."""
         name = problem.target
-        SEED.checked(problem.seed)
-        TEST_PERCENT.checked(round(100 * problem.test_share, 9))
+        check_division(problem)
         if len({name, *problem.features}) <= len(problem.features):
             raise DataError("A column cannot be used twice, or to predict itself.")
         if absent := {name, *problem.features} - self.columns.keys():
@@ -138,6 +137,11 @@ class LoadedTable:
             raise DataError(f"{fault} {remedy}")
         if not problem.features:
             raise DataError("There is no column to learn from. Tick one under Use.")
+
+
+def check_division(problem: Problem) -> None:
+    SEED.checked(problem.seed)
+    TEST_PERCENT.checked(round(100 * problem.test_share, 9))
 
 
 def load(source: Source, options: Mapping[str, Any] | None = None) -> LoadedTable:

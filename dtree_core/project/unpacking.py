@@ -1,7 +1,7 @@
 """A project from its parts. The type and range of each single value are in `records`."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import asdict
 
@@ -13,17 +13,21 @@ from dtree_core.project.parts import CONTENTS, check_sizes, model_part, require,
 from dtree_core.project.pins import Pin
 from dtree_core.project.project import MOST_FILES, MOST_UNDOS, Project, SavedModel, Setup, Version
 from dtree_core.project.results import KeptResult, StoredModel
-from dtree_core.project.tables import Source
-from dtree_core.recipes.recipe import Recipe
+from dtree_core.project.tables import Source, check_division
 from dtree_core.selection.scores import scores_for
 from dtree_core.selection.study import Problem
 
 
-def unpack(parts: Mapping[str, bytes]) -> Project:
+#: Whether a source really is the bundled example that it names.
+IsExample = Callable[[Source], bool]
+
+
+def unpack(parts: Mapping[str, bytes], is_example: IsExample | None = None) -> Project:
     """The project, with its current table read and its current models checked against it.
 
     The other steps' models are decoded and checked when Undo or Redo reaches them. Parts that
     nothing names are passed over. Raises `DataError` if it is damaged, too large or too new.
+    A table that `is_example` does not know becomes a file of the user's own.
     """
     if CONTENTS not in parts:
         raise DataError(records.FORMAT.foreign)
@@ -34,7 +38,7 @@ def unpack(parts: Mapping[str, bytes]) -> Project:
         and {version.setup for version in record.history} == set(range(len(record.setups))),
         "The steps of its history do not fit together.",
     )
-    reader = _Reader(parts)
+    reader = _Reader(parts, is_example)
     setups = [reader.setup(setup) for setup in record.setups]
     require(len({setup.source for setup in setups}) <= MOST_FILES, "It holds too many tables.")
     history = tuple(reader.version(version, setups[version.setup]) for version in record.history)
@@ -45,8 +49,8 @@ def unpack(parts: Mapping[str, bytes]) -> Project:
 class _Reader:
     """What was one object in the project is one object again."""
 
-    def __init__(self, parts: Mapping[str, bytes]) -> None:
-        self._parts = parts
+    def __init__(self, parts: Mapping[str, bytes], is_example: IsExample | None) -> None:
+        self._parts, self._is_example = parts, is_example
         self._sizes = {CONTENTS: len(parts[CONTENTS])}
         self._models: dict[str, StoredModel] = {}
         self._sources: dict[records.SourceRecord, Source] = {}
@@ -54,8 +58,9 @@ class _Reader:
 
     def setup(self, record: records.SetupRecord) -> Setup:
         problem = record.problem
+        check_division(problem)
         pins = tuple(Pin(pin.name, self._result(pin.result, problem)) for pin in record.pins)
-        recipes: list[Recipe] = [pin.result.recipe for pin in pins]
+        recipes = [pin.result.recipe for pin in pins]
         require(
             len({pin.name for pin in pins}) == len(pins)
             and all(recipes.count(recipe) == 1 for recipe in recipes),
@@ -66,7 +71,8 @@ class _Reader:
 
     def version(self, record: records.VersionRecord, setup: Setup) -> Version:
         result = self._result(record.result, setup.problem) if record.result else None
-        return Version(setup, result, self._saved_model(record.opened) if record.opened else None)
+        opened = self._saved_model(record.opened) if record.opened else None
+        return Version(setup, result, opened, is_checked=False)
 
     def _result(self, record: records.ResultRecord, problem: Problem) -> KeptResult:
         recipe, cv = record.recipe, CrossValidation(**asdict(record.cv)) if record.cv else None
@@ -80,13 +86,16 @@ class _Reader:
             "A model's scores do not suit it.",
         )
         stored = self._model(record.model)
-        return KeptResult(recipe, stored, cv, record.seconds, record.study, is_checked=False)
+        return KeptResult(recipe, stored, cv, record.seconds, record.study)
 
     def _source(self, record: records.SourceRecord) -> Source:
         if record not in self._sources:
             raw = self._part(table_part(record.table), record.table)
-            self._sources[record] = Source(record.name, raw, record.example)
-            vars(self._sources[record])["digest"] = record.table
+            source = Source(record.name, raw, record.example)
+            if source.example and self._is_example and not self._is_example(source):
+                source = Source(record.name, raw)
+            vars(source)["digest"] = record.table
+            self._sources[record] = source
         return self._sources[record]
 
     def _saved_model(self, record: records.OpenedRecord) -> SavedModel:

@@ -7,6 +7,7 @@ the table or its columns change.
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from dtree_core.data.schema import Kind, Schema
 from dtree_core.errors import DataError
@@ -27,6 +28,9 @@ class Prune(_Step, frozen=True, tag="prune"):
     value: float
     #: The key of the score by which held-out rows judge a branch.
     score: str | None = None
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "value", float(self.value))  # So that equal steps are written alike.
 
     @property
     def title(self) -> str:

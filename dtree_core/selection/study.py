@@ -1,6 +1,7 @@
 """A table divided for one question: rows to learn from, their folds, and rows that only report."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -32,10 +33,13 @@ class Study:
     #: Positions in the table.
     train_rows: np.ndarray
     test_rows: np.ndarray
-    #: Of the training rows.
-    folds: list[Fold]
     #: Rows dropped for having no target.
     n_dropped: int
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        """Of the training rows."""
+        return make_folds(self.train, N_FOLDS, self.problem.seed)
 
     @property
     def task(self) -> Task:
@@ -65,7 +69,6 @@ def make_study(frame: pd.DataFrame, problem: Problem) -> Study:
         test=data.take(held) if held.any() else None,
         train_rows=rows[~held],
         test_rows=rows[held],
-        folds=make_folds(train, N_FOLDS, problem.seed),
         n_dropped=len(frame) - len(rows),
     )
 
