@@ -1,5 +1,7 @@
 """Each point of a curve against refits, scored by scikit-learn."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,7 +15,8 @@ from dtree_core import CARTClassifier, CARTRegressor, cost_complexity_curve, dep
 from dtree_core.estimators import cart
 from dtree_core.estimators.base import encode_for
 from dtree_core.evaluation.curves import by_leaves, unpruned_paths
-from dtree_core.evaluation.sweeps import by_leaf_size
+from dtree_core.evaluation.pruning import Pruning
+from dtree_core.recipes.recipe import Recipe
 from dtree_core.selection.folds import make_folds
 from dtree_core.selection.scores import score_for
 from tests.strategies import tables
@@ -34,8 +37,11 @@ def leaves_curve(estimator, X, y, cv, scoring, weights):
 
 def leaf_size_curve(estimator, X, y, cv, scoring, weights):
     data = encode_for(estimator, X, y, weights)
-    curve = by_leaf_size(estimator, data, make_folds(data, cv))
-    return curve.table(score_for(data.task, scoring), data)
+    settings = {"class_weight": "balanced"} if getattr(estimator, "class_weight", None) else {}
+    study = SimpleNamespace(train=data, folds=make_folds(data, cv))
+    score = score_for(data.task, scoring)
+    pruning = Pruning(Recipe("CART", data.task, settings), "leaf_size", study)
+    return pruning.curve(score).table(score, data)
 
 
 CURVES = st.sampled_from([depth_curve, cost_complexity_curve, leaves_curve, leaf_size_curve])
