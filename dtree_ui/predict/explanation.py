@@ -36,11 +36,13 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
         facts = [
             f"{schema.class_names[k]}: {outputs[0, k]:.1%}" for k in likeliest if outputs[0, k]
         ]
-        facts += ["shares of the votes, not probabilities"] * model.votes
-        weighted = bool(fit and fit.recipe.setting("class_weight"))
-        facts += ["as if the classes were equally common"] * weighted
-        facts += ["chosen for its least expected cost"] * (model.costs is not None)
-        facts += [f"in the table it is {actual}"] * (actual is not None)
+        remarks = {
+            "shares of the votes, not probabilities": model.votes,
+            "as if the classes were equally common": fit and fit.recipe.setting("class_weight"),
+            "chosen for its least expected cost": model.costs is not None,
+            f"in the table it is {actual}": actual is not None,
+        }
+        facts += [remark for remark, applies in remarks.items() if applies]
         if facts:
             st.text(" · ".join(facts))
     for warning in model.warnings(row):
