@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -41,9 +41,9 @@ class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unk
 
     sheet: str | None = None
     separator: str | None = None
-    encoding: str | None = None
+    encoding: Annotated[str, msgspec.Meta(pattern=r"\A[ -~]*\Z")] | None = None
     decimal: str | None = None
-    header_line: int | None = None
+    header_line: Annotated[int, msgspec.Meta(lt=2**53)] | None = None
     day_first: bool | None = None
     kinds: dict[str, str] | None = None
     orders: dict[str, list[str]] | None = None
@@ -148,7 +148,9 @@ def load(source: Source, options: Mapping[str, Any] | None = None) -> LoadedTabl
     try:
         options = msgspec.convert(dict(options or {}), ReadingOptions).given
     except msgspec.ValidationError as error:
-        raise DataError("A reading option is unknown, or of the wrong type.") from error
+        raise DataError(
+            "A reading option is unknown, out of range or of the wrong type."
+        ) from error
     table, used = read_with_overrides(source.raw, options)
     columns = {column.name: column for column in profile(table.frame)}
     return LoadedTable(source, options, used, table, columns)

@@ -17,7 +17,6 @@ from dtree_core.project.tables import Source, check_division
 from dtree_core.selection.scores import scores_for
 from dtree_core.selection.study import Problem
 
-
 #: Whether a source really is the bundled example that it names.
 IsExample = Callable[[Source], bool]
 

@@ -1,0 +1,249 @@
+"""The project file: whole, damaged, too large, too new, and read by a reader that has changed."""
+
+import hashlib
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+
+import pytest
+
+from dtree_core.data.reading import limits
+from dtree_core.errors import DataError
+from dtree_core.export.saved import to_json
+from dtree_core.project import results, tables
+from dtree_core.project.file import CONTENTS, from_file, is_project_file, pack, to_file, unpack
+from dtree_core.project.project import SavedModel
+from dtree_core.recipes.building import build
+from dtree_core.recipes.steps import Prune
+from dtree_core.selection import study
+from tests.project.projects import (
+    codes,
+    facts,
+    reread,
+    sharing,
+    shop,
+    split_by_hand,
+    started,
+    stepped,
+    trained,
+)
+
+FILES = Path(__file__).parent / "files"
+
+
+@pytest.fixture(scope="module")
+def project():
+    work = trained(started(), "C4.5")
+    work = reread(work.pin(work.result.recipe).with_score("balanced_accuracy"), shop(1))
+    work = trained(work, steps=(Prune("depth", 2),))
+    work = stepped(work, split_by_hand(work, "colour"))
+    return work.open_model(SavedModel("m.json", work.result.model)).undo()
+
+
+def rewritten(project, path, value):
+    parts = pack(project)
+    contents = json.loads(parts[CONTENTS])
+    reduce(getitem, path[:-1], contents)[path[-1]] = value
+    return parts | {CONTENTS: json.dumps(contents).encode()}
+
+
+def zipped(parts, method=zipfile.ZIP_DEFLATED):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", method) as archive:
+        for name, raw in parts.items():
+            archive.writestr(name, raw)
+    return file.getvalue()
+
+
+def test_everything_comes_back(project):
+    raw = to_file(project)
+    again = from_file(raw)
+    assert list(map(facts, again.history)) == list(map(facts, project.history))
+    assert (again.position, sharing(again)) == (4, [0, 0, 2, 2, 2, 2])
+    assert again.is_loaded
+    assert to_file(again) == raw
+    assert {entry.date_time[0] for entry in zipfile.ZipFile(io.BytesIO(raw)).infolist()} == {1980}
+
+
+def test_parts_are_named_by_their_content_and_written_once(project, monkeypatch):
+    parts = pack(project)
+    for name in parts.keys() - {CONTENTS}:
+        assert hashlib.sha256(parts[name]).hexdigest() in name
+    assert len(parts) == 1 + 2 + 4
+    again = unpack(parts)
+    for function in ("to_json", "from_json"):
+        monkeypatch.delattr(results, function)
+    assert pack(project) == pack(again) == parts
+
+
+def test_opening_needs_no_scikit_learn(project):
+    code = (
+        "import sys; from dtree_core.project.file import from_file;"
+        "print(from_file(sys.stdin.buffer.read()).undo().fit.model.size, *sys.modules)"
+    )
+    words = subprocess.check_output([sys.executable, "-c", code], input=to_file(project)).split()
+    assert int(words[0]) == project.undo().result.model.size
+    assert b"sklearn" not in words
+
+
+def test_a_name_that_is_not_valid_text_survives():
+    project = started(source=replace(shop(), name="caf\udce9.csv")).with_model()
+    assert facts(from_file(to_file(project)).version) == facts(project.version)
+
+
+def test_a_project_file_is_told_from_a_table(project):
+    assert is_project_file(to_file(project)[:100])
+    assert from_file(zipped(dict(reversed(pack(project).items())))).position == project.position
+    workbook = (FILES.parents[1] / "reading/files/people.ods").read_bytes()
+    for raw in (b"", shop().raw, workbook, workbook[:100]):
+        assert not is_project_file(raw)
+        with pytest.raises(DataError, match="not a project"):
+            from_file(raw)
+
+
+def test_a_damaged_byte_is_refused_or_harmless(project):
+    raw = to_file(project)
+    for at in [*range(60), *range(60, len(raw), 97), *range(len(raw) - 150, len(raw))]:
+        with pytest.raises(DataError):
+            from_file(raw[:at])
+        try:
+            again = from_file(raw[:at] + bytes([raw[at] ^ 0xFF]) + raw[at + 1 :])
+        except DataError:
+            continue
+        assert pack(again) == pack(project)
+
+
+def test_a_missing_or_changed_part_is_refused(project):
+    parts = pack(project)
+    for name in parts.keys() - {CONTENTS}:
+        with pytest.raises(DataError, match="has been changed"):
+            unpack(parts | {name: parts[name] + b" "})
+        with pytest.raises(DataError, match="is missing"):
+            unpack({key: raw for key, raw in parts.items() if key != name})
+
+
+SETUP, RESULT = ("setups", 1), ("history", 3, "result")
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (("version",), 2, "Upgrade"),
+        (("format",), "dtree-lab-model", "not a project"),
+        (("position",), 9, "history"),
+        (("history",), [], "history"),
+        (("history", 0, "setup"), 5, "history"),
+        (("setups", 0, "problem", "seed"), -1, "Seed"),
+        (("setups", 0, "problem", "test_share"), 0.9, "Test rows"),
+        (("setups", 0, "options", "path"), "x", "damaged"),
+        (("setups", 0, "options", "header_line"), "1", "damaged"),
+        (("setups", 0, "source", "example"), "../x", "damaged"),
+        ((*SETUP, "options", "separator"), "ab", "separator"),
+        ((*SETUP, "options", "header_line"), 10**30, "damaged"),
+        ((*SETUP, "options", "encoding"), "utf\0", "damaged"),
+        ((*SETUP, "problem", "weights"), "age", "damaged"),
+        ((*SETUP, "problem", "target"), "gone", "no column"),
+        ((*SETUP, "problem", "task"), "regression", "target"),
+        ((*SETUP, "score"), "rmse", "score"),
+        ((*SETUP, "pins", 0, "name"), "", "damaged"),
+        ((*RESULT, "recipe", "settings"), {"max_depth": 0}, "damaged"),
+        ((*RESULT, "recipe", "steps"), [{"step": "later"}], "damaged"),
+        ((*RESULT, "cv"), None, "scores"),
+        ((*RESULT, "cv", "fold_scores"), {}, "scores"),
+        ((*SETUP, "pins", 0, "result", "cv", "fold_scores", "accuracy"), [1], "its table"),
+    ],
+)
+def test_a_bad_value_is_refused(project, path, value, message):
+    with pytest.raises(DataError, match=message):
+        unpack(rewritten(project, path, value))
+
+
+def test_a_model_of_another_table_is_refused_when_its_step_is_reached(project):
+    other = pack(trained(started("spend")))
+    digest = json.loads(other[CONTENTS])["history"][1]["result"]["model"]
+    opened = unpack(other | rewritten(project, (*RESULT, "model"), digest))
+    with pytest.raises(DataError, match="does not match its table"):
+        opened.undo()
+
+
+def test_only_a_known_example_stays_one():
+    raw = to_file(started(source=replace(shop(), example="shop")))
+    assert from_file(raw, lambda source: source.raw == shop().raw).setup.source.example == "shop"
+    assert from_file(raw, lambda source: False).setup.source == shop()
+
+
+@pytest.mark.parametrize(
+    ("variable", "name"), [("DTREE_MAX_MB", "tables/x"), ("DTREE_MAX_UNPACKED_MB", "models/x")]
+)
+def test_sizes_are_checked_before_unpacking(project, monkeypatch, variable, name):
+    raw = zipped(pack(project) | {name: bytes(2**20 + 1)})
+    monkeypatch.setenv(variable, "1")
+    monkeypatch.delattr(zipfile.ZipFile, "open")
+    with pytest.raises(DataError, match="limit of 1 MB"):
+        from_file(raw)
+
+
+def test_another_compression_is_refused(project):
+    with pytest.raises(DataError, match="compressed"):
+        from_file(zipped(pack(project), zipfile.ZIP_BZIP2))
+
+
+def test_a_project_over_the_limit_keeps_the_nearest_steps(project, monkeypatch):
+    size = sum(len(raw) for name, raw in pack(project).items() if not name.startswith("tables"))
+    monkeypatch.setattr(limits, "MEGABYTE", size - 1)
+    monkeypatch.setenv("DTREE_MAX_UNPACKED_MB", "1")
+    again = from_file(to_file(project))
+    assert list(map(facts, again.history)) == list(map(facts, project.history[2:]))
+    assert (facts(again.version), codes(again)) == (facts(project.version), ["steps_left_out"])
+    monkeypatch.setenv("DTREE_MAX_UNPACKED_MB", "0")
+    with pytest.raises(DataError, match="Prune or unpin"):
+        pack(project)
+
+
+@pytest.mark.parametrize("change", ["categories", "values", "test rows"])
+def test_a_table_that_now_reads_differently_is_trained_on_again(project, monkeypatch, change):
+    raw, read, mask = to_file(project), tables.read_with_overrides, study._test_mask
+    if change == "test rows":
+        monkeypatch.setattr(study, "_test_mask", lambda *given: mask(*given)[::-1])
+    else:
+        swap = (b"green", b"avocado") if change == "categories" else (b"2020-01", b"2020-03")
+        monkeypatch.setattr(
+            tables, "read_with_overrides", lambda raw, options: read(raw.replace(*swap), options)
+        )
+    again, expected = from_file(raw), project
+    for _ in range(4):
+        assert codes(again) == ["table_read_differently"]
+        assert again.result.recipe == expected.result.recipe
+        for result in (again.result, again.setup.pins[0].result):
+            assert to_json(result.model) == to_json(build(result.recipe, again.study.train))
+        assert not from_file(to_file(again)).notes
+        again, expected = again.undo(), expected.undo()
+
+
+@pytest.mark.parametrize("name", ["titanic", "shop"])
+def test_files_of_format_1_give_their_recorded_answers(name):
+    recorded = json.loads((FILES / f"{name}-answers.json").read_text())
+    project = from_file((FILES / f"{name}.dtree").read_bytes())
+    assert project.position == recorded["position"]
+    while project.can_undo:
+        assert not project.notes
+        project = project.undo()
+    assert len(project.history) == len(recorded["steps"])
+    for step in recorded["steps"]:
+        setup, fit = project.setup, project.fit
+        assert not project.notes
+        assert [setup.source.name, project.score.key] == [step["table"], step["score"]]
+        assert [[pin.name, pin.result.model.size] for pin in setup.pins] == step["pins"]
+        model = project.opened.model if project.opened else fit.model
+        assert [type(model).__name__, model.size] == step["model"]
+        assert fit.test_score(project.score) == pytest.approx(step["test"])
+        assert (fit.cv and fit.cv.summary(project.score)[0]) == pytest.approx(step["cv"])
+        answers = model.predict(project.loaded.table.frame[:12]).tolist()
+        assert answers == pytest.approx(step["answers"])
+        project = project.redo()
