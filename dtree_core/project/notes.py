@@ -50,6 +50,11 @@ def table_read_differently(*, name: str) -> str:
     )
 
 
+@note(Severity.WARNING)
+def not_rebuilt_whole(*, name: str) -> str:
+    return f"“{name}” no longer fits the table, so some or all of it could not be kept."
+
+
 @note(Severity.INFO)
 def steps_left_out(*, n_steps: int) -> str:
     return f"The project was too large to keep whole. Steps left out of its history: {n_steps}."

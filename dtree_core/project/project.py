@@ -155,7 +155,8 @@ class Project:
 
         If the table no longer gives the rows that they were trained on, they are trained again.
         """
-        result, pins, said = self.result, self.setup.pins, []
+        result, pins = self.result, self.setup.pins
+        said: list[Note] = []
         self.loaded.check(self.problem)
         if any(pin.result.study_digest != self._study_digest for pin in pins):
             _, pins, said = self._retrained(None, pins)
@@ -273,8 +274,10 @@ class Project:
         from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
 
         result, pins, said = retrain_all(result, pins, self.study, self.study)
+        # Those notes offer Undo, which has no earlier reading to go back to.
+        names = dict.fromkeys(each.values["name"] for each in warnings_among(said))
         cause = notes.table_read_differently(name=self.setup.source.name)
-        return result, pins, [cause, *warnings_among(said)]
+        return result, pins, [cause, *(notes.not_rebuilt_whole(name=name) for name in names)]
 
     def _with_result(self, result: KeptResult | None) -> "Project":
         history = list(self.history)

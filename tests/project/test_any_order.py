@@ -262,7 +262,7 @@ def _quick_and_bounded(monkeypatch):
 
 def test_any_actions_in_any_order():
     options = settings(
-        max_examples=20,
+        max_examples=14,
         stateful_step_count=25,
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate],

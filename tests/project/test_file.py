@@ -226,6 +226,17 @@ def test_a_table_that_now_reads_differently_is_trained_on_again(project, monkeyp
         again, expected = again.undo(), expected.undo()
 
 
+def test_an_edit_that_the_new_reading_cannot_keep_is_named(project, monkeypatch):
+    raw, read = to_file(project), tables.read_with_overrides
+    monkeypatch.setattr(
+        tables, "read_with_overrides", lambda raw, given: read(raw.replace(b"blue", b"sky"), given)
+    )
+    again = from_file(raw)
+    assert codes(again) == ["table_read_differently", "not_rebuilt_whole"]
+    assert again.notes[1].values["name"] == project.result.title
+    assert again.result.recipe.steps == (Prune("depth", 2),)
+
+
 @pytest.mark.parametrize("name", ["titanic", "shop"])
 def test_files_of_format_1_give_their_recorded_answers(name):
     recorded = json.loads((FILES / f"{name}-answers.json").read_text())
