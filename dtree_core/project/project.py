@@ -186,10 +186,15 @@ class Project:
             return self
         return self._with_result(self._result_of(recipe or default_recipe(self.study)))
 
-    def train(self, recipe: Recipe) -> "Project":
-        """Make this recipe's model the current one. Pruning and editing are recipes too."""
+    def train(self, recipe: Recipe, known: Fit | None = None) -> "Project":
+        """Make this recipe's model the current one. Pruning and editing are recipes too.
+
+        `known` is its fit, for a caller that has it already.
+        """
         if self.result and self.result.recipe == recipe and not self.opened:
             return self
+        if known and (known.recipe, known.study) == (recipe, self.study):
+            return self._then(Version(self.setup, KeptResult.of(known, self._study_digest)))
         return self._then(Version(self.setup, self._result_of(recipe)))
 
     def open_model(self, opened: SavedModel | None) -> "Project":

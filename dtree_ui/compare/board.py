@@ -192,4 +192,5 @@ def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: 
     }
     show_table(table, columns, placeholder="", row_height=28, height="content")
     if chosen := st.session_state.pop("compare_choice", None):
-        unless_edited(partial(state.request_model, partial(Project.use, result=chosen)))
+        use = partial(Project.train, recipe=chosen.recipe, known=chosen)
+        unless_edited(partial(state.request_model, use))
