@@ -91,11 +91,6 @@ def open_workspace(new: Workspace) -> None:
     st.session_state["workspace"] = new
 
 
-def _step_to(new: Project) -> None:
-    cancel_requests()
-    _adopt(new)
-
-
 def _adopt(new: Project) -> None:
     """The one place where the project changes. What depended on the old one goes."""
     space = workspace()
@@ -134,14 +129,16 @@ def request(name: str, work: Callable[[Project], Outcome], message: str) -> None
     space.notes, space.error = (), None
 
 
-def request_model(work: Callable[[Project], Project], name: str = "model") -> None:
+def request_model(
+    work: Callable[[Project], Project], name: str = "model", message: str = "Training"
+) -> None:
     """As `request`, for work that trains."""
 
     def with_engine(current: Project) -> Project:
         engine.load()
         return work(current)
 
-    request(name, with_engine, "Training")
+    request(name, with_engine, message)
 
 
 def train(recipe: Recipe) -> None:
@@ -195,21 +192,31 @@ def finish_requests() -> bool:
 
 def undo() -> None:
     """Work that is under way is the latest action, so it is what is undone."""
-    space = workspace()
-    space.notes, space.error = (), None
-    if space.requests:
+    if workspace().requests:
         cancel_requests()
     else:
-        _adopt(space.project.undo())
+        _move(Project.undo, -1)
 
 
 def redo() -> None:
-    workspace().error = None
-    _step_to(project().redo())
+    cancel_requests()
+    _move(Project.redo, 1)
+
+
+def _move(action: Callable[[Project], Project], by: int) -> None:
+    """At once, so that quick clicks all count, unless the step has yet to be read from a file."""
+    space = workspace()
+    space.notes, space.error = (), None
+    position = space.project.position + by
+    if any(not version.is_checked for version in space.project.history[position : position + 1]):
+        request_model(action, message="Opening that step")
+    else:
+        _adopt(action(space.project))
 
 
 def close_model() -> None:
-    _step_to(project().open_model(None))
+    cancel_requests()
+    _adopt(project().open_model(None))
 
 
 def current_study() -> Study:
