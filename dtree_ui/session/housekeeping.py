@@ -58,6 +58,13 @@ def forget_absent_widgets() -> None:
         del widgets.widget_metadata[absent]
 
 
+def is_reported(key: str) -> bool:
+    """Whether the browser sent this widget's value for this run, and so has drawn the widget."""
+    context: Any = get_script_run_ctx()
+    session = context.session_state._state
+    return session._get_widget_id(key) in session._new_widget_state.states
+
+
 def _keep_tidy(server: Any) -> None:
     """Streamlit drops an expired session only when its store is next read, and even then holds the
     last one that it served. Both need its own loop."""

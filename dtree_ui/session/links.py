@@ -96,4 +96,8 @@ def _read_recipe(project: Project) -> Recipe:
     settings = msgspec.json.decode(query.get("settings", "{}"), type=dict[str, Any])
     steps = msgspec.json.decode(query.get("steps", "[]"), type=tuple[Step, ...])
     seed = settings.pop("random_state", project.problem.seed)
-    return Recipe(query["algorithm"], project.problem.task, settings, steps, seed)
+    recipe = Recipe(query["algorithm"], project.problem.task, settings, steps, seed)
+    costs, n_classes = recipe.setting("costs"), project.study.train.n_classes
+    if costs and len(costs) != n_classes:
+        raise DataError(f"Costs must have a row and a column for each of the {n_classes} classes.")
+    return recipe

@@ -1,8 +1,5 @@
 """A project that comes from outside the session, and takes the place of the current one."""
 
-from dataclasses import replace
-from functools import cache
-
 from dtree_core.errors import DataError
 from dtree_core.project.file import SUFFIX, from_file, is_project_file
 from dtree_core.project.project import Project
@@ -13,21 +10,9 @@ from dtree_ui.session.copy_status import CopyStatus
 from dtree_ui.session.state import Workspace
 
 
-def checked(project: Project) -> Project:
-    """With its table read, and only our own examples taken for examples. Raises `DataError`."""
-
-    @cache
-    def vetted(source: Source) -> Source:
-        example = EXAMPLES.get(source.example or "")
-        is_true = not source.example or (example and example.source() == source)
-        return source if is_true else replace(source, example=None)
-
-    setups = {id(version.setup): version.setup for version in project.history}
-    setups = {key: replace(setup, source=vetted(setup.source)) for key, setup in setups.items()}
-    history = (replace(version, setup=setups[id(version.setup)]) for version in project.history)
-    project = replace(project, history=tuple(history))
-    project.loaded.check(project.problem)
-    return project
+def is_example(source: Source) -> bool:
+    """A project's own word for it is not enough, since an example's names go into the address."""
+    return source.example in EXAMPLES and EXAMPLES[source.example].source() == source
 
 
 def is_project(file: Source) -> bool:
@@ -37,7 +22,7 @@ def is_project(file: Source) -> bool:
 
 def workspace_of(file: Source) -> Workspace:
     """Raises `DataError`."""
-    project = checked(from_file(file.raw))
+    project = from_file(file.raw, is_example)
     return Workspace(
         project, notes=project.notes, copy=CopyStatus(is_wanted=True, origin=file.digest)
     )

@@ -42,7 +42,7 @@ def _restore(keeper: Keeper, incoming: Incoming) -> None:
         return
     try:
         with st.spinner("Opening your project…"):
-            project = opening.checked(incoming.project())
+            project = incoming.project(keeper.most_bytes)
     except DataError as error:
         if not state.has_workspace():
             _begin_afresh()

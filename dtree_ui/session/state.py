@@ -44,9 +44,9 @@ class Workspace:
     error: str | None = None
     #: For each form on Train, the values that were typed but not yet trained with.
     typed: dict[str, dict[str, Any]] = field(default_factory=dict)
-    #: Rises with each change of table or problem, and `revision` with each change of model.
-    epoch: int = 0
-    revision: int = 0
+    #: How many problems and models there have been. Keys hold them, so that widgets start afresh.
+    n_problems: int = 0
+    n_models: int = 0
     #: The number of the node that is being inspected.
     selected: int | None = None
     #: A file of rows to predict, and its reading options.
@@ -84,7 +84,7 @@ def open_workspace(new: Workspace) -> None:
         old = workspace()
         old.requests.clear()
         jobs.forget_all()
-        new.epoch, new.revision = old.epoch + 1, old.revision + 1
+        new.n_problems, new.n_models = old.n_problems + 1, old.n_models + 1
         is_only_copy = old.has_work and (old.copy.trouble or not old.copy.is_sent)
         earlier, old.earlier = old if is_only_copy else old.earlier, None
         new.earlier = None if earlier is new else earlier
@@ -98,14 +98,14 @@ def _adopt(new: Project) -> None:
     if new is old:
         return
     space.notes = new.notes
-    if (new.setup.source, new.problem.task) != (old.setup.source, old.problem.task):
+    if len({(p.setup.source, p.problem.target, p.problem.task) for p in (old, new)}) > 1:
         space.typed, space.to_predict = {}, None
     if new.setup.study_key != old.setup.study_key:
         jobs.forget_all()
-        space.epoch += 1
+        space.n_problems += 1
         space.selected = None
     if new.result is not old.result or new.opened is not old.opened:
-        space.revision += 1
+        space.n_models += 1
         is_edit = any(p.result and p.result.recipe.is_edited for p in (old, new))
         if not is_edit or new.opened is not old.opened:
             space.selected = None
@@ -113,7 +113,7 @@ def _adopt(new: Project) -> None:
 
 def key(name: str) -> str:
     """A widget key that lasts as long as the current table and problem."""
-    return f"{name}_{workspace().epoch}"
+    return f"{name}_{workspace().n_problems}"
 
 
 def kept(name: str) -> dict[str, Any]:

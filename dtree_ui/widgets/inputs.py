@@ -15,7 +15,9 @@ _UNSET = object()
 
 def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and hand a new one to `on_change`."""
-    if st.session_state.get(key, _UNSET) != value:
+    # Streamlit sends a value once. A widget whose code was still loading then would take its
+    # default, and hand that to `on_change` with the next click.
+    if not housekeeping.is_reported(key) or st.session_state.get(key, _UNSET) != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 

@@ -23,11 +23,11 @@ def chromium_path():
 
 
 @contextmanager
-def serving(*arguments, **environment):
+def serving(*arguments, port=0, **environment):
     """The address and process of `dtree-lab`, or `DTREE_COMMAND`, run from an empty folder."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
     command = os.environ.get("DTREE_COMMAND", str(Path(sys.executable).with_name("dtree-lab")))
     flags = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
     with tempfile.TemporaryDirectory() as folder:

@@ -20,7 +20,7 @@ MOST_MB = 100
 def begin(file: str) -> None:
     """`file` is the digest of the command line's file, or empty."""
     most_mb = min(MOST_MB, 0.9 * st.get_option("server.maxMessageSize"))
-    piece_mb = st.get_option("server.maxWidgetStateSize") / 3  # It grows by a third as base64.
+    piece_mb = st.get_option("server.maxWidgetStateSize") / 2  # It grows by a third as base64.
     is_on = os.environ.get(SWITCH) != "0"
     st.session_state["keeper"] = (
         Keeper(file, int(most_mb * 1e6), int(piece_mb * 1e6)) if is_on else None
@@ -43,7 +43,7 @@ def exchange() -> None:
         keeper.has_news = False
         # The short timer notices a silent browser. Any timer makes a tab run the page as soon as it
         # has reconnected, where it would otherwise spend the user's next click on that.
-        st.fragment(_exchange, run_every=1 if keeper.incoming else "1d")(keeper)
+        st.fragment(_exchange, run_every=3 if keeper.incoming else 86_400)(keeper)
 
 
 def _exchange(keeper: Keeper) -> None:

@@ -11,15 +11,19 @@ from dtree_core.project.file import CONTENTS, pack, unpack
 from dtree_core.project.project import Project
 from dtree_ui.session import links
 from dtree_ui.session.browser_copy.protocol import (
+    DAMAGED,
+    OVERSIZED,
     Answer,
     Fetch,
     Keep,
     Listed,
     Order,
     Piece,
+    decompressed,
     encode,
 )
 from dtree_ui.session.copy_status import Trouble
+from dtree_ui.session.opening import is_example
 from dtree_ui.session.state import Workspace
 
 #: Seconds for which a page waits for the browser.
@@ -48,20 +52,21 @@ class Incoming:
         self.is_over = bool(self.trouble) or not piece.data or self.received.tell() >= total
         self.id, self.about, self.heard, piece.data = piece.id, piece, time.monotonic(), b""
 
-    def project(self) -> Project:
+    def project(self, most_bytes: int) -> Project:
         """Raises `DataError`."""
         if self.trouble is Trouble.TOO_LARGE:
-            raise DataError("It is larger than this server accepts.")
+            raise DataError(OVERSIZED)
         if self.trouble:
             raise DataError("The browser did not hand it over.")
         if not self.about:
             raise DataError("It has been removed.")
         self.received.seek(0)
         parts = {digest: self.received.read(size) for digest, size in self.about.sizes}
+        parts = decompressed(parts, most_bytes)
         parts[CONTENTS] = parts.pop(self.about.stamp, b"")
         if hashlib.sha256(parts[CONTENTS]).hexdigest() != self.about.stamp:
-            raise DataError("It is damaged.")
-        return unpack(parts)
+            raise DataError(DAMAGED)
+        return unpack(parts, is_example)
 
 
 @dataclass

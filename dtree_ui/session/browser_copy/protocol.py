@@ -3,15 +3,19 @@
 Each run of the page sends an order: a line of JSON, and then any parts of the project that have not
 been sent before. The browser answers only if it has news, so a click costs no second run. An order
 says all that should be true, so one that is lost is made good by the next. A part is named by its
-SHA-256, and a copy's stamp is that of its `project.json`.
+SHA-256, and a copy's stamp is that of its `project.json`. Parts travel and are stored compressed.
 """
+
+import zlib
 
 import msgspec
 from msgspec import Struct
 
+from dtree_core.errors import DataError
 from dtree_ui.session.copy_status import Trouble
 
 MOST_COPIES = 10
+DAMAGED, OVERSIZED = "It is damaged.", "It is larger than this server accepts."
 
 
 class Fetch(Struct):
@@ -85,5 +89,19 @@ class Answer(Struct):
 
 
 def encode(order: Order, parts: dict[str, bytes]) -> bytes:
+    parts = {digest: zlib.compress(raw, 1) for digest, raw in parts.items()}
     order.enclosed = [(digest, len(raw)) for digest, raw in parts.items()]
     return b"".join([msgspec.json.encode(order), b"\n", *parts.values()])
+
+
+def decompressed(parts: dict[str, bytes], most_bytes: int) -> dict[str, bytes]:
+    """Raises `DataError`."""
+    whole, room = {}, most_bytes
+    for digest, raw in parts.items():
+        try:
+            whole[digest] = zlib.decompressobj().decompress(raw, room + 1)
+        except zlib.error as error:
+            raise DataError(DAMAGED) from error
+        if (room := room - len(whole[digest])) < 0:
+            raise DataError(OVERSIZED)
+    return whole
