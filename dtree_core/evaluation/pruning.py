@@ -20,7 +20,7 @@ from dtree_core.selection.study import Study
 
 REFITTED_CONFIDENCES = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5)
 
-_CUTS = {
+_CURVES = {
     "cost_complexity": curves.by_alpha,
     "depth": curves.by_depth,
     "leaves": curves.by_leaves,
@@ -69,8 +69,8 @@ class Pruning:
         """`sharing` has the same `source`, and may have grown its trees already."""
         recipe, data, folds = self.recipe, self.study.train, self.folds
         grow = partial(tree_to_prune, recipe, self.method)
-        if self.method in _CUTS:
-            return _CUTS[self.method]((sharing or self).paths)
+        if self.method in _CURVES:
+            return _CURVES[self.method]((sharing or self).paths)
         if self.method == "terms":
             estimator = estimator_of(self.source)
             return sweeps.by_terms(partial(path_of, estimator), data, folds)

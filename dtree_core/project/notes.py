@@ -1,5 +1,6 @@
 """What a change of table or problem could not keep."""
 
+from dtree_core.data.reading.wording import listed
 from dtree_core.notes import Severity, note
 
 
@@ -40,6 +41,19 @@ def step_not_kept(*, name: str, step: str, reason: str) -> str:
 @note(Severity.WARNING)
 def earlier_files_dropped(*, name: str, most: int) -> str:
     return f"Undo holds the last {most} files, so it no longer reaches your work on {name}."
+
+
+@note(Severity.WARNING)
+def pins_left_behind(*, names: tuple[str, ...]) -> str:
+    return (
+        f"Pinned after the change that was just undone: {listed(names)}. Redo goes back there, "
+        "until you train or change something else."
+    )
+
+
+@note(Severity.WARNING)
+def pins_out_of_reach(*, names: tuple[str, ...], most: int) -> str:
+    return f"Undo holds {most} steps, so it no longer reaches these earlier pins: {listed(names)}."
 
 
 @note(Severity.WARNING)

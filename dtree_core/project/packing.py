@@ -9,7 +9,7 @@ from dtree_core.errors import DataError
 from dtree_core.project import records
 from dtree_core.project.parts import CONTENTS, check_sizes, model_part, table_part
 from dtree_core.project.project import Project, Setup, Version
-from dtree_core.project.results import KeptResult, StoredModel
+from dtree_core.project.results import StoredModel, StoredResult
 from dtree_core.project.tables import ReadingOptions
 
 
@@ -63,7 +63,10 @@ class _Writer:
             records.SourceRecord(source.name, source.digest, source.example),
             ReadingOptions(**setup.options),
             setup.problem,
-            tuple(records.PinRecord(pin.name, self._result(pin.result)) for pin in setup.pins),
+            tuple(
+                records.PinRecord(pin.name, self._result(pin.result), pin.is_renamed)
+                for pin in setup.pins
+            ),
             setup.score,
         )
 
@@ -75,7 +78,7 @@ class _Writer:
             records.OpenedRecord(opened.name, self._model(opened.stored)) if opened else None,
         )
 
-    def _result(self, result: KeptResult) -> records.ResultRecord:
+    def _result(self, result: StoredResult) -> records.ResultRecord:
         cv = records.CrossValidationRecord(**vars(result.cv)) if result.cv else None
         model = self._model(result.stored)
         return records.ResultRecord(result.recipe, model, result.study_digest, cv, result.seconds)

@@ -1,6 +1,6 @@
 """The whole of one person's work, as a value. Every action gives a new project."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.notes import Note, warnings_among
 from dtree_core.project import notes
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, Pin, new_name
-from dtree_core.project.results import KeptResult, StoredModel, meaning_of_codes, study_digest
+from dtree_core.project.results import StoredModel, StoredResult, meaning_of_codes, study_digest
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.selection.scores import Score, score_for, scores_for
@@ -62,7 +62,7 @@ class Version:
 
     setup: Setup
     #: None until a page first needs a model.
-    result: KeptResult | None = None
+    result: StoredResult | None = None
     #: While one is open, it stands in for the result.
     opened: SavedModel | None = None
     #: False for one from a file, until its models have been compared with its table.
@@ -102,7 +102,7 @@ class Project:
         return self.setup.problem
 
     @property
-    def result(self) -> KeptResult | None:
+    def result(self) -> StoredResult | None:
         return self.version.result
 
     @property
@@ -145,10 +145,10 @@ class Project:
 
     def undo(self) -> "Project":
         """Like `redo`, it does the work of `checked` on first reaching a step from a file."""
-        return self._at(self.position - 1) if self.can_undo else self
+        return self._moved_to(self.position - 1) if self.can_undo else self
 
     def redo(self) -> "Project":
-        return self._at(self.position + 1) if self.can_redo else self
+        return self._moved_to(self.position + 1) if self.can_redo else self
 
     def checked(self) -> "Project":
         """With its table read, and the current step's models from a file compared with it.
@@ -164,8 +164,10 @@ class Project:
             result, _, more = self._retrained(result, ())
             said += [each for each in more if each not in said]
         pins = tuple(replace(pin, result=self._matched(pin.result)) for pin in pins)
-        project = self._amended(pins=pins)._with_result(self._matched(result) if result else None)
-        return project._with(project.history, self.position, (*self.notes, *said))
+        project = self._with_setup(pins=pins)._with_result(
+            self._matched(result) if result else None
+        )
+        return project._with_history(project.history, self.position, (*self.notes, *said))
 
     def last_recipe(self, algorithm: str) -> Recipe:
         """The latest of this algorithm's on the same file and target, or else its default."""
@@ -194,12 +196,18 @@ class Project:
         if self.result and self.result.recipe == recipe and not self.opened:
             return self
         if known and (known.recipe, known.study) == (recipe, self.study):
-            return self._then(Version(self.setup, KeptResult.of(known, self._study_digest)))
-        return self._then(Version(self.setup, self._result_of(recipe)))
+            return self._with_version(
+                Version(self.setup, StoredResult.of(known, self._study_digest))
+            )
+        return self._with_version(Version(self.setup, self._result_of(recipe)))
 
     def open_model(self, opened: SavedModel | None) -> "Project":
         """None closes the one that is open."""
-        return self if opened == self.opened else self._then(replace(self.version, opened=opened))
+        return (
+            self
+            if opened == self.opened
+            else self._with_version(replace(self.version, opened=opened))
+        )
 
     def change(
         self, loaded: LoadedTable, problem: Problem, recipe: Recipe | None = None
@@ -216,22 +224,22 @@ class Project:
         ):
             has_work = _has_work(self.history[: self.position + 1], old.source)
             said = [notes.started_afresh(earlier=old.source.name)] if has_work else []
-            return self._then(Version(setup), changed, said)
+            return self._with_version(Version(setup), changed, said)
         if setup.source == old.source and problem.task is old.problem.task:
             setup = replace(setup, score=old.score)
         if not (self.result or old.pins or recipe):
-            return self._then(Version(setup), changed)
+            return self._with_version(Version(setup), changed)
         from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
 
         kept = None if recipe else self.result
         result, pins, said = retrain_all(kept, old.pins, self.study, changed.study)
         result = changed._result_of(recipe) if recipe else result
-        return self._then(Version(replace(setup, pins=pins), result), changed, said)
+        return self._with_version(Version(replace(setup, pins=pins), result), changed, said)
 
     def with_score(self, key: str) -> "Project":
         if key not in (score.key for score in scores_for(self.problem.task)):
             raise DataError(f"That score is not one for {self.problem.task}.")
-        return self._amended(score=key)
+        return self._with_setup(score=key)
 
     def pin_of(self, recipe: Recipe) -> Pin | None:
         return next((pin for pin in self.setup.pins if pin.result.recipe == recipe), None)
@@ -242,10 +250,10 @@ class Project:
             return self
         if len(pins) == MOST_PINS:
             raise DataError(f"{MOST_PINS} models are pinned already. Unpin one on Compare first.")
-        return self._amended(pins=(*pins, Pin(new_name(recipe, pins), self._result_of(recipe))))
+        return self._with_setup(pins=(*pins, Pin(new_name(recipe, pins), self._result_of(recipe))))
 
     def unpin(self, name: str) -> "Project":
-        return self._amended(pins=tuple(pin for pin in self.setup.pins if pin.name != name))
+        return self._with_setup(pins=tuple(pin for pin in self.setup.pins if pin.name != name))
 
     def rename_pin(self, name: str, to: str) -> "Project":
         to, pins = " ".join(to.split()), self.setup.pins
@@ -253,14 +261,18 @@ class Project:
             raise DataError(f"A pinned model needs a name of 1 to {LONGEST_NAME} characters.")
         if to != name and any(pin.name == to for pin in pins):
             raise DataError(f"Another pinned model is named “{to}”. Choose another name.")
-        renamed = (replace(pin, name=to) if pin.name == name else pin for pin in pins)
-        return self._amended(pins=tuple(renamed))
+        renamed = (Pin(to, pin.result, True) if pin.name == name else pin for pin in pins)
+        return self._with_setup(pins=tuple(renamed))
 
-    def _at(self, position: int) -> "Project":
-        project = self._with(self.history, position)
-        return project if project.version.is_checked else project.checked()
+    def _moved_to(self, position: int) -> "Project":
+        project = self._with_history(self.history, position)
+        project = project if project.version.is_checked else project.checked()
+        if position < self.position and (left := _pins_only_in([self.version], [project.version])):
+            said = (*project.notes, notes.pins_left_behind(names=left))
+            return project._with_history(project.history, position, said)
+        return project
 
-    def _matched(self, result: KeptResult) -> KeptResult:
+    def _matched(self, result: StoredResult) -> StoredResult:
         rows = self.study.train
         n_folds = {len(scores) for scores in result.cv.fold_scores.values()} if result.cv else set()
         if not (
@@ -274,8 +286,8 @@ class Project:
         return result
 
     def _retrained(
-        self, result: KeptResult | None, pins: tuple[Pin, ...]
-    ) -> tuple[KeptResult | None, tuple[Pin, ...], list[Note]]:
+        self, result: StoredResult | None, pins: tuple[Pin, ...]
+    ) -> tuple[StoredResult | None, tuple[Pin, ...], list[Note]]:
         from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
 
         result, pins, said = retrain_all(result, pins, self.study, self.study)
@@ -284,12 +296,12 @@ class Project:
         cause = notes.table_read_differently(name=self.setup.source.name)
         return result, pins, [cause, *(notes.not_rebuilt_whole(name=name) for name in names)]
 
-    def _with_result(self, result: KeptResult | None) -> "Project":
+    def _with_result(self, result: StoredResult | None) -> "Project":
         history = list(self.history)
         history[self.position] = replace(self.version, result=result, is_checked=True)
-        return self._with(tuple(history), self.position)
+        return self._with_history(tuple(history), self.position)
 
-    def _result_of(self, recipe: Recipe) -> KeptResult:
+    def _result_of(self, recipe: Recipe) -> StoredResult:
         from dtree_core.evaluation.training import train  # Opening a project needs no engine.
 
         if recipe.task is not self.problem.task:
@@ -298,29 +310,31 @@ class Project:
             return pin.result
         if self.result and self.result.recipe == recipe:
             return self.result
-        return KeptResult.of(train(recipe, self.study, known=self.fit), self._study_digest)
+        return StoredResult.of(train(recipe, self.study, known=self.fit), self._study_digest)
 
-    def _amended(self, **changes: Any) -> "Project":
+    def _with_setup(self, **changes: Any) -> "Project":
         """With the current setup changed in every version that has it."""
         setup = replace(self.setup, **changes)
         if setup == self.setup:
             return self
         history = (replace(v, setup=setup) if v.setup is self.setup else v for v in self.history)
-        return self._with(tuple(history), self.position)
+        return self._with_history(tuple(history), self.position)
 
-    def _then(
-        self, version: Version, donor: "Project | None" = None, said: list[Note] | None = None
+    def _with_version(
+        self, version: Version, prepared: "Project | None" = None, said: list[Note] | None = None
     ) -> "Project":
-        """One more step. `donor` has already worked out the new version's table or study."""
+        """One more step. `prepared` has already worked out the new version's table or study."""
         history, said = [*self.history[: self.position + 1], version][-MOST_UNDOS - 1 :], said or []
         reached = list(history)
+        if self.position == MOST_UNDOS and (lost := _pins_only_in(self.history[:1], history)):
+            said.append(notes.pins_out_of_reach(names=lost, most=MOST_UNDOS))
         while len({each.setup.source for each in history}) > MOST_FILES:
             oldest = history.pop(0).setup.source
             if _has_work(reached, oldest) and all(v.setup.source != oldest for v in history):
                 said.append(notes.earlier_files_dropped(name=oldest.name, most=MOST_FILES))
-        return (donor or self)._with(tuple(history), len(history) - 1, tuple(said))
+        return (prepared or self)._with_history(tuple(history), len(history) - 1, tuple(said))
 
-    def _with(
+    def _with_history(
         self, history: tuple[Version, ...], position: int, said: tuple[Note, ...] = ()
     ) -> "Project":
         new = Project(history, position, said)
@@ -337,7 +351,13 @@ class Project:
         return new
 
 
-def _has_work(history: list[Version] | tuple[Version, ...], source: Source) -> bool:
+def _pins_only_in(some: Sequence[Version], others: Sequence[Version]) -> tuple[str, ...]:
+    elsewhere = {pin.name for version in others for pin in version.setup.pins}
+    names = (pin.name for version in some for pin in version.setup.pins)
+    return tuple(name for name in names if name not in elsewhere)
+
+
+def _has_work(history: Sequence[Version], source: Source) -> bool:
     """Whether the file is the user's own, or an example on which they did more than look."""
     versions = [version for version in history if version.setup.source == source]
     return not source.example or len(versions) > 1 or any(v.setup.pins for v in versions)

@@ -53,6 +53,7 @@ class ResultRecord(Record, frozen=True):
 class PinRecord(Record, frozen=True):
     name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
     result: ResultRecord
+    is_renamed: bool = False
 
 
 class SetupRecord(Record, frozen=True):

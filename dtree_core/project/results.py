@@ -33,7 +33,7 @@ class StoredModel:
         return hashlib.sha256(self.raw).hexdigest()
 
 
-class KeptResult(Result):
+class StoredResult(Result):
     stored: StoredModel
     #: The `study_digest` of the rows that it was trained and scored on.
     study_digest: str
@@ -50,7 +50,7 @@ class KeptResult(Result):
         vars(self).update(study_digest=study_digest)
 
     @classmethod
-    def of(cls, result: Result, digest: str) -> "KeptResult":
+    def of(cls, result: Result, digest: str) -> "StoredResult":
         stored = result.stored if isinstance(result, cls) else StoredModel(model=result.model)
         return cls(result.recipe, stored, result.cv, result.seconds, digest)
 

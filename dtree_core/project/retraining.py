@@ -6,7 +6,7 @@ from dtree_core.evaluation.training import train
 from dtree_core.notes import Note
 from dtree_core.project import notes
 from dtree_core.project.pins import Pin, new_name
-from dtree_core.project.results import KeptResult, study_digest
+from dtree_core.project.results import StoredResult, study_digest
 from dtree_core.recipes.building import build
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.recipes.steps import Prune
@@ -17,8 +17,8 @@ _OF_THE_TARGET = ("costs",)
 
 
 def retrain_all(
-    current: KeptResult | None, pins: tuple[Pin, ...], before: Study, study: Study
-) -> tuple[KeptResult | None, tuple[Pin, ...], list[Note]]:
+    current: StoredResult | None, pins: tuple[Pin, ...], before: Study, study: Study
+) -> tuple[StoredResult | None, tuple[Pin, ...], list[Note]]:
     """The current model and the pins of one study, on another, with what there is to say of it."""
     result, said, digest = None, [], study_digest(study)
     kept: list[Pin] = []
@@ -30,8 +30,9 @@ def retrain_all(
         if new and any(other.result.recipe == new.recipe for other in kept):
             said.append(notes.pin_now_repeated(name=pin.name))
         elif new:
-            is_outdated = not pin.has_own_name and new.title != pin.result.title
-            kept.append(Pin(new_name(new.recipe, (*kept, *pins)) if is_outdated else pin.name, new))
+            is_outdated = not pin.is_renamed and new.title != pin.result.title
+            name = new_name(new.recipe, (*kept, *pins)) if is_outdated else pin.name
+            kept.append(Pin(name, new, pin.is_renamed))
     if current:
         result, lost = _retrain(current.title, current, before, study, digest)
         said += lost
@@ -42,7 +43,7 @@ def retrain_all(
 
 def _retrain(
     name: str, old: Result, before: Study, study: Study, digest: str
-) -> tuple[KeptResult | None, list[Note]]:
+) -> tuple[StoredResult | None, list[Note]]:
     """The new result, if there can be one, and notes on what the model of this name lost."""
     try:
         recipe, lost = _settings_for(name, old, before, study)
@@ -58,7 +59,7 @@ def _retrain(
             except DataError as error:
                 lost.append(notes.step_not_kept(name=name, step=step.title, reason=str(error)))
         result = Result(recipe, model, None, None) if model else train(recipe, study)
-        return KeptResult.of(result, digest), lost
+        return StoredResult.of(result, digest), lost
     except DataError as error:
         return None, [notes.model_not_kept(name=name, reason=str(error))]
 

@@ -12,7 +12,7 @@ from dtree_core.project import notes, records
 from dtree_core.project.parts import CONTENTS, check_sizes, model_part, require, table_part
 from dtree_core.project.pins import Pin
 from dtree_core.project.project import MOST_FILES, MOST_UNDOS, Project, SavedModel, Setup, Version
-from dtree_core.project.results import KeptResult, StoredModel
+from dtree_core.project.results import StoredModel, StoredResult
 from dtree_core.project.tables import Source, check_division
 from dtree_core.selection.scores import scores_for
 from dtree_core.selection.study import Problem
@@ -58,7 +58,9 @@ class _Reader:
     def setup(self, record: records.SetupRecord) -> Setup:
         problem = record.problem
         check_division(problem)
-        pins = tuple(Pin(pin.name, self._result(pin.result, problem)) for pin in record.pins)
+        pins = tuple(
+            Pin(pin.name, self._result(pin.result, problem), pin.is_renamed) for pin in record.pins
+        )
         recipes = [pin.result.recipe for pin in pins]
         require(
             len({pin.name for pin in pins}) == len(pins)
@@ -73,7 +75,7 @@ class _Reader:
         opened = self._saved_model(record.opened) if record.opened else None
         return Version(setup, result, opened, is_checked=False)
 
-    def _result(self, record: records.ResultRecord, problem: Problem) -> KeptResult:
+    def _result(self, record: records.ResultRecord, problem: Problem) -> StoredResult:
         recipe, cv = record.recipe, CrossValidation(**asdict(record.cv)) if record.cv else None
         require(recipe.task is problem.task, "A model does not suit its target.")
         require(
@@ -85,7 +87,7 @@ class _Reader:
             "A model's scores do not suit it.",
         )
         stored = self._model(record.model)
-        return KeptResult(recipe, stored, cv, record.seconds, record.study)
+        return StoredResult(recipe, stored, cv, record.seconds, record.study)
 
     def _source(self, record: records.SourceRecord) -> Source:
         if record not in self._sources:

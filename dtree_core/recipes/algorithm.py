@@ -44,7 +44,7 @@ class Algorithm:
 
 
 #: The methods that can cut any tree, and none of which is a setting.
-CUTS = dict.fromkeys(("cost_complexity", "depth", "reduced_error", "error_based"))
+TREE_METHODS = dict.fromkeys(("cost_complexity", "depth", "reduced_error", "error_based"))
 
 
 def never(settings: Settings) -> bool:

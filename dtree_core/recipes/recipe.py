@@ -146,7 +146,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         words = [self.algorithm, *self.spec.describe(grown.all_settings)]
         for title, run in groupby(step.title for step in self.steps):
             times = len(list(run))
-            words.append(title if times == 1 else f"{title} {times} times")
+            words.append(title if times == 1 else f"{title} (×{times})")
         return ", ".join(words)
 
     def with_settings(self, **changes: Any) -> "Recipe":

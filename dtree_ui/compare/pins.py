@@ -31,8 +31,8 @@ def show_pins() -> None:
 
 
 def _rename(name: str, new_name: str) -> None:
-    state.request("rename", partial(Project.rename_pin, name=name, to=new_name), "Renaming")
+    state.request(f"rename {name}", partial(Project.rename_pin, name=name, to=new_name), "Renaming")
 
 
 def _unpin(name: str) -> None:
-    state.request("unpin", partial(Project.unpin, name=name), "Unpinning")
+    state.request(f"unpin {name}", partial(Project.unpin, name=name), "Unpinning")

@@ -30,7 +30,7 @@ def show_explorer(tree: Tree, train: Dataset) -> None:
     left, right = st.columns([3, 2])
     with left:
         node = _ask_node(tree)
-    place = f"{state.workspace().revision}_{node}"
+    place = f"{state.workspace().n_models}_{node}"
     rows = jobs.remember(
         "explored", (tree, node), lambda: rows_at(tree, node, as_trained(tree, train))
     )
@@ -71,7 +71,7 @@ def _ask_node(tree: Tree) -> int:
         list(labels).index(start),
         labels.__getitem__,
         help="Any node that you select on the Tree page is listed too.",
-        **state.kept(f"explored_node_{state.workspace().revision}_{start}"),
+        **state.kept(f"explored_node_{state.workspace().n_models}_{start}"),
     )
 
 

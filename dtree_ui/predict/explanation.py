@@ -91,8 +91,10 @@ def _show_path(tree: Tree, row: np.ndarray) -> None:
         depth = tree.node_depth[step.node]
         line = "\u2003" * (depth - 1) * (len(ends) > 1) + f"{depth}. {step.text}"
         if tree.is_leaf[step.node]:
-            part = f" for {step.share:.0%} of the row" * (len(ends) > 1)
-            line += f" → {answer_text(tree.node_answers[step.node], tree.schema)}{part}"
+            answer = answer_text(tree.node_answers[step.node], tree.schema)
+            line += (
+                f" → {answer} for {step.share:.0%} of the row" if len(ends) > 1 else f" → {answer}"
+            )
         lines.append(line)
     lines += [f"… and {len(steps) - MOST_STEPS:,} more steps"] * (len(steps) > MOST_STEPS)
     st.text("\n".join(lines) or "The tree is a single leaf, so every row gets this answer.")

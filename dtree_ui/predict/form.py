@@ -44,7 +44,7 @@ def _ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray, str | None]:
             target = frame[model.schema.target].iloc[number - 1]
             if not pd.isna(target):
                 actual = level_text(target) if model.schema.classes else number_text(target, 6)
-    prefix = state.key(f"field_{number}_{0 if fit else state.workspace().revision}")
+    prefix = state.key(f"field_{number}_{0 if fit else state.workspace().n_models}")
     credit = jobs.remember("importances", model, model.importances)
     order, row = np.argsort(-credit, kind="stable").tolist(), start.copy()
     scrolls = len(order) > 7

@@ -86,6 +86,8 @@ def _footnote(pruning: Pruning, method: Method) -> str:
     sentences = [method.explanation]
     if not pruning.recipe.steps and "max_leaf_nodes" in pruning.recipe.spec.when_pruned:
         sentences.append("The maximum leaves and the alpha from Train are set aside here.")
+    elif not (pruning.recipe.steps or method.regrows) and pruning.recipe.spec.when_pruned:
+        sentences.append("This takes the place of the algorithm's own pruning.")
     if pruning.folds:
         sentences.append(
             "The band is one standard error, and test rows choose nothing. Each point fixes the "

@@ -38,7 +38,7 @@ def show_pruning(fit: Fit, score: Score) -> None:
     if start.steps and bar.toggle(
         "Start again",
         help="Prune the tree as it was grown, without the prunings and edits made since.",
-        **state.kept(f"start_again_{state.workspace().revision}"),
+        **state.kept(f"start_again_{state.workspace().n_models}"),
     ):
         start = start.with_steps(())
     if reason := why_not(method, has_steps=bool(start.steps), is_edited=start.is_edited):

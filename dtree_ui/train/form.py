@@ -24,6 +24,8 @@ class Form:
         for key in [key for key, value in self._typed.items() if value == start[key]]:
             del self._typed[key]
         self.values = {**start, **self._typed}
+        if len(self.values.get("costs") or class_names) != len(class_names):
+            self.values["costs"] = None  # A reading option has changed the classes.
         self._slots: list[DeltaGenerator] = []
 
     def ask(self, settings: Mapping[str, Setting], **options: Any) -> None:

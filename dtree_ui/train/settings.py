@@ -46,14 +46,18 @@ def ask_training(study: Study) -> None:
     except DataError as error:
         st.error(md(str(error)))
         return
-    if pressed:
+    is_same = current and current.with_steps(()) == replace(recipe, seed=current.seed)
+    if pressed and is_same and problem != study.problem:
+        state.request_model(partial(_train, problem, None))  # Its prunings and edits carry over.
+        st.rerun()
+    elif pressed:
         unless_edited(partial(state.request_model, partial(_train, problem, recipe)))
     elif current and current.algorithm != algorithm.name:
         st.caption(
             f"Press Train to fit {algorithm.name}. The results below are still "
             f"{current.algorithm}'s."
         )
-    elif current and (recipe.settings != current.settings or problem != study.problem):
+    elif current and (not is_same or problem != study.problem):
         st.caption("Press Train to use the changed settings. The results below are without them.")
 
 
@@ -78,5 +82,5 @@ def _ask_division(study: Study) -> Form:
     return form
 
 
-def _train(problem: Problem, recipe: Recipe, project: Project) -> Project:
+def _train(problem: Problem, recipe: Recipe | None, project: Project) -> Project:
     return project.change(project.loaded, problem, recipe)

@@ -26,7 +26,7 @@ _WAYS = {"ranked": "A ranked split", "own": "My own split"}
 def show_editor(
     fit: Fit, tree: Tree, node: int, rows: Dataset, candidates: list[CandidateSplit]
 ) -> None:
-    key, path = state.key(f"edit_{state.workspace().revision}_{node}"), path_to(tree, node)
+    key, path = state.key(f"edit_{state.workspace().n_models}_{node}"), path_to(tree, node)
     take = partial(state.take_step, fit.recipe)
     with st.container(horizontal=True, gap="xsmall"):
         st.button(

@@ -41,7 +41,7 @@ def show_overviews(tree: Tree, fit: Fit | None) -> None:
 def _show_leaves(tree: Tree, test: Dataset | None) -> None:
     list_leaves = partial(leaves_table, tree, test)
     table = jobs.compute("leaves", tree, partial(list_leaves, MOST_LEAVES), "Listing the leaves")
-    key = state.key(f"leaves_{state.workspace().revision}")
+    key = state.key(f"leaves_{state.workspace().n_models}")
 
     def select() -> None:
         if rows := st.session_state[key].selection.rows:

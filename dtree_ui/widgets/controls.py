@@ -62,7 +62,7 @@ def pin_button(recipe: Recipe) -> None:
         disabled=is_pinned,
         help="A pinned model joins the Compare page, where it can be renamed or unpinned.",
     ):
-        state.request_model(partial(Project.pin, recipe=recipe), "pin")
+        state.request_model(partial(Project.pin, recipe=recipe), f"pin {recipe!r}")
         st.rerun()  # The whole page, even from a fragment.
 
 

@@ -243,7 +243,7 @@ def test_files_of_format_1_give_their_recorded_answers(name):
     project = from_file((FILES / f"{name}.dtree").read_bytes())
     assert project.position == recorded["position"]
     while project.can_undo:
-        assert not project.notes
+        assert {note.code for note in project.notes} <= {"pins_left_behind"}
         project = project.undo()
     assert len(project.history) == len(recorded["steps"])
     for step in recorded["steps"]:

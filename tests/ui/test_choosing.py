@@ -12,7 +12,7 @@ from dtree_core.evaluation.fit import CrossValidation, Fit, baseline_fold_scores
 from dtree_core.evaluation.training import train
 from dtree_core.project.pins import Pin
 from dtree_core.project.project import Project, Version
-from dtree_core.project.results import KeptResult
+from dtree_core.project.results import StoredResult
 from dtree_core.selection.scores import SCORES
 from dtree_ui.text import score_text
 from dtree_ui.widgets.charts.compare import score_against_size
@@ -138,7 +138,7 @@ def test_compare_doubts_a_lead_of_less_than_a_standard_error():
     scores = baseline_fold_scores(fit.study, ACCURACY) + np.array([0.05, -0.04, 0, 0, 0])
     result = replace(fit.without_rows(), cv=CrossValidation({"accuracy": scores.tolist()}))
     deeper = replace(result, recipe=fit.recipe.with_settings(max_depth=9))
-    result, deeper = (KeptResult.of(r, app.project.result.study_digest) for r in (result, deeper))
+    result, deeper = (StoredResult.of(r, app.project.result.study_digest) for r in (result, deeper))
     other = Pin("Another", deeper)
     app.space.project = Project((Version(replace(app.project.setup, pins=(other,)), result),))
     assert "No model clearly beats the baseline" in app.go("compare").text

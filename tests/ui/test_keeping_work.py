@@ -66,7 +66,7 @@ def test_overrides_outlast_other_reading_options():
 def test_cancelling_after_a_new_seed_leaves_the_earlier_model(cancel_during):
     app = App().train("C4.5")
     before = app.project
-    cancel_during(training, "train")
+    cancel_during(training, "build")
     assert app.set("Seed", 7).click("Train").project is before
     assert "C4.5" in app.sidebar and app.widget("Seed").value == "7"
 
@@ -214,3 +214,25 @@ def test_replaced_files_are_let_go():
     tables = [each.source for each in gc.get_objects() if isinstance(each, LoadedTable)]
     assert sum(each.name.startswith("replaced") for each in sources) == MOST_FILES
     assert sum(each.name.startswith("replaced") for each in tables) == 1
+
+
+def test_a_new_seed_alone_keeps_the_pruning():
+    app = App("pruning").set("Method", "Depth").set("Maximum depth", 1).click("Use this tree")
+    app.go("train").set("Seed", 1).click("Train")
+    assert (app.fit.title, app.project.problem.seed) == ("CART, Gini, pruned to depth 2", 1)
+
+
+def test_undo_says_which_pins_it_leaves_behind():
+    app = App("train").click("Pin").set("Seed", 1).click("Train")
+    assert "Pinned after" not in app.click("Undo").text
+    app.click("Redo").set("Algorithm", "ID3").click("Train").click("Pin")
+    assert "Pinned after" not in app.click("Undo").text
+    assert "Pinned after the change that was just undone: 'ID3'." in app.click("Undo").text
+
+
+def test_costs_never_reach_other_classes():
+    app = App("train").set("Algorithm", "C5.0").set("Some errors cost more", True)
+    app.go("upload").set("Column to predict", "Port").go("train").set("Algorithm", "C5.0")
+    assert not app.widget("Some errors cost more").value
+    linked = App(example="iris", algorithm="C5.0", settings='{"costs": [[0, 5], [1, 0]]}')
+    assert "The link could not be used" in linked.text and "each of the 3 classes" in linked.text

@@ -1,7 +1,14 @@
 """CHAID's settings and default."""
 
 from dtree_core.data.schema import Task
-from dtree_core.recipes.algorithm import CUTS, Algorithm, Settings, count, depth_words, max_depth
+from dtree_core.recipes.algorithm import (
+    TREE_METHODS,
+    Algorithm,
+    Settings,
+    count,
+    depth_words,
+    max_depth,
+)
 from dtree_core.recipes.settings import Number
 from dtree_core.selection.study import Study
 
@@ -43,7 +50,7 @@ CHAID = Algorithm(
     settings=lambda task: _SETTINGS,
     default=_default,
     describe=lambda settings: depth_words(settings, _USUAL_DEPTH),
-    pruning=CUTS,
+    pruning=TREE_METHODS,
     splits="Merged categories, by a χ² or F test",
     stops="Stopping when nothing is significant",
     footnote="CHAID cuts numbers into tenths of the training rows. Each p is Bonferroni-adjusted. "

@@ -1,7 +1,14 @@
 """The settings of ID3, C4.5 and C5.0."""
 
 from dtree_core.data.schema import Task
-from dtree_core.recipes.algorithm import CUTS, Algorithm, Settings, count, depth_words, max_depth
+from dtree_core.recipes.algorithm import (
+    TREE_METHODS,
+    Algorithm,
+    Settings,
+    count,
+    depth_words,
+    max_depth,
+)
 from dtree_core.recipes.settings import Costs, Number, Setting, Switch
 
 CONFIDENCE = Number(
@@ -69,7 +76,7 @@ ID3 = Algorithm(
     estimators={Task.CLASSIFICATION: "ID3Classifier"},
     settings=lambda task: _ID3,
     describe=depth_words,
-    pruning=CUTS,
+    pruning=TREE_METHODS,
     splits="A branch per category, by information gain",
     stops="Growing until nothing gains",
     refusal=_REFUSAL.format("ID3"),
