@@ -17,3 +17,13 @@ def joined(items: Sequence[str], word: str = "or", most: int | None = None) -> s
     if most is not None and len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most:,} more"]
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def share_text(share: float, digits: int = 0) -> str:
+    """A percentage that is 0% or 100% only if the share is. One near either end gets a decimal."""
+    if share < 1e-12 or share > 1 - 1e-12:
+        return f"{share + 0.0:.{digits}%}".replace("-0", "0")
+    for shown in (digits, max(digits, 1)):
+        if 0 < round(100 * share, shown) < 100:
+            return f"{share:.{shown}%}"
+    return "<0.1%" if share < 0.5 else ">99.9%"
