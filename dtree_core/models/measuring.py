@@ -8,6 +8,7 @@ from dtree_core.compiled import kernel
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import Task
 from dtree_core.impurity import CLASS_IMPURITIES, class_shares
+from dtree_core.models.model import Model
 from dtree_core.models.routing import Routes
 from dtree_core.models.tree import Arrivals, Nodes, Stop, Tree
 
@@ -68,6 +69,17 @@ def class_factors(tree: Tree) -> np.ndarray:
     """How much a training row of each class weighed, on average."""
     rows = tree.nodes.class_rows[0]
     return tree.nodes.class_weights[0] / np.where(rows > 0, rows, 1)
+
+
+def has_weighted_probabilities(model: Model) -> bool:
+    """Whether weights make `predict_proba` differ from the classes' shares of the training rows.
+
+    Only a tree keeps both figures. A rule set and a boosted model give shares of a vote instead.
+    """
+    if not isinstance(model, Tree) or not model.schema.classes or not model.is_weighted:
+        return False
+    nodes = model.nodes
+    return not np.allclose(class_shares(nodes.class_weights), class_shares(nodes.class_rows))
 
 
 def as_trained(tree: Tree, data: Dataset) -> Dataset:
