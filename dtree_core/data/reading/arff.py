@@ -4,8 +4,8 @@ import re
 
 from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits
-from dtree_core.data.reading.delimited import Dialect, rows_of
-from dtree_core.data.reading.grid import Grid, to_columns
+from dtree_core.data.reading.delimited import rows_of
+from dtree_core.data.reading.grid import Dialect, Grid, to_columns
 from dtree_core.errors import DataError
 
 _START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*@relation\b", re.I)

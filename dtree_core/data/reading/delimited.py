@@ -5,7 +5,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain, islice
 
 import clevercsv
@@ -17,7 +16,7 @@ from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits
 from dtree_core.data.reading.blanks import is_blank
 from dtree_core.data.reading.decoding import SAMPLE_BYTES
-from dtree_core.data.reading.grid import REMARK, Grid, to_columns
+from dtree_core.data.reading.grid import REMARK, Dialect, Grid, Layout, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
 from dtree_core.data.reading.notes import remarks_skipped, separator_guessed, short_rows_padded
 from dtree_core.data.reading.numbers import parse_number
@@ -29,13 +28,6 @@ from dtree_core.work import interruptible
 _BLOCK = 4 * limits.MEGABYTE
 #: Read after the last line. A quote that is never closed swallows it.
 _END = "\0"
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    quote: str = '"'
-    escape: str | None = None
 
 
 def read_delimited(data: bytes, separator: str | None, header_line: int | None) -> Grid:
@@ -65,13 +57,19 @@ def read_delimited(data: bytes, separator: str | None, header_line: int | None) 
         rows = list(islice(rows_of(data, dialect), start.body, start.body + limits.ROWS.value + 1))
         limits.ROWS.check(len(rows))
         needed = start.header.filled[-1] + 1 if start.header else width
-        columns = to_columns(_checked(rows, needed, width, dialect, notes), width)
+        kept = _checked(rows, needed, width, dialect, notes)
+        columns = to_columns([row.cells for row in kept], width)
+        lines = [row.line for row in rows]
+        places: range | np.ndarray = start.body + np.searchsorted(lines, [r.line for r in kept])
+    else:
+        places = range(first := head.index(body[0]), first + len(columns[0]))
     return Grid(
         names,
         columns,
         notes,
         point_is_usual=dialect.separator == ",",
         separator=dialect.separator,
+        layout=Layout(head.index(start.header) if start.header else None, places, dialect),
     )
 
 
@@ -210,8 +208,8 @@ def _n_line_ends(data: bytes, quote: str) -> int:
 
 def _checked(
     rows: list[Row], needed: int, width: int, dialect: Dialect, notes: list[Note]
-) -> list[list[str]]:
-    """The cells of rows of uneven length, if the unevenness is harmless."""
+) -> list[Row]:
+    """Rows of uneven length, if the unevenness is harmless."""
 
     def fault(row: Row, remedy: str) -> DataError:
         return DataError(
@@ -248,4 +246,4 @@ def _checked(
     if remarks:
         skipped = sample_of_lines([row.line for row in remarks])
         notes.append(remarks_skipped(text=remarks[0].cell(0), **skipped))
-    return [row.cells for row in kept]
+    return kept

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtree_core.data.reading import limits
+from dtree_core.data.reading.blanks import is_blank
 from dtree_core.data.reading.notes import (
     duplicate_column_renamed,
     empty_rows_skipped,
@@ -17,13 +18,32 @@ from dtree_core.data.reading.notes import (
     repeated_headers_skipped,
     unnamed_column_named,
 )
+from dtree_core.data.reading.numbers import parse_number
 from dtree_core.errors import DataError
 from dtree_core.notes import Note
 
 _TOTAL = re.compile(r"(grand )?(totals?|totaux|sum|somme|summe|gesamt)( général)? ?:?", re.I)
+_NO_SUM = re.compile(rf"\W+|x|alle?|tous|toutes|{_TOTAL.pattern}", re.I)
 #: How a remark under a table starts.
 REMARK = re.compile(r"# |(sources?|notes?) ?:|\(\d+ (rows?|lignes?)( affected)?\)", re.I)
 _LONGEST_FOOTER = 20
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'
+    escape: str | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a grid stood among the rows of a sheet or the records of a text, counted from 0."""
+
+    header: int | None
+    rows: range | np.ndarray
+    dialect: Dialect | None = None
+    sheet: str | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +60,8 @@ class Grid:
     typed: bool = False
     kinds: Mapping[str, str] = field(default_factory=dict)
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    #: With it, columns can be added to the file itself.
+    layout: Layout | None = None
 
 
 def to_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedArray]:
@@ -49,8 +71,11 @@ def to_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedArra
     return [pa.chunked_array([column], pa.string()) for column in columns]
 
 
-def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[Note]]:
-    """The columns under unique names, without the rows and columns that hold no data."""
+def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[Note], np.ndarray]:
+    """The columns under unique names, without the rows and columns that hold no data.
+
+    Also returns the notes, and a mask of the grid's rows that were kept.
+    """
     limits.ROWS.check(len(grid.columns[0]))
     notes: list[Note] = []
     given = [" ".join(name.split()) for name in grid.names]
@@ -75,7 +100,7 @@ def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[Note]]:
         raise DataError("The file has column names but no rows. Add the rows under the names.")
     if not keep.all():
         columns = [cells.filter(keep) for cells in columns]
-    return dict(zip(_unique(names, bool(given), notes), columns, strict=True)), notes
+    return dict(zip(_unique(names, bool(given), notes), columns, strict=True)), notes, keep
 
 
 def _rows_equal(columns: list[pa.ChunkedArray], texts: list[str]) -> np.ndarray:
@@ -108,12 +133,17 @@ def _footer_start(columns: list[pa.ChunkedArray], filled: np.ndarray, notes: lis
         set_apart = last[k] > last[k - 1] + 1 and len(columns) > 2
         if REMARK.match(rows[k][0]) or (set_apart and " " in rows[k][0]):
             end = k
-    if end > 1 and _TOTAL.fullmatch(label := rows[end - 1][0]):
+    if end > 1 and _TOTAL.fullmatch(label := rows[end - 1][0]) and _are_sums(rows[end - 1][1:]):
         n_same = sum(pc.sum(pc.equal(cells, label)).as_py() for cells in columns)
         end -= n_same <= 1
     if footer := rows[end:]:
         notes.append(footer_skipped(n_rows=len(footer), text=footer[0][0]))
     return last[end - 1] + 1 if end else 0
+
+
+def _are_sums(texts: list[str]) -> bool:
+    """A row of totals has no date or words of its own, as a client named Total has."""
+    return all(parse_number(t) or is_blank(t) or _NO_SUM.fullmatch(t) for t in texts)
 
 
 def _unique(names: list[str], has_header: bool, notes: list[Note]) -> list[str]:

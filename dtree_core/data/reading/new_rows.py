@@ -38,7 +38,7 @@ def read_new_rows(
 ) -> NewRows:
     """The options are `read_table`'s. Columns are matched by name, in any order."""
     grid = read_grid(bytes_of(source), **options)
-    cells, notes = tidy(grid)
+    cells, notes, _ = tidy(grid)
     notes = grid.notes + notes
     conventions = find_conventions(cells.values(), grid, options.get("decimal"), day_first)
     kind = Kind.NOMINAL if schema.classes else Kind.NUMERIC

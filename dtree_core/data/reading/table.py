@@ -27,6 +27,7 @@ from dtree_core.work import in_threads
 _CATEGORIES = (Kind.NOMINAL.value, "text")
 KINDS = (Kind.NUMERIC.value, Kind.DATE.value, *_CATEGORIES)
 _THREADED_ROWS = 100_000
+_BEYOND_ANY_LINE = 2**53
 _DATE_NAME = re.compile(r"date|day|time|birth|born|since|start|joined|created|jour|naiss", re.I)
 
 
@@ -116,7 +117,7 @@ def _read(raw: bytes, options: _Options, chosen: _Overrides) -> tuple[Table, _Ov
         decimal=options.decimal,
         header_line=options.header_line,
     )
-    columns, layout_notes = tidy(grid)
+    columns, layout_notes, _ = tidy(grid)
     file_notes, sheets = grid.notes + layout_notes, grid.sheets
     conventions = find_conventions(columns.values(), grid, options.decimal, options.day_first)
     declared = _Overrides(grid.kinds, grid.orders)
@@ -234,6 +235,8 @@ def _check_options(options: _Options) -> None:
         raise DataError(f"{decimal!r} cannot be a decimal mark. Give '.' or ','.")
     if header_line is not None and header_line < 0:
         raise DataError("The header line counts from 1. Give 0 for a table without a header.")
+    if header_line is not None and header_line >= _BEYOND_ANY_LINE:
+        raise DataError("The header line is past the end of the file. Choose another line.")
 
 
 def bytes_of(source: str | os.PathLike[str] | BinaryIO) -> bytes:

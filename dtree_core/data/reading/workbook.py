@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from dtree_core.data.reading import limits, sheet_sizes
-from dtree_core.data.reading.grid import Grid, to_columns
+from dtree_core.data.reading.grid import Grid, Layout, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
 from dtree_core.data.reading.notes import (
     formulas_without_results,
@@ -47,7 +47,7 @@ def read_workbook(
     raw: bytes, *, sheet: str | None, decimal: str | None, header_line: int | None
 ) -> Grid:
     try:
-        sheets, values, notes = _load(raw, sheet)
+        sheets, sheet, values, notes = _load(raw, sheet)
     except PasswordError:
         raise DataError("The workbook has a password. Save a copy without one.") from None
     except _DAMAGE as error:
@@ -64,10 +64,15 @@ def read_workbook(
     start = find_start(head, header_line)
     names = start.header.cells if start.header else []
     columns = to_columns(rows[start.body :], len(rows[0]))
-    return Grid(names, columns, notes + start.notes, point_is_usual=not guarded, sheets=sheets)
+    header = start.header.line - 1 if start.header else None
+    layout = Layout(header, range(start.body, len(rows)), sheet=sheet)
+    notes += start.notes
+    return Grid(names, columns, notes, point_is_usual=not guarded, sheets=sheets, layout=layout)
 
 
-def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[Any]], list[Note]]:
+def _load(
+    raw: bytes, chosen: str | None
+) -> tuple[tuple[str, ...], str, list[list[Any]], list[Note]]:
     archive = _checked_archive(raw)
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     sheets = tuple(book.sheet_names)
@@ -100,7 +105,7 @@ def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], list[list[An
             row[left : left + 1] = rows[top][left : left + 1]
     if tall:
         notes.append(merged_cells_repeated(n_cells=len(tall)))
-    return sheets, rows, notes
+    return sheets, sheet.name, rows, notes
 
 
 def _checked_archive(raw: bytes) -> zipfile.ZipFile | None:
