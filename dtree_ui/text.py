@@ -3,6 +3,7 @@
 import html
 import re
 
+from dtree_core.data.phrases import share_text
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models.wording import number_text
 from dtree_core.selection.scores import Score
@@ -27,12 +28,14 @@ def shortened(text: str, most: int) -> str:
 
 
 def score_text(value: float, score: Score) -> str:
-    return f"{value:.1%}" if score.higher_is_better else number_text(value, 4)
+    return share_text(value, 1) if score.higher_is_better else number_text(value, 4)
 
 
 def gap_text(value: float, score: Score) -> str:
     """A difference between two scores."""
-    return f"{100 * value:.1f} points" if score.higher_is_better else number_text(value, 2)
+    if not score.higher_is_better:
+        return number_text(value, 2)
+    return "under 0.1 points" if 1e-12 < value < 0.0005 else f"{100 * value:.1f} points"
 
 
 def in_sentence(label: str) -> str:

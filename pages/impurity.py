@@ -2,7 +2,7 @@ from functools import partial
 
 import streamlit as st
 
-from dtree_core.models.tree import Tree
+from dtree_core.models.tree import Tree, checked_tree
 from dtree_core.recipes.building import build
 from dtree_core.recipes.recipe import cart_recipe
 from dtree_ui.impurity.contest import show_contest
@@ -16,11 +16,12 @@ guard(__file__)
 score = title_with_score("Impurity")
 fit = state.current_fit()
 cart, model = cart_recipe(fit.recipe, fit.study), fit.model
-if not isinstance(model, Tree):
+if isinstance(model, Tree):
+    show_explorer(model, fit.grown_on, fit.study.train.n_rows - fit.grown_on.n_rows)
+else:
     st.caption(
         "The current model is no single tree, so the nodes here are the default CART tree's."
     )
-    model = jobs.compute("stand_in", None, partial(build, cart, fit.study.train), "Growing")
-if isinstance(model, Tree):
-    show_explorer(model, fit.study.train)
+    stand_in = jobs.compute("stand_in", None, partial(build, cart, fit.study.train), "Growing")
+    show_explorer(checked_tree(stand_in), fit.study.train)
 show_contest(cart, fit.study, score)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from dtree_core.data.phrases import share_text
 from dtree_core.data.schema import Schema
 from dtree_core.models.conditions import Condition, edge_condition
 from dtree_core.models.equation import term_text
@@ -57,7 +58,7 @@ def _step_text(tree: Tree, node: int, row: np.ndarray) -> str:
     cause = f"{column.name} is " + ("blank" if np.isnan(value) else "a value not seen at this node")
     if condition.only_blanks:
         return cause
-    mover = "it" if condition.blank_share == 1 else f"{condition.blank_share:.0%} of it"
+    mover = "it" if condition.blank_share == 1 else f"{share_text(condition.blank_share)} of it"
     return f"{cause}, so {mover} goes with: {branch}"
 
 

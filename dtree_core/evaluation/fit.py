@@ -66,6 +66,34 @@ class Fit(Result):
         return np.allclose(outputs, self.reported_outputs, atol=0)
 
     @cached_property
+    def grown_on(self) -> Dataset:
+        """The training rows that the model's own counts describe."""
+        return self.recipe.rows_grown_on(self.study.train)
+
+    def cv_summary(self, score: Score) -> tuple[float, float] | None:
+        """The cross-validated score and its standard error, if this model could have earned it.
+
+        Leaving rows out can reveal a split that the whole table hides, as in XOR. The folds'
+        models are then unlike this one, and score better than it does on its own rows.
+        """
+        if self.cv is None:
+            return None
+        if self._is_baseline:
+            mean, error = mean_and_se(baseline_fold_scores(self.study, score))
+            return float(mean), float(error)
+        mean, error = self.cv.summary(score)
+        margin = 2 * error + 0.01 * abs(mean)
+        return None if beats(mean, self.train_score(score), score, by=margin) else (mean, error)
+
+    @cached_property
+    def _is_baseline(self) -> bool:
+        """Whether it says the same of every row, and that is the commonest class or the centre."""
+        model, train = self.model, self.study.train
+        if model.size > 1 or np.ptp(model.outputs(train.columns), axis=0).any():
+            return False
+        return not train.n_classes or self._train_answers[0] == np.argmax(train.class_weights())
+
+    @cached_property
     def _train_answers(self) -> np.ndarray:
         return self.model.answers(self.study.train.columns)
 

@@ -13,7 +13,7 @@ def leaderboard(fits: list[Fit], score: Score) -> pd.DataFrame:
     `trade_off` marks those that no other beats on both score and size, and `simplest` the smallest
     within one standard error of the best.
     """
-    summaries = [fit.cv.summary(score) if fit.cv else (np.nan, np.nan) for fit in fits]
+    summaries = [fit.cv_summary(score) or (np.nan, np.nan) for fit in fits]
     table = pd.DataFrame(summaries, columns=["cv_score", "cv_se"])
     table["test_score"] = pd.Series([fit.test_score(score) for fit in fits], dtype=float)
     table["size"] = [fit.model.size for fit in fits]

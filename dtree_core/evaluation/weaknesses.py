@@ -8,7 +8,7 @@ from dtree_core.algorithms.cart import grow_cart
 from dtree_core.data.dataset import Dataset
 from dtree_core.evaluation.fit import Fit, baseline_score
 from dtree_core.models.tree import Stop, Tree
-from dtree_core.selection.scores import score_for
+from dtree_core.selection.scores import Score, score_for
 from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT, Study
 from dtree_core.work import in_threads
 
@@ -50,11 +50,10 @@ def outliers(data: Dataset) -> tuple[int, float] | None:
     return (int(far.sum()), share) if high > low and share >= OUTLIER_SHARE else None
 
 
-def overfits(fit: Fit) -> bool:
-    if fit.cv is None or fit.model.size < 3:
+def overfits(fit: Fit, score: Score) -> bool:
+    if not (summary := fit.cv_summary(score)) or fit.model.size < 3:
         return False
-    score = score_for(fit.study.task)
-    train, held = fit.train_score(score), fit.cv.summary(score)[0]
+    train, held = fit.train_score(score), summary[0]
     return (
         train - held >= OVERFIT_POINTS if score.higher_is_better else train < OVERFIT_RATIO * held
     )

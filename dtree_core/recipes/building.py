@@ -56,7 +56,7 @@ def build(recipe: Recipe, rows: Dataset, *, before: Model | None = None) -> Mode
     tree = checked_tree(before or build(start, rows))
     if isinstance(step, Merge):
         return merge_same_answers(tree)
-    node, rows = step.node_in(tree), as_trained(tree, rows)
+    node, rows = step.node_in(tree), as_trained(tree, start.rows_grown_on(rows))
     match step:
         case PruneAt():
             return editing.prune_at(tree, node)

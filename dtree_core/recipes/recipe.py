@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
+from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import Task
 from dtree_core.errors import DataError
 from dtree_core.recipes.algorithm import Algorithm
@@ -13,6 +14,7 @@ from dtree_core.recipes.catalogue import ALGORITHMS, DEFAULT_ALGORITHM
 from dtree_core.recipes.methods import METHODS, Method
 from dtree_core.recipes.settings import SEED
 from dtree_core.recipes.steps import Edit, Prune, Step
+from dtree_core.selection.holdout import divide_for_pruning
 from dtree_core.selection.scores import scores_for
 from dtree_core.selection.study import Study
 
@@ -148,6 +150,13 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
             times = len(list(run))
             words.append(title if times == 1 else f"{title} (×{times})")
         return ", ".join(words)
+
+    def rows_grown_on(self, rows: Dataset) -> Dataset:
+        """Those that its tree's nodes count: all, less any that a pruning held out."""
+        for step in self.steps:
+            if isinstance(step, Prune) and METHODS[step.method].holds_out:
+                rows = divide_for_pruning(rows, self.seed)[0]
+        return rows
 
     def with_settings(self, **changes: Any) -> "Recipe":
         """Trained afresh, and so with no steps."""

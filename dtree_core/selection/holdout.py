@@ -11,10 +11,18 @@ from dtree_core.selection.scores import Score
 PRUNING_PARTS = 3
 
 
-def grow_and_prune(grow: Grower, rows: Dataset, score: Score, seed: int) -> list[Tree]:
-    """The tree as it was grown, and after reduced-error pruning."""
+def divide_for_pruning(rows: Dataset, seed: int) -> tuple[Dataset, Dataset | None]:
+    """The rows to grow on, and those to prune on. A single row cannot be divided."""
     parts = make_folds(rows, PRUNING_PARTS, seed)
     if not parts:
-        return [grow(rows)] * 2  # A single row is a single leaf.
-    grown, held = grow(rows.take(parts[0][0])), rows.take(parts[0][1], with_order=False)
+        return rows, None
+    return rows.take(parts[0][0]), rows.take(parts[0][1], with_order=False)
+
+
+def grow_and_prune(grow: Grower, rows: Dataset, score: Score, seed: int) -> list[Tree]:
+    """The tree as it was grown, and after reduced-error pruning."""
+    growing, held = divide_for_pruning(rows, seed)
+    grown = grow(growing)
+    if held is None:
+        return [grown, grown]
     return [grown, prune_reduced_error(grown, held, score.row_shares(held), score.power)]

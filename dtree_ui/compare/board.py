@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from dtree_core.data.phrases import counted
 from dtree_core.errors import Cancelled
 from dtree_core.evaluation.fit import Fit, baseline_fold_scores, beats
 from dtree_core.evaluation.leaderboard import leaderboard
@@ -23,7 +24,7 @@ from dtree_ui.text import in_sentence, md, score_text
 from dtree_ui.widgets.charts.compare import score_against_size
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.controls import unless_edited
-from dtree_ui.widgets.models import imbalance_text
+from dtree_ui.widgets.models import UNLIKE_FOLDS, imbalance_text
 from dtree_ui.widgets.tables import score_column, show_table
 
 
@@ -108,8 +109,10 @@ def _show_board(contest: _Contest, study: Study, score: Score, *, busy: bool) ->
     _show_table(board, ranked, score, baseline)
     if board["cv_score"].count() > 1:
         show_chart(score_against_size(board, score, baseline))
-    if board["cv_score"].hasnans:
+    if any(fit.cv is None for fit in fits):
         st.caption("A tree that was edited by hand cannot be cross-validated, so it has no rank.")
+    if board["cv_score"].count() < sum(fit.cv is not None for fit in fits):
+        st.caption(UNLIKE_FOLDS)
     if not busy:
         st.caption(
             "Cross-validation ranks the models; test rows only report. Pin more from "
@@ -141,7 +144,13 @@ def _sentence(board: pd.DataFrame, fits: list[Fit], score: Score, baseline: floa
     best, simplest = board.index[0], board.index[board["simplest"]][0]
     value, error = board.loc[best, ["cv_score", "cv_se"]]
     label, bar = in_sentence(score.label), score_text(baseline, score)
-    hint = _hint(fits[best].study, score)
+    study = fits[best].study
+    if study.is_tiny:
+        return (
+            f"With only {counted(study.train.n_rows, 'row')}, chance sets much of this order, so "
+            f"no model is named the best. The baseline's {label} is {bar}."
+        )
+    hint = _hint(study, score)
     if not beats(value, baseline, score):
         return f"No model beats the baseline, whose {label} is {bar}.{hint}"
     if not beats(value, baseline, score, by=error):
@@ -168,7 +177,11 @@ def _hint(study: Study, score: Score) -> str:
 
 def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: float) -> None:
     table = board[["model", "cv_score", "cv_se", "test_score", "seconds"]].reset_index(drop=True)
-    table.insert(0, "rank", [str(rank) if fit.cv else "" for rank, fit in enumerate(ranked, 1)])
+    table.insert(
+        0,
+        "rank",
+        [str(rank) if scored else "" for rank, scored in enumerate(table["cv_score"].notna(), 1)],
+    )
     table.insert(5, "size", [size_text(fit.model) for fit in ranked])
     table["use"] = "Use"
     table.loc[len(table), ["rank", "model", "cv_score", "size"]] = "", "Baseline", baseline, ""

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import counted
+from dtree_core.data.phrases import counted, share_text
 from dtree_core.evaluation.fit import Fit, baseline_fold_scores, baseline_score
 from dtree_core.evaluation.pruning import Pruning
 from dtree_core.export.rules import to_rules
@@ -60,6 +60,8 @@ def _training(fit: Fit, score: Score) -> dict[str, Any]:
     config = {"displayModeBar": False, "responsive": True}
     return {
         "scores": _scores(fit),
+        "score": score.label,
+        "source": recipe.unpruned(method.key).title,
         "method": method.explanation,
         "chart": json.loads(chart.to_json()) | {"config": config},
         "plotly": get_plotlyjs(),
@@ -83,16 +85,21 @@ def _scores(fit: Fit) -> Rows:
     for score in scores_for(study.task):
         row = {"Score": score.label, "Training": score_text(fit.train_score(score), score)}
         if fit.cv:
-            mean, error = fit.cv.summary(score)
+            summary = fit.cv_summary(score)
             name = "Cross-validation (optimistic)" if fit.cv.optimistic else "Cross-validation"
-            row[name] = f"{score_text(mean, score)} ± {gap_text(error, score)}"
+            row[name] = (
+                f"{score_text(summary[0], score)} ± {gap_text(summary[1], score)}"
+                if summary
+                else "None"
+            )
         baseline = float(baseline_fold_scores(study, score).mean())
         if study.test and (tested := fit.test_score(score)) is not None:
             row["Test"], baseline = (
                 score_text(tested, score),
                 baseline_score(study.train, study.test, score),
             )
-        rows.append(row | {"Baseline": score_text(baseline, score)})
+        name = "Baseline, test" if study.test else "Baseline, cross-validation"
+        rows.append(row | {name: score_text(baseline, score)})
     return rows
 
 
@@ -109,7 +116,7 @@ def _about(fit: Fit) -> str:
         train.class_weights() / train.n_rows if train.n_classes else [],
         strict=True,
     )
-    classes = ", ".join(f"{name} {share:.1%}" for name, share in shares)
+    classes = ", ".join(f"{name} {share_text(share, 1)}" for name, share in shares)
     return f"{text} Classes: {classes}." if classes else text
 
 
@@ -120,7 +127,7 @@ def _columns(train: Dataset) -> Rows:
             "Kind": f"{len(column.levels):,} categories"
             if column.is_categorical
             else column.kind.value,
-            "Blank": f"{np.isnan(values).mean():.1%}",
+            "Blank": share_text(np.isnan(values).mean(), 1),
         }
         for column, values in zip(train.schema.features, train.columns, strict=True)
     ]

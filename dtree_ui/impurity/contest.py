@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dtree_core.data.phrases import counted
 from dtree_core.evaluation.criteria import agreement, clearest_gap, depth_curves, first_difference
-from dtree_core.evaluation.curves import NestedCurve
+from dtree_core.evaluation.fit import beats
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.recipes.recipe import Recipe
@@ -49,33 +50,51 @@ def show_contest(cart: Recipe, study: Study, score: Score) -> None:
             st.markdown(f"**{CRITERION_NAMES[name]}**")
             marks = Marks(selected=next(iter(notes), None), notes=notes)
             show_tree(tree, key=f"tree_{name}", height=400, marks=marks, small=True)
-    if _stops_early(curves):
-        st.caption(
-            "Misclassification error sees no gain in a split that leaves the same class ahead on "
-            "both sides, so its tree stops there. That is why Gini and entropy grow better trees."
-        )
+    if "misclassification" in trees and _stops_early(trees["misclassification"], depth):
+        st.caption(_early_stop_sentence(at_depth, score))
     left, right = st.columns([2, 3])
     with left:
         show_chart(charts.scores_by_depth(by_fold, score, depth))
     with right:
         _show_table(trees, at_depth, study, score)
+        leaf = counted(cart.setting("min_samples_leaf"), "row")
+        st.caption(f"CART trees on the same folds, with at least {leaf} in a leaf and no pruning.")
 
 
-def _stops_early(curves: dict[str, NestedCurve]) -> bool:
-    return any(Stop.NO_GAIN in curve.paths.whole.tree.nodes.stop for curve in curves.values())
+def _stops_early(tree: Tree, depth: int) -> bool:
+    return Stop.NO_GAIN in tree.nodes.stop[tree.node_depth < depth]
+
+
+def _early_stop_sentence(fold_scores: dict[str, np.ndarray], score: Score) -> str:
+    fact = (
+        "Misclassification error sees no gain in a split that leaves the same class ahead on both "
+        "sides, so its tree stops there."
+    )
+    own, *others = (fold_scores[n].mean() for n in ("misclassification", "gini", "entropy"))
+    if all(beats(other, own, score) for other in others):
+        return f"{fact} At this depth, it scores below both Gini and entropy."
+    if any(beats(other, own, score) for other in others):
+        return f"{fact} At this depth, only one of Gini and entropy scores above it."
+    return f"{fact} At this depth, that costs nothing: neither Gini nor entropy scores above it."
 
 
 def _sentence(fold_scores: dict[str, np.ndarray], score: Score, depth: int, *, same: bool) -> str:
-    gap = clearest_gap(fold_scores, score)
-    start = f"At depth {depth}, " + ("the trees are the same, and " if same else "")
-    if not gap.size:
-        return f"{start}all have the same cross-validated {in_sentence(score.label)}."
+    gap, label = clearest_gap(fold_scores, score), in_sentence(score.label)
     leader, trailer = (in_sentence(CRITERION_NAMES[name]) for name in (gap.leader, gap.trailer))
-    lead = f"{leader} leads {trailer} by {gap_text(gap.size, score)} of {in_sentence(score.label)}"
-    noise = f"the noise between folds (±{gap_text(gap.noise, score)})"
-    if gap.exceeds_noise:
-        return f"{start}{lead}, which exceeds {noise}: here the metric matters."
-    return f"{start}{lead}, which is within {noise}: no metric is shown to be better."
+    size, noise = gap_text(gap.size, score), gap_text(gap.noise, score)
+    if not gap.size:
+        result = f"At depth {depth}, all have the same cross-validated {label}."
+    elif gap.exceeds_noise:
+        result = (
+            f"At depth {depth}, {leader} leads {trailer} in {label} by {size}, which exceeds the "
+            f"noise between folds (±{noise}): here the metric matters."
+        )
+    else:
+        result = (
+            f"At depth {depth}, {leader} leads {trailer} in {label} by {size}, which is within the "
+            f"noise between folds (±{noise}): no metric is shown to be better."
+        )
+    return f"On all the training rows, the trees are the same. {result}" if same else result
 
 
 def _show_table(
@@ -102,4 +121,3 @@ def _show_table(
         ),
     }
     show_table(table, columns)
-    st.caption("CART trees on the same folds, with the leaf size from Train and no pruning.")

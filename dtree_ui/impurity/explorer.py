@@ -1,5 +1,6 @@
 """The split explorer: every cut of one column at one node, under each criterion."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,25 +9,33 @@ import streamlit as st
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.phrases import counted, joined
-from dtree_core.evaluation.candidates import Candidates, candidates_of, column_gains, ranks_of
+from dtree_core.evaluation.candidates import (
+    ALL_GROUPINGS,
+    Candidates,
+    candidates_of,
+    column_gains,
+    ranks_of,
+)
 from dtree_core.impurity import CRITERION_NAMES, highest_impurity
 from dtree_core.models.conditions import path_conditions
-from dtree_core.models.measuring import as_trained
+from dtree_core.models.measuring import as_trained, class_factors
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import number_text, rule_text, split_text
 from dtree_ui.session import jobs, state
-from dtree_ui.text import in_sentence, shortened
+from dtree_ui.text import in_sentence, md, shortened
 from dtree_ui.widgets.charts import impurity as charts
 from dtree_ui.widgets.charts.style import sample_of, show_chart
 from dtree_ui.widgets.formulas import figure_text, worked_lines
+from dtree_ui.widgets.inputs import bound
 
 LISTED_NODES, MOST_STOPS = 200, 200
 _MEASURES = {**CRITERION_NAMES, "gain_ratio": "Gain ratio"}
 
 
 @st.fragment
-def show_explorer(tree: Tree, train: Dataset) -> None:
+def show_explorer(tree: Tree, train: Dataset, n_held_out: int = 0) -> None:
+    """`train` is the rows that the tree was grown on, which lack any that a pruning held out."""
     left, right = st.columns([3, 2])
     with left:
         node = _ask_node(tree)
@@ -50,7 +59,30 @@ def show_explorer(tree: Tree, train: Dataset) -> None:
         _show_cuts(candidates, tree.criterion, f"{place}_{feature}")
     else:
         st.text(f"{names[feature]} has one value at this node, so it cannot split it.")
+    st.caption(md(" ".join(_about_counts(tree, train, n_held_out))))
     _show_ranking(gains, names)
+
+
+def _about_counts(tree: Tree, train: Dataset, n_held_out: int) -> list[str]:
+    rows = counted(train.n_rows, "training row")
+    sentences = [
+        f"The counts are of the {rows} that the tree was grown on. Reduced-error pruning held "
+        f"out {n_held_out:,} more."
+        if n_held_out
+        else f"The counts are of the {rows}."
+    ]
+    if tree.is_weighted and train.n_classes:
+        factors = zip(train.schema.class_names, class_factors(tree), strict=True)
+        listed = joined([f"{factor:.4g} for “{name}”" for name, factor in factors], "and")
+        sentences.append(f"In the formulas, each row counts as its class's weight: {listed}.")
+    if tree.splits_fractionally:
+        sentences.append("A row with a blank in an earlier question counts only in part.")
+    if not train.n_classes:
+        sentences.append(
+            "RMSE measures from the mean. Absolute error measures from the median, which is the "
+            "lower of two middle values."
+        )
+    return sentences
 
 
 def _ask_node(tree: Tree) -> int:
@@ -61,18 +93,24 @@ def _ask_node(tree: Tree) -> int:
         return {
             node: f"Node {tree.nodes.id[node]}, {counted(tree.nodes.n_rows[node], 'row')}: "
             + shortened(rule_text(path_conditions(tree, node), tree.schema, most=3), 120)
+            if node
+            else f"Node {tree.nodes.id[0]}, {counted(tree.nodes.n_rows[0], 'row')}: the root"
             for node in sorted({*range(min(tree.n_nodes, LISTED_NODES)), start})
         }
 
     labels = jobs.remember("node_labels", (tree, start), describe)
-    return st.selectbox(
+
+    def select(node: int) -> None:
+        state.workspace().selected = int(tree.nodes.id[node])
+
+    st.selectbox(
         "Node",
         list(labels),
-        list(labels).index(start),
-        labels.__getitem__,
+        format_func=labels.__getitem__,
         help="Any node that you select on the Tree page is listed too.",
-        **state.kept(f"explored_node_{state.workspace().n_models}_{start}"),
+        **bound("explored_node", start, select),
     )
+    return start
 
 
 def _show_cuts(candidates: Candidates, criterion: str, place: str) -> None:
@@ -95,10 +133,24 @@ def _show_cuts(candidates: Candidates, criterion: str, place: str) -> None:
         )
     with cuts_slot:
         show_chart(charts.gains_over_histogram(candidates, chosen))
-    sides = candidates.sides(chosen, criterion)
+    if len(stops) < len(candidates):
+        left.caption(
+            f"The slider stops at {len(stops)} of the {len(candidates):,} cuts, the best included."
+        )
+    elif candidates.members is not None and len(candidates.keys) > ALL_GROUPINGS:
+        left.caption(
+            f"A selection of the ways to group {len(candidates.keys):,} categories, "
+            "the best included."
+        )
     with right.container(gap="xsmall"):
-        _show_curves(candidates.data, sides)
-    st.text(f"Left: {label(chosen)}. Right: the other rows.")
+        _show_curves(candidates, chosen)
+    if len({bool(each.blanks_left[chosen]) for each in scores.values()}) == 1:
+        st.text(f"Left: {label(chosen)}. Right: the other rows.")
+    else:
+        known = split_text(
+            replace(candidates.split(chosen, criterion), blank_shares=(0, 1)), schema, most=6
+        )
+        st.text(f"Left: {known}. Each metric puts the blanks on the side where they gain it more.")
     for slot, name in zip(st.columns(len(scores)), scores, strict=True):
         with slot.container(border=True, gap="xxsmall", height="stretch"):
             st.markdown(f"**{CRITERION_NAMES[name]}**")
@@ -119,7 +171,8 @@ def _sentence(best: dict[str, str]) -> str:
     return f"Here, {'; '.join(parts)}."
 
 
-def _show_curves(rows: Dataset, sides: tuple[Dataset, Dataset]) -> None:
+def _show_curves(candidates: Candidates, chosen: int) -> None:
+    rows = candidates.data
     if not rows.n_classes:
         show_chart(charts.error_curves(rows))
         st.caption("RMSE is least at the mean, which outliers drag. Absolute error, at the median.")
@@ -127,14 +180,13 @@ def _show_curves(rows: Dataset, sides: tuple[Dataset, Dataset]) -> None:
     chart_slot = st.empty()
     scaled = st.toggle("Scale entropy to Gini's range", **state.kept("scaled_entropy"))
     with chart_slot:
-        show_chart(charts.impurity_curves(rows, sides, scaled=scaled))
+        show_chart(charts.impurity_curves(candidates, chosen, scaled=scaled))
     gini, entropy = (
         figure_text(highest_impurity(c, rows.n_classes), c) for c in ("gini", "entropy")
     )
-    bands = " A band spans all the ways to share the other rows." * (rows.n_classes > 2)
-    st.caption(
-        f"With {rows.n_classes} classes, Gini and error reach {gini}, and entropy {entropy}.{bands}"
-    )
+    highest = f"With {rows.n_classes} classes, Gini and error reach {gini}, and entropy {entropy}."
+    bands = "A band spans all the ways to share the other rows."
+    st.caption(f"{highest} {bands}" if rows.n_classes > 2 else highest)
 
 
 def _show_ranking(gains: pd.DataFrame, names: list[str]) -> None:

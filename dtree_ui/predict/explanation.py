@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.phrases import counted, joined
+from dtree_core.data.phrases import counted, joined, share_text
 from dtree_core.evaluation import explanation
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.ensemble import Ensemble
@@ -34,7 +34,9 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
         st.subheader(md(f"{schema.target}: {answer_text(answer, schema)}"), anchor=False)
         likeliest = np.argsort(-outputs[0], kind="stable")[: min(MOST_CLASSES, len(schema.classes))]
         facts = [
-            f"{schema.class_names[k]}: {outputs[0, k]:.1%}" for k in likeliest if outputs[0, k]
+            f"{schema.class_names[k]}: {share_text(outputs[0, k], 1)}"
+            for k in likeliest
+            if outputs[0, k]
         ]
         remarks = {
             "shares of the votes, not probabilities": model.votes,
@@ -80,7 +82,9 @@ def _show_path(tree: Tree, row: np.ndarray) -> None:
     follow, ids = partial(explanation.steps_of, tree, row), tree.nodes.id
     steps = jobs.compute("steps", (tree, row.tobytes()), follow, "Following the row")
     ends = {int(ids[step.node]): step.share for step in steps if tree.is_leaf[step.node]}
-    notes = {number: f"{share:.0%} of the row" for number, share in ends.items() if len(ends) > 1}
+    notes = {
+        number: f"{share_text(share)} of the row" for number, share in ends.items() if len(ends) > 1
+    }
     largest = sorted(ends, key=ends.__getitem__)[-4:]
     lit = [int(ids[0]), *(int(ids[step.node]) for step in steps)]
     show_tree(
@@ -93,7 +97,9 @@ def _show_path(tree: Tree, row: np.ndarray) -> None:
         if tree.is_leaf[step.node]:
             answer = answer_text(tree.node_answers[step.node], tree.schema)
             line += (
-                f" → {answer} for {step.share:.0%} of the row" if len(ends) > 1 else f" → {answer}"
+                f" → {answer} for {share_text(step.share)} of the row"
+                if len(ends) > 1
+                else f" → {answer}"
             )
         lines.append(line)
     lines += [f"… and {len(steps) - MOST_STEPS:,} more steps"] * (len(steps) > MOST_STEPS)
@@ -128,7 +134,7 @@ def _show_fired(model: RuleSet, row: np.ndarray) -> None:
 def _ask_trial(model: Ensemble, row: np.ndarray) -> Model:
     answers = [member.answers(row)[0] for member in model.members]
     votes = [
-        f"{model.schema.class_names[k]} ({member.outputs(row)[0, k]:.0%})"
+        f"{model.schema.class_names[k]} ({share_text(member.outputs(row)[0, k])})"
         for member, k in zip(model.members, answers, strict=True)
     ]
     tally = pd.Series(answers).value_counts()

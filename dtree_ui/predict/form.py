@@ -15,6 +15,7 @@ from dtree_core.models.wording import number_text
 from dtree_ui.predict.explanation import show_explanation
 from dtree_ui.session import jobs, state
 from dtree_ui.text import md
+from dtree_ui.widgets.inputs import ask_cell
 
 MOST_FIELDS = 60
 _DATES: dict[str, Any] = {"min_value": date(1, 1, 1), "max_value": date(9999, 12, 31)}
@@ -25,10 +26,13 @@ def show_row(model: Model, fit: Fit | None) -> None:
     with left:
         row, actual = _ask_row(model, fit)
     with right:
-        show_explanation(model, row, fit, actual)
+        if row is None:
+            st.info("There is no answer until each field holds a value or is blank.")
+        else:
+            show_explanation(model, row, fit, actual)
 
 
-def _ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray, str | None]:
+def _ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray | None, str | None]:
     """The encoded (n_features, 1) row, and its true answer if it is the table's, unchanged."""
     features = model.schema.features
     start, actual, number = np.full(len(features), np.nan), None, None
@@ -49,13 +53,20 @@ def _ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray, str | None]:
     order, row = np.argsort(-credit, kind="stable").tolist(), start.copy()
     scrolls = len(order) > 7
     with st.container(height=540 if scrolls else "content", border=scrolls, gap="xsmall"):
-        for feature in (f for i, f in enumerate(order) if i < MOST_FIELDS or credit[f]):
-            row[feature] = _ask_value(features[feature], start[feature], f"{prefix}_{feature}")
+        values = {
+            f: _ask_value(features[f], start[f], f"{prefix}_{f}")
+            for i, f in enumerate(order)
+            if i < MOST_FIELDS or credit[f]
+        }
         st.caption("The most important columns come first. Any field may stay blank.")
+    if None in values.values():
+        return None, None
+    row[list(values)] = list(values.values())
     return row[:, None], actual if np.array_equal(row, start, equal_nan=True) else None
 
 
-def _ask_value(column: Column, start: float, key: str) -> float:
+def _ask_value(column: Column, start: float, key: str) -> float | None:
+    """None if what was typed cannot be read."""
     label, known = md(column.name), not np.isnan(start)
     kept: dict[str, Any] = {"key": key, "persist_state": "session"}
     value: Any
@@ -76,8 +87,5 @@ def _ask_value(column: Column, start: float, key: str) -> float:
         # The row keeps its time of day.
         value = day and (day - date(1970, 1, 1)).days * DAY + (start % DAY if known else 0)
     else:
-        st.session_state.setdefault(key, float(start) if known else None)
-        value = st.number_input(
-            label, value=None, step=1.0, format="%.15g", placeholder="Blank", **kept
-        )
+        return ask_cell(label, column, start, key)
     return np.nan if value is None else float(value)

@@ -34,7 +34,7 @@ def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
     scoring = partial(score_curve, curve, method, fit.study, score)
     scored = jobs.compute(f"scored_{method.key}", (curve, score), scoring, "Scoring")
     scored = jobs.compute("marked", (scored, fit), partial(scored.with_current, fit), "Scoring")
-    st.text(_sentence(scored, score))
+    st.text(" ".join(filter(None, [_sentence(scored, score), _against_train(fit, scored)])))
     _explore(pruning, scored, fit, state.key(f"point_{method.key}_{hash(repr(key))}_{score.key}"))
 
 
@@ -89,20 +89,37 @@ def _footnote(pruning: Pruning, method: Method) -> str:
     elif not (pruning.recipe.steps or method.regrows) and pruning.recipe.spec.when_pruned:
         sentences.append("This takes the place of the algorithm's own pruning.")
     if pruning.folds:
-        sentences.append(
-            "The band is one standard error, and test rows choose nothing. Each point fixes the "
-            "size in advance, so its score can differ from a nested one on Train."
-        )
+        sentences.append("The band is one standard error, and test rows choose nothing.")
     return " ".join(sentences)
 
 
 def _current_score(fit: Fit, scored: ScoredCurve) -> float | None:
     """The curve's own where it has the model: beside a nested score, it would seem to gain."""
-    if not fit.cv:
+    if not (summary := fit.cv_summary(scored.score)):
         return None
-    if scored.current is None:
-        return fit.cv.summary(scored.score)[0]
-    return scored.table["cv_score"].iloc[scored.current]
+    return summary[0] if scored.current is None else scored.table["cv_score"].iloc[scored.current]
+
+
+def _against_train(fit: Fit, scored: ScoredCurve) -> str | None:
+    """Why the current model has two scores, where it has."""
+    summary = fit.cv_summary(scored.score)
+    if not (fit.cv and summary and "cv_score" in scored.table and scored.current is not None):
+        return None
+    here, there = (
+        score_text(value, scored.score)
+        for value in (scored.table["cv_score"].iloc[scored.current], summary[0])
+    )
+    if here == there:
+        return None
+    if fit.cv.nested:
+        return (
+            f"The current model has {here} here, with its size fixed in advance. Train's {there} "
+            "is fairer, since each fold there chose its own size."
+        )
+    return (
+        f"The current model has {here} here, where each fold's tree is pruned by this method, and "
+        f"{there} on Train, where each follows the model's own settings."
+    )
 
 
 def _heading(fit: Fit, pruning: Pruning, chosen: Model, uncut: Model, is_current: bool) -> str:

@@ -15,9 +15,9 @@ from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT
 from dtree_ui.session import jobs, state
 from dtree_ui.text import gap_text, in_sentence, md, score_text
 from dtree_ui.widgets.charts import scores as charts
-from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.charts.style import MOST_POINTS, show_chart
 from dtree_ui.widgets.controls import pin_button
-from dtree_ui.widgets.models import early_stop_text
+from dtree_ui.widgets.models import UNLIKE_FOLDS, early_stop_text
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.tables import share_column, show_table
 
@@ -43,8 +43,8 @@ def show_scores(fit: Fit, score: Score) -> None:
         score_text(fit.train_score(score), score),
         baseline(baseline_score(train, train, score)),
     )
-    if fit.cv:
-        mean, error = fit.cv.summary(score)
+    if fit.cv and (summary := fit.cv_summary(score)):
+        mean, error = summary
         kind = "optimistic" if fit.cv.optimistic else "nested" if fit.cv.nested else ""
         label = ", ".join(
             filter(None, ["Cross-validation", counted(len(study.folds), "fold"), kind])
@@ -52,7 +52,8 @@ def show_scores(fit: Fit, score: Score) -> None:
         note = f"{baseline(baseline_cv)} · standard error {gap_text(error, score)}"
         card(second, label, score_text(mean, score), note)
     else:
-        card(second, "Cross-validation", "None", "Changes by hand cannot be cross-validated.")
+        reason = UNLIKE_FOLDS if fit.cv else "Changes by hand cannot be cross-validated."
+        card(second, "Cross-validation", "None", reason)
     if study.test and (tested := fit.test_score(score)) is not None:
         label = f"Test, {counted(study.test.n_rows, 'row')}"
         note = baseline(baseline_score(train, study.test, score))
@@ -73,8 +74,8 @@ def show_scores(fit: Fit, score: Score) -> None:
 
 def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
     study, model = fit.study, fit.model
-    if fit.cv:
-        value, baseline, where = fit.cv.summary(score)[0], baseline_cv, "in cross-validation"
+    if summary := fit.cv_summary(score):
+        value, baseline, where = summary[0], baseline_cv, "in cross-validation"
     else:
         rows, where = study.reporting, "on the test rows" if study.test else "on the training rows"
         value, baseline = (
@@ -192,6 +193,8 @@ def _show_residuals(fit: Fit, rows: str) -> None:
         figures["R²"] = diagnostics.r_squared(data, answers)
     st.subheader(f"Answers on the {rows}", anchor=False)
     st.text(" · ".join(f"{name} {number_text(value, 4)}" for name, value in figures.items()))
+    if data.n_rows > MOST_POINTS:
+        st.caption(f"The charts show {MOST_POINTS:,} of these {data.n_rows:,} rows.")
     left, right = st.columns(2)
     with left:
         show_chart(charts.predicted_against_actual(data.y, answers))

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from dtree_core.data.phrases import counted
+from dtree_core.data.phrases import counted, share_text
 from dtree_core.evaluation import weaknesses
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.wording import size_text
@@ -42,13 +42,14 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
     far = weaknesses.outliers(study.train)
     if far and settings.get("criterion") != "absolute_error":
         message = (
-            f"The target has {counted(far[0], 'outlier')}, with {far[1]:.0%} of the squared error. "
+            f"The target has {counted(far[0], 'outlier')}, with {share_text(far[1])} of the "
+            "squared error. "
             "Absolute error answers with medians, which outliers cannot drag."
         )
         if _warn(message, "Use absolute error", "outliers"):
             _retrain(fit, criterion="absolute_error", scoring="mae")
 
-    if fit.cv and weaknesses.overfits(fit):
+    if fit.cv and weaknesses.overfits(fit, score):
         message = (
             f"The model overfits: {score_text(fit.train_score(score), score)} in training, "
             f"but {score_text(fit.cv.summary(score)[0], score)} in cross-validation."

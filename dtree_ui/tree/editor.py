@@ -18,6 +18,7 @@ from dtree_core.models.wording import number_text, split_text
 from dtree_core.recipes.steps import GrowAt, PruneAt, SplitAt, path_to
 from dtree_ui.session import state
 from dtree_ui.text import md
+from dtree_ui.widgets.inputs import ask_cell
 
 MOST_GROUPS = 4
 _WAYS = {"ranked": "A ranked split", "own": "My own split"}
@@ -78,7 +79,9 @@ def _ask_own(rows: Dataset, key: str) -> Callable[[], Split] | None:
         return None
     middle = float(min(known[len(known) // 2], known[known < known[-1]][-1]))
     if column.kind is Kind.NUMERIC:
-        cut = st.number_input("Left if at most", value=middle, format="%g", key=key)
+        cut = ask_cell("Left if at most", column, middle, key)
+        if cut is None or np.isnan(cut):
+            return None
         return partial(editing.threshold_split, rows, feature, cut)
     if column.kind is Kind.DATE:
         first, start, last = (

@@ -46,7 +46,10 @@ def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
         f"{joined([names[f] for f in used[:3]], 'and')}. Each curve moves one column, with the "
         "others at typical values; diamonds are knots, where it bends."
     )
-    curves = {f: effects.effect_of(model, held, [f], response) for f in used[:MOST_CURVES]}
+    if len(used) > MOST_CURVES:
+        label = f"Show all {len(used)} curves, not only the first {MOST_CURVES}"
+        used = used if st.toggle(label, **state.kept("all_curves")) else used[:MOST_CURVES]
+    curves = {f: effects.effect_of(model, held, [f], response) for f in used}
     ends = [end(values) for _, values in curves.values() for end in (np.min, np.max)]
     title = response_text(model, response)
     slots: list[DeltaGenerator] = []

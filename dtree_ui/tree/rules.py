@@ -22,6 +22,6 @@ def show_in_full(
         f"With no rule, the answer is {default}."
     )
     show_rules(model, "content")
-    if fit and editable:
+    if fit:
         st.subheader("Decision regions", anchor=False)
-        show_regions(model, fit.study.train)
+        show_regions(fit.model, fit.study.train)

@@ -29,7 +29,7 @@ HEIGHT = 590
 def show_in_full(
     tree: Tree, fit: Fit | None, bar: DeltaGenerator, *, editable: bool = True
 ) -> None:
-    space, study = state.workspace(), fit.study if fit else None
+    space = state.workspace()
     editable = editable and (fit is None or fit.recipe.makes_tree)
     with bar:
         look = _ask_look(tree, fit)
@@ -42,6 +42,11 @@ def show_in_full(
         st.text(_sentence(tree, fit if editable else None, look["test"]), width="stretch")
         if fit and editable:
             _offer_merging(tree, fit)
+    if fit and (n_held_out := fit.study.train.n_rows - fit.grown_on.n_rows):
+        st.caption(
+            f"The nodes count the {fit.grown_on.n_rows:,} training rows that the tree was grown "
+            f"on. Reduced-error pruning held out {n_held_out:,} more."
+        )
     picture, side = (st.container(), None) if node is None else st.columns([13, 7], gap="xsmall")
     with picture:
         marks = Marks(selected=None if node is None else space.selected)
@@ -51,7 +56,7 @@ def show_in_full(
             height=HEIGHT,
             marks=replace(marks, lit=look["lit"], revealed=(look["lit"] or [])[:1]),
             on_select=select,
-            train=study.train if study and look["detailed"] else None,
+            train=fit.grown_on if fit and look["detailed"] else None,
             test=look["test"],
             sideways=look["sideways"],
         )

@@ -3,12 +3,11 @@
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import count_text
+from dtree_core.data.phrases import count_text, counted
 from dtree_core.evaluation.candidates import Candidates
 from dtree_core.impurity import CLASS_IMPURITIES, shown_impurity
 from dtree_core.models.wording import number_text
 
-MOST_TERMS = 3
 _INDEX_NAMES = {"gini": "Gini index", "entropy": "Weighted entropy", "squared_error": "Pooled RMSE"}
 _GAIN_NAMES = {"entropy": "Information gain"}
 
@@ -29,12 +28,15 @@ def worked_lines(candidates: Candidates, candidate: int, criterion: str) -> list
     def figure(value: float) -> str:
         return figure_text(value, criterion)
 
-    lines = [
-        f"{name}: {_impurity_formula(rows, criterion)} = {figure(value)}"
-        for name, rows, value in zip(
-            ("Left", "Right"), candidates.sides(candidate, criterion), sides, strict=True
-        )
-    ]
+    parts, lines = candidates.sides(candidate, criterion), []
+    values = candidates.data.columns[candidates.feature]
+    if np.isnan(values).any():
+        blanks = counted(candidates.data.weights[np.isnan(values)].sum(), "blank")
+        is_left = scores.blanks_left[candidate]
+        lines.append(f"{blanks} on the left." if is_left else f"{blanks} on the right.")
+    for name, rows, value in zip(("Left", "Right"), parts, sides, strict=True):
+        lines.append(f"{name}: {_counts(rows)}")
+        lines.append(f"\u2003{_impurity_formula(rows, criterion)} = {figure(value)}")
     squared = "²" * (criterion == "squared_error")
     mean = " + ".join(
         f"{count_text(weight)}/{count_text(weights.sum())} × {figure(value)}{squared}"
@@ -50,6 +52,13 @@ def worked_lines(candidates: Candidates, candidate: int, criterion: str) -> list
     ]
 
 
+def _counts(rows: Dataset) -> str:
+    if not rows.n_classes:
+        return counted(rows.weights.sum(), "row")
+    counts = zip(rows.schema.class_names, rows.class_weights(), strict=True)
+    return ", ".join(f"{count_text(count)} of “{name}”" for name, count in counts if count)
+
+
 def _impurity_formula(rows: Dataset, criterion: str) -> str:
     if criterion == "squared_error":
         return f"√(mean of (y − {number_text(np.average(rows.y, weights=rows.weights), 4)})²)"
@@ -60,8 +69,6 @@ def _impurity_formula(rows: Dataset, criterion: str) -> str:
     total = count_text(weights.sum())
     if criterion == "misclassification":
         return f"1 − {count_text(weights.max())}/{total}"
-    listed = weights if criterion == "gini" and len(weights) <= MOST_TERMS else weights[weights > 0]
-    shares = [f"{count_text(weight)}/{total}" for weight in listed[:MOST_TERMS]]
+    shares = [f"{count_text(weight)}/{total}" for weight in weights[weights > 0]]
     terms = [f"({share})²" if criterion == "gini" else f"{share} log₂({share})" for share in shares]
-    terms += ["…"] * (len(listed) > MOST_TERMS)
     return ("1 − " if criterion == "gini" else "−") + " − ".join(terms)

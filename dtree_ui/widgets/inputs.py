@@ -1,14 +1,20 @@
 """Widgets that show a value which is kept elsewhere, so that Undo and other pages move them too."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from dtree_core.data.reading.blanks import is_blank
+from dtree_core.data.reading.numbers import parse_number
+from dtree_core.data.schema import Column
+from dtree_core.models.wording import exact_text
 from dtree_core.project.tables import Source
 from dtree_core.recipes.settings import Number
 from dtree_ui.session import housekeeping
+from dtree_ui.text import md, shortened
 
 _UNSET = object()
 
@@ -36,6 +42,22 @@ def ask_number(
         **bound(key, text, lambda typed: on_change(setting.parsed(typed))),
         **options,
     )
+
+
+def ask_cell(label: str, column: Column, start: float, key: str) -> float | None:
+    """A number, read like a cell of its column. NaN for a blank, and None if it is unreadable."""
+    written = "" if math.isnan(start) else exact_text(start, column)
+    st.session_state.setdefault(key, written.replace(".", column.reading.decimal))
+    text = st.text_input(label, key=key, placeholder="Blank", persist_state="session").strip()
+    if is_blank(text) or text in column.reading.blanks:
+        return math.nan
+    if number := parse_number(text):
+        value = number.value(column.reading.decimal)
+        if number.is_ambiguous and text != written.replace(".", column.reading.decimal):
+            st.caption(f"Read as {exact_text(value, column)}.")
+        return value
+    st.error(md(f"“{shortened(text, 40)}” is not a number."))
+    return None
 
 
 def edit_table(

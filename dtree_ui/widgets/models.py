@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from dtree_core.algorithms.c50.boosting import FEWEST_MEMBERS
+from dtree_core.data.phrases import share_text
 from dtree_core.evaluation import effects
 from dtree_core.evaluation.fit import Fit
 from dtree_core.export.rules import rules_table
@@ -21,6 +22,10 @@ from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, 
 from dtree_ui.widgets.tree_view import show_tree
 
 BLANKS_MAY_MOVE = "A row with a blank is shared among several leaves, so its answer may change."
+UNLIKE_FOLDS = (
+    "A model has no cross-validated score if the folds' models did better than it does on its own "
+    "training rows, since they cannot be like it."
+)
 
 
 def show_briefly(model: Model, height: int) -> None:
@@ -32,6 +37,11 @@ def show_briefly(model: Model, height: int) -> None:
     elif isinstance(model, RuleSet):
         show_rules(model, height)
     elif isinstance(model, Mars):
+        names = model.schema.class_names
+        if len(names) > 2:
+            st.text(
+                f"The equation for {names[0]}. Tree shows that of each of the {len(names)} classes."
+            )
         show_equation(model, height)
 
 
@@ -90,6 +100,6 @@ def early_stop_text(fit: Fit) -> str:
 
 def imbalance_text(name: str, share: float) -> str:
     return (
-        f"The classes are imbalanced: {name} has {share:.1%} of the rows, so a model can score "
-        "well while missing it."
+        f"The classes are imbalanced: {name} has {share_text(share, 1)} of the rows, so a model "
+        "can score well while missing it."
     )

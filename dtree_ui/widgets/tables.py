@@ -24,12 +24,20 @@ def score_column(label: str, score: Score) -> Any:
     return share_column(label) if score.higher_is_better else number_column(label)
 
 
+def _digits_for(shares: pd.Series) -> int:
+    """Enough that none reads 0% or 100% unless it is."""
+    gaps = pd.concat([shares, 1 - shares]).astype(float)
+    least = gaps[gaps > 1e-12].min()
+    return next((digits for digits in range(3, 8) if not least < 0.5 * 10.0**-digits), 8)
+
+
 def show_table(table: pd.DataFrame, columns: dict[str, Any], **options: Any) -> None:
     """Shares are rounded here, because Streamlit cuts them short."""
     for name in (name for name in table if isinstance(columns.get(name), dict)):
         settings = columns[name].get("type_config") or {}
         if settings.get("format") == "percent":
-            table = table.round({name: 3})
+            digits = _digits_for(table[name])
+            table, settings["step"] = table.round({name: digits}), 10.0**-digits
         elif settings.get("type") == "number" and not settings.get("format"):
             settings["format"] = "%,.0f" if table[name].abs().max() >= 10_000 else "%.4g"
     options = {"hide_index": True, "placeholder": "–", **options}

@@ -91,14 +91,14 @@ def test_weaknesses_are_found_where_they_are_and_only_there():
         leak.column
         for leak in weaknesses.leaks(study_of(x=X, bill=(NOISE > 0.5) * 9, y=NOISE > 0.5))
     ] == ["bill"]
-    assert weaknesses.overfits(train(cart(), sound))
-    assert not weaknesses.overfits(train(cart(max_depth=2), sound))
+    assert weaknesses.overfits(train(cart(), sound), ACCURACY)
+    assert not weaknesses.overfits(train(cart(max_depth=2), sound), ACCURACY)
     assert weaknesses.outliers(study_of(Task.REGRESSION, x=X, y=NOISE).train) is None
     assert weaknesses.outliers(study_of(Task.REGRESSION, x=X, y=NOISE + 50 * (X > 0.98)).train)
 
 
 def test_the_leaderboard_names_the_smallest_model_within_one_standard_error():
-    study = study_of(x=X, noise=NOISE, y=RNG.random(400) > 0.5)
+    study = study_of(x=X, noise=NOISE, y=(X > 0.5) ^ (RNG.random(400) < 0.1))
 
     def scored(leaves, *folds):
         fit = train(cart(max_leaf_nodes=leaves), study)

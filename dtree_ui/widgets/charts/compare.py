@@ -52,7 +52,7 @@ def score_against_size(board: pd.DataFrame, score: Score, baseline: float) -> go
     ring = {"symbol": "circle-open", "size": 27, "color": THIRD, "line": {"width": 2}}
     chart.add_scatter(
         x=simplest["size"].clip(lower=1), y=simplest["cv_score"], mode="markers", marker=ring,
-        name="Smallest as good as the best", hoverinfo="skip",
+        name="Smallest within 1 SE", hoverinfo="skip",
     )  # fmt: skip
     chart.add_hline(
         baseline, line={"color": GREY, "dash": "dot", "width": 1}, annotation_text="Baseline"

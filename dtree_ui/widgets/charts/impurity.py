@@ -122,7 +122,7 @@ def _add_histogram(chart: go.Figure, data: Dataset, feature: int) -> None:
 def _side_text(own: list[str], others: list[str]) -> str:
     if 0 < len(others) < len(own) - 1:
         return f"All but {len(others)}: {joined(others, most=3)}"
-    return f"{len(own)}: " * (len(own) > 2) + joined(own, most=3)
+    return f"{len(own)}: {joined(own, most=3)}" if len(own) > 2 else joined(own)
 
 
 def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) -> go.Figure:
@@ -170,16 +170,18 @@ def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) ->
     )
 
 
-def impurity_curves(rows: Dataset, sides: tuple[Dataset, Dataset], *, scaled: bool) -> go.Figure:
+def impurity_curves(candidates: Candidates, chosen: int, *, scaled: bool) -> go.Figure:
     """Against the share of one class, with the node and the two sides of the cut marked."""
-    weights = np.array([part.class_weights() for part in (rows, *sides)])
-    n_classes, shares = rows.n_classes, class_shares(weights)
-    k = 1 if n_classes == 2 else int(np.argmax(weights[0]))
+    rows, n_classes = candidates.data, candidates.data.n_classes
+    k = 1 if n_classes == 2 else int(np.argmax(rows.class_weights()))
     chart = figure(
         f"Share of {plotly_text(rows.schema.class_names[k], 30)}", "Impurity", height=300
     )
     x = np.union1d(np.linspace(0, 1, 101), [1 / n_classes])
     for name, measure in CLASS_IMPURITIES.items():
+        weights = np.array(
+            [part.class_weights() for part in (rows, *candidates.sides(chosen, name))]
+        )
         top = highest_impurity("gini" if scaled else name, n_classes)
         scale, colour = top / highest_impurity(name, n_classes), _LINES[name]["color"]
         least, most = (scale * curve for curve in impurity_range(name, x, n_classes))
@@ -191,7 +193,7 @@ def impurity_curves(rows: Dataset, sides: tuple[Dataset, Dataset], *, scaled: bo
             fillcolor=faded(colour, 0.1 * (n_classes > 2)), hoverinfo="skip",
         )  # fmt: skip
         chart.add_scatter(
-            x=shares[:, k],
+            x=class_shares(weights)[:, k],
             y=scale * measure(weights),
             mode="markers+text" if name == "entropy" else "markers",
             text=["Node", "Left", "Right"],

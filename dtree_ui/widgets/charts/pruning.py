@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from dtree_core.recipes.methods import NEARLY_ZERO
 from dtree_core.selection.scores import Score
+from dtree_ui.text import plotly_text, score_text
 from dtree_ui.widgets.charts.style import (
     ACCENT,
     GREY,
@@ -72,8 +73,6 @@ def score_curves(
             hoverinfo="skip",
             showlegend=False,
         )
-    style = ".1%" if score.higher_is_better else ".4~g"
-    common = {"hovertemplate": f"%{{text}}: %{{y:{style}}}", "text": labels}
     for name, column, line in (
         ("Training", "train_score", {"color": GREY, "dash": "dash", "width": 1.5}),
         ("Test", "test_score", {"color": SECOND, "dash": "dot", "width": 1.5}),
@@ -89,7 +88,11 @@ def score_curves(
                 mode="lines+markers" if dotted else "lines",
                 line=line,
                 marker=marker,
-                **common,
+                text=[
+                    plotly_text(f"{label}: {score_text(value, score)}")
+                    for label, value in zip(labels, table[column], strict=True)
+                ],
+                hoverinfo="text+name",
             )
     # The marks can lie together anywhere on the curve, so the legend names them.
     for mark, (name, look) in _MARKS.items():

@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from dtree_core.data.phrases import share_text
 from dtree_core.export.palette import class_colours
 from dtree_ui.text import plotly_text
 from dtree_ui.widgets.charts.style import ACCENT, GREY, faded, figure, named_ticks, sample_of
@@ -87,12 +88,18 @@ def _dots(chart: go.Figure, x: np.ndarray, y: np.ndarray) -> go.Figure:
 
 def importance(names: list[str], shares: np.ndarray) -> go.Figure:
     top = [f for f in np.argsort(-shares, kind="stable")[:MOST_BARS] if shares[f] > 0]
-    chart = figure("Share of the model's gain", height=70 + 26 * len(top))
+    n_used = np.count_nonzero(shares)
+    title = (
+        f"Share of the model's gain: the first {len(top)} of {n_used:,} columns"
+        if n_used > len(top)
+        else "Share of the model's gain"
+    )
+    chart = figure(title, height=70 + 26 * len(top))
     chart.add_bar(
         x=shares[top],
         orientation="h",
         marker_color=ACCENT,
-        texttemplate="%{x:.1%}",
+        text=[plotly_text(share_text(share, 1)) for share in shares[top]],
         textposition="outside",
         cliponaxis=False,
         hovertext=[plotly_text(names[f]) for f in top],
