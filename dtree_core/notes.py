@@ -9,6 +9,7 @@ from typing import Any, ParamSpec
 P = ParamSpec("P")
 
 _SENTENCES: dict[str, Callable[..., str]] = {}
+_REMEDIES: dict[str, "RemedyOf"] = {}
 
 
 class Severity(StrEnum):
@@ -16,6 +17,25 @@ class Severity(StrEnum):
     INFO = "info"
     #: It may change the result, so it is always shown.
     WARNING = "warning"
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A change to one of `read_table`'s options that answers a warning."""
+
+    label: str
+    option: str
+    value: Any
+
+    def applied_to(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """A choice for some columns leaves those for the others as they are."""
+        if isinstance(self.value, Mapping):
+            return {**options, self.option: {**options.get(self.option, {}), **self.value}}
+        return {**options, self.option: self.value}
+
+
+#: From a note's values.
+RemedyOf = Callable[[Mapping[str, Any]], Remedy | None]
 
 
 @dataclass(frozen=True)
@@ -29,8 +49,14 @@ class Note:
     def __str__(self) -> str:
         return _SENTENCES[self.code](**self.values)
 
+    @property
+    def remedy(self) -> Remedy | None:
+        return _REMEDIES[self.code](self.values) if self.code in _REMEDIES else None
 
-def note(severity: Severity) -> Callable[[Callable[P, str]], Callable[P, Note]]:
+
+def note(
+    severity: Severity, remedy: RemedyOf | None = None
+) -> Callable[[Callable[P, str]], Callable[P, Note]]:
     """Turns a function that writes one whole sentence into a maker of notes.
 
     The function's name is the code, and its arguments, all given by keyword, are the values.
@@ -40,6 +66,8 @@ def note(severity: Severity) -> Callable[[Callable[P, str]], Callable[P, Note]]:
         code = sentence.__name__
         if _SENTENCES.setdefault(code, sentence).__module__ != sentence.__module__:
             raise ValueError(f"Two notes have the code {code!r}.")
+        if remedy:
+            _REMEDIES[code] = remedy
 
         @wraps(sentence)
         def make(*_: P.args, **values: P.kwargs) -> Note:

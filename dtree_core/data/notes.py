@@ -26,6 +26,16 @@ def column_is_identifier() -> str:
 
 
 @note(Severity.INFO)
+def column_is_unread_numbers() -> str:
+    return "Holds numbers that were read as categories, so nearly every row has its own."
+
+
+@note(Severity.INFO)
+def column_is_unread_dates() -> str:
+    return "Holds dates that were read as categories, so nearly every row has its own."
+
+
+@note(Severity.INFO)
 def column_is_named_as_identifier() -> str:
     return "Looks like an identifier, from its name."
 
@@ -79,3 +89,47 @@ def unseen_categories(*, column: str, n_rows: int, examples: tuple[str, ...]) ->
         f"In {column!r}, {n_rows:,} rows hold a value that the model has never seen "
         f"({shown}): treated as blank."
     )
+
+
+# Text that can be read in two ways
+
+
+@note(Severity.WARNING)
+def comma_taken_for_thousands(*, column: str, example: str) -> str:
+    return (
+        f"In {column!r}, the comma in {example!r} was taken to separate thousands. "
+        "If it is a decimal comma, write a point instead."
+    )
+
+
+@note(Severity.WARNING)
+def month_taken_to_be_first(*, column: str, example: str) -> str:
+    return (
+        f"In {column!r}, {example!r} was read with the month first. "
+        "If the day is first, write the dates as year-month-day."
+    )
+
+
+@note(Severity.WARNING)
+def decimal_comma_lost(*, old: str, new: str) -> str:
+    return (
+        f"{old!r} was read with a decimal comma, and is no longer in the table. If it was renamed "
+        f"to {new!r} or another name, the model will read that column's text with a decimal "
+        "point. Rename it in the file instead, or predict from numbers."
+    )
+
+
+# Weights and classes that a program passes
+
+
+@note(Severity.WARNING)
+def weights_count_as_rows(*, total: float, n_rows: int) -> str:
+    return (
+        f"This algorithm counts weights as rows, and those of these {n_rows:,} rows total "
+        f"{total:g}, so the model may be too small. Divide the weights by their mean."
+    )
+
+
+@note(Severity.WARNING)
+def no_known_class(*, example: object, classes: tuple[object, ...]) -> str:
+    return f"No value of y, such as {example!r}, is among the model's classes {list(classes)}."

@@ -8,6 +8,9 @@ import pandas as pd
 
 from dtree_core.data import notes
 from dtree_core.data.kinds import kind_of
+from dtree_core.data.reading.date_forms import looks_like_date
+from dtree_core.data.reading.number_columns import is_code
+from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.schema import Kind, Task, level_text
 from dtree_core.notes import Note
 
@@ -142,6 +145,16 @@ def _nearly_unique(known: pd.Series, n_distinct: int) -> bool:
     return len(known) >= _ENOUGH_ROWS and n_distinct >= _NEARLY_ALL * len(known)
 
 
+def _why_texts_differ(texts: list[str], *, named_id: bool) -> Note:
+    if not named_id and not any(map(is_code, texts)):
+        if sum(parse_number(text) is not None for text in texts) >= _NEARLY_ALL * len(texts):
+            return notes.column_is_unread_numbers()
+        if sum(map(looks_like_date, texts)) >= _NEARLY_ALL * len(texts):
+            return notes.column_is_unread_dates()
+    wordy = sum(text.count(" ") for text in texts) >= 3 * len(texts)
+    return notes.column_is_free_text() if wordy else notes.column_is_identifier()
+
+
 def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> Note | None:
     if n_distinct == 0:
         return notes.column_is_blank()
@@ -156,8 +169,7 @@ def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> Note | None
 
     if kind_of(known) is Kind.NOMINAL:
         if _nearly_unique(known, n_distinct) or (mostly_unique and named_id):
-            wordy = known.head(200).astype("str").str.count(" ").mean() >= 3
-            return notes.column_is_free_text() if wordy else notes.column_is_identifier()
+            return _why_texts_differ(known.head(200).astype("str").tolist(), named_id=named_id)
     elif _is_whole(known):
         counts_up = len(known) == n_rows and bool((np.diff(known.to_numpy()) == 1).all())
         from_start = counts_up and known.iloc[0] in (0, 1)

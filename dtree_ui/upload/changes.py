@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from dtree_core.notes import Remedy
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable, Source
 from dtree_core.selection.study import Problem
@@ -29,6 +30,17 @@ def set_option(name: str, value: Any) -> None:
         return with_file(project, space.proposal, file.source, {**file.options, name: value})
 
     state.request(name, work, "Reading the table")
+
+
+def apply_remedy(remedy: Remedy) -> None:
+    """For the table on screen, which is the one that the warning is about."""
+    space = state.workspace()
+
+    def work(project: Project) -> Project | Proposal:
+        loaded, _ = on_screen(project, space.proposal)
+        return with_file(project, space.proposal, loaded.source, remedy.applied_to(loaded.options))
+
+    state.request(f"remedy {remedy.option} {remedy.value}", work, "Reading the table")
 
 
 def set_orders(orders: dict[str, list[str]]) -> None:

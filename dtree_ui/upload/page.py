@@ -4,9 +4,8 @@ import pandas as pd
 import streamlit as st
 from msgspec.structs import replace
 
-from dtree_core.data.phrases import counted
+from dtree_core.data.phrases import counted, share_text
 from dtree_core.data.schema import Task, level_text
-from dtree_core.notes import warnings_among
 from dtree_core.project.tables import LoadedTable, Source
 from dtree_core.selection.study import Problem
 from dtree_ui.examples import EXAMPLES
@@ -16,9 +15,10 @@ from dtree_ui.text import md
 from dtree_ui.upload import changes
 from dtree_ui.upload.orders import ask_orders
 from dtree_ui.upload.overview import show_columns
+from dtree_ui.upload.warnings import show_warnings
 from dtree_ui.widgets.controls import ask_saved_model
 from dtree_ui.widgets.inputs import ask_file, bound
-from dtree_ui.widgets.reading_options import ask_options, reading_notes
+from dtree_ui.widgets.reading_options import ask_options, reading_notes, sheet_label
 
 PREVIEW_ROWS = 100
 _TASKS = {
@@ -41,11 +41,9 @@ def show_upload() -> bool:
     if is_usable:
         st.text(_summary(loaded, problem))
 
-    notes = loaded.table.reading_notes
-    for warning in warnings_among(notes):
-        st.warning(md(str(warning)))
+    show_warnings(loaded.table)
     if not is_unread and not loaded.source.example:
-        with reading_notes(notes, "upload"):
+        with reading_notes(loaded.table.reading_notes, "upload"):
             ask_options(loaded.table, loaded.source, loaded.options, "upload", changes.set_option)
     columns, rows, orders = st.tabs(["Columns", "First rows", "Order of categories"])
     with orders:
@@ -85,7 +83,7 @@ def _ask_source(loaded: LoadedTable) -> None:
 
     left, right = st.columns(2)
     with left:
-        label = "Your table (CSV, text, Excel, OpenDocument, Parquet or ARFF)"
+        label = "Your table (CSV, Excel, ODS, SPSS, Stata, SAS, Parquet, ARFF, zip or gz)"
         ask_file(label, "upload_file", changes.read_file)
     with left.container(horizontal=True, gap="xsmall"):
         with (
@@ -116,11 +114,12 @@ def _ask_source(loaded: LoadedTable) -> None:
         def take_sheet(sheet: str | None) -> None:
             changes.read_file(loaded.source, {"sheet": sheet})
 
+        guess = "The largest" if loaded.source.has_members else "The first that holds a table"
         right.selectbox(
-            "Sheet",
+            sheet_label(loaded.source),
             sheets,
             None,
-            placeholder="The first that holds a table",
+            placeholder=guess,
             **bound("upload_which_sheet", loaded.options.get("sheet"), take_sheet),
         )
 
@@ -160,7 +159,9 @@ def _summary(loaded: LoadedTable, problem: Problem) -> str:
     target = loaded.columns[problem.target]
     if problem.task is Task.CLASSIFICATION:
         shares = values.value_counts(normalize=True)
-        spread = ", ".join(f"{level_text(k)}: {share:.0%}" for k, share in shares.head(4).items())
+        spread = ", ".join(
+            f"{level_text(k)}: {share_text(share)}" for k, share in shares.head(4).items()
+        )
         spread += f" and {len(shares) - 4} more" if len(shares) > 4 else ""
     else:
         spread = target.summary

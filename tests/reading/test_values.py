@@ -45,6 +45,7 @@ def test_numbers_as_people_write_them(text, value):
         ("digits_are_codes", ("12345678901234567", "12345678901234568")),
         ("not_all_numbers", ("0", "1", "2", "3+")),
         ("not_all_numbers", ("75", "13", "2A")),
+        ("numbers_among_texts", ("2", "4", "more") * 5),
         ("mixed_units", ("$5", "€5")),
         ("mixed_units", ("12%", "0.12")),
         ("not_all_numbers", ("1", "2", "0x10")),
@@ -79,7 +80,13 @@ def test_an_ambiguous_number_is_announced_and_can_be_switched():
     values, notes = column("1,234", "5")
     assert values == [1234, 5]
     assert notes == {
-        "ambiguous_number": {"columns": ("x",), "text": "1,234", "taken": 1234, "other": 1.234}
+        "ambiguous_number": {
+            "columns": ("x",),
+            "text": "1,234",
+            "taken": 1234,
+            "other": 1.234,
+            "decimal": ".",
+        }
     }
     assert column("1,234", "5", decimal=",") == ([1.234, 5], {})
     assert column("1,234", "5", separator=";")[0] == [1.234, 5]

@@ -122,3 +122,20 @@ def test_a_file_to_predict_has_a_choice_of_sheet():
     app.upload(workbook(Notes={"a": [1], "b": [2]}, New={"pay": [1, 9, 9]}), "new.xlsx")
     assert app.at.error
     assert "Predicted 3 rows" in app.set("Sheet", "New").text
+
+
+def test_one_click_reads_the_rest_as_numbers_and_puts_the_column_in_use():
+    rows = "".join(f"{2000 + 7 * i},{'ab'[i % 2]},{'yn'[i > 9]}\n" for i in range(30))
+    app = App().upload(f"pay,team,left\n{rows}à voir,a,y\n".encode())
+    assert ("à voir" in app.at.warning[0].value, app.project.problem.features) == (True, ("team",))
+    app.click("Read the rest as numbers")
+    assert app.project.problem.features == ("pay", "team")
+    assert app.project.loaded.table.frame["pay"].isna().sum() == 1
+
+
+def test_a_message_taken_for_a_table_warns_and_one_click_goes_back():
+    app = App()
+    before = app.project.setup.source
+    app.upload(b"Error, code\n500, retry\n503, wait\n")
+    assert "only 2 rows" in app.at.warning[0].value
+    assert app.click("Undo").project.setup.source == before

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from dtree_core.data.reading import notes
 from dtree_core.data.reading.blanks import blank_levels, is_blank
 from dtree_core.data.reading.conventions import FileConventions
-from dtree_core.data.reading.dates import has_short_year, is_day_count, looks_like_date, parse_dates
+from dtree_core.data.reading.date_forms import has_short_year, is_day_count, looks_like_date
+from dtree_core.data.reading.dates import parse_dates
 from dtree_core.data.reading.number_columns import CODE, is_code, proven_marks, trimmings_of
 from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.reading.spellings import merged_spellings
@@ -153,7 +154,8 @@ def _why_not_numbers(column: _Distinct) -> Note | None:
     texts, names = column.filled, (column.name,)
     numbers = {text: parse_number(text) for text in interruptible(texts)}
     if odd := [text for text, number in numbers.items() if number is None]:
-        return notes.not_all_numbers(columns=names, **sample_of(odd))
+        why = notes.not_all_numbers if _are_strays(odd, column) else notes.numbers_among_texts
+        return why(columns=names, **sample_of(odd))
     codes = [text for text in texts if is_code(text)]
     if codes and not any("." in text or "," in text for text in texts):
         return notes.digits_are_codes(columns=names, **sample_of(codes))
@@ -161,6 +163,12 @@ def _why_not_numbers(column: _Distinct) -> Note | None:
     if len(by_unit.keys() - {""}) > 1 or {"", "%"} <= by_unit.keys():
         return notes.mixed_units(columns=names, **sample_of(by_unit.values()))
     return None
+
+
+def _are_strays(odd: Sequence[str], column: _Distinct) -> bool:
+    """One cell, or a tenth at most of the cells or of the values. `2, 4, more` is a scale."""
+    n_odd, n_filled = (sum(column.n_rows[text] for text in texts) for texts in (odd, column.filled))
+    return n_odd == 1 or 10 * n_odd <= n_filled or 10 * len(odd) <= len(column.filled)
 
 
 def _numbers(column: _Distinct, conventions: FileConventions) -> Typed:
@@ -188,7 +196,9 @@ def _numbers(column: _Distinct, conventions: FileConventions) -> Typed:
         other = numbers[ambiguous].value("," if decimal == "." else ".")
         taken = values[ambiguous]
         found.append(
-            notes.ambiguous_number(columns=names, text=ambiguous, taken=taken, other=other)
+            notes.ambiguous_number(
+                columns=names, text=ambiguous, taken=taken, other=other, decimal=decimal
+            )
         )
     if units := sorted({number.unit for number in numbers.values()} - {""}):
         found.append(notes.units_dropped(columns=names, units=tuple(units)))
@@ -218,7 +228,9 @@ def _dates(column: _Distinct, conventions: FileConventions) -> Typed:
             first = ambiguous[0]
             taken, other = (read[way][first].item().date() for way in (day_first, not day_first))
             found.append(
-                notes.ambiguous_date(columns=names, text=texts[first], taken=taken, other=other)
+                notes.ambiguous_date(
+                    columns=names, text=texts[first], taken=taken, other=other, day_first=day_first
+                )
             )
         else:
             found.append(notes.date_order_found(columns=names, day_first=day_first))

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from dtree_core.data.reading.blanks import is_blank
-from dtree_core.data.reading.dates import looks_like_date, parse_dates
+from dtree_core.data.reading.date_forms import looks_like_date
+from dtree_core.data.reading.dates import parse_dates
 from dtree_core.data.reading.grid import Grid
 from dtree_core.data.reading.number_columns import proven_marks
 from dtree_core.data.reading.numbers import parse_number
@@ -32,6 +33,7 @@ class FileConventions:
 def find_conventions(
     columns: Iterable[pa.ChunkedArray], grid: Grid, decimal: str | None, day_first: bool | None
 ) -> FileConventions:
+    day_first = grid.day_first if day_first is None else day_first
     marks: set[str] = set()
     orders: set[bool] = set()
     for cells in columns:

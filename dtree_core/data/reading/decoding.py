@@ -15,7 +15,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _NOT_A_TABLE = "Save the table as CSV or as an Excel workbook."
 
 
-def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[Note]]:
+def encoding_of(raw: bytes, chosen: str | None) -> str:
     # An accent may come anywhere, so all of a file that has one is looked at.
     looked_at = SAMPLE_BYTES if raw.isascii() else len(raw)
     encoding = (
@@ -23,7 +23,14 @@ def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[Note]]:
     )
     if encoding is None:
         raise DataError(f"The file is not text. {_NOT_A_TABLE}")
+    return encoding
+
+
+def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[Note]]:
+    encoding = encoding_of(raw, chosen)
     try:
+        if "\0" in encoding:
+            raise LookupError
         codec = codecs.lookup(encoding).name
         data = raw if codec == "utf-8" and raw.isascii() else raw.decode(codec).encode()
     except LookupError:

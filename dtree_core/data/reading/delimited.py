@@ -5,21 +5,30 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
-import clevercsv
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits
-from dtree_core.data.reading.blanks import is_blank
 from dtree_core.data.reading.decoding import SAMPLE_BYTES
+from dtree_core.data.reading.dialects import sniff, spaced, unwrapped
 from dtree_core.data.reading.grid import REMARK, Dialect, Grid, Layout, to_columns
-from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
-from dtree_core.data.reading.notes import remarks_skipped, separator_guessed, short_rows_padded
+from dtree_core.data.reading.header import HEAD_ROWS, find_start, looks_like_prose
+from dtree_core.data.reading.notes import (
+    lines_unwrapped,
+    may_not_be_table,
+    remarks_skipped,
+    repeated_tabs_merged,
+    row_names_guessed,
+    separator_guessed,
+    short_rows_padded,
+)
 from dtree_core.data.reading.numbers import parse_number
+from dtree_core.data.reading.row import Row
 from dtree_core.data.reading.wording import sample_of_lines, separator_name
 from dtree_core.errors import DataError
 from dtree_core.notes import Note
@@ -28,6 +37,9 @@ from dtree_core.work import interruptible
 _BLOCK = 4 * limits.MEGABYTE
 #: Read after the last line. A quote that is never closed swallows it.
 _END = "\0"
+#: In characters. The `csv` module has one limit for the process, and 131,072 is too few.
+_LONGEST_CELL = 2**24
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
 def read_delimited(data: bytes, separator: str | None, header_line: int | None) -> Grid:
@@ -36,19 +48,33 @@ def read_delimited(data: bytes, separator: str | None, header_line: int | None) 
     declared = re.match(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', data, re.I)
     if declared:
         data = data[declared.end() :]  # Its line ending stays, and so do the line numbers.
-    dialect = _sniff(data, separator or (declared[1].decode() if declared else None))
+    dialect = sniff(data, separator or (declared[1].decode() if declared else None))
     if not separator and dialect.separator != "," and dialect.separator.encode() in data:
         notes.append(separator_guessed(separator=dialect.separator))
+    if dialect.is_wrapped:
+        notes.append(lines_unwrapped())
+    return _read_as(data, dialect, header_line, notes)
 
+
+def _read_as(data: bytes, dialect: Dialect, header_line: int | None, said: list[Note]) -> Grid:
+    notes = list(said)
     head = list(islice(rows_of(data, dialect), HEAD_ROWS + (header_line or 0)))
     limits.COLUMNS.check(max((len(row.filled) for row in head), default=0))
     start = find_start(head, header_line)
     names = start.header.cells if start.header else []
     body = [row for row in head[start.body :] if row.filled]
-    if _has_row_names(names, body):
+    if _has_row_names(names, body, data, dialect, notes):
         names = ["", *names]
     width = len(names) or Counter(len(row.cells) for row in body).most_common(1)[0][0]
     notes += start.notes
+    n_titles = sum(bool(row.filled) for row in head[: start.body] if row.line < start.line)
+    is_spaced = dialect.separator == " "
+    if (
+        width > 1
+        and not header_line
+        and (n_titles > len(body) or looks_like_prose(body, is_spaced=is_spaced))
+    ):
+        notes.append(may_not_be_table())
 
     if body and len(data) > limits.ROWS.value:
         limits.ROWS.check(_n_line_ends(data, dialect.quote) - body[0].line)
@@ -56,6 +82,9 @@ def read_delimited(data: bytes, separator: str | None, header_line: int | None) 
     if columns is None:
         rows = list(islice(rows_of(data, dialect), start.body, start.body + limits.ROWS.value + 1))
         limits.ROWS.check(len(rows))
+        if dialect.separator == "\t" and _tabs_are_doubled(rows, start.header, width):
+            merging = replace(dialect, merges_tabs=True)
+            return _read_as(data, merging, header_line, [*said, repeated_tabs_merged()])
         needed = start.header.filled[-1] + 1 if start.header else width
         kept = _checked(rows, needed, width, dialect, notes)
         columns = to_columns([row.cells for row in kept], width)
@@ -63,61 +92,23 @@ def read_delimited(data: bytes, separator: str | None, header_line: int | None) 
         places: range | np.ndarray = start.body + np.searchsorted(lines, [r.line for r in kept])
     else:
         places = range(first := head.index(body[0]), first + len(columns[0]))
+    header = [row.line for row in head].index(start.line) if start.header else None
     return Grid(
         names,
         columns,
         notes,
         point_is_usual=dialect.separator == ",",
         separator=dialect.separator,
-        layout=Layout(head.index(start.header) if start.header else None, places, dialect),
-    )
-
-
-def _sniff(data: bytes, separator: str | None) -> Dialect:
-    sample = data[:SAMPLE_BYTES].decode(errors="ignore").splitlines()[:100]
-    sample = [line for line in sample if line.strip()]
-    if len(data) > SAMPLE_BYTES and len(sample) > 1:
-        sample.pop()
-    text = "\n".join(sample)
-    candidates = [separator] if separator else [mark for mark in ",;\t|" if mark in text]
-    found = clevercsv.Detector().detect(text, delimiters=candidates) if candidates else None
-    if not separator:
-        separator = found.delimiter if found else ""
-        absent = not separator or separator not in sample[0]
-        if absent and _is_spaced(sample):
-            separator = " "
-        separator = separator or max(candidates or [","], key=text.count)
-        if separator == "," and absent and _is_one_column_of_numbers(sample):
-            separator = ";"
-    edge = re.escape(separator)
-    # An apostrophe or a backslash counts only where it is plainly used that way.
-    single = re.search(rf"(^|{edge})'[^'\n]*'({edge}|$)", text, re.M)
-    return Dialect(
-        separator,
-        "'" if found and found.quotechar == "'" and single else '"',
-        "\\" if found and found.escapechar == "\\" and '\\"' in text else None,
-    )
-
-
-def _is_one_column_of_numbers(sample: list[str]) -> bool:
-    """Under a single name, `1,5` is one number and not two."""
-    return ";" not in "".join(sample) and all(parse_number(t) or is_blank(t) for t in sample[1:])
-
-
-def _is_spaced(sample: list[str]) -> bool:
-    rows = csv.reader(map(str.strip, sample), delimiter=" ", skipinitialspace=True)
-    widths = [len(row) for row in rows]
-    if len(widths) < 2:
-        return False
-    return (
-        widths[1] > 1 and len(set(widths[1:])) == 1 and 0 <= widths[1] - widths[0] <= 1 < widths[0]
+        layout=Layout(header, places, dialect),
     )
 
 
 def rows_of(data: bytes, dialect: Dialect) -> Iterator[Row]:
     text: Iterator[str] = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline=None)
+    if dialect.is_wrapped:
+        text = map(unwrapped, text)
     if dialect.separator == " ":
-        text = (line.strip() + "\n" for line in text)
+        text = (spaced(line) + "\n" for line in text)
     reader = csv.reader(
         chain(interruptible(text), [_END]),
         delimiter=dialect.separator,
@@ -132,10 +123,13 @@ def rows_of(data: bytes, dialect: Dialect) -> Iterator[Row]:
                 return
             if cells and cells[-1].endswith(_END):
                 break
-            yield Row(line, cells)
+            yield Row(line, list(filter(None, cells)) if dialect.merges_tabs else cells)
             line = reader.line_num + 1
     except csv.Error:
-        pass  # A cell outgrew the module's limit, which has the same cause.
+        raise DataError(
+            f"Line {line:,} starts a cell of over {_LONGEST_CELL:,} characters. Shorten it, or "
+            "close the quote that it opens."
+        ) from None
     raise DataError(f"Line {line:,} opens a quote that is never closed. Close it or remove it.")
 
 
@@ -144,19 +138,44 @@ def _pads_quotes(data: bytes, dialect: Dialect) -> bool:
     return quote in data and dialect.separator.encode() + b" " + quote in data
 
 
-def _has_row_names(names: list[str], body: list[Row]) -> bool:
-    """R's `write.table` numbers the rows in a column that the header leaves out."""
-    return bool(names and body) and all(
-        len(row.cells) == len(names) + 1 and row.cell(0) == str(number) and row.cell(len(names))
-        for number, row in enumerate(body, 1)
-    )
+def _has_row_names(
+    names: list[str], body: list[Row], data: bytes, dialect: Dialect, notes: list[Note]
+) -> bool:
+    """R's `write.table` names or numbers the rows in a column that the header leaves out."""
+    if not (names and body):
+        return False
+    if not all(len(row.cells) == len(names) + 1 and row.cell(len(names)) for row in body):
+        return False
+    labels = [row.cell(0) for row in body]
+    if labels == [str(number) for number in range(1, len(body) + 1)]:
+        return True
+    if len(set(labels)) < len(labels):
+        return False
+    if f'\n"{labels[0]}"{dialect.separator}'.encode() in data[:SAMPLE_BYTES]:
+        return True
+    # Unquoted, the extra cell is as likely to come from a comma in a name or a number.
+    if dialect.separator not in " \t" or any(map(parse_number, labels)):
+        return False
+    notes.append(row_names_guessed(text=labels[0]))
+    return True
+
+
+def _tabs_are_doubled(rows: list[Row], header: Row | None, width: int) -> bool:
+    """Whether uneven rows become even once each run of tabs counts as one."""
+    filled = [row for row in rows if row.filled]
+    if all(row.filled[-1] + 1 == width for row in filled):
+        return False
+    every = [header, *filled] if header else filled
+    has_gap = any("" in row.cells[: row.filled[-1]] for row in every)
+    return has_gap and len({len(row.cells) - row.cells.count("") for row in every}) == 1
 
 
 def _regular_columns(
     data: bytes, dialect: Dialect, first_line: int, width: int
 ) -> list[pa.ChunkedArray] | None:
     """The fast path: nothing unless every row has the same number of cells."""
-    if dialect.separator == " " or _pads_quotes(data, dialect):
+    is_rewritten = dialect.separator == " " or dialect.is_wrapped or dialect.merges_tabs
+    if is_rewritten or _pads_quotes(data, dialect):
         return None
     quote = dialect.quote.encode()
     n_quotes = _occurrences(quote, data)

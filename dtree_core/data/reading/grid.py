@@ -34,6 +34,9 @@ class Dialect:
     separator: str
     quote: str = '"'
     escape: str | None = None
+    #: Whether a line may stand whole in quotes, and whether tabs in a row are one separator.
+    is_wrapped: bool = False
+    merges_tabs: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,14 @@ class Grid:
     point_is_usual: bool
     separator: str = ","
     sheets: tuple[str, ...] = ()
+    #: What the `sheet` option can name, in a zip file of several tables.
+    members: tuple[str, ...] = ()
     #: Whether the format has true numbers, and the kinds and orders of levels that it declares.
     typed: bool = False
     kinds: Mapping[str, str] = field(default_factory=dict)
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    #: Whether its dates have the day first, if it declares that.
+    day_first: bool | None = None
     #: With it, columns can be added to the file itself.
     layout: Layout | None = None
 

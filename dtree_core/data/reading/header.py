@@ -3,36 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 from dtree_core.data.reading.blanks import is_blank
-from dtree_core.data.reading.dates import looks_like_date
-from dtree_core.data.reading.notes import header_not_found, titles_skipped, units_skipped
+from dtree_core.data.reading.date_forms import looks_like_date
+from dtree_core.data.reading.extra_headers import is_survey_header, n_extra_headers
+from dtree_core.data.reading.notes import (
+    extra_headers_skipped,
+    header_not_found,
+    titles_skipped,
+    units_skipped,
+)
 from dtree_core.data.reading.numbers import parse_number
+from dtree_core.data.reading.row import Row
 from dtree_core.data.reading.wording import sample_of, sample_of_lines
 from dtree_core.errors import DataError
 from dtree_core.notes import Note
 
 #: How many rows are looked at.
 HEAD_ROWS = 120
-
-
-class Row(NamedTuple):
-    #: Where the row starts in the file, from 1.
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[int]:
-        return [i for i, text in enumerate(self.cells) if text.strip()]
-
-    def cell(self, i: int) -> str:
-        return self.cells[i].strip() if i < len(self.cells) else ""
+_MOST_UNIT_ROWS = 2
 
 
 @dataclass(frozen=True)
 class Start:
     header: Row | None
+    #: The table's first line in the file, whether it holds names or values.
+    line: int
     #: Position of the first row after the header and titles.
     body: int
     notes: list[Note]
@@ -50,20 +46,45 @@ def find_start(head: Sequence[Row], header_line: int | None) -> Start:
         named = True
     else:
         position = _first_of_table(rows)
-        first = rows[position]
-        named = header_line is None and _holds_names(first, rows[position + 1 :])
+        first, below = rows[position], rows[position + 1 :]
+        named = header_line is None and (n_extra_headers(below) > 0 or _holds_names(first, below))
     notes = []
     if titles := [row for row in rows if row.line < first.line]:
         text = titles[0].cell(titles[0].filled[0])
         notes.append(titles_skipped(text=text, **sample_of_lines([row.line for row in titles])))
     if not named and header_line is None:
         notes.append(header_not_found(line=first.line))
-    body = rows[rows.index(first) + 1 :]
-    if named and len(body) > 2 and _holds_units(body[0], body[1:]):
-        texts = [body[0].cell(i) for i in body[0].filled]
-        notes.append(units_skipped(line=body[0].line, **sample_of(texts)))
-        return Start(first, head.index(body[0]) + 1, notes)
-    return Start(first if named else None, head.index(first) + named, notes)
+    if not named:
+        return Start(None, first.line, head.index(first), notes)
+    below = rows[rows.index(first) + 1 :]
+    skipped = _under_names(below, notes)
+    body = head.index(skipped[-1] if skipped else first) + 1
+    if skipped and is_survey_header(below[0], below[1:]):
+        # A question with several answers is named once, and each answer under it.
+        width = max(len(first.cells), len(below[0].cells))
+        first = first._replace(cells=[first.cell(i) or below[0].cell(i) for i in range(width)])
+    return Start(first, first.line, body, notes)
+
+
+def _under_names(below: Sequence[Row], notes: list[Note]) -> Sequence[Row]:
+    """The rows that still belong to the header."""
+    if extra := below[: n_extra_headers(below)]:
+        text = extra[0].cell(extra[0].filled[0])
+        notes.append(extra_headers_skipped(text=text, **sample_of_lines([r.line for r in extra])))
+        return extra
+    for position, row in enumerate(below[:_MOST_UNIT_ROWS]):
+        body = below[position + 1 :]
+        if len(body) < 2 or not _holds_units(row, body):
+            return below[:position]
+        notes.append(units_skipped(line=row.line, **sample_of([row.cell(i) for i in row.filled])))
+    return below[:_MOST_UNIT_ROWS]
+
+
+def looks_like_prose(rows: Sequence[Row], *, is_spaced: bool) -> bool:
+    """Lines of several words, with no column of numbers or dates, and none that repeats a value."""
+    cells = [(i, row.cell(i)) for row in rows for i in row.filled]
+    is_wordy = is_spaced or sum(text.count(" ") for _, text in cells) >= 2 * len(rows)
+    return bool(rows) and is_wordy and len(set(cells)) == len(cells) and not _value_columns(rows)
 
 
 def _holds_units(row: Row, body: Sequence[Row]) -> bool:
@@ -77,8 +98,12 @@ def _holds_units(row: Row, body: Sequence[Row]) -> bool:
     if any(other.cell(i) == row.cell(i) for i in row.filled for other in body):
         return False
     n_labels = _n_labels(row, values)
+    if n_labels != 1:
+        return n_labels > 1
     # One word in the only column of numbers may be an odd value, as `3+` is.
-    return n_labels >= 2 or (n_labels == 1 and not words and len(row.cells) > len(values))
+    lacks_number = 0 in values and not row.cell(0) and all(other.cell(0) for other in body)
+    one_label = len({row.cell(i) for i in row.filled}) == 1
+    return (lacks_number and one_label) or (not words and len(row.cells) > len(values))
 
 
 def _is_value(text: str) -> bool:
@@ -107,6 +132,9 @@ def _first_of_table(rows: Sequence[Row]) -> int:
     usual = widths[len(widths) // 2]
     values = _value_columns(later)
     for position, (row, following) in enumerate(pairwise(rows)):
+        below = rows[position + 1 :]
+        if len(row.filled) > 1 and n_extra_headers(below) and not n_extra_headers(below[1:]):
+            return position
         n_filled, n_next = len(row.filled), len(following.filled)
         lacks_index_name = row.filled == following.filled[1:]
         if 2 * n_filled <= usual and not lacks_index_name:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from dtree_core.data.phrases import counted
+from dtree_core.data.reading import remedies
 from dtree_core.data.reading.wording import lines, listed, separator_name
 from dtree_core.notes import Note, Severity, note
 
@@ -52,8 +53,53 @@ def formulas_without_results() -> str:
 
 
 @note(Severity.INFO)
+def error_values_blanked(*, n_cells: int, examples: Texts, n_values: int) -> str:
+    return (
+        f"Read {counted(n_cells, 'cell')} with a spreadsheet's error as blank: "
+        f"{listed(examples, total=n_values)}."
+    )
+
+
+@note(Severity.INFO)
+def member_guessed(*, member: str, examples: Texts, n_values: int) -> str:
+    return (
+        f"Read {member!r}, the largest table in the zip file. "
+        f"It also has {listed(examples, total=n_values)}."
+    )
+
+
+@note(Severity.INFO)
+def value_labels_used(*, columns: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, codes were replaced by their labels. "
+        "To keep numeric codes, read them as numbers."
+    )
+
+
+@note(Severity.WARNING)
+def value_labels_unused(
+    *, columns: Texts, examples: tuple[tuple[str, str], ...], n_values: int
+) -> str:
+    pairs = ", ".join(f"{code} is {listed([label])}" for code, label in examples)
+    return (
+        f"In {listed(columns, 5)}, only some values have a label ({pairs}), so all were kept as "
+        "numbers. If a label stands for no answer, declare its value missing in the file."
+    )
+
+
+@note(Severity.INFO)
+def declared_missing_blanked(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, any value that the file declares missing was read as blank."
+
+
+@note(Severity.INFO)
 def nested_columns_left_out(*, columns: Texts) -> str:
     return f"Left out {listed(columns)}, whose cells hold lists, records or bytes."
+
+
+@note(Severity.WARNING)
+def row_weights_ignored(*, n_rows: int) -> str:
+    return f"The file gives a weight to {counted(n_rows, 'row')}, but every row counts once here."
 
 
 # Its layout
@@ -78,8 +124,47 @@ def units_skipped(*, line: int, examples: Texts, n_values: int) -> str:
 
 
 @note(Severity.INFO)
+def extra_headers_skipped(*, first_lines: tuple[int, ...], n_lines: int, text: str) -> str:
+    return (
+        f"Skipped the rest of the header on {lines(first_lines, n_lines)}, starting with "
+        f"{listed([text])}."
+    )
+
+
+@note(Severity.INFO)
+def lines_unwrapped() -> str:
+    return "Whole lines were wrapped in quotes, so the table was read from inside the quotes."
+
+
+@note(Severity.INFO)
+def repeated_tabs_merged() -> str:
+    return "Tabs in a row were read as one, which gives every row the same number of cells."
+
+
+@note(Severity.WARNING)
+def row_names_guessed(*, text: str) -> str:
+    return (
+        f"The rows have one more cell than the header, so their first cells, such as "
+        f"{listed([text])}, were taken for row names. If that is wrong, add the missing name."
+    )
+
+
+@note(Severity.WARNING)
+def may_not_be_table() -> str:
+    return "The file looks more like a message or a letter than a table. Check its first rows."
+
+
+@note(Severity.WARNING)
+def very_few_rows(*, n_rows: int) -> str:
+    return f"The file gave only {counted(n_rows, 'row')}. Check that it is the table you meant."
+
+
+@note(Severity.WARNING)
 def short_rows_padded(*, first_lines: tuple[int, ...], n_lines: int) -> str:
-    return f"The cells missing from the end of {lines(first_lines, n_lines)} were read as blank."
+    return (
+        f"Cells are missing from {lines(first_lines, n_lines)}, so the last columns were left "
+        "blank there. If other cells were lost, values are in the wrong columns: correct the file."
+    )
 
 
 @note(Severity.INFO)
@@ -151,11 +236,11 @@ def both_decimal_marks(*, columns: Texts) -> str:
     return f"In {listed(columns, 5)}, both the point and the comma serve as the decimal mark."
 
 
-@note(Severity.WARNING)
-def ambiguous_number(*, columns: Texts, text: str, taken: float, other: float) -> str:
+@note(Severity.WARNING, remedies.other_decimal_mark)
+def ambiguous_number(*, columns: Texts, text: str, taken: float, other: float, decimal: str) -> str:
     return (
-        f"In {listed(columns, 5)}, {text!r} was read as {taken:g}, not {other:g}. "
-        "If that is wrong, choose the decimal mark."
+        f"In {listed(columns, 5)}, {text!r} was read as {taken:g}, not {other:g}, with "
+        f"{decimal!r} as the decimal mark. If that is wrong, choose the other mark."
     )
 
 
@@ -167,7 +252,7 @@ def units_dropped(*, columns: Texts, units: Texts) -> str:
     )
 
 
-@note(Severity.WARNING)
+@note(Severity.WARNING, remedies.as_dates)
 def numbers_may_be_dates(*, columns: Texts) -> str:
     return (
         f"In {listed(columns, 5)}, what may be dates were kept as numbers. "
@@ -185,12 +270,15 @@ def date_order_found(*, columns: Texts, day_first: bool) -> str:
     return f"In {listed(columns, 5)}, dates have the month first."
 
 
-@note(Severity.WARNING)
-def ambiguous_date(*, columns: Texts, text: str, taken: date, other: date) -> str:
-    return (
+@note(Severity.WARNING, remedies.other_date_order)
+def ambiguous_date(*, columns: Texts, text: str, taken: date, other: date, day_first: bool) -> str:
+    reading = (
         f"In {listed(columns, 5)}, {text!r} was read as {taken.day} {taken:%B}, not {other.day} "
-        f"{other:%B}. If that is wrong, choose whether the day comes first."
+        f"{other:%B}."
     )
+    if day_first:
+        return f"{reading} If that is wrong, read the month first."
+    return f"{reading} If that is wrong, read the day first."
 
 
 @note(Severity.INFO)
@@ -209,6 +297,14 @@ def two_digit_years(*, columns: Texts) -> str:
 
 
 @note(Severity.INFO)
+def numbers_among_texts(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, numbers are mixed with texts "
+        f"({listed(examples, total=n_values)}), so the values were kept as categories."
+    )
+
+
+@note(Severity.WARNING, remedies.rest_as_numbers)
 def not_all_numbers(*, columns: Texts, examples: Texts, n_values: int) -> str:
     return (
         f"In {listed(columns, 5)}, not every value is a number "
@@ -216,7 +312,7 @@ def not_all_numbers(*, columns: Texts, examples: Texts, n_values: int) -> str:
     )
 
 
-@note(Severity.INFO)
+@note(Severity.WARNING, remedies.rest_as_dates)
 def not_all_dates(*, columns: Texts, examples: Texts, n_values: int) -> str:
     return (
         f"In {listed(columns, 5)}, not every value is a date of the same form "
@@ -224,7 +320,7 @@ def not_all_dates(*, columns: Texts, examples: Texts, n_values: int) -> str:
     )
 
 
-@note(Severity.INFO)
+@note(Severity.WARNING, remedies.codes_as_numbers)
 def digits_are_codes(*, columns: Texts, examples: Texts, n_values: int) -> str:
     return (
         f"In {listed(columns, 5)}, the digits look like codes ({listed(examples, 1, n_values)}), "
@@ -232,7 +328,7 @@ def digits_are_codes(*, columns: Texts, examples: Texts, n_values: int) -> str:
     )
 
 
-@note(Severity.INFO)
+@note(Severity.WARNING)
 def mixed_units(*, columns: Texts, examples: Texts, n_values: int) -> str:
     return (
         f"In {listed(columns, 5)}, the numbers are in different units "
