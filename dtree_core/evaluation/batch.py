@@ -1,5 +1,6 @@
 """A model's answers for a file of new rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +9,14 @@ import pandas as pd
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_rows, encode_values
 from dtree_core.data.reading.new_rows import NewRows
-from dtree_core.data.schema import Column, Kind
-from dtree_core.evaluation.notes import unknown_classes_not_scored
-from dtree_core.models.conditions import leaf_rules
+from dtree_core.data.schema import Column, Kind, Schema
+from dtree_core.evaluation.notes import footer_not_predicted, unknown_classes_not_scored
+from dtree_core.models.conditions import Condition, leaf_rules
+from dtree_core.models.measuring import has_weighted_probabilities
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
+from dtree_core.models.used import used_names
 from dtree_core.models.wording import rule_text
 from dtree_core.notes import Note
 from dtree_core.work import interruptible
@@ -21,24 +24,30 @@ from dtree_core.work import interruptible
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    #: The file as it was given, then the prediction, the probabilities and the rule.
-    table: pd.DataFrame
-    n_added: int
+    #: For each row: the prediction, the probabilities and the rule.
+    added: pd.DataFrame
     warnings: list[Note]
     #: The rows whose target is given, and the model's answers for them.
     scored: tuple[Dataset, np.ndarray] | None
-    #: How many of those are identical to a training row, target included.
+    #: How many of those are identical to a training row, target included. 0 if columns lack.
     n_seen: int
 
 
 def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> Batch:
     schema = model.schema
-    columns, unreadable = encode_rows(rows.typed, schema.features)
+    columns, unreadable = encode_rows(rows.typed.reindex(columns=schema.names), schema.features)
+    used = used_names(model)
+    unreadable = [note for note in unreadable if note.values["column"] in used]
     outputs = model.outputs(columns)
     answers, names = model.decide(outputs), schema.class_names
     added = {"prediction": np.array(names, dtype=object)[answers] if names else answers}
     meaning = "share of votes for" if model.votes else "probability of"
+    if has_weighted_probabilities(model):
+        meaning = "weighted probability of"
     added |= {f"{meaning} {name}": outputs[:, k] for k, name in enumerate(names)}
+    if isinstance(model, Tree) and has_weighted_probabilities(model):
+        rates = _training_rates(model, columns)
+        added |= {f"training rate of {name}": rates[:, k] for k, name in enumerate(names)}
     if isinstance(model, Tree | RuleSet):
         rules = (
             _leaf_rules(model, columns)
@@ -46,12 +55,8 @@ def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> 
             else _strongest_rules(model, columns, answers)
         )
         added["rule"] = rules
-    table = rows.original.copy(deep=False)
-    for name, values in added.items():
-        while name in table:
-            name = f"{name} (model)"
-        table[name] = values
     warnings = [*unreadable, *model.warnings(columns)]
+    warnings += [footer_not_predicted(**n.values) for n in rows.notes if n.code == "footer_skipped"]
 
     scored, n_seen = None, 0
     if schema.target in rows.typed:
@@ -65,10 +70,25 @@ def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> 
                 Dataset(schema, columns[:0, known], y[known], np.ones(known.sum())),
                 answers[known],
             )
-            if train:
+            if train and set(schema.names) <= set(rows.typed):
                 seen = _fingerprints(columns, y).isin(_fingerprints(train.columns, train.y))
                 n_seen = int(seen.sum())
-    return Batch(table, len(added), warnings, scored, n_seen)
+    return Batch(pd.DataFrame(added), warnings, scored, n_seen)
+
+
+def _training_rates(tree: Tree, columns: np.ndarray) -> np.ndarray:
+    """Each class's unweighted share of the training rows where a row arrives."""
+    rows, leaves, shares = tree.arrivals(columns)
+    counts = tree.nodes.class_rows
+    # A leaf that no training row reached answers as its parent does.
+    counts = np.where(counts.any(axis=1, keepdims=True), counts, counts[tree.parent])
+    rates = counts / counts.sum(axis=1, keepdims=True)
+    return np.column_stack([np.bincount(rows, shares * rate[leaves]) for rate in rates.T])
+
+
+def _rule_cell(conditions: Sequence[Condition], schema: Schema, **options: bool) -> str:
+    """With `<=`, since the older encodings in which files come have no `≤`."""
+    return rule_text(conditions, schema, **options).replace(" ≤ ", " <= ")
 
 
 def _fingerprints(columns: np.ndarray, y: np.ndarray) -> pd.Series:
@@ -87,9 +107,7 @@ def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
     for key in interruptible(keys.tolist()):
         leaf, is_shared = divmod(key, 2)
         node = tree.nodes.id[leaf]
-        rule = rule_text(
-            rules[leaf], tree.schema, always_blanks=not tree.splits_fractionally, most=50
-        )
+        rule = _rule_cell(rules[leaf], tree.schema, always_blanks=not tree.splits_fractionally)
         texts.append(f"Mostly node {node}: {rule}" if is_shared else f"Node {node}: {rule}")
     return pd.Categorical.from_codes(codes, texts)
 
@@ -99,5 +117,5 @@ def _strongest_rules(model: RuleSet, columns: np.ndarray, answers: np.ndarray) -
     texts = np.full(len(answers), "No rule applies", dtype=object)
     for rule in sorted(model.rules, key=lambda rule: rule.confidence):
         rows = rule.fires(columns)
-        texts[rows[answers[rows] == rule.answer]] = rule_text(rule.conditions, model.schema)
+        texts[rows[answers[rows] == rule.answer]] = _rule_cell(rule.conditions, model.schema)
     return texts

@@ -1,34 +1,63 @@
 """Tables as CSV that a spreadsheet opens without running anything."""
 
+import re
+
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from dtree_core.data.reading.numbers import PLAIN_DECIMAL, parse_number
+from dtree_core.data.reading.numbers import parse_number
 
-#: What a spreadsheet takes for a formula, unless it is only a number such as -1 234,50 €.
-_FORMULA = r"\s*[=+\-@]"
+#: What a spreadsheet takes for a formula. Signs with nothing after them, as in `+/-`, are text.
+_FORMULA = re.compile(r"\s*[=+\-@][\s=+\-@/]*[^\s=+\-@/]")
+#: The same in compiled code, where `\s` is narrower, and the commonest numbers, to pass over.
+_SUSPECT, _PLAIN_NUMBER = r"^[\pZ\pC]*[=+\-@]", r"^[+-][0-9]+([.,][0-9]+)?$"
 
 
-def to_csv(table: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
+def to_csv(table: pd.DataFrame) -> bytes:
     """UTF-8 with a byte-order mark, which is how Excel knows it."""
     columns = [_as_text(values) for _, values in pd.DataFrame(table, copy=False).items()]
-    header = _as_text(pd.Series(table.columns, dtype="str")).tolist()
-    safe = pd.concat(columns, axis=1)
-    return safe.to_csv(header=header, index=False, sep=separator, decimal=decimal).encode(
-        "utf-8-sig"
-    )
+    header = [guarded(str(name)) for name in table.columns]
+    return pd.concat(columns, axis=1).to_csv(header=header, index=False).encode("utf-8-sig")
+
+
+def count_formulas(table: pd.DataFrame) -> int:
+    """How many cells `to_csv` guards, the names included."""
+    count = sum(is_formula(str(name)) for name in table.columns)
+    for _, values in table.items():
+        if _holds_text(values):
+            times = values.value_counts()
+            count += int(times[are_formulas(pa.array(times.index.astype("str")))].sum())
+    return count
+
+
+def guarded(text: str) -> str:
+    return f"'{text}" if is_formula(text) else text
+
+
+def is_formula(text: str) -> bool:
+    """An amount such as -1 234,50 € is none. With letters, as in -EUR5, it would name a cell."""
+    if not _FORMULA.match(text):
+        return False
+    number = parse_number(text)
+    return number is None or any(map(str.isalpha, number.unit))
+
+
+def are_formulas(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    suspects = texts.filter(pc.match_substring_regex(texts, _SUSPECT))
+    suspects = suspects.filter(pc.invert(pc.match_substring_regex(suspects, _PLAIN_NUMBER)))
+    if formulas := list(filter(is_formula, suspects.unique().to_pylist())):
+        return np.asarray(pc.is_in(texts, pa.array(formulas, texts.type)))
+    return np.zeros(len(texts), dtype=bool)
+
+
+def _holds_text(values: pd.Series) -> bool:
+    return values.dtype.kind not in "biufmM"
 
 
 def _as_text(values: pd.Series) -> pd.Series:
-    if values.dtype.kind in "biufmM":
+    if not _holds_text(values):
         return values
     texts = values.astype("str")
-    # The commonest numbers are passed over in compiled code.
-    suspects = texts[texts.str.match(_FORMULA) & ~texts.str.fullmatch(PLAIN_DECIMAL.pattern)]
-    formulas = [text for text in suspects.unique().tolist() if not _is_only_a_number(text)]
-    return texts.mask(texts.isin(formulas), "'" + texts)
-
-
-def _is_only_a_number(text: str) -> bool:
-    """With letters in its unit, an amount such as -EUR5 or -A$5 would name a cell."""
-    number = parse_number(text)
-    return number is not None and not any(map(str.isalpha, number.unit))
+    return texts.mask(are_formulas(pa.array(texts)), "'" + texts)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from dtree_core import DataError
@@ -13,13 +14,15 @@ from dtree_core.data.phrases import counted, joined
 from dtree_core.data.reading.new_rows import NewRows, read_new_rows
 from dtree_core.evaluation.batch import Batch, predict_batch
 from dtree_core.evaluation.fit import Fit, baseline_score
-from dtree_core.export.spreadsheet import to_csv
+from dtree_core.export.download import Download, with_columns
 from dtree_core.models.model import Model
+from dtree_core.models.used import used_names
 from dtree_core.notes import warnings_among
 from dtree_core.project.tables import Source
 from dtree_core.selection.scores import scores_for
 from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, md, score_text
+from dtree_ui.widgets.downloads import download_button, download_notes
 from dtree_ui.widgets.inputs import ask_file
 from dtree_ui.widgets.reading_options import ask_options, reading_notes
 from dtree_ui.widgets.tables import number_column, share_column, show_table
@@ -35,8 +38,9 @@ def show_batch(model: Model, fit: Fit | None) -> None:
 
     if space.to_predict is None:
         ask_file("A file with the model's columns, in any order", "new_rows", take_file)
+        needed = joined(used_names(model), "and", most=30)
         st.text(
-            f"It needs {joined(model.schema.names, 'and', most=30)}. With "
+            f"It needs only the columns that the model uses: {needed or 'none'}. With "
             f"{model.schema.target} too, it is scored."
         )
         return
@@ -51,25 +55,28 @@ def show_batch(model: Model, fit: Fit | None) -> None:
     notes = []
     work = partial(_predict, model, source, options, train)
     try:
-        rows, batch = jobs.compute("batch", (model, source, options), work, "Predicting")
+        rows, batch, download = jobs.compute("batch", (model, source, options), work, "Predicting")
     except DataError as error:
         st.error(md(str(error)))
     else:
         notes = rows.notes
-        _show_result(batch, rows, source, train)
+        _show_result(batch, rows, download, source, train)
     with reading_notes(notes, "batch"):
         ask_options(None, source, options, "batch", set_option)
 
 
 def _predict(
     model: Model, source: Source, options: dict[str, Any], train: Dataset | None
-) -> tuple[NewRows, Batch]:
-    rows = read_new_rows(io.BytesIO(source.raw), model.schema, **options)
-    return rows, predict_batch(model, rows, train)
+) -> tuple[NewRows, Batch, Download]:
+    rows = read_new_rows(io.BytesIO(source.raw), model.schema, used_names(model), **options)
+    batch = predict_batch(model, rows, train)
+    return rows, batch, with_columns(source.raw, options, batch.added)
 
 
-def _show_result(batch: Batch, rows: NewRows, source: Source, train: Dataset | None) -> None:
-    text = f"Predicted {counted(len(batch.table), 'row')} of {source.name}."
+def _show_result(
+    batch: Batch, rows: NewRows, download: Download, source: Source, train: Dataset | None
+) -> None:
+    text = f"Predicted {counted(len(batch.added), 'row')} of {source.name}."
     if batch.scored:
         data, answers = batch.scored
         scores = [
@@ -80,14 +87,9 @@ def _show_result(batch: Batch, rows: NewRows, source: Source, train: Dataset | N
         text += f" On the {data.n_rows:,} that have a target, {joined(scores, 'and')}."
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.text(text, width="stretch")
-        st.download_button(
-            "Download predictions",
-            partial(to_csv, batch.table, rows.separator, rows.decimal),
-            f"{PurePath(source.name).stem}-predictions.csv",
-            type="primary",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        stem = f"{PurePath(source.name.removesuffix('.gz')).stem}-predictions"
+        download_button("Download predictions", download, stem, "primary")
+    download_notes(download)
     warnings = [str(note) for note in (*warnings_among(rows.notes), *batch.warnings)]
     if batch.n_seen:
         warnings.append(
@@ -96,12 +98,12 @@ def _show_result(batch: Batch, rows: NewRows, source: Source, train: Dataset | N
         )
     if warnings:
         st.warning("  \n".join(map(md, warnings)))
-    _show_preview(batch)
+    _show_preview(rows.original, batch.added.set_axis(download.names, axis=1))
 
 
-def _show_preview(batch: Batch) -> None:
-    table = batch.table.head(SHOWN_ROWS)
-    given, (answer, *others) = table.columns[: -batch.n_added], table.columns[-batch.n_added :]
+def _show_preview(given: pd.DataFrame, added: pd.DataFrame) -> None:
+    table = pd.concat([given.head(SHOWN_ROWS), added.head(SHOWN_ROWS)], axis=1)
+    answer, *others = added.columns
     formats = {
         name: number_column(name) if name == answer else share_column(name)
         for name in table[[answer, *others]].select_dtypes("number")

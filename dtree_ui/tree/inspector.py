@@ -10,7 +10,6 @@ from dtree_core.data.phrases import count_text, counted, joined
 from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.segments import CandidateSplit, candidate_splits
 from dtree_core.export.cards import Cards
-from dtree_core.export.spreadsheet import to_csv
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models import wording
 from dtree_core.models.conditions import path_conditions
@@ -20,10 +19,11 @@ from dtree_core.models.tree import Nodes, Tree
 from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence
 from dtree_ui.tree.editor import show_editor
+from dtree_ui.tree.rows import show_rows
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, show_table
 
-SHOWN_CANDIDATES, SHOWN_ROWS = 8, 500
+SHOWN_CANDIDATES = 8
 _TABS = {"about": "About", "splits": "Splits", "rows": "Rows", "edit": "Edit"}
 
 
@@ -47,7 +47,7 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
             tested = jobs.remember("tested", tree, partial(measure, tree, test)) if test else None
             _show_about(tree, node, tested)
         elif name == "rows":
-            _show_rows(tree, node, fit)
+            show_rows(tree, node, fit)
         else:
             work = partial(_rows_and_candidates, tree, node, fit)
             rows, candidates = jobs.compute("candidates", (fit, node), work, "Trying each column")
@@ -58,7 +58,7 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
 
 
 def _rows_and_candidates(tree: Tree, node: int, fit: Fit) -> tuple[Dataset, list[CandidateSplit]]:
-    rows = rows_at(tree, node, as_trained(tree, fit.study.train))
+    rows = rows_at(tree, node, as_trained(tree, fit.grown_on))
     min_leaf = fit.recipe.setting("min_samples_leaf", 1)
     return rows, candidate_splits(rows, tree.criterion, min_leaf)
 
@@ -66,12 +66,19 @@ def _rows_and_candidates(tree: Tree, node: int, fit: Fit) -> tuple[Dataset, list
 def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
     schema, cards = tree.schema, Cards(tree)
     card = cards.card(node)
-    rule = [wording.condition_text(c, schema, most=30) for c in path_conditions(tree, node)]
-    lines = ["If " + "\nand ".join(rule) + "," if rule else "With no question asked,"]
-    lines.append(f"the answer is {card.answer} ({card.qualifier}).")
-    if cards.weights_note and tree.nodes.class_rows[node].argmax() != tree.node_answers[node]:
-        lines.append(cards.weights_note)
-    st.text("\n".join(lines))
+    answer = f"{card.answer} ({card.qualifier})"
+    rule = wording.rule_text(path_conditions(tree, node), schema, "\nand ", most=30)
+    lines = [
+        f"If {rule},\nthe answer is {answer}."
+        if node
+        else f"With no question asked,\nthe answer is {answer}.",
+        cards.weighted_probability(node),
+    ]
+    if tree.nodes.weight[node] and cards.weights_note:
+        rows = tree.nodes.class_rows[node]
+        if rows[tree.node_answers[node]] < rows.max():
+            lines.append(cards.weights_note)
+    st.text("\n".join(filter(None, lines)))
     sources = {"Training": tree.nodes} | ({"Test": tested} if tested else {})
     st.dataframe(_figures(tree, node, sources), hide_index=True, placeholder="–")
     facts = [f"{card.by_weight or card.impurity}."]
@@ -80,13 +87,15 @@ def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
     else:
         below = counted(tree.leaves_below[node], "leaf", "leaves")
         facts.append(f"It splits on {card.column}, and leads to {below}.")
-        facts += [f"{card.statistic} (adjusted)."] * bool(card.statistic)
+        if card.statistic:
+            facts.append(f"{card.statistic} (adjusted).")
     st.text(" ".join(facts))
 
 
 def _figures(tree: Tree, node: int, sources: dict[str, Nodes]) -> pd.DataFrame:
     names = tree.schema.class_names
-    table = {" ": ["All rows", *names] if names else ["Rows", "Centre"]}
+    average = "Median" if tree.criterion == "absolute_error" else "Mean"
+    table = {" ": ["All rows", *names] if names else ["Rows", average]}
     for name, nodes in sources.items():
         n_rows = nodes.n_rows[node]
         centre = wording.number_text(nodes.value[node, 0], 4) if n_rows else "–"
@@ -138,30 +147,3 @@ def _show_candidates(tree: Tree, node: int, candidates: list[CandidateSplit], fi
     own = f"{fit.recipe.algorithm} chooses in its own way, so its split can differ."
     st.caption(basis if by_gain else f"{basis} {own}")
     link("impurity", "See every cut at this node")
-
-
-def _show_rows(tree: Tree, node: int, fit: Fit) -> None:
-    study, frame = fit.study, state.project().loaded.table.frame
-    parts = [("Training", study.train, study.train_rows)]
-    parts += [("Test", study.test, study.test_rows)] if study.test else []
-    part = st.radio(
-        "Rows",
-        range(len(parts)),
-        0,
-        lambda i: parts[i][0],
-        horizontal=True,
-        label_visibility="collapsed",
-    )
-    _, data, positions = parts[part]
-    shares = tree.shares_at(node, data.columns)
-    found = positions[shares > 0]
-    st.dataframe(frame.iloc[found[:SHOWN_ROWS]], hide_index=True, height=310, placeholder="")
-    if (shares % 1).any():
-        st.caption("Rows with a blank may be here only in part.")
-    st.download_button(
-        f"Download {counted(len(found), 'row')}",
-        lambda: to_csv(frame.iloc[found]),
-        f"node-{tree.nodes.id[node]}.csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )

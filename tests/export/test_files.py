@@ -8,6 +8,7 @@ import pytest
 from dtree_core import CARTClassifier, CARTRegressor, DataError, read_table
 from dtree_core.data.reading.new_rows import read_new_rows
 from dtree_core.evaluation.batch import predict_batch
+from dtree_core.export.download import with_columns
 from dtree_core.export.saved import from_json, to_json
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.notes import warnings_among
@@ -33,7 +34,7 @@ def test_a_file_keeps_its_rows_and_columns_and_is_scored():
         "ref;left;Job;start;pay\n007;yes; CDD;;1,50\n008;yes;cdi;01/02/2024;n.c.?\n009;;stage;;3\n"
     )
     rows, batch = predicted(text)
-    written = to_csv(batch.table, rows.separator, rows.decimal).decode("utf-8-sig").splitlines()
+    written = with_columns(text.encode(), {}, batch.added).write().decode().splitlines()
     assert all(
         line.startswith(given + ";") for line, given in zip(written, text.splitlines(), strict=True)
     )

@@ -30,7 +30,7 @@ CLASSES = np.where(X["a"] + X["b"] + rng.normal(0, 0.2, len(X)) > 1, "yes", "no"
 def test_votes_are_not_called_probabilities(estimator, column):
     model = estimator.fit(X, CLASSES).model_
     rows = read_new_rows(io.BytesIO(X.to_csv(index=False).encode()), model.schema)
-    assert predict_batch(model, rows).table[column].tolist() == [*model.predict_proba(X)[:, 1]]
+    assert predict_batch(model, rows).added[column].tolist() == [*model.predict_proba(X)[:, 1]]
 
 
 def test_only_a_model_that_votes_says_so():

@@ -1,5 +1,6 @@
 """A file of rows to predict, read with the column kinds that a model was trained with."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO
 
@@ -25,29 +26,35 @@ from dtree_core.notes import Note
 class NewRows:
     #: Every cell's text, as it stood in the file.
     original: pd.DataFrame
-    #: The model's columns, and the target if the file has it.
+    #: Those of the model's columns that the file has, and the target if it has that.
     typed: pd.DataFrame
     notes: list[Note]
-    #: How to write a table that opens as this one did.
-    separator: str
-    decimal: str
 
 
 def read_new_rows(
-    source: BinaryIO, schema: Schema, *, day_first: bool | None = None, **options: Any
+    source: BinaryIO,
+    schema: Schema,
+    needed: Collection[str] | None = None,
+    *,
+    day_first: bool | None = None,
+    **options: Any,
 ) -> NewRows:
-    """The options are `read_table`'s. Columns are matched by name, in any order."""
-    grid = read_grid(bytes_of(source), **options)
+    """The options are `read_table`'s. Columns are matched by name, in any order.
+
+    Only the `needed` columns (by default, all) must be there, and only they are remarked on.
+    """
+    needed = schema.names if needed is None else needed
+    kind = Kind.NOMINAL if schema.classes else Kind.NUMERIC
+    wanted = [*schema.features, Column(schema.target, kind, tuple(schema.class_names))]
+    grid = read_grid(bytes_of(source), kinds={c.name: c.kind.value for c in wanted}, **options)
     cells, notes, _ = tidy(grid)
     notes = grid.notes + notes
     conventions = find_conventions(cells.values(), grid, options.get("decimal"), day_first)
-    kind = Kind.NOMINAL if schema.classes else Kind.NUMERIC
-    wanted = [*schema.features, Column(schema.target, kind, tuple(schema.class_names))]
     spare = {spelling_key(name): name for name in cells if name not in {c.name for c in wanted}}
     found = {c.name: c.name if c.name in cells else spare.get(spelling_key(c.name)) for c in wanted}
-    if missing := [name for name in schema.names if found[name] is None]:
+    if missing := [name for name in needed if found[name] is None]:
         raise DataError(
-            f"The file lacks {listed(missing, 10)}, which the model was trained with. Add each "
+            f"The file lacks {listed(missing, 10)}, which the model uses. Add each "
             f"missing column, even if it stays blank. The file has {listed(cells, 8)}."
         )
     typed = {}
@@ -55,20 +62,24 @@ def read_new_rows(
     for column in wanted:
         if (name := found[column.name]) is None:
             continue
-        if name != column.name:
+        matters = column.name in needed or column.name == schema.target
+        if matters and name != column.name:
             notes.append(column_matched(name=name, trained_name=column.name))
         if column.is_categorical:
             read = _as_levels(name, cells[name], column)
         else:
             as_trained = _with_training(conventions, column, schema, grid)
-            read = type_column(name, cells[name], column.kind.value, as_trained, merge=False)
+            try:
+                read = type_column(name, cells[name], column.kind.value, as_trained, merge=False)
+            except DataError:
+                if matters:
+                    raise
+                continue
         typed[column.name] = read.values
-        column_notes.extend(read.notes)
+        column_notes.extend(read.notes if matters else ())
     notes += shared_between_columns(column_notes)
     original = pd.DataFrame({name: pd.array(texts, dtype="str") for name, texts in cells.items()})
-    separator = grid.separator if grid.separator in ";\t|" else ","
-    decimal = "," if conventions.is_european and conventions.decimal != "." else "."
-    return NewRows(original, pd.DataFrame(typed), notes, separator, decimal)
+    return NewRows(original, pd.DataFrame(typed, index=original.index), notes)
 
 
 def _with_training(

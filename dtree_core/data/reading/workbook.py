@@ -1,9 +1,7 @@
 """Excel and OpenDocument workbooks, turned into the same grid of text as a CSV file."""
 
 import io
-import re
 import zipfile
-import zlib
 from contextlib import suppress
 from datetime import date
 from typing import Any
@@ -12,26 +10,24 @@ from xml.etree import ElementTree
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from dtree_core.data.reading import limits, sheet_sizes
+from dtree_core.data.reading.archives import ZIP, ZIP_DAMAGE, part_of
 from dtree_core.data.reading.grid import Grid, Layout, to_columns
-from dtree_core.data.reading.header import HEAD_ROWS, Row, find_start
-from dtree_core.data.reading.notes import (
-    formulas_without_results,
-    merged_cells_repeated,
-    sheet_guessed,
-)
+from dtree_core.data.reading.header import HEAD_ROWS, find_start
+from dtree_core.data.reading.notes import merged_cells_repeated, sheet_guessed
 from dtree_core.data.reading.numbers import parse_number
+from dtree_core.data.reading.other_formats import OLE
+from dtree_core.data.reading.row import Row
+from dtree_core.data.reading.sheet_contents import ods_contents, xlsx_notes
 from dtree_core.data.reading.wording import listed
 from dtree_core.errors import DataError
 from dtree_core.notes import Note
 from dtree_core.work import interruptible
 
-_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, OSError)
+_DAMAGE = (CalamineError, ElementTree.ParseError, KeyError, OSError, *ZIP_DAMAGE)
 
 
 def is_workbook(raw: bytes) -> bool:
-    return raw.startswith((_ZIP, _OLE))
+    return raw.startswith((ZIP, OLE))
 
 
 def sheet_names(raw: bytes) -> tuple[str, ...]:
@@ -50,9 +46,11 @@ def read_workbook(
         sheets, sheet, values, notes = _load(raw, sheet)
     except PasswordError:
         raise DataError("The workbook has a password. Save a copy without one.") from None
+    except DataError:
+        raise
     except _DAMAGE as error:
         raise DataError(
-            "The file is damaged, or is an archive or a document rather than a workbook. "
+            "The file is damaged, or is a document other than a workbook. "
             "Open it, and save the table again as .xlsx or CSV."
         ) from error
     # Where `1.234` might be read as 1234, true numbers are written in a way that cannot be.
@@ -99,7 +97,12 @@ def _load(
         notes.insert(0, sheet_guessed(sheet=sheet.name, others=others))
 
     rows = sheet.to_python(skip_empty_area=False)
-    tall = [(a, b) for a, b in sheet.merged_cell_ranges or () if a[0] < b[0] and a[1] == b[1]]
+    merged = sheet.merged_cell_ranges or []
+    if raw.startswith(ZIP) and not archive:
+        content = zipfile.ZipFile(io.BytesIO(raw)).read("content.xml")
+        merged, ods_notes = ods_contents(content, sheet.name)
+        notes += ods_notes
+    tall = [(a, b) for a, b in merged if a[0] < b[0] and a[1] == b[1]]
     for (top, left), (bottom, _) in tall:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
@@ -110,30 +113,33 @@ def _load(
 
 def _checked_archive(raw: bytes) -> zipfile.ZipFile | None:
     """An xlsx file's parts, whose sheets load one by one. The other formats are checked whole."""
-    if raw.startswith(_OLE):
+    if raw.startswith(OLE):
         sheet_sizes.check_xls(raw)
         return None
     archive = zipfile.ZipFile(io.BytesIO(raw))
     limits.UNPACKED.check(sum(part.file_size for part in archive.infolist()) / limits.MEGABYTE)
-    if "xl/workbook.bin" in archive.namelist():
-        raise DataError("The workbook is in Excel's binary form (.xlsb). Save it as .xlsx or CSV.")
+    for part in archive.infolist():  # Calamine would unpack more than a part states.
+        part_of(archive, part)
     if "xl/workbook.xml" in archive.namelist():
         return archive
     sheet_sizes.check_ods(archive.read("content.xml"))
     return None
 
 
-def _inspect(archive: zipfile.ZipFile, name: str) -> list[Note]:
-    """Check an xlsx sheet before it is loaded, and return what must be said of it."""
+def sheet_part(archive: zipfile.ZipFile, name: str) -> str:
+    """The path of a sheet's XML in an xlsx file."""
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     keys = [v for s in sheets if s.get("name") == name for k, v in s.items() if k.endswith("}id")]
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = {link.get("Id"): link.get("Target", "") for link in links}["".join(keys)]
-    xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+    return target[1:] if target.startswith("/") else f"xl/{target}"
+
+
+def _inspect(archive: zipfile.ZipFile, name: str) -> list[Note]:
+    """Check an xlsx sheet before it is loaded, and return what must be said of it."""
+    xml = archive.read(sheet_part(archive, name))
     sheet_sizes.check_xlsx_sheet(xml, name)
-    if _UNCOMPUTED.search(xml):
-        return [formulas_without_results()]
-    return []
+    return xlsx_notes(xml)
 
 
 def _text(cell: Any, guarded: bool) -> str:

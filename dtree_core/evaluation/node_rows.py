@@ -1,0 +1,27 @@
+"""Which of a table's rows reach a node."""
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.data.encoding import encode_rows
+from dtree_core.models.tree import Tree
+from dtree_core.selection.study import Study
+
+PART, SHARE = "training or test", "share in this node"
+
+
+def node_rows(tree: Tree, node: int, study: Study, frame: pd.DataFrame) -> pd.DataFrame:
+    """Indexed by position in the table. Shares are given only if some row is here in part."""
+    shares, parts = np.zeros(len(frame)), np.full(len(frame), 2)
+    shares[study.train_rows] = tree.shares_at(node, study.train.columns)
+    parts[study.train_rows] = 0
+    if study.test:
+        shares[study.test_rows] = tree.shares_at(node, study.test.columns)
+        parts[study.test_rows] = 1
+    if len(others := np.flatnonzero(parts == 2)):
+        columns, _ = encode_rows(frame.iloc[others], tree.schema.features)
+        shares[others] = tree.shares_at(node, columns)
+    rows = np.flatnonzero(shares)
+    names = pd.Categorical.from_codes(parts[rows], ["training", "test", "neither (no target)"])
+    found = pd.DataFrame({PART: names}, index=rows)
+    return found if np.allclose(shares[rows], 1) else found.assign(**{SHARE: shares[rows]})

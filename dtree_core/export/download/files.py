@@ -1,0 +1,111 @@
+"""Choosing how a file is written back, and saying what that changes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dtree_core.data.reading.archives import unpacked
+from dtree_core.data.reading.formats import read_grid
+from dtree_core.data.reading.parquet import is_parquet
+from dtree_core.export.download import delimited, notes, workbook, xlsx
+from dtree_core.export.download.placed import Placed, free_names, place
+from dtree_core.export.spreadsheet import count_formulas, to_csv
+from dtree_core.notes import Note
+
+_GRID_OPTIONS = ("sheet", "separator", "encoding", "decimal", "header_line")
+
+
+@dataclass(frozen=True, eq=False)
+class Download:
+    #: Makes the bytes. It reads the file again, so that no cell is held until then.
+    write: Callable[[], bytes]
+    suffix: str
+    #: Those of the added columns, changed where the file already has them.
+    names: list[str]
+    notes: list[Note]
+
+
+def with_columns(
+    raw: bytes, options: Mapping[str, Any], added: pd.DataFrame, rows: np.ndarray | None = None
+) -> Download:
+    """The file, with its cells as they were and `added` on their right.
+
+    `options` are `read_table`'s. `rows` and the index of `added` are positions in the table that
+    it gives. With `rows`, only those are kept, in the file's order, under its titles and header.
+    """
+
+    def read() -> Placed:
+        grid = read_grid(raw, **{name: options.get(name) for name in _GRID_OPTIONS})
+        return place(grid, added, rows)
+
+    def content() -> bytes:
+        return unpacked(raw, options.get("sheet")).raw
+
+    placed, file = read(), content()
+    writer, suffix, found = _writer_for(file, placed, options)
+    names = list(placed.added.columns)
+    if not placed.grid.names:
+        found.append(notes.added_without_names(names=tuple(names)))
+    if file is not raw:
+        found.append(notes.written_unpacked())
+    return Download(lambda: writer(content(), read()), suffix, names, found)
+
+
+def _writer_for(
+    file: bytes, placed: Placed, options: Mapping[str, Any]
+) -> tuple[Callable[[bytes, Placed], bytes], str, list[Note]]:
+    layout = placed.grid.layout
+    if is_parquet(file):
+        return _write_parquet, ".parquet", []
+    if layout is None:
+        guarded = _guarded(count_formulas(_as_frame(placed)))
+        return _write_plain_csv, ".csv", [notes.written_as_csv(), *guarded]
+    if layout.dialect:
+        encoding, lacking = delimited.encoding_for(file, placed, options.get("encoding"))
+        found = [notes.written_in_utf8(encoding=lacking)] if lacking else []
+        found += _guarded(delimited.count_guarded(file, placed, options.get("encoding")))
+        suffix = {"\t": ".tsv", " ": ".txt"}.get(layout.dialect.separator, ".csv")
+        return partial(delimited.write, options=options, encoding=encoding), suffix, found
+    if not xlsx.is_xlsx(file):
+        return workbook.write_values, ".xlsx", [notes.written_as_xlsx()]
+    if placed.is_whole:
+        return xlsx.write, xlsx.suffix_of(file), []
+    return workbook.write_some_rows, ".xlsx", [notes.formulas_become_values()]
+
+
+def _guarded(n_cells: int) -> list[Note]:
+    return [notes.formulas_guarded(n_cells=n_cells)] if n_cells else []
+
+
+def _as_frame(placed: Placed) -> pd.DataFrame:
+    columns = [cells.take(placed.rows) for cells in placed.grid.columns]
+    given = pa.table(columns, names=placed.grid.names).to_pandas()
+    return pd.concat([given, placed.added.reset_index(drop=True)], axis=1)
+
+
+def _write_plain_csv(_: bytes, placed: Placed) -> bytes:
+    return to_csv(_as_frame(placed))
+
+
+def _write_parquet(file: bytes, placed: Placed) -> bytes:
+    # In nanoseconds, the older kind of timestamp would overflow after the year 2262.
+    table = pq.ParquetFile(pa.BufferReader(file), coerce_int96_timestamp_unit="us").read()
+    if not placed.is_whole:
+        table = pa.concat_tables([table[:0], *(table[a:b] for a, b in _runs(placed.rows))])
+    names = free_names(placed.added.columns, table.column_names)  # The grid lacks nested columns.
+    for name, (_, values) in zip(names, placed.added.items(), strict=True):
+        table = table.append_column(name, pa.array(values, from_pandas=True))
+    pq.write_table(table, written := pa.BufferOutputStream())
+    return written.getvalue().to_pybytes()
+
+
+def _runs(rows: np.ndarray) -> list[tuple[int, int]]:
+    """Slices work on every type of column, and `take` does not."""
+    runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+    return [(run[0], run[-1] + 1) for run in runs if len(run)]

@@ -1,0 +1,48 @@
+"""How a download differs from the file that was given."""
+
+from dtree_core.data.phrases import counted
+from dtree_core.data.reading.wording import listed
+from dtree_core.notes import Severity, note
+
+
+@note(Severity.INFO)
+def formulas_guarded(*, n_cells: int) -> str:
+    return (
+        "The download puts an apostrophe before text that a spreadsheet would run as a formula: "
+        f"{counted(n_cells, 'cell')}."
+    )
+
+
+@note(Severity.INFO)
+def written_in_utf8(*, encoding: str) -> str:
+    return f"The download is in UTF-8, because {encoding} cannot hold the text that is added."
+
+
+@note(Severity.INFO)
+def written_as_csv() -> str:
+    return "This format is read but not written, so the download is a CSV file of the same values."
+
+
+@note(Severity.INFO)
+def written_as_xlsx() -> str:
+    return (
+        "The download is an .xlsx workbook with the values of every sheet, but without their "
+        "formulas or formats."
+    )
+
+
+@note(Severity.INFO)
+def formulas_become_values() -> str:
+    return (
+        "Rows move in the download, so it keeps values and cell formats, but no formula or chart."
+    )
+
+
+@note(Severity.INFO)
+def written_unpacked() -> str:
+    return "The download is the table's own file, without the archive round it."
+
+
+@note(Severity.INFO)
+def added_without_names(*, names: tuple[str, ...]) -> str:
+    return f"The file has no row of names. The download adds, in order, {listed(names, 12)}."

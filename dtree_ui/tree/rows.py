@@ -1,0 +1,40 @@
+"""The rows that reach a node, to look at and to download."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtree_core.data.phrases import counted
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.node_rows import SHARE, node_rows
+from dtree_core.export.download import Download, with_columns
+from dtree_core.models.tree import Tree
+from dtree_core.project.tables import LoadedTable
+from dtree_ui.session import jobs, state
+from dtree_ui.widgets.downloads import download_button, download_notes
+
+SHOWN_ROWS = 500
+
+
+def show_rows(tree: Tree, node: int, fit: Fit) -> None:
+    loaded = state.project().loaded
+    work = partial(_find, tree, node, fit, loaded)
+    found, download = jobs.compute("node_rows", (fit, tree, node), work, "Finding the rows")
+    shown = found.head(SHOWN_ROWS).set_axis(download.names, axis=1)
+    table = pd.concat([shown, loaded.table.frame.iloc[shown.index]], axis=1)
+    st.dataframe(table, hide_index=True, height=310, placeholder="")
+    if len(found) > SHOWN_ROWS:
+        st.caption(f"The first {SHOWN_ROWS} rows are shown.")
+    if SHARE in found:
+        st.caption("Rows with a blank may be here only in part.")
+    label = f"Download {counted(len(found), 'row')}"
+    download_button(label, download, f"node-{tree.nodes.id[node]}")
+    download_notes(download)
+
+
+def _find(tree: Tree, node: int, fit: Fit, loaded: LoadedTable) -> tuple[pd.DataFrame, Download]:
+    found = node_rows(tree, node, fit.study, loaded.table.frame)
+    rows = np.asarray(found.index)
+    return found, with_columns(loaded.source.raw, loaded.used_options, found, rows)

@@ -1,0 +1,90 @@
+"""From the bytes of a messy file to its download, its Python and its SQL."""
+
+import csv
+import io
+import random
+from datetime import date, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import dtree_core as dt
+from dtree_core.data.reading.new_rows import read_new_rows
+from dtree_core.evaluation.batch import predict_batch
+from dtree_core.export.download import with_columns
+from dtree_core.models.used import used_names
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+seeds = st.integers(0, 10**6)
+NAMES = ["Montant dû", "Début", "Code postal", "Signe", "Avis"]
+
+
+def messy_file(seed):
+    """The bytes, and their encoding. The target depends on each of the other columns."""
+    rng = random.Random(seed)
+    rows = [[rng.choice(["", " "]) + name + rng.choice(["", " ", "  "]) for name in NAMES]]
+    for _ in range(80):
+        if rng.random() < 0.1:
+            rows.append(rng.choice([[], [""] * len(NAMES)]))
+        amount, days = rng.randint(-300_000, 300_000) / 100, rng.randrange(700)
+        code, sign = rng.choice(["01000", "02100", "00043", "75001"]), rng.choice("+-")
+        written = f"{amount:{rng.choice(['', '+'])}{rng.choice(['', '_'])}.2f}"
+        cells = [
+            written.replace(".", ",").replace("_", rng.choice(" \u00a0")),
+            f"{date(2023, 1, 1) + timedelta(days):%d/%m/%Y}",
+            code,
+            sign,
+        ]
+        points = (amount > 500) + (days > 300) + (code < "02") + (sign == "+")
+        rows.append([*("" if rng.random() < 0.04 else c for c in cells), "+-"[points < 2]])
+    quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    text, ending = io.StringIO(), rng.choice(["\n", "\r\n"])
+    csv.writer(text, delimiter=";", lineterminator=ending, quoting=quoting).writerows(rows)
+    encoding = rng.choice(["cp1252", "utf-8", "utf-8-sig"])
+    return text.getvalue().encode(encoding), encoding
+
+
+def parsed(raw, encoding, reader=csv.reader):
+    return list(reader(io.StringIO(raw.decode(encoding), newline=""), delimiter=";"))
+
+
+def scored(raw, estimator):
+    frame = dt.read_table(io.BytesIO(raw)).frame
+    model = estimator.fit(frame[NAMES[:-1]], frame[NAMES[-1]]).model_
+    batch = predict_batch(model, read_new_rows(io.BytesIO(raw), model.schema, used_names(model)))
+    return model, model.predict(frame).tolist(), with_columns(raw, {}, batch.added).write()
+
+
+@pytest.mark.parametrize("estimator", [dt.CARTClassifier(), dt.C45Classifier()], ids=repr)
+@settings(max_examples=8)
+@given(seed=seeds)
+def test_the_download_the_python_and_the_sql_agree_on_a_raw_file(database, estimator, seed):
+    raw, encoding = messy_file(seed)
+    model, answers, download = scored(raw, estimator)
+    assert set(answers) == {"+", "-"}
+
+    (header, *rows), (new_header, *new_rows) = parsed(raw, encoding), parsed(download, encoding)
+    width = len(header)
+    assert new_header[: width + 1] == [*header, "prediction"]
+    assert [row[:width] for row in new_rows] == rows
+    assert [row[width] for row in new_rows if any(row[:width])] == answers
+    assert not any(cell for row in new_rows if not any(row[:width]) for cell in row)
+    assert download.count(b"\r\n") == raw.count(b"\r\n")
+
+    exec(dt.to_python(model), namespace := {})
+    records = [row for row in parsed(raw, encoding, csv.DictReader) if any(row.values())]
+    assert list(map(namespace["predict"], records)) == answers
+
+    dialect, connection = database
+    columns = ", ".join(f'"{name}" TEXT' for name in header)
+    connection.execute("DROP TABLE IF EXISTS raw_cells")
+    connection.execute(f"CREATE TABLE raw_cells (place INTEGER, {columns})")
+    marks = ", ".join(["%s" if dialect == "postgresql" else "?"] * (width + 1))
+    connection.execute(
+        f"INSERT INTO raw_cells VALUES {', '.join([f'({marks})'] * len(records))}",
+        [value for place, row in enumerate(records) for value in (place, *row.values())],
+    )
+    query = dt.to_sql(model, dialect, "raw_cells")
+    found = connection.execute(f"SELECT prediction FROM ({query}) AS q ORDER BY place").fetchall()
+    assert [answer for (answer,) in found] == answers
