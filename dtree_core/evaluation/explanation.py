@@ -51,20 +51,23 @@ def steps_of(tree: Tree, row: np.ndarray) -> list[Step]:
 def _step_text(tree: Tree, node: int, row: np.ndarray) -> str:
     condition = edge_condition(tree, node)
     column, value = tree.schema.features[condition.feature], row[condition.feature, 0]
-    branch = condition_text(_without_blanks(condition), tree.schema, most=5)
-    if not np.isnan(value) and condition.passes(row[condition.feature])[0]:
+    known = _without_blanks(condition)
+    branch = condition_text(known, tree.schema, most=5)
+    if not np.isnan(value) and known.passes(row[condition.feature])[0]:
         said = f"{column.name} is {exact_text(value, column)}"
         return said if said == branch else f"{said}, so {branch}"
     cause = f"{column.name} is " + ("blank" if np.isnan(value) else "a value not seen at this node")
-    if condition.only_blanks:
+    if known.only_blanks:
         return cause
     mover = "it" if condition.blank_share == 1 else f"{share_text(condition.blank_share)} of it"
     return f"{cause}, so {mover} goes with: {branch}"
 
 
 def _without_blanks(condition: Condition) -> Condition:
+    """And without the levels that merely go with the blanks."""
+    levels = None if condition.levels is None else condition.seen_levels
     return Condition(
-        feature=condition.feature, low=condition.low, high=condition.high, levels=condition.levels
+        feature=condition.feature, low=condition.low, high=condition.high, levels=levels
     )
 
 
@@ -124,7 +127,7 @@ def nearest_changes(tree: Tree, row: np.ndarray, spreads: np.ndarray) -> list[Ch
             c.answer == new and {k.feature for k in c.conditions} <= moved for c in changes
         )
         if new != answer and not repeats:
-            shown = (c if c.only_blanks else _without_blanks(c) for c in failed)
+            shown = (c if _without_blanks(c).only_blanks else _without_blanks(c) for c in failed)
             changes.append(Change(tuple(shown), new))
             if len(changes) == MOST_CHANGES:
                 break

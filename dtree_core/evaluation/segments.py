@@ -10,7 +10,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.evaluation.candidates import TIE, stump_of
 from dtree_core.impurity import class_shares, shown_gain, shown_impurity
 from dtree_core.models.conditions import leaf_rules, path_conditions
-from dtree_core.models.measuring import measure
+from dtree_core.models.measuring import has_weighted_probabilities, measure
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import rule_text
@@ -26,8 +26,13 @@ def wilson_interval(share: np.ndarray, n: np.ndarray) -> tuple[np.ndarray, np.nd
     return (centre - half).clip(0, 1), (centre + half).clip(0, 1)
 
 
-def leaves_table(tree: Tree, test: Dataset | None = None, most: int | None = None) -> pd.DataFrame:
-    """One row per leaf, or for the `most` largest. Confidence counts rows, not their weights."""
+def leaves_table(
+    tree: Tree, test: Dataset | None = None, most: int | None = None, *, brief: bool = False
+) -> pd.DataFrame:
+    """One row per leaf, or for the `most` largest. Confidence counts rows, not their weights.
+
+    A rule names all its levels and says where blanks go, unless it is to be `brief`.
+    """
     if most is None or tree.n_leaves <= most:
         rules = dict(leaf_rules(tree))
     else:
@@ -38,18 +43,20 @@ def leaves_table(tree: Tree, test: Dataset | None = None, most: int | None = Non
     table = {
         "node": nodes.id[leaves],
         "rule": [
-            rule_text(conditions, tree.schema, most=4)
+            rule_text(conditions, tree.schema, most=4 if brief else None, always_blanks=not brief)
             for conditions in interruptible(rules.values())
         ],
         "rows": n_rows,
     }
     if tree.schema.classes:
         shares = class_shares(nodes.class_rows)
-        confidence = shares[leaves, answers]
+        confidence = np.where(n_rows > 0, shares[leaves, answers], np.nan)
         low, high = wilson_interval(confidence, n_rows)
         table["prediction"] = np.array(tree.schema.class_names, dtype=object)[answers]
         table |= {"confidence": confidence, "low": low, "high": high}
         table["lift"] = confidence / shares[0, answers].clip(1e-12)
+        if has_weighted_probabilities(tree):
+            table["weighted_probability"] = nodes.value[leaves, answers]
     else:
         spread = shown_impurity(tree.criterion, nodes.impurity[leaves])
         # A median's standard error is about π/2 times the mean absolute deviation over √n.

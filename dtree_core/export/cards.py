@@ -1,16 +1,16 @@
 """What a picture of a tree says about each node and edge, on screen and in files alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from dtree_core.data.phrases import count_text, counted
+from dtree_core.data.phrases import count_text, counted, share_text
 from dtree_core.export.palette import class_colours, value_colour
 from dtree_core.impurity import CRITERION_NAMES, shown_impurity
 from dtree_core.models import wording
 from dtree_core.models.conditions import Condition, edge_condition
-from dtree_core.models.measuring import class_factors, disagreements
+from dtree_core.models.measuring import class_factors, disagreements, has_weighted_probabilities
 from dtree_core.models.tree import Nodes, Tree
 
 #: With more classes at a node, its card counts them and leaves the list to `details`.
@@ -20,10 +20,11 @@ _SHORT_NAMES = {"misclassification": "Error", "absolute_error": "MAE"}
 
 @dataclass(frozen=True)
 class Edge:
-    #: A comparison, or the levels that can reach the edge. Empty if only blanks do.
+    #: A comparison, or the levels that the split's rows sent this way. It can be empty.
     parts: list[str]
-    #: Said on the edge where the column has blanks; `text` always says it.
-    blank: str
+    #: What else comes this way: blanks, where the column has any, and levels unseen at the split.
+    others: list[str]
+    #: The whole condition, with its blanks and unseen levels.
     text: str
 
 
@@ -62,10 +63,15 @@ class Card:
 
 
 class Cards:
-    """The cards of one tree, made on demand. `tested` holds the test rows' figures."""
+    """The cards of one tree, made on demand.
 
-    def __init__(self, tree: Tree, tested: Nodes | None = None) -> None:
-        self.tested = tested
+    `tested` holds the test rows' figures. An edge's text lists `most_levels`, or with None, all.
+    """
+
+    def __init__(
+        self, tree: Tree, tested: Nodes | None = None, most_levels: int | None = 50
+    ) -> None:
+        self.tested, self.most_levels = tested, most_levels
         self.disagrees = disagreements(tree, tested) if tested else None
         self.tree, self.schema, self.nodes = tree, tree.schema, tree.nodes
         self.colours = class_colours(len(tree.schema.classes))
@@ -85,7 +91,7 @@ class Cards:
     @cached_property
     def weights_note(self) -> str:
         """Why a weighted tree's answers can go against its counts."""
-        if not self.tree.is_weighted or not self.schema.classes:
+        if not has_weighted_probabilities(self.tree):
             return ""
         factors, nodes = class_factors(self.tree), self.nodes
         heavy, light = factors.argmax(), np.where(factors > 0, factors, np.inf).argmin()
@@ -102,16 +108,34 @@ class Cards:
         """What a reader needs to be told, of cards with or without bars and figures."""
         tree, notes = self.tree, []
         if self.weights_note:
-            notes += [self.weights_note, *["Bars are by weight."] * bars]
+            notes.append(self.weights_note)
+            if bars:
+                notes.append(
+                    "Bars of training rows are by weight." if self.tested else "Bars are by weight."
+                )
         if tree.costs is not None:
             notes.append("Answers have the least expected cost.")
         test = tree.nodes.test
         if figures and test is not None and not np.isnan(test[~tree.is_leaf, 0]).all():
+            symbol = "χ²" if self.schema.classes else "F"
             notes.append(
-                f"{'χ²' if self.schema.classes else 'F'} measures how much a node's branches "
-                "differ, and a small p means that chance alone would rarely do that."
+                f"{symbol} measures how much a node's branches differ, and a small p means that "
+                "chance alone would rarely do that."
             )
         return notes
+
+    def cut_note(self, depth: int) -> str:
+        """For a picture that stops at this depth. Nothing if the tree does too."""
+        tree = self.tree
+        if depth >= tree.depth:
+            return ""
+        return (
+            f"This picture is cut at depth {depth}, and shows {tree.layers[depth].stop:,} of the "
+            f"tree's {tree.n_nodes:,} nodes. A dashed box counts the leaves of each cut branch."
+        )
+
+    def cut_label(self, node: int) -> str:
+        return f"{self.tree.leaves_below[node]:,} leaves not shown"
 
     def colour_of(self, answer: float) -> str:
         if self.schema.classes:
@@ -127,23 +151,20 @@ class Cards:
         name = CRITERION_NAMES[tree.criterion]
         rows = counted(nodes.n_rows[node], "row")
         impurity = f"{_SHORT_NAMES.get(tree.criterion, name)} {amount}"
-        weighted = [impurity]
+        by_weight = f"By weight: {impurity}" if tree.is_weighted else ""
         if self.schema.classes:
-            qualifier = self._share(nodes.class_rows, node)
-            if tree.is_weighted:
-                qualifier += " of rows"
-                weighted.insert(0, self._share(nodes.class_weights, node))
+            if tree.is_weighted and nodes.weight[node]:
+                by_weight = f"By weight: {self._share(nodes.class_weights, node)}, {impurity}"
             counts, bar, by_class = self._class_mix(node)
         else:
-            qualifier = "median" if tree.criterion == "absolute_error" else "mean"
-            qualifier = "weighted " * tree.is_weighted + qualifier
             counts, by_class = "", []
             bar = self._spread(answer, spread)
+        qualifier = self._qualifier(node)
         statistic = "" if tree.is_leaf[node] else wording.significance_text(tree, node)
         tested = self._tested(node)
         column, comparison = self._test(node)
         text = wording.answer_text(answer, self.schema)
-        by_weight = f"By weight: {', '.join(weighted)}" * tree.is_weighted
+        probability = self.weighted_probability(node)
         return Card(
             name=f"#{nodes.id[node]}",
             column=column,
@@ -162,6 +183,7 @@ class Cards:
                 f"Node {nodes.id[node]}: {rows}",
                 *([f"Tests {column} {comparison}".strip()] if column else []),
                 f"Answers {text} ({qualifier})",
+                *([probability] if probability else []),
                 *by_class,
                 by_weight or f"{name} {amount}",
                 *([statistic] if statistic else []),
@@ -170,17 +192,40 @@ class Cards:
             edge=self._edge(node) if node else None,
         )
 
+    def weighted_probability(self, node: int) -> str:
+        """The answer's probability beside its real rate, if the tree's weights set them apart."""
+        if not self.weights_note or not self.nodes.weight[node]:
+            return ""
+        answer = self.tree.node_answers[node]
+        return (
+            f"The weighted probability of “{self.class_names[answer]}” is "
+            f"{share_text(self.nodes.value[node, answer])}, and its share of the training rows "
+            f"here is {self._share(self.nodes.class_rows, node)}."
+        )
+
+    def _qualifier(self, node: int) -> str:
+        weighted = self.tree.is_weighted
+        if not self.nodes.weight[node]:
+            return "as its parent"
+        if self.schema.classes:
+            share = self._share(self.nodes.class_rows, node)
+            return f"{share} of rows" if weighted else share
+        if self.tree.criterion == "absolute_error":
+            return "weighted median" if weighted else "median"
+        return "weighted mean" if weighted else "mean"
+
     def _share(self, by_class: np.ndarray, node: int) -> str:
-        amounts = by_class[node] if self.nodes.weight[node] else self.nodes.value[node]
-        return f"{amounts[self.tree.node_answers[node]] / amounts.sum():.0%}"
+        return share_text(by_class[node, self.tree.node_answers[node]] / by_class[node].sum())
 
     def _class_mix(self, node: int) -> tuple[str, list[tuple[float, float, str]], list[str]]:
         rows, weights = self.nodes.class_rows[node], self.nodes.class_weights[node]
         present = np.flatnonzero(weights)
         bar = self._class_bar(weights)
         lines = [
-            f"{self.class_names[k]}: {counted(rows[k], 'row')}"
-            + (f", weight {wording.number_text(weights[k])}" if self.tree.is_weighted else "")
+            f"{self.class_names[k]}: {counted(rows[k], 'row')}, "
+            f"weight {wording.number_text(weights[k])}"
+            if self.tree.is_weighted
+            else f"{self.class_names[k]}: {counted(rows[k], 'row')}"
             for k in present
         ]
         listed = rows if len(rows) <= LISTED_CLASSES else rows[present]
@@ -198,13 +243,13 @@ class Cards:
         n_rows, disagrees = self.tested.n_rows[node], bool(self.disagrees[node])
         if not n_rows:
             return Tested("No test row", [], False)
-        start = f"Test: {counted(n_rows, 'row')}"
+        rows = counted(n_rows, "row")
         if not self.schema.classes:
             centre = wording.number_text(self.tested.value[node, 0], 4)
-            return Tested(f"{start}, {centre}", [], disagrees)
+            return Tested(f"Test: {rows}, {centre}", [], disagrees)
         by_class = self.tested.class_rows[node]
-        right = by_class[self.tree.node_answers[node]] / n_rows
-        return Tested(f"{start}, {right:.0%} right", self._class_bar(by_class), disagrees)
+        right = self._share(self.tested.class_rows, node)
+        return Tested(f"Test: {rows}, {right} right", self._class_bar(by_class), disagrees)
 
     def _spread(self, answer: float, spread: float) -> list[tuple[float, float, str]]:
         low, high = self.value_range
@@ -227,12 +272,15 @@ class Cards:
         column = self.schema.features[condition.feature]
         known = wording.known_phrase(condition, column)
         if condition.levels and not wording.passes_every_level(condition, column):
-            parts = wording.level_names(condition, column)
+            parts = wording.level_names(condition.seen_levels, column)
         else:
             parts = [known] if known else []
         blank = wording.blank_phrase(condition) if column.has_blanks or not parts else ""
-        text = wording.condition_text(condition, self.schema, always_blanks=True, most=50)
-        return Edge(parts, blank, text)
+        others = filter(None, (blank, "any other" if condition.unseen_levels else ""))
+        text = wording.condition_text(
+            condition, self.schema, always_blanks=True, most=self.most_levels
+        )
+        return Edge(parts, list(others), text)
 
     def _reaching(self, node: int) -> Condition:
         """An edge's condition, less the levels and blanks that an earlier test sent elsewhere."""
@@ -243,10 +291,5 @@ class Cards:
                 merged &= edge_condition(tree, step)
         if own.levels is not None and not merged.levels and not merged.blank_share:
             return own
-        return Condition(
-            feature=own.feature,
-            low=own.low,
-            high=own.high,
-            levels=merged.levels,
-            blank_share=own.blank_share if merged.blank_share else 0.0,
-        )
+        blank_share = own.blank_share if merged.blank_share else 0.0
+        return replace(merged, low=own.low, high=own.high, blank_share=blank_share)

@@ -1,33 +1,47 @@
 """A tree in Graphviz's DOT language. Writing it needs no Graphviz."""
 
+import textwrap
+
 import pydot
 
 from dtree_core.data.phrases import joined
 from dtree_core.export.cards import Cards
 from dtree_core.models.model import Model
-from dtree_core.models.tree import checked_tree
+from dtree_core.models.tree import Tree, checked_tree
 
 
 def to_dot(model: Model) -> str:
     """The whole tree, with the text and colours of the picture on screen."""
-    model = checked_tree(model)
-    cards, nodes = Cards(model), model.nodes
+    return tree_dot(checked_tree(model))
+
+
+def tree_dot(tree: Tree, depth: int | None = None) -> str:
+    """Down to `depth`."""
+    depth = tree.depth if depth is None else min(depth, tree.depth)
+    cards, nodes = Cards(tree), tree.nodes
     graph = pydot.Dot("tree", graph_type="digraph", ordering="out")
+    notes = [cards.cut_note(depth), *cards.notes(bars=False, figures=False)]
+    if lines := [line for note in notes for line in textwrap.wrap(note, 90)]:
+        graph.set_graph_defaults(label=_label(lines), labelloc="t", fontname="Helvetica")
     graph.set_node_defaults(shape="box", style='"rounded,filled"', fontname="Helvetica")
     graph.set_edge_defaults(fontname="Helvetica", color='"#999999"', arrowhead="none")
-    for node in range(model.n_nodes):
+    for node in range(tree.layers[depth].stop):
         card, name = cards.card(node), f"n{nodes.id[node]}"
         test = f"{card.column} {card.comparison}".strip()
         lines = [test, f"{card.answer} ({card.qualifier})", card.rows, card.counts]
         lines.append(card.by_weight or card.impurity)
-        fill = f"{card.colour}55" if model.is_leaf[node] else "#ffffff"
+        fill = f"{card.colour}55" if tree.is_leaf[node] else "#ffffff"
         graph.add_node(pydot.Node(name, label=_label(lines), fillcolor=f'"{fill}"'))
         if card.edge:
-            known = joined(card.edge.parts)
-            blank = f"or {card.edge.blank}" if known and card.edge.blank else card.edge.blank
+            known, others = joined(card.edge.parts), joined(card.edge.others)
+            label = _label([known, f"(or {others})" if known and others else others])
             width = f"{1 + 7 * nodes.n_rows[node] / nodes.n_rows[0]:.1f}"
-            parent = f"n{nodes.id[model.parent[node]]}"
-            graph.add_edge(pydot.Edge(parent, name, label=_label([known, blank]), penwidth=width))
+            parent = f"n{nodes.id[tree.parent[node]]}"
+            graph.add_edge(pydot.Edge(parent, name, label=label, penwidth=width))
+        if tree.node_depth[node] == depth and not tree.is_leaf[node]:
+            label = _label([cards.cut_label(node)])
+            graph.add_node(pydot.Node(f"{name}_cut", label=label, style='"rounded,dashed"'))
+            graph.add_edge(pydot.Edge(name, f"{name}_cut", style="dashed"))
     return graph.to_string()
 
 

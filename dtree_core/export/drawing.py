@@ -8,6 +8,8 @@ from dtree_core.data.phrases import joined
 from dtree_core.export import sketches
 from dtree_core.export.cards import Card, Cards, Edge, Tested
 from dtree_core.export.markup import (
+    FRAME,
+    PAPER,
     element,
     escaped,
     fitted,
@@ -42,6 +44,8 @@ class Drawing:
     #: Of the edge that leads here.
     colour: str
     thickness: float
+    #: The edge's whole condition, if its label had no room for all its levels.
+    footnote: str
 
 
 def draw_node(cards: Cards, node: int, sketcher: Sketches | None = None) -> Drawing:
@@ -73,11 +77,11 @@ def _framed(
 ) -> Drawing:
     nodes = cards.nodes
     box = (-width / 2, 0, width, height)
-    frame = rect(*box, rx=7, class_="paper")
+    frame = rect(*box, rx=7, **PAPER)
     if card.tested and card.tested.disagrees:
         frame += rect(*box, rx=7, fill="none", stroke=_WARNING, stroke_width=2.5)
     elif card.column:
-        frame += rect(*box, rx=7, class_="frame")
+        frame += rect(*box, rx=7, **FRAME)
     else:
         frame += rect(
             *box, rx=7, fill=card.colour, fill_opacity=0.16, stroke=card.colour, stroke_width=1.5
@@ -86,10 +90,13 @@ def _framed(
         frame += _edited_mark(width / 2 - 24, height + 3)
     title = element("title", escaped("\n".join(card.details)))
     markup = element("g", title + frame + content, class_="card")
+    footnote = ""
     if card.edge:
-        markup += _edge_label(card.edge, width)
+        label, is_whole = _edge_label(card.edge, width)
+        markup += label
+        footnote = "" if is_whole else f"{card.name}: {card.edge.text}"
     thickness = 1.5 + 13 * float(nodes.n_rows[node] / nodes.n_rows[0])
-    return Drawing(markup, width, height, card.colour, round(thickness, 1))
+    return Drawing(markup, width, height, card.colour, round(thickness, 1), footnote)
 
 
 def draw_tiny_node(cards: Cards, node: int) -> Drawing:
@@ -146,41 +153,54 @@ def _bar(stretches: list[tuple[float, float, str]], y: float, room: float) -> st
 
 
 def _tested(tested: Tested, y: float, room: float) -> str:
-    line = element("path", d=f"M0 {y}H{room}", class_="frame", stroke_dasharray="2 2")
+    line = element("path", d=f"M0 {y}H{room}", stroke_dasharray="2 2", **FRAME)
     words = _line(tested.text, y + 13, room, 10.5, bold=tested.disagrees)
     return line + words + (_bar(tested.bar, y + 17, room) if tested.bar else "")
 
 
 def _edited_mark(x: float, y: float) -> str:
-    pill = rect(x - 18, y - 5, 36, 12, rx=6, class_="paper")
+    pill = rect(x - 18, y - 5, 36, 12, rx=6, **PAPER)
     outline = rect(x - 18, y - 5, 36, 12, rx=6, fill="none", stroke="#7b5fd0", stroke_width=1.5)
     return pill + outline + text("edited", x, y + 4, 9, anchor="middle")
 
 
-def _edge_label(edge: Edge, room: float) -> str:
-    lines, size, step = _label_lines(edge, room - 2)
+def _edge_label(edge: Edge, room: float) -> tuple[str, bool]:
+    """The markup, and whether it names every level."""
+    lines, size, step, is_whole = _label_lines(edge, room - 2)
     width = max(width_of(line, size) for line in lines) + 8
     top = -3 - step * len(lines)
     words = "".join(
         text(line, 0, top - 2.5 + step * i, size, anchor="middle")
         for i, line in enumerate(lines, 1)
     )
-    paper = rect(-width / 2, top - 1, width, 2 - 3 - top, rx=4, class_="paper")
-    return element("g", element("title", escaped(edge.text)) + paper + words, class_="label")
+    paper = rect(-width / 2, top - 1, width, 2 - 3 - top, rx=4, **PAPER)
+    title = element("title", escaped(edge.text))
+    return element("g", title + paper + words, class_="label"), is_whole
 
 
-def _label_lines(edge: Edge, room: float) -> tuple[list[str], float, float]:
-    """As many levels as fit whole, then a count of the rest. With their size and line height."""
+def _label_lines(edge: Edge, room: float) -> tuple[list[str], float, float, bool]:
+    """As many levels as fit whole, then a count of the rest.
+
+    With their size, their line height, and whether all the levels did fit.
+    """
     if not edge.parts:
-        return [edge.blank or "no rows"], *_LABEL_STYLES[0][::2]
-    blank = [f" (or {edge.blank})"] if edge.blank else []
+        size, _, step = _LABEL_STYLES[0]
+        return (
+            wrapped(_BREAKS.split(joined(edge.others) or "no rows"), room, size),
+            size,
+            step,
+            True,
+        )
+    others = [f" (or {joined(edge.others)})"] if edge.others else []
+    if others and width_of(others[0], _LABEL_STYLES[-1][0]) > room:
+        others = _BREAKS.split(others[0])
     parts = [" ".join(part[:200].split()) for part in edge.parts[:13]] + edge.parts[13:]
     for size, most_lines, step in _LABEL_STYLES:
         for most in range(min(len(parts), 12), 0, -1):
-            lines = wrapped([*_BREAKS.split(joined(parts, most=most)), *blank], room, size)
+            lines = wrapped([*_BREAKS.split(joined(parts, most=most)), *others], room, size)
             if len(lines) <= most_lines and all(width_of(line, size) <= room for line in lines):
-                return lines, size, step
+                return lines, size, step, most + 1 >= len(parts)
     rest = [f"or {len(parts) - 1:,} more"] if len(parts) > 1 else []
-    lines = [parts[0], *rest, *blank]
+    lines = [parts[0], *rest, *(["".join(others)] if others else [])]
     size, _, step = _LABEL_STYLES[len(lines) - 1]
-    return [fitted(line, room, size) for line in lines], size, step
+    return [fitted(line, room, size) for line in lines], size, step, False

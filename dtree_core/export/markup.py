@@ -6,16 +6,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-#: `--ink` and `--paper` let a page that embeds the picture give it a dark theme.
-STYLE = """
-.dtree text { font-family: Arial, Helvetica, "Liberation Sans", sans-serif; white-space: pre;
-  fill: var(--ink, #1d2129); }
-.dtree .soft { opacity: 0.72; }
-.dtree .paper { fill: var(--paper, #fff); }
-.dtree .frame { fill: none; stroke: #8a8f98; }
-.dtree .rule { stroke: var(--ink, #1d2129); fill: none; }
-.dtree .edge { fill: none; opacity: 0.45; }
-"""
+# Plain attributes, which every renderer reads. The classes let the tree view apply its theme.
+INK = "#1d2129"
+FONT = "Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans', sans-serif"
+PAPER = {"class_": "paper", "fill": "#ffffff"}
+FRAME = {"class_": "frame", "fill": "none", "stroke": "#8a8f98"}
+RULE = {"class_": "rule", "fill": "none", "stroke": INK}
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _WIDTHS = {
@@ -93,10 +89,10 @@ def text(
 ) -> str:
     if not words:
         return ""
-    weight, shade = "bold" if bold else None, "soft" if soft else None
+    weight, shade = "bold" if bold else None, 0.72 if soft else None
     return element(
         "text", escaped(words), x=x, y=y, font_size=size, text_anchor=anchor, font_weight=weight,
-        class_=shade,
+        opacity=shade,
     )  # fmt: skip
 
 

@@ -8,17 +8,25 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.data.phrases import counted
+from dtree_core.impurity import class_shares
 from dtree_core.models.conditions import Condition, leaf_rules
-from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.ensemble import Ensemble, trees_of
 from dtree_core.models.equation import equation_lines, term_text
 from dtree_core.models.mars import Mars
+from dtree_core.models.measuring import has_weighted_probabilities
 from dtree_core.models.model import Model, checked_model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import exact_text, rule_text
+from dtree_core.models.wording import exact_text, probability_text, rule_text
 from dtree_core.work import interruptible
 
 _MISSING = '"Missing" is a blank, or a category that the model has never seen.'
+_UNSEEN = '"Unseen here" lists categories that the split had no row of. They go with the blanks.'
+_WEIGHTED = (
+    "The probabilities are weighted: they count the rows' weights. The share of rows is the real "
+    "rate among a leaf's training rows."
+)
+_ROUNDED = "The figures are rounded, so a near tie between totals may go the other way."
 
 
 def to_rules(model: Model) -> str:
@@ -39,23 +47,41 @@ def _lines(model: Model) -> Iterator[str]:
 @_lines.register
 def _(tree: Tree) -> Iterator[str]:
     schema, nodes = tree.schema, tree.nodes
+    rules, weighted = dict(leaf_rules(tree)), has_weighted_probabilities(tree)
     yield f"# {_MISSING}"
+    if any(condition.unseen_levels for rule in rules.values() for condition in rule):
+        yield f"# {_UNSEEN}"
+    if weighted:
+        yield f"# {_WEIGHTED}"
+    elif tree.is_weighted and not schema.classes:
+        yield "# The answers are weighted: they count the rows' weights."
+    if tree.smoothed:
+        yield "# The probabilities are smoothed: a leaf counts one more row, mixed as at the root."
     if tree.splits_fractionally:
         yield "# A row with a missing value meets several rules, each in part: multiply a rule's"
         yield "# shares of missing, and add up the rules' probabilities in those proportions."
+        yield f"# {_ROUNDED}"
         yield from _decision(tree)
-    for leaf, conditions in leaf_rules(tree):
+    elif tree.costs is not None:
+        yield "# Each answer is the class of least expected cost, which need not be the likeliest."
+    names = schema.class_names
+    for leaf, conditions in rules.items():
         answer, figures = tree.node_answers[leaf], [counted(nodes.n_rows[leaf], "row")]
-        figures += [
-            f"{name} {p:.12g}"
-            for name, p in zip(schema.class_names, nodes.value[leaf], strict=False)
-            if p
-        ]
-        said = schema.class_names[answer] if schema.classes else repr(float(answer))
+        if weighted:
+            figures.append(f"weighted probability: {', '.join(_named(names, nodes.value[leaf]))}")
+            if rates := _named(names, class_shares(nodes.class_rows[leaf])):
+                figures.append(f"share of rows: {', '.join(rates)}")
+        elif names:
+            figures += _named(names, nodes.value[leaf])
+        said = names[answer] if names else repr(float(answer))
         yield (
             f"IF {_exact_rule(conditions, tree)} THEN {schema.target} = {said}  "
             f"[{'; '.join(figures)}]"
         )
+
+
+def _named(names: list[str], shares: np.ndarray) -> list[str]:
+    return [f"{name} {probability_text(p)}" for name, p in zip(names, shares, strict=True) if p]
 
 
 @_lines.register
@@ -64,6 +90,7 @@ def _(model: RuleSet) -> Iterator[str]:
     yield (
         "# Every rule that a row meets casts its vote. A blank or unseen value meets no condition."
     )
+    yield "# If weights, costs or boosting weighted the rows, votes and counts are weighted too."
     yield from _decision(model)
     for rule in model.rules:
         figures = f"vote {rule.vote / 1000}; {counted(rule.covered, 'row')}"
@@ -76,7 +103,11 @@ def _(model: RuleSet) -> Iterator[str]:
 
 @_lines.register
 def _(model: Ensemble) -> Iterator[str]:
-    yield "# Each trial votes for its own answer, with that answer's probability."
+    if trees_of(model):
+        yield "# Each trial votes for its own answer, with that answer's probability."
+    else:
+        yield "# Each trial votes for its own answer, with that answer's share of its rules' votes."
+    yield f"# {_ROUNDED}"
     yield from _decision(model)
     for number, member in enumerate(model.members, 1):
         yield from ("", f"# Trial {number}", *_lines(member))
@@ -90,8 +121,12 @@ def _(model: Mars) -> Iterator[str]:
             yield (
                 f"# A missing {column.name} is taken as {exact_text(model.fills[feature], column)}."
             )
+    if len(model.schema.classes) > 2:
+        yield "# A probability is 1 / (1 + exp(-log-odds)), scaled so that the classes sum to 1."
+    elif model.schema.classes:
+        yield "# A probability is 1 / (1 + exp(-log-odds))."
     if model.schema.classes:
-        yield "# A probability is 1 / (1 + exp(-log-odds)). The likeliest class is the answer."
+        yield "# It is weighted if the training rows were. The likeliest class is the answer."
     for response in range(model.coefficients.shape[1]):
         yield from equation_lines(model, response, exact=True)
 
@@ -119,6 +154,10 @@ def rules_table(model: Model) -> pd.DataFrame:
 
 @rules_table.register
 def _(tree: Tree) -> pd.DataFrame:
+    return _leaves(tree, weighted=has_weighted_probabilities(tree))
+
+
+def _leaves(tree: Tree, *, weighted: bool) -> pd.DataFrame:
     rules, names = dict(leaf_rules(tree)), tree.schema.class_names
     leaves = list(rules)
     answers = tree.node_answers[leaves]
@@ -130,10 +169,19 @@ def _(tree: Tree) -> pd.DataFrame:
             "Rows": tree.nodes.n_rows[leaves].round(2),
         }
     )
-    shares = pd.DataFrame(
-        tree.nodes.value[leaves, : len(names)], columns=[f"P({n})" for n in names]
-    )
-    return table.join(shares)
+    probabilities = tree.nodes.value[leaves, : len(names)]
+    if not weighted:
+        return table.join(_rounded(probabilities, [f"P({n})" for n in names]))
+    rates = class_shares(tree.nodes.class_rows[leaves])
+    rates[tree.nodes.n_rows[leaves] == 0] = np.nan
+    headings = [*(f"Weighted P({n})" for n in names), *(f"Share of rows ({n})" for n in names)]
+    return table.join(_rounded(np.hstack([probabilities, rates]), headings))
+
+
+def _rounded(shares: np.ndarray, headings: list[str]) -> pd.DataFrame:
+    distinct, places = np.unique(shares, return_inverse=True)
+    rounded = np.array([float(probability_text(share)) for share in distinct.tolist()])
+    return pd.DataFrame(rounded[places], columns=headings)
 
 
 @rules_table.register
@@ -153,7 +201,13 @@ def _(model: RuleSet) -> pd.DataFrame:
 
 @rules_table.register
 def _(model: Ensemble) -> pd.DataFrame:
-    tables = {number: rules_table(member) for number, member in enumerate(model.members, 1)}
+    weighted = any(map(has_weighted_probabilities, model.members))
+    tables = {
+        number: _leaves(member, weighted=weighted)
+        if isinstance(member, Tree)
+        else rules_table(member)
+        for number, member in enumerate(model.members, 1)
+    }
     return pd.concat(tables, names=["Trial"]).reset_index(level=0).reset_index(drop=True)
 
 

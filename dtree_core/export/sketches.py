@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from dtree_core.data.phrases import counted, share_text
 from dtree_core.data.schema import Column, Kind
 from dtree_core.export.cards import Cards
-from dtree_core.export.markup import element, fitted, rect, text
+from dtree_core.export.markup import FRAME, RULE, element, fitted, rect, text
 from dtree_core.models.membership import Membership
 from dtree_core.models.split import Split
 from dtree_core.models.wording import exact_text, number_text
@@ -45,7 +46,7 @@ class Sketches:
         else:
             marks = self._scatter(node, x, self.data.y[rows], branches)
         lines = "".join(f"M{cut:.1f} -2V{_PLOT + 2}" for cut in cuts)
-        cut_marks = element("path", d=lines, class_="rule", stroke_dasharray="3 2") if lines else ""
+        cut_marks = element("path", d=lines, stroke_dasharray="3 2", **RULE) if lines else ""
         return marks + _axis(width) + cut_marks + labels
 
     def _stacks(self, x: np.ndarray, bars: np.ndarray, y: np.ndarray, shares: np.ndarray) -> str:
@@ -87,8 +88,8 @@ class Sketches:
         marks = ""
         for line, k in enumerate(sorted(largest)):
             top, share = 19 * line + (HEIGHT - 19 * len(largest)) / 2, rows[k] / rows.sum()
-            marks += text(fitted(self.cards.class_names[k], width - 30, 10), 0, top + 8, 10)
-            marks += text(f"{share:.0%}", width, top + 8, 10, anchor="end", soft=True)
+            marks += text(fitted(self.cards.class_names[k], width - 36, 10), 0, top + 8, 10)
+            marks += text(share_text(share), width, top + 8, 10, anchor="end", soft=True)
             marks += rect(0, top + 11, max(share * width, 1), 5, fill=self.cards.colours[k], rx=1)
         return marks
 
@@ -104,11 +105,12 @@ class Sketches:
         return (
             element("path", d=outline, fill=self.cards.colour_of(answer))
             + _axis(width)
-            + element("path", d=f"M{centre:.1f} -2V{_PLOT + 2}", class_="rule")
+            + element("path", d=f"M{centre:.1f} -2V{_PLOT + 2}", **RULE)
             + _end_labels(
-                number_text(self.y_range[0]),
-                number_text(self.y_range[1]) + "+" * bool(np.any(y > self.y_range[1])),
-                width,
+                *map(number_text, self.y_range),
+                width=width,
+                lower=bool(np.any(y < self.y_range[0])),
+                higher=bool(np.any(y > self.y_range[1])),
             )
         )
 
@@ -142,11 +144,12 @@ def _place_numbers(values: np.ndarray, split: Split, column: Column, width: floa
     bars = np.column_stack([edges[:-1], edges[1:]])
     x = np.where(blank, width - 5, np.interp(values, [low, high], [0, room]))
     if column.kind is Kind.DATE:
-        names = [exact_text(np.floor(end), column)[:10] for end in shown_ends]
+        n_signs = 5 if column.reading.time_of_day else 10
+        names = [exact_text(np.floor(end), column)[:n_signs] for end in shown_ends]
     else:
         names = [number_text(end) for end in shown_ends]
-    more = "+" * bool(len(distinct) and distinct[-1] > high)  # The last bar holds the far tail.
-    labels = _end_labels(names[0], names[1] + more, room)
+    lower, higher = bool(np.any(distinct < low)), bool(np.any(distinct > high))
+    labels = _end_labels(*names, width=room, lower=lower, higher=higher)
     if blank.any():
         bars = np.vstack([bars, [width - 10, width]])
         labels += text("?", width - 5, HEIGHT - 2, 9, anchor="middle", soft=True)
@@ -175,7 +178,10 @@ def _place_levels(values: np.ndarray, split: Split, column: Column, width: float
         text(fitted(names[c], step - 2, 9), centres[c], HEIGHT - 2, 9, anchor="middle", soft=True)
         for c in shown
         if step >= 24 or len(names[c]) == 1
-    ) or text(f"{np.count_nonzero(counts):,} categories", 0, HEIGHT - 2, 9, soft=True)
+    )
+    if not labels:
+        n_levels = counted(np.count_nonzero(counts[:-1]), "category", "categories")
+        labels = text(n_levels, 0, HEIGHT - 2, 9, soft=True)
     jitter = (np.arange(len(codes)) * 0.618 % 1 - 0.5) * 0.6 * step
     return centres[codes] + jitter, bars, cuts, stretches, labels
 
@@ -189,10 +195,12 @@ def _span(values: np.ndarray, *included: float) -> tuple[float, float]:
 
 
 def _axis(width: float) -> str:
-    return element("path", d=f"M0 {_PLOT + 0.5}H{width}", class_="frame")
+    return element("path", d=f"M0 {_PLOT + 0.5}H{width}", **FRAME)
 
 
-def _end_labels(low: str, high: str, width: float) -> str:
+def _end_labels(low: str, high: str, *, width: float, lower: bool, higher: bool) -> str:
+    """An end bar also holds the far tail, if there are `lower` or `higher` values."""
+    low, high = f"≤{low}" if lower else low, f"{high}+" if higher else high
     return text(low, 0, HEIGHT - 2, 9, soft=True) + text(
         high, width, HEIGHT - 2, 9, anchor="end", soft=True
     )

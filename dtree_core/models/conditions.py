@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,12 @@ class Condition:
     #: Levels that the split did not list. They pass as blanks do, and are left out of `levels`
     #: when that is in part.
     partial_levels: frozenset[int] = frozenset()
+    #: Those of `levels` that the split's rows did not have, and that pass only as blanks do.
+    unseen_levels: frozenset[int] = field(default=frozenset(), compare=False)
+
+    @property
+    def seen_levels(self) -> frozenset[int]:
+        return (self.levels or frozenset()) - self.unseen_levels
 
     @property
     def only_blanks(self) -> bool:
@@ -38,7 +44,13 @@ class Condition:
             return replace(self, low=low, high=high, blank_share=blank_share)
         levels = self.levels & other.levels
         reach = (self.levels | self.partial_levels) & (other.levels | other.partial_levels)
-        return replace(self, levels=levels, blank_share=blank_share, partial_levels=reach - levels)
+        return replace(
+            self,
+            levels=levels,
+            blank_share=blank_share,
+            partial_levels=reach - levels,
+            unseen_levels=(self.unseen_levels | other.unseen_levels) & levels,
+        )
 
     def passes(self, values: np.ndarray) -> np.ndarray:
         """Which encoded values pass whole."""
@@ -59,7 +71,7 @@ def branch_condition(split: Split, branch: int, column: Column) -> Condition:
         levels = frozenset(split.levels[i] for i in taken)
         unlisted = frozenset(range(len(column.levels)) if share else ()) - set(split.levels)
         if share == 1:
-            return replace(condition, levels=levels | unlisted)
+            return replace(condition, levels=levels | unlisted, unseen_levels=unlisted)
         return replace(condition, levels=levels, partial_levels=unlisted)
     if column.is_categorical:
         intervals = np.searchsorted(split.cuts, np.arange(len(column.levels)))

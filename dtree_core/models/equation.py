@@ -3,13 +3,13 @@
 from dtree_core.data.schema import Schema
 from dtree_core.models.mars import Factor, Mars, Term
 from dtree_core.models.split import BLANK
-from dtree_core.models.wording import exact_text, number_text
+from dtree_core.models.wording import exact_text, level_names, number_text
 
 
 def factor_text(factor: Factor, schema: Schema) -> str:
     column = schema.features[factor.feature]
     if factor.level is not None:
-        level = "missing" if factor.level == BLANK else column.levels[factor.level]
+        level = "missing" if factor.level == BLANK else level_names([factor.level], column)[0]
         return f"[{column.name} is {level}]"
     if not factor.sign:
         return column.name

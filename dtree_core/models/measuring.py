@@ -82,6 +82,12 @@ def has_weighted_probabilities(model: Model) -> bool:
     return not np.allclose(class_shares(nodes.class_weights), class_shares(nodes.class_rows))
 
 
+def real_rates(tree: Tree, row: np.ndarray) -> np.ndarray:
+    """Each class's share of the training rows at one row's leaves, whatever their weights."""
+    _, leaves, shares = tree.arrivals(row)
+    return class_shares(shares @ class_shares(tree.nodes.class_rows[leaves]))
+
+
 def as_trained(tree: Tree, data: Dataset) -> Dataset:
     """Unweighted training rows, with their classes weighted as they were for this tree."""
     factors = class_factors(tree)

@@ -1,13 +1,13 @@
 """Conditions, values and models in plain words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from dtree_core.data.phrases import counted, joined
+from dtree_core.data.phrases import counted, joined, share_text
 from dtree_core.data.schema import DAY, SECOND, Column, Kind, Schema
 from dtree_core.models.conditions import Condition, branch_condition
 from dtree_core.models.model import Model
@@ -35,6 +35,8 @@ def exact_text(value: float, column: Column) -> str:
         return column.levels[int(value)]
     if column.kind is Kind.DATE:
         value = math.floor(value)
+        if column.reading.time_of_day:
+            return np.datetime64(value % DAY, "us").item().time().isoformat()
         unit = next(u for u, size in (("D", DAY), ("s", SECOND), ("us", 1)) if value % size == 0)
         return str(np.datetime64(value, "us").astype(f"datetime64[{unit}]")).replace("T", " ")
     return repr(float(value) + 0.0).removesuffix(".0")
@@ -45,6 +47,12 @@ def number_text(value: float, digits: int = 3) -> str:
     if 10 ** (digits - 1) <= abs(value) < 1e12:
         return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"  # Years take no comma.
     return f"{value + 0.0:.{digits}g}"
+
+
+def probability_text(probability: float) -> str:
+    """Four significant digits, or as many as tell it from 1."""
+    texts = (f"{probability:.{digits}g}" for digits in range(4, 13))
+    return next((text for text in texts if text != "1"), "1")
 
 
 def answer_text(answer: float, schema: Schema) -> str:
@@ -69,16 +77,26 @@ def why_leaf(tree: Tree, node: int) -> str:
     stop, edited = Stop(tree.nodes.stop[node]), tree.nodes.edited
     if edited is not None and edited[node]:
         return "it was pruned by hand"
+    if stop is Stop.MAX_LEAVES and (tree.is_edited or Stop.PRUNED in tree.nodes.stop):
+        return "the limit on leaves stopped its growth, before the tree was pruned or edited"
     test = tree.nodes.test
     if stop is Stop.NOT_SIGNIFICANT and test is not None and not np.isnan(test[node, 3]):
         return f"{STOP_REASONS[stop]} (the best has an adjusted {p_text(test[node, 3], 'of')})"
     return STOP_REASONS[stop]
 
 
-def level_names(condition: Condition, column: Column) -> list[str]:
-    """Quoted where a level could be taken for two, or for a blank."""
-    names = (column.levels[level] for level in sorted(condition.levels or ()))
-    return [f'"{n}"' if "," in n or " or " in n or n in ("", "missing") else n for n in names]
+def level_names(levels: Iterable[int], column: Column) -> list[str]:
+    """Quoted where a level could be taken for two, for a blank, or for the end of a condition."""
+    names = (column.levels[level] for level in sorted(levels))
+    return [f'"{name}"' if _is_ambiguous(name) else name for name in names]
+
+
+def _is_ambiguous(name: str) -> bool:
+    return (
+        name in ("", "missing", "not missing", "any other")
+        or any(word in name for word in (",", " or ", " AND "))
+        or name.count("(") != name.count(")")
+    )
 
 
 def passes_every_level(condition: Condition, column: Column) -> bool:
@@ -87,56 +105,82 @@ def passes_every_level(condition: Condition, column: Column) -> bool:
 
 
 def known_phrase(condition: Condition, column: Column, most: int | None = None) -> str:
-    """What passes among known values, without the column's name: `≤ 5.5`, `a or b`."""
+    """What passes among the values seen, without the column's name: `≤ 5.5`, `a or b`."""
     if condition.only_blanks:
         return ""
     if condition.levels is not None:
         if passes_every_level(condition, column):
             return "not missing"
         n_others = len(column.levels) - len(condition.levels)
-        if most and 0 < n_others <= min(most, len(condition.levels) - 2) and len(column.levels) > 4:
+        few_others = most and 0 < n_others <= min(most, len(condition.levels) - 2)
+        if few_others and len(column.levels) > 4 and not condition.unseen_levels:
             others = frozenset(range(len(column.levels))) - condition.levels
-            return (
-                f"anything but ({joined(level_names(replace(condition, levels=others), column))})"
-            )
-        return joined(level_names(condition, column), most=most)
+            return f"anything but ({joined(level_names(others, column))})"
+        return joined(level_names(condition.seen_levels, column), most=most)
     signs = ("after", "up to") if column.kind is Kind.DATE else (">", "≤")
     ends = zip(signs, (condition.low, condition.high), strict=True)
     bounds = [f"{sign} {exact_text(end, column)}" for sign, end in ends if math.isfinite(end)]
     return " and ".join(bounds) or "not missing"
 
 
-def blank_phrase(condition: Condition, *, exact: bool = False) -> str:
+def blank_phrase(condition: Condition, *, precise: bool = False) -> str:
     """How blanks pass: nothing if they do not, `missing`, or `40% of missing`."""
     share = condition.blank_share
-    percent = f"{100 * share:.12g}%" if exact else f"{share:.0%}"
-    return "" if share == 0 else "missing" if share == 1 else f"{percent} of missing"
+    if share in (0, 1):
+        return "missing" if share else ""
+    percent = f"{100 * float(probability_text(share)):.12g}%" if precise else share_text(share)
+    return f"{percent} of missing"
+
+
+def unseen_phrase(condition: Condition, column: Column, most: int | None = None) -> str:
+    """The levels that pass although the split's rows did not have them, or nothing."""
+    names = level_names(condition.unseen_levels, column)
+    if most is not None and len(names) > most:
+        return "any category unseen here"
+    return f"unseen here: {', '.join(names)}" if names else ""
 
 
 def condition_text(
-    condition: Condition, schema: Schema, *, always_blanks: bool = False, most: int | None = None
+    condition: Condition,
+    schema: Schema,
+    *,
+    always_blanks: bool = False,
+    most: int | None = None,
+    bracketed: bool = False,
 ) -> str:
-    """`Contract is monthly or yearly`. Blanks are named if the column had any, or on request."""
+    """`Contract is monthly or yearly`. Blanks are named if the column had any, or on request.
+
+    With `most`, a longer list of levels is cut short. `bracketed` encloses any alternatives.
+    """
     column = schema.features[condition.feature]
-    known = known_phrase(condition, column, most)
-    blank = blank_phrase(condition, exact=always_blanks and most is None)
-    blank *= always_blanks or column.has_blanks or not known
-    phrase = " or ".join(part for part in (known, blank) if part) or "impossible"
-    is_bounded = math.isfinite(condition.low) or math.isfinite(condition.high)
-    is_comparison = column.kind is Kind.NUMERIC and is_bounded and not condition.only_blanks
-    return f"{column.name} {phrase}" if is_comparison else f"{column.name} is {phrase}"
+    known, unseen = known_phrase(condition, column, most), unseen_phrase(condition, column, most)
+    blank = ""
+    if always_blanks or column.has_blanks or not known:
+        blank = blank_phrase(condition, precise=always_blanks and most is None)
+    n_bounds = math.isfinite(condition.low) + math.isfinite(condition.high)
+    phrase = (", or " if n_bounds == 2 else " or ").join(filter(None, (known, blank)))
+    phrase = ", or ".join(filter(None, (phrase, unseen))) or "impossible"
+    is_comparison = column.kind is Kind.NUMERIC and n_bounds and not condition.only_blanks
+    text = f"{column.name} {phrase}" if is_comparison else f"{column.name} is {phrase}"
+    has_alternatives = (known and blank) or unseen or len(condition.seen_levels) > 1
+    return f"({text})" if bracketed and has_alternatives else text
 
 
-def rule_text(conditions: Sequence[Condition], schema: Schema, **options: Any) -> str:
-    """Conditions joined by AND, in capitals so that it stands out from `a or b` within one."""
-    return " AND ".join(condition_text(c, schema, **options) for c in conditions) or "every row"
+def rule_text(
+    conditions: Sequence[Condition], schema: Schema, separator: str = " AND ", **options: Any
+) -> str:
+    """`(x > 0.5 or missing) AND y ≤ 2`. The options are those of `condition_text`."""
+    texts = (
+        condition_text(c, schema, bracketed=len(conditions) > 1, **options) for c in conditions
+    )
+    return separator.join(texts) or "every row"
 
 
 def split_text(split: Split, schema: Schema, most: int | None = 4) -> str:
     """A split, by the condition of its first branch."""
     first = branch_condition(split, 0, schema.features[split.feature])
-    if split.levels is not None and first.levels:  # Not those that merely go with the blanks.
-        first = replace(first, levels=first.levels.intersection(split.levels))
+    if first.seen_levels:
+        first = replace(first, levels=first.seen_levels, unseen_levels=frozenset())
     return condition_text(first, schema, most=most)
 
 

@@ -7,11 +7,13 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from dtree_core import to_dot, to_python, to_rules, to_sql
+from dtree_core import to_python, to_rules
 from dtree_core.evaluation.fit import Fit
+from dtree_core.export.dot import tree_dot
 from dtree_core.export.rules import rules_table
 from dtree_core.export.saved import to_json
 from dtree_core.export.spreadsheet import to_csv
+from dtree_core.export.sql import sql_with_warnings, unused_name
 from dtree_core.export.sql.dialects import DIALECTS
 from dtree_core.export.svg import tree_svg
 from dtree_core.models.ensemble import trees_of
@@ -21,6 +23,7 @@ from dtree_ui.export.png import show_picture
 from dtree_ui.export.report import make_report
 from dtree_ui.export.script import MODEL_FILE, make_script, table_file
 from dtree_ui.session import jobs, links, state
+from dtree_ui.text import md
 from dtree_ui.widgets.controls import ask_saved_model
 from dtree_ui.widgets.pages import link
 
@@ -54,9 +57,7 @@ def rules(model: Model, fit: Fit | None) -> None:
     text, table = jobs.compute(
         "rules", model, lambda: (to_rules(model), rules_table(model)), "Writing"
     )
-    with _bar(
-        "The model in words. It says where blanks go, so it agrees with the model on every row."
-    ):
+    with _bar("The model in words. The text also says how to apply it, and where blanks go."):
         _download("Text", lambda: text, "rules.txt")
         _download("Table (CSV)", partial(to_csv, table), "rules.csv", first=False)
     as_text, as_table = st.tabs(["As text", "As a table"])
@@ -66,24 +67,22 @@ def rules(model: Model, fit: Fit | None) -> None:
 
 
 def sql(model: Model, fit: Fit | None) -> None:
-    with _bar(
-        "One query that adds a column of predictions to your table. Dates must be in ISO form."
-    ):
+    taken = (*model.schema.names, *(state.project().loaded.columns if fit else ()))
+    with _bar("One query that adds a column of predictions to your table."):
         kept: dict[str, Any] = {"persist_state": "session", "width": 220}
         dialect = st.selectbox(
             "Database", list(DIALECTS), 0, lambda d: DIALECTS[d].name, key="dialect", **kept
         )
         table = st.text_input("Table name", "data", key="sql_table", **kept) or "data"
-        column = st.text_input("New column", "prediction", key="sql_column", **kept) or "prediction"
+        free = unused_name(taken)
+        column = st.text_input("New column", placeholder=free, key="sql_column", **kept) or free
         slot = st.empty()
-    query = jobs.compute(
-        "sql",
-        (model, dialect, table, column),
-        partial(to_sql, model, dialect, table, column=column),
-        "Writing",
-    )
+    asked = (model, dialect, table, column, taken)
+    query, warnings = jobs.compute("sql", asked, partial(sql_with_warnings, *asked), "Writing")
     with slot:
         _download("SQL", lambda: query, "predict.sql")
+    for warning in warnings:
+        st.warning(md(str(warning)))
     _preview(query, "sql")
 
 
@@ -119,21 +118,16 @@ def picture(model: Model, fit: Fit | None) -> None:
         )
         depth = st.number_input("Depth", 0, tree.depth, readable_depth(tree), width=130)
         detailed = st.toggle("Charts", bool(fit), disabled=not fit)
-        rows = fit.study.train if fit and detailed else None
-        shown = jobs.remember(
-            "drawn", (tree, depth), lambda: tree.collapse(tree.node_depth >= depth)
-        )
+        rows = fit.grown_on if fit and detailed else None
         slot = st.container(horizontal=True, width="content")
-    svg = jobs.compute("svg", (shown, detailed), partial(tree_svg, shown, rows), "Drawing")
+    draw = partial(tree_svg, tree, rows, depth)
+    svg = jobs.compute("svg", (tree, depth, detailed), draw, "Drawing")
     with slot:
         _download("SVG", lambda: svg, "tree.svg")
-        _download("DOT", partial(to_dot, shown), "tree.dot", first=False)
-    if shown.n_nodes < tree.n_nodes:
-        st.caption(
-            f"The tree goes on to depth {tree.depth}. Here its nodes at depth {depth} "
-            "are drawn as leaves."
-        )
-    show_picture(svg, shown.n_nodes)
+        _download("DOT", partial(tree_dot, tree, depth), "tree.dot", first=False)
+    if depth < tree.depth:
+        st.caption(f"The tree goes on to depth {tree.depth}. The files mark the cut branches.")
+    show_picture(svg, tree.layers[depth].stop)
 
 
 def report(model: Model, fit: Fit | None) -> None:

@@ -12,10 +12,11 @@ from dtree_core.evaluation.fit import Fit
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import response_text
 from dtree_core.models.mars import Mars
+from dtree_core.models.measuring import has_weighted_probabilities, real_rates
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import answer_text, condition_text
+from dtree_core.models.wording import answer_text, rule_text
 from dtree_ui.session import jobs, state
 from dtree_ui.text import md
 from dtree_ui.widgets.charts.mars import contributions
@@ -40,13 +41,15 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
         ]
         remarks = {
             "shares of the votes, not probabilities": model.votes,
-            "as if the classes were equally common": fit and fit.recipe.setting("class_weight"),
+            "weighted probabilities": has_weighted_probabilities(model),
             "chosen for its least expected cost": model.costs is not None,
             f"in the table it is {actual}": actual is not None,
         }
         facts += [remark for remark, applies in remarks.items() if applies]
         if facts:
             st.text(" · ".join(facts))
+        if isinstance(model, Tree) and has_weighted_probabilities(model):
+            _show_real_rate(model, row, int(answer))
     for warning in model.warnings(row):
         st.warning(md(str(warning)))
     _show_reasons(
@@ -54,6 +57,14 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
     )
     if isinstance(model, Tree):
         _show_changes(model, row, fit, answer)
+
+
+def _show_real_rate(tree: Tree, row: np.ndarray, answer: int) -> None:
+    if (rates := real_rates(tree, row)).any():
+        st.text(
+            f"Unweighted, {share_text(rates[answer], 1)} of the training rows that end up where "
+            f"this row does are “{tree.schema.class_names[answer]}”."
+        )
 
 
 def _show_reasons(model: Model, row: np.ndarray, fit: Fit | None, answer: float) -> None:
@@ -117,7 +128,7 @@ def _show_changes(tree: Tree, row: np.ndarray, fit: Fit | None, answer: float) -
         return
     lines = [
         f"• {answer_text(change.answer, tree.schema)}, if "
-        + joined([condition_text(c, tree.schema, most=4) for c in change.conditions], "and")
+        + rule_text(change.conditions, tree.schema, " and ", most=4)
         for change in jobs.compute("changes", (tree, row.tobytes()), find, "Trying changes")
     ]
     st.text("\n".join(lines) or "No simple change was found, though some leaves answer otherwise.")
@@ -134,7 +145,9 @@ def _show_fired(model: RuleSet, row: np.ndarray) -> None:
 def _ask_trial(model: Ensemble, row: np.ndarray) -> Model:
     answers = [member.answers(row)[0] for member in model.members]
     votes = [
-        f"{model.schema.class_names[k]} ({share_text(member.outputs(row)[0, k])})"
+        f"{model.schema.class_names[k]} ({share_text(member.outputs(row)[0, k])}, weighted)"
+        if has_weighted_probabilities(member)
+        else f"{model.schema.class_names[k]} ({share_text(member.outputs(row)[0, k])})"
         for member, k in zip(model.members, answers, strict=True)
     ]
     tally = pd.Series(answers).value_counts()

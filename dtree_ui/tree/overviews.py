@@ -6,17 +6,18 @@ import numpy as np
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import joined
+from dtree_core.data.phrases import joined, share_text
 from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.regions import typical_row
 from dtree_core.evaluation.segments import leaves_table
 from dtree_core.export.spreadsheet import to_csv
+from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import exact_text
 from dtree_ui.session import jobs, state
 from dtree_ui.widgets.charts.icicle import icicle
-from dtree_ui.widgets.charts.regions import regions
+from dtree_ui.widgets.charts.regions import MOST_DOTS, regions
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, show_table
 
@@ -35,12 +36,13 @@ def show_overviews(tree: Tree, fit: Fit | None) -> None:
             show_chart(jobs.remember("icicle", tree, partial(icicle, tree)))
     if fit and plane[0].open:
         with plane[0]:
-            show_regions(tree, fit.study.train)
+            show_regions(fit.model, fit.study.train)
 
 
 def _show_leaves(tree: Tree, test: Dataset | None) -> None:
     list_leaves = partial(leaves_table, tree, test)
-    table = jobs.compute("leaves", tree, partial(list_leaves, MOST_LEAVES), "Listing the leaves")
+    list_briefly = partial(list_leaves, MOST_LEAVES, brief=True)
+    table = jobs.compute("leaves", tree, list_briefly, "Listing the leaves")
     key = state.key(f"leaves_{state.workspace().n_models}")
 
     def select() -> None:
@@ -49,24 +51,31 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
 
     classify = bool(tree.schema.classes)
     figure = share_column if classify else number_column
-    interval = f"The 95% interval of the {'confidence' if classify else 'prediction'}."
+    interval = (
+        "The 95% interval of the confidence." if classify else "The 95% interval of the prediction."
+    )
     columns = {
         "node": "Node",
         "rule": st.column_config.TextColumn("Rule", width=400),
         "rows": number_column("Rows", style="%.7g"),
-        "prediction": "Prediction" if classify else figure("Prediction"),
-        "confidence": figure("Confidence", "The share of its rows in that class."),
+        "prediction": "Prediction"
+        if classify
+        else figure("Weighted prediction" if tree.is_weighted else "Prediction"),
+        "confidence": figure("Confidence", "The share of its training rows in that class."),
+        "weighted_probability": figure(
+            "Weighted probability", "It counts the rows' weights. Confidence is the real rate."
+        ),
         "low": figure("95% from", interval),
         "high": figure("95% to", interval),
-        "lift": number_column("Lift", "As a multiple of the whole table's.", "%.2f"),
+        "lift": number_column("Lift", "As a multiple of that of all the training rows.", "%.2f"),
         "test_rows": number_column("Test rows", style="%.7g"),
         "test_score": figure("Test accuracy" if classify else "Test RMSE"),
     }
     if unlisted := tree.n_leaves - len(table):
         share = 1 - table["rows"].sum() / tree.nodes.n_rows[0]
         st.text(
-            f"The {len(table):,} largest of {tree.n_leaves:,} leaves. The other {unlisted:,} hold "
-            f"{share:.1%} of the training rows."
+            f"The {len(table):,} largest of {tree.n_leaves:,} leaves. The rest hold "
+            f"{share_text(share, 1)} of the training rows."
         )
     show_table(
         table.round({"rows": 1, "test_rows": 1}),
@@ -84,7 +93,7 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
             whole = jobs.compute("all_leaves", tree, list_leaves, "Listing the leaves")
         st.download_button(
             "Download the leaves",
-            partial(to_csv, whole if unlisted else table),
+            lambda: to_csv(whole if unlisted else list_leaves()),
             "leaves.csv",
             on_click="ignore",
         )
@@ -116,9 +125,17 @@ def show_regions(model: Model, train: Dataset) -> None:
         for f in others
         if f != up and used[f]
     ]
-    st.text(
+    sentences = [
         f"The background is the model's answer with {joined(fixed, 'and', most=12)}: medians and "
-        "commonest categories. Dots are training rows, whose other columns may differ."
+        "commonest categories."
         if fixed
-        else "The background is the model's answer, and the dots are training rows."
-    )
+        else "The background is the model's answer.",
+        f"The dots are {MOST_DOTS:,} of the {train.n_rows:,} training rows."
+        if train.n_rows > MOST_DOTS
+        else "The dots are the training rows.",
+    ]
+    if fixed:
+        sentences.append("Their other columns may differ.")
+    if isinstance(model, Ensemble):
+        sentences.append(f"The answer is the vote of all {len(model.members)} trials.")
+    st.text(" ".join(sentences))

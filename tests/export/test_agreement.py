@@ -182,13 +182,14 @@ def test_sqlite_refuses_a_query_that_nests_too_deeply_whatever_its_names_and_tex
 
 def meets(condition, row):
     """A condition of `to_rules`, read as a person would."""
+    condition = condition[1:-1] if condition.startswith("(") else condition
     name, phrase = re.fullmatch(r"(.+?) (?:is |(?=[≤>]))(.+)", condition).groups()
-    value, options = row[name], re.split(", | or ", phrase)
+    value, options = row[name], re.split(",? or |, ", phrase.replace("unseen here: ", ""))
     if pd.isna(value):
         return "missing" in options
     if isinstance(value, str):
         return value in options or "not missing" in options
-    bounds = re.findall(r"([≤>]) (\S+)", phrase)
+    bounds = re.findall(r"([≤>]) ([^ ,]+)", phrase)
     return phrase != "missing" and all((value <= float(b)) == (sign == "≤") for sign, b in bounds)
 
 

@@ -1,5 +1,6 @@
 """What the pictures say, on the small tables that trip other tools."""
 
+import io
 import shutil
 import subprocess
 from itertools import combinations
@@ -8,6 +9,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+import resvg_py
+from PIL import Image
 
 from dtree_core import (
     C45Classifier,
@@ -21,6 +24,8 @@ from dtree_core import (
     to_svg,
 )
 from dtree_core.export.cards import Cards
+from dtree_core.export.dot import tree_dot
+from dtree_core.export.svg import tree_svg
 from dtree_core.models.wording import p_text, why_leaf
 from dtree_ui.export.forms import readable_depth
 from dtree_ui.widgets.tree_view.scene import Marks, Scene
@@ -154,6 +159,37 @@ def test_every_node_is_drawn_and_none_overlap(estimator):
     assert [int(group.get("data-node-id")) for group in groups] == tree.nodes.id.tolist()
     places = [tuple(map(float, g.get("transform")[10:-1].split())) for g in groups]
     assert all(abs(a[0] - b[0]) >= 150 for a, b in combinations(places, 2) if a[1] == b[1])
+
+
+@pytest.mark.parametrize("charts", [False, True])
+def test_a_renderer_that_is_no_browser_draws_dark_on_white(charts):
+    train = example_study("iris").train
+    tree = CARTClassifier(max_depth=2)._build(train)
+    svg = tree_svg(tree, train if charts else None)
+    assert "var(" not in svg and "<style" not in svg
+    image = Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=svg))))
+    pixels = np.asarray(image.convert("RGBA")).astype(int)
+    assert (pixels[..., 3] == 255).all()
+    assert (pixels == 255).all(axis=2).mean() > 0.5
+    dark = (pixels[..., :3] < 90).all(axis=2)
+    assert dark.mean() < 0.03
+    for group in ElementTree.fromstring(svg).findall("{*}g[@data-node-id]"):
+        x, y = (round(float(n)) for n in group.get("transform")[10:-1].split())
+        assert 0.02 < dark[y + 5 : y + 20, x - 70 : x].mean() < 0.5, "the card's title"
+    for _, colour in Cards(tree).legend():
+        assert (pixels[..., :3] == list(bytes.fromhex(colour[1:]))).all(axis=2).sum() > 100
+
+
+@pytest.mark.parametrize("draw", [tree_svg, tree_dot])
+def test_a_cut_picture_marks_its_cut_branches_and_says_so(draw):
+    tree = tree_of(range(12), list("AAAAAAAABCDE"))
+    cut = draw(tree, depth=1)
+    assert "cut at depth 1, and shows 3 of the tree" in cut
+    assert cut.count("not shown") == 1 and "4 leaves not shown" in cut
+    assert "x ≤ 8.5" in cut and "x ≤ 9.5" not in cut
+    assert "5 leaves not shown" in draw(tree, depth=0)
+    whole = draw(tree, depth=tree.depth)
+    assert whole == draw(tree) and "cut at" not in whole and "not shown" not in whole
 
 
 def test_a_huge_tree_sends_the_browser_a_few_dozen_nodes():

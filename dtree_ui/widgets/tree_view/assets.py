@@ -3,8 +3,6 @@
 from functools import cache
 from pathlib import Path
 
-from dtree_core.export.markup import STYLE
-
 _HERE = Path(__file__).parent
 
 
@@ -22,4 +20,4 @@ def script() -> str:
 
 @cache
 def style() -> str:
-    return STYLE + read("view.css")
+    return read("view.css")

@@ -131,7 +131,9 @@ class Scene:
             return ""
         if not cards.schema.classes:
             return "" if self.sketches else "Bar: the answer ± its error"
-        return "Nodes count their rows in this order" * (len(cards.colours) <= LISTED_CLASSES)
+        if len(cards.colours) > LISTED_CLASSES:
+            return ""
+        return "Nodes count their rows in this order"
 
 
 def _positions(numbers: np.ndarray, among: np.ndarray) -> np.ndarray:
