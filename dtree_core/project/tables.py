@@ -11,7 +11,8 @@ from msgspec.structs import asdict, replace
 
 from dtree_core.data.profile import ColumnProfile, guess_target, guess_task, profile
 from dtree_core.data.reading import Table, limits, read_with_overrides
-from dtree_core.data.reading.workbook import sheet_names
+from dtree_core.data.reading.archives import member_names
+from dtree_core.data.reading.formats import sheet_choices
 from dtree_core.data.schema import Kind, Task
 from dtree_core.errors import DataError
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
@@ -33,7 +34,12 @@ class Source:
 
     @cached_property
     def sheets(self) -> tuple[str, ...]:
-        return sheet_names(self.raw)
+        return sheet_choices(self.raw)
+
+    @cached_property
+    def has_members(self) -> bool:
+        """Whether its `sheets` are the tables of a zip file."""
+        return bool(member_names(self.raw))
 
 
 class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

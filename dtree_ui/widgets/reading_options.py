@@ -59,6 +59,10 @@ def reading_notes(notes: Sequence[Note], key: str) -> DeltaGenerator:
     return box
 
 
+def sheet_label(source: Source) -> str:
+    return "Table in the zip file" if source.has_members else "Sheet"
+
+
 def ask_options(
     table: Table | None,
     source: Source,
@@ -72,9 +76,10 @@ def ask_options(
     def wired(option: str, usual: Any = None) -> dict[str, Any]:
         return bound(f"{key}_{option}", options.get(option, usual), partial(on_change, option))
 
-    choices = _CHOICES if sheets else _TEXT_CHOICES | _CHOICES
+    choices = _CHOICES if sheets and not source.has_members else _TEXT_CHOICES | _CHOICES
     if table is None and len(sheets) > 1:
-        choices = {"sheet": ("Sheet", {name: name for name in sheets})} | choices
+        offered = filter(None, (*sheets, options.get("sheet")))
+        choices = {"sheet": (sheet_label(source), {name: name for name in offered})} | choices
     *slots, last = st.columns(len(choices) + 1)
     for slot, (option, (label, labels)) in zip(slots, choices.items(), strict=True):
         slot.selectbox(

@@ -32,14 +32,18 @@ def column(*texts, separator="|", **options):
 FILES = Path(__file__).parent / "files"
 
 
+def zipped(parts, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
 def with_part(raw, name, change):
     """A workbook in which one part is changed or added."""
     source = zipfile.ZipFile(io.BytesIO(raw))
     parts = {part: source.read(part) for part in source.namelist()}
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for part, content in (parts | {name: change(parts.get(name))}).items():
-            archive.writestr(part, content)
-    return file.getvalue()
+    return zipped(parts | {name: change(parts.get(name))})
 
 
 def ods_with_far_cell(cell=b'<table:table-cell office:value-type="float" office:value="1"/>'):

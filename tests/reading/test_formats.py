@@ -64,6 +64,29 @@ def test_parquet_keeps_every_digit_its_dates_and_its_order():
         read(given.to_parquet()[:-30])
 
 
+def parquet(table, **options):
+    pq.write_table(pa.table(table), file := io.BytesIO(), **options)
+    return file.getvalue()
+
+
+def test_an_int96_timestamp_keeps_its_year():
+    ends = pd.to_datetime(["9999-12-31", "2024-02-01"]).as_unit("us")
+    raw = parquet({"end": pa.array(ends)}, use_deprecated_int96_timestamps=True)
+    assert read(raw).frame["end"].tolist() == ends.tolist()
+
+
+def test_a_string_view_is_text():
+    raw = parquet({"town": pa.array(["Lyon", None, "Nice"], pa.string_view()), "n": [1, 2, 3]})
+    assert read(raw).frame["town"].fillna("").tolist() == ["Lyon", "", "Nice"]
+
+
+def test_an_ordered_category_of_integers_is_ordinal():
+    grades = pd.Categorical([10, 2, None, 1], [1, 2, 10], ordered=True)
+    read_back = read(pd.DataFrame({"grade": grades, "n": range(4)}).to_parquet()).frame["grade"].cat
+    assert (read_back.ordered, list(read_back.categories)) == (True, ["1", "2", "10"])
+    assert read_back.codes.tolist() == [2, 1, -1, 0]
+
+
 def test_a_small_parquet_file_that_unpacks_hugely_is_refused():
     cells = pa.DictionaryArray.from_arrays(np.zeros(100_000, np.int32), ["x" * 100_000])
     file = io.BytesIO()

@@ -110,7 +110,7 @@ def test_the_user_overrides_each_guess():
         (",,\n,,\n", "empty"),
         ("name,age\n", "no rows"),
         (bytes(range(256)) * 4, "not text"),
-        (gzip.compress(CLEAN.encode(), mtime=0), "not text"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut short"),
         (CLEAN.replace("Bob", "B\0b"), "not text"),
         ('[{"a": 1, "b": 2}]', "JSON"),
         (b"PK\x03\x04 broken", "damaged"),

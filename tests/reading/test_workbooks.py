@@ -74,6 +74,55 @@ def test_merged_cells_fill_their_rows():
     assert cells(read(raw))["member"] == ["yes", "yes"]
 
 
+def test_merged_cells_and_errors_in_an_ods_sheet():
+    def text(value, more=""):
+        return (
+            f'<table:table-cell office:value-type="string" {more}><text:p>{value}</text:p>'
+            "</table:table-cell>"
+        )
+
+    error = (
+        'xmlns:c="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0" '
+        'c:value-type="error" office:string-value=""'
+    )
+    rows = [
+        text("a") + text("b") + text("team"),
+        text("x", 'table:number-columns-repeated="2"')
+        + text("red", 'table:number-rows-spanned="2"'),
+        text("y") + text("#DIV/0!", error) + "<table:covered-table-cell/>",
+        text("z") + text("w") + "<table:table-cell/>",
+    ]
+    sheet = (
+        '</table:table><table:table table:name="Teams">'
+        '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+        + "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+        + "</table:table>"
+    )
+    raw = with_part(
+        (FILES / "people.ods").read_bytes(),
+        "content.xml",
+        lambda xml: xml.replace(b"</table:table>", sheet.encode()),
+    )
+    table = read(raw, sheet="Teams")
+    assert (cells(table)["team"], cells(table)["b"]) == (["red", "red", None], ["x", None, "w"])
+    assert noted(table.reading_notes)["error_values_blanked"]["examples"] == ("#DIV/0!",)
+    first = read(raw, sheet="People")
+    assert (cells(first), first.notes) == (PEOPLE, ())
+
+
+@pytest.mark.parametrize("formula", [b"", b"<f>1/0</f>", b'<f t="shared" si="0"/>'])
+def test_error_values_are_blank_and_announced(formula):
+    raw = with_part(
+        workbook(Data=[["a", "b"], [1, "#DIV/0!"], [2, 5], [3, "#DIV/0!"]]),
+        "xl/worksheets/sheet1.xml",
+        lambda xml: xml.replace(b"<v>#", formula + b"<v>#"),
+    )
+    table = read(raw)
+    assert cells(table)["b"] == [None, 5, None]
+    said = noted(table.reading_notes)["error_values_blanked"]
+    assert (said["n_cells"], said["examples"]) == (2, ("#DIV/0!",))
+
+
 def test_formulas_without_a_result_are_announced():
     table = read(workbook(Data=[*ROWS, ["Cy", None, "=C2*2", "no"]]))
     assert "formulas_without_results" in noted(table.reading_notes)

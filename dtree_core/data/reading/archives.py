@@ -39,7 +39,7 @@ class Unpacked:
     sheet: str | None
     #: The zip file's tables, where it has several, and the one that `raw` is.
     members: tuple[str, ...] = ()
-    member: str | None = None
+    member: str = ""
 
 
 def unpacked(raw: bytes, choice: str | None) -> Unpacked:

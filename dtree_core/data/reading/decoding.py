@@ -18,6 +18,8 @@ _NOT_A_TABLE = "Save the table as CSV or as an Excel workbook."
 def encoding_of(raw: bytes, chosen: str | None) -> str:
     # An accent may come anywhere, so all of a file that has one is looked at.
     looked_at = SAMPLE_BYTES if raw.isascii() else len(raw)
+    if re.match(rb"[ -~]{2}", raw):  # chardet would take a first column `BMI` for a bitmap.
+        raw = b"\n\n" + raw[:looked_at]
     encoding = (
         chosen or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=looked_at)["encoding"]
     )

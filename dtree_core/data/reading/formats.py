@@ -1,13 +1,20 @@
 """Telling a file's format by its content, and reading it into a grid of text."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
+from dtree_core.data.reading.archives import Unpacked, member_names, unpacked
 from dtree_core.data.reading.arff import is_arff, read_arff
 from dtree_core.data.reading.decoding import as_utf8
 from dtree_core.data.reading.delimited import read_delimited
 from dtree_core.data.reading.grid import Grid
+from dtree_core.data.reading.notes import member_guessed
+from dtree_core.data.reading.other_formats import refuse_other_formats
 from dtree_core.data.reading.parquet import is_parquet, read_parquet
-from dtree_core.data.reading.workbook import is_workbook, read_workbook
+from dtree_core.data.reading.statistical import read_statistical, statistical_format
+from dtree_core.data.reading.wording import sample_of
+from dtree_core.data.reading.workbook import is_workbook, read_workbook, sheet_names
 from dtree_core.errors import DataError
 
 
@@ -19,15 +26,37 @@ def read_grid(
     encoding: str | None = None,
     decimal: str | None = None,
     header_line: int | None = None,
+    kinds: Mapping[str, str] | None = None,
 ) -> Grid:
+    """`kinds` decide between a column's codes and its labels, in a file that has both."""
+    file = unpacked(raw, sheet)
+    raw = file.raw
+    refuse_other_formats(raw)
     if is_workbook(raw):
-        return read_workbook(raw, sheet=sheet, decimal=decimal, header_line=header_line)
-    if is_parquet(raw):
+        grid = read_workbook(raw, sheet=file.sheet, decimal=decimal, header_line=header_line)
+    elif is_parquet(raw):
         grid = read_parquet(raw)
+    elif form := statistical_format(raw):
+        grid = read_statistical(raw, form, encoding, kinds or {})
     else:
         data, notes = as_utf8(raw, encoding)
         grid = read_arff(data) if is_arff(data) else read_delimited(data, separator, header_line)
         grid = replace(grid, notes=notes + grid.notes)
     if grid.typed and decimal == ",":
-        raise DataError("Parquet and ARFF files store true numbers. Leave the decimal mark unset.")
-    return grid
+        raise DataError("This kind of file stores true numbers. Leave the decimal mark unset.")
+    return _among_members(grid, file, is_chosen=sheet is not None) if file.members else grid
+
+
+def sheet_choices(raw: bytes) -> tuple[str, ...]:
+    """What the `sheet` option can name, even if no table can be read yet."""
+    with suppress(DataError):
+        return member_names(raw) or sheet_names(unpacked(raw, None).raw)
+    return ()
+
+
+def _among_members(grid: Grid, file: Unpacked, *, is_chosen: bool) -> Grid:
+    """With the zip file's tables to choose from, and the sheets of the one that was read."""
+    sheets = [f"{file.member}/{sheet}" for sheet in grid.sheets if len(grid.sheets) > 1]
+    others = [name for name in file.members if name != file.member]
+    notes = [] if is_chosen else [member_guessed(member=file.member, **sample_of(others))]
+    return replace(grid, members=(*file.members, *sheets), notes=notes + grid.notes)

@@ -36,5 +36,6 @@ CELLS = Limit(
     "cells",
     "Delete any stray cell far from the table, or save the sheet as CSV.",
 )
-PARQUET_CELLS = Limit("DTREE_MAX_PARQUET_CELLS", 30_000_000, "cells", SIZE.remedy)
+#: Of a Parquet, SPSS, Stata or SAS file.
+TYPED_CELLS = Limit("DTREE_MAX_PARQUET_CELLS", 30_000_000, "cells", SIZE.remedy)
 CLASSES = Limit("DTREE_MAX_CLASSES", 200, "classes", "Choose regression, or another target.")

@@ -1,5 +1,7 @@
 """Parquet files, turned into the same grid of text as a CSV file."""
 
+import base64
+
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -26,7 +28,7 @@ def _grid(raw: bytes) -> Grid:
     about, fields = file.metadata, list(file.schema_arrow)
     limits.ROWS.check(about.num_rows)
     limits.COLUMNS.check(about.num_columns)
-    limits.PARQUET_CELLS.check(about.num_rows * about.num_columns)
+    limits.TYPED_CELLS.check(about.num_rows * about.num_columns)
     unpacked = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
     limits.UNPACKED.check(unpacked / limits.MEGABYTE)
 
@@ -37,28 +39,35 @@ def _grid(raw: bytes) -> Grid:
     if not names:
         raise DataError("The file has no column of numbers, dates or text. Export a flat table.")
     # Repeated texts are stored once, so their full size shows only in the dictionaries.
-    table = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=names).read(names)
+    # In nanoseconds, the old INT96 timestamps would wrap round past the year 2262.
+    table = pq.ParquetFile(
+        pa.BufferReader(raw), read_dictionary=names, coerce_int96_timestamp_unit="us"
+    ).read(names)
     limits.UNPACKED.check(sum(map(_spelt_out_size, table.columns)) / limits.MEGABYTE)
-    orders = {
-        field.name: tuple(
-            dict.fromkeys(
-                level
-                for chunk in table[field.name].chunks
-                for level in chunk.dictionary.to_pylist()
-            )
-        )
-        for field in fields
-        if pa.types.is_dictionary(field.type)
-        and field.type.ordered
-        and _is_text(field.type.value_type)
-    }
+    orders = {name: _levels(table[name]) for name in _ordered(about) if name in names}
     notes = [nested_columns_left_out(columns=tuple(unusable))] if unusable else []
     columns = [cells.cast(pa.string()).fill_null("") for cells in table.columns]
     return Grid(table.column_names, columns, notes, point_is_usual=True, typed=True, orders=orders)
 
 
+def _ordered(about: pq.FileMetaData) -> list[str]:
+    """The ordered categories. Only the writer's own schema says so of those that are not text."""
+    written = (about.metadata or {}).get(b"ARROW:schema")
+    fields = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(written))) if written else ()
+    return [f.name for f in fields if pa.types.is_dictionary(f.type) and f.type.ordered]
+
+
+def _levels(cells: pa.ChunkedArray) -> tuple[str, ...]:
+    """Parquet keeps the order of texts only, so other levels go from the least to the greatest."""
+    if pa.types.is_dictionary(cells.type):
+        levels = pa.chunked_array([c.dictionary for c in cells.chunks], cells.type.value_type)
+    else:
+        levels = cells.unique().drop_null().sort()
+    return tuple(dict.fromkeys(levels.cast(pa.string()).to_pylist()))
+
+
 def _is_text(kind: pa.DataType) -> bool:
-    return pa.types.is_string(kind) or pa.types.is_large_string(kind)
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
 def _is_plain(kind: pa.DataType) -> bool:

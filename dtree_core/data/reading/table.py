@@ -17,6 +17,7 @@ from dtree_core.data.reading.conventions import FileConventions, find_convention
 from dtree_core.data.reading.formats import read_grid
 from dtree_core.data.reading.grid import tidy
 from dtree_core.data.reading.orders import adapted_order, levels_of
+from dtree_core.data.reading.renamed import headers_of
 from dtree_core.data.reading.wording import listed, sample_of
 from dtree_core.data.schema import READINGS, Kind, Reading
 from dtree_core.errors import DataError
@@ -36,7 +37,7 @@ class Table:
     frame: pd.DataFrame
     #: Each guess and change made while reading.
     reading_notes: tuple[Note, ...] = ()
-    #: Every sheet of the workbook that it came from. Empty for delimited text.
+    #: What the `sheet` option can name: a workbook's sheets, or a zip file's several tables.
     sheets: tuple[str, ...] = ()
 
     @property
@@ -58,7 +59,9 @@ def read_table(
     orders: Mapping[str, Sequence[str]] | None = None,
     merge_spellings: bool = True,
 ) -> Table:
-    """Read delimited text, xlsx, xls, ods, Parquet or ARFF, from a path or a binary file.
+    """Read a table from a path or a binary file, which may be packed as gzip or zip.
+
+    It may be delimited text, xlsx, xls, ods, Parquet, ARFF, or an SPSS, Stata or SAS file.
 
     An option left at None is guessed, and the guess goes in `Table.notes`.
 
@@ -116,11 +119,13 @@ def _read(raw: bytes, options: _Options, chosen: _Overrides) -> tuple[Table, _Ov
         encoding=options.encoding,
         decimal=options.decimal,
         header_line=options.header_line,
+        kinds=dict.fromkeys(chosen.orders, Kind.NOMINAL.value) | dict(chosen.kinds),
     )
     columns, layout_notes, _ = tidy(grid)
-    file_notes, sheets = grid.notes + layout_notes, grid.sheets
+    file_notes, sheets = grid.notes + layout_notes, grid.members or grid.sheets
     conventions = find_conventions(columns.values(), grid, options.decimal, options.day_first)
     declared = _Overrides(grid.kinds, grid.orders)
+    headers = headers_of(grid, list(columns))
     del raw, grid  # Each column's text is then freed as soon as it is typed.
     names = list(columns)
     chosen, column_notes = _applicable(chosen, names)
@@ -135,8 +140,8 @@ def _read(raw: bytes, options: _Options, chosen: _Overrides) -> tuple[Table, _Ov
     values, readings, orders = {}, {}, {}
     for name, (typed, order) in zip(names, every, strict=True):
         values[name] = typed.values
-        if typed.reading != Reading():
-            readings[name] = asdict(typed.reading)
+        if typed.reading != Reading() or name in headers:
+            readings[name] = asdict(replace(typed.reading, headers=headers.get(name, ())))
         if order is not None:
             orders[name] = order
         column_notes += typed.notes
