@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from dtree_core.data.reading import numbers
+from dtree_core.data.reading import date_forms, numbers
 from dtree_core.data.schema import Kind, Schema
 from dtree_core.export import python_helpers
 from dtree_core.models.conditions import Condition, edge_condition
@@ -54,12 +54,12 @@ def to_python(model: Model) -> str:
 
 @cache
 def _preamble() -> str:
-    """The helpers as one module with the reader's own number parser, so that both read alike."""
+    """The helpers as one module with the reader's own parsers, so that both read alike."""
     imports, bodies = set(), []
-    for module in (numbers, python_helpers):
+    for module in (numbers, date_forms, python_helpers):
         source = inspect.getsource(module)
         found = [n for n in ast.parse(source).body if isinstance(n, ast.Import | ast.ImportFrom)]
-        imports |= {ast.unparse(n) for n in found if getattr(n, "module", "") != numbers.__name__}
+        imports |= {line for line in map(ast.unparse, found) if "dtree_core" not in line}
         bodies.append("\n".join(source.split("\n")[found[-1].end_lineno :]))
     ordered = sorted(imports, key=lambda line: (line.startswith("from "), line))
     docstring = ast.get_docstring(ast.parse(inspect.getsource(python_helpers)), clean=False)
@@ -78,14 +78,20 @@ class _Writer:
     def readings(self) -> Iterator[str]:
         """For the columns that have been written about."""
         for column in (self.schema.features[feature] for feature in sorted(self._used)):
-            given = f"row[{column.name!r}]"
+            reading = column.reading
+            headers = ", ".join(map(repr, reading.headers))
+            given = f"_cell(row, {headers})" if headers else f"row[{column.name!r}]"
+            markers = tuple(dict.fromkeys(marker.strip() for marker in reading.blanks))
+            blanks = f", {markers!r}" if markers else ""
             if column.is_categorical:
                 levels = {text: column.levels[code] for text, code in column.codes.items()}
                 yield f"{column.name!r}: _level({given}, {levels!r}),"
+            elif reading.time_of_day:
+                yield f"{column.name!r}: _time({given}),"
             elif column.kind is Kind.DATE:
-                yield f"{column.name!r}: _date({given}),"
+                yield f"{column.name!r}: _date({given}, {bool(reading.day_first)}{blanks}),"
             else:
-                yield f"{column.name!r}: _number({given}, {column.reading.decimal!r}),"
+                yield f"{column.name!r}: _number({given}, {reading.decimal!r}{blanks}),"
 
     def _value(self, feature: int) -> str:
         self._used.add(feature)

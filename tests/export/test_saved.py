@@ -1,5 +1,6 @@
 """Saved models: those of earlier releases always open, and damaged ones never reach a kernel."""
 
+import io
 import json
 import subprocess
 import sys
@@ -26,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 FOLDER = Path(__file__).with_name("saved")
 #: Written once, by the release that introduced each format version. Never regenerate them.
-FILES = sorted(FOLDER.glob("v*.json"))
+FILES = sorted(FOLDER.glob("v1-*.json"))
 ANSWERS = pd.read_csv(FOLDER / "answers.csv", index_col=0)
 TITANIC = EXAMPLES["titanic"].load().frame.loc[ANSWERS.index]
 #: Rows with a column of each kind, and what the "mixed" files answer for them.
@@ -48,6 +49,20 @@ def test_a_file_of_each_kind_opens_whole(file, tmp_path):
     again = (tmp_path / "again.json").read_text(encoding="utf-8")
     assert json.loads(again) == json.loads(file.read_bytes())
     assert to_json(from_json(again)) == again
+
+
+def test_a_file_of_version_2_opens_whole():
+    file = FOLDER / "v2-times.json"
+    model, rows = dt.load_model(file), pd.DataFrame({"at": ["08:59", "17:01"]})
+    assert model.predict(rows).tolist() == ["early", "late"]
+    assert json.loads(to_json(model)) == json.loads(file.read_bytes())
+
+
+def test_a_changed_header_is_kept_in_version_1():
+    frame = dt.read_table(io.BytesIO(b"pay ,ok\n1,a\n2,b\n")).frame
+    saved = to_json(dt.CARTClassifier().fit(frame[["pay"]], frame["ok"]).model_)
+    assert json.loads(saved)["version"] == 1
+    assert from_json(saved).schema.features[0].reading.headers == ("pay ", "pay")
 
 
 def test_weighted_edited_and_merged_trees_come_back_exactly():
@@ -117,8 +132,8 @@ BAD_FILES = [
     ('{"name": "other"}', "not a model saved by"),
     ("[]", "not a model saved by"),
     ("7", "not a model saved by"),
-    (changed(["version"], 2), "newer than this release"),
-    ('{"format": "dtree-lab-model", "version": 2, "other": 1}', "newer than this release"),
+    (changed(["version"], 3), "newer than this release"),
+    ('{"format": "dtree-lab-model", "version": 3, "other": 1}', "newer than this release"),
     (changed(["version"], 0), "damaged"),
     (changed(["model", "kind"], "forest"), "wrong type"),
     (changed([*ROOT, "weight"], "891"), "wrong type"),

@@ -16,7 +16,7 @@ from dtree_core.models.model import Model, checked_model
 
 FORMAT = FileFormat(
     name="dtree-lab-model",
-    version=1,
+    version=2,
     not_json="The file is not whole JSON: it is damaged, or is no saved model.",
     foreign="The file is not a model saved by Decision Tree Lab. Choose another.",
     newer="The model has format version {found}, which is newer than this release's {known}. "
@@ -43,7 +43,9 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 def to_json(model: Model) -> str:
     model = checked_model(model)
-    file = ModelFile(FORMAT.name, FORMAT.version, schema_record(model.schema), model_record(model))
+    # The lowest version that will do, so that earlier releases open all that they can apply.
+    version = 2 if any(column.reading.time_of_day for column in model.schema.features) else 1
+    file = ModelFile(FORMAT.name, version, schema_record(model.schema), model_record(model))
     try:
         return msgspec.json.encode(file, enc_hook=_plain).decode() + "\n"
     except UnicodeEncodeError:  # A text holds a lone surrogate, which only `json` can write.

@@ -1,4 +1,4 @@
-"""Format 1, for writing and for reading. The order of the fields is their order in the file."""
+"""The format, for writing and for reading. The order of the fields is their order in the file."""
 
 from typing import Annotated
 
@@ -27,6 +27,9 @@ class ReadingRecord(Record):
     decimal: Annotated[str, Meta(pattern=r"\A[.,]\Z")]
     day_first: bool | None
     trimmings: tuple[str, ...]
+    headers: tuple[str, ...] = ()
+    #: Since version 2.
+    time_of_day: bool = False
 
 
 class ColumnRecord(Record):

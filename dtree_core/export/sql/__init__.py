@@ -2,18 +2,24 @@
 
 import re
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing
+from itertools import chain, count
 from typing import Any
 
 from dtree_core.errors import DataError
 from dtree_core.export.sql.dialects import DIALECTS, Dialect, quoted_name, quoted_text
 from dtree_core.export.sql.expressions import Writer
+from dtree_core.export.sql.inputs import headers_of, input_steps
+from dtree_core.export.sql.notes import storage_warnings
+from dtree_core.export.sql.statement import statement
 from dtree_core.export.sql.trees import as_case, weighted_sums
 from dtree_core.models.ensemble import Ensemble, trees_of
 from dtree_core.models.mars import MOST_LOG_ODDS, Mars
 from dtree_core.models.model import TIE, Model, checked_model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
+from dtree_core.notes import Note
 from dtree_core.work import checkpoint
 
 _MOST_CHARACTERS = 30_000_000
@@ -28,26 +34,41 @@ def to_sql(
 
     `dialect` is "sqlite", "postgresql" or "duckdb". `table` is one name, quoted as it stands.
     """
+    return sql_with_warnings(model, dialect, table, column)[0]
+
+
+def unused_name(taken: Iterable[str]) -> str:
+    """A name for the predictions that is none of these, whatever their case."""
+    lowered = {name.lower() for name in taken}
+    names = chain(["prediction"], map("prediction_{}".format, count(2)))
+    return next(name for name in names if name not in lowered)
+
+
+def sql_with_warnings(
+    model: Model, dialect: str, table: str, column: str, taken: Iterable[str] = ()
+) -> tuple[str, list[Note]]:
+    """The query, and the warnings that head it as comments. `taken` are the table's columns."""
     model, key = (
         checked_model(model),
         {"postgres": "postgresql"}.get(dialect.lower(), dialect.lower()),
     )
     if key not in DIALECTS:
         raise ValueError(f"dialect must be one of {', '.join(DIALECTS)}, not {dialect!r}.")
-    if column.lower() in map(str.lower, model.schema.names):
+    if column.lower() in map(str.lower, [*model.schema.names, *taken]):
         raise DataError(
             f"The table has a column {column!r} already. Give the new one another name."
         )
     query = _Query(Writer(model.schema, DIALECTS[key]))
-    sql = query.select(query.answer(model), quoted_name(table), quoted_name(column))
+    sql = query.select(query.answer(model), quoted_name(table), column)
     _check_size(model, sql, query.n_columns, DIALECTS[key])
     if key == "sqlite":
         _check_with_sqlite(model, sql, table)
-    return sql
+    warnings = storage_warnings(query.writer.columns())
+    return "".join(f"-- {warning}\n" for warning in warnings) + sql, warnings
 
 
 class _Query:
-    """The table's columns are read, then working ones defined, in subqueries of one another."""
+    """The table's columns are read, then working ones defined, step by step."""
 
     def __init__(self, writer: Writer) -> None:
         self.writer, self.n_columns = writer, 0
@@ -59,23 +80,13 @@ class _Query:
         self.n_columns += len(names)
         return names
 
-    def select(self, prediction: str, table: str, name: str) -> str:
-        readings = ",\n  ".join(self.writer.readings())
-        if self.writer.dialect.subquery_keeps_order:
-            source = self._staged(f"(\nSELECT {readings}\n{self.writer.dialect.fence})")
-            return (
-                f"SELECT given.*, (SELECT\n  {prediction}\nFROM {source} AS t\n) AS {name}\n"
-                f"FROM {table} AS given\n"
-            )
-        whole_row = "struct_pack(*COLUMNS(given.*)) AS dtree_row"
-        source = self._staged(f"(\nSELECT {whole_row},\n  {readings}\nFROM {table} AS given\n)")
-        return f"SELECT UNNEST(t.dtree_row),\n  {prediction} AS {name}\nFROM {source} AS t\n"
-
-    def _staged(self, source: str) -> str:
-        for _, columns in sorted(self._stages.items()):
-            listed = ",\n  ".join(["t.*", *columns])
-            source = f"(\nSELECT {listed}\nFROM {source} AS t {self.writer.dialect.fence}\n)"
-        return source
+    def select(self, prediction: str, table: str, column: str) -> str:
+        dialect, columns = self.writer.dialect, self.writer.columns()
+        steps = input_steps(columns, table, dialect)
+        self.n_columns += sum(map(len, steps[1:]))
+        steps += [defined for _, defined in sorted(self._stages.items())]
+        unsure = [header for each in columns for header in headers_of(each)]
+        return statement(steps, prediction, table, column, unsure, dialect)
 
     def answer(self, model: Model) -> str:
         writer, labels = self.writer, [self._label(label) for label in model.schema.classes]

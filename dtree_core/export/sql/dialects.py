@@ -13,16 +13,25 @@ class Dialect:
     name: str
     #: A float that the database reads back exactly.
     number: Callable[[float], str]
-    #: Templates, of a column and its text: as a number, and as microseconds since 1970.
+    #: A template, of a column and its text: as a number.
     parsed: str
-    microseconds: str
+    #: A template, of a column: whether it holds text.
+    is_text: str
+    #: A template, of a year and a month: the days from 1970 to the month's first.
+    days: str
+    #: A template, of a message: a condition that stops the query with it.
+    error: str
     greatest: str
     least: str
     #: Ends a subquery so that its columns are computed once, and not again wherever they are used.
     fence: str
     most_columns: int
     deepest: int
+    #: A template, of a column: as text, which is in ISO form for a date or a time.
+    date_text: str = "CAST({0} AS TEXT)"
     ignores_case: bool = True
+    #: Whether a subquery's second column of one name is given another.
+    renames_repeats: bool = True
     #: Whether a subquery for each row leaves the rows in their order.
     subquery_keeps_order: bool = True
 
@@ -65,6 +74,7 @@ def _for_sqlite(number: float) -> str:
 
 
 _NUMBER = "'^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$'"
+_DAYS = "(make_date({0}, {1}, 1) - DATE '1970-01-01')"
 
 DIALECTS = {
     "sqlite": Dialect(
@@ -73,7 +83,9 @@ DIALECTS = {
         # The comparison converts its right side only if all of that is a number.
         parsed="CASE WHEN typeof({0}) <> 'text' THEN {0}"
         "\n    WHEN CAST({1} AS NUMERIC) = {1}\n    THEN CAST({1} AS REAL) END",
-        microseconds="(strftime('%s', {0}) * 1e6 + substr(strftime('%f', {0}), 4) * 1e3)",
+        is_text="typeof({0}) = 'text'",
+        days="(julianday(printf('%04d-%02d-01', {0}, {1})) - 2440587.5)",
+        error="json_extract('[]', {0})",
         greatest="max",
         least="min",
         fence="LIMIT -1 OFFSET 0",
@@ -83,11 +95,19 @@ DIALECTS = {
     "postgresql": Dialect(
         "PostgreSQL",
         _plain,
-        parsed="CAST(CASE WHEN CAST(pg_typeof({0}) AS TEXT) !~ 'text|char'"
+        parsed="CAST(CASE WHEN CAST(pg_typeof({0}) AS TEXT) = 'money'"
+        "\n    THEN CAST(CAST(CAST(CAST({0} AS TEXT) AS MONEY) AS NUMERIC) AS TEXT)"
+        "\n    WHEN CAST(pg_typeof({0}) AS TEXT) = 'boolean'"
+        "\n    THEN CAST(CAST(CAST({0} AS TEXT) = 'true' AS INTEGER) AS TEXT)"
+        "\n    WHEN CAST(pg_typeof({0}) AS TEXT) !~ 'text|char'"
         "\n    THEN NULLIF(CAST({0} AS TEXT), 'NaN')"
         "\n    WHEN {1} ~ " + _NUMBER + "\n    THEN {1} END AS DOUBLE PRECISION)",
-        microseconds="CASE WHEN {1} ~ '[0-9][0-9]'"
-        "\n    THEN EXTRACT(EPOCH FROM CAST({0} AS TIMESTAMP)) * 1000000 END",
+        is_text="CAST(pg_typeof({0}) AS TEXT) ~ 'text|char'",
+        days=_DAYS,
+        # Without the subquery, the cast would fail while the query is planned.
+        error="CAST((SELECT {0}) AS BOOLEAN)",
+        date_text="(to_jsonb({0}) #>> ARRAY[]::TEXT[])",
+        renames_repeats=False,
         greatest="GREATEST",
         least="LEAST",
         fence="OFFSET 0",
@@ -100,7 +120,9 @@ DIALECTS = {
         _with_exponent,
         parsed="CASE WHEN typeof({0}) <> 'VARCHAR' THEN NULLIF(TRY_CAST({0} AS DOUBLE), 'NaN')"
         "\n    WHEN {1} ~ " + _NUMBER + "\n    THEN TRY_CAST({1} AS DOUBLE) END",
-        microseconds="CASE WHEN {1} ~ '.*[0-9][0-9].*' THEN epoch_us(CAST({0} AS TIMESTAMP)) END",
+        is_text="typeof({0}) = 'VARCHAR'",
+        days=_DAYS,
+        error="error({0})",
         greatest="GREATEST",
         least="LEAST",
         fence="",

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from dtree_core.data.schema import Column, Kind, Schema
+from dtree_core.data.schema import Column, Schema
 from dtree_core.export.sql.dialects import Dialect, quoted_name, quoted_text
 from dtree_core.export.sql.stored import stored_forms
 from dtree_core.models.conditions import Condition
@@ -26,26 +26,9 @@ class Writer:
         self._used.add(feature)
         return f"t.{quoted_name(self.schema.features[feature].name)}"
 
-    def readings(self) -> list[str]:
-        """Each column that has been written about, from however the table `given` stores it."""
-        columns = (self.schema.features[feature] for feature in sorted(self._used or {0}))
-        return [f"{self._reading(column)} AS {quoted_name(column.name)}" for column in columns]
-
-    def _reading(self, column: Column) -> str:
-        name, reading = f"given.{quoted_name(column.name)}", column.reading
-        if column.is_categorical:
-            is_text = not any(map(stored_forms, column.codes))
-            return name if is_text else f"CAST({name} AS TEXT)"
-        text = f"TRIM(CAST({name} AS TEXT))"
-        if column.kind is Kind.DATE:
-            if markers := ", ".join(quoted_text(marker.strip()) for marker in reading.blanks):
-                name = f"CASE WHEN {text} NOT IN ({markers}) THEN {name} END"
-            return self.dialect.microseconds.format(name, text)
-        for mark in reading.trimmings:
-            text = f"REPLACE({text}, {quoted_text(mark)}, '{'-' * (mark == '(')}')"
-        if reading.decimal == ",":
-            text = f"REPLACE({text}, ',', '.')"
-        return self.dialect.parsed.format(name, text)
+    def columns(self) -> list[Column]:
+        """Those that have been written about."""
+        return [self.schema.features[feature] for feature in sorted(self._used)]
 
     def _stored_texts(self, feature: int) -> dict[str, int]:
         codes = self.schema.features[feature].codes

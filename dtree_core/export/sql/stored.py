@@ -1,6 +1,28 @@
 """How a database writes, as text, a category that it holds as another type."""
 
-from dtree_core.data.schema import level_text
+import re
+
+from dtree_core.data.schema import Column, level_text
+
+_DECIMAL = re.compile(r"(?:\+|(-))?0*([0-9]+)(?:(\.[0-9]*[1-9])0*|\.0*)?")
+#: What PostgreSQL and DuckDB load into a boolean column.
+_TRUTHS = dict.fromkeys(("true", "t", "yes", "y"), "true") | dict.fromkeys(
+    ("false", "f", "no", "n"), "false"
+)
+
+
+def texts_by_stored_value(column: Column) -> dict[str, list[str]]:
+    """For each number, without needless zeros, or truth value: a text of each level that it is."""
+    found: dict[str, dict[int, str]] = {}
+    for text, code in column.codes.items():
+        number = _DECIMAL.fullmatch(text.strip())
+        stored = "".join(number.groups("")) if number else _TRUTHS.get(text.strip().lower())
+        if stored:
+            found.setdefault(stored, {}).setdefault(code, text)
+    for truth, digit in (("true", "1"), ("false", "0")):
+        if digit in found and len(column.levels) <= 2:
+            found.setdefault(truth, found[digit])
+    return {stored: list(texts.values()) for stored, texts in found.items()}
 
 
 def stored_forms(text: str) -> list[str]:
