@@ -18,6 +18,10 @@ class Dataset:
     y: np.ndarray
     #: (n_rows,) float64, none negative.
     weights: np.ndarray
+    #: (n_rows,) codes. Rows of one group are never parted between fitting and scoring.
+    groups: np.ndarray | None = None
+    #: (n_rows,) ranks. A row is scored only by a model of earlier rows.
+    times: np.ndarray | None = None
     #: Holds the sorted columns once `keep_order` has been called.
     _order: list[np.ndarray] = field(default_factory=list, repr=False)
 
@@ -58,7 +62,8 @@ class Dataset:
         inherits = with_order and bool(self._order) and bool(np.all(rows[1:] > rows[:-1]))
         order = [frozen(filter_order(self._order[0], rows), np.uint32)] if inherits else []
         columns = self.columns.take(rows, axis=1)
-        return Dataset(self.schema, columns, self.y[rows], self.weights[rows], order)
+        groups, times = (role if role is None else role[rows] for role in (self.groups, self.times))
+        return Dataset(self.schema, columns, self.y[rows], self.weights[rows], groups, times, order)
 
     def without_zero_weights(self) -> "Dataset":
         """Without the rows of weight 0, which count as absent."""
@@ -68,7 +73,7 @@ class Dataset:
         """These columns alone, renumbered."""
         schema = replace(self.schema, features=tuple(self.schema.features[f] for f in features))
         order = [frozen(kept[features], np.uint32) for kept in self._order]
-        return Dataset(schema, self.columns[features], self.y, self.weights, order)
+        return replace(self, schema=schema, columns=self.columns[features], _order=order)
 
     def reweighted(self, weights: np.ndarray) -> "Dataset":
         return replace(self, weights=weights)

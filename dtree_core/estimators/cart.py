@@ -144,8 +144,9 @@ class CARTClassifier(CART, Classifier):
     min_leaf_nodes : int
         The fewest leaves that "cv" and "1se" may choose.
     cv, scoring, random_state
-        For "cv" and "1se": a number of shuffled folds, or a splitter; "accuracy" (the default) or
-        "balanced_accuracy"; and the seed of the shuffle. Growing itself is never random.
+        For "cv" and "1se": a number of shuffled folds, or a splitter; "accuracy" (the default),
+        "balanced_accuracy", "roc_auc" or "log_loss"; and the seed of the shuffle. Growing itself
+        is never random.
     class_weight : dict or "balanced"
         Multiplies the sample weights when growing, but not when scoring folds.
     """

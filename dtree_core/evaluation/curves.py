@@ -17,6 +17,7 @@ from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.selection.folds import Fold, make_folds
 from dtree_core.selection.paths import FoldPaths, alpha_path, depth_path, grow_paths, leaves_path
+from dtree_core.selection.roles import with_groups
 from dtree_core.selection.scores import Score, mean_and_se, score_for
 
 #: The curve against `max_leaf_nodes` ends here. Larger trees are on the other curves.
@@ -149,18 +150,21 @@ def depth_curve(
     cv: Any = 5,
     scoring: str | None = None,
     sample_weight: Any = None,
+    *,
+    groups: Any = None,
 ) -> pd.DataFrame:
     """Scores for each `max_depth`, from 1 to the depth that the estimator's tree reaches.
 
     The columns are `max_depth`, `n_leaves`, `train_score`, `cv_score` and `cv_se`. Each row is
     what a refit with that depth gives, once `ccp_alpha` and `max_leaf_nodes` are set aside:
     they would choose another tree at each depth. `cv` is a number of shuffled folds, seeded by
-    the estimator's `random_state`, or a scikit-learn splitter. `scoring` is "accuracy" or
-    "balanced_accuracy", or "rmse" or "mae".
+    the estimator's `random_state`, or a scikit-learn splitter. `scoring` is "accuracy",
+    "balanced_accuracy", "roc_auc" or "log_loss", or else "rmse" or "mae". `groups` has a label for
+    each row, and rows with one label stay in one fold.
     """
     if isinstance(estimator, CART):
         estimator = clone(estimator).set_params(max_leaf_nodes=None)
-    paths, score = _prepare(estimator, X, y, cv, scoring, sample_weight)
+    paths, score = _prepare(estimator, X, y, cv, scoring, sample_weight, groups)
     return by_depth(paths).table(score, paths.data)
 
 
@@ -171,6 +175,8 @@ def cost_complexity_curve(
     cv: Any = 5,
     scoring: str | None = None,
     sample_weight: Any = None,
+    *,
+    groups: Any = None,
 ) -> pd.DataFrame:
     """Scores for each subtree of cost-complexity pruning, from the whole tree to its root.
 
@@ -179,16 +185,16 @@ def cost_complexity_curve(
     gives the row's tree and scores. The estimator's own `ccp_alpha` is set aside. C4.5 and C5.0
     get at most 40 rows, closest where trees are small.
     """
-    paths, score = _prepare(estimator, X, y, cv, scoring, sample_weight)
+    paths, score = _prepare(estimator, X, y, cv, scoring, sample_weight, groups)
     return by_alpha(paths).table(score, paths.data)
 
 
 def _prepare(
-    estimator: Any, X: Any, y: Any, cv: Any, scoring: str | None, sample_weight: Any
+    estimator: Any, X: Any, y: Any, cv: Any, scoring: str | None, sample_weight: Any, groups: Any
 ) -> tuple[FoldPaths, Score]:
     if not isinstance(estimator, Estimator):
         raise TypeError(f"Curves need a dtree_core estimator, not {type(estimator).__name__}.")
-    data = encode_for(estimator, X, y, sample_weight)
+    data = with_groups(encode_for(estimator, X, y, sample_weight), groups)
     own, seed = (
         (estimator.scoring, estimator.random_state) if isinstance(estimator, CART) else (None, 0)
     )

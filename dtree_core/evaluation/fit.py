@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.models.model import Model
+from dtree_core.impurity import class_shares
+from dtree_core.models.model import Model, Predictions
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.parts import as_part_of
 from dtree_core.recipes.recipe import Recipe
@@ -63,7 +64,7 @@ class Fit(Result):
         if isinstance(model, Tree) and isinstance(own, Tree) and not as_part_of(model, own):
             return False
         outputs = model.outputs(self.study.reporting.columns)
-        return np.allclose(outputs, self.reported_outputs, atol=0)
+        return np.allclose(outputs, self.reported.outputs, atol=0)
 
     @cached_property
     def grown_on(self) -> Dataset:
@@ -89,39 +90,45 @@ class Fit(Result):
     def _is_baseline(self) -> bool:
         """Whether it says the same of every row, and that is the commonest class or the centre."""
         model, train = self.model, self.study.train
-        if model.size > 1 or np.ptp(model.outputs(train.columns), axis=0).any():
+        if model.size > 1 or np.ptp(self._on_train.outputs, axis=0).any():
             return False
-        return not train.n_classes or self._train_answers[0] == np.argmax(train.class_weights())
+        return not train.n_classes or self._on_train.answers[0] == np.argmax(train.class_weights())
 
     @cached_property
-    def _train_answers(self) -> np.ndarray:
-        return self.model.answers(self.study.train.columns)
+    def _on_train(self) -> Predictions:
+        return self.model.predictions(self.study.train.columns)
 
     @cached_property
-    def reported_outputs(self) -> np.ndarray:
+    def reported(self) -> Predictions:
         """For the study's reporting rows."""
-        return self.model.outputs(self.study.reporting.columns)
-
-    @cached_property
-    def reported_answers(self) -> np.ndarray:
-        return self.model.decide(self.reported_outputs)
+        return self.model.predictions(self.study.reporting.columns)
 
     def train_score(self, score: Score) -> float:
-        return score.of(self.study.train, self._train_answers)
+        return score.of(self.study.train, self._on_train)
 
     def test_score(self, score: Score) -> float | None:
-        return score.of(self.study.test, self.reported_answers) if self.study.test else None
+        return score.of(self.study.test, self.reported) if self.study.test else None
 
 
 def baseline_answer(data: Dataset, score: Score) -> float:
     """The best single answer: the commonest class, or the mean, or for MAE the median."""
     if data.n_classes:
         return int(np.argmax(data.class_weights()))
-    return float(np.median(data.y) if score.power == 1 else np.mean(data.y))
+    if score.key != "mae":
+        return float(np.average(data.y, weights=data.weights))
+    low, high = (
+        np.quantile(sign * data.y, 0.5, weights=data.weights, method="inverted_cdf")
+        for sign in (1, -1)
+    )
+    return float(low - high) / 2
 
 
 def baseline_score(train: Dataset, scored: Dataset, score: Score) -> float:
-    return score.of(scored, np.full(scored.n_rows, baseline_answer(train, score)))
+    """Every row gets `baseline_answer`, with the classes' shares as its probabilities."""
+    answer = baseline_answer(train, score)
+    output = class_shares(train.class_weights()) if train.n_classes else np.array([answer])
+    outputs = np.broadcast_to(output, (scored.n_rows, len(output)))
+    return score.of(scored, Predictions(outputs, np.full(scored.n_rows, answer)))
 
 
 def baseline_fold_scores(study: Study, score: Score) -> np.ndarray:

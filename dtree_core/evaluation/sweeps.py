@@ -69,8 +69,8 @@ def sweep(
         if fold is None:
             return models_of(None)
         held = data.take(folds[fold][1], with_order=False)
-        answers = [model.answers(held.columns) for model in models_of(fold)]
-        return [[score.of(held, answer) for answer in answers] for score in scores]
+        made = [model.predictions(held.columns) for model in models_of(fold)]
+        return [[score.of(held, each) for each in made] for score in scores]
 
     models, *by_fold = in_threads(run, [None, *range(len(folds))], message="Trying each fold")
     held = np.reshape(by_fold, (len(folds), len(scores), len(values)))

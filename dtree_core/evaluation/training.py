@@ -61,8 +61,8 @@ def _fold_scores(recipe: Recipe, study: Study) -> dict[str, list[float]]:
 
     def score_fold(fold: Fold) -> list[float]:
         held = data.take(fold[1], with_order=False)
-        answers = build(recipe, data.take(fold[0])).answers(held.columns)
-        return [score.of(held, answers) for score in scores]
+        predictions = build(recipe, data.take(fold[0])).predictions(held.columns)
+        return [score.of(held, predictions) for score in scores]
 
     by_fold = in_threads(score_fold, study.folds, message="Cross-validating")
     return {score.key: [each[i] for each in by_fold] for i, score in enumerate(scores)}

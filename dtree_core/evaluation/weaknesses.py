@@ -8,12 +8,10 @@ from dtree_core.algorithms.cart import grow_cart
 from dtree_core.data.dataset import Dataset
 from dtree_core.evaluation.fit import Fit, baseline_score
 from dtree_core.models.tree import Stop, Tree
-from dtree_core.selection.scores import Score, score_for
+from dtree_core.selection.scores import Score, has_rare_class, score_for
 from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT, Study
 from dtree_core.work import in_threads
 
-#: The commonest class has this many times the rows of the rarest.
-IMBALANCE = 4
 #: Outliers lie this many interquartile ranges outside the quartiles, and must hold this share
 #: of the squared error to be worth a word.
 FENCE, OUTLIER_SHARE = 3, 0.25
@@ -33,10 +31,11 @@ class Leak:
 
 def rare_class(data: Dataset) -> tuple[str, float] | None:
     """The rarest class and its share, if the classes are imbalanced."""
-    totals = data.class_weights() if data.n_classes else np.ones(1)
-    if totals.max() < IMBALANCE * totals.min():
+    if not has_rare_class(data):
         return None
-    return data.schema.class_names[np.argmin(totals)], float(totals.min() / totals.sum())
+    totals = data.class_weights()
+    rarest = np.argmin(np.where(totals > 0, totals, np.inf))
+    return data.schema.class_names[rarest], float(totals[rarest] / totals.sum())
 
 
 def outliers(data: Dataset) -> tuple[int, float] | None:
@@ -77,7 +76,10 @@ def leaks(study: Study) -> list[Leak]:
     if data.n_rows < FEWEST_ROWS_TO_SPLIT:
         return []
     step = max(1, data.n_rows // _LEAK_ROWS)
-    fit, held = (data.take(rows[::step], with_order=False) for rows in study.folds[0])
+    fit, held = (
+        data.take(rows[::step], with_order=False)
+        for rows in study.folds[0 if data.times is None else -1]
+    )
 
     def loss(value: float) -> float:
         return 1 - value if data.n_classes else value**2
@@ -87,8 +89,7 @@ def leaks(study: Study) -> list[Leak]:
             ("gini", 2 * data.n_classes) if data.n_classes else ("squared_error", 32)
         )
         tree = grow_cart(fit.only([feature]), criterion, max_leaf_nodes=leaves)
-        answers = tree.answers(held.columns[[feature]])
-        return Leak(data.schema.names[feature], score.of(held, answers))
+        return Leak(data.schema.names[feature], score.of_model(held.only([feature]), tree))
 
     bar = LEAK * loss(baseline_score(fit, held, score))
     return [leak for leak in in_threads(alone, range(data.n_features)) if loss(leak.score) < bar]

@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,16 @@ from dtree_core.notes import Note
 
 #: Scores this close to the best are tied, so that the order of a sum never decides a class.
 TIE = 1e-9
+
+
+class Predictions(NamedTuple):
+    #: (n_rows, n_classes) probabilities, or (n_rows, 1) values.
+    outputs: np.ndarray
+    #: A class code or a value for each row.
+    answers: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Predictions":
+        return Predictions(self.outputs[rows], self.answers[rows])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -45,6 +55,10 @@ class Model(ABC):
     def answers(self, columns: np.ndarray) -> np.ndarray:
         """For encoded columns: a class code or a value for each row."""
         return self.decide(self.outputs(columns))
+
+    def predictions(self, columns: np.ndarray) -> Predictions:
+        outputs = self.outputs(columns)
+        return Predictions(outputs, self.decide(outputs))
 
     def predict(self, X: Any) -> np.ndarray:
         """A class or a value for each row of a DataFrame (matched by name) or an array."""

@@ -17,8 +17,8 @@ from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, Pin, new_name
 from dtree_core.project.results import StoredModel, StoredResult, meaning_of_codes, study_digest
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
-from dtree_core.selection.scores import Score, score_for, scores_for
-from dtree_core.selection.study import N_FOLDS, Problem, Study, make_study
+from dtree_core.selection.scores import Score, leading_score, score_for, scores_for
+from dtree_core.selection.study import Problem, Study, make_study
 
 #: Undo reaches back this many steps, over at most this many files. That bounds the memory.
 MOST_UNDOS, MOST_FILES = 20, 3
@@ -111,7 +111,8 @@ class Project:
 
     @property
     def score(self) -> Score:
-        return score_for(self.problem.task, self.setup.score)
+        key = self.setup.score
+        return score_for(self.problem.task, key) if key else leading_score(self.study.train)
 
     @property
     def is_loaded(self) -> bool:
@@ -278,7 +279,7 @@ class Project:
         if not (
             meaning_of_codes(result.model.schema) == meaning_of_codes(rows.schema)
             and (isinstance(result.model, Tree) or not result.recipe.makes_tree)
-            and n_folds <= {min(N_FOLDS, rows.n_rows)}
+            and n_folds <= {len(self.study.folds)}
         ):
             raise DataError(
                 "The project is damaged. A model does not match its table. Open another copy."

@@ -69,7 +69,8 @@ def study_digest(study: Study) -> str:
     """Equal, on any computer, for the same values in the same training rows and test rows."""
     digest = hashlib.sha256(json.dumps(meaning_of_codes(study.train.schema)).encode())
     for rows in filter(None, (study.train, study.test)):
-        for values in (*rows.columns, rows.y, rows.weights):
+        roles = (role for role in (rows.groups, rows.times) if role is not None)
+        for values in (*rows.columns, rows.y, rows.weights, *roles):
             # NaN has many bit patterns, and no value in a study is infinite.
             digest.update(np.where(np.isnan(values), np.inf, values).astype("<f8").data)
     return digest.hexdigest()

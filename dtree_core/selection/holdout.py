@@ -1,8 +1,8 @@
-"""Growing a tree on some rows, and pruning it on the rest."""
+"""Reduced-error pruning (Quinlan, 1987): cut each branch that does not help on held-out rows."""
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Tree
-from dtree_core.pruning.reduced_error import prune_reduced_error
+from dtree_core.pruning.bottom_up import collapse_where_cheaper
 from dtree_core.selection.folds import make_folds
 from dtree_core.selection.paths import Grower
 from dtree_core.selection.scores import Score
@@ -13,10 +13,16 @@ PRUNING_PARTS = 3
 
 def divide_for_pruning(rows: Dataset, seed: int) -> tuple[Dataset, Dataset | None]:
     """The rows to grow on, and those to prune on. A single row cannot be divided."""
-    parts = make_folds(rows, PRUNING_PARTS, seed)
+    parts = make_folds(rows, PRUNING_PARTS - (rows.times is not None), seed)
     if not parts:
         return rows, None
-    return rows.take(parts[0][0]), rows.take(parts[0][1], with_order=False)
+    growing, held = parts[0] if rows.times is None else parts[-1]
+    return rows.take(growing), rows.take(held, with_order=False)
+
+
+def prune_reduced_error(tree: Tree, held: Dataset, score: Score) -> Tree:
+    """The smallest subtree with the least loss on rows that the tree was not grown on."""
+    return collapse_where_cheaper(tree, score.node_losses(tree, tree.arrivals(held.columns), held))
 
 
 def grow_and_prune(grow: Grower, rows: Dataset, score: Score, seed: int) -> list[Tree]:
@@ -25,4 +31,4 @@ def grow_and_prune(grow: Grower, rows: Dataset, score: Score, seed: int) -> list
     grown = grow(growing)
     if held is None:
         return [grown, grown]
-    return [grown, prune_reduced_error(grown, held, score.row_shares(held), score.power)]
+    return [grown, prune_reduced_error(grown, held, score)]

@@ -11,9 +11,10 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.ordering import THREADED_CELLS
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.cost_complexity import alpha_steps, closing_alphas, typical_alphas
-from dtree_core.pruning.reduced_error import node_losses
+from dtree_core.selection import ranking
 from dtree_core.selection.folds import Fold
-from dtree_core.selection.scores import Score, best_and_smallest, mean_and_se
+from dtree_core.selection.losses import node_class_weights
+from dtree_core.selection.scores import RocAuc, Score, best_and_smallest, mean_and_se
 from dtree_core.work import checkpoint, in_threads
 
 Grower = Callable[[Dataset], Tree]
@@ -30,11 +31,14 @@ class Path:
     def at(self, strictness: float) -> Tree:
         return self.tree.collapse(self.closing <= strictness)
 
+    def _spans(self, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each node, the points of the grid from which it is a leaf, and is gone."""
+        enters = np.where(self.tree.is_leaf, 0, np.searchsorted(grid, self.closing))
+        return enters, np.append(len(grid), enters[self.tree.parent[1:]])
+
     def totals(self, amounts: np.ndarray, grid: np.ndarray) -> np.ndarray:
         """For each strictness of an ascending grid, the sum of `amounts` over the leaves."""
-        tree, size = self.tree, len(grid)
-        enters = np.where(tree.is_leaf, 0, np.searchsorted(grid, self.closing))
-        leaves = np.append(size, enters[tree.parent[1:]])
+        size, (enters, leaves) = len(grid), self._spans(grid)
         amounts = np.where(enters < leaves, amounts, 0)
         changes = np.bincount(enters, amounts, size + 1) - np.bincount(leaves, amounts, size + 1)
         totals = np.cumsum(changes[:size])
@@ -56,8 +60,23 @@ class Path:
         arrivals = tree.arrivals(data.columns)
         if len(arrivals.rows) > data.n_rows:  # Shared-out rows blend leaves: losses do not add.
             return score.of_each(data, map(self.at, grid))
-        losses = node_losses(tree, arrivals, data.y, score.row_shares(data), score.power)
-        return score.from_loss(self.totals(losses, grid))
+        if isinstance(score, RocAuc):
+            return self._areas(node_class_weights(tree, arrivals, data), grid)
+        return score.from_loss(self.totals(score.node_losses(tree, arrivals, data), grid))
+
+    def _areas(self, weights: np.ndarray, grid: np.ndarray) -> np.ndarray:
+        spans, totals = self._spans(grid), weights.sum(axis=1)
+        areas = [
+            ranking.areas_along(
+                self.tree.nodes.value[:, k],
+                weights[:, k],
+                totals - weights[:, k],
+                *spans,
+                len(grid),
+            )
+            for k in ranking.ranked_classes(weights[0])
+        ]
+        return np.mean(areas, axis=0).clip(0, 1) if areas else np.full(len(grid), 0.5)
 
 
 def alpha_path(tree: Tree) -> Path:

@@ -1,4 +1,4 @@
-"""Scores. Each is a function of a sum over rows, which lets one pass score every subtree."""
+"""Scores. All but ROC AUC come from a sum over rows, which lets one pass score every subtree."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +8,9 @@ import numpy as np
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import Task
-from dtree_core.models.model import Model
+from dtree_core.models.model import Model, Predictions
+from dtree_core.models.tree import Arrivals, Tree
+from dtree_core.selection import losses, ranking
 from dtree_core.work import checkpoint
 
 
@@ -17,16 +19,55 @@ class Score:
     key: str
     label: str
     task: Task
+    #: One sentence on what it measures.
+    meaning: str
+    higher_is_better: bool = False
+    #: Whether it is a share of the rows, and so is shown as a percentage.
+    is_share: bool = False
+
+    def of(self, data: Dataset, predictions: Predictions) -> float:
+        raise NotImplementedError
+
+    def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
+        """Each node's part of the mean loss, were it a leaf."""
+        raise NotImplementedError
+
+    def from_loss(self, loss: Any) -> Any:
+        """The score of a mean loss, or of an array of them."""
+        return np.maximum(loss, 0)
+
+    def of_model(self, data: Dataset, model: Model) -> float:
+        return self.of(data, model.predictions(data.columns))
+
+    def of_each(self, data: Dataset, models: Iterable[Model]) -> np.ndarray:
+        """Each model's score, at the cost of a pass over the rows for each."""
+        scores = []
+        for model in models:
+            checkpoint()
+            scores.append(self.of_model(data, model))
+        return np.array(scores)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerScore(Score):
     #: A row's loss is |answer - truth| to this power. At 0 it is 1 if wrong and 0 if right.
     power: int
     #: Whether each class counts the same, whatever its number of rows.
     balanced: bool = False
 
-    @property
-    def higher_is_better(self) -> bool:
-        return self.task is Task.CLASSIFICATION
+    def of(self, data: Dataset, predictions: Predictions) -> float:
+        misses = np.abs(predictions.answers - data.y)
+        row_losses = misses > 0 if self.power == 0 else misses**self.power
+        return float(self.from_loss(np.average(row_losses, weights=self._row_shares(data))))
 
-    def row_shares(self, data: Dataset) -> np.ndarray:
+    def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
+        return losses.node_losses(tree, arrivals, data.y, self._row_shares(data), self.power)
+
+    def from_loss(self, loss: Any) -> Any:
+        loss = np.maximum(loss, 0)
+        return np.clip(1 - loss, 0, 1) if self.power == 0 else loss ** (1 / self.power)
+
+    def _row_shares(self, data: Dataset) -> np.ndarray:
         """How much each row counts. They sum to 1."""
         weights = data.weights
         if self.balanced:
@@ -34,37 +75,90 @@ class Score:
             weights = weights / np.where(totals > 0, totals, 1)[data.y]
         return weights / weights.sum()
 
-    def from_loss(self, loss: Any) -> Any:
-        """The score of a mean loss, or of an array of them."""
-        loss = np.maximum(loss, 0)
-        return np.clip(1 - loss, 0, 1) if self.power == 0 else loss ** (1 / self.power)
 
-    def of(self, data: Dataset, answers: np.ndarray) -> float:
-        """The score of these class codes or values, one for each row."""
-        misses = np.abs(answers - data.y)
-        losses = misses > 0 if self.power == 0 else misses**self.power
-        return float(self.from_loss(np.average(losses, weights=self.row_shares(data))))
+class LogLoss(Score):
+    def of(self, data: Dataset, predictions: Predictions) -> float:
+        own = predictions.outputs[np.arange(data.n_rows), data.y]
+        return float(np.average(_surprise(own), weights=data.weights))
 
-    def of_each(self, data: Dataset, models: Iterable[Model]) -> np.ndarray:
-        """Each model's score, at the cost of a pass over the rows for each."""
-        scores = []
-        for model in models:
-            checkpoint()
-            scores.append(self.of(data, model.answers(data.columns)))
-        return np.array(scores)
+    def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
+        weights = losses.node_class_weights(tree, arrivals, data)
+        return np.sum(weights * _surprise(tree.nodes.value), axis=1) / data.weights.sum()
 
 
-SCORES = {
-    score.key: score
-    for score in (
-        Score("accuracy", "Accuracy", Task.CLASSIFICATION, power=0),
-        Score("balanced_accuracy", "Balanced accuracy", Task.CLASSIFICATION, 0, balanced=True),
-        Score("rmse", "RMSE", Task.REGRESSION, power=2),
-        Score("mae", "MAE", Task.REGRESSION, power=1),
-    )
+class RocAuc(LogLoss):
+    """Each class against the rest, averaged. It is 0.5 on rows of one class, which show nothing.
+
+    It is no sum over rows, so where single branches must be judged, log loss stands in for it.
+    """
+
+    def of(self, data: Dataset, predictions: Predictions) -> float:
+        areas = [
+            ranking.area(
+                predictions.outputs[:, k],
+                data.weights * (data.y == k),
+                data.weights * (data.y != k),
+            )
+            for k in ranking.ranked_classes(data.class_weights())
+        ]
+        return float(np.mean(areas or 0.5))
+
+
+def _surprise(probabilities: np.ndarray) -> np.ndarray:
+    """A probability of 0 is raised to the same least one as in scikit-learn."""
+    return -np.log(probabilities.clip(np.finfo(np.float64).eps, 1))
+
+
+_CLASSES, _NUMBERS = Task.CLASSIFICATION, Task.REGRESSION
+_ALL = (
+    AnswerScore(
+        "accuracy", "Accuracy", _CLASSES, "Accuracy is the share of rows that get the right class.",
+        higher_is_better=True, is_share=True, power=0,
+    ),
+    AnswerScore(
+        "balanced_accuracy", "Balanced accuracy", _CLASSES,
+        "Balanced accuracy is the share of each class that is found, averaged over the classes.",
+        higher_is_better=True, is_share=True, power=0, balanced=True,
+    ),
+    RocAuc(
+        "roc_auc", "ROC AUC", _CLASSES,
+        "ROC AUC is the chance that a row of a class gets a higher probability of it than another "
+        "row does: 0.5 is a coin toss, and 1 is perfect.",
+        higher_is_better=True,
+    ),
+    LogLoss(
+        "log_loss", "Log loss", _CLASSES,
+        "Log loss is how far the probabilities are from what happened. Lower is better.",
+    ),
+    AnswerScore(
+        "rmse", "RMSE", _NUMBERS, "RMSE is the root of the mean squared error. Lower is better.",
+        power=2,
+    ),
+    AnswerScore(
+        "mae", "MAE", _NUMBERS, "MAE is the mean absolute error. Lower is better.", power=1
+    ),
+)  # fmt: skip
+SCORES = {score.key: score for score in _ALL}
+
+_SCIKIT_LEARN_NAMES = {
+    "neg_root_mean_squared_error": "rmse",
+    "neg_mean_absolute_error": "mae",
+    "neg_log_loss": "log_loss",
+    "roc_auc_ovr": "roc_auc",
 }
 
-_SCIKIT_LEARN_NAMES = {"neg_root_mean_squared_error": "rmse", "neg_mean_absolute_error": "mae"}
+#: A class is rare if the commonest has this many times its rows.
+IMBALANCE = 4
+
+
+def has_rare_class(data: Dataset) -> bool:
+    totals = data.class_weights() if data.n_classes else np.ones(1)
+    return bool(totals.max() >= IMBALANCE * totals[totals > 0].min())
+
+
+def leading_score(data: Dataset) -> Score:
+    """With a rare class, one answer for everyone has a high accuracy, so the ranking is scored."""
+    return SCORES["roc_auc"] if has_rare_class(data) else score_for(data.task)
 
 
 def scores_for(task: Task) -> list[Score]:

@@ -1,7 +1,8 @@
 """A table divided for one question: rows to learn from, their folds, and rows that only report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,13 @@ from msgspec import Struct
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset
 from dtree_core.data.schema import Task
-from dtree_core.selection.folds import Fold, make_folds
+from dtree_core.selection.folds import Fold, held_out_mask, make_folds
+from dtree_core.selection.roles import group_codes, time_ranks
 
 #: A smaller table trains on all its rows: a dozen test rows would say nothing.
 FEWEST_ROWS_TO_SPLIT = 50
 N_FOLDS = 5
+ROLES = ("group", "time")
 
 
 class Problem(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,6 +26,14 @@ class Problem(Struct, frozen=True, forbid_unknown_fields=True):
     features: tuple[str, ...]
     test_share: float = 0.25
     seed: int = 0
+    #: The columns that have these roles. A model does not learn from them.
+    group: str | None = None
+    time: str | None = None
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """Each role that is filled, and its column."""
+        return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +67,23 @@ class Study:
         return self.test or self.train
 
 
+def role_values(rows: pd.DataFrame, problem: Problem) -> dict[str, Any]:
+    """By their names in a `Dataset`. Raises `DataError` for a column that cannot serve."""
+    groups = None if problem.group is None else group_codes(rows[problem.group])
+    times = None if problem.time is None else time_ranks(rows[problem.time], groups)
+    return {"groups": groups, "times": times}
+
+
 def make_study(frame: pd.DataFrame, problem: Problem) -> Study:
-    features = [name for name in problem.features if name != problem.target]
+    features = [
+        name for name in problem.features if name not in (problem.target, *problem.roles.values())
+    ]
     rows = np.flatnonzero(frame[problem.target].notna())
     known = frame if len(rows) == len(frame) else frame.iloc[rows]
     data = encode_dataset(known[features], known[problem.target], problem.task)
-    held = _test_mask(data, problem)
+    data = replace(data, **role_values(known, problem))
+    share = problem.test_share if data.n_rows >= FEWEST_ROWS_TO_SPLIT else 0
+    held = held_out_mask(data, share, problem.seed)
     train = data.take(~held)
     return Study(
         problem=problem,
@@ -71,15 +93,3 @@ def make_study(frame: pd.DataFrame, problem: Problem) -> Study:
         test_rows=rows[held],
         n_dropped=len(frame) - len(rows),
     )
-
-
-def _test_mask(data: Dataset, problem: Problem) -> np.ndarray:
-    """Each class gives its share of rows, and keeps at least one for training."""
-    held = np.zeros(data.n_rows, dtype=bool)
-    if data.n_rows >= FEWEST_ROWS_TO_SPLIT:
-        shuffled = np.random.default_rng(problem.seed).permutation(data.n_rows)
-        strata = data.y[shuffled] if data.n_classes else np.zeros(data.n_rows)
-        for stratum in np.unique(strata):
-            rows = shuffled[strata == stratum]
-            held[rows[: min(round(problem.test_share * len(rows)), len(rows) - 1)]] = True
-    return held

@@ -165,11 +165,11 @@ def _sentence(board: pd.DataFrame, fits: list[Fit], score: Score, baseline: floa
 
 
 def _hint(study: Study, score: Score) -> str:
-    if not (rare := rare_class(study.train)):
+    if not (score.is_share and (rare := rare_class(study.train))):
         return ""
     remedy = (
         "Balance the classes on Train."
-        if score.balanced
+        if score.key == "balanced_accuracy"
         else "Choose balanced accuracy above, and balance the classes on Train."
     )
     return f" {imbalance_text(*rare)} {remedy}"

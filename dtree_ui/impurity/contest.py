@@ -107,7 +107,7 @@ def _show_table(
             "Leaves": tree.n_leaves,
             "Depth": tree.depth,
             "cv": mean_and_se(fold_scores[name])[0],
-            "test": score.of(study.test, tree.answers(study.test.columns)) if study.test else None,
+            "test": score.of_model(study.test, tree) if study.test else None,
             "agree": agree[name],
         }
         for name, tree in trees.items()

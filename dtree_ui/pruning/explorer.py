@@ -14,7 +14,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_core.recipes.methods import METHODS, Method
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.selection.scores import Score
+from dtree_core.selection.scores import RocAuc, Score
 from dtree_ui.pruning.preview import show_change, show_model, show_reported_change
 from dtree_ui.session import jobs, state
 from dtree_ui.text import capitalised, in_sentence, md, score_text
@@ -67,7 +67,7 @@ def _explore(pruning: Pruning, scored: ScoredCurve, fit: Fit, key: str) -> None:
         if "gcv" in table:
             show_chart(_against(scored, "gcv", row))
         show_model(pruned, uncut, "Before pruning")
-    st.caption(_footnote(pruning, method))
+    st.caption(_footnote(pruning, method, scored.score))
     _show_table(scored, method, row)
 
 
@@ -82,12 +82,14 @@ def _offer(recipe: Recipe, model: Model) -> None:
     pin_button(recipe)
 
 
-def _footnote(pruning: Pruning, method: Method) -> str:
+def _footnote(pruning: Pruning, method: Method, score: Score) -> str:
     sentences = [method.explanation]
     if not pruning.recipe.steps and "max_leaf_nodes" in pruning.recipe.spec.when_pruned:
         sentences.append("The maximum leaves and the alpha from Train are set aside here.")
     elif not (pruning.recipe.steps or method.regrows) and pruning.recipe.spec.when_pruned:
         sentences.append("This takes the place of the algorithm's own pruning.")
+    if method.holds_out and isinstance(score, RocAuc):
+        sentences.append("ROC AUC cannot judge one branch, so log loss does.")
     if pruning.folds:
         sentences.append("The band is one standard error, and test rows choose nothing.")
     return " ".join(sentences)
@@ -182,11 +184,7 @@ def _sentence(scored: ScoredCurve, score: Score) -> str:
     )
     if best["n_leaves"] <= 1:
         text = f"{text} So nothing beats the baseline."
-        return (
-            f"{text} Balanced accuracy may find a use for more."
-            if score.key == "accuracy"
-            else text
-        )
+        return f"{text} ROC AUC may find a use for more." if score.key == "accuracy" else text
     if scored.best == scored.smallest:
         return f"{text} Nothing smaller comes within one standard error of that."
     return (

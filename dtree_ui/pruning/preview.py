@@ -36,7 +36,7 @@ def show_change(
 def show_reported_change(fit: Fit, after: Model, score: Score) -> None:
     """For a change that cross-validation has not scored."""
     rows = fit.study.reporting
-    scores = score.of(rows, fit.reported_answers), score.of(rows, after.answers(rows.columns))
+    scores = score.of(rows, fit.reported), score.of_model(rows, after)
     basis = "on the test rows" if fit.study.test else "on the training rows"
     show_change(fit.model, after, scores, score, basis)
 

@@ -10,7 +10,7 @@ from dtree_core.evaluation.fit import Fit, baseline_answer, baseline_fold_scores
 from dtree_core.evaluation.fit import beats as beats_score
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.models.wording import answer_text, number_text, size_text, why_leaf
-from dtree_core.selection.scores import Score, scores_for
+from dtree_core.selection.scores import AnswerScore, Score, scores_for
 from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT
 from dtree_ui.session import jobs, state
 from dtree_ui.text import gap_text, in_sentence, md, score_text
@@ -79,19 +79,24 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
     else:
         rows, where = study.reporting, "on the test rows" if study.test else "on the training rows"
         value, baseline = (
-            score.of(rows, fit.reported_answers),
+            score.of(rows, fit.reported),
             baseline_score(study.train, rows, score),
         )
     answer = answer_text(baseline_answer(study.train, score), model.schema)
-    text = (
+    result = (
         f"{fit.title}, with {size_text(model)}: {in_sentence(score.label)} is "
         f"{score_text(value, score)} {where}, against {score_text(baseline, score)} for the "
-        f"baseline, which always answers {answer}."
+        "baseline"
+    )
+    text = (
+        f"{result}, which always answers {answer}."
+        if isinstance(score, AnswerScore)
+        else f"{result}, which gives every row the same probabilities."
     )
     if isinstance(model, Tree) and model.n_nodes == 1 and model.nodes.stop[0] != Stop.PURE:
         return f"{text} The tree is a single leaf: {why_leaf(model, 0)}."
     if (costs := fit.recipe.setting("costs")) is not None:
-        own, least = diagnostics.mean_costs(study.reporting, fit.reported_answers, np.array(costs))
+        own, least = diagnostics.mean_costs(study.reporting, fit.reported.answers, np.array(costs))
         rows_name = "test" if study.test else "training"
         return (
             f"{text} It aims at a low cost instead: {number_text(own)} per "
@@ -111,7 +116,7 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
 
 
 def _footnote(fit: Fit, score: Score) -> str:
-    notes = [early_stop_text(fit), fit.recipe.spec.footnote]
+    notes = [score.meaning, early_stop_text(fit), fit.recipe.spec.footnote]
     if fit.cv and fit.cv.nested:
         notes.append("Nested: each fold chose the tree's size afresh, so the score is fair.")
     if fit.cv and fit.cv.optimistic:
@@ -120,8 +125,6 @@ def _footnote(fit: Fit, score: Score) -> str:
         notes += [f"Test rows: {note}" for note in fit.model.warnings(fit.study.test.columns)[:2]]
     if fit.study.n_dropped:
         notes.append(f"Dropped for having no target: {counted(fit.study.n_dropped, 'row')}.")
-    if not score.higher_is_better:
-        notes.append("A lower error is better.")
     return " ".join(notes)
 
 
@@ -141,7 +144,7 @@ def show_details(fit: Fit) -> None:
 
 def _show_classes(fit: Fit, rows: str) -> None:
     data, names = fit.study.reporting, fit.model.schema.class_names
-    counts = diagnostics.confusion(data, fit.reported_answers)
+    counts = diagnostics.confusion(data, fit.reported.answers)
     left, right = st.columns(2)
     left.subheader(f"Answers on the {rows}", anchor=False)
     with left:
@@ -178,7 +181,7 @@ def _show_classes(fit: Fit, rows: str) -> None:
             width=220,
             **state.kept("curve_class"),
         )
-    curves = diagnostics.threshold_curves(data, fit.reported_outputs, k)
+    curves = diagnostics.threshold_curves(data, fit.reported.outputs, k)
     left, right = st.columns(2)
     with left:
         show_chart(charts.roc(curves, k))
@@ -187,8 +190,8 @@ def _show_classes(fit: Fit, rows: str) -> None:
 
 
 def _show_residuals(fit: Fit, rows: str) -> None:
-    data, answers = fit.study.reporting, fit.reported_answers
-    figures = pd.Series({s.label: s.of(data, answers) for s in scores_for(data.task)})
+    data, answers = fit.study.reporting, fit.reported.answers
+    figures = pd.Series({s.label: s.of(data, fit.reported) for s in scores_for(data.task)})
     if data.n_rows > 1:
         figures["R²"] = diagnostics.r_squared(data, answers)
     st.subheader(f"Answers on the {rows}", anchor=False)

@@ -117,7 +117,7 @@ def _sentence(tree: Tree, fit: Fit | None, test: Any) -> str:
     parts = []
     if fit and fit.recipe.is_edited:
         score = state.project().score
-        value = score_text(score.of(fit.study.reporting, fit.reported_answers), score)
+        value = score_text(score.of(fit.study.reporting, fit.reported), score)
         size, label = size_text(tree), in_sentence(score.label)
         parts.append(
             f"Edited by hand: {size}, {label} {value} on the test rows."

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dtree_core.data.schema import Task
 from dtree_core.selection.scores import Score
 
 #: From this height on, Streamlit wraps the text of a cell.
@@ -21,7 +22,9 @@ def number_column(label: str, meaning: str | None = None, style: str | None = No
 
 
 def score_column(label: str, score: Score) -> Any:
-    return share_column(label) if score.higher_is_better else number_column(label)
+    if score.is_share:
+        return share_column(label)
+    return number_column(label, style="%.3f" if score.task is Task.CLASSIFICATION else None)
 
 
 def _digits_for(shares: pd.Series) -> int:

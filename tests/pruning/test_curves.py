@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -50,6 +51,22 @@ CV = KFold(3, shuffle=True, random_state=0)
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # Tiny folds lack some levels.
 
 
+def by_probability(scoring, fitted, X, y, held, weights):
+    """A fold may lack classes, on either side."""
+    classes, truth = np.unique(y), y[held]
+    chances = pd.DataFrame(fitted.predict_proba(X), columns=fitted.classes_)
+    chances = chances.reindex(columns=classes, fill_value=0.0)
+    if scoring == "log_loss":
+        own = chances.to_numpy()[np.arange(len(truth)), np.searchsorted(classes, truth)]
+        return metrics.log_loss(np.ones(len(own)), own, labels=[0, 1], sample_weight=weights)
+    present = np.unique(truth) if len(classes) > 2 else classes[1:]
+    if len(np.unique(truth)) < 2:
+        return 0.5
+    return np.mean(
+        [metrics.roc_auc_score(truth == k, chances[k], sample_weight=weights) for k in present]
+    )
+
+
 def assert_equals_refits(curve, estimator, table, scoring):
     X, y, w = table
     parameter = curve.columns[0]
@@ -57,7 +74,10 @@ def assert_equals_refits(curve, estimator, table, scoring):
         refit = clone(estimator).set_params(**{parameter: point[parameter]})
 
         def score(fit, held, refit=refit):
-            answers = refit.fit(X.iloc[fit], y[fit], w[fit]).predict(X.iloc[held])
+            refit.fit(X.iloc[fit], y[fit], w[fit])
+            if scoring in ("roc_auc", "log_loss"):
+                return by_probability(scoring, refit, X.iloc[held], y, held, w[held])
+            answers = refit.predict(X.iloc[held])
             return METRICS[scoring](y[held], answers, sample_weight=w[held])
 
         folds = [score(fit, held) for fit, held in CV.split(X)]
@@ -78,6 +98,13 @@ def test_classification_curves_equal_refits(table, curve_of, scoring, class_weig
     estimator = CARTClassifier(class_weight=class_weight)
     curve = curve_of(estimator, *table[:2], CV, scoring, table[2])
     assert_equals_refits(curve, estimator, table, scoring)
+
+
+@settings(max_examples=40)
+@given(tables(), CURVES, st.sampled_from(["roc_auc", "log_loss"]))
+def test_curves_of_probabilities_equal_refits(table, curve_of, scoring):
+    curve = curve_of(CARTClassifier(), *table[:2], CV, scoring, table[2])
+    assert_equals_refits(curve, CARTClassifier(), table, scoring)
 
 
 @settings(max_examples=30)

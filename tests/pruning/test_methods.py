@@ -13,8 +13,8 @@ from dtree_core.models.measuring import measure, measured_tree
 from dtree_core.models.split import Split
 from dtree_core.models.tree import routes_of
 from dtree_core.pruning.error_based import _estimates, normal_deviate, prune_error_based
-from dtree_core.pruning.reduced_error import prune_reduced_error
 from dtree_core.pruning.same_answer import merge_same_answers
+from dtree_core.selection.holdout import prune_reduced_error
 from dtree_core.selection.scores import score_for
 from tests.pruning.test_cost_complexity import assert_pruning_is_the_cheapest, every_subtree
 from tests.strategies import tables
@@ -49,11 +49,11 @@ def assert_reduced_error_is_the_best(tree, held):
     score = score_for(held.task)
 
     def merit(subtree):
-        value = score.of(held, subtree.answers(held.columns))
+        value = score.of(held, subtree.predictions(held.columns))
         return round(-value if score.higher_is_better else value, 10), subtree.n_leaves
 
     masks = (np.isin(np.arange(tree.n_nodes), leaves) for leaves in every_subtree(tree))
-    pruned = prune_reduced_error(tree, held, score.row_shares(held), score.power)
+    pruned = prune_reduced_error(tree, held, score)
     assert merit(pruned) == min(merit(tree.collapse(mask)) for mask in masks)
 
 

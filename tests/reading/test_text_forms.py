@@ -2,9 +2,9 @@
 
 import pandas as pd
 import pytest
+from dtree_core.export.download.files import with_columns
 
 from dtree_core.errors import DataError
-from dtree_core.export.download.files import with_columns
 from dtree_core.notes import warnings_among
 from tests.reading.reader import cells, noted, read
 

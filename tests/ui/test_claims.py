@@ -149,7 +149,7 @@ def test_the_reports_chart_is_labelled_with_the_score_that_it_plots():
         root = next(t for t in chart["data"] if t.get("name") == "Training")["text"][-1]
         assert chart["layout"]["yaxis"]["title"]["text"] == score.label
         assert f"{score.label} at each size" in html
-        assert ("50.0" if score.balanced else "61.7") in root
+        assert ("50.0" if score.key == "balanced_accuracy" else "61.7") in root
 
 
 def test_pruning_explains_a_score_that_differs_from_trains():

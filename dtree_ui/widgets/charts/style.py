@@ -40,7 +40,9 @@ def with_score_axis(chart: go.Figure, score: Score) -> go.Figure:
     values, half = np.concatenate([trace.y for trace in chart.data]), LEAST_SPAN / 2
     middle = float(np.clip((values.min() + values.max()) / 2, half, 1 - half))
     ends = [middle - half, middle + half]
-    return chart.update_yaxes(tickformat=".2~%", autorangeoptions_include=ends)
+    return chart.update_yaxes(
+        tickformat=".2~%" if score.is_share else ".3~f", autorangeoptions_include=ends
+    )
 
 
 def faded(colour: str, opacity: float) -> str:

@@ -1,17 +1,18 @@
-"""Reduced-error pruning (Quinlan, 1987): cut each branch that does not help on held-out rows."""
+"""What each node of a tree would lose as a leaf, on any rows."""
 
 import numpy as np
 
 from dtree_core.compiled import frozen, kernel
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Arrivals, Tree
-from dtree_core.pruning.bottom_up import collapse_where_cheaper
 
 
-def prune_reduced_error(tree: Tree, held: Dataset, row_shares: np.ndarray, power: int) -> Tree:
-    """The smallest subtree with the least loss on rows that the tree was not grown on."""
-    losses = node_losses(tree, tree.arrivals(held.columns), held.y, row_shares, power)
-    return collapse_where_cheaper(tree, losses)
+def node_class_weights(tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
+    """(n_nodes, n_classes) weights of the rows that pass through each node."""
+    rows, leaves, shares = arrivals
+    cells = leaves.astype(np.int64) * data.n_classes + data.y[rows]
+    at_leaves = np.bincount(cells, data.weights[rows] * shares, tree.n_nodes * data.n_classes)
+    return tree.sum_up(at_leaves.reshape(tree.n_nodes, -1))
 
 
 def node_losses(
