@@ -6,14 +6,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from dtree_core.compiled import frozen
 from dtree_core.data import notes
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.kinds import DATES, NUMBERS, kind_of
+from dtree_core.data.guesses import guessed_readings
+from dtree_core.data.inputs import as_frame, as_named, is_by_position
+from dtree_core.data.kinds import DATES, NUMBERS, TIME, content_of, kind_of
 from dtree_core.data.reading import as_dates, as_numbers, limits
-from dtree_core.data.schema import READINGS, Column, Kind, Reading, Schema, Task, level_text
+from dtree_core.data.schema import (
+    CLOCK_DAY,
+    READINGS,
+    Column,
+    Kind,
+    Reading,
+    Schema,
+    Task,
+    level_text,
+)
 from dtree_core.errors import DataError
 from dtree_core.notes import Note
 from dtree_core.work import checkpoint
@@ -24,18 +34,6 @@ LARGEST_TARGET = 1e140
 _UNREADABLE = {Kind.NUMERIC: notes.unreadable_numbers, Kind.DATE: notes.unreadable_dates}
 
 
-def as_frame(X: Any) -> pd.DataFrame:
-    """A DataFrame as it is, or an array with its columns named x0, x1 and so on."""
-    if isinstance(X, pd.DataFrame):
-        return X
-    if isinstance(X, list | tuple) and any(isinstance(v, str) for v in np.asarray(X[:1]).flat):
-        X = np.array(X, dtype=object)  # NumPy would turn the numbers beside a text into text.
-    from sklearn.utils import check_array  # Slow to load, and a DataFrame does without it.
-
-    array = check_array(X, dtype=None, ensure_all_finite=False)
-    return pd.DataFrame(array, columns=[f"x{i}" for i in range(array.shape[1])], copy=False)
-
-
 def encode_dataset(X: Any, y: Any, task: Task, sample_weight: Any = None) -> Dataset:
     """Learn a schema from a table, and encode the table with it."""
     frame = as_frame(X)
@@ -44,8 +42,7 @@ def encode_dataset(X: Any, y: Any, task: Task, sample_weight: Any = None) -> Dat
         raise DataError("There is no column to learn from. Choose at least one.")
     if len(frame) == 0:
         raise DataError("The table has no rows to learn from.")
-    if len(target) != len(frame):
-        raise DataError(f"X has {len(frame):,} rows but y has {len(target):,}. They must match.")
+    check_target(target, len(frame))
 
     readings = frame.attrs.get(READINGS, {})
     features = tuple(
@@ -57,10 +54,13 @@ def encode_dataset(X: Any, y: Any, task: Task, sample_weight: Any = None) -> Dat
             raise DataError(
                 f"Column {column.name!r} holds infinity. Replace it with a number or a blank."
             )
-    name = "y" if target.name is None else str(target.name)
+    name = _name_of(target)
     classes, encoded = _encode_target(target, name, task)
     return Dataset(
-        Schema(features, name, classes), columns, encoded, _weights(sample_weight, len(frame))
+        Schema(features, name, classes),
+        columns,
+        encoded,
+        checked_weights(sample_weight, len(frame)),
     )
 
 
@@ -69,11 +69,9 @@ def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[
 
     A DataFrame is matched by column name, in any order; an array by position.
     """
-    frame = as_frame(X)
+    frame = as_frame(X := as_named(X))
     names = [column.name for column in features]
-    unnamed = not isinstance(X, pd.DataFrame) or isinstance(frame.columns, pd.RangeIndex)
-    from_array = names == [f"x{i}" for i in range(frame.shape[1])]
-    if unnamed or (from_array and not set(names).intersection(frame.columns)):
+    if is_by_position(X, names):
         if frame.shape[1] != len(names):
             raise DataError(f"X has {frame.shape[1]} columns, but the model needs {len(names)}.")
         frame = frame.set_axis(names, axis=1)
@@ -102,6 +100,7 @@ def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[
             warning = _UNREADABLE.get(column.kind, notes.unseen_categories)
             examples = tuple(lost.unique()[:3])
             warnings.append(warning(column=column.name, n_rows=len(lost), examples=examples))
+        warnings += guessed_readings(values, column)
     return frozen(columns, np.float64), warnings
 
 
@@ -111,12 +110,18 @@ def encode_values(values: pd.Series, column: Column) -> np.ndarray:
         positions, distinct = pd.factorize(values)
         codes = [column.codes.get(level_text(value)) for value in distinct]
         return np.array([*codes, None], dtype=np.float64)[positions]
-    content = types.infer_dtype(values)
+    content = content_of(values)
     if column.kind is Kind.NUMERIC:
         if content not in (*NUMBERS, "boolean"):
             values = _parsed(values, column.reading, all_text=content == "string")
         return values.to_numpy(dtype=np.float64, na_value=np.nan)
-    if content not in DATES:
+    if column.reading.time_of_day:
+        values = as_dates(CLOCK_DAY + values.astype("str").str.strip(), column.reading)
+    elif content == "period":
+        positions, periods = pd.factorize(values)
+        starts = pd.DatetimeIndex([*(period.start_time for period in periods), pd.NaT])
+        values = pd.Series(starts[positions])
+    elif content not in DATES:
         values = as_dates(values.astype("str"), column.reading)
     moments = pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
     return np.where(np.isnat(moments), np.nan, moments.view(np.int64))
@@ -156,8 +161,12 @@ def _describe(name: str, values: pd.Series, read_as: dict[str, Any]) -> Column:
                 f"In column {name!r}, each argument must be a string, a date or a number: {error}."
             ) from error
     texts = map(level_text, levels if kind is Kind.ORDINAL else _sorted(levels))
-    lists: dict[str, Any] = {key: tuple(read_as.get(key, ())) for key in ("blanks", "trimmings")}
+    lists: dict[str, Any] = {
+        key: tuple(read_as.get(key, ())) for key in ("blanks", "trimmings", "headers")
+    }
     reading = Reading(**read_as | lists)
+    if kind is Kind.DATE and content_of(values) == TIME:
+        reading = Reading(time_of_day=True)
     return Column(name, kind, tuple(dict.fromkeys(texts)), bool(values.hasnans), reading)
 
 
@@ -166,12 +175,21 @@ def _sorted(values: list[Any]) -> list[Any]:
     return sorted(values, key=level_text if any(isinstance(v, str) for v in values) else None)
 
 
-def _encode_target(target: pd.Series, name: str, task: Task) -> tuple[tuple[Any, ...], np.ndarray]:
+def check_target(target: pd.Series, n_rows: int) -> None:
+    if len(target) != n_rows:
+        raise DataError(f"X has {n_rows:,} rows but y has {len(target):,}. They must match.")
     if n_blank := int(target.isna().sum()):
         raise DataError(
-            f"Target {name!r} is blank (NaN) in {n_blank:,} of {len(target):,} rows. "
+            f"Target {_name_of(target)!r} is blank (NaN) in {n_blank:,} of {n_rows:,} rows. "
             "Drop those rows."
         )
+
+
+def _name_of(target: pd.Series) -> str:
+    return "y" if target.name is None else str(target.name)
+
+
+def _encode_target(target: pd.Series, name: str, task: Task) -> tuple[tuple[Any, ...], np.ndarray]:
     if task is Task.CLASSIFICATION:
         positions, distinct = pd.factorize(target)
         limits.CLASSES.check(len(distinct), f"Target {name!r}")
@@ -179,7 +197,7 @@ def _encode_target(target: pd.Series, name: str, task: Task) -> tuple[tuple[Any,
         classes = _sorted(labels)
         code_of = {label: code for code, label in enumerate(classes)}
         return tuple(classes), np.array([code_of[label] for label in labels])[positions]
-    if types.infer_dtype(target) not in (*NUMBERS, "boolean"):
+    if content_of(target) not in (*NUMBERS, "boolean"):
         raise DataError(
             f"Target {name!r} does not hold numbers. Choose classification, or another target."
         )
@@ -192,7 +210,7 @@ def _encode_target(target: pd.Series, name: str, task: Task) -> tuple[tuple[Any,
     return (), values
 
 
-def _weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+def checked_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     weights = np.asarray(1.0 if sample_weight is None else sample_weight, dtype=np.float64)
     weights = np.full(n_rows, weights) if weights.ndim == 0 else weights
     if weights.shape != (n_rows,):

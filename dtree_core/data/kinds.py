@@ -1,5 +1,8 @@
 """Telling numbers, dates and categories apart in a pandas column."""
 
+from decimal import Decimal
+from numbers import Real
+
 import pandas as pd
 from pandas.api import types
 
@@ -8,11 +11,23 @@ from dtree_core.errors import DataError
 
 #: What pandas' `infer_dtype` calls them.
 NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
-DATES = ("datetime64", "datetime", "date")
+DATES = ("datetime64", "datetime", "date", "period")
+TIME = "time"
+
+
+def content_of(values: pd.Series) -> str:
+    """As `infer_dtype`, to which numbers of several types, such as Decimal and int, are a mix."""
+    content = types.infer_dtype(values)
+    if content in ("mixed", "mixed-integer"):
+        known = values.dropna()
+        if all(isinstance(v, Real | Decimal) and not isinstance(v, bool) for v in known):
+            return "floating"
+        return types.infer_dtype(known)  # It does not skip every kind of blank.
+    return content
 
 
 def kind_of(values: pd.Series) -> Kind:
-    content = types.infer_dtype(values)
+    content = content_of(values)
     if content == "categorical":
         return Kind.ORDINAL if values.cat.ordered else Kind.NOMINAL
     if content in ("complex", "timedelta64", "timedelta"):
@@ -21,4 +36,4 @@ def kind_of(values: pd.Series) -> Kind:
         )
     if content in NUMBERS:
         return Kind.NUMERIC
-    return Kind.DATE if content in DATES else Kind.NOMINAL
+    return Kind.DATE if content in (*DATES, TIME) else Kind.NOMINAL

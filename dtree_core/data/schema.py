@@ -14,6 +14,8 @@ READINGS = "dtree_readings"
 #: Dates are encoded as microseconds since 1970, in UTC where they carry a time zone.
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
+#: A time of day is encoded as that time on this date.
+CLOCK_DAY = "1970-01-01T"
 
 
 class Kind(StrEnum):
@@ -41,6 +43,11 @@ class Reading:
     day_first: bool | None = None
     #: What stood among a number's digits without changing it: units, spaces, thousands marks.
     trimmings: tuple[str, ...] = ()
+    #: Where the reader changed the header: each name that a table may have for this column, its
+    #: own included. The first that a table has is the one.
+    headers: tuple[str, ...] = field(default=(), compare=False)
+    #: Whether a column of dates holds times of day alone.
+    time_of_day: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,13 +66,16 @@ class Column:
 
     @cached_property
     def codes(self) -> dict[str, int]:
-        """Every text that stands for a level: itself, its spellings, and Python's for TRUE."""
+        """Every text that stands for a level: itself, its spellings, and `True` or `1` for TRUE."""
         codes = {level: code for code, level in enumerate(self.levels)}
         for text, level in self.reading.spellings.items():
             if level in codes:
                 codes.setdefault(text, codes[level])
         for text in [text for text in codes if text.lower() in ("true", "false")]:
-            codes.setdefault(text.capitalize(), codes[text])
+            for form in (text.capitalize(), text.lower(), str(int(text.lower() == "true"))):
+                codes.setdefault(form, codes[text])
+        if codes.keys() == {"0", "1"}:
+            codes |= {"False": codes["0"], "True": codes["1"]}
         return codes
 
 

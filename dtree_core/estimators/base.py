@@ -1,5 +1,6 @@
 """What all the estimators share: scikit-learn's conventions around one `Model`."""
 
+import warnings
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -7,10 +8,13 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 
+from dtree_core.data import notes
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.encoding import as_frame, encode_dataset
+from dtree_core.data.encoding import check_target, checked_weights, encode_dataset
+from dtree_core.data.guesses import lost_readings
+from dtree_core.data.inputs import as_frame, as_named, as_target
 from dtree_core.data.schema import Task, level_text
 from dtree_core.errors import DataError
 from dtree_core.models.model import Model, class_array
@@ -21,6 +25,8 @@ class Estimator(BaseEstimator):
     """A subclass lists its parameters, their `_parameter_constraints`, and how to `_build`."""
 
     _task: ClassVar[Task]
+    #: Whether its limits and tests take a weight for a number of rows.
+    _weights_are_rows: ClassVar[bool] = False
     model_: Model
 
     def _build(self, data: Dataset) -> Model:
@@ -28,6 +34,7 @@ class Estimator(BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a DataFrame, raw as it is, or from an array."""
+        X = as_named(X)
         self.model_ = self._build(encode_for(self, X, y, sample_weight))
         schema = self.model_.schema
         self.n_features_in_ = len(schema.features)
@@ -50,7 +57,7 @@ class Estimator(BaseEstimator):
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
-        if isinstance(X, pd.DataFrame):
+        if isinstance(X := as_named(X), pd.DataFrame):
             return X
         frame = as_frame(X)
         if frame.shape[1] != self.n_features_in_:
@@ -77,9 +84,26 @@ class Classifier(ClassifierMixin, Estimator):
         rows = self._checked(X)
         return self.model_.predict_proba(rows)
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy. It takes any y that `fit` takes."""
+        predicted, target = self.predict(X), _target_for(self, y)
+        check_target(target, len(predicted))
+        weights = checked_weights(sample_weight, len(target))
+        actual, classes = target.to_numpy(dtype=object), self.model_.schema.classes
+        if set(classes).isdisjoint(actual):
+            warnings.warn(
+                str(notes.no_known_class(example=actual[0], classes=classes)), stacklevel=2
+            )
+        return float(np.average(predicted.astype(object) == actual, weights=weights))
+
 
 class Regressor(RegressorMixin, Estimator):
     _task = Task.REGRESSION
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R². It takes any y that `fit` takes."""
+        target = _target_for(self, y).to_numpy(dtype=np.float64, na_value=np.nan)
+        return super().score(X, target, checked_weights(sample_weight, len(target)))
 
 
 class TreeEstimator(Estimator):
@@ -108,16 +132,26 @@ class TreeEstimator(Estimator):
 def encode_for(estimator: Estimator, X: Any, y: Any, sample_weight: Any = None) -> Dataset:
     """Check an estimator's parameters and input, and encode the input for its task."""
     estimator._validate_params()
+    target, frame = _target_for(estimator, y), as_frame(X)
+    data = encode_dataset(frame, target, estimator._task, sample_weight)
+    found = lost_readings(frame, data.schema)
+    total, n_rows = float(data.weights.sum()), int(np.count_nonzero(data.weights))
+    if estimator._weights_are_rows and total <= n_rows - 1:
+        found.append(notes.weights_count_as_rows(total=total, n_rows=n_rows))
+    for warning in found:
+        warnings.warn(str(warning), stacklevel=3)
+    return data
+
+
+def _target_for(estimator: Estimator, y: Any) -> pd.Series:
     if y is None:
         raise DataError(
             f"{type(estimator).__name__} requires y to be passed, but the target y is None."
         )
-    if not isinstance(y, pd.Series):
-        name = y.columns[0] if isinstance(y, pd.DataFrame) else "y"
-        y = pd.Series(column_or_1d(y, warn=True), name=name)
+    y = as_target(y)
     if estimator._task is Task.CLASSIFICATION and y.dtype.kind == "f" and not y.hasnans:
         check_classification_targets(y)
-    return encode_dataset(X, y, estimator._task, sample_weight)
+    return y
 
 
 def fit_model(estimator: Estimator, data: Dataset) -> Model:

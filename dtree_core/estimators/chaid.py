@@ -15,6 +15,7 @@ from dtree_core.models.tree import Tree
 class CHAID(TreeEstimator):
     """The part that classification and regression share."""
 
+    _weights_are_rows = True
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "max_depth": [Interval(Integral, 0, None, closed="left"), None],
         "min_samples_split": [Interval(Integral, 1, None, closed="left")],

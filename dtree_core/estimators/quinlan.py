@@ -57,6 +57,7 @@ class C45Classifier(TreeEstimator, Classifier):
         Whether pruning may put a node's heaviest branch in its place.
     """
 
+    _weights_are_rows = True
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **_PRUNING,
         "prune": ["boolean"],
@@ -110,6 +111,7 @@ class C50Classifier(TreeEstimator, Classifier):
         is the class of least expected cost.
     """
 
+    _weights_are_rows = True
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **_PRUNING,
         **{name: ["boolean"] for name in ("rules", "winnow", "subsets", "global_pruning")},

@@ -1,0 +1,55 @@
+"""Whatever a program passes as X or y, as pandas."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def as_named(X: Any) -> Any:
+    """A polars or Arrow table or column as pandas', with its names and types. Others are kept."""
+    if isinstance(X, pd.DataFrame | pd.Series | np.ndarray | list | tuple):
+        return X
+    import narwhals  # Only these inputs wait for the two.
+    import pyarrow
+
+    if isinstance(X, pyarrow.RecordBatch):
+        X = pyarrow.table(X)
+    elif isinstance(X, pyarrow.Array):
+        X = pyarrow.chunked_array([X])
+    table = narwhals.from_native(X, eager_only=True, allow_series=True, pass_through=True)
+    return table.to_pandas() if isinstance(table, narwhals.DataFrame | narwhals.Series) else X
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """A table with its own column names, or an array with its columns named x0, x1 and so on."""
+    if isinstance(X := as_named(X), pd.DataFrame):
+        return X
+    if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
+        X = np.array(X, dtype=object)  # NumPy would turn the numbers beside a text into text.
+    from sklearn.utils import check_array  # Slow to load, and a DataFrame does without it.
+
+    array = check_array(X, dtype=None, ensure_all_finite=False)
+    return pd.DataFrame(array, columns=[f"x{i}" for i in range(array.shape[1])], copy=False)
+
+
+def as_target(y: Any) -> pd.Series:
+    if isinstance(given := as_named(y), pd.Series):
+        return given if given is y else given.rename(given.name or None)
+    if isinstance(given, list | tuple) and pd.isna(cells := np.array(given, dtype=object)).any():
+        given = cells  # NumPy would turn a NaN beside a text into "nan".
+    from sklearn.utils.validation import column_or_1d
+
+    name = given.columns[0] if isinstance(given, pd.DataFrame) else "y"
+    return pd.Series(column_or_1d(given, warn=True), name=name)
+
+
+def is_by_position(X: Any, names: list[str]) -> bool:
+    """Whether the columns of X, which `as_named` returned, have no names to match with these."""
+    if not isinstance(X, pd.DataFrame):
+        return True
+    if isinstance(X.columns, pd.RangeIndex):  # Numbers are names if the model was given them too.
+        shared = set(names).intersection(map(str, X.columns))
+        is_default = X.columns.equals(pd.RangeIndex(X.shape[1]))
+        return not shared or (is_default and len(shared) < len(names) == X.shape[1])
+    return names == [f"x{i}" for i in range(X.shape[1])] and set(names).isdisjoint(X.columns)
