@@ -13,7 +13,7 @@ from dtree_core.data.schema import Column, Kind, Schema
 from dtree_core.evaluation.notes import footer_not_predicted, unknown_classes_not_scored
 from dtree_core.models.conditions import Condition, leaf_rules
 from dtree_core.models.measuring import has_weighted_probabilities
-from dtree_core.models.model import Model
+from dtree_core.models.model import Model, Predictions
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.used import used_names
@@ -27,8 +27,8 @@ class Batch:
     #: For each row: the prediction, the probabilities and the rule.
     added: pd.DataFrame
     warnings: list[Note]
-    #: The rows whose target is given, and the model's answers for them.
-    scored: tuple[Dataset, np.ndarray] | None
+    #: The rows whose target is given, and the model's predictions for them.
+    scored: tuple[Dataset, Predictions] | None
     #: How many of those are identical to a training row, target included. 0 if columns lack.
     n_seen: int
 
@@ -38,8 +38,8 @@ def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> 
     columns, unreadable = encode_rows(rows.typed.reindex(columns=schema.names), schema.features)
     used = used_names(model)
     unreadable = [note for note in unreadable if note.values["column"] in used]
-    outputs = model.outputs(columns)
-    answers, names = model.decide(outputs), schema.class_names
+    predictions, names = model.predictions(columns), schema.class_names
+    outputs, answers = predictions
     added = {"prediction": np.array(names, dtype=object)[answers] if names else answers}
     meaning = "share of votes for" if model.votes else "probability of"
     if has_weighted_probabilities(model):
@@ -68,7 +68,7 @@ def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> 
         if known.any():
             scored = (
                 Dataset(schema, columns[:0, known], y[known], np.ones(known.sum())),
-                answers[known],
+                predictions.take(known),
             )
             if train and set(schema.names) <= set(rows.typed):
                 seen = _fingerprints(columns, y).isin(_fingerprints(train.columns, train.y))

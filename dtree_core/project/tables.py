@@ -16,7 +16,7 @@ from dtree_core.data.reading.formats import sheet_choices
 from dtree_core.data.schema import Kind, Task
 from dtree_core.errors import DataError
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
-from dtree_core.selection.study import Problem
+from dtree_core.selection.study import Problem, role_values
 
 
 @dataclass(frozen=True)
@@ -78,14 +78,22 @@ class LoadedTable:
 
     def using(self, problem: Problem, names: set[str]) -> Problem:
         """With these columns to learn from, in the table's order."""
-        features = (name for name in self.columns if name in names and name != problem.target)
-        return replace(problem, features=tuple(features))
+        free = names - {problem.target, *problem.roles.values()}
+        return replace(problem, features=tuple(name for name in self.columns if name in free))
 
     def with_target(self, problem: Problem, target: str) -> Problem:
         """The earlier target becomes a column to learn from, unless it is of no use."""
         earlier = set() if self.columns[problem.target].left_out else {problem.target}
-        changed = replace(problem, target=target, task=guess_task(self.table.frame[target]))
+        task = guess_task(self.table.frame[target])
+        changed = replace(_without_role(problem, target), target=target, task=task)
         return self.using(changed, {*problem.features, *earlier})
+
+    def with_role(self, problem: Problem, role: str, name: str | None) -> Problem:
+        """The column that had the role is learnt from again, unless it is of no use."""
+        earlier = problem.roles.get(role)
+        freed = {earlier} if earlier and not self.columns[earlier].left_out else set()
+        changed = replace(_without_role(problem, name), **{role: name})
+        return self.using(changed, {*problem.features, *freed})
 
     def carried_over(self, problem: Problem, earlier: "LoadedTable") -> Problem:
         """The same question of this table, as far as its columns allow. Others are guessed.
@@ -106,15 +114,19 @@ class LoadedTable:
         guess = self.first_problem(problem.target)
         task = problem.task if problem.target in alike else guess.task
         names = alike.intersection(problem.features) | (set(guess.features) - alike)
-        return self.using(replace(problem if is_same_file else guess, task=task), names)
+        roles = {
+            role: name if name in self.columns else None for role, name in problem.roles.items()
+        }
+        return self.using(replace(problem if is_same_file else guess, task=task, **roles), names)
 
     def check(self, problem: Problem) -> None:
         """Raise `DataError` unless a model can learn from this."""
         name = problem.target
         check_division(problem)
-        if len({name, *problem.features}) <= len(problem.features):
+        named = (name, *problem.features, *problem.roles.values())
+        if len(set(named)) < len(named):
             raise DataError("A column cannot be used twice, or to predict itself.")
-        if absent := {name, *problem.features} - self.columns.keys():
+        if absent := set(named) - self.columns.keys():
             raise DataError(f"The table has no column {min(absent)[:80]!r}.")
         target = self.columns[name]
         if len(self.columns) == 1:
@@ -143,6 +155,13 @@ class LoadedTable:
             raise DataError(f"{fault} {remedy}")
         if not problem.features:
             raise DataError("There is no column to learn from. Tick one under Use.")
+        if problem.roles:
+            frame = self.table.frame
+            role_values(frame.loc[frame[name].notna(), list(problem.roles.values())], problem)
+
+
+def _without_role(problem: Problem, name: str | None) -> Problem:
+    return replace(problem, **{role: None for role, has in problem.roles.items() if has == name})
 
 
 def check_division(problem: Problem) -> None:

@@ -28,6 +28,10 @@ class Score:
     def of(self, data: Dataset, predictions: Predictions) -> float:
         raise NotImplementedError
 
+    def applies_to(self, data: Dataset) -> bool:
+        """Whether it says anything about these rows."""
+        return True
+
     def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
         """Each node's part of the mean loss, were it a leaf."""
         raise NotImplementedError
@@ -102,6 +106,9 @@ class RocAuc(LogLoss):
             for k in ranking.ranked_classes(data.class_weights())
         ]
         return float(np.mean(areas or 0.5))
+
+    def applies_to(self, data: Dataset) -> bool:
+        return np.count_nonzero(data.class_weights()) > 1
 
 
 def _surprise(probabilities: np.ndarray) -> np.ndarray:

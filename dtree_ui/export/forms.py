@@ -21,7 +21,7 @@ from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_ui.export.png import show_picture
 from dtree_ui.export.report import make_report
-from dtree_ui.export.script import MODEL_FILE, make_script, table_file
+from dtree_ui.export.script import MODEL_FILE, can_retrain, make_script, table_file
 from dtree_ui.session import jobs, links, state
 from dtree_ui.text import md
 from dtree_ui.widgets.controls import ask_saved_model
@@ -148,7 +148,7 @@ def report(model: Model, fit: Fit | None) -> None:
 
 def script(model: Model, fit: Fit | None) -> None:
     loaded = state.project().loaded
-    source, retrains = make_script(loaded, fit), bool(fit and fit.recipe.needs_only_settings)
+    source, retrains = make_script(loaded, fit), bool(fit and can_retrain(fit))
     if retrains:
         needed = table_file(loaded.source)
         purpose = f"A script that trains this very model again. Keep {needed} beside it."

@@ -20,8 +20,13 @@ def table_file(source: Source) -> str:
     return f"{source.example}.csv" if source.example else source.name
 
 
+def can_retrain(fit: Fit) -> bool:
+    """Whether one public estimator, given the table, makes this model."""
+    return fit.recipe.needs_only_settings and not fit.study.problem.roles
+
+
 def make_script(loaded: LoadedTable, fit: Fit | None) -> str:
-    if fit is None or not fit.recipe.needs_only_settings:
+    if fit is None or not can_retrain(fit):
         return _LOADING
     problem, (name, arguments) = fit.study.problem, estimator_arguments(fit.recipe)
     options = "".join(f", {k}={v!r}" for k, v in loaded.used_options.items())

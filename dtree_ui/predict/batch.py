@@ -78,11 +78,12 @@ def _show_result(
 ) -> None:
     text = f"Predicted {counted(len(batch.added), 'row')} of {source.name}."
     if batch.scored:
-        data, answers = batch.scored
+        data, predictions = batch.scored
         scores = [
-            f"{in_sentence(s.label)} is {score_text(s.of(data, answers), s)} "
+            f"{in_sentence(s.label)} is {score_text(s.of(data, predictions), s)} "
             f"(baseline {score_text(baseline_score(train or data, data, s), s)})"
             for s in scores_for(data.task)
+            if s.applies_to(data)
         ]
         text += f" On the {data.n_rows:,} that have a target, {joined(scores, 'and')}."
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):

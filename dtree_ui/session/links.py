@@ -14,6 +14,7 @@ from dtree_core.project.tables import load
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
 from dtree_core.recipes.steps import Step
+from dtree_core.selection.study import ROLES
 from dtree_ui.examples import EXAMPLES
 
 
@@ -22,7 +23,7 @@ def query_of(project: Project) -> dict[str, Any]:
     setup, problem = project.setup, project.problem
     if not setup.source.example or project.opened:
         return {}
-    used = {problem.target, *problem.features}
+    used = {problem.target, *problem.features, *problem.roles.values()}
     query = {
         "example": setup.source.example,
         "target": problem.target,
@@ -31,6 +32,7 @@ def query_of(project: Project) -> dict[str, Any]:
         "orders": _as_json(setup.options.get("orders")),
         "test": str(round(100 * problem.test_share)),
         "seed": str(problem.seed),
+        **problem.roles,
     }
     if project.result:
         recipe = project.result.recipe
@@ -82,6 +84,7 @@ def _read_project() -> Project:
     orders = msgspec.json.decode(query.get("orders", "{}"), type=dict[str, list[Any]])
     loaded = load(example.source(), {"orders": orders})
     problem = loaded.first_problem(query.get("target", example.target))
+    problem = replace(problem, **{role: query.get(role) for role in ROLES})
     problem = replace(
         loaded.using(problem, loaded.columns.keys() - query.get_all("without")),
         task=Task(query.get("task", problem.task)),
