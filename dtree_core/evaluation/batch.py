@@ -86,9 +86,9 @@ def _training_rates(tree: Tree, columns: np.ndarray) -> np.ndarray:
     return np.column_stack([np.bincount(rows, shares * rate[leaves]) for rate in rates.T])
 
 
-def _rule_cell(conditions: Sequence[Condition], schema: Schema, **options: bool) -> str:
+def _rule_cell(conditions: Sequence[Condition], schema: Schema, always_blanks: bool = False) -> str:
     """With `<=`, since the older encodings in which files come have no `≤`."""
-    return rule_text(conditions, schema, **options).replace(" ≤ ", " <= ")
+    return rule_text(conditions, schema, always_blanks=always_blanks).replace(" ≤ ", " <= ")
 
 
 def _fingerprints(columns: np.ndarray, y: np.ndarray) -> pd.Series:

@@ -108,7 +108,7 @@ class RocAuc(LogLoss):
         return float(np.mean(areas or 0.5))
 
     def applies_to(self, data: Dataset) -> bool:
-        return np.count_nonzero(data.class_weights()) > 1
+        return bool(np.count_nonzero(data.class_weights()) > 1)
 
 
 def _surprise(probabilities: np.ndarray) -> np.ndarray:
