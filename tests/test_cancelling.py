@@ -28,7 +28,7 @@ from dtree_core.data import encoding
 from dtree_core.data.reading.new_rows import read_new_rows
 from dtree_core.data.schema import Task
 from dtree_core.errors import Cancelled
-from dtree_core.evaluation import batch, candidates, segments
+from dtree_core.evaluation import batch, candidates, leaves
 from dtree_core.evaluation.sweeps import Sweep
 from dtree_core.export import rules
 from dtree_core.export.sql.expressions import Writer
@@ -138,8 +138,8 @@ def predicting(model):
         to_python,
         to_sql,
         lambda tree: list(leaf_rules(tree)),
-        segments.leaves_table,
-        partial(segments.leaves_table, most=100),
+        leaves.leaves_table,
+        partial(leaves.leaves_table, most=100),
     ],
 )
 def test_walking_a_tree(stops_early, large, work):
@@ -151,7 +151,7 @@ def test_wording_the_table_of_rules(stops_early, large):
 
 
 def test_wording_the_table_of_leaves(stops_early, large):
-    stops_early(partial(segments.leaves_table, large), segments, "rule_text")
+    stops_early(partial(leaves.leaves_table, large), leaves, "rule_text")
 
 
 @pytest.mark.parametrize(

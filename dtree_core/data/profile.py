@@ -21,7 +21,7 @@ MOST_CODED_CLASSES = 10
 _ENOUGH_ROWS = 20
 _NEARLY_ALL = 0.9
 
-_ID_WORDS = {"id", "uuid", "guid", "identifier", "identifiant", "matricule", "key", "ref", "index"}
+_ID_WORDS = {"id", "uuid", "guid", "identifier", "identifiant", "matricule", "key", "ref"}
 _NUMBERING_WORDS = {"no", "nr", "num", "number", "numéro", "numero", "code", "n°", "row"}
 _TARGET_WORDS = {
     *("target", "label", "class", "outcome", "response", "churn", "churned", "survived"),
@@ -59,7 +59,7 @@ def profile_column(values: pd.Series) -> ColumnProfile:
         histogram = counts.tolist()
         summary = ", ".join(map(level_text, counts.index[:4])) + (", …" if n_distinct > 4 else "")
     reason = _why_left_out(known, len(values), n_distinct)
-    may_be_id = not reason and _is_whole(known) and _nearly_unique(known, n_distinct)
+    may_be_id = not reason and is_whole(known) and _nearly_unique(known, n_distinct)
     return ColumnProfile(
         name=str(values.name),
         kind=kind,
@@ -98,7 +98,7 @@ def guess_task(series: pd.Series) -> Task:
         return Task.CLASSIFICATION
     known = series.dropna()
     n_distinct = known.nunique()
-    coded = _is_whole(known) and n_distinct <= min(MOST_CODED_CLASSES, len(known) / 2)
+    coded = is_whole(known) and n_distinct <= min(MOST_CODED_CLASSES, len(known) / 2)
     return Task.CLASSIFICATION if coded or n_distinct <= 2 else Task.REGRESSION
 
 
@@ -134,7 +134,7 @@ def _spread(known: pd.Series, n_distinct: int) -> tuple[list[int], str]:
     return counts.tolist(), summary
 
 
-def _is_whole(known: pd.Series) -> bool:
+def is_whole(known: pd.Series) -> bool:
     if kind_of(known) is not Kind.NUMERIC:
         return False
     numbers = known.to_numpy(np.float64)
@@ -155,6 +155,15 @@ def _why_texts_differ(texts: list[str], *, named_id: bool) -> Note:
     return notes.column_is_free_text() if wordy else notes.column_is_identifier()
 
 
+def name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+°?", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
+
+
+def is_named_as_id(name: str) -> bool:
+    words = name_words(name)
+    return words[-1] in _ID_WORDS or words[0] == "id"
+
+
 def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> Note | None:
     if n_distinct == 0:
         return notes.column_is_blank()
@@ -162,15 +171,15 @@ def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> Note | None
     if n_distinct == 1 and len(known) == n_rows:
         return notes.column_is_constant()
     name = str(known.name)
-    words = re.findall(r"[^\W\d_]+°?", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
+    words = name_words(name)
     mostly_unique = n_distinct >= _NEARLY_ALL * len(known) and len(known) > 2
-    named_id = words[-1] in _ID_WORDS - {"index"} or words[0] == "id" or words == ["index"]
+    named_id = is_named_as_id(name) or words == ["index"]
     unnamed = bool(re.fullmatch(r"column 1|Unnamed: 0", name))
 
     if kind_of(known) is Kind.NOMINAL:
         if _nearly_unique(known, n_distinct) or (mostly_unique and named_id):
             return _why_texts_differ(known.head(200).astype("str").tolist(), named_id=named_id)
-    elif _is_whole(known):
+    elif is_whole(known):
         counts_up = len(known) == n_rows and bool((np.diff(known.to_numpy()) == 1).all())
         from_start = counts_up and known.iloc[0] in (0, 1)
         numbering = named_id or unnamed or words[-1] in _NUMBERING_WORDS or words == ["n°"]

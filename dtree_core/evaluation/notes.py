@@ -2,7 +2,8 @@
 
 from dtree_core.data.phrases import counted
 from dtree_core.data.reading.wording import listed
-from dtree_core.notes import Severity, note
+from dtree_core.notes import Note, Severity, note
+from dtree_core.selection.study import Problem
 
 
 @note(Severity.WARNING)
@@ -16,3 +17,50 @@ def footer_not_predicted(*, n_rows: int, text: str) -> str:
         f"Taken for totals or remarks, and so not predicted: {counted(n_rows, 'row')} under the "
         f"table, starting with {listed([text])}."
     )
+
+
+@note(Severity.WARNING)
+def repeated_id(*, column: str, n_ids: int, n_rows: int) -> str:
+    return (
+        f"{column} looks like an id that repeats: {n_ids:,} values in {n_rows:,} rows. If it is, "
+        "a model can be tested on cases that it has already seen, which flatters its scores."
+    )
+
+
+@note(Severity.WARNING)
+def copied_rows(*, n_copies: int, n_rows: int) -> str:
+    return (
+        f"{n_copies:,} of the {n_rows:,} rows are duplicates of another row. A model can be tested "
+        "on rows that it learnt from, which flatters its scores."
+    )
+
+
+@note(Severity.INFO)
+def groups_stay_together(*, column: str) -> str:
+    return f"Rows with the same {column} stay together in the test set and in each fold."
+
+
+@note(Severity.INFO)
+def copies_stay_together() -> str:
+    return "Duplicate rows stay together in the test set and in each fold."
+
+
+@note(Severity.INFO)
+def tested_on_later_rows(*, column: str) -> str:
+    return f"Every score but the training one comes from rows with a later {column}."
+
+
+@note(Severity.INFO)
+def tested_on_later_groups(*, column: str) -> str:
+    return f"Every score but the training one comes from groups whose first {column} is later."
+
+
+def division_notes(problem: Problem) -> list[Note]:
+    """How the roles divide the rows."""
+    said = [copies_stay_together()] if problem.copies_together and not problem.time else []
+    if problem.group is not None:
+        said = [groups_stay_together(column=problem.group)]
+    if problem.time is not None:
+        later = tested_on_later_rows if problem.group is None else tested_on_later_groups
+        said.append(later(column=problem.time))
+    return said

@@ -92,7 +92,8 @@ class LoadedTable:
         """The column that had the role is learnt from again, unless it is of no use."""
         earlier = problem.roles.get(role)
         freed = {earlier} if earlier and not self.columns[earlier].left_out else set()
-        changed = replace(_without_role(problem, name), **{role: name})
+        together = problem.copies_together and role != "group"
+        changed = replace(_without_role(problem, name), **{role: name}, copies_together=together)
         return self.using(changed, {*problem.features, *freed})
 
     def carried_over(self, problem: Problem, earlier: "LoadedTable") -> Problem:

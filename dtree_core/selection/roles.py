@@ -1,5 +1,6 @@
 """Columns that say how rows belong together: a group, whose rows stay together, and a time."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -29,6 +30,12 @@ def group_codes(values: pd.Series, fewest: int = FEWEST_VALUES) -> np.ndarray:
             f"groups together needs at least {fewest}: choose another column."
         )
     return codes
+
+
+def copy_codes(columns: Iterable[np.ndarray]) -> np.ndarray:
+    """One code for each set of rows that are the same in all these encoded columns."""
+    table = pd.DataFrame(dict(enumerate(columns)), copy=False) + 0.0  # -0.0 would hash apart.
+    return pd.factorize(pd.util.hash_pandas_object(table, index=False))[0]
 
 
 def with_groups(data: Dataset, groups: Any) -> Dataset:

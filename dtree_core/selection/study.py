@@ -12,7 +12,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset
 from dtree_core.data.schema import Task
 from dtree_core.selection.folds import Fold, held_out_mask, make_folds
-from dtree_core.selection.roles import group_codes, time_ranks
+from dtree_core.selection.roles import copy_codes, group_codes, time_ranks
 
 #: A smaller table trains on all its rows: a dozen test rows would say nothing.
 FEWEST_ROWS_TO_SPLIT = 50
@@ -29,6 +29,8 @@ class Problem(Struct, frozen=True, forbid_unknown_fields=True):
     #: The columns that have these roles. A model does not learn from them.
     group: str | None = None
     time: str | None = None
+    #: Without a group column: whether duplicate rows stay together, as a group's do.
+    copies_together: bool = False
 
     @property
     def roles(self) -> dict[str, str]:
@@ -82,6 +84,9 @@ def make_study(frame: pd.DataFrame, problem: Problem) -> Study:
     known = frame if len(rows) == len(frame) else frame.iloc[rows]
     data = encode_dataset(known[features], known[problem.target], problem.task)
     data = replace(data, **role_values(known, problem))
+    if problem.copies_together and data.groups is None:
+        codes = pd.Series(copy_codes((*data.columns, data.y)), name="Duplicate rows")
+        data = replace(data, groups=group_codes(codes, fewest=2))
     share = problem.test_share if data.n_rows >= FEWEST_ROWS_TO_SPLIT else 0
     held = held_out_mask(data, share, problem.seed)
     train = data.take(~held)

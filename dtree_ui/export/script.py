@@ -22,7 +22,8 @@ def table_file(source: Source) -> str:
 
 def can_retrain(fit: Fit) -> bool:
     """Whether one public estimator, given the table, makes this model."""
-    return fit.recipe.needs_only_settings and not fit.study.problem.roles
+    problem = fit.study.problem
+    return fit.recipe.needs_only_settings and not (problem.roles or problem.copies_together)
 
 
 def make_script(loaded: LoadedTable, fit: Fit | None) -> str:

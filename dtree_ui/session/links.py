@@ -33,6 +33,7 @@ def query_of(project: Project) -> dict[str, Any]:
         "test": str(round(100 * problem.test_share)),
         "seed": str(problem.seed),
         **problem.roles,
+        "copies": "together" * problem.copies_together,
     }
     if project.result:
         recipe = project.result.recipe
@@ -87,6 +88,7 @@ def _read_project() -> Project:
     problem = replace(problem, **{role: query.get(role) for role in ROLES})
     problem = replace(
         loaded.using(problem, loaded.columns.keys() - query.get_all("without")),
+        copies_together="copies" in query,
         task=Task(query.get("task", problem.task)),
         test_share=TEST_PERCENT.checked(TEST_PERCENT.parsed(query.get("test", "25"))) / 100,
         seed=SEED.checked(SEED.parsed(query.get("seed", "0"))),

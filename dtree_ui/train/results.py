@@ -8,6 +8,7 @@ from dtree_core.data.phrases import counted
 from dtree_core.evaluation import diagnostics
 from dtree_core.evaluation.fit import Fit, baseline_answer, baseline_fold_scores, baseline_score
 from dtree_core.evaluation.fit import beats as beats_score
+from dtree_core.evaluation.notes import division_notes
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.models.wording import answer_text, number_text, size_text, why_leaf
 from dtree_core.selection.scores import AnswerScore, Score, scores_for
@@ -117,6 +118,7 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
 
 def _footnote(fit: Fit, score: Score) -> str:
     notes = [score.meaning, early_stop_text(fit), fit.recipe.spec.footnote]
+    notes += map(str, division_notes(fit.study.problem))
     if fit.cv and fit.cv.nested:
         notes.append("Nested: each fold chose the tree's size afresh, so the score is fair.")
     if fit.cv and fit.cv.optimistic:

@@ -11,32 +11,22 @@ from dtree_core.evaluation.fit import Fit
 from dtree_core.models.wording import size_text
 from dtree_core.project.project import Project
 from dtree_core.recipes.recipe import cart_recipe
-from dtree_core.selection.scores import Score, score_for
-from dtree_ui.session import jobs, state
-from dtree_ui.text import in_sentence, md, score_text
+from dtree_core.selection.scores import Score
+from dtree_ui.session import state
+from dtree_ui.text import score_text
 from dtree_ui.widgets.controls import unless_edited
 from dtree_ui.widgets.models import imbalance_text
-
-MOST_LEAKS = 3
+from dtree_ui.widgets.table_warnings import show_table_warnings, warn
 
 
 def show_weaknesses(fit: Fit, score: Score) -> None:
     study, settings = fit.study, fit.recipe.all_settings
-    leaks = jobs.compute("leaks", None, partial(weaknesses.leaks, study), "Looking for leaks")
-    for i, leak in enumerate(leaks[:MOST_LEAKS]):
-        usual = score_for(study.task)
-        message = (
-            f"{leak.column} alone predicts the target almost perfectly ({in_sentence(usual.label)} "
-            f"{score_text(leak.score, usual)}). If it is known only afterwards, it is a leak."
-        )
-        remedy = "Leave it out" if study.train.n_features > 1 else ""
-        if _warn(message, remedy, f"leak_{i}"):
-            _leave_out(leak.column)
+    show_table_warnings()
 
     rare = weaknesses.rare_class(study.train)
     if rare and not settings.get("class_weight") and settings.get("costs") is None:
         remedy = "Balance the classes" if "class_weight" in settings else "Use a balanced CART"
-        if _warn(imbalance_text(*rare), remedy, "balance"):
+        if warn(imbalance_text(*rare), remedy, "balance"):
             _retrain(fit, class_weight="balanced", scoring="balanced_accuracy")
 
     far = weaknesses.outliers(study.train)
@@ -46,7 +36,7 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
             "squared error. "
             "Absolute error answers with medians, which outliers cannot drag."
         )
-        if _warn(message, "Use absolute error", "outliers"):
+        if warn(message, "Use absolute error", "outliers"):
             _retrain(fit, criterion="absolute_error", scoring="mae")
 
     if fit.cv and weaknesses.overfits(fit, score):
@@ -54,7 +44,7 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
             f"The model overfits: {score_text(fit.train_score(score), score)} in training, "
             f"but {score_text(fit.cv.summary(score)[0], score)} in cross-validation."
         )
-        if _warn(message, "Prune it", "overfit"):
+        if warn(message, "Prune it", "overfit"):
             st.switch_page("pages/pruning.py")
     elif weaknesses.is_capped(fit):
         message = (
@@ -62,14 +52,8 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
             "them all. A larger tree may score better, though it is harder to read. Pruning shows "
             "the score at each size."
         )
-        if _warn(message, "Lift the limit", "capped"):
+        if warn(message, "Lift the limit", "capped"):
             _retrain(fit, max_leaf_nodes=None)
-
-
-def _warn(message: str, remedy: str, name: str) -> bool:
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.warning(md(message))
-        return bool(remedy) and st.button(remedy, key=f"remedy_{name}", width=170)
 
 
 def _retrain(fit: Fit, **changes: Any) -> None:
@@ -81,12 +65,3 @@ def _retrain(fit: Fit, **changes: Any) -> None:
         return trained.with_score(changes["scoring"]) if "scoring" in changes else trained
 
     unless_edited(partial(state.request_model, work))
-
-
-def _leave_out(column: str) -> None:
-    def work(project: Project) -> Project:
-        loaded, problem = project.loaded, project.problem
-        return project.change(loaded, loaded.using(problem, set(problem.features) - {column}))
-
-    state.request_model(work)
-    st.rerun()

@@ -8,8 +8,8 @@ import streamlit as st
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.phrases import joined, share_text
 from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.leaves import leaves_table
 from dtree_core.evaluation.regions import typical_row
-from dtree_core.evaluation.segments import leaves_table
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.model import Model
@@ -51,9 +51,10 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
 
     classify = bool(tree.schema.classes)
     figure = share_column if classify else number_column
-    interval = (
-        "The 95% interval of the confidence." if classify else "The 95% interval of the prediction."
+    tested = (
+        "confidence" if classify else "median" if tree.criterion == "absolute_error" else "mean"
     )
+    interval = f"The 95% interval of the test rows' {tested}."
     columns = {
         "node": "Node",
         "rule": st.column_config.TextColumn("Rule", width=400),
@@ -65,11 +66,11 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
         "weighted_probability": figure(
             "Weighted probability", "It counts the rows' weights. Confidence is the real rate."
         ),
-        "low": figure("95% from", interval),
-        "high": figure("95% to", interval),
         "lift": number_column("Lift", "As a multiple of that of all the training rows.", "%.2f"),
         "test_rows": number_column("Test rows", style="%.7g"),
-        "test_score": figure("Test accuracy" if classify else "Test RMSE"),
+        "test_value": figure(f"Test {tested}"),
+        "test_low": figure("95% from", interval),
+        "test_high": figure("95% to", interval),
     }
     if unlisted := tree.n_leaves - len(table):
         share = 1 - table["rows"].sum() / tree.nodes.n_rows[0]

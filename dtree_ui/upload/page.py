@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from dtree_core.data.phrases import counted, share_text
 from dtree_core.data.schema import Task, level_text
+from dtree_core.evaluation.notes import division_notes
 from dtree_core.project.tables import LoadedTable, Source
 from dtree_core.selection.study import Problem
 from dtree_ui.examples import EXAMPLES
@@ -15,10 +16,12 @@ from dtree_ui.text import md
 from dtree_ui.upload import changes
 from dtree_ui.upload.orders import ask_orders
 from dtree_ui.upload.overview import show_columns
+from dtree_ui.upload.roles import ask_roles
 from dtree_ui.upload.warnings import show_warnings
 from dtree_ui.widgets.controls import ask_saved_model
 from dtree_ui.widgets.inputs import ask_file, bound
 from dtree_ui.widgets.reading_options import ask_options, reading_notes, sheet_label
+from dtree_ui.widgets.table_warnings import show_table_warnings
 
 PREVIEW_ROWS = 100
 _TASKS = {
@@ -42,15 +45,23 @@ def show_upload() -> bool:
         st.text(_summary(loaded, problem))
 
     show_warnings(loaded.table)
+    flattery = st.container()
     if not is_unread and not loaded.source.example:
         with reading_notes(loaded.table.reading_notes, "upload"):
             ask_options(loaded.table, loaded.source, loaded.options, "upload", changes.set_option)
-    columns, rows, orders = st.tabs(["Columns", "First rows", "Order of categories"])
+    columns, rows, roles, orders = st.tabs(
+        ["Columns", "First rows", "Roles", "Order of categories"]
+    )
+    with roles:
+        ask_roles(loaded, problem)
     with orders:
         ask_orders(loaded, problem.target)
     with columns:
         _ask_columns(loaded, problem)
     rows.dataframe(loaded.table.frame.head(PREVIEW_ROWS), hide_index=True, placeholder="")
+    if not (proposal or pressed or loaded.source.example):
+        with flattery:  # Last, since it may wait for the engine.
+            show_table_warnings()
     return pressed
 
 
@@ -150,7 +161,8 @@ def _ask_columns(loaded: LoadedTable, problem: Problem) -> None:
     def tick(names: set[str]) -> None:
         changes.set_problem("columns", lambda table, old: table.using(old, names))
 
-    if others := [column for column in loaded.columns.values() if column.name != problem.target]:
+    taken = {problem.target, *problem.roles.values()}
+    if others := [column for column in loaded.columns.values() if column.name not in taken]:
         show_columns(others, set(problem.features), tick)
 
 
@@ -166,13 +178,14 @@ def _summary(loaded: LoadedTable, problem: Problem) -> str:
     else:
         spread = target.summary
     used = counted(len(problem.features), "column")
-    n_unused = len(loaded.columns) - len(problem.features) - 1
+    n_unused = len(loaded.columns) - len(problem.features) - len(problem.roles) - 1
     sentences = [
         f"{loaded.source.name} has {counted(len(values), 'row')}.",
         f"A tree will predict {target.name} ({spread}) from {used}, leaving out {n_unused:,}."
         if n_unused
         else f"A tree will predict {target.name} ({spread}) from {used}.",
     ]
+    sentences += map(str, division_notes(problem))
     if target.n_blank:
         sentences.append(f"Dropped for having no {target.name}: {counted(target.n_blank, 'row')}.")
     return " ".join(sentences)

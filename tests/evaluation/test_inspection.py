@@ -13,7 +13,8 @@ from dtree_core import C45Classifier, CARTClassifier, DataError, editing
 from dtree_core.algorithms.cart import grow_cart
 from dtree_core.estimators.base import encode_for, fit_model
 from dtree_core.evaluation.explanation import nearest_changes, steps_of
-from dtree_core.evaluation.segments import candidate_splits, leaves_table
+from dtree_core.evaluation.leaves import leaves_table
+from dtree_core.evaluation.segments import candidate_splits
 from dtree_core.export.saved import from_json, to_json
 from dtree_core.models.wording import condition_text
 from dtree_core.pruning.same_answer import merge_same_answers
@@ -80,10 +81,11 @@ def test_the_leaves_table_against_pandas_and_scipy():
         "survived",
         women.sum(),
     )
-    interval = stats.binomtest(y[women].sum(), women.sum()).proportion_ci(method="wilson")
-    assert (row["low"], row["high"]) == pytest.approx(tuple(interval))
+    tested = study.test.y[study.test.columns[0] == 0]
+    interval = stats.binomtest(tested.sum(), len(tested)).proportion_ci(method="wilson")
+    assert (row["test_low"], row["test_high"]) == pytest.approx(tuple(interval))
     assert row["lift"] == pytest.approx(y[women].mean() / y.mean())
-    assert row["test_score"] == pytest.approx(study.test.y[study.test.columns[0] == 0].mean())
+    assert row["test_value"] == pytest.approx(tested.mean())
 
 
 def test_the_applicant_goes_right_and_would_fail_without_the_internship(hiring):

@@ -8,7 +8,7 @@ import pytest
 
 import dtree_core as dt
 from dtree_core.evaluation.explanation import steps_of
-from dtree_core.evaluation.segments import leaves_table
+from dtree_core.evaluation.leaves import leaves_table
 from dtree_core.export.cards import Cards
 from dtree_core.export.rules import rules_table
 from dtree_core.models.measuring import has_weighted_probabilities, real_rates

@@ -1,0 +1,107 @@
+"""Does each leaf hold up on rows that did not choose it?"""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtree_core.data.phrases import counted, share_text
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.leaves import (
+    FEWEST_TEST_ROWS,
+    LeafCheck,
+    check_leaves,
+    leaf_rule_texts,
+    rated_classes,
+)
+from dtree_core.models.tree import Tree
+from dtree_ui.session import jobs
+from dtree_ui.widgets.charts.intervals import against_training
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.pages import link
+from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, show_table
+
+MOST_LEAVES = 20
+
+
+def show_leaves(fit: Fit) -> None:
+    tree, check = fit.model, jobs.remember("leaf_check", fit, partial(check_leaves, fit))
+    if not isinstance(tree, Tree):
+        st.text("This model is not a single tree, so it has no leaves to check.")
+        return
+    if check is None:
+        st.text("No rows were kept for a test, so nothing can check the leaves.")
+        if not fit.study.is_tiny:
+            link("train", "Keep some test rows, under Settings")
+        return
+    st.text(_finding(check))
+    shown = np.sort(np.argsort(~check.fails, kind="stable")[:MOST_LEAVES])
+    leaves, train, test = check.leaves[shown], check.train.take(shown), check.test.take(shown)
+    names = tree.schema.class_names
+    figure = "rate" if names else "median" if tree.criterion == "absolute_error" else "mean"
+    rated = [names[k] for k in rated_classes(tree)[leaves]] if names else []
+    labels = [f"#{number}" for number in tree.nodes.id[leaves]]
+    if len(set(rated)) > 1:
+        labels = [f"{label} {name}" for label, name in zip(labels, rated, strict=True)]
+        axis = "Rate of the class that the leaf answers"
+    else:
+        axis = f"Rate of {rated[0]}" if rated else f"{figure.title()} of {tree.schema.target}"
+    show_chart(against_training(labels, train, test, check.fails[shown], axis, bool(names)))
+
+    outcomes = np.where(check.fails, "No", np.where(check.is_judged, "Yes", "Too few rows"))
+    table = {
+        "node": tree.nodes.id[leaves],
+        "rule": list(leaf_rule_texts(tree, leaves, brief=True).values()),
+        "holds": outcomes[shown],
+        "rows": train.n_rows.round(1),
+        "train": train.value,
+        "test_rows": test.n_rows.round(1),
+        "test": test.value,
+        "low": test.low,
+        "high": test.high,
+    }
+    column = share_column if names else number_column
+    columns = {
+        "node": "Node",
+        "rule": st.column_config.TextColumn("Rule", width=320),
+        "holds": "Holds up",
+        "rows": number_column("Training rows", style="%.7g"),
+        "train": column(f"Training {figure}"),
+        "test_rows": number_column("Test rows", style="%.7g"),
+        "test": column(f"Test {figure}"),
+        "low": column("95% from"),
+        "high": column("95% to"),
+    }
+    show_table(pd.DataFrame(table), columns, row_height=WRAPPING_ROWS)
+    caption = (
+        f"A leaf holds up if its training {figure} lies within the test rows' 95% interval, or "
+        f"within a tenth of the target's standard deviation of their {figure}."
+    )
+    if len(shown) < tree.n_leaves:
+        caption += (
+            f" Shown are {len(shown)} of {tree.n_leaves:,} leaves: the largest that do not hold "
+            "up, then the largest of the rest."
+        )
+    st.caption(caption)
+
+
+def _finding(check: LeafCheck) -> str:
+    judged, failing = check.n_judged, check.n_failing
+    if not judged:
+        return f"No leaf has the {FEWEST_TEST_ROWS} or more test rows that a check needs."
+    leaves = counted(judged, "leaf", "leaves")
+    if not failing:
+        text = f"The test rows contradict none of the {leaves} checked."
+    elif check.is_beyond_chance:
+        text = (
+            f"The test rows contradict {failing} of the {leaves} checked: more than chance would."
+        )
+    else:
+        text = f"The test rows contradict {failing} of the {leaves} checked, as chance alone might."
+    if unjudged := len(check.leaves) - judged:
+        text += (
+            f" Too few test rows reach the other {counted(unjudged, 'leaf', 'leaves')}, with "
+            f"{share_text(check.unjudged_share)} of the training rows."
+        )
+    return text

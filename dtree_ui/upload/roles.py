@@ -1,0 +1,57 @@
+"""Columns that are not learnt from, and instead say how the rows are to be divided."""
+
+from functools import partial
+
+import streamlit as st
+from msgspec.structs import replace
+
+from dtree_core.data.schema import Kind
+from dtree_core.project.tables import LoadedTable
+from dtree_core.selection.study import Problem
+from dtree_ui.upload import changes
+from dtree_ui.widgets.inputs import bound
+
+#: Among the choices of a group. No column has this name.
+_COPIES = ""
+
+
+def ask_roles(loaded: LoadedTable, problem: Problem) -> None:
+    others = [name for name in loaded.columns if name != problem.target]
+    ordered = [
+        name
+        for name in others
+        if loaded.columns[name].kind is not Kind.NOMINAL or name == problem.time
+    ]
+    group = _COPIES if problem.copies_together else problem.group
+    left, right = st.columns(2)
+    with left:
+        _ask("group", "Group", [*others, _COPIES], group)
+        st.caption(
+            "For several rows of one patient, customer or household. They stay together, so a "
+            "model is scored on groups that it has never seen."
+        )
+    with right:
+        _ask("time", "Time", ordered, problem.time)
+        st.caption(
+            "For predicting what comes next. A model learns from the past, and is scored on later "
+            "rows."
+        )
+
+
+def _ask(role: str, label: str, choices: list[str], current: str | None) -> None:
+    st.selectbox(
+        label,
+        choices,
+        None,
+        lambda name: name or "(Duplicate rows)",
+        placeholder="None",
+        **bound(f"upload_{role}", current, partial(_take, role)),
+    )
+
+
+def _take(role: str, name: str | None) -> None:
+    def change(table: LoadedTable, old: Problem) -> Problem:
+        new = table.with_role(old, role, name or None)
+        return replace(new, copies_together=True) if name == _COPIES else new
+
+    changes.set_problem(role, change)

@@ -1,0 +1,60 @@
+"""What in the table would flatter any model, each with its remedy one click away."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+from msgspec.structs import replace
+
+from dtree_core.evaluation import kinship, weaknesses
+from dtree_core.notes import Note
+from dtree_core.project.project import Project
+from dtree_core.project.tables import LoadedTable
+from dtree_core.selection.scores import score_for
+from dtree_core.selection.study import Problem
+from dtree_ui.session import jobs, state
+from dtree_ui.text import in_sentence, md, score_text
+
+MOST_LEAKS = 3
+
+Change = Callable[[LoadedTable, Problem], Problem]
+
+
+def warn(message: str, remedy: str, name: str) -> bool:
+    """True if the remedy's button was pressed."""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.warning(md(message))
+        return bool(remedy) and st.button(remedy, key=f"remedy_{name}", width=170)
+
+
+def show_table_warnings() -> None:
+    project = state.project()
+    work = partial(_examine, project)
+    repeats, copies, leaks = jobs.compute("table_warnings", None, work, "Checking the table")
+    if repeats and warn(str(repeats), "Use it as the group", "group"):
+        _change(lambda table, old: table.with_role(old, "group", repeats.values["column"]))
+    if copies and not repeats and warn(str(copies), "Keep them together", "copies"):
+        _change(lambda _, old: replace(old, copies_together=True))
+    score = score_for(project.problem.task)
+    for i, leak in enumerate(leaks[:MOST_LEAKS]):
+        message = (
+            f"{leak.column} alone predicts the target almost perfectly ({in_sentence(score.label)} "
+            f"{score_text(leak.score, score)}). If it is known only afterwards, it is a leak."
+        )
+        if warn(message, "Leave it out" if len(project.problem.features) > 1 else "", f"leak_{i}"):
+            _change(partial(_without, leak.column))
+
+
+def _examine(project: Project) -> tuple[Note | None, Note | None, list[weaknesses.Leak]]:
+    study = project.study
+    repeats = kinship.repeated_id(project.loaded.table.frame, study)
+    return repeats, kinship.copies(study), weaknesses.leaks(study)
+
+
+def _without(column: str, table: LoadedTable, problem: Problem) -> Problem:
+    return table.using(problem, set(problem.features) - {column})
+
+
+def _change(change: Change) -> None:
+    state.request_model(lambda now: now.change(now.loaded, change(now.loaded, now.problem)))
+    st.rerun()
