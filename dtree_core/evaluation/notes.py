@@ -30,8 +30,8 @@ def repeated_id(*, column: str, n_ids: int, n_rows: int) -> str:
 @note(Severity.WARNING)
 def copied_rows(*, n_copies: int, n_rows: int) -> str:
     return (
-        f"{n_copies:,} of the {n_rows:,} rows are duplicates of another row. A model can be tested "
-        "on rows that it learnt from, which flatters its scores."
+        f"{n_copies:,} of the {n_rows:,} rows are duplicates of another row. If they are the same "
+        "cases, a model can be tested on rows that it learnt from, which flatters its scores."
     )
 
 
