@@ -23,26 +23,30 @@ from dtree_core.compiled import inner, kernel
 from dtree_core.data.ordering import count_blanks, partition, row_of
 from dtree_core.models.tree import Stop
 
+# As `np.record`, whose fields are attributes in plain Python too.
 NODE = np.dtype(
-    [
-        ("gain", np.float64),
-        ("start", np.int32),
-        ("stop", np.int32),
-        ("depth", np.int32),
-        ("left", np.int32),  # The right child is the next node. 0 on a leaf.
-        ("feature", np.int32),
-        ("cut", np.int32),  # Known rows on the left, in a split by intervals.
-        ("first_key", np.int32),
-        ("n_keys", np.int32),
-        ("by_level", np.bool_),
-        ("blanks_left", np.bool_),
-        ("reason", np.uint8),
-    ],
+    (
+        np.record,
+        [
+            ("gain", np.float64),
+            ("start", np.int32),
+            ("stop", np.int32),
+            ("depth", np.int32),
+            ("left", np.int32),  # The right child is the next node. 0 on a leaf.
+            ("feature", np.int32),
+            ("cut", np.int32),  # Known rows on the left, in a split by intervals.
+            ("first_key", np.int32),
+            ("n_keys", np.int32),
+            ("by_level", np.bool_),
+            ("blanks_left", np.bool_),
+            ("reason", np.uint8),
+        ],
+    ),
     align=True,
 )
 
 #: A level and its branch, or the two values on either side of a cut, or one key for "known".
-KEY = np.dtype([("value", np.float64), ("branch", np.int32)], align=True)
+KEY = np.dtype((np.record, [("value", np.float64), ("branch", np.int32)]), align=True)
 
 
 class Limits(NamedTuple):

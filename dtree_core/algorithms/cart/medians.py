@@ -137,7 +137,7 @@ def best_median_cut(
         blanks_first = medians.sequence[: len(entries)]
         for i in range(len(entries)):
             blanks_first[i] = entries[i - n_blanks]
-        blanks_first[n_blanks] &= ~1  # Blanks against the rest has been tried.
+        blanks_first[n_blanks] &= ~np.uint32(1)  # Blanks against the rest has been tried.
         tolerance = TOLERANCE * node.risk
         bar = max(bar, gain - tolerance) if cut else bar
         other_gain, other_cut = _scan(blanks_first, min_leaf, target, node, bar, medians)

@@ -1,0 +1,80 @@
+"""Kernels also run as plain Python, where a debugger can follow them, with the same results."""
+
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtree_core as dt
+from dtree_core.models.routing import route
+
+ESTIMATORS = [
+    dt.CARTClassifier(ccp_alpha="1se", cv=2),
+    dt.CARTClassifier(criterion="entropy", max_leaf_nodes=6, class_weight="balanced"),
+    dt.CARTRegressor(ccp_alpha="cv", cv=2),
+    dt.CARTRegressor(criterion="absolute_error", max_depth=3),
+    dt.ID3Classifier(),
+    dt.C45Classifier(),
+    dt.C50Classifier(winnow=True),
+    dt.C50Classifier(rules=True),
+    dt.C50Classifier(trials=3),
+    dt.CHAIDClassifier(min_samples_split=10, min_samples_leaf=3),
+    dt.CHAIDRegressor(min_samples_split=10, min_samples_leaf=3),
+    dt.MARSClassifier(),
+    dt.MARSRegressor(degree=2),
+]
+
+
+def every_model():
+    """Each estimator's size, rules and outputs, on a table with blanks: plain, then weighted."""
+    random = np.random.default_rng(0)
+    x, z, level = random.normal(size=90), random.normal(size=90), random.integers(4, size=90)
+    number = 2 * x + z + 3 * (level % 2) + random.normal(size=90) / 2
+    X = pd.DataFrame({"x": x, "z": z, "g": np.array(list("abcd"))[level]})
+    X = X.mask(random.random(X.shape) < 0.08)
+    found = []
+    for estimator in ESTIMATORS:
+        y = np.digitize(number, [0, 3]) if hasattr(estimator, "predict_proba") else number
+        for weights in (None, 1 + random.random(90)):
+            model = estimator.fit(X, y, weights).model_
+            outputs = model.predict_proba(X) if model.schema.classes else model.predict(X)
+            found.append((repr(estimator), model.size, dt.to_rules(model), outputs))
+    return found
+
+
+def in_new_process(code, **environment):
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        cwd=Path(__file__).parents[1],
+        env=os.environ | environment,
+        capture_output=True,
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout
+
+
+def test_every_algorithm_gives_the_same_model_with_compiling_turned_off():
+    code = (
+        "import pickle, sys; from tests.test_debugging_kernels import every_model, route\n"
+        "pickle.dump((type(route).__name__, every_model()), sys.stdout.buffer)"
+    )
+    kind, plain = pickle.loads(in_new_process(code, NUMBA_DISABLE_JIT="1"))
+    assert kind == "function" != type(route).__name__
+    for (name, size, rules, outputs), compiled in zip(plain, every_model(), strict=True):
+        assert size > 1, name
+        assert (name, size, rules) == compiled[:3]
+        assert outputs == pytest.approx(compiled[3], abs=1e-9), name
+
+
+def test_an_inner_function_can_be_called_before_and_after_a_kernel_compiles_it():
+    code = (
+        "import numba, numpy; from dtree_core.algorithms.multiway.scans import information\n"
+        "counts, caller = numpy.array([4.0, 2.0, 2.0]), numba.njit(lambda c: information(c))\n"
+        "print(information(counts), caller(counts), information(counts=counts))"
+    )
+    assert in_new_process(code).split() == [b"12.0"] * 3  # 8 rows of 1.5 bits.
