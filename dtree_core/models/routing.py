@@ -57,25 +57,46 @@ def route(routes: Routes, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, 
     while True:
         rows, leaves = np.empty(capacity, np.int32), np.empty(capacity, np.int32)
         shares = np.empty(capacity)
-        needed = _walk(routes, columns, waiting, waiting_share, rows, leaves, shares)
+        needed = _walk(routes, columns, 0, n_rows, waiting, waiting_share, rows, leaves, shares)
         if needed <= capacity:
             return rows, leaves, shares
         capacity = needed
+
+
+@kernel
+def blend(routes: Routes, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each row, the sum over its arrivals of share × the leaf's row of `values`.
+
+    It holds one row's arrivals at a time: with many blanks, each row reaches most of the leaves.
+    """
+    n_nodes = len(routes.feature)
+    waiting, waiting_share = np.empty(n_nodes, np.int32), np.empty(n_nodes)
+    rows, leaves = np.empty(n_nodes, np.int32), np.empty(n_nodes, np.int32)
+    shares, blended = np.empty(n_nodes), np.zeros((columns.shape[1], values.shape[1]))
+    for row in range(len(blended)):
+        n = _walk(routes, columns, row, row + 1, waiting, waiting_share, rows, leaves, shares)
+        for i in range(n):
+            leaf, share = leaves[i], shares[i]
+            for k in range(values.shape[1]):
+                blended[row, k] += share * values[leaf, k]
+    return blended
 
 
 @inner
 def _walk(
     routes: Routes,
     columns: np.ndarray,
+    start: int,
+    stop: int,
     waiting: np.ndarray,
     waiting_share: np.ndarray,
     rows: np.ndarray,
     leaves: np.ndarray,
     shares: np.ndarray,
 ) -> int:
-    """Record as many arrivals as fit, and return how many there are."""
+    """Record as many arrivals of these rows as fit, and return how many there are."""
     n_arrivals = 0
-    for row in range(columns.shape[1]):
+    for row in range(start, stop):
         node, share, n_waiting = 0, 1.0, 0
         while True:
             feature = routes.feature[node]

@@ -11,7 +11,7 @@ import numpy as np
 from dtree_core.compiled import frozen
 from dtree_core.errors import DataError
 from dtree_core.models.model import Model, checked_model
-from dtree_core.models.routing import ROUTE_TYPES, Routes, route, route_whole
+from dtree_core.models.routing import ROUTE_TYPES, Routes, blend, route, route_whole
 from dtree_core.models.split import Split
 
 
@@ -223,16 +223,17 @@ class Tree(Model):
     def shares_at(self, node: int, columns: np.ndarray) -> np.ndarray:
         """How much of each row passes through a node: 0, 1, or a fraction between."""
         below = self.carry_down(np.arange(self.n_nodes) == node, np.logical_or)
-        rows, leaves, shares = self.arrivals(columns)
-        return np.bincount(rows, shares * below[leaves], columns.shape[1])
+        return self.blended(below[:, None], columns)[:, 0]
 
     def outputs(self, columns: np.ndarray) -> np.ndarray:
-        rows, leaves, shares = self.arrivals(columns)
-        outputs = self.nodes.value[leaves]
-        if len(rows) == columns.shape[1]:
-            return outputs
-        firsts = np.flatnonzero(np.diff(rows, prepend=-1))
-        return np.add.reduceat(outputs * shares[:, None], firsts)
+        return self.blended(self.nodes.value, columns)
+
+    def blended(self, values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """For each row, its leaf's row of `values`, or its leaves' rows weighted by its shares."""
+        values, columns = frozen(values, np.float64), frozen(columns, np.float64)
+        if self.splits_fractionally:
+            return blend(self.routes, columns, values)
+        return values[route_whole(self.routes, columns)]
 
     def collapse(self, marked: np.ndarray) -> "Tree":
         """A new tree in which the nodes under this mask are leaves."""

@@ -39,7 +39,8 @@ class ScannedNode:
         column = self.data.schema.features[feature]
         if column.kind is not Kind.NOMINAL:
             low, high = self.scan.low[feature], self.scan.high[feature]
-            middle = low / 2 + high / 2 + TOLERANCE
+            # A little above, so that rounding never decides the side of a value at the midpoint.
+            middle = low / 2 + high / 2 + TOLERANCE * (high / 2 - low / 2)
             return Test(feature, middle if middle < high else low)
         branch_of = np.arange(len(column.levels))
         if len(branch_of) > MOST_EMPTY_BRANCHES:

@@ -6,8 +6,8 @@ import numpy as np
 
 from dtree_core.compiled import inlined, inner, kernel
 
-#: Values closer than this are one value, and weights or gains closer than `TOLERANCE` are equal.
-SAME_VALUE, TOLERANCE = 1e-5, 1e-6
+#: Weights or gains closer than this are equal. A column's values have a unit, so it is not theirs.
+TOLERANCE = 1e-6
 
 
 class Scan(NamedTuple):
@@ -144,18 +144,14 @@ def _scan_cuts(
     last_allowed = -1
     for i in range(len(rows)):
         row = rows[i]
-        if (
-            i
-            and previous + SAME_VALUE < values[row]
-            and min(weight, total - weight) > side - TOLERANCE
-        ):
+        if i and previous < values[row] and min(weight, total - weight) > side - TOLERANCE:
             n_cuts += 1
             flanked = (
                 not len(table)
                 and last_allowed == i - 1
                 and y[row] == y[rows[i - 1]]
                 and i + 1 < len(rows)
-                and values[row] + SAME_VALUE < values[rows[i + 1]]
+                and values[row] < values[rows[i + 1]]
                 and total - weight - weight_of[row] > side
             )
             last_allowed = i
