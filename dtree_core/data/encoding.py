@@ -98,6 +98,7 @@ def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[
         lost = lost[~lost.isin(column.reading.blanks) & (lost.str.strip() != "")]
         if len(lost):
             warning = _UNREADABLE.get(column.kind, notes.unseen_categories)
+            warning = notes.unreadable_times if column.reading.time_of_day else warning
             examples = tuple(lost.unique()[:3])
             warnings.append(warning(column=column.name, n_rows=len(lost), examples=examples))
         warnings += guessed_readings(values, column)
@@ -110,6 +111,9 @@ def encode_values(values: pd.Series, column: Column) -> np.ndarray:
         positions, distinct = pd.factorize(values)
         codes = [column.codes.get(level_text(value)) for value in distinct]
         return np.array([*codes, None], dtype=np.float64)[positions]
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        distinct = encode_values(pd.Series(values.cat.categories), column)
+        return np.append(distinct, np.nan)[values.cat.codes]
     content = content_of(values)
     if column.kind is Kind.NUMERIC:
         if content not in (*NUMBERS, "boolean"):

@@ -7,7 +7,11 @@ import pandas as pd
 
 
 def as_named(X: Any) -> Any:
-    """A polars or Arrow table or column as pandas', with its names and types. Others are kept."""
+    """Another library's table or column, or a list of named rows, as pandas'. Others are kept."""
+    if isinstance(X, list | tuple) and X and all(map(_is_named_row, X)):
+        return pd.DataFrame(list(X))
+    if isinstance(X, np.ma.MaskedArray):  # scikit-learn would take what lies under the mask.
+        return np.where(X.mask, None, X.data) if np.ma.is_masked(X) else X.data
     if isinstance(X, pd.DataFrame | pd.Series | np.ndarray | list | tuple):
         return X
     import narwhals  # Only these inputs wait for the two.
@@ -19,6 +23,10 @@ def as_named(X: Any) -> Any:
         X = pyarrow.chunked_array([X])
     table = narwhals.from_native(X, eager_only=True, allow_series=True, pass_through=True)
     return table.to_pandas() if isinstance(table, narwhals.DataFrame | narwhals.Series) else X
+
+
+def _is_named_row(row: Any) -> bool:
+    return isinstance(row, pd.Series) and not isinstance(row.index, pd.RangeIndex)
 
 
 def as_frame(X: Any) -> pd.DataFrame:

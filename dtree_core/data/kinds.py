@@ -1,8 +1,10 @@
 """Telling numbers, dates and categories apart in a pandas column."""
 
+from datetime import date
 from decimal import Decimal
 from numbers import Real
 
+import numpy as np
 import pandas as pd
 from pandas.api import types
 
@@ -16,12 +18,14 @@ TIME = "time"
 
 
 def content_of(values: pd.Series) -> str:
-    """As `infer_dtype`, to which numbers of several types, such as Decimal and int, are a mix."""
+    """As `infer_dtype`, to which numbers or dates of several types are a mix."""
     content = types.infer_dtype(values)
     if content in ("mixed", "mixed-integer"):
         known = values.dropna()
         if all(isinstance(v, Real | Decimal) and not isinstance(v, bool) for v in known):
             return "floating"
+        if all(isinstance(v, date | np.datetime64) for v in known):
+            return "datetime"
         return types.infer_dtype(known)  # It does not skip every kind of blank.
     return content
 

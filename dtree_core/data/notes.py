@@ -78,6 +78,20 @@ def unreadable_dates(*, column: str, n_rows: int, examples: tuple[str, ...]) -> 
 
 
 @note(Severity.WARNING)
+def unreadable_times(*, column: str, n_rows: int, examples: tuple[str, ...]) -> str:
+    shown = ", ".join(map(repr, examples))
+    if n_rows == 1:
+        return (
+            f"In {column!r}, 1 row holds a value that is not a time of day "
+            f"({shown}): treated as blank."
+        )
+    return (
+        f"In {column!r}, {n_rows:,} rows hold a value that is not a time of day "
+        f"({shown}): treated as blank."
+    )
+
+
+@note(Severity.WARNING)
 def unseen_categories(*, column: str, n_rows: int, examples: tuple[str, ...]) -> str:
     shown = ", ".join(map(repr, examples))
     if n_rows == 1:

@@ -102,8 +102,9 @@ class Regressor(RegressorMixin, Estimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R². It takes any y that `fit` takes."""
-        target = _target_for(self, y).to_numpy(dtype=np.float64, na_value=np.nan)
-        return super().score(X, target, checked_weights(sample_weight, len(target)))
+        target = _target_for(self, y)
+        check_target(target, len(target))
+        return super().score(X, target.astype(float), checked_weights(sample_weight, len(target)))
 
 
 class TreeEstimator(Estimator):
