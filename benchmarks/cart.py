@@ -37,6 +37,9 @@ def main() -> None:
         f"5-fold curve: {curve:.2f} s, {curve / seconds['100k × 20', None][1]:.2f} of a "
         "scikit-learn fit"
     )
+    for scoring in ("roc_auc", "log_loss"):
+        other = partial(cost_complexity_curve, CARTClassifier(), small.X, small.y, scoring=scoring)
+        print(f"The same by {scoring}: {timed(other)[0] / curve:.2f} × the time")
     short, long = in_turns(*(partial(peers.ours, table, 8, "gini") for table in (small, large)))
     print(f"Ten times the rows at depth 8: {long / short:.1f} × the time")
     for depth in (8, None):
