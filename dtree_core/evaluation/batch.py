@@ -78,12 +78,10 @@ def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> 
 
 def _training_rates(tree: Tree, columns: np.ndarray) -> np.ndarray:
     """Each class's unweighted share of the training rows where a row arrives."""
-    rows, leaves, shares = tree.arrivals(columns)
     counts = tree.nodes.class_rows
     # A leaf that no training row reached answers as its parent does.
     counts = np.where(counts.any(axis=1, keepdims=True), counts, counts[tree.parent])
-    rates = counts / counts.sum(axis=1, keepdims=True)
-    return np.column_stack([np.bincount(rows, shares * rate[leaves]) for rate in rates.T])
+    return tree.blended(counts / counts.sum(axis=1, keepdims=True), columns)
 
 
 def _rule_cell(conditions: Sequence[Condition], schema: Schema, always_blanks: bool = False) -> str:
