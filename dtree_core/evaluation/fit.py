@@ -123,12 +123,15 @@ def baseline_answer(data: Dataset, score: Score) -> float:
     return float(low - high) / 2
 
 
-def baseline_score(train: Dataset, scored: Dataset, score: Score) -> float:
+def baseline_predictions(train: Dataset, n_rows: int, score: Score) -> Predictions:
     """Every row gets `baseline_answer`, with the classes' shares as its probabilities."""
     answer = baseline_answer(train, score)
     output = class_shares(train.class_weights()) if train.n_classes else np.array([answer])
-    outputs = np.broadcast_to(output, (scored.n_rows, len(output)))
-    return score.of(scored, Predictions(outputs, np.full(scored.n_rows, answer)))
+    return Predictions(np.broadcast_to(output, (n_rows, len(output))), np.full(n_rows, answer))
+
+
+def baseline_score(train: Dataset, scored: Dataset, score: Score) -> float:
+    return score.of(scored, baseline_predictions(train, scored.n_rows, score))
 
 
 def baseline_fold_scores(study: Study, score: Score) -> np.ndarray:

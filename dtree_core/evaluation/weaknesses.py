@@ -50,9 +50,13 @@ def outliers(data: Dataset) -> tuple[int, float] | None:
 
 
 def overfits(fit: Fit, score: Score) -> bool:
-    if not (summary := fit.cv_summary(score)) or fit.model.size < 3:
+    summary = fit.cv_summary(score)
+    if not summary or fit.model.size < 3:
         return False
-    train, held = fit.train_score(score), summary[0]
+    return is_wide_gap(fit.train_score(score), summary[0], score)
+
+
+def is_wide_gap(train: float, held: float, score: Score) -> bool:
     return (
         train - held >= OVERFIT_POINTS if score.higher_is_better else train < OVERFIT_RATIO * held
     )

@@ -27,7 +27,8 @@ def warn(message: str, remedy: str, name: str) -> bool:
         return bool(remedy) and st.button(remedy, key=f"remedy_{name}", width=170)
 
 
-def show_table_warnings() -> None:
+def show_table_warnings() -> bool:
+    """True if there are any."""
     project = state.project()
     work = partial(_examine, project)
     repeats, copies, leaks = jobs.compute("table_warnings", None, work, "Checking the table")
@@ -43,6 +44,7 @@ def show_table_warnings() -> None:
         )
         if warn(message, "Leave it out" if len(project.problem.features) > 1 else "", f"leak_{i}"):
             _change(partial(_without, leak.column))
+    return bool(repeats or copies or leaks)
 
 
 def _examine(project: Project) -> tuple[Note | None, Note | None, list[weaknesses.Leak]]:

@@ -1,0 +1,27 @@
+"""Scores in plain words."""
+
+from dtree_core.data.phrases import share_text
+from dtree_core.data.schema import Task
+from dtree_core.impurity import CRITERION_NAMES
+from dtree_core.models.wording import number_text
+from dtree_core.selection.scores import Score
+
+
+def score_text(value: float, score: Score) -> str:
+    return share_text(value, 1) if score.is_share else _figure(value, score)
+
+
+def _figure(value: float, score: Score) -> str:
+    return f"{value:.3f}" if score.task is Task.CLASSIFICATION else number_text(value, 4)
+
+
+def gap_text(value: float, score: Score) -> str:
+    """A difference between two scores."""
+    if not score.is_share:
+        return number_text(value, 2)
+    return "under 0.1 points" if 1e-12 < value < 0.0005 else f"{100 * value:.1f} points"
+
+
+def in_sentence(label: str) -> str:
+    """A score's or criterion's name in the middle of a sentence."""
+    return label if label.isupper() or label == CRITERION_NAMES["gini"] else label.lower()
