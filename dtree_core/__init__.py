@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from dtree_core.estimators.mars import MARSClassifier, MARSRegressor
     from dtree_core.estimators.quinlan import C45Classifier, C50Classifier, ID3Classifier
     from dtree_core.evaluation.curves import cost_complexity_curve, depth_curve
+    from dtree_core.evaluation.trust.stability import stability
     from dtree_core.export.dot import to_dot
     from dtree_core.export.python import to_python
     from dtree_core.export.rules import to_rules
@@ -34,6 +35,7 @@ __all__ = [
     "load_model",
     "read_table",
     "save_model",
+    "stability",
     "to_dot",
     "to_python",
     "to_rules",
@@ -50,6 +52,7 @@ _NAMES_IN = {
     "estimators.mars": ("MARSClassifier", "MARSRegressor"),
     "estimators.quinlan": ("C45Classifier", "C50Classifier", "ID3Classifier"),
     "evaluation.curves": ("cost_complexity_curve", "depth_curve"),
+    "evaluation.trust.stability": ("stability",),
     "export.dot": ("to_dot",),
     "export.python": ("to_python",),
     "export.rules": ("to_rules",),

@@ -61,6 +61,14 @@ def running(name: str) -> Job | None:
     return job if job and not job.future.done() else None
 
 
+def finished(name: str, key: object) -> Any:
+    """The job's result if it has this key and is at hand, or else None. It starts nothing."""
+    job = _jobs().get(name)
+    if job and job.key == key and job.future.done() and not job.cancelled:
+        return None if job.future.exception() else job.future.result()
+    return None
+
+
 def result(job: Job, name: str, message: str) -> Any:
     """Wait, showing progress. A click ends the wait but not the job. Raises `Cancelled`."""
     slot = st.empty()

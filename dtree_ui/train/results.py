@@ -69,6 +69,7 @@ def show_scores(fit: Fit, score: Score) -> None:
     with fourth.container(gap="xxsmall"):
         link("tree", "Read it")
         link("pruning", "Prune it")
+        link("trust", "Check it")
         pin_button(fit.recipe)
     st.caption(md(_footnote(fit, score)))
 

@@ -8,12 +8,13 @@ import streamlit as st
 from dtree_core.data.phrases import counted, share_text
 from dtree_core.evaluation import weaknesses
 from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.trust.verdict import answers_finding, checks_of, warns
 from dtree_core.models.wording import size_text
+from dtree_core.notes import warnings_among
 from dtree_core.project.project import Project
 from dtree_core.recipes.recipe import cart_recipe
 from dtree_core.selection.scores import Score
-from dtree_ui.session import state
-from dtree_ui.text import score_text
+from dtree_ui.session import jobs, state
 from dtree_ui.widgets.controls import unless_edited
 from dtree_ui.widgets.models import imbalance_text
 from dtree_ui.widgets.table_warnings import show_table_warnings, warn
@@ -39,14 +40,19 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
         if warn(message, "Use absolute error", "outliers"):
             _retrain(fit, criterion="absolute_error", scoring="mae")
 
-    if fit.cv and weaknesses.overfits(fit, score):
-        message = (
-            f"The model overfits: {score_text(fit.train_score(score), score)} in training, "
-            f"but {score_text(fit.cv.summary(score)[0], score)} in cross-validation."
-        )
-        if warn(message, "Prune it", "overfit"):
-            st.switch_page("pages/pruning.py")
-    elif weaknesses.is_capped(fit):
+    checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")
+    has_other_aim = settings.get("costs") is not None
+    is_doubtful = warns(checks.lead) and not (study.is_tiny or has_other_aim)
+    if is_doubtful and warn(str(checks.lead), "Try other algorithms", "lead"):
+        st.switch_page("pages/compare.py")
+
+    # Refits are too slow to wait for here, so their finding shows once Trust has made them.
+    stability = jobs.finished("stability", fit)
+    answers = answers_finding(fit, stability) if stability else None
+    flaws = warnings_among(filter(None, (checks.overfit, checks.leaves, answers)))
+    if flaws and warn(" ".join(map(str, flaws)), "Prune it", "overfit"):
+        st.switch_page("pages/pruning.py")
+    if weaknesses.is_capped(fit) and not warns(checks.overfit):
         message = (
             f"The tree stopped at its limit of {size_text(fit.model)}, and cross-validation kept "
             "them all. A larger tree may score better, though it is harder to read. Pruning shows "

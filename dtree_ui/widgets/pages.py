@@ -10,6 +10,7 @@ PAGES = {
     "impurity": ("Impurity", "functions"),
     "pruning": ("Pruning", "content_cut"),
     "compare": ("Compare", "leaderboard"),
+    "trust": ("Trust", "verified"),
     "predict": ("Predict", "online_prediction"),
     "export": ("Export", "download"),
     "learn": ("Learn", "school"),

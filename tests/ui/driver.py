@@ -130,10 +130,15 @@ class App:
 
     def tour(self):
         """Every page, with each of its main choices. None may fail."""
-        controls = {"pruning": "Method", "export": "Form", "predict": "Predict for"}
+        controls = {
+            "pruning": "Method",
+            "export": "Form",
+            "predict": "Predict for",
+            "trust": "Evidence",
+        }
         for page in PAGES:
             self.go(page)
-            if self.project.opened and page in ("train", "impurity", "pruning", "compare"):
+            if self.project.opened and page in ("train", "impurity", "pruning", "compare", "trust"):
                 assert "A saved model is open" in self.text
                 continue
             for _ in self.each(controls[page]) if page in controls else [self]:

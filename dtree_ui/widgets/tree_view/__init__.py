@@ -8,9 +8,9 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Tree
 from dtree_ui.session import jobs
 from dtree_ui.widgets.tree_view import assets
-from dtree_ui.widgets.tree_view.scene import Marks, Scene
+from dtree_ui.widgets.tree_view.scene import Marks, Scene, Tone
 
-__all__ = ["Marks", "show_tree"]
+__all__ = ["Marks", "Tone", "show_tree"]
 
 _ENTRY = """
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {

@@ -4,6 +4,7 @@ import hashlib
 import heapq
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,12 @@ FIRST_NODES = 45
 NODES_AHEAD = 6
 
 
+class Tone(StrEnum):
+    GOOD = "good"
+    DOUBTFUL = "doubtful"
+    BAD = "bad"
+
+
 @dataclass(frozen=True)
 class Marks:
     """What to point out, by node number."""
@@ -33,6 +40,8 @@ class Marks:
     revealed: Collection[int] = ()
     #: A few words on a node.
     notes: Mapping[int, str] = field(default_factory=dict)
+    #: The colour of those words, where it is not the plain one.
+    tones: Mapping[int, Tone] = field(default_factory=dict)
 
 
 class Scene:
@@ -81,6 +90,7 @@ class Scene:
             else ids[shown][np.isin(ids[shown], list(marks.lit))].tolist(),
             "above": sorted(ids[list(above)].tolist()),
             "notes": {str(n): marks.notes[n] for n in ids[shown].tolist() if n in marks.notes},
+            "tones": {str(n): marks.tones[n] for n in ids[shown].tolist() if n in marks.tones},
         }
 
     def _find(self, numbers: Collection[int]) -> list[int]:

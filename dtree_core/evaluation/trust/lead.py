@@ -1,0 +1,72 @@
+"""How far a model is ahead of the baseline on held-out rows, beside the noise in that figure."""
+
+from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.evaluation.fit import Fit, baseline_fold_scores, baseline_predictions, beats
+from dtree_core.selection.folds import make_folds
+from dtree_core.selection.scores import Score, mean_and_se
+
+#: The jackknife leaves out each of this many parts of the test rows.
+_N_PARTS = 20
+
+
+class HeldOut(Enum):
+    FOLDS = auto()
+    #: They also chose the model's size.
+    CHOOSING_FOLDS = auto()
+    TEST = auto()
+
+
+class Lead(NamedTuple):
+    rows: HeldOut
+    value: float
+    baseline: float
+    #: Half the width of the 95% interval of the difference.
+    noise: float
+
+    def exists(self, score: Score) -> bool:
+        return beats(self.value, self.baseline, score)
+
+    def is_clear(self, score: Score) -> bool:
+        return beats(self.value, self.baseline, score, by=self.noise)
+
+
+def leads_of(fit: Fit, score: Score) -> list[Lead]:
+    """The folds', then the test rows'. Folds that chose the size are a last resort."""
+    study, leads = fit.study, []
+    summary = fit.cv_summary(score)
+    if fit.cv and summary and not (fit.cv.optimistic and study.test):
+        baseline = baseline_fold_scores(study, score)
+        noise = margin(np.array(fit.cv.fold_scores[score.key]) - baseline, 0.975)
+        rows = HeldOut.CHOOSING_FOLDS if fit.cv.optimistic else HeldOut.FOLDS
+        leads.append(Lead(rows, summary[0], float(baseline.mean()), noise))
+    if study.test and score.applies_to(study.test):
+        leads.append(_tested(fit, study.test.only([]), score))
+    return leads
+
+
+def margin(by_fold: np.ndarray, confidence: float) -> float:
+    """How far the folds' mean may lie to one side of the truth, by Student's t."""
+    if len(by_fold) < 2:
+        return np.inf
+    return float(stdtrit(len(by_fold) - 1, confidence) * mean_and_se(by_fold)[1])
+
+
+def _tested(fit: Fit, test: Dataset, score: Score) -> Lead:
+    """The noise comes from a jackknife, which serves any score and keeps groups whole."""
+    own, plain = fit.reported, baseline_predictions(fit.study.train, test.n_rows, score)
+
+    def difference(rows: np.ndarray) -> float:
+        part = test.take(rows)
+        return score.of(part, own.take(rows)) - score.of(part, plain.take(rows))
+
+    parts = make_folds(replace(test, times=None), _N_PARTS)
+    pseudo_values = np.array([difference(rest) for rest, _ in parts]) * (len(parts) - 1)
+    noise = margin(pseudo_values, 0.975)
+    return Lead(HeldOut.TEST, score.of(test, own), score.of(test, plain), noise)

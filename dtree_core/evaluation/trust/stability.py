@@ -1,0 +1,164 @@
+"""Would other rows give the same model?"""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.schema import Schema
+from dtree_core.estimators.base import Estimator, encode_for
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.trust.refitting import (
+    before_edits,
+    can_be_halved,
+    estimator_for_halves,
+    on_halves,
+    recipe_for_halves,
+)
+from dtree_core.evaluation.trust.sampling import at_most
+from dtree_core.evaluation.trust.splits import SplitFinder, cuts_of, largest_splits
+from dtree_core.models.ensemble import trees_of
+from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree, checked_tree
+from dtree_core.models.used import used_names
+from dtree_core.recipes.building import build
+from dtree_core.selection.roles import with_groups
+
+#: A split that this share of the refits make is firm. One that fewer than that make may be luck.
+FIRM, LUCK = 0.7, 0.3
+#: Training rows with more cells get the smaller number of resamples.
+MOST_CELLS, RESAMPLES, FEWER_RESAMPLES = 500_000, 100, 30
+#: Answers are compared on this many rows at most.
+MOST_ROWS = 5000
+
+
+def stability(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    n_resamples: int = 100,
+    groups: Any = None,
+    random_state: Any = 0,
+) -> pd.DataFrame:
+    """How often each column is `used`, and is `at_root`, when the estimator is fitted on resamples.
+
+    The table is indexed by column, and each figure is a share of the resamples. A resample is a
+    random half of the rows, with classes in proportion. `groups` has a label for each row, and rows
+    with one label are drawn together. Limits that count rows, such as `min_samples_leaf`, are
+    halved too. With `ccp_alpha` of "cv" or "1se", the size is chosen once, on all the rows.
+
+    A boosted model's root is that of its first tree. Rules and MARS have none, so `at_root` is 0.
+    """
+    if not isinstance(estimator, Estimator):
+        raise TypeError(f"stability needs a dtree_core estimator, not {type(estimator).__name__}.")
+    if not isinstance(n_resamples, Integral) or n_resamples < 1:
+        raise ValueError(f"n_resamples must be a whole number of at least 1, not {n_resamples!r}.")
+    data = with_groups(encode_for(estimator, X, y), groups).keep_order()
+    learn = estimator_for_halves(estimator, data)
+    uses = on_halves(lambda rows: _uses(learn(rows)), data, int(n_resamples), random_state)
+    return _column_shares(uses, data.schema)
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    n_resamples: int
+    #: What the refits are like: the fit's model, as it was before any edit by hand.
+    model: Model
+    #: `used` and `at_root`, by column.
+    columns: pd.DataFrame
+    #: A row for each cut that a refit made: its `resample`, `feature` and `value`.
+    cuts: pd.DataFrame
+    #: By node number, the share of the refits that make each of the fit's largest splits.
+    splits: dict[int, float]
+    #: The rows whose answers were compared with the model's.
+    rows: Dataset
+    #: For each of them, the share of the refits that give another class. Empty for a number.
+    changes: np.ndarray
+    #: How far its value moves, on average; for classes, how much probability changes class.
+    moves: np.ndarray
+    #: Whether the model gives them all one class, so that only `moves` can tell anything.
+    has_one_answer: bool
+
+    @property
+    def mean_change(self) -> float:
+        return float(np.average(self.changes, weights=self.rows.weights))
+
+    @property
+    def mean_move(self) -> float:
+        return float(np.average(self.moves, weights=self.rows.weights))
+
+    def first_cut_range(self, feature: int) -> tuple[float, float]:
+        """Where at least 80% of the trees that cut this column make their largest split on it."""
+        cuts = self.cuts[self.cuts["feature"] == feature].groupby("resample")["value"].first()
+        return cuts.quantile(0.1, "lower"), cuts.quantile(0.9, "higher")
+
+
+class _Refit(NamedTuple):
+    uses: np.ndarray
+    cuts: list[tuple[int, float]]
+    splits: np.ndarray
+    changes: np.ndarray
+    moves: np.ndarray
+
+
+def stability_of(fit: Fit, n_resamples: int | None = None) -> Stability | None:
+    """On resamples of the training rows. None if there is only one row or group."""
+    data, recipe = fit.study.train, before_edits(fit.recipe)
+    if not can_be_halved(data):
+        return None
+    n_resamples = n_resamples or (RESAMPLES if data.columns.size <= MOST_CELLS else FEWER_RESAMPLES)
+    model = build(recipe, data) if fit.recipe.is_edited else fit.model
+    learn = recipe_for_halves(recipe, data, model)
+    rows = at_most(fit.study.reporting, MOST_ROWS)
+    own = model.predictions(rows.columns)
+    finder, numbers = None, []
+    if isinstance(fit.model, Tree) and len(nodes := largest_splits(fit.model)):
+        finder, numbers = SplitFinder(fit.model, nodes, data), fit.model.nodes.id[nodes].tolist()
+
+    def refit(half: Dataset) -> _Refit:
+        other = learn(half)
+        outputs, answers = other.predictions(rows.columns)
+        return _Refit(
+            _uses(other),
+            cuts_of(other),
+            finder.found_in(checked_tree(other)) if finder else np.empty(0),
+            answers != own.answers if data.n_classes else np.empty(0),
+            np.abs(outputs - own.outputs).sum(axis=1) / (2 if data.n_classes else 1),
+        )
+
+    refits = on_halves(refit, data, n_resamples, fit.study.problem.seed)
+    uses, cuts, splits, changes, moves = zip(*refits, strict=True)
+    return Stability(
+        n_resamples=n_resamples,
+        model=model,
+        columns=_column_shares(list(uses), data.schema),
+        cuts=pd.DataFrame(
+            [(number, *cut) for number, made in enumerate(cuts) for cut in made],
+            columns=["resample", "feature", "value"],
+        ),
+        splits=dict(zip(numbers, np.mean(splits, axis=0).tolist(), strict=True)),
+        rows=rows,
+        changes=np.mean(changes, axis=0),
+        moves=np.mean(moves, axis=0),
+        has_one_answer=bool(data.n_classes) and not np.ptp(own.answers),
+    )
+
+
+def root_of(model: Model) -> int | None:
+    """The column that its tree, or its first, tests first."""
+    trees = trees_of(model)
+    return int(trees[0].routes.feature[0]) if trees and trees[0].n_nodes > 1 else None
+
+
+def _uses(model: Model) -> np.ndarray:
+    """(n_features, 2): whether each column is used, and whether it is the root."""
+    used, root = set(used_names(model)), root_of(model)
+    return np.array([(name in used, f == root) for f, name in enumerate(model.schema.names)])
+
+
+def _column_shares(uses: list[np.ndarray], schema: Schema) -> pd.DataFrame:
+    index = pd.Index(schema.names, name="column")
+    return pd.DataFrame(np.mean(uses, axis=0), index, ["used", "at_root"])

@@ -1,0 +1,1 @@
+"""The Trust page: a verdict on the model, and its evidence."""

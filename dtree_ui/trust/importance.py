@@ -1,0 +1,83 @@
+"""Which columns matter on held-out rows, beside the credit that they got in training."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from dtree_core.data.phrases import joined
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.trust.importance import MOST_ROWS, N_SHUFFLES, helps, importance_of
+from dtree_core.evaluation.trust.stand_ins import stand_ins
+from dtree_core.models.ensemble import trees_of
+from dtree_core.models.mars import Mars
+from dtree_core.models.used import used_names
+from dtree_core.selection.scores import Score
+from dtree_ui.session import jobs
+from dtree_ui.text import gap_text, in_sentence, md
+from dtree_ui.widgets.charts import trust as charts
+from dtree_ui.widgets.charts.style import show_chart
+
+MOST_STAND_INS = 4
+
+
+def show_importance(fit: Fit, score: Score) -> None:
+    used = used_names(fit.model)
+    if not used:
+        st.text("The model uses no column, so shuffling one changes nothing.")
+        return
+    work = partial(importance_of, fit, score)
+    table = jobs.compute("importance", (fit, score), work, "Shuffling each column")
+    if table is None:
+        st.text("There are no test rows and no folds, so no held-out rows can be shuffled.")
+        return
+    table = table[table.index.isin(used) | (table["loss"] != 0)]
+    shown = table.head(charts.MOST_COLUMNS)
+    st.text(_finding(table, used, score))
+    left, right = st.columns(2)
+    with left:
+        show_chart(charts.shuffling(shown, score))
+    with right:
+        show_chart(charts.own_credit(shown, _own_measure(fit)))
+    work_alike = partial(stand_ins, fit.study.train, shown.index.tolist())
+    if alike := jobs.compute("stand_ins", (fit, score), work_alike, "Comparing the columns"):
+        pairs = [f"{name} with {joined(others, 'and', 2)}" for name, others in alike.items()]
+        st.info(
+            md(
+                "These columns go together so closely that one can stand in for another, and take "
+                f"its credit: {'; '.join(pairs[:MOST_STAND_INS])}."
+            )
+        )
+    st.caption(_method(fit, len(shown), len(table)))
+
+
+def _finding(table: pd.DataFrame, used: list[str], score: Score) -> str:
+    helpful, name = table[helps(table)], in_sentence(score.label)
+    if helpful.empty:
+        return f"No column clearly matters to {name}: shuffling any one costs little or nothing."
+    text = (
+        f"{helpful.index[0]} matters most: shuffling it worsens {name} by "
+        f"{gap_text(helpful['loss'].iloc[0], score)}."
+    )
+    if idle := [column for column in table.index[~helps(table)] if column in used]:
+        text += f" The model also uses {joined(idle, 'and', 3)}, to no clear gain on these rows."
+    return text
+
+
+def _own_measure(fit: Fit) -> str:
+    if trees_of(fit.model):
+        return "the impurity removed"
+    return "the fit" if isinstance(fit.model, Mars) else "the rows that the rules get right"
+
+
+def _method(fit: Fit, n_shown: int, n_columns: int) -> str:
+    test = fit.study.test
+    if test is None:
+        rows = "the rows that each fold holds out, and scored with that fold's model"
+    else:
+        sample = f"about {MOST_ROWS:,} of " if test.n_rows > MOST_ROWS else ""
+        rows = f"{sample}the {test.n_rows:,} test rows"
+    text = f"Each column is shuffled {N_SHUFFLES} times among {rows}."
+    if n_shown < n_columns:
+        return f"{text} Shown are the {n_shown} that matter most, of {n_columns:,} in use."
+    return f"{text} A column that is not shown makes no difference."

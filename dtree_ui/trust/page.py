@@ -1,0 +1,66 @@
+"""The verdict, and under it one piece of evidence at a time."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.trust.verdict import Verdict, checks_of, verdict_of
+from dtree_core.notes import Severity
+from dtree_core.selection.scores import Score
+from dtree_ui.session import jobs
+from dtree_ui.text import md
+from dtree_ui.trust import stability
+from dtree_ui.trust.evidence import Evidence, edits_text
+from dtree_ui.trust.importance import show_importance
+from dtree_ui.trust.learning import show_learning
+from dtree_ui.trust.leaves import show_leaves
+from dtree_ui.widgets.controls import ask_view
+from dtree_ui.widgets.table_warnings import show_table_warnings
+
+_ICONS = {Severity.WARNING: ":orange[:material/warning:]", Severity.INFO: ":gray[:material/info:]"}
+
+
+def show_trust(fit: Fit, score: Score) -> None:
+    """The verdict is shown at once, and grows as the slow evidence comes in."""
+    slot, evidence = st.empty(), Evidence(fit)
+    has_table_warnings = show_table_warnings()
+    checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")
+
+    def update() -> None:
+        at_hand = evidence.stability.at_hand(), evidence.curve.at_hand()
+        verdict = verdict_of(
+            fit, score, *at_hand, checks=checks, has_table_warnings=has_table_warnings
+        )
+        with slot.container(border=True, gap="xsmall"):
+            _show_verdict(verdict, edits_text(fit))
+
+    update()
+    refits = partial(stability.show_refits, fit, evidence.stability)
+    views: dict[str, tuple[str, Callable[[], None]]] = {
+        "splits": ("Firm or luck?", partial(refits, stability.show_splits)),
+        "columns": ("Columns and cuts", partial(refits, stability.show_columns)),
+        "answers": ("Do answers change?", partial(refits, stability.show_answers)),
+        "importance": ("Which columns matter?", partial(show_importance, fit, score)),
+        "leaves": ("Does each leaf hold up?", partial(show_leaves, fit)),
+        "learning": ("Would more rows help?", partial(show_learning, fit, score, evidence.curve)),
+    }
+    show = ask_view("Evidence", views, "evidence")
+    progress = st.container()
+    show()
+    for part in (evidence.stability, evidence.curve):
+        update()
+        with progress:
+            part.awaited()
+    update()
+
+
+def _show_verdict(verdict: Verdict, footnote: str) -> None:
+    st.subheader(md(str(verdict.headline)), anchor=False)
+    lines = [f"{_ICONS[each.severity]} {md(str(each))}" for each in verdict.findings]
+    middle = (len(lines) + 1) // 2
+    for column, part in zip(st.columns(2), (lines[:middle], lines[middle:]), strict=True):
+        column.markdown("  \n".join(part))
+    if footnote:
+        st.caption(md(footnote))

@@ -1,0 +1,158 @@
+"""What refits on resamples show of the splits, the columns, their cuts and the answers."""
+
+from collections.abc import Callable
+
+import numpy as np
+import streamlit as st
+
+from dtree_core.data.phrases import counted, share_text
+from dtree_core.data.schema import Column, Kind
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.trust import verdict
+from dtree_core.evaluation.trust.refitting import before_edits
+from dtree_core.evaluation.trust.splits import cuts_of
+from dtree_core.evaluation.trust.stability import FIRM, LUCK, Stability
+from dtree_core.models.ensemble import trees_of
+from dtree_core.models.tree import Tree
+from dtree_core.models.wording import exact_text, number_text, size_text
+from dtree_ui.session import state
+from dtree_ui.text import md
+from dtree_ui.trust.evidence import Part
+from dtree_ui.widgets.charts import trust as charts
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.tree_view import Marks, Tone, show_tree
+
+
+def show_refits(fit: Fit, part: Part[Stability], show: Callable[[Fit, Stability], None]) -> None:
+    if stability := part.awaited():
+        show(fit, stability)
+        st.caption(_method(fit, stability))
+    elif not part.is_cancelled:
+        st.text("There is only one training row or group, so there is nothing to resample.")
+
+
+def _method(fit: Fit, stability: Stability) -> str:
+    rows = "training rows" if fit.study.train.groups is None else "groups of training rows"
+    text = (
+        f"Each of the {stability.n_resamples} refits learns from a random half of the {rows}, with "
+        "any minimum of rows halved too."
+    )
+    recipe = before_edits(fit.recipe)
+    if recipe.chooses_size:
+        size = "" if recipe.steps else f" ({size_text(stability.model)})"
+        text += f" Each is pruned to about the size that cross-validation chose{size}."
+    return text
+
+
+def show_splits(fit: Fit, stability: Stability) -> None:
+    tree = fit.model
+    if not (isinstance(tree, Tree) and stability.splits):
+        if not isinstance(tree, Tree):
+            why = "This model is not a single tree, so it has no splits to mark."
+        elif tree.n_nodes == 1:
+            why = "The tree is a single leaf, so it has no splits to mark."
+        else:
+            why = "Every split lies at or below an edit by hand, so none is marked."
+        st.text(f"{why} Here are the columns that the refits use.")
+        _show_use(stability)
+        return
+    text = (
+        f"Each mark is the share of refits that make much the same split: firm from {FIRM:.0%}, "
+        f"and perhaps luck under {LUCK:.0%}."
+    )
+    if len(stability.splits) < tree.n_nodes - tree.n_leaves:
+        unedited = " that no edit affects" if tree.is_edited else ""
+        text += f" Only the largest splits{unedited} are marked."
+    st.text(text)
+    marks = {node: _mark(share) for node, share in stability.splits.items()}
+    notes, tones = ({node: mark[i] for node, mark in marks.items()} for i in (0, 1))
+    show_tree(tree, key="firmness", height=390, marks=Marks(notes=notes, tones=tones), tiny=True)
+
+
+def _mark(share: float) -> tuple[str, Tone]:
+    if share >= FIRM:
+        return f"firm {share_text(share)}", Tone.GOOD
+    if share >= LUCK:
+        return f"shaky {share_text(share)}", Tone.DOUBTFUL
+    return f"luck? {share_text(share)}", Tone.BAD
+
+
+def show_columns(fit: Fit, stability: Stability) -> None:
+    left, right = st.columns(2)
+    with left:
+        if finding := verdict.columns_finding(fit, stability):
+            st.text(str(finding))
+        _show_use(stability)
+    with right:
+        _show_cuts(fit, stability)
+
+
+def _show_use(stability: Stability) -> None:
+    shares = stability.columns.sort_values(["used", "at_root"], ascending=False)
+    shares = shares[shares["used"] > 0]
+    if shares.empty:
+        st.text("No refit uses any column.")
+        return
+    shown = shares.head(charts.MOST_COLUMNS)
+    show_chart(charts.column_use(shown, has_roots=bool(trees_of(stability.model))))
+    if len(shown) < len(shares):
+        st.caption(f"The {len(shown)} most used, of the {len(shares):,} columns that a refit uses.")
+
+
+def _show_cuts(fit: Fit, stability: Stability) -> None:
+    cuts, features = stability.cuts, fit.model.schema.features
+    counts = cuts.groupby("feature")["resample"].nunique()
+    if counts.empty:
+        st.text(
+            "No refit cuts a number, a date or an ordered column, so there are no cuts to show."
+        )
+        return
+    options = counts.sort_values(ascending=False, kind="stable").index.tolist()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text("Where the cuts fall in")
+        feature = st.selectbox(
+            "Column",
+            options,
+            format_func=lambda f: features[f].name,
+            label_visibility="collapsed",
+            width=240,
+            **state.kept(f"cut_column_{state.workspace().n_models}"),
+        )
+    column = features[feature]
+    own = [cut for f, cut in cuts_of(fit.model) if f == feature]
+    made = cuts.loc[cuts["feature"] == feature, "value"].to_numpy()
+    show_chart(charts.cut_places(made, own, fit.study.train.columns[feature], column))
+    if isinstance(stability.model, Tree):
+        low, high = (_place(end, column) for end in stability.first_cut_range(feature))
+        where = f"at {low}" if low == high else f"between {low} and {high}"
+        refits = counted(counts[feature], "refit")
+        st.caption(md(f"It is cut by {refits}. At least 80% of their main cuts lie {where}."))
+
+
+def _place(cut: float, column: Column) -> str:
+    if column.kind is Kind.NUMERIC:
+        return number_text(cut, 4)
+    return f"the top of {exact_text(cut, column)}" if column.levels else exact_text(cut, column)
+
+
+def show_answers(fit: Fit, stability: Stability) -> None:
+    rows, schema = stability.rows, fit.model.schema
+    kind = "test rows" if fit.study.test else "training rows"
+    if schema.classes and not stability.has_one_answer:
+        amounts, title = stability.changes, "Share of the refits that give the row another class"
+        sure, unsure = (
+            share_text(np.average(each, weights=rows.weights))
+            for each in (amounts <= 0.1, amounts > 0.5)
+        )
+        st.text(
+            f"Of the {kind}, {sure} keep their answer in at least nine refits in ten, and {unsure} "
+            "lose it in most refits."
+        )
+    else:
+        amounts = stability.moves
+        top = np.quantile(amounts, 0.9, weights=rows.weights, method="inverted_cdf")
+        what = "probability" if schema.classes else "answer"
+        limit = f"{number_text(100 * top, 2)} points" if schema.classes else number_text(top)
+        title = f"How far a refit moves the row's {what}, on average"
+        st.text(f"For nine in ten {kind}, a refit moves the {what} by {limit} or less, on average.")
+    show_chart(charts.row_counts(amounts, rows.weights, title, shares=bool(schema.classes)))
