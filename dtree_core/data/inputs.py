@@ -11,7 +11,7 @@ def as_named(X: Any) -> Any:
     if isinstance(X, list | tuple) and X and all(map(_is_named_row, X)):
         return pd.DataFrame(list(X))
     if isinstance(X, np.ma.MaskedArray):  # scikit-learn would take what lies under the mask.
-        return X.astype(object).filled(np.nan) if np.ma.is_masked(X) else X.data
+        return np.ma.filled(X.astype(object), np.nan) if np.ma.is_masked(X) else X.data
     if isinstance(X, pd.DataFrame | pd.Series | np.ndarray | list | tuple):
         return X
     import narwhals  # Only these inputs wait for the two.
