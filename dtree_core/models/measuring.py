@@ -76,7 +76,7 @@ def has_weighted_probabilities(model: Model) -> bool:
 
     Only a tree keeps both figures. A rule set and a boosted model give shares of a vote instead.
     """
-    if not isinstance(model, Tree) or not model.schema.classes or not model.is_weighted:
+    if not isinstance(model, Tree) or not model.schema.classes:
         return False
     nodes = model.nodes
     return not np.allclose(class_shares(nodes.class_weights), class_shares(nodes.class_rows))
