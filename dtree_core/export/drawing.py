@@ -3,6 +3,8 @@
 import math
 import re
 from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
 
 from dtree_core.data.phrases import joined
 from dtree_core.export import sketches
@@ -32,6 +34,19 @@ _LABEL_STYLES = ((11.5, 2, 13.0), (10, 2, 12.0), (9, 3, 9.5))
 _BREAKS = re.compile(r"(?<= )|(?<=[^\W\d]-)(?=[^\W\d])")
 _PAD = 7
 _WARNING = "#e5484d"
+
+
+class Tone(Enum):
+    GOOD = "#1a9c66"
+    DOUBTFUL = "#b7a400"
+    BAD = _WARNING
+
+
+class Stamp(NamedTuple):
+    """A judgement of a node, in a word or two."""
+
+    words: str
+    tone: Tone
 
 
 @dataclass(frozen=True)
@@ -99,14 +114,15 @@ def _framed(
     return Drawing(markup, width, height, card.colour, round(thickness, 1), footnote)
 
 
-def draw_tiny_node(cards: Cards, node: int) -> Drawing:
+def draw_tiny_node(cards: Cards, node: int, stamp: Stamp | None = None) -> Drawing:
     """For views in which the tree's shape matters most. The rest is on hover."""
-    card, height = cards.card(node), 43
+    card, height = cards.card(node), 52 if stamp else 43
     name = card.column or card.answer
     width = min(max(math.ceil(width_of(name, 11, bold=True)) + 10, TINY_WIDTH), _WIDEST_TINY)
     room = width - 10
     body = _line(name, 15, room, 12, bold=True)
-    body += text(fitted(card.rows, room, 10.5), 0, 28, 10.5, soft=True) + _bar(card.bar, 32, room)
+    body += text(fitted(card.rows, room, 10.5), 0, 28, 10.5, soft=True)
+    body += _stamp(stamp, 32, room) if stamp else _bar(card.bar, 32, room)
     return _framed(
         cards, node, card, element("g", body, transform=f"translate({-room / 2} 0)"), width, height
     )
@@ -156,6 +172,12 @@ def _tested(tested: Tested, y: float, room: float) -> str:
     line = element("path", d=f"M0 {y}H{room}", stroke_dasharray="2 2", **FRAME)
     words = _line(tested.text, y + 13, room, 10.5, bold=tested.disagrees)
     return line + words + (_bar(tested.bar, y + 17, room) if tested.bar else "")
+
+
+def _stamp(stamp: Stamp, y: float, room: float) -> str:
+    """Pale, so that the theme's own ink shows on it."""
+    strip = rect(0, y, room, 15, rx=4, fill=stamp.tone.value, opacity=0.42)
+    return strip + text(stamp.words, room / 2, y + 11.5, 11, anchor="middle", bold=True)
 
 
 def _edited_mark(x: float, y: float) -> str:

@@ -14,7 +14,7 @@ from dtree_core.models.mars import Mars
 from dtree_core.models.used import used_names
 from dtree_core.selection.scores import Score
 from dtree_ui.session import jobs
-from dtree_ui.text import gap_text, in_sentence, md
+from dtree_ui.text import gap_text, in_sentence
 from dtree_ui.widgets.charts import trust as charts
 from dtree_ui.widgets.charts.style import show_chart
 
@@ -33,21 +33,14 @@ def show_importance(fit: Fit, score: Score) -> None:
         return
     table = table[table.index.isin(used) | (table["loss"] != 0)]
     shown = table.head(charts.MOST_COLUMNS)
-    st.text(_finding(table, used, score))
+    compare = partial(stand_ins, fit.study.train, shown.index.tolist())
+    alike = jobs.compute("stand_ins", (fit, score), compare, "Comparing the columns")
+    st.text("\n".join(filter(None, (_finding(table, used, score), _stand_ins_text(alike)))))
     left, right = st.columns(2)
     with left:
         show_chart(charts.shuffling(shown, score))
     with right:
         show_chart(charts.own_credit(shown, _own_measure(fit)))
-    work_alike = partial(stand_ins, fit.study.train, shown.index.tolist())
-    if alike := jobs.compute("stand_ins", (fit, score), work_alike, "Comparing the columns"):
-        pairs = [f"{name} with {joined(others, 'and', 2)}" for name, others in alike.items()]
-        st.info(
-            md(
-                "These columns go together so closely that one can stand in for another, and take "
-                f"its credit: {'; '.join(pairs[:MOST_STAND_INS])}."
-            )
-        )
     st.caption(_method(fit, len(shown), len(table)))
 
 
@@ -62,6 +55,17 @@ def _finding(table: pd.DataFrame, used: list[str], score: Score) -> str:
     if idle := [column for column in table.index[~helps(table)] if column in used]:
         text += f" The model also uses {joined(idle, 'and', 3)}, to no clear gain on these rows."
     return text
+
+
+def _stand_ins_text(alike: dict[str, list[str]]) -> str:
+    if not alike:
+        return ""
+    pairs = [f"{name} with {joined(others, 'and', 2)}" for name, others in alike.items()]
+    more = "; and others" if len(pairs) > MOST_STAND_INS else ""
+    return (
+        "Some columns go together so closely that one can stand in for another, and take its "
+        f"credit: {'; '.join(pairs[:MOST_STAND_INS])}{more}."
+    )
 
 
 def _own_measure(fit: Fit) -> str:

@@ -24,7 +24,8 @@ _ICONS = {Severity.WARNING: ":orange[:material/warning:]", Severity.INFO: ":gray
 
 def show_trust(fit: Fit, score: Score) -> None:
     """The verdict is shown at once, and grows as the slow evidence comes in."""
-    slot, evidence = st.empty(), Evidence(fit)
+    box, evidence = st.container(border=True, gap="xxsmall"), Evidence(fit)
+    slot = box.empty()
     has_table_warnings = show_table_warnings()
     checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")
 
@@ -33,7 +34,7 @@ def show_trust(fit: Fit, score: Score) -> None:
         verdict = verdict_of(
             fit, score, *at_hand, checks=checks, has_table_warnings=has_table_warnings
         )
-        with slot.container(border=True, gap="xsmall"):
+        with slot.container(gap="xxsmall"):
             _show_verdict(verdict, edits_text(fit))
 
     update()
@@ -47,11 +48,10 @@ def show_trust(fit: Fit, score: Score) -> None:
         "learning": ("Would more rows help?", partial(show_learning, fit, score, evidence.curve)),
     }
     show = ask_view("Evidence", views, "evidence")
-    progress = st.container()
     show()
     for part in (evidence.stability, evidence.curve):
         update()
-        with progress:
+        with box:
             part.awaited()
     update()
 

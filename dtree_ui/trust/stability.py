@@ -12,6 +12,7 @@ from dtree_core.evaluation.trust import verdict
 from dtree_core.evaluation.trust.refitting import before_edits
 from dtree_core.evaluation.trust.splits import cuts_of
 from dtree_core.evaluation.trust.stability import FIRM, LUCK, Stability
+from dtree_core.export.drawing import Stamp, Tone
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import exact_text, number_text, size_text
@@ -20,7 +21,7 @@ from dtree_ui.text import md
 from dtree_ui.trust.evidence import Part
 from dtree_ui.widgets.charts import trust as charts
 from dtree_ui.widgets.charts.style import show_chart
-from dtree_ui.widgets.tree_view import Marks, Tone, show_tree
+from dtree_ui.widgets.tree_view import show_tree
 
 
 def show_refits(fit: Fit, part: Part[Stability], show: Callable[[Fit, Stability], None]) -> None:
@@ -57,24 +58,25 @@ def show_splits(fit: Fit, stability: Stability) -> None:
         _show_use(stability)
         return
     text = (
-        f"Each mark is the share of refits that make much the same split: firm from {FIRM:.0%}, "
+        f"Each mark is the share of refits, on resampled rows, that make much the same split: "
+        f"firm from {FIRM:.0%}, "
         f"and perhaps luck under {LUCK:.0%}."
     )
     if len(stability.splits) < tree.n_nodes - tree.n_leaves:
         unedited = " that no edit affects" if tree.is_edited else ""
         text += f" Only the largest splits{unedited} are marked."
     st.text(text)
-    marks = {node: _mark(share) for node, share in stability.splits.items()}
-    notes, tones = ({node: mark[i] for node, mark in marks.items()} for i in (0, 1))
-    show_tree(tree, key="firmness", height=390, marks=Marks(notes=notes, tones=tones), tiny=True)
+    stamps = {node: _stamp(share) for node, share in stability.splits.items()}
+    show_tree(tree, key="firmness", height=410, tiny=True, stamps=stamps)
+    st.caption("A real effect can also get a low share, if several splits would do as well.")
 
 
-def _mark(share: float) -> tuple[str, Tone]:
+def _stamp(share: float) -> Stamp:
     if share >= FIRM:
-        return f"firm {share_text(share)}", Tone.GOOD
+        return Stamp(f"firm {share_text(share)}", Tone.GOOD)
     if share >= LUCK:
-        return f"shaky {share_text(share)}", Tone.DOUBTFUL
-    return f"luck? {share_text(share)}", Tone.BAD
+        return Stamp(f"shaky {share_text(share)}", Tone.DOUBTFUL)
+    return Stamp(f"luck? {share_text(share)}", Tone.BAD)
 
 
 def show_columns(fit: Fit, stability: Stability) -> None:
@@ -126,7 +128,7 @@ def _show_cuts(fit: Fit, stability: Stability) -> None:
         low, high = (_place(end, column) for end in stability.first_cut_range(feature))
         where = f"at {low}" if low == high else f"between {low} and {high}"
         refits = counted(counts[feature], "refit")
-        st.caption(md(f"It is cut by {refits}. At least 80% of their main cuts lie {where}."))
+        st.caption(md(f"Of the {refits} that cut it, 80% or more make their main cut {where}."))
 
 
 def _place(cut: float, column: Column) -> str:

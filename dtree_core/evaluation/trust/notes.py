@@ -145,7 +145,7 @@ def shaky_splits(*, n_splits: int, n_firm: int, n_lucky: int, is_all: bool) -> s
 
 @note(Severity.INFO)
 def firm_columns(*, n_columns: int) -> str:
-    return f"Most refits also use {'each column' if n_columns > 1 else 'the column'} that it uses."
+    return f"{'Each' if n_columns > 1 else 'The'} column that it uses is also in most refits."
 
 
 @note(Severity.WARNING)
@@ -155,18 +155,18 @@ def shaky_columns(*, columns: tuple[str, ...]) -> str:
 
 @note(Severity.INFO)
 def steady_answers(*, share: float) -> str:
-    return f"Answers are steady: a refit changes {share_text(share)} of them, on average."
+    return f"Answers are steady: refits on resampled rows change {share_text(share)} of them."
 
 
 @note(Severity.WARNING)
 def unsteady_answers(*, share: float) -> str:
-    return f"Answers are unsteady: a refit changes {share_text(share)} of them, on average."
+    return f"Answers are unsteady: refits on resampled rows change {share_text(share)} of them."
 
 
 def _moves(move: float, deviation: float) -> str:
     return (
-        f"a refit moves one by {number_text(move)} on average, where the target's standard "
-        f"deviation is {number_text(deviation)}"
+        f"refits on resampled rows move them by {number_text(move)} on average, where the "
+        f"target's standard deviation is {number_text(deviation)}"
     )
 
 
@@ -196,17 +196,21 @@ def no_column_used() -> str:
 # Leaves
 
 
-@note(Severity.INFO)
-def leaves_hold(*, n_judged: int, n_failing: int) -> str:
-    chance = ", as chance alone might" if n_failing else ""
+def _contradicted(n_leaves: int, n_judged: int, n_failing: int) -> str:
     leaves = counted(n_judged, "leaf", "leaves")
-    return f"The test rows contradict {n_failing or 'none'} of the {leaves} checked{chance}."
+    others = f" (out of {n_leaves:,})" if n_judged < n_leaves else ""
+    return f"The test rows contradict {n_failing or 'none'} of the {leaves} checked{others}"
+
+
+@note(Severity.INFO)
+def leaves_hold(*, n_leaves: int, n_judged: int, n_failing: int) -> str:
+    chance = ", as chance alone might" if n_failing else ""
+    return f"{_contradicted(n_leaves, n_judged, n_failing)}{chance}."
 
 
 @note(Severity.WARNING)
-def leaves_fail(*, n_judged: int, n_failing: int) -> str:
-    leaves = counted(n_judged, "leaf", "leaves")
-    return f"The test rows contradict {n_failing} of the {leaves} checked: more than chance would."
+def leaves_fail(*, n_leaves: int, n_judged: int, n_failing: int) -> str:
+    return f"{_contradicted(n_leaves, n_judged, n_failing)}: more than chance would."
 
 
 # More rows

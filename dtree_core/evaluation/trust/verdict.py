@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtree_core.evaluation.fit import Fit, baseline_fold_scores, beats
-from dtree_core.evaluation.leaves import check_leaves
+from dtree_core.evaluation.leaves import LeafCheck, check_leaves
 from dtree_core.evaluation.trust import notes
 from dtree_core.evaluation.trust.lead import Lead, leads_of, margin
 from dtree_core.evaluation.trust.learning import HALF, LearningCurve
@@ -105,10 +105,12 @@ def _overfit(fit: Fit, lead: Lead, score: Score) -> Note | None:
 
 def _leaves(fit: Fit) -> Note | None:
     check = check_leaves(fit)
-    if not (check and check.n_judged and fit.model.size > 1):
-        return None
+    return leaves_finding(check) if check and check.n_judged and fit.model.size > 1 else None
+
+
+def leaves_finding(check: LeafCheck) -> Note:
     say = notes.leaves_fail if check.is_beyond_chance else notes.leaves_hold
-    return say(n_judged=check.n_judged, n_failing=check.n_failing)
+    return say(n_leaves=len(check.leaves), n_judged=check.n_judged, n_failing=check.n_failing)
 
 
 def answers_finding(fit: Fit, stability: Stability) -> Note | None:
@@ -173,7 +175,7 @@ def rows_finding(fit: Fit, curve: LearningCurve, score: Score) -> Note:
     overfits less is not said to gain."""
     half, whole = curve.held[score.key].mean(axis=0)[[HALF, -1]].tolist()
     gains, baseline = curve.gains(score), float(baseline_fold_scores(fit.study, score).mean())
-    gain, noise = gains.mean(), margin(gains, 0.95)
+    gain, noise = gains.mean(), margin(gains, 0.9)
     worthwhile = (
         WORTHWHILE_POINTS
         if score.higher_is_better

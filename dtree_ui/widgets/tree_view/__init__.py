@@ -1,16 +1,17 @@
 """The interactive tree. Python draws each node; the browser places, folds and zooms them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.export.drawing import Stamp
 from dtree_core.models.tree import Tree
 from dtree_ui.session import jobs
 from dtree_ui.widgets.tree_view import assets
-from dtree_ui.widgets.tree_view.scene import Marks, Scene, Tone
+from dtree_ui.widgets.tree_view.scene import Marks, Scene
 
-__all__ = ["Marks", "Tone", "show_tree"]
+__all__ = ["Marks", "show_tree"]
 
 _ENTRY = """
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
@@ -35,12 +36,13 @@ def show_tree(
     sideways: bool = False,
     tiny: bool = False,
     small: bool = False,
+    stamps: Mapping[int, Stamp] | None = None,
 ) -> None:
     """`on_select` gets a clicked node's number.
 
     `tiny` nodes say little, so that more fit. A `small` view has them, few buttons and no legend.
     """
-    parts = (tree, cut_from, train, test, tiny or small)
+    parts = (tree, cut_from, train, test, tiny or small, stamps)
     scene = jobs.remember(f"scene_{key}", parts, lambda: Scene(*parts))
     opened = st.session_state.get(key, {}).get("opened") or []
     options = {"view": key, "height": height, "sideways": sideways, "small": small}

@@ -4,14 +4,13 @@ import hashlib
 import heapq
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.export.cards import LISTED_CLASSES, Cards
-from dtree_core.export.drawing import draw_node, draw_tiny_node
+from dtree_core.export.drawing import Stamp, draw_node, draw_tiny_node
 from dtree_core.export.sketches import Sketches
 from dtree_core.models.measuring import measure
 from dtree_core.models.membership import Membership
@@ -21,12 +20,6 @@ from dtree_core.models.tree import Tree
 FIRST_NODES = 45
 #: Below each node that the user unfolds, so that the next clicks need no round trip.
 NODES_AHEAD = 6
-
-
-class Tone(StrEnum):
-    GOOD = "good"
-    DOUBTFUL = "doubtful"
-    BAD = "bad"
 
 
 @dataclass(frozen=True)
@@ -40,8 +33,6 @@ class Marks:
     revealed: Collection[int] = ()
     #: A few words on a node.
     notes: Mapping[int, str] = field(default_factory=dict)
-    #: The colour of those words, where it is not the plain one.
-    tones: Mapping[int, Tone] = field(default_factory=dict)
 
 
 class Scene:
@@ -54,9 +45,13 @@ class Scene:
         train: Dataset | None = None,
         test: Dataset | None = None,
         tiny: bool = False,
+        stamps: Mapping[int, Stamp] | None = None,
     ) -> None:
-        """`cut_from` adds its other nodes in grey, `train` small charts, and `test` its counts."""
-        self.tiny = tiny
+        """`cut_from` adds its other nodes in grey, `train` small charts, and `test` its counts.
+
+        `stamps` go on tiny nodes, by node number.
+        """
+        self.tiny, self.stamps = tiny, stamps or {}
         self.whole = whole = cut_from or tree
         self.cards = Cards(tree, measure(tree, test) if test else None)
         self.cut_cards = Cards(whole)
@@ -90,7 +85,6 @@ class Scene:
             else ids[shown][np.isin(ids[shown], list(marks.lit))].tolist(),
             "above": sorted(ids[list(above)].tolist()),
             "notes": {str(n): marks.notes[n] for n in ids[shown].tolist() if n in marks.notes},
-            "tones": {str(n): marks.tones[n] for n in ids[shown].tolist() if n in marks.tones},
         }
 
     def _find(self, numbers: Collection[int]) -> list[int]:
@@ -119,8 +113,11 @@ class Scene:
             is_cut = kept < 0
             cards, place = (self.cut_cards, node) if is_cut else (self.cards, kept)
             sketches = None if is_cut else self.sketches
+            stamp = self.stamps.get(int(whole.nodes.id[node]))
             drawing = (
-                draw_tiny_node(cards, place) if self.tiny else draw_node(cards, place, sketches)
+                draw_tiny_node(cards, place, stamp)
+                if self.tiny
+                else draw_node(cards, place, sketches)
             )
             hides_cut = is_cut or bool(tree.is_leaf[kept])
             below = whole.leaves_below[node] if hides_cut else tree.leaves_below[kept]

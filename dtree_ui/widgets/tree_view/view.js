@@ -97,7 +97,7 @@ function makeTreeView(host) {
       const note = data.notes[node.id];
       if (note) {
         const labelTop = Number(group.querySelector(".label rect")?.getAttribute("y") ?? 5);
-        addPill(group, note, () => 0, labelTop - 8, `note ${data.tones[node.id] ?? ""}`);
+        addPill(group, note, () => 0, labelTop - 8, "note");
       }
     }
     depthLabel.textContent = `Depth ${Math.max(...placed.map((node) => node.depth))}`;
