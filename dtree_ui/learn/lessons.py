@@ -8,7 +8,7 @@ import streamlit as st
 
 from dtree_core.data.phrases import counted
 from dtree_core.evaluation.candidates import candidates_of
-from dtree_core.evaluation.segments import CandidateSplit, candidate_splits
+from dtree_core.evaluation.passed_over import CandidateSplit, candidate_splits
 from dtree_core.models.conditions import edge_condition
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Tree

@@ -11,7 +11,7 @@ from dtree_core import DataError, editing
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.schema import DAY, SECOND, Kind
 from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.segments import CandidateSplit
+from dtree_core.evaluation.passed_over import CandidateSplit
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import number_text, split_text

@@ -8,7 +8,7 @@ import streamlit as st
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.phrases import count_text, counted, joined
 from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.segments import CandidateSplit, candidate_splits
+from dtree_core.evaluation.passed_over import CandidateSplit, candidate_splits
 from dtree_core.export.cards import Cards
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models import wording

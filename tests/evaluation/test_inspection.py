@@ -14,7 +14,7 @@ from dtree_core.algorithms.cart import grow_cart
 from dtree_core.estimators.base import encode_for, fit_model
 from dtree_core.evaluation.explanation import nearest_changes, steps_of
 from dtree_core.evaluation.leaves import leaves_table
-from dtree_core.evaluation.segments import candidate_splits
+from dtree_core.evaluation.passed_over import candidate_splits
 from dtree_core.export.saved import from_json, to_json
 from dtree_core.models.wording import condition_text
 from dtree_core.pruning.same_answer import merge_same_answers
