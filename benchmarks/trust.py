@@ -19,16 +19,19 @@ from dtree_core.selection.study import Problem, make_study
 def main() -> None:
     rows, score = [], SCORES["accuracy"]
     for n_rows in (10_000, 100_000):
-        X, y, *_ = tables.classes(n_rows)
+        X, y, *_ = tables.classes(n_rows * 4 // 3)  # A quarter of them are test rows.
         study = make_study(X.assign(y=y), Problem("y", Task.CLASSIFICATION, tuple(X)))
         fit = train(default_recipe(study), study)
         works = {
-            "100 resamples, default recipe": partial(stability_of, fit, 100),
-            "stability(CARTClassifier())": partial(stability, CARTClassifier(), X, y),
+            "the page's resamples": partial(stability_of, fit),
             "learning curve": partial(learning_curve, fit),
             "permutation importance": partial(importance_of, fit, score),
             "checks on Train": partial(checks_of, fit, score),
         }
+        if n_rows == 10_000:
+            works["stability, unpruned"] = partial(
+                stability, CARTClassifier(), X[:n_rows], y[:n_rows]
+            )
         rows += [
             {"table": f"{n_rows:,} × 20", "work": name, "seconds": f"{timed(work)[0]:.2f}"}
             for name, work in works.items()

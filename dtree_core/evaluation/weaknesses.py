@@ -49,13 +49,6 @@ def outliers(data: Dataset) -> tuple[int, float] | None:
     return (int(far.sum()), share) if high > low and share >= OUTLIER_SHARE else None
 
 
-def overfits(fit: Fit, score: Score) -> bool:
-    summary = fit.cv_summary(score)
-    if not summary or fit.model.size < 3:
-        return False
-    return is_wide_gap(fit.train_score(score), summary[0], score)
-
-
 def is_wide_gap(train: float, held: float, score: Score) -> bool:
     return (
         train - held >= OVERFIT_POINTS if score.higher_is_better else train < OVERFIT_RATIO * held

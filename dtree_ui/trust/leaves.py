@@ -15,6 +15,7 @@ from dtree_core.evaluation.leaves import (
     leaf_rule_texts,
     rated_classes,
 )
+from dtree_core.evaluation.trust.verdict import leaves_finding
 from dtree_core.models.tree import Tree
 from dtree_ui.session import jobs
 from dtree_ui.widgets.charts.intervals import against_training
@@ -87,19 +88,10 @@ def show_leaves(fit: Fit) -> None:
 
 
 def _finding(check: LeafCheck) -> str:
-    judged, failing = check.n_judged, check.n_failing
-    if not judged:
+    if not check.n_judged:
         return f"No leaf has the {FEWEST_TEST_ROWS} or more test rows that a check needs."
-    leaves = counted(judged, "leaf", "leaves")
-    if not failing:
-        text = f"The test rows contradict none of the {leaves} checked."
-    elif check.is_beyond_chance:
-        text = (
-            f"The test rows contradict {failing} of the {leaves} checked: more than chance would."
-        )
-    else:
-        text = f"The test rows contradict {failing} of the {leaves} checked, as chance alone might."
-    if unjudged := len(check.leaves) - judged:
+    text = str(leaves_finding(check))
+    if unjudged := len(check.leaves) - check.n_judged:
         text += (
             f" Too few test rows reach the other {counted(unjudged, 'leaf', 'leaves')}, with "
             f"{share_text(check.unjudged_share)} of the training rows."

@@ -91,8 +91,6 @@ def test_weaknesses_are_found_where_they_are_and_only_there():
         leak.column
         for leak in weaknesses.leaks(study_of(x=X, bill=(NOISE > 0.5) * 9, y=NOISE > 0.5))
     ] == ["bill"]
-    assert weaknesses.overfits(train(cart(), sound), ACCURACY)
-    assert not weaknesses.overfits(train(cart(max_depth=2), sound), ACCURACY)
     assert weaknesses.outliers(study_of(Task.REGRESSION, x=X, y=NOISE).train) is None
     assert weaknesses.outliers(study_of(Task.REGRESSION, x=X, y=NOISE + 50 * (X > 0.98)).train)
 
