@@ -189,7 +189,7 @@ def test_predicting_a_file_with_other_models(stops_early, estimator, owner, step
 def test_scoring_a_path_whose_leaves_blend(stops_early):
     data = encoding.encode_dataset(HOLED, BANDS, Task.CLASSIFICATION)
     path = depth_path(C45Classifier().fit(HOLED[:500], BANDS[:500]).model_)
-    stops_early(partial(path.scores, data, ACCURACY, np.arange(-5.0, 0)), Tree, "answers")
+    stops_early(partial(path.scores, data, ACCURACY, np.arange(-5.0, 0)), Tree, "outputs")
 
 
 def test_scoring_the_paths_of_folds(stops_early, large):
@@ -201,7 +201,7 @@ def test_scoring_the_paths_of_folds(stops_early, large):
 def test_scoring_a_sweep(stops_early, large):
     data = encoding.encode_dataset(X, NOISE, Task.CLASSIFICATION)
     sweep = Sweep("confidence", np.arange(4), [large] * 4, None, {})
-    stops_early(partial(sweep.scores, data, ACCURACY), Tree, "answers")
+    stops_early(partial(sweep.scores, data, ACCURACY), Tree, "outputs")
 
 
 def test_judging_a_columns_cuts(stops_early):

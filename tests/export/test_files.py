@@ -46,7 +46,7 @@ def test_a_file_keeps_its_rows_and_columns_and_is_scored():
     assert noted(batch.warnings) == {
         "unseen_categories": {"column": "job", "n_rows": 1, "examples": ("stage",)}
     }
-    assert (batch.scored[0].y == batch.scored[1]).tolist() == [True, False]
+    assert (batch.scored[0].y == batch.scored[1].answers).tolist() == [True, False]
 
 
 def test_an_ambiguous_date_is_read_as_in_training():

@@ -208,9 +208,9 @@ def test_a_project_over_the_limit_keeps_the_nearest_steps(project, monkeypatch):
 
 @pytest.mark.parametrize("change", ["categories", "values", "test rows"])
 def test_a_table_that_now_reads_differently_is_trained_on_again(project, monkeypatch, change):
-    raw, read, mask = to_file(project), tables.read_with_overrides, study._test_mask
+    raw, read, mask = to_file(project), tables.read_with_overrides, study.held_out_mask
     if change == "test rows":
-        monkeypatch.setattr(study, "_test_mask", lambda *given: mask(*given)[::-1])
+        monkeypatch.setattr(study, "held_out_mask", lambda *given: mask(*given)[::-1])
     else:
         swap = (b"green", b"avocado") if change == "categories" else (b"2020-01", b"2020-03")
         monkeypatch.setattr(

@@ -47,6 +47,6 @@ def test_the_leaves_table_lists_the_largest_and_says_what_is_left_out(monkeypatc
     app = App().upload(pd.DataFrame({"x": x, "y": np.isin(x, ["a", "b"])}).to_csv(index=False))
     app.set("Column to predict", "y").train("ID3").go("tree")
     assert list(app.at.dataframe[0].value["rows"]) == [9, 6]
-    assert "The 2 largest of 4 leaves. The other 2 hold 25.0% of the training rows." in app.text
+    assert "The 2 largest of 4 leaves. The rest hold 25.0% of the training rows." in app.text
     app.set("Prepare all the leaves for download", True)
     assert list(app.at.session_state["jobs"]["all_leaves"].future.result()["rows"]) == [3, 9, 2, 6]
