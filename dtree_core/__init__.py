@@ -8,6 +8,10 @@ if TYPE_CHECKING:
     from dtree_core.errors import DataError
     from dtree_core.estimators.cart import CARTClassifier, CARTRegressor
     from dtree_core.estimators.chaid import CHAIDClassifier, CHAIDRegressor
+    from dtree_core.estimators.conditional import (
+        ConditionalTreeClassifier,
+        ConditionalTreeRegressor,
+    )
     from dtree_core.estimators.mars import MARSClassifier, MARSRegressor
     from dtree_core.estimators.quinlan import C45Classifier, C50Classifier, ID3Classifier
     from dtree_core.evaluation.curves import cost_complexity_curve, depth_curve
@@ -26,6 +30,8 @@ __all__ = [
     "CARTRegressor",
     "CHAIDClassifier",
     "CHAIDRegressor",
+    "ConditionalTreeClassifier",
+    "ConditionalTreeRegressor",
     "DataError",
     "ID3Classifier",
     "MARSClassifier",
@@ -49,6 +55,7 @@ _NAMES_IN = {
     "errors": ("DataError",),
     "estimators.cart": ("CARTClassifier", "CARTRegressor"),
     "estimators.chaid": ("CHAIDClassifier", "CHAIDRegressor"),
+    "estimators.conditional": ("ConditionalTreeClassifier", "ConditionalTreeRegressor"),
     "estimators.mars": ("MARSClassifier", "MARSRegressor"),
     "estimators.quinlan": ("C45Classifier", "C50Classifier", "ID3Classifier"),
     "evaluation.curves": ("cost_complexity_curve", "depth_curve"),

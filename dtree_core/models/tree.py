@@ -31,6 +31,8 @@ class Stop(IntEnum):
     EMPTY = 9
     NOT_SIGNIFICANT = 10
     BY_HAND = 11
+    #: Only nominal columns could split it, and none has a gain left when adjusted for chance.
+    CHANCE_GAIN = 12
 
 
 class Arrivals(NamedTuple):
@@ -82,6 +84,8 @@ class Tree(Model):
     nodes: Nodes
     #: Whether each node's probabilities count one more row, shared out as the root's are.
     smoothed: bool = False
+    #: Whether `nodes.test` is of a whole column, before any cut, and not of a split's branches.
+    tests_columns: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "routes", Routes(*map(frozen, self.routes, ROUTE_TYPES)))

@@ -25,6 +25,7 @@ def tree_from(record: TreeRecord, schema: Schema, costs: np.ndarray | None) -> T
         routes=_routes(record.nodes),
         nodes=_nodes(record.nodes, len(schema.classes)),
         smoothed=record.smoothed,
+        tests_columns=record.tests_columns,
     )
     with np.errstate(over="ignore", invalid="ignore"):  # A sum that overflows fails its check.
         _check_keys(tree)

@@ -75,6 +75,7 @@ class TreeRecord(Record, tag_field="kind", tag="tree"):
     criterion: str
     smoothed: bool
     nodes: Annotated[list[NodeRecord], Meta(min_length=1)]
+    tests_columns: bool = False
 
 
 class ConditionRecord(Record):

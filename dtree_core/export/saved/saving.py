@@ -63,7 +63,9 @@ def _costs(model: Model) -> records.Costs:
 
 def _tree_or_rules(model: Model) -> records.TreeRecord | records.RuleSetRecord:
     if isinstance(model, Tree):
-        return records.TreeRecord(_costs(model), model.criterion, model.smoothed, _nodes(model))
+        return records.TreeRecord(
+            _costs(model), model.criterion, model.smoothed, _nodes(model), model.tests_columns
+        )
     assert isinstance(model, RuleSet)
     rules = list(map(_rule, model.rules))
     return records.RuleSetRecord(_costs(model), rules, model.default, _floats(model.prior))

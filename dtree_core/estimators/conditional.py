@@ -1,0 +1,62 @@
+"""Conditional inference trees as scikit-learn estimators."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+from sklearn.utils._param_validation import Interval
+
+from dtree_core.algorithms.conditional import Limits, grow_conditional
+from dtree_core.data.dataset import Dataset
+from dtree_core.estimators.base import Classifier, Regressor, TreeEstimator
+from dtree_core.models.tree import Tree
+
+
+class ConditionalTree(TreeEstimator):
+    """The part that classification and regression share."""
+
+    _weights_are_rows = True
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "alpha": [Interval(Real, 0, 1, closed="right")],
+        "min_samples_split": [Interval(Integral, 2, None, closed="left")],
+        "min_samples_leaf": [Interval(Integral, 1, None, closed="left")],
+        "max_depth": [Interval(Integral, 0, None, closed="left"), None],
+    }
+
+    def __init__(
+        self,
+        *,
+        alpha: float = 0.05,
+        min_samples_split: int = 20,
+        min_samples_leaf: int = 7,
+        max_depth: int | None = None,
+    ) -> None:
+        self.alpha = alpha
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
+
+    def _grow(self, data: Dataset) -> Tree:
+        return grow_conditional(data, Limits(**self.get_params()))
+
+
+class ConditionalTreeClassifier(ConditionalTree, Classifier):
+    """A conditional inference tree, as partykit's ctree grows it.
+
+    A test chooses each node's column, and only then is its cut sought, so a column gains nothing
+    from having many values. It needs no pruning. Sample weights count as numbers of rows.
+
+    Parameters
+    ----------
+    alpha : float
+        A node splits if its smallest p, adjusted for the number of columns, is below this.
+    min_samples_split : int
+        A node with fewer rows is a leaf.
+    min_samples_leaf : int
+        The fewest rows on each side of a split. A side also needs 1% of its node's rows.
+    max_depth : int or None
+        As in scikit-learn.
+    """
+
+
+class ConditionalTreeRegressor(ConditionalTree, Regressor):
+    """As `ConditionalTreeClassifier`, for a numeric target."""
