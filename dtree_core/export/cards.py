@@ -54,6 +54,7 @@ class Card:
     impurity: str
     #: The significance test that chose the split, if one did.
     statistic: str
+    p_value: str
     tested: Tested | None
     #: Coloured stretches of a bar from 0 to 1: the class mix, or the spread of the target.
     bar: list[tuple[float, float, str]]
@@ -117,11 +118,15 @@ class Cards:
             notes.append("Answers have the least expected cost.")
         test = tree.nodes.test
         if figures and test is not None and not np.isnan(test[~tree.is_leaf, 0]).all():
-            symbol = "χ²" if self.schema.classes else "F"
-            notes.append(
-                f"{symbol} measures how much a node's branches differ, and a small p means that "
-                "chance alone would rarely do that."
+            symbol = "F" if (test[:, 2] > 0).any() else "χ²"
+            meaning = (
+                "χ² measures how closely a node's column is related to the target, and a small p "
+                "means that chance alone would rarely do that."
+                if tree.tests_columns
+                else f"{symbol} measures how much a node's branches differ, and a small p means "
+                "that chance alone would rarely do that."
             )
+            notes.append(f"{meaning} Each {wording.adjustment_text(tree)}.")
         return notes
 
     def cut_note(self, depth: int) -> str:
@@ -160,7 +165,7 @@ class Cards:
             counts, by_class = "", []
             bar = self._spread(answer, spread)
         qualifier = self._qualifier(node)
-        statistic = "" if tree.is_leaf[node] else wording.significance_text(tree, node)
+        statistic, p_value = wording.significance_texts(tree, node)
         tested = self._tested(node)
         column, comparison = self._test(node)
         text = wording.answer_text(answer, self.schema)
@@ -177,6 +182,7 @@ class Cards:
             counts=counts,
             impurity="" if by_weight else impurity,
             statistic=statistic,
+            p_value=p_value,
             tested=tested,
             bar=bar,
             details=[
@@ -186,7 +192,7 @@ class Cards:
                 *([probability] if probability else []),
                 *by_class,
                 by_weight or f"{name} {amount}",
-                *([statistic] if statistic else []),
+                *([statistic, p_value] if statistic else []),
                 *([tested.text] if tested else []),
             ],
             edge=self._edge(node) if node else None,

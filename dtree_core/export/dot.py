@@ -20,7 +20,7 @@ def tree_dot(tree: Tree, depth: int | None = None) -> str:
     depth = tree.depth if depth is None else min(depth, tree.depth)
     cards, nodes = Cards(tree), tree.nodes
     graph = pydot.Dot("tree", graph_type="digraph", ordering="out")
-    notes = [cards.cut_note(depth), *cards.notes(bars=False, figures=False)]
+    notes = [cards.cut_note(depth), *cards.notes(bars=False)]
     if lines := [line for note in notes for line in textwrap.wrap(note, 90)]:
         graph.set_graph_defaults(label=_label(lines), labelloc="t", fontname="Helvetica")
     graph.set_node_defaults(shape="box", style='"rounded,filled"', fontname="Helvetica")
@@ -29,7 +29,7 @@ def tree_dot(tree: Tree, depth: int | None = None) -> str:
         card, name = cards.card(node), f"n{nodes.id[node]}"
         test = f"{card.column} {card.comparison}".strip()
         lines = [test, f"{card.answer} ({card.qualifier})", card.rows, card.counts]
-        lines.append(card.by_weight or card.impurity)
+        lines += [card.by_weight or card.impurity, card.statistic, card.p_value]
         fill = f"{card.colour}55" if tree.is_leaf[node] else "#ffffff"
         graph.add_node(pydot.Node(name, label=_label(lines), fillcolor=f'"{fill}"'))
         if card.edge:

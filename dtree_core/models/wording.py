@@ -26,6 +26,7 @@ STOP_REASONS = {
     Stop.EMPTY: "no training row reaches it, so it answers as its parent",
     Stop.NOT_SIGNIFICANT: "no split is statistically significant",
     Stop.BY_HAND: "it comes from a split made by hand, and has not been grown further",
+    Stop.CHANCE_GAIN: "no split has any gain left once it is adjusted for chance",
 }
 
 
@@ -61,16 +62,37 @@ def answer_text(answer: float, schema: Schema) -> str:
 
 def p_text(log_p: float, equals: str = "=") -> str:
     """From its logarithm, since a large table's p is below the smallest float."""
-    return "p < 0.001" if log_p < math.log(0.001) else f"p {equals} {math.exp(log_p):.3f}"
+    if log_p >= math.log(0.0001):
+        return f"p {equals} {math.exp(min(log_p, 0)):.3g}"
+    exponent, rest = divmod(log_p / math.log(10), 1)
+    digits, carried = f"{10**rest:.1e}".split("e")
+    return f"p {equals} {digits}e{exponent + int(carried):.15g}"
 
 
-def significance_text(tree: Tree, node: int) -> str:
-    """The significance test of a node's best split, or nothing."""
-    if tree.nodes.test is None or np.isnan(tree.nodes.test[node, 0]):
-        return ""
+def significance_texts(tree: Tree, node: int) -> tuple[str, str]:
+    """The statistic and the p of the test that chose a node's split. Both are empty if none did."""
+    if tree.is_leaf[node] or tree.nodes.test is None or np.isnan(tree.nodes.test[node, 0]):
+        return "", ""
     statistic, df, df_within, log_p = tree.nodes.test[node]
     name = f"F({df:.0f}, {df_within:.0f})" if df_within else f"χ²({df:.0f})"
-    return f"{name} = {number_text(statistic)}, {p_text(log_p)}"
+    return f"{name} = {number_text(statistic)}", f"Adjusted {p_text(log_p)}"
+
+
+def adjustment_text(tree: Tree) -> str:
+    if tree.tests_columns:
+        return "p is adjusted for the number of columns tested at the node"
+    return "p is adjusted for the number of ways to group the column's values"
+
+
+def significance_sentence(tree: Tree, node: int) -> str:
+    """What was tested at a node, with what result, or nothing."""
+    statistic, _ = significance_texts(tree, node)
+    if tree.nodes.test is None or not statistic:
+        return ""
+    result = f"{statistic}, {p_text(tree.nodes.test[node, 3])}. This {adjustment_text(tree)}."
+    if tree.tests_columns:
+        return f"The test of that column against the target, before any cut, gives {result}"
+    return f"The test of whether its branches differ gives {result}"
 
 
 def why_leaf(tree: Tree, node: int) -> str:
@@ -80,8 +102,18 @@ def why_leaf(tree: Tree, node: int) -> str:
     if stop is Stop.MAX_LEAVES and (tree.is_edited or Stop.PRUNED in tree.nodes.stop):
         return "the limit on leaves stopped its growth, before the tree was pruned or edited"
     test = tree.nodes.test
-    if stop is Stop.NOT_SIGNIFICANT and test is not None and not np.isnan(test[node, 3]):
-        return f"{STOP_REASONS[stop]} (the best has an adjusted {p_text(test[node, 3], 'of')})"
+    if test is None or np.isnan(test[node, 3]):
+        return STOP_REASONS[stop]
+    p = f"an adjusted {p_text(test[node, 3], 'of')}"
+    if stop is Stop.NOT_SIGNIFICANT and tree.tests_columns:
+        return f"no column is significantly related to the target (the best has {p})"
+    if stop is Stop.NOT_SIGNIFICANT:
+        return f"{STOP_REASONS[stop]} (the best has {p})"
+    if stop is Stop.NO_SPLIT:
+        return (
+            f"its most significant column (with {p}) cannot divide its rows into parts that are "
+            "large enough"
+        )
     return STOP_REASONS[stop]
 
 

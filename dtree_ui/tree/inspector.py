@@ -8,7 +8,11 @@ import streamlit as st
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.phrases import count_text, counted, joined
 from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.passed_over import CandidateSplit, candidate_splits
+from dtree_core.evaluation.passed_over import (
+    CandidateSplit,
+    candidate_splits,
+    why_not_the_largest_gain,
+)
 from dtree_core.export.cards import Cards
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models import wording
@@ -52,6 +56,8 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
             work = partial(_rows_and_candidates, tree, node, fit)
             rows, candidates = jobs.compute("candidates", (fit, node), work, "Trying each column")
             if name == "splits":
+                if why := why_not_the_largest_gain(tree, node, rows, candidates):
+                    st.text(str(why))
                 _show_candidates(tree, node, candidates, fit)
             else:
                 show_editor(fit, tree, node, rows, candidates[:SHOWN_CANDIDATES])
@@ -60,7 +66,8 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
 def _rows_and_candidates(tree: Tree, node: int, fit: Fit) -> tuple[Dataset, list[CandidateSplit]]:
     rows = rows_at(tree, node, as_trained(tree, fit.grown_on))
     min_leaf = fit.recipe.setting("min_samples_leaf", 1)
-    return rows, candidate_splits(rows, tree.criterion, min_leaf)
+    adjusts = fit.recipe.setting("adjust_for_chance", False)
+    return rows, candidate_splits(rows, tree.criterion, min_leaf, adjust_for_chance=adjusts)
 
 
 def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
@@ -87,8 +94,8 @@ def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
     else:
         below = counted(tree.leaves_below[node], "leaf", "leaves")
         facts.append(f"It splits on {card.column}, and leads to {below}.")
-        if card.statistic:
-            facts.append(f"{card.statistic} (adjusted).")
+        if significance := wording.significance_sentence(tree, node):
+            facts.append(significance)
     st.text(" ".join(facts))
 
 
@@ -113,9 +120,11 @@ def _show_candidates(tree: Tree, node: int, candidates: list[CandidateSplit], fi
         st.text("No column can split this node: its rows agree, or are too few or too alike.")
         return
     names, by_gain = tree.schema.names, fit.recipe.spec.splits_by_gain
+    is_adjusted = any(each.adjusted_gain != each.gain for each in candidates)
     if tied := [names[candidate.split.feature] for candidate in candidates if candidate.tied]:
         won = by_gain and tree.routes.feature[node] == candidates[0].split.feature
-        text = f"{joined(tied, 'and', most=5)} tie for the best gain."
+        measure = "adjusted gain" if is_adjusted else "gain"
+        text = f"{joined(tied, 'and', most=5)} tie for the best {measure}."
         st.text(f"{text} The first one wins." if won and not fit.recipe.is_edited else text)
     marks = [
         "used"
@@ -133,10 +142,13 @@ def _show_candidates(tree: Tree, node: int, candidates: list[CandidateSplit], fi
         }
     )
     columns = {
-        "Split": st.column_config.TextColumn(width=175),
+        "Split": st.column_config.TextColumn(width=120 if is_adjusted else 175),
         " ": st.column_config.TextColumn(width=45),
         "Gain": number_column("Gain"),
     }
+    if is_adjusted:
+        table.insert(2, "Adjusted", [candidate.adjusted_gain for candidate in candidates])
+        columns["Adjusted"] = number_column("Adjusted")
     show_table(
         table.head(SHOWN_CANDIDATES),
         columns,
@@ -144,6 +156,8 @@ def _show_candidates(tree: Tree, node: int, candidates: list[CandidateSplit], fi
         height=min(340, 38 + WRAPPING_ROWS * len(table)),
     )
     basis = f"Each column's best two-way split, by {in_sentence(CRITERION_NAMES[tree.criterion])}."
+    if is_adjusted:
+        basis += " The tree goes by the adjusted gain, which leaves out what chance would give."
     own = f"{fit.recipe.algorithm} chooses in its own way, so its split can differ."
     st.caption(basis if by_gain else f"{basis} {own}")
     link("impurity", "See every cut at this node")

@@ -94,7 +94,7 @@ def test_bonferroni_stops_a_split_that_looks_significant():
     assert p == pytest.approx(0.028, abs=5e-4)
     leaf = CHAIDClassifier().fit(X, y).model_
     assert leaf.n_nodes == 1
-    assert f"adjusted p of {3 * p:.3f}" in why_leaf(leaf, 0)
+    assert f"adjusted p of {3 * p:.3g}" in why_leaf(leaf, 0)
     assert CHAIDClassifier(alpha_split=0.1).fit(X, y).model_.split(0).branch_of == (0, 1, 1)
 
 

@@ -80,14 +80,14 @@ def test_weights_that_differ_within_a_class_are_not_given_as_a_ratio():
     assert not Cards(tree_of(range(4), list("AABB"))).notes(bars=True)
 
 
-def test_a_significance_test_is_explained_and_a_tiny_p_is_bounded():
+def test_a_significance_test_is_explained_and_its_p_is_exact():
     x = pd.DataFrame({"x": np.repeat(["a", "b"], 100)})
     tree = CHAIDClassifier().fit(x, x["x"]).model_
-    assert "χ²(1) = 200, p < 0.001" in texts(to_svg(tree))
+    assert {"χ²(1) = 200", "Adjusted p = 2.1e-45"} <= set(texts(to_svg(tree)))
     assert Scene(tree).payload(Marks())["explanation"].startswith("χ² measures")
     assert not Scene(tree, tiny=True).payload(Marks())["explanation"]
     assert "F measures" in to_svg(CHAIDRegressor().fit(x, np.arange(200.0)).model_)
-    assert p_text(np.log(0.0234)) == "p = 0.023"
+    assert p_text(np.log(0.0234)) == "p = 0.0234"
 
 
 @pytest.mark.parametrize(
