@@ -36,10 +36,12 @@ CLASSIFIERS = [
     dt.C50Classifier(trials=4, min_cases=1),
     dt.C50Classifier(trials=3, rules=True, min_cases=1),
     dt.CHAIDClassifier(min_samples_split=2, min_samples_leaf=1, alpha_merge=0.5, alpha_split=1),
+    dt.ConditionalTreeClassifier(alpha=1, min_samples_split=2, min_samples_leaf=1),
     dt.MARSClassifier(degree=2, endspan=1),
 ]
 REGRESSORS = [
     dt.CARTRegressor(),
     dt.CHAIDRegressor(min_samples_split=2, min_samples_leaf=1, alpha_merge=0.5, alpha_split=1),
+    dt.ConditionalTreeRegressor(alpha=1, min_samples_split=2, min_samples_leaf=1),
     dt.MARSRegressor(degree=2, endspan=1),
 ]

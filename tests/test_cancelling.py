@@ -13,13 +13,14 @@ from dtree_core import (
     C50Classifier,
     CARTClassifier,
     CHAIDClassifier,
+    ConditionalTreeClassifier,
     ID3Classifier,
     MARSClassifier,
     to_python,
     to_rules,
     to_sql,
 )
-from dtree_core.algorithms import cart, chaid
+from dtree_core.algorithms import cart, chaid, conditional
 from dtree_core.algorithms.c50 import boosting
 from dtree_core.algorithms.c50 import rules as c50_rules
 from dtree_core.algorithms.mars.forward import ForwardPass
@@ -111,6 +112,7 @@ def test_carts_kernel_splits_no_further_node_and_gives_no_model(monkeypatch, lar
         (C50Classifier(rules=True), c50_rules._Proposer, "shortened"),
         (C50Classifier(trials=4), boosting, "votes_of"),
         (CHAIDClassifier(min_samples_split=20, min_samples_leaf=5), chaid, "_examine"),
+        (ConditionalTreeClassifier(), conditional, "associate"),
         (MARSClassifier(), ForwardPass, "_best_step"),
     ],
 )

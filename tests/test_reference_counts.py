@@ -25,12 +25,12 @@ MODELS = {
     },
     "chaid_r": {COMPARED: 20},
     "chaid_formula": {COMPARED: 8},
+    "ctree_partykit": {COMPARED: 9},
     "mars_earth": {COMPARED: 22, "the published rules do not reproduce it": 2},
     "root_splits": {COMPARED: 3},
 }
 UNUSED_TOOLS = {
     "chaid_python": "It makes no Bonferroni adjustment.",
-    "ctree_partykit": "The engine has no conditional inference trees.",
 }
 
 

@@ -8,13 +8,14 @@ from sklearn.base import clone, is_regressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import dtree_core as dt
+from dtree_core.estimators.conditional import ConditionalTree
 from tests.strategies import CLASSIFIERS, REGRESSORS, tables
 
 WEIGHTS_ARE_NOT_REPEATS = "Bins, node sizes and knots count rows, not their weights."
 
 
 def expected_failures(estimator):
-    if isinstance(estimator, dt.C45Classifier | dt.C50Classifier):
+    if isinstance(estimator, dt.C45Classifier | dt.C50Classifier | ConditionalTree):
         return {}
     return {"check_sample_weight_equivalence_on_dense_data": WEIGHTS_ARE_NOT_REPEATS}
 
@@ -26,6 +27,8 @@ def expected_failures(estimator):
         dt.C50Classifier(),
         dt.CHAIDClassifier(),
         dt.CHAIDRegressor(),
+        dt.ConditionalTreeClassifier(),
+        dt.ConditionalTreeRegressor(),
         dt.MARSClassifier(),
         dt.MARSRegressor(),
     ],

@@ -22,7 +22,7 @@ MODELS = [
     ("penguins", "C5.0", {"Make_rules": True}),
     ("penguins", "C5.0", {"Boosting_trials": 4}),
     ("penguins", "MARS", {"Columns_in_a_term": 2}),
-    *(("cars", name, {}) for name in ("CART", "CHAID", "MARS")),
+    *(("cars", name, {}) for name in ("CART", "CHAID", "Conditional tree", "MARS")),
 ]
 
 

@@ -4,10 +4,13 @@ from dtree_core.data.schema import Task
 from dtree_core.recipes.algorithm import Algorithm
 from dtree_core.recipes.catalogue.cart import CART
 from dtree_core.recipes.catalogue.chaid import CHAID
+from dtree_core.recipes.catalogue.conditional import CONDITIONAL
 from dtree_core.recipes.catalogue.mars import MARS
 from dtree_core.recipes.catalogue.quinlan import C45, C50, ID3
 
-ALGORITHMS = {algorithm.name: algorithm for algorithm in (CART, ID3, C45, C50, CHAID, MARS)}
+ALGORITHMS = {
+    algorithm.name: algorithm for algorithm in (CART, ID3, C45, C50, CHAID, CONDITIONAL, MARS)
+}
 DEFAULT_ALGORITHM = CART.name
 
 

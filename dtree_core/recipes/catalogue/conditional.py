@@ -1,0 +1,58 @@
+"""The conditional inference tree's settings and default."""
+
+from dtree_core.data.schema import Task
+from dtree_core.recipes.algorithm import (
+    TREE_METHODS,
+    Algorithm,
+    Settings,
+    count,
+    depth_words,
+    max_depth,
+)
+from dtree_core.recipes.settings import Number
+from dtree_core.selection.study import Study
+
+_USUAL_ALPHA = 0.05
+_SETTINGS = {
+    "alpha": Number(
+        label="Significance to split",
+        default=_USUAL_ALPHA,
+        least=1e-12,
+        most=1,
+        help="A node splits only if some column's adjusted p is below this.",
+    ),
+    "max_depth": max_depth(),
+    "min_samples_leaf": count(
+        "Minimum rows in a leaf", 7, help="Each side of a split also needs 1% of its node's rows."
+    ),
+    "min_samples_split": count("Minimum rows to split", 20, least=2),
+}
+
+
+def _default(study: Study) -> Settings:
+    """The usual sizes would stop a tiny table before any column was tested."""
+    return {"min_samples_split": 4, "min_samples_leaf": 2} if study.is_tiny else {}
+
+
+def _describe(settings: Settings) -> list[str]:
+    alpha = settings["alpha"]
+    return [f"significance {alpha:g}"] * (alpha != _USUAL_ALPHA) + depth_words(settings)
+
+
+CONDITIONAL = Algorithm(
+    name="Conditional tree",
+    advice="A significance test picks each column, so one with many values gets no head start. "
+    "Needs no pruning.",
+    estimators={
+        Task.CLASSIFICATION: "ConditionalTreeClassifier",
+        Task.REGRESSION: "ConditionalTreeRegressor",
+    },
+    settings=lambda task: _SETTINGS,
+    default=_default,
+    describe=_describe,
+    pruning=TREE_METHODS,
+    splits="Two ways, on the column that a χ² test picks",
+    stops="Stopping when nothing is significant",
+    footnote="A conditional inference tree (ctree) tests a number for a trend, so it can miss one "
+    "whose two ends are alike. Each p is adjusted for the number of columns tested.",
+)
