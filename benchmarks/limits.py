@@ -87,12 +87,13 @@ def _files() -> Iterator[tuple[str, bytes]]:
 
 def _refusal(path: Path) -> dict[str, str]:
     resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP))
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     try:
         read_table(path)
     except DataError as error:
         return {
             "seconds": f"{time.perf_counter() - start:.2f}",
+            "CPU seconds": f"{time.process_time() - cpu_start:.2f}",
             "peak MB": f"{megabytes('VmHWM'):.0f}",
             "limit": str(error).partition("limit of ")[2].partition(". ")[0] or str(error),
         }

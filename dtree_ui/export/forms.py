@@ -67,7 +67,8 @@ def rules(model: Model, fit: Fit | None) -> None:
 
 
 def sql(model: Model, fit: Fit | None) -> None:
-    taken = (*model.schema.names, *(state.project().loaded.columns if fit else ()))
+    schema = model.schema
+    taken = (*schema.names, schema.target, *(state.project().loaded.columns if fit else ()))
     with _bar("One query that adds a column of predictions to your table."):
         kept: dict[str, Any] = {"persist_state": "session", "width": 220}
         dialect = st.selectbox(

@@ -11,6 +11,7 @@ import streamlit as st
 from dtree_core import DataError
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.phrases import counted, joined
+from dtree_core.data.reading.formats import sheet_guesses
 from dtree_core.data.reading.new_rows import NewRows, read_new_rows
 from dtree_core.evaluation.batch import Batch, predict_batch
 from dtree_core.evaluation.fit import Fit, baseline_score
@@ -90,6 +91,9 @@ def _show_result(
         st.text(text, width="stretch")
         stem = f"{PurePath(source.name.removesuffix('.gz')).stem}-predictions"
         download_button("Download predictions", download, stem, "primary")
+    if guesses := sheet_guesses(rows.notes):
+        said = " ".join(map(str, guesses))
+        st.info(md(f"{said} To predict another, choose it under “How the file was read”."))
     download_notes(download)
     warnings = [str(note) for note in (*warnings_among(rows.notes), *batch.warnings)]
     if batch.n_seen:

@@ -14,6 +14,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.project.tables import LoadedTable
 from dtree_ui.session import jobs, state
 from dtree_ui.widgets.downloads import download_button, download_notes
+from dtree_ui.widgets.tables import day_columns
 
 SHOWN_ROWS = 500
 
@@ -24,7 +25,9 @@ def show_rows(tree: Tree, node: int, fit: Fit) -> None:
     found, download = jobs.compute("node_rows", (fit, tree, node), work, "Finding the rows")
     shown = found.head(SHOWN_ROWS).set_axis(download.names, axis=1)
     table = pd.concat([shown, loaded.table.frame.iloc[shown.index]], axis=1)
-    st.dataframe(table, hide_index=True, height=310, placeholder="")
+    st.dataframe(
+        table, hide_index=True, height=310, placeholder="", column_config=day_columns(table)
+    )
     if len(found) > SHOWN_ROWS:
         st.caption(f"The first {SHOWN_ROWS} rows are shown.")
     if SHARE in found:

@@ -5,6 +5,7 @@ import streamlit as st
 from msgspec.structs import replace
 
 from dtree_core.data.phrases import counted, share_text
+from dtree_core.data.reading.formats import sheet_guesses
 from dtree_core.data.schema import Task, level_text
 from dtree_core.evaluation.notes import division_notes
 from dtree_core.project.tables import LoadedTable, Source
@@ -22,6 +23,7 @@ from dtree_ui.widgets.controls import ask_saved_model
 from dtree_ui.widgets.inputs import ask_file, bound
 from dtree_ui.widgets.reading_options import ask_options, reading_notes, sheet_label
 from dtree_ui.widgets.table_warnings import show_table_warnings
+from dtree_ui.widgets.tables import day_columns
 
 PREVIEW_ROWS = 100
 _TASKS = {
@@ -58,7 +60,8 @@ def show_upload() -> bool:
         ask_orders(loaded, problem.target)
     with columns:
         _ask_columns(loaded, problem)
-    rows.dataframe(loaded.table.frame.head(PREVIEW_ROWS), hide_index=True, placeholder="")
+    first = loaded.table.frame.head(PREVIEW_ROWS)
+    rows.dataframe(first, hide_index=True, placeholder="", column_config=day_columns(first))
     if not (proposal or pressed or loaded.source.example):
         with flattery:  # Last, since it may wait for the engine.
             show_table_warnings()
@@ -125,14 +128,15 @@ def _ask_source(loaded: LoadedTable) -> None:
         def take_sheet(sheet: str | None) -> None:
             changes.read_file(loaded.source, {"sheet": sheet})
 
-        guess = "The largest" if loaded.source.has_members else "The first that holds a table"
         right.selectbox(
             sheet_label(loaded.source),
             sheets,
             None,
-            placeholder=guess,
+            placeholder="Automatic",
             **bound("upload_which_sheet", loaded.options.get("sheet"), take_sheet),
         )
+        if guesses := sheet_guesses(loaded.table.reading_notes):
+            right.caption(md(" ".join(map(str, guesses))))
 
 
 def _ask_target(loaded: LoadedTable, problem: Problem, *, ready: bool) -> bool:

@@ -27,6 +27,15 @@ def score_column(label: str, score: Score) -> Any:
     return number_column(label, style="%.3f" if score.task is Task.CLASSIFICATION else None)
 
 
+def day_columns(table: pd.DataFrame) -> dict[str, Any]:
+    """Formats for the columns of dates that have no time of day."""
+    return {
+        str(name): st.column_config.DateColumn(format="YYYY-MM-DD")
+        for name, values in table.select_dtypes("datetime").items()
+        if values.equals(values.dt.normalize())
+    }
+
+
 def _digits_for(shares: pd.Series) -> int:
     """Enough that none reads 0% or 100% unless it is."""
     gaps = pd.concat([shares, 1 - shares]).astype(float)

@@ -11,6 +11,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyreadstat
 import pytest
 
 import dtree_core as dt
@@ -255,3 +256,14 @@ def test_a_node_holds_its_training_rows_its_test_rows_and_those_without_a_target
         {row for row in parts if parts[row] == "test"} == set(study.test_rows) & set(parts) != set()
     )
     assert parts[3] == "neither (no target)"
+
+
+def test_an_spss_file_says_that_it_comes_back_with_labels(tmp_path):
+    given = pd.DataFrame({"sex": [1, 2, 1], "age": [30, 99, 41.5]})
+    labels, missing = {"sex": {1: "F", 2: "M"}}, {"age": [99]}
+    path = tmp_path / "survey.sav"
+    pyreadstat.write_sav(given, path, variable_value_labels=labels, missing_ranges=missing)
+    download = numbered(path.read_bytes())
+    lines = download.write().decode("utf-8-sig").split()
+    assert lines == ["sex,age,n", "F,30,0", "M,,1", "F,41.5,2"]
+    assert list(noted(download.notes)) == ["labels_written_as_csv"]

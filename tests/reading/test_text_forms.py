@@ -2,9 +2,9 @@
 
 import pandas as pd
 import pytest
-from dtree_core.export.download.files import with_columns
 
 from dtree_core.errors import DataError
+from dtree_core.export.download.files import with_columns
 from dtree_core.notes import warnings_among
 from tests.reading.reader import cells, noted, read
 
@@ -208,3 +208,15 @@ def test_arff_weights_are_announced():
     table = arff(["real", "{x,y}"], "1,x,{2}", "2,y {0.5}", "3,x")
     assert cells(table) == {"a": [1, 2, 3], "b": [*"xyx"]}
     assert noted(warnings_among(table.reading_notes)) == {"row_weights_ignored": {"n_rows": 2}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| a | b |\n|---|---|\n| 1 | x |\n| 2 | y |\n",
+        "| a | b |\n|--:|:--|\n| 1 | x |\n| 2 | y |\n",
+        "```csv\na,b\n1,x\n2,y\n```\n",
+    ],
+)
+def test_a_table_pasted_from_markdown(text):
+    assert cells(read(text)) == {"a": [1, 2], "b": ["x", "y"]}

@@ -120,8 +120,18 @@ def test_a_file_to_predict_has_a_choice_of_sheet():
     app = App().upload("pay,left\n1,no\n2,no\n8,yes\n9,yes\n").go("predict")
     app.set("Predict for", app.widget("Predict for").options[1])
     app.upload(workbook(Notes={"a": [1], "b": [2]}, New={"pay": [1, 9, 9]}), "new.xlsx")
-    assert app.at.error
+    assert "Notes" in app.at.error[0].value
     assert "Predicted 3 rows" in app.set("Sheet", "New").text
+
+
+def test_the_sheet_that_was_guessed_is_named_outside_the_folded_notes():
+    rows = {"pay": [1, 2, 8, 9], "left": ["no", "no", "yes", "yes"]}
+    raw = workbook(North=rows, South=rows)
+    app = App().upload(raw, "staff.xlsx")
+    assert any("North" in caption.value for caption in app.at.caption)
+    app.go("predict").set("Predict for", "A file").upload(raw, "new.xlsx")
+    assert "North" in app.at.info[0].value
+    assert not app.set("Sheet", "South").at.info
 
 
 def test_one_click_reads_the_rest_as_numbers_and_puts_the_column_in_use():

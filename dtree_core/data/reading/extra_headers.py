@@ -1,4 +1,4 @@
-"""The further header rows that survey tools and Orange write under the column names."""
+"""The further header rows that survey tools, Orange and Markdown write under the column names."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dtree_core.data.reading.row import Row
 
 _QUALTRICS_ID = re.compile(r"""\{ ?["']ImportId["']""")
+_RULE = re.compile(r":?-{3,}:?|:-+:?|-+:")
 _SURVEY_LABELS = {"Response", "Open-Ended Response"}
 _ORANGE_TYPES = {"continuous", "discrete", "string", "time", "text"}
 _ORANGE_LETTERS = {"c", "d", "s", "t", ""}
@@ -20,6 +21,8 @@ def n_extra_headers(below: Sequence[Row]) -> int:
             return position
     if len(below) < 2:
         return 0
+    if len(below[0].filled) > 1 and all(_RULE.fullmatch(below[0].cell(i)) for i in below[0].filled):
+        return 1
     return _n_orange_headers(below) or int(is_survey_header(below[0], below[1:]))
 
 

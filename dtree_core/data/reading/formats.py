@@ -1,6 +1,6 @@
 """Telling a file's format by its content, and reading it into a grid of text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,6 +16,7 @@ from dtree_core.data.reading.statistical import read_statistical, statistical_fo
 from dtree_core.data.reading.wording import sample_of
 from dtree_core.data.reading.workbook import is_workbook, read_workbook, sheet_names
 from dtree_core.errors import DataError
+from dtree_core.notes import Note
 
 
 def read_grid(
@@ -52,6 +53,11 @@ def sheet_choices(raw: bytes) -> tuple[str, ...]:
     with suppress(DataError):
         return member_names(raw) or sheet_names(unpacked(raw, None).raw)
     return ()
+
+
+def sheet_guesses(notes: Iterable[Note]) -> list[Note]:
+    """The notes that say which table was read, where the file has several and none was chosen."""
+    return [note for note in notes if note.code in ("member_guessed", "sheet_guessed")]
 
 
 def _among_members(grid: Grid, file: Unpacked, *, is_chosen: bool) -> Grid:

@@ -25,7 +25,7 @@ from dtree_core.notes import Note
 _TOTAL = re.compile(r"(grand )?(totals?|totaux|sum|somme|summe|gesamt)( général)? ?:?", re.I)
 _NO_SUM = re.compile(rf"\W+|x|alle?|tous|toutes|{_TOTAL.pattern}", re.I)
 #: How a remark under a table starts.
-REMARK = re.compile(r"# |(sources?|notes?) ?:|\(\d+ (rows?|lignes?)( affected)?\)", re.I)
+REMARK = re.compile(r"# |```$|(sources?|notes?) ?:|\(\d+ (rows?|lignes?)( affected)?\)", re.I)
 _LONGEST_FOOTER = 20
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from dtree_core.data.reading.blanks import blank_levels
 from dtree_core.data.reading.columns import Typed, type_column
 from dtree_core.data.reading.conventions import FileConventions, find_conventions
-from dtree_core.data.reading.formats import read_grid
+from dtree_core.data.reading.formats import read_grid, sheet_guesses
 from dtree_core.data.reading.grid import Grid, tidy
 from dtree_core.data.reading.notes import column_matched, levels_matched, shared_between_columns
 from dtree_core.data.reading.numbers import parse_number
@@ -53,10 +53,11 @@ def read_new_rows(
     spare = {spelling_key(name): name for name in cells if name not in {c.name for c in wanted}}
     found = {c.name: c.name if c.name in cells else spare.get(spelling_key(c.name)) for c in wanted}
     if missing := [name for name in needed if found[name] is None]:
-        raise DataError(
+        fault = (
             f"The file lacks {listed(missing, 10)}, which the model uses. Add each "
             f"missing column, even if it stays blank. The file has {listed(cells, 8)}."
         )
+        raise DataError(" ".join([fault, *map(str, sheet_guesses(notes))]))
     typed = {}
     column_notes: list[Note] = []
     for column in wanted:

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from dtree_core.data.reading.archives import unpacked
 from dtree_core.data.reading.formats import read_grid
 from dtree_core.data.reading.parquet import is_parquet
+from dtree_core.data.reading.statistical import statistical_format
 from dtree_core.export.download import delimited, notes, workbook, xlsx
 from dtree_core.export.download.placed import Placed, free_names, place
 from dtree_core.export.spreadsheet import count_formulas, to_csv
@@ -65,7 +66,8 @@ def _writer_for(
         return _write_parquet, ".parquet", []
     if layout is None:
         guarded = _guarded(count_formulas(_as_frame(placed)))
-        return _write_plain_csv, ".csv", [notes.written_as_csv(), *guarded]
+        change = notes.labels_written_as_csv if statistical_format(file) else notes.written_as_csv
+        return _write_plain_csv, ".csv", [change(), *guarded]
     if layout.dialect:
         encoding, lacking = delimited.encoding_for(file, placed, options.get("encoding"))
         found = [notes.written_in_utf8(encoding=lacking)] if lacking else []

@@ -24,6 +24,14 @@ def written_as_csv() -> str:
 
 
 @note(Severity.INFO)
+def labels_written_as_csv() -> str:
+    return (
+        "This format is read but not written, so the download is a CSV file. It has labels in "
+        "place of the codes of categories, and values declared missing are empty."
+    )
+
+
+@note(Severity.INFO)
 def written_as_xlsx() -> str:
     return (
         "The download is an .xlsx workbook with the values of every sheet, but without their "
