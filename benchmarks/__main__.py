@@ -3,13 +3,18 @@ from importlib import import_module
 
 from dtree_core.work import n_threads
 
-ENGINE, DASHBOARD = ["cart", "algorithms", "reading", "limits", "trust"], ["browser", "room"]
+ENGINE, DASHBOARD = (
+    ["cart", "default", "algorithms", "reading", "limits", "trust"],
+    ["browser", "room"],
+)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     known = ", ".join(ENGINE + DASHBOARD)
-    parser.add_argument("names", nargs="*", help=f"any of {known}; by default, the first five")
+    parser.add_argument(
+        "names", nargs="*", help=f"any of {known}; by default, all but the last two"
+    )
     names = parser.parse_args().names or ENGINE
     if unknown := set(names) - {*ENGINE, *DASHBOARD}:
         parser.error(f"no benchmark is named {', '.join(sorted(unknown))}")

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dtree_core.export.saved import load_model, save_model
     from dtree_core.export.sql import to_sql
     from dtree_core.export.svg import to_svg
+    from dtree_core.recipes.default import default_estimator
 
 __all__ = [
     "C45Classifier",
@@ -37,6 +38,7 @@ __all__ = [
     "MARSClassifier",
     "MARSRegressor",
     "cost_complexity_curve",
+    "default_estimator",
     "depth_curve",
     "load_model",
     "read_table",
@@ -66,6 +68,7 @@ _NAMES_IN = {
     "export.saved": ("load_model", "save_model"),
     "export.sql": ("to_sql",),
     "export.svg": ("to_svg",),
+    "recipes.default": ("default_estimator",),
 }
 
 

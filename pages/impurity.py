@@ -17,11 +17,11 @@ score = title_with_score("Impurity")
 fit = state.current_fit()
 cart, model = cart_recipe(fit.recipe, fit.study), fit.model
 if isinstance(model, Tree):
-    show_explorer(model, fit.grown_on, fit.study.train.n_rows - fit.grown_on.n_rows)
+    show_explorer(model, fit.recipe, fit.grown_on, fit.study.train.n_rows - fit.grown_on.n_rows)
 else:
     st.caption(
         "The current model is no single tree, so the nodes here are the default CART tree's."
     )
     stand_in = jobs.compute("stand_in", None, partial(build, cart, fit.study.train), "Growing")
-    show_explorer(checked_tree(stand_in), fit.study.train)
+    show_explorer(checked_tree(stand_in), cart, fit.study.train)
 show_contest(cart, fit.study, score)

@@ -4,6 +4,7 @@ import math
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
@@ -42,6 +43,7 @@ class CART(TreeEstimator):
         "min_weight_fraction_leaf": [Interval(Real, 0, 0.5, closed="both")],
         "max_leaf_nodes": [Interval(Integral, 1, None, closed="left"), None],
         "min_impurity_decrease": [Interval(Real, 0, None, closed="left")],
+        "adjust_for_chance": ["boolean"],
         "ccp_alpha": [Interval(Real, 0, None, closed="left"), StrOptions({"cv", "1se"})],
         "min_leaf_nodes": [Interval(Integral, 1, None, closed="left")],
         "cv": ["cv_object"],
@@ -59,6 +61,7 @@ class CART(TreeEstimator):
         min_weight_fraction_leaf: float = 0.0,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
+        adjust_for_chance: bool = False,
         ccp_alpha: float | str = 0.0,
         min_leaf_nodes: int = 1,
         cv: Any = 5,
@@ -72,6 +75,7 @@ class CART(TreeEstimator):
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_leaf_nodes = max_leaf_nodes
         self.min_impurity_decrease = min_impurity_decrease
+        self.adjust_for_chance = adjust_for_chance
         self.ccp_alpha = ccp_alpha
         self.min_leaf_nodes = min_leaf_nodes
         self.cv = cv
@@ -85,7 +89,7 @@ class CART(TreeEstimator):
             return int(limit) if isinstance(limit, Integral) else math.ceil(limit * data.n_rows)
 
         return grow_cart(
-            data,
+            self._weighted(data),
             self.criterion,
             max_depth=self.max_depth,
             min_samples_split=rows(self.min_samples_split),
@@ -93,7 +97,12 @@ class CART(TreeEstimator):
             min_weight_fraction_leaf=self.min_weight_fraction_leaf,
             max_leaf_nodes=self.max_leaf_nodes,
             min_impurity_decrease=self.min_impurity_decrease,
+            adjust_for_chance=self.adjust_for_chance,
+            repeats=data.weights if np.array_equal(data.weights, data.weights.round()) else None,
         )
+
+    def _weighted(self, data: Dataset) -> Dataset:
+        return data
 
     def _build(self, data: Dataset) -> Tree:
         if isinstance(self.ccp_alpha, str):
@@ -137,6 +146,10 @@ class CARTClassifier(CART, Classifier):
         As in scikit-learn.
     max_leaf_nodes : int
         With a limit, the tree grows best first.
+    adjust_for_chance : bool
+        Judge a nominal column by its gain less what its levels would gain by chance, and keep
+        its levels of few rows together. Without it, a column of many levels wins even if it is
+        random. Sample weights that are all whole numbers count as repeated rows.
     ccp_alpha : float, "cv" or "1se"
         Cost-complexity pruning, in scikit-learn's units. "cv" takes the size with the best
         cross-validated score, and "1se" the smallest within one standard error of that.
@@ -167,6 +180,7 @@ class CARTClassifier(CART, Classifier):
         min_weight_fraction_leaf: float = 0.0,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
+        adjust_for_chance: bool = False,
         ccp_alpha: float | str = 0.0,
         min_leaf_nodes: int = 1,
         cv: Any = 5,
@@ -182,6 +196,7 @@ class CARTClassifier(CART, Classifier):
             min_weight_fraction_leaf=min_weight_fraction_leaf,
             max_leaf_nodes=max_leaf_nodes,
             min_impurity_decrease=min_impurity_decrease,
+            adjust_for_chance=adjust_for_chance,
             ccp_alpha=ccp_alpha,
             min_leaf_nodes=min_leaf_nodes,
             cv=cv,
@@ -190,8 +205,8 @@ class CARTClassifier(CART, Classifier):
         )
         self.class_weight = class_weight
 
-    def _grow(self, data: Dataset) -> Tree:
-        return super()._grow(with_class_weight(data, self.class_weight))
+    def _weighted(self, data: Dataset) -> Dataset:
+        return with_class_weight(data, self.class_weight)
 
 
 def chosen_alpha(estimator: Estimator, data: Dataset) -> tuple[float, FoldPaths]:

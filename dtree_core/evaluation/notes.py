@@ -2,6 +2,7 @@
 
 from dtree_core.data.phrases import counted
 from dtree_core.data.reading.wording import listed
+from dtree_core.models.wording import number_text
 from dtree_core.notes import Note, Severity, note
 from dtree_core.selection.study import Problem
 
@@ -53,6 +54,26 @@ def tested_on_later_rows(*, column: str) -> str:
 @note(Severity.INFO)
 def tested_on_later_groups(*, column: str) -> str:
     return f"Every score but the training one comes from groups whose first {column} is later."
+
+
+@note(Severity.INFO)
+def gain_is_partly_chance(
+    *, column: str, n_levels: int, has_blanks: bool, gain: float, used: str, used_gain: float
+) -> str:
+    levels = f"{n_levels:,} categories and its blanks" if has_blanks else f"{n_levels:,} categories"
+    return (
+        f"{column} has a larger gain than {used}, but some grouping of its {levels} would gain "
+        f"by chance alone: adjusted for that, it gains {number_text(gain, 4)}, against "
+        f"{number_text(used_gain, 4)} for {used}."
+    )
+
+
+@note(Severity.INFO)
+def small_levels_stay_together(*, column: str) -> str:
+    return (
+        f"The tree's split on {column} gains less than the best grouping, because it keeps the "
+        "categories with few rows together: sorting them would mostly fit chance."
+    )
 
 
 def division_notes(problem: Problem) -> list[Note]:

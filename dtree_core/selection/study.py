@@ -84,6 +84,11 @@ def make_study(frame: pd.DataFrame, problem: Problem) -> Study:
     known = frame if len(rows) == len(frame) else frame.iloc[rows]
     data = encode_dataset(known[features], known[problem.target], problem.task)
     data = replace(data, **role_values(known, problem))
+    return divided(data, problem, rows, n_dropped=len(frame) - len(rows))
+
+
+def divided(data: Dataset, problem: Problem, rows: np.ndarray, n_dropped: int = 0) -> Study:
+    """`rows` gives each encoded row's position in the table."""
     if problem.copies_together and data.groups is None:
         codes = pd.Series(copy_codes((*data.columns, data.y)), name="Duplicate rows")
         data = replace(data, groups=group_codes(codes, fewest=2))
@@ -96,5 +101,5 @@ def make_study(frame: pd.DataFrame, problem: Problem) -> Study:
         test=data.take(held) if held.any() else None,
         train_rows=rows[~held],
         test_rows=rows[held],
-        n_dropped=len(frame) - len(rows),
+        n_dropped=n_dropped,
     )

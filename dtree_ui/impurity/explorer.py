@@ -16,12 +16,15 @@ from dtree_core.evaluation.candidates import (
     column_gains,
     ranks_of,
 )
+from dtree_core.evaluation.passed_over import candidate_splits, why_not_the_largest_gain
 from dtree_core.impurity import CRITERION_NAMES, highest_impurity
 from dtree_core.models.conditions import path_conditions
 from dtree_core.models.measuring import as_trained, class_factors
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import number_text, rule_text, split_text
+from dtree_core.notes import Note
+from dtree_core.recipes.recipe import Recipe
 from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, md, shortened
 from dtree_ui.widgets.charts import impurity as charts
@@ -34,7 +37,7 @@ _MEASURES = {**CRITERION_NAMES, "gain_ratio": "Gain ratio"}
 
 
 @st.fragment
-def show_explorer(tree: Tree, train: Dataset, n_held_out: int = 0) -> None:
+def show_explorer(tree: Tree, recipe: Recipe, train: Dataset, n_held_out: int = 0) -> None:
     """`train` is the rows that the tree was grown on, which lack any that a pruning held out."""
     left, right = st.columns([3, 2])
     with left:
@@ -60,7 +63,22 @@ def show_explorer(tree: Tree, train: Dataset, n_held_out: int = 0) -> None:
     else:
         st.text(f"{names[feature]} has one value at this node, so it cannot split it.")
     st.caption(md(" ".join(_about_counts(tree, train, n_held_out))))
-    _show_ranking(gains, names)
+    explain = partial(_why_passed_over, tree, node, recipe, rows, gains)
+    why = jobs.compute("passed_over", (tree, node), explain, "Adjusting the gains")
+    _show_ranking(gains, names, why)
+
+
+def _why_passed_over(
+    tree: Tree, node: int, recipe: Recipe, rows: Dataset, gains: pd.DataFrame
+) -> Note | None:
+    if tree.is_leaf[node] or not recipe.setting("adjust_for_chance"):
+        return None
+    min_leaf, own = recipe.setting("min_samples_leaf"), gains[tree.criterion]
+    candidates = candidate_splits(rows, tree.criterion, min_leaf, adjust_for_chance=True)
+    # This page's gains ignore the leaf size, and the sentence must hold for them too.
+    used = tree.routes.feature[node]
+    ahead = [c for c in candidates if c.split.feature == used or own[c.split.feature] > own[used]]
+    return why_not_the_largest_gain(tree, node, rows, ahead)
 
 
 def _about_counts(tree: Tree, train: Dataset, n_held_out: int) -> list[str]:
@@ -189,7 +207,7 @@ def _show_curves(candidates: Candidates, chosen: int) -> None:
     st.caption(f"{highest} {bands}" if rows.n_classes > 2 else highest)
 
 
-def _show_ranking(gains: pd.DataFrame, names: list[str]) -> None:
+def _show_ranking(gains: pd.DataFrame, names: list[str], why: Note | None) -> None:
     st.subheader("The best column at this node", anchor=False)
     ranks = ranks_of(gains)
     winners = {
@@ -202,6 +220,8 @@ def _show_ranking(gains: pd.DataFrame, names: list[str]) -> None:
     st.text(
         "First place: " + "; ".join(f"{w} by {joined(m, 'and')}" for w, m in backers.items()) + "."
     )
+    if why:
+        st.text(str(why))
     table = pd.DataFrame({"Column": names})
     for measure in gains:
         table[_MEASURES[measure]] = [
@@ -211,4 +231,7 @@ def _show_ranking(gains: pd.DataFrame, names: list[str]) -> None:
     table["Ranks"] = np.where(ranks.nunique(axis=1) > 1, "≠ differ", "agree")
     order = np.argsort(-gains.iloc[:, 0].to_numpy(), kind="stable")
     st.dataframe(table.iloc[order], hide_index=True, height=min(38 + 35 * len(table), 318))
-    st.caption("Each column's rank, with the gain of its best two-way split in brackets.")
+    st.caption(
+        "Each column's rank, with the gain of its best two-way split in brackets. Limits on a "
+        "leaf's size are set aside."
+    )

@@ -5,8 +5,9 @@ from scipy.special import xlogy
 
 from dtree_core.algorithms.arrays import with_room
 from dtree_core.algorithms.cart import scans
+from dtree_core.algorithms.cart.chance import room_for_chance
 from dtree_core.algorithms.cart.growth import KEY, NODE, Limits, Work, grow
-from dtree_core.algorithms.cart.medians import Medians, room_for_medians
+from dtree_core.algorithms.cart.medians import room_for_medians
 from dtree_core.algorithms.cart.subsets import room_for_groups
 from dtree_core.algorithms.cart.thresholds import date_cuts, number_cuts
 from dtree_core.compiled import frozen
@@ -36,8 +37,15 @@ def grow_cart(
     min_weight_fraction_leaf: float = 0.0,
     max_leaf_nodes: int | None = None,
     min_impurity_decrease: float = 0.0,
+    adjust_for_chance: bool = False,
+    repeats: np.ndarray | None = None,
 ) -> Tree:
-    """An unpruned tree. The limits are scikit-learn's; a row of weight 0 counts as absent."""
+    """An unpruned tree. The limits are scikit-learn's; a row of weight 0 counts as absent.
+
+    `repeats` tells `adjust_for_chance` how many rows each row stands for: one, if not given.
+    """
+    repeats = np.ones(data.n_rows) if repeats is None else repeats
+    repeats = repeats[data.weights > 0] if adjust_for_chance else repeats[:0]
     data = data.without_zero_weights()
     n_rows = data.n_rows
     target, gain_scale = _target(data, criterion, min_weight_fraction_leaf)
@@ -48,8 +56,7 @@ def grow_cart(
         max_leaves=int(min(max_leaf_nodes or 0, n_rows)),
         min_gain=float(min_impurity_decrease * data.weights.sum() / gain_scale),
     )
-    medians = room_for_medians(data.y) if criterion == "absolute_error" else None
-    nodes, keys, leaf_of = _run_kernel(data, target, limits, medians)
+    nodes, keys, leaf_of = _run_kernel(data, criterion, target, limits, repeats)
 
     by_depth = _breadth_first(nodes)
     position = np.empty(len(nodes), dtype=np.int32)
@@ -58,6 +65,16 @@ def grow_cart(
     arrivals = Arrivals(np.arange(n_rows), position[leaf_of], np.ones(n_rows))
     routes = _routes(nodes, keys, data.schema)
     return measured_tree(routes, data, criterion, stop=nodes["reason"], arrivals=arrivals)
+
+
+def adjusted_gains(data: Dataset, criterion: str, min_leaf: int) -> tuple[float, float]:
+    """The gain of the first split under `adjust_for_chance`, and what is left of it; or zeros."""
+    data = data.without_zero_weights()
+    target, gain_scale = _target(data, criterion, 0.0)
+    limits = Limits(1, int(max(2, 2 * min_leaf)), int(min_leaf), max_leaves=0, min_gain=0.0)
+    root = _run_kernel(data, criterion, target, limits, np.ones(data.n_rows))[0][0]
+    scale = gain_scale / data.weights.sum() if root["left"] and root["gain"] else 0.0
+    return float(root["gain"] * scale), float(root["adjusted_gain"] * scale)
 
 
 def _target(data: Dataset, criterion: str, min_side_share: float) -> tuple[scans.Target, float]:
@@ -82,11 +99,13 @@ def _target(data: Dataset, criterion: str, min_side_share: float) -> tuple[scans
 
 
 def _run_kernel(
-    data: Dataset, target: scans.Target, limits: Limits, medians: Medians | None
+    data: Dataset, criterion: str, target: scans.Target, limits: Limits, repeats: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     features, order = data.schema.features, data.order()
     n_sums = 1 if target.criterion == scans.VARIANCE else data.n_classes
     last_values = data.columns[np.arange(len(features)), order[:, -1] >> 1]
+    n_levels = min(max(len(column.levels) for column in features), data.n_rows)
+    medians = room_for_medians(data.y) if criterion == "absolute_error" else None
     work = Work(
         columns=data.columns,
         nominal=np.array([column.kind is Kind.NOMINAL for column in features]),
@@ -98,8 +117,9 @@ def _run_kernel(
         spare=np.empty(data.n_rows, dtype=np.uint32),
         leaf_of=np.empty(data.n_rows, dtype=np.int32),
         stop=stop_flag(),
+        chance=room_for_chance(repeats, n_levels if len(repeats) else 0, n_sums),
     )
-    groups = room_for_groups(min(max(len(c.levels) for c in features), data.n_rows), n_sums)
+    groups = room_for_groups(n_levels, n_sums)
     nodes, keys, queue = np.zeros(1024, NODE), np.zeros(1024, KEY), np.zeros(1024, np.int32)
     nodes["stop"][0] = data.n_rows
     counts = np.array([1, 0, 0, 0], dtype=np.int64)

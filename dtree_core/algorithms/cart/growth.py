@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dtree_core.algorithms.cart.chance import Chance, pool, share_and_pooling, unpool
 from dtree_core.algorithms.cart.medians import (
     Medians,
     best_median_cut,
@@ -13,6 +14,7 @@ from dtree_core.algorithms.cart.medians import (
 from dtree_core.algorithms.cart.scans import (
     MISCLASSIFICATION,
     TOLERANCE,
+    Summary,
     Target,
     best_cut,
     summarise,
@@ -29,6 +31,7 @@ NODE = np.dtype(
         np.record,
         [
             ("gain", np.float64),
+            ("adjusted_gain", np.float64),  # What the column was chosen by.
             ("start", np.int32),
             ("stop", np.int32),
             ("depth", np.int32),
@@ -72,6 +75,7 @@ class Work(NamedTuple):
     #: The result for each row: its leaf.
     leaf_of: np.ndarray
     stop: np.ndarray
+    chance: Chance
 
 
 @kernel
@@ -148,24 +152,35 @@ def _examine(
         return Stop.TOO_FEW_ROWS.value
 
     if medians is not None:
-        by_target = medians.by_target[node.start : node.stop]
-        summary = rank_node(by_target, target, summary, medians)
+        summary = rank_node(medians.by_target[node.start : node.stop], target, summary, medians)
     tolerance = TOLERANCE * summary.risk
-    bar, best = -1.0 - summary.risk, -1
+    bar, best, why_not = -1.0 - summary.risk, -1, Stop.NO_SPLIT.value
     for feature in range(len(work.order)):
         entries, values = work.order[feature][node.start : node.stop], work.columns[feature]
         n_blanks = count_blanks(entries, values) if work.has_blanks[feature] else 0
         cut, blanks_left = 0, False
         min_leaf, totals, left = limits.min_leaf, work.totals, work.left
         if work.nominal[feature]:
-            if medians is None:
-                gain, found = best_subset(
-                    entries, n_blanks > 0, min_leaf, target, summary, bar, totals, left, groups
-                )
-            else:
-                gain, found = best_median_subset(
-                    entries, by_target, min_leaf, target, summary, bar, groups, medians
-                )
+            chance, has_blanks = work.chance, n_blanks > 0
+            room = chance.groups if len(chance.repeats) else groups
+            gain, found = _search_levels(
+                entries, has_blanks, min_leaf, target, summary, bar, work, room, medians, node
+            )
+            adjusted = gain
+            if found and len(chance.repeats):  # Adjusting only lowers a gain: losers are spared it.
+                why_not = Stop.CHANCE_GAIN.value
+                share, fewest = share_and_pooling(entries, target, summary, totals, chance)
+                adjusted = gain * share
+                found = share > 0 and adjusted > bar
+                if found and fewest:
+                    pool(entries, fewest, chance)
+                    gain, found = _search_levels(
+                        chance.entries[: len(entries)], has_blanks, min_leaf, target, summary,
+                        bar / share, work, room, medians, node,
+                    )  # fmt: skip
+                    adjusted = min(adjusted, gain * share)
+                if found:
+                    unpool(entries, fewest, chance, groups)
         else:
             if medians is None:
                 gain, cut, blanks_left = best_cut(
@@ -175,13 +190,13 @@ def _examine(
                 gain, cut, blanks_left = best_median_cut(
                     entries, n_blanks, min_leaf, target, summary, bar, medians
                 )
-            found = cut > 0
+            adjusted, found = gain, cut > 0
         if found:
-            best, bar = feature, gain + tolerance
+            best, bar, node.adjusted_gain = feature, adjusted + tolerance, adjusted
             node.gain, node.cut, node.blanks_left = gain, cut, blanks_left
 
     if best < 0:
-        return Stop.NO_SPLIT.value
+        return why_not
     if node.gain <= tolerance:
         node.gain = 0.0
     # Splits with no gain are made, so that XOR is learnt. Under misclassification error most
@@ -193,6 +208,27 @@ def _examine(
     node.feature, node.by_level = best, work.nominal[best]
     _write_keys(work.order[best][node.start : node.stop], work.columns[best], groups, node, keys)
     return Stop.MAX_LEAVES.value
+
+
+@inner
+def _search_levels(
+    entries: np.ndarray,
+    has_blanks: bool,
+    min_leaf: int,
+    target: Target,
+    summary: Summary,
+    bar: float,
+    work: Work,
+    groups: Groups,
+    medians: Medians | None,
+    node: np.record,
+) -> tuple[float, bool]:
+    if medians is None:
+        return best_subset(
+            entries, has_blanks, min_leaf, target, summary, bar, work.totals, work.left, groups
+        )
+    by_target = medians.by_target[node.start : node.stop]
+    return best_median_subset(entries, by_target, min_leaf, target, summary, bar, groups, medians)
 
 
 @inner

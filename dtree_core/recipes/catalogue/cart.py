@@ -14,7 +14,7 @@ from dtree_core.recipes.algorithm import (
     never,
 )
 from dtree_core.recipes.settings import Choice, Number, Setting, Switch
-from dtree_core.selection.scores import scores_for
+from dtree_core.selection.scores import has_rare_class, leading_score, scores_for
 from dtree_core.selection.study import Study
 
 
@@ -55,6 +55,12 @@ def _settings(task: Task) -> dict[str, Setting]:
             least=0,
             help="The least that a split must lower the whole tree's impurity.",
         ),
+        "adjust_for_chance": Switch(
+            label="Adjust gains for chance",
+            default=False,
+            help="A column with many categories can fit the training rows by chance alone. This "
+            "takes that part off its gain, and keeps its categories of few rows together.",
+        ),
         "min_leaf_nodes": count("Minimum leaves", 1, applies=never),
         "min_weight_fraction_leaf": Number(
             label="Minimum share of the weight in a leaf",
@@ -74,14 +80,27 @@ def _settings(task: Task) -> dict[str, Setting]:
 
 
 def _default(study: Study) -> Settings:
-    """3 to 20 leaves (or two per class), by cross-validation. A tiny table is fitted whole."""
+    """Up to 20 leaves (or two per class), by cross-validation. A tiny table is fitted whole."""
     if study.is_tiny:
         return {}
-    return {
-        "max_leaf_nodes": max(20, 2 * study.train.n_classes),
+    data = study.train
+    settings = {
+        "max_leaf_nodes": max(20, 2 * data.n_classes),
         "min_leaf_nodes": 3,
         "min_samples_leaf": 5,
+        "adjust_for_chance": True,
         "ccp_alpha": "cv",
+    }
+    if not has_rare_class(data):
+        return settings
+    # The tree must rank. Entropy tells low rates apart where Gini hardly does, and a rate needs
+    # more rows than an answer does, so long as the rarest class can still fill two leaves.
+    totals = data.class_weights()
+    return settings | {
+        "criterion": "entropy",
+        "scoring": leading_score(data).key,
+        "min_leaf_nodes": 6,
+        "min_samples_leaf": 10 if totals[totals > 0].min() >= 20 else 5,
     }
 
 
