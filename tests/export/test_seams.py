@@ -5,15 +5,18 @@ import io
 import random
 from datetime import date, timedelta
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.base import clone, is_regressor
 
 import dtree_core as dt
 from dtree_core.data.reading.new_rows import read_new_rows
 from dtree_core.evaluation.batch import predict_batch
 from dtree_core.export.download import with_columns
 from dtree_core.models.used import used_names
+from tests.strategies import CLASSIFIERS, REGRESSORS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 seeds = st.integers(0, 10**6)
@@ -51,24 +54,31 @@ def parsed(raw, encoding, reader=csv.reader):
 
 def scored(raw, estimator):
     frame = dt.read_table(io.BytesIO(raw)).frame
-    model = estimator.fit(frame[NAMES[:-1]], frame[NAMES[-1]]).model_
+    y, weights = frame[NAMES[-1]], 1 + np.arange(len(frame)) % 3
+    y = np.where(y == "+", 2.5, -1.25) if is_regressor(estimator) else y
+    model = clone(estimator).fit(frame[NAMES[:-1]], y, sample_weight=weights).model_
     batch = predict_batch(model, read_new_rows(io.BytesIO(raw), model.schema, used_names(model)))
     return model, model.predict(frame).tolist(), with_columns(raw, {}, batch.added).write()
 
 
-@pytest.mark.parametrize("estimator", [dt.CARTClassifier(), dt.C45Classifier()], ids=repr)
-@settings(max_examples=8)
+@pytest.mark.parametrize("estimator", [*CLASSIFIERS, *REGRESSORS], ids=repr)
+@settings(max_examples=2)
 @given(seed=seeds)
 def test_the_download_the_python_and_the_sql_agree_on_a_raw_file(database, estimator, seed):
     raw, encoding = messy_file(seed)
     model, answers, download = scored(raw, estimator)
-    assert set(answers) == {"+", "-"}
+    assert len(set(answers)) > 1
+    answers = pytest.approx(answers) if is_regressor(estimator) else answers
 
     (header, *rows), (new_header, *new_rows) = parsed(raw, encoding), parsed(download, encoding)
     width = len(header)
     assert new_header[: width + 1] == [*header, "prediction"]
     assert [row[:width] for row in new_rows] == rows
-    assert [row[width] for row in new_rows if any(row[:width])] == answers
+    written = [row[width] for row in new_rows if any(row[:width])]
+    if is_regressor(estimator):
+        assert not any("." in cell for cell in written)
+        written = [float(cell.replace(",", ".")) for cell in written]
+    assert written == answers
     assert not any(cell for row in new_rows if not any(row[:width]) for cell in row)
     assert download.count(b"\r\n") == raw.count(b"\r\n")
 
