@@ -96,5 +96,5 @@ def text(
     )  # fmt: skip
 
 
-def rect(x: float, y: float, width: float, height: float, **attributes: object) -> str:
+def rect(x: float, y: float, width: float, height: float, /, **attributes: object) -> str:
     return element("rect", "", x=x, y=y, width=width, height=height, **attributes)

@@ -180,7 +180,7 @@ def _place_levels(values: np.ndarray, split: Split, column: Column, width: float
         if step >= 24 or len(names[c]) == 1
     )
     if not labels:
-        n_levels = counted(np.count_nonzero(counts[:-1]), "category", "categories")
+        n_levels = counted(int(np.count_nonzero(counts[:-1])), "category", "categories")
         labels = text(n_levels, 0, HEIGHT - 2, 9, soft=True)
     jitter = (np.arange(len(codes)) * 0.618 % 1 - 0.5) * 0.6 * step
     return centres[codes] + jitter, bars, cuts, stretches, labels
