@@ -62,9 +62,14 @@ def running(name: str) -> Job | None:
 
 
 def finished(name: str, key: object) -> Any:
-    """The job's result if it has this key and is at hand, or else None. It starts nothing."""
+    """The job's result if it has this key and is at hand, or else None.
+
+    It starts nothing, but ends a job that has another key.
+    """
     job = _jobs().get(name)
-    if job and job.key == key and job.future.done() and not job.cancelled:
+    if job and job.key != key:
+        forget(name)
+    elif job and job.future.done() and not job.cancelled:
         return None if job.future.exception() else job.future.result()
     return None
 

@@ -47,7 +47,7 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
         st.switch_page("pages/compare.py")
 
     # Refits are too slow to wait for here, so their finding shows once Trust has made them.
-    stability = jobs.finished("stability", fit)
+    stability = jobs.finished("stability", fit.model)
     answers = answers_finding(fit, stability) if stability else None
     flaws = warnings_among(filter(None, (checks.overfit, checks.leaves, answers)))
     if flaws and warn(" ".join(map(str, flaws)), "Prune it", "overfit"):

@@ -29,13 +29,13 @@ class Part(Generic[T]):
     is_cancelled: bool = False
 
     def at_hand(self) -> T | None:
-        return jobs.finished(self.name, self.fit)
+        return jobs.finished(self.name, self.fit.model)
 
     def awaited(self) -> T | None:
         """Its progress shows where this is first called."""
         if not self.is_awaited:
             self.is_awaited = True
-            job = jobs.start(self.name, self.fit, partial(self.work, self.fit))
+            job = jobs.start(self.name, self.fit.model, partial(self.work, self.fit))
             try:
                 jobs.result(job, self.name, self.message)
             except Cancelled:

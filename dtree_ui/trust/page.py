@@ -1,5 +1,6 @@
 """The verdict, and under it one piece of evidence at a time."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -19,6 +20,8 @@ from dtree_ui.trust.leaves import show_leaves
 from dtree_ui.widgets.controls import ask_view
 from dtree_ui.widgets.table_warnings import show_table_warnings
 
+#: About so many characters fill a line of the verdict, on a laptop.
+_LINE_LENGTH = 76
 _ICONS = {Severity.WARNING: ":orange[:material/warning:]", Severity.INFO: ":gray[:material/info:]"}
 
 
@@ -59,7 +62,10 @@ def show_trust(fit: Fit, score: Score) -> None:
 def _show_verdict(verdict: Verdict, footnote: str) -> None:
     st.subheader(md(str(verdict.headline)), anchor=False)
     lines = [f"{_ICONS[each.severity]} {md(str(each))}" for each in verdict.findings]
-    middle = (len(lines) + 1) // 2
+    heights = [math.ceil(len(str(each)) / _LINE_LENGTH) for each in verdict.findings]
+    middle = min(
+        range(len(lines) + 1), key=lambda n: abs(2 * sum(heights[:n]) - sum(heights) - 0.5)
+    )
     for column, part in zip(st.columns(2), (lines[:middle], lines[middle:]), strict=True):
         column.markdown("  \n".join(part))
     if footnote:

@@ -67,7 +67,7 @@ def show_splits(fit: Fit, stability: Stability) -> None:
         text += f" Only the largest splits{unedited} are marked."
     st.text(text)
     stamps = {node: _stamp(share) for node, share in stability.splits.items()}
-    show_tree(tree, key="firmness", height=410, tiny=True, stamps=stamps)
+    show_tree(tree, key="firmness", height=400, tiny=True, stamps=stamps)
     st.caption("A real effect can also get a low share, if several splits would do as well.")
 
 

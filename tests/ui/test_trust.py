@@ -33,7 +33,7 @@ def test_cancelling_the_refits_leaves_the_rest_of_the_page(cancel_during, monkey
     app = App("train")
     cancel_during(stability, "on_halves")
     assert "Resampling was cancelled" in app.go("trust").text
-    assert "It beats the baseline" in app.text and "The root is" not in app.text
+    assert "It clearly beats the baseline" in app.text and "The root is" not in app.text
     assert "Sex matters most" in app.set("Evidence", "Which columns matter?").text
     monkeypatch.undo()
     assert "The root is firm" in app.click("Start again").text
@@ -52,3 +52,13 @@ def test_a_sound_model_gets_no_warning_and_its_stand_ins_are_named():
     assert "a with twin" in app.set("Evidence", "Which columns matter?").text
     assert "no clear gain" not in app.text
     assert not app.go("train").at.warning
+
+
+def test_the_refits_last_as_long_as_the_model():
+    app = App("trust")
+    running = app.at.session_state["jobs"]
+    job = running["stability"]
+    assert "balanced accuracy" in app.set("Score", "balanced_accuracy").text
+    assert running["stability"] is job
+    app.train("CHAID")
+    assert "stability" not in running

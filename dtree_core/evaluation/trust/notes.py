@@ -75,7 +75,7 @@ def works() -> str:
 
 @note(Severity.INFO)
 def clear_lead(*, score: str, value: float, baseline: float, rows: HeldOut) -> str:
-    return f"It beats the baseline by more than noise: {_against(score, value, baseline, rows)}."
+    return f"It clearly beats the baseline: {_against(score, value, baseline, rows)}."
 
 
 @note(Severity.WARNING)
@@ -183,7 +183,7 @@ def unsteady_values(*, move: float, deviation: float) -> str:
 @note(Severity.INFO)
 def only_probabilities_differ(*, move: float) -> str:
     return (
-        "Every row checked gets the same class. A refit moves a row's probability by "
+        "Every row checked gets the same class. Refits on resampled rows move its probability by "
         f"{gap_text(move, SCORES['accuracy'])}, on average."
     )
 
