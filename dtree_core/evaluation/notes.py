@@ -1,6 +1,6 @@
 """What the evaluation of a model tells the user."""
 
-from dtree_core.data.phrases import counted
+from dtree_core.data.phrases import counted, share_text
 from dtree_core.data.reading.wording import listed
 from dtree_core.models.wording import number_text
 from dtree_core.notes import Note, Severity, note
@@ -73,6 +73,14 @@ def small_levels_stay_together(*, column: str) -> str:
     return (
         f"The tree's split on {column} gains less than the best grouping, because it keeps the "
         "categories with few rows together: sorting them would mostly fit chance."
+    )
+
+
+@note(Severity.INFO)
+def one_answer_but_ranks(*, answer: str, rare: str, low: float, high: float) -> str:
+    return (
+        f"Every leaf answers {answer}, but they differ in the probability of {rare}, which runs "
+        f"from {share_text(low, 1)} to {share_text(high, 1)}."
     )
 
 

@@ -6,8 +6,11 @@ import numpy as np
 
 from dtree_core.algorithms.cart import grow_cart
 from dtree_core.data.dataset import Dataset
+from dtree_core.evaluation import notes
 from dtree_core.evaluation.fit import Fit, baseline_score
+from dtree_core.models.model import Model
 from dtree_core.models.tree import Stop, Tree
+from dtree_core.notes import Note
 from dtree_core.selection.scores import Score, has_rare_class, score_for
 from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT, Study
 from dtree_core.work import in_threads
@@ -20,6 +23,7 @@ OVERFIT_POINTS, OVERFIT_RATIO = 0.10, 0.65
 #: One column leaves at most this share of the baseline's errors, or of its squared error.
 LEAK = 0.02
 _LEAK_ROWS = 5000
+_VISIBLE_SHARE = 0.001
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,21 @@ def rare_class(data: Dataset) -> tuple[str, float] | None:
     totals = data.class_weights()
     rarest = np.argmin(np.where(totals > 0, totals, np.inf))
     return data.schema.class_names[rarest], float(totals[rarest] / totals.sum())
+
+
+def one_answer(model: Model) -> Note | None:
+    """If a tree's leaves all give one class, yet differ in the probability of another."""
+    if not (isinstance(model, Tree) and model.schema.classes):
+        return None
+    answer, *others = np.unique(model.node_answers[model.is_leaf])
+    probabilities = model.nodes.value[model.is_leaf]
+    spreads = np.ptp(probabilities, axis=0)
+    spreads[answer] = 0
+    if others or spreads.max() < _VISIBLE_SHARE:
+        return None
+    names, rare = model.schema.class_names, int(np.argmax(spreads))
+    low, high = float(probabilities[:, rare].min()), float(probabilities[:, rare].max())
+    return notes.one_answer_but_ranks(answer=names[answer], rare=names[rare], low=low, high=high)
 
 
 def outliers(data: Dataset) -> tuple[int, float] | None:

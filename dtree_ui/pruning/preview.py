@@ -10,9 +10,9 @@ from dtree_core.models.wording import size_text
 from dtree_core.pruning.parts import as_part_of
 from dtree_core.pruning.same_answer import merge_same_answers
 from dtree_core.recipes.steps import Merge
-from dtree_core.selection.scores import Score
+from dtree_core.selection.scores import AnswerScore, Score
 from dtree_ui.session import jobs, state
-from dtree_ui.text import capitalised, score_text
+from dtree_ui.text import capitalised, in_sentence, score_text
 from dtree_ui.widgets.models import BLANKS_MAY_MOVE, show_briefly
 from dtree_ui.widgets.tree_view import show_tree
 
@@ -62,6 +62,8 @@ def show_merging(fit: Fit, tree: Tree, score: Score) -> None:
         return
     saved = counted(tree.n_leaves - merged.size, "leaf", "leaves")
     effect = f"Merging sibling leaves that give the same answer saves {saved}."
+    if not isinstance(score, AnswerScore):
+        effect += f" Merged leaves share one probability, so {in_sentence(score.label)} can suffer."
     st.text(f"{effect} {BLANKS_MAY_MOVE}" if tree.splits_fractionally else effect)
     st.caption("Current model → with its leaves merged")
     with st.container(horizontal=True, vertical_alignment="center"):

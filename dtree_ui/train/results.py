@@ -9,6 +9,7 @@ from dtree_core.evaluation import diagnostics
 from dtree_core.evaluation.fit import Fit, baseline_answer, baseline_fold_scores, baseline_score
 from dtree_core.evaluation.fit import beats as beats_score
 from dtree_core.evaluation.notes import division_notes
+from dtree_core.evaluation.weaknesses import one_answer
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.models.wording import answer_text, number_text, size_text, why_leaf
 from dtree_core.selection.scores import AnswerScore, Score, scores_for
@@ -27,7 +28,8 @@ def show_scores(fit: Fit, score: Score) -> None:
     study, train = fit.study, fit.study.train
     by_fold = jobs.remember("baseline", (study, score), lambda: baseline_fold_scores(study, score))
     baseline_cv = float(by_fold.mean())
-    st.text(_verdict(fit, score, baseline_cv))
+    verdict, ranks = _verdict(fit, score, baseline_cv), one_answer(fit.model)
+    st.text(f"{verdict} {ranks}" if ranks else verdict)
 
     def card(slot: st.delta_generator.DeltaGenerator, label: str, value: str, note: str) -> None:
         with slot.container(border=True, gap="xxsmall", height="stretch"):

@@ -10,12 +10,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dtree_core.data.phrases import counted
 from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.weaknesses import one_answer
 from dtree_core.export.dot import to_dot
 from dtree_core.models.measuring import disagreements, measure
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text, why_leaf
 from dtree_core.pruning.same_answer import merge_same_answers
 from dtree_core.recipes.steps import Merge
+from dtree_core.selection.scores import AnswerScore
 from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, score_text
 from dtree_ui.tree.inspector import show_inspector
@@ -136,13 +138,16 @@ def _sentence(tree: Tree, fit: Fit | None, test: Any) -> str:
     if parts:
         return " ".join(parts)
     first = tree.schema.names[tree.routes.feature[0]]
+    ranks = f" {note}" if (note := one_answer(tree)) else ""
     return (
         f"The tree asks about {first} first, and reaches one of {size_text(tree)} in at most "
-        f"{counted(tree.depth, 'question')}. Click a node to inspect it."
+        f"{counted(tree.depth, 'question')}.{ranks} Click a node to inspect it."
     )
 
 
 def _offer_merging(tree: Tree, fit: Fit) -> None:
+    if not isinstance(state.project().score, AnswerScore):  # Merging would undo the ranking.
+        return
     merged = jobs.remember("merged", tree, partial(merge_same_answers, tree))
     if merged.size < tree.n_leaves:
         effect = (

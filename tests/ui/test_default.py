@@ -1,0 +1,40 @@
+"""The default model on the pages."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtree_core import default_estimator
+from dtree_core.recipes.building import estimator_of
+from tests.ui.driver import App
+
+
+def trained(shift):
+    rng = np.random.default_rng(0)
+    x, shop = rng.normal(size=1200), rng.integers(300, size=1200)
+    y = np.where(x / 2 + shift > rng.logistic(size=1200), "left", "stayed")
+    frame = pd.DataFrame({"x": x.round(1), "shop": [f"s{each}" for each in shop], "outcome": y})
+    return App().upload(frame.to_csv(index=False)).go("train"), frame
+
+
+@pytest.mark.parametrize("shift", [0, -3])
+def test_the_dashboard_starts_with_the_default_estimator(shift):
+    app, frame = trained(shift)
+    expected = default_estimator(frame[["x", "shop"]], frame["outcome"])
+    assert estimator_of(app.fit.recipe).get_params() == expected.get_params()
+    assert ("Every leaf answers stayed" in app.text) == (shift < 0)
+    assert ("Every leaf answers stayed" in app.go("tree").text) == (shift < 0)
+    offers_merging = any(button.label == "Merge leaves that agree" for button in app.at.button)
+    assert not (offers_merging and shift < 0)
+
+
+def test_a_column_passed_over_is_explained_only_while_gains_are_adjusted():
+    app, _ = trained(0)
+    for is_adjusted in (True, False):
+        app.train("CART", Adjust_gains_for_chance=is_adjusted)
+        assert app.fit.model.routes.feature[0] == (0 if is_adjusted else 1)
+        for text in (
+            app.inspect(app.fit.model.nodes.id[0], "Splits").text,
+            app.go("impurity").text,
+        ):
+            assert ("shop has a larger gain than x" in text) == is_adjusted
