@@ -1,4 +1,4 @@
-"""C4.5, C5.0, CHAID and MARS against their yardsticks. A ratio is their time over ours."""
+"""The algorithms other than CART against their yardsticks. A ratio is their time over ours."""
 
 import shutil
 import subprocess
@@ -15,7 +15,13 @@ import pandas as pd
 from benchmarks import peers, tables
 from benchmarks.tables import Table
 from benchmarks.timing import print_table, timed
-from dtree_core import C45Classifier, C50Classifier, CHAIDClassifier, MARSRegressor
+from dtree_core import (
+    C45Classifier,
+    C50Classifier,
+    CHAIDClassifier,
+    ConditionalTreeClassifier,
+    MARSRegressor,
+)
 
 _EARTH = """
 suppressMessages(library(earth)); rows <- read.csv("fit.csv"); held <- read.csv("held.csv")
@@ -44,6 +50,7 @@ def main() -> None:
                 table,
                 _chaid_package(table),
             ),
+            _row(ConditionalTreeClassifier(), table, full_tree),
             _row(MARSRegressor(degree=2), smooth, _earth(smooth)),
         ]
     )

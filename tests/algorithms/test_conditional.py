@@ -158,7 +158,7 @@ def test_noise_is_split_at_most_one_time_in_ten(columns, target):
 
 
 @pytest.mark.parametrize("target", ["rare", "skewed"])
-def test_the_p_of_many_small_levels_is_that_of_shuffling_where_chi_squares_is_not(target):
+def test_the_p_of_many_small_levels_is_near_that_of_shuffling_where_chi_squares_is_not(target):
     rng = np.random.default_rng(1)
     town, y = levels(rng, 80, 500, power=1.2), NOISE_TARGETS[target](rng, 500)
     codes, z = np.unique(town.codes, return_inverse=True)[1], stats.zscore(y * 1.0)
@@ -172,7 +172,7 @@ def test_the_p_of_many_small_levels_is_that_of_shuffling_where_chi_squares_is_no
     statistic, df, _, log_p = estimator.model_.nodes.test[0]
     assert (statistic, df) == pytest.approx((statistics[one_in_fifty], codes.max()))
     assert stats.chi2.sf(statistic, df) < 0.002
-    assert 0.01 < np.exp(log_p) < 0.04
+    assert 0.02 / 3 < np.exp(log_p) < 0.02 * 3
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 30])

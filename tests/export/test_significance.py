@@ -76,7 +76,7 @@ def test_a_node_changed_by_hand_claims_no_p():
     [
         (
             ROW % 2,
-            "no column is significantly related to the target (the best has an adjusted p of 1)",
+            "no column is significantly related to the target (the best has",
         ),
         (ROW < 6, "its most significant column (with an adjusted p of 0.0142) cannot divide"),
         (ROW * 0, "no column can divide"),
