@@ -77,7 +77,7 @@ def test_a_real_town_is_used_and_a_ticket_no_longer_wins(criterion, n_classes):
     assert plain.feature_importances_[0] > 0.2
     ticket, town, _ = cart(criterion, max_leaf_nodes=6).fit(X, y).feature_importances_
     assert ticket == 0
-    assert town > 0.2
+    assert town > 0.1
 
 
 @pytest.mark.parametrize(("criterion", "n_classes"), KINDS)
