@@ -29,7 +29,7 @@ def tree_dot(tree: Tree, depth: int | None = None) -> str:
         card, name = cards.card(node), f"n{nodes.id[node]}"
         test = f"{card.column} {card.comparison}".strip()
         lines = [test, f"{card.answer} ({card.qualifier})", card.rows, card.counts]
-        lines += [card.by_weight or card.impurity, card.statistic, card.p_value]
+        lines += [card.by_weight or card.impurity, card.p_value, card.statistic]
         fill = f"{card.colour}55" if tree.is_leaf[node] else "#ffffff"
         graph.add_node(pydot.Node(name, label=_label(lines), fillcolor=f'"{fill}"'))
         if card.edge:

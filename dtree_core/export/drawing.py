@@ -77,7 +77,7 @@ def draw_node(cards: Cards, node: int, sketcher: Sketches | None = None) -> Draw
         y += 6
     y += 13
     body += _ends(card.counts, card.impurity, y, room, 10.5)
-    for line in filter(None, (card.by_weight, card.statistic, card.p_value)):
+    for line in filter(None, (card.by_weight, card.p_value, card.statistic)):
         y += 13
         body += _line(line, y, room, 10.5, soft=True)
     if card.tested:

@@ -24,8 +24,8 @@ TERMS = {
     "back splits into many small branches.",
     "χ² (chi-squared) and F tests": "They ask whether a column, or a split of it, is related to "
     "the target by more than chance. If so, it is significant.",
-    "Adjusted p": "p is how often chance alone would give so large a χ² or F. Trying many columns "
-    "or groupings gives chance more tries, so p is raised to allow for them.",
+    "Adjusted p": "How often chance alone would give so large a χ² or F, allowing for the many "
+    "columns or groupings that were tried.",
     "Cost-complexity pruning": "Keeps a leaf only if it gains more than its price, alpha.",
     "Error-based pruning": "Cuts a branch if a cautious estimate of its errors is no better than "
     "a leaf's. Global pruning is a last pass over the whole tree.",

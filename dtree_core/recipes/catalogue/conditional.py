@@ -53,6 +53,6 @@ CONDITIONAL = Algorithm(
     pruning=TREE_METHODS,
     splits="Two ways, on the column that a χ² test picks",
     stops="Stopping when nothing is significant",
-    footnote="A conditional inference tree (ctree) tests a number for a trend, so it can miss one "
-    "whose two ends are alike. Each p is adjusted for the number of columns tested.",
+    footnote="A conditional inference tree (ctree) tests each number for a trend, so it can miss "
+    "an effect that is the same for low and high values.",
 )
