@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from dtree_core.estimators.mars import MARSClassifier, MARSRegressor
     from dtree_core.estimators.quinlan import C45Classifier, C50Classifier, ID3Classifier
     from dtree_core.evaluation.curves import cost_complexity_curve, depth_curve
+    from dtree_core.evaluation.deciding.segments import segments
     from dtree_core.evaluation.trust.stability import stability
     from dtree_core.export.dot import to_dot
     from dtree_core.export.python import to_python
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from dtree_core.export.saved import load_model, save_model
     from dtree_core.export.sql import to_sql
     from dtree_core.export.svg import to_svg
+    from dtree_core.models.decision import with_decision
     from dtree_core.recipes.default import default_estimator
 
 __all__ = [
@@ -43,12 +45,14 @@ __all__ = [
     "load_model",
     "read_table",
     "save_model",
+    "segments",
     "stability",
     "to_dot",
     "to_python",
     "to_rules",
     "to_sql",
     "to_svg",
+    "with_decision",
 ]
 
 #: Each name loads on first use, so that reading a table does not wait for scikit-learn.
@@ -62,6 +66,7 @@ _NAMES_IN = {
     "estimators.quinlan": ("C45Classifier", "C50Classifier", "ID3Classifier"),
     "evaluation.curves": ("cost_complexity_curve", "depth_curve"),
     "evaluation.trust.stability": ("stability",),
+    "evaluation.deciding.segments": ("segments",),
     "export.dot": ("to_dot",),
     "export.python": ("to_python",),
     "export.rules": ("to_rules",),
@@ -69,6 +74,7 @@ _NAMES_IN = {
     "export.sql": ("to_sql",),
     "export.svg": ("to_svg",),
     "recipes.default": ("default_estimator",),
+    "models.decision": ("with_decision",),
 }
 
 

@@ -56,12 +56,14 @@ def encode_dataset(X: Any, y: Any, task: Task, sample_weight: Any = None) -> Dat
             )
     name = _name_of(target)
     classes, encoded = _encode_target(target, name, task)
-    return Dataset(
-        Schema(features, name, classes),
-        columns,
-        encoded,
-        checked_weights(sample_weight, len(frame)),
-    )
+    weights = checked_weights(sample_weight, len(frame))
+    positive = rarest_class(np.bincount(encoded, weights)) if len(classes) == 2 else None
+    return Dataset(Schema(features, name, classes, positive), columns, encoded, weights)
+
+
+def rarest_class(totals: np.ndarray) -> int:
+    """Of those that have any weight. A tie goes to the last, as Yes comes after No."""
+    return len(totals) - 1 - int(np.argmin(np.where(totals > 0, totals, np.inf)[::-1]))
 
 
 def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[Note]]:

@@ -8,6 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from dtree_core.data.phrases import joined
+from dtree_core.errors import DataError
+
 #: Key in `DataFrame.attrs` under which `read_table` leaves `{column name: asdict(Reading)}`.
 READINGS = "dtree_readings"
 
@@ -85,6 +88,10 @@ class Schema:
     target: str
     #: The target's own values, sorted. Empty for regression.
     classes: tuple[Any, ...] = ()
+    #: The code of the class of interest: the rarer of two, unless another was chosen.
+    positive: int | None = field(default=None, compare=False)
+    #: The column that gave the rows their weights, if one did.
+    weight: str | None = field(default=None, compare=False)
 
     @property
     def task(self) -> Task:
@@ -97,6 +104,17 @@ class Schema:
     @property
     def class_names(self) -> list[str]:
         return [level_text(label) for label in self.classes]
+
+    def code_of(self, label: Any) -> int:
+        """A class's position, from its value or its name."""
+        if label in self.classes:
+            return self.classes.index(label)
+        if (name := level_text(label)) in self.class_names:
+            return self.class_names.index(name)
+        raise DataError(
+            f"{name[:40]!r} is not a class of {self.target!r}. Choose "
+            f"{joined([repr(each) for each in self.class_names], most=6)}."
+        )
 
 
 def level_text(value: object) -> str:

@@ -4,16 +4,16 @@ from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 from sklearn.utils._param_validation import Interval
 
 from dtree_core.algorithms.c45 import grow_c45
 from dtree_core.algorithms.c50 import fit_c50
 from dtree_core.algorithms.id3 import grow_id3
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Schema, level_text
+from dtree_core.data.schema import Schema
 from dtree_core.errors import DataError
 from dtree_core.estimators.base import Classifier, TreeEstimator
+from dtree_core.models.decision import cost_matrix, costs_in_order
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 
@@ -152,18 +152,7 @@ class C50Classifier(TreeEstimator, Classifier):
 
 
 def _cost_matrix(costs: Any, schema: Schema) -> np.ndarray:
-    names = schema.class_names
-    usual = 1 - np.eye(len(names))
-    if isinstance(costs, dict | pd.DataFrame):
-        table = pd.DataFrame(costs).T if isinstance(costs, dict) else costs
-        table = table.rename(index=level_text, columns=level_text)
-        if unknown := {*table.index, *table.columns} - set(names):
-            raise DataError(f"costs names {sorted(unknown)}, but the classes are {names}.")
-        given = table.reindex(index=names, columns=names).to_numpy(np.float64)
-        costs = np.where(np.isnan(given), usual, given)
-    matrix = np.array(costs, dtype=np.float64)
-    if matrix.shape != usual.shape:
-        raise DataError(f"costs needs a row and a column for each of the classes {names}.")
-    if not (np.isfinite(matrix).all() and matrix.min() >= 0 and matrix.any()):
+    matrix = cost_matrix(costs_in_order(costs, schema), len(schema.classes))
+    if matrix.min() < 0 or not matrix.any():
         raise DataError("Costs must be numbers that are not negative, and not all zero.")
     return matrix

@@ -13,6 +13,8 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Arrivals
 
 _Z = 1.959964
+#: Fewer say too little about their spread to give a mean an interval.
+FEWEST_FOR_MEAN = 5
 
 
 class Estimates(NamedTuple):
@@ -65,27 +67,29 @@ class Parts:
 
     def means(self) -> Estimates:
         mean = self._mean(self._y)
-        freedom = np.where(self._n_units > 1 + 1e-9, self._n_units - 1, np.nan)
+        freedom = np.where(self._n_units > FEWEST_FOR_MEAN - 0.5, self._n_units - 1, np.nan)
         variance = self._variance(self._y, mean) * self._n_units / freedom
-        half = stdtrit(freedom.clip(1), 0.975) * np.sqrt(variance)
+        half = stdtrit(freedom, 0.975) * np.sqrt(variance)
         return Estimates(self._n_rows, self._total, mean, mean - half, mean + half)
 
     def medians(self) -> Estimates:
         """The interval lies between two quantiles (Woodruff, 1952), if there are rows enough."""
+        half = _Z / 2 / np.sqrt(self._n_units)
+        half[half >= 0.5 - 1e-6] = np.nan
+        low, below, above, high = self._quantiles(0.5 - half, 0.5 - 1e-9, 0.5 + 1e-9, 0.5 + half)
+        return Estimates(self._n_rows, self._total, (below + above) / 2, low, high)
+
+    def range(self, tail: float) -> list[np.ndarray]:
+        """The ends that leave out this share on each side, for a part with a row to leave out."""
+        tails = np.where(self._n_effective * tail >= 1 - 1e-9, tail, np.nan)
+        return self._quantiles(tails + 1e-9, 1 - tails - 1e-9)
+
+    def _quantiles(self, *shares: np.ndarray | float) -> list[np.ndarray]:
         order = np.lexsort((self._y, self._part))
         y, reached = np.append(self._y[order], np.nan), np.cumsum(self._fractions[order])
         is_reached = self._total > 0
         before = np.where(is_reached, np.cumsum(is_reached) - 1, np.nan)
-
-        def quantile(share: np.ndarray | float) -> np.ndarray:
-            return y[np.searchsorted(reached, before + share)]
-
-        half = _Z / 2 / np.sqrt(self._n_units)
-        half[half >= 0.5 - 1e-6] = np.nan
-        median = (quantile(0.5 - 1e-9) + quantile(0.5 + 1e-9)) / 2
-        return Estimates(
-            self._n_rows, self._total, median, quantile(0.5 - half), quantile(0.5 + half)
-        )
+        return [y[np.searchsorted(reached, before + share)] for share in shares]
 
     def _sum(self, amounts: np.ndarray) -> np.ndarray:
         return np.bincount(self._part, amounts, self._n_parts)

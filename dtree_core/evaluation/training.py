@@ -1,13 +1,22 @@
 """Following a recipe on a study's training rows, and on each of its folds."""
 
 import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from msgspec import structs
 
+from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.cart import chosen_alpha
 from dtree_core.evaluation.fit import CrossValidation, Fit
+from dtree_core.models.measuring import as_trained, measure
+from dtree_core.models.model import Model, Predictions
+from dtree_core.models.tree import Tree
 from dtree_core.recipes.building import build, estimator_of
 from dtree_core.recipes.recipe import Recipe
+from dtree_core.recipes.steps import Decision
 from dtree_core.selection.folds import Fold
 from dtree_core.selection.scores import scores_for
 from dtree_core.selection.study import Study
@@ -21,21 +30,49 @@ def train(recipe: Recipe, study: Study, *, known: Fit | None = None) -> Fit:
     """`known` is a fit on the same study. It saves work if the recipe only adds a step to it."""
     data = study.train.keep_order()
     if recipe.is_edited:
-        adds_step = known and known.recipe == recipe.with_steps(recipe.steps[:-1])
-        model = build(recipe, data, before=known.model if known and adds_step else None)
+        start = recipe.with_steps(recipe.steps[:-1]).with_decision(None)
+        model = build(recipe, data, before=known.model if known and known.recipe == start else None)
         return Fit(recipe, model, None, None, study)
-    if recipe.chooses_size and data.columns.size > MOST_CELLS_TO_NEST:
+    if _is_too_large_to_nest(recipe, study):
         return _train_optimistically(recipe, study)
     # The folds go first, so that the time of the fit holds no compiling.
-    cv = CrossValidation(
-        _fold_scores(recipe, study),
-        optimistic=recipe.is_pruned,
-        nested=recipe.chooses_size and not recipe.is_pruned,
-    )
+    outputs = _fold_outputs(partial(build, recipe), study)
     report("Fitting the model", 0.0)
     start = time.perf_counter()
     model = build(recipe, data)
-    return Fit(recipe, model, cv, time.perf_counter() - start, study)
+    seconds = time.perf_counter() - start
+    return Fit(recipe, model, _cross_validation(recipe, model, study, outputs), seconds, study)
+
+
+def fold_outputs(fit: Fit) -> list[np.ndarray]:
+    """For each fold's held-out rows, the outputs of a model that did not learn from them.
+
+    Other rows cannot repeat an edit by hand, so an edited tree keeps its splits and is recounted.
+    """
+    recipe, study, tree = fit.recipe, fit.study, fit.model
+    if recipe.is_edited and isinstance(tree, Tree):
+        weighted = as_trained(tree, study.train)
+        trees = (replace(tree, nodes=measure(tree, weighted.take(f))) for f, _ in study.folds)
+        held = (study.train.columns[:, rows] for _, rows in study.folds)
+        return [each.outputs(columns) for each, columns in zip(trees, held, strict=True)]
+    if _is_too_large_to_nest(recipe, study):
+        recipe = _with_alpha(recipe, chosen_alpha(estimator_of(recipe), study.train)[0])
+    return _fold_outputs(partial(build, recipe), study)
+
+
+def decided(fit: Fit, decision: Decision, outputs: list[np.ndarray]) -> Fit:
+    """What `train` gives for its recipe with this rule, from its `fold_outputs` and no refit."""
+    recipe, model = fit.recipe.with_decision(decision), decision.applied_to(fit.model)
+    cv = fit.cv and _cross_validation(recipe, model, fit.study, outputs)
+    return Fit(recipe, model, cv, fit.seconds, fit.study)
+
+
+def _is_too_large_to_nest(recipe: Recipe, study: Study) -> bool:
+    return recipe.chooses_size and study.train.columns.size > MOST_CELLS_TO_NEST
+
+
+def _with_alpha(recipe: Recipe, alpha: float) -> Recipe:
+    return structs.replace(recipe, settings=recipe.settings | {"ccp_alpha": alpha})
 
 
 def _train_optimistically(recipe: Recipe, study: Study) -> Fit:
@@ -43,26 +80,40 @@ def _train_optimistically(recipe: Recipe, study: Study) -> Fit:
     report("Fitting the model", 0.0)
     start = time.perf_counter()
     alpha, paths = chosen_alpha(estimator_of(recipe), study.train)
-    fixed = recipe.with_settings(ccp_alpha=alpha).with_steps(recipe.steps)
-    model = build(fixed, study.train) if recipe.steps else paths.whole.at(alpha)
+    fixed, goes_on = _with_alpha(recipe, alpha), recipe.steps or recipe.decision
+    model = build(fixed, study.train) if goes_on else paths.whole.at(alpha)
     seconds = time.perf_counter() - start
-    if recipe.steps:
-        scores = _fold_scores(fixed, study)
+    if goes_on:
+        cv = _cross_validation(recipe, model, study, _fold_outputs(partial(build, fixed), study))
     else:
-        grid = np.array([alpha])
-        scores = {
-            s.key: paths.fold_scores(s, grid).ravel().tolist() for s in scores_for(study.task)
-        }
-    return Fit(recipe, model, CrossValidation(scores, optimistic=True), seconds, study)
+        grid, scores = np.array([alpha]), scores_for(study.task)
+        by_key = {s.key: paths.fold_scores(s, grid).ravel().tolist() for s in scores}
+        cv = CrossValidation(by_key, optimistic=True)
+    return Fit(recipe, model, cv, seconds, study)
 
 
-def _fold_scores(recipe: Recipe, study: Study) -> dict[str, list[float]]:
-    data, scores = study.train, scores_for(study.task)
+def _fold_outputs(make: Callable[[Dataset], Model], study: Study) -> list[np.ndarray]:
+    data = study.train.keep_order()
 
-    def score_fold(fold: Fold) -> list[float]:
-        held = data.take(fold[1], with_order=False)
-        predictions = build(recipe, data.take(fold[0])).predictions(held.columns)
-        return [score.of(held, predictions) for score in scores]
+    def outputs(fold: Fold) -> np.ndarray:
+        return make(data.take(fold[0])).outputs(data.columns.take(fold[1], axis=1))
 
-    by_fold = in_threads(score_fold, study.folds, message="Cross-validating")
-    return {score.key: [each[i] for each in by_fold] for i, score in enumerate(scores)}
+    return in_threads(outputs, study.folds, message="Cross-validating")
+
+
+def _cross_validation(
+    recipe: Recipe, model: Model, study: Study, outputs: list[np.ndarray]
+) -> CrossValidation:
+    """Each fold's model has the same decision rule as `model`."""
+    targets = study.train.only([])
+    folds = [
+        (targets.take(held), Predictions(each, model.decide(each)))
+        for (_, held), each in zip(study.folds, outputs, strict=True)
+    ]
+    has_cutoff = recipe.decision is not None and recipe.decision.cutoff is not None
+    optimistic = recipe.is_pruned or has_cutoff or _is_too_large_to_nest(recipe, study)
+    return CrossValidation(
+        {score.key: [score.of(*fold) for fold in folds] for score in scores_for(study.task)},
+        optimistic=optimistic,
+        nested=recipe.chooses_size and not optimistic,
+    )

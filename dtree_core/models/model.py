@@ -25,6 +25,13 @@ class Predictions(NamedTuple):
         return Predictions(self.outputs[rows], self.answers[rows])
 
 
+class Cutoff(NamedTuple):
+    """A class's code, and the least probability at which it is the answer."""
+
+    positive: int
+    least: float
+
+
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Model(ABC):
     """A fitted model. Its public face is `schema`, `predict` and `predict_proba`."""
@@ -37,6 +44,8 @@ class Model(ABC):
     schema: Schema
     #: `costs[predicted][actual]`. With it, the answer is the class of least expected cost.
     costs: np.ndarray | None = None
+    #: Below it, the answer is the likeliest of the other classes. It never goes with `costs`.
+    cutoff: Cutoff | None = None
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(target={self.schema.target!r}, {self.unit[1]}={self.size})"
@@ -50,6 +59,10 @@ class Model(ABC):
         if self.schema.task is Task.REGRESSION:
             return outputs[:, 0]
         scores = outputs if self.costs is None else -outputs @ self.costs.T
+        if self.cutoff:
+            positive, least = self.cutoff
+            scores = outputs.copy()
+            scores[:, positive] = np.where(outputs[:, positive] >= least - TIE, 2, -1)
         return np.argmax(scores >= scores.max(axis=1, keepdims=True) - TIE, axis=1)
 
     def answers(self, columns: np.ndarray) -> np.ndarray:
@@ -62,14 +75,14 @@ class Model(ABC):
 
     def predict(self, X: Any) -> np.ndarray:
         """A class or a value for each row of a DataFrame (matched by name) or an array."""
-        answers = self.answers(self._encode(X))
+        answers = self.answers(encoded_for(self, X))
         return class_array(self.schema)[answers] if self.schema.classes else answers
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """(n_rows, n_classes) probabilities, in the order of `schema.classes`."""
         if not self.schema.classes:
             raise TypeError("A regression model has no class probabilities. Use predict.")
-        return self.outputs(self._encode(X))
+        return self.outputs(encoded_for(self, X))
 
     @abstractmethod
     def importances(self) -> np.ndarray:
@@ -84,11 +97,13 @@ class Model(ABC):
         """Reasons not to trust its answers for these encoded rows."""
         return []
 
-    def _encode(self, X: Any) -> np.ndarray:
-        columns, unreadable = encode_rows(X, self.schema.features)
-        for warning in (*unreadable, *self.warnings(columns)):
-            warnings.warn(str(warning), stacklevel=3)
-        return columns
+
+def encoded_for(model: Model, X: Any) -> np.ndarray:
+    """It warns the caller's caller of what it could not read."""
+    columns, unreadable = encode_rows(X, model.schema.features)
+    for warning in (*unreadable, *model.warnings(columns)):
+        warnings.warn(str(warning), stacklevel=3)
+    return columns
 
 
 def class_array(schema: Schema) -> np.ndarray:
@@ -97,8 +112,10 @@ def class_array(schema: Schema) -> np.ndarray:
 
 
 def checked_model(model: Any) -> Model:
-    if not isinstance(model, Model):
-        raise TypeError(
-            f"Expected a model, not a {type(model).__name__}. Pass a fitted estimator's `model_`."
-        )
-    return model
+    """A model as it is, or a fitted estimator's."""
+    if isinstance(found := getattr(model, "model_", model), Model):
+        return found
+    raise TypeError(
+        f"Expected a model or a fitted estimator, not this {type(model).__name__}. "
+        "If it is an estimator, fit it first."
+    )

@@ -14,3 +14,11 @@ def outside_training_range(*, column: str, n_rows: int) -> str:
         f"In {column!r}, {n_rows:,} rows lie outside the training range. MARS carries its straight "
         "lines on, so the answer there may be far off."
     )
+
+
+@note(Severity.WARNING)
+def one_answer_always_wins(*, name: str) -> str:
+    return (
+        f"With these costs, answering “{name}” never costs more than another answer, whatever the "
+        "class really is. No model can help: check the costs."
+    )

@@ -68,6 +68,7 @@ class _Writer:
                 for pin in setup.pins
             ),
             setup.score,
+            setup.goal,
         )
 
     def _version(self, version: Version, setup: int) -> records.VersionRecord:

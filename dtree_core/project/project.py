@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import structs
 
 from dtree_core.errors import DataError
+from dtree_core.evaluation.deciding.goal import Goal
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
@@ -38,7 +39,7 @@ class SavedModel:
 
 @dataclass(frozen=True)
 class Setup:
-    """A table and a problem. Its pins and score outlast an Undo from one model to another."""
+    """A table and a problem. Its pins, score and goal outlast an Undo from one model to another."""
 
     source: Source
     options: Mapping[str, Any]
@@ -46,6 +47,7 @@ class Setup:
     pins: tuple[Pin, ...] = ()
     #: The key of the score that pages show, or None for the usual one.
     score: str | None = None
+    goal: Goal = field(default_factory=Goal)
 
     @property
     def table_key(self) -> tuple[Any, ...]:
@@ -228,6 +230,8 @@ class Project:
             return self._with_version(Version(setup), changed, said)
         if setup.source == old.source and problem.task is old.problem.task:
             setup = replace(setup, score=old.score)
+        if (problem.target, problem.task) == (old.problem.target, old.problem.task):
+            setup = replace(setup, goal=old.goal)
         if not (self.result or old.pins or recipe):
             return self._with_version(Version(setup), changed)
         from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
@@ -241,6 +245,9 @@ class Project:
         if key not in (score.key for score in scores_for(self.problem.task)):
             raise DataError(f"That score is not one for {self.problem.task}.")
         return self._with_setup(score=key)
+
+    def with_goal(self, **changes: Any) -> "Project":
+        return self._with_setup(goal=structs.replace(self.setup.goal, **changes).checked())
 
     def pin_of(self, recipe: Recipe) -> Pin | None:
         return next((pin for pin in self.setup.pins if pin.result.recipe == recipe), None)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from dtree_core.evaluation.deciding.goal import Goal
 from dtree_core.export.saved.versioned import FileFormat
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS
 from dtree_core.project.tables import ReadingOptions
@@ -62,6 +63,7 @@ class SetupRecord(Record, frozen=True):
     problem: Problem
     pins: Annotated[tuple[PinRecord, ...], Meta(max_length=MOST_PINS)] = ()
     score: str | None = None
+    goal: Goal = Goal()
 
 
 class OpenedRecord(Record, frozen=True):

@@ -58,6 +58,12 @@ def _retrain(
                 recipe = longer
             except DataError as error:
                 lost.append(notes.step_not_kept(name=name, step=step.title, reason=str(error)))
+        if decision := old.recipe.decision:
+            if old.model.schema.classes == study.train.schema.classes:
+                recipe, model = recipe.with_decision(decision), model and decision.applied_to(model)
+            else:
+                reason = "The classes have changed."
+                lost.append(notes.step_not_kept(name=name, step=decision.title, reason=reason))
         result = Result(recipe, model, None, None) if model else train(recipe, study)
         return StoredResult.of(result, digest), lost
     except DataError as error:

@@ -16,7 +16,7 @@ from dtree_core.data.reading.formats import sheet_choices
 from dtree_core.data.schema import Kind, Task
 from dtree_core.errors import DataError
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
-from dtree_core.selection.study import Problem, role_values
+from dtree_core.selection.study import Problem, counted_rows, role_values
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class LoadedTable:
         """The earlier target becomes a column to learn from, unless it is of no use."""
         earlier = set() if self.columns[problem.target].left_out else {problem.target}
         task = guess_task(self.table.frame[target])
-        changed = replace(_without_role(problem, target), target=target, task=task)
+        changed = replace(_without_role(problem, target), target=target, task=task, positive=None)
         return self.using(changed, {*problem.features, *earlier})
 
     def with_role(self, problem: Problem, role: str, name: str | None) -> Problem:
@@ -158,7 +158,7 @@ class LoadedTable:
             raise DataError("There is no column to learn from. Tick one under Use.")
         if problem.roles:
             frame = self.table.frame
-            role_values(frame.loc[frame[name].notna(), list(problem.roles.values())], problem)
+            role_values(frame, counted_rows(frame, problem)[0], problem)
 
 
 def _without_role(problem: Problem, name: str | None) -> Problem:

@@ -68,7 +68,8 @@ class _Reader:
             "A pinned model is repeated.",
         )
         require(record.score in (None, *_score_keys(problem)), "A score does not suit its target.")
-        return Setup(self._source(record.source), record.options.given, problem, pins, record.score)
+        source, goal = self._source(record.source), record.goal.checked()
+        return Setup(source, record.options.given, problem, pins, record.score, goal)
 
     def version(self, record: records.VersionRecord, setup: Setup) -> Version:
         result = self._result(record.result, setup.problem) if record.result else None

@@ -1,5 +1,6 @@
 """From a recipe and some rows to a model."""
 
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -41,7 +42,9 @@ def estimator_of(recipe: Recipe) -> Estimator:
 
 
 def build(recipe: Recipe, rows: Dataset, *, before: Model | None = None) -> Model:
-    """`before` is the model of these rows without the last step, for a caller that has it."""
+    """`before` is these rows' model without the last step and the decision, if that is known."""
+    if recipe.decision:
+        return recipe.decision.applied_to(build(recipe.with_decision(None), rows, before=before))
     if recipe.needs_only_settings:
         return fit_model(estimator_of(recipe), rows)
     *earlier, step = recipe.steps
@@ -55,7 +58,8 @@ def build(recipe: Recipe, rows: Dataset, *, before: Model | None = None) -> Mode
         return stages[int(step.value)]
     tree = checked_tree(before or build(start, rows))
     if isinstance(step, Merge):
-        return merge_same_answers(tree)
+        merged = merge_same_answers(step.decision.applied_to(tree) if step.decision else tree)
+        return replace(merged, costs=tree.costs, cutoff=None)
     node, rows = step.node_in(tree), as_trained(tree, start.rows_grown_on(rows))
     match step:
         case PruneAt():

@@ -13,7 +13,7 @@ from dtree_core.recipes.algorithm import Algorithm
 from dtree_core.recipes.catalogue import ALGORITHMS, DEFAULT_ALGORITHM
 from dtree_core.recipes.methods import METHODS, Method
 from dtree_core.recipes.settings import SEED
-from dtree_core.recipes.steps import Edit, Prune, Step
+from dtree_core.recipes.steps import Decision, Edit, Prune, Step
 from dtree_core.selection.holdout import divide_for_pruning
 from dtree_core.selection.scores import scores_for
 from dtree_core.selection.study import Study
@@ -35,6 +35,8 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     steps: tuple[Step, ...] = ()
     #: For the folds and held-out rows that the recipe itself needs.
     seed: int = 0
+    #: Always the last step: prunings and edits made after it keep it.
+    decision: Decision | None = None
 
     def __post_init__(self) -> None:
         if self.algorithm not in ALGORITHMS:
@@ -50,6 +52,8 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         force_setattr(self, "settings", {k: v for k, v in values.items() if v != known[k].default})
         force_setattr(self, "seed", SEED.checked(self.seed))
         self._check_steps()
+        if self.decision and self.task is Task.REGRESSION:
+            raise DataError("Costs and cut-offs are for classes, and this target is a number.")
 
     def _check_steps(self) -> None:
         if len(self.steps) > MOST_STEPS:
@@ -149,7 +153,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         for title, run in groupby(step.title for step in self.steps):
             times = len(list(run))
             words.append(title if times == 1 else f"{title} (×{times})")
-        return ", ".join(words)
+        return ", ".join([*words, self.decision.title] if self.decision else words)
 
     def rows_grown_on(self, rows: Dataset) -> Dataset:
         """Those that its tree's nodes count: all, less any that a pruning held out."""
@@ -160,10 +164,13 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     def with_settings(self, **changes: Any) -> "Recipe":
         """Trained afresh, and so with no steps."""
-        return replace(self, settings=self.settings | changes, steps=())
+        return replace(self, settings=self.settings | changes, steps=(), decision=None)
 
     def with_steps(self, steps: tuple[Step, ...]) -> "Recipe":
         return replace(self, steps=steps)
+
+    def with_decision(self, decision: Decision | None) -> "Recipe":
+        return replace(self, decision=decision)
 
     def then(self, step: Step) -> "Recipe":
         """The same step twice in a row changes nothing."""

@@ -38,6 +38,8 @@ class Number(Setting):
     blank: str = ""
     #: Texts that may stand in place of a number.
     words: "Choice | None" = None
+    #: What a person may type after it.
+    unit: str = ""
 
     def checked(self, value: Any) -> Any:
         is_word = self.words and isinstance(value, str) and value in self.words.options
@@ -57,14 +59,23 @@ class Number(Setting):
 
     def parsed(self, text: str) -> Any:
         """What a person typed, read like a cell of a table. It is left as text if unreadable."""
-        if not (text := text.strip()):
+        if not (text := text.strip().removesuffix(self.unit).strip()):
             return None
         number = parse_number(text)
-        if number is None or number.unit:
+        if number is None or number.unit or self._is_ambiguous(text):
             return text
         return number.value("." if self.whole or "." in text else ",")
 
+    def _is_ambiguous(self, text: str) -> bool:
+        number = parse_number(text)
+        return bool(number and number.is_ambiguous and "," in text and not self.whole)
+
     def _refusal(self, value: Any) -> DataError:
+        if isinstance(value, str) and self._is_ambiguous(value):
+            return DataError(
+                f"{self.label}: the comma in {value[:40]!r} could mark decimals or thousands. "
+                "Use a point, or leave it out."
+            )
         least, most = (f"{end:,.10g}" for end in (self.least, min(self.most, 10**9 - 1)))
         given = (
             "blank" if value is None else f"{value:.10g}" if type(value) is float else repr(value)
@@ -136,6 +147,7 @@ TEST_PERCENT = Number(
     most=50,
     whole=True,
     default=25,
+    unit="%",
     help="Set aside before training, with each class in proportion. They choose nothing.",
 )
 SEED = Number(

@@ -4,22 +4,59 @@ Steps name columns and categories, never their positions, so that they can be ta
 the table or its columns change.
 """
 
+from dataclasses import replace
 from itertools import pairwise
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
 from dtree_core.data.schema import Kind, Schema
 from dtree_core.errors import DataError
+from dtree_core.models.decision import checked_cutoff, cost_matrix, cutoff_text
+from dtree_core.models.model import Cutoff, Model
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
 from dtree_core.recipes.methods import METHODS
+
+M = TypeVar("M", bound=Model)
 
 
 class _Step(Struct, frozen=True, tag_field="step", omit_defaults=True, forbid_unknown_fields=True):
     @property
     def title(self) -> str:
         raise NotImplementedError
+
+
+class Decision(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How probabilities become answers: by the cut-off if there is one, or else by the costs."""
+
+    #: `costs[predicted][actual]`. What an answer earns is a negative cost.
+    costs: list[list[float]] | None = None
+    #: The name of the class that the cut-off is for.
+    positive: str | None = None
+    cutoff: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.cutoff is None) != (self.positive is None) or not (self.costs or self.positive):
+            raise DataError("A decision rule needs costs, or a class and its cut-off.")
+        if self.costs is not None:
+            force_setattr(self, "costs", cost_matrix(self.costs, len(self.costs)).tolist())
+        if self.cutoff is not None:
+            force_setattr(self, "cutoff", checked_cutoff(self.cutoff))
+
+    @property
+    def title(self) -> str:
+        if self.cutoff is None:
+            return "least expected cost"
+        return f"“{self.positive}” from {cutoff_text(self.cutoff)}"
+
+    def applied_to(self, model: M) -> M:
+        costs = None if self.costs is None else cost_matrix(self.costs, len(model.schema.classes))
+        if self.cutoff is None:
+            return replace(model, costs=costs, cutoff=None)
+        cutoff = Cutoff(model.schema.code_of(self.positive), self.cutoff)
+        return replace(model, costs=None, cutoff=cutoff)
 
 
 class Prune(_Step, frozen=True, tag="prune"):
@@ -38,6 +75,9 @@ class Prune(_Step, frozen=True, tag="prune"):
 
 
 class Merge(_Step, frozen=True, tag="merge"):
+    #: The rule that gave the leaves their answers then. A later rule must not undo the merge.
+    decision: Decision | None = None
+
     @property
     def title(self) -> str:
         return "leaves merged"

@@ -1,4 +1,4 @@
-"""Columns that say how rows belong together: a group, whose rows stay together, and a time."""
+"""Columns that are not learnt from, and say how the rows count: a group, a time and a weight."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,6 +15,7 @@ from dtree_core.errors import DataError
 
 #: Test rows and five folds need about this many groups, or different times.
 FEWEST_VALUES = 10
+LARGEST_WEIGHT = 1e15
 
 
 def group_codes(values: pd.Series, fewest: int = FEWEST_VALUES) -> np.ndarray:
@@ -30,6 +31,24 @@ def group_codes(values: pd.Series, fewest: int = FEWEST_VALUES) -> np.ndarray:
             f"groups together needs at least {fewest}: choose another column."
         )
     return codes
+
+
+def row_weights(values: pd.Series) -> np.ndarray:
+    def refusal(fault: str, remedy: str) -> DataError:
+        return DataError(f"The weight column {values.name!r} {fault}. {remedy}")
+
+    if kind_of(values) is not Kind.NUMERIC:
+        raise refusal("does not hold numbers", "Choose another column.")
+    weights = values.to_numpy(np.float64, na_value=np.nan)
+    remedy = "Give every row a weight of 0 or more, or choose another column."
+    for fault, rows in (("blank", np.isnan(weights)), ("negative", weights < 0)):
+        if rows.any():
+            raise refusal(f"is {fault} in {counted(int(rows.sum()), 'row')}", remedy)
+    if not weights.any():
+        raise refusal("is 0 in every row", "Choose another column.")
+    if weights.max() > LARGEST_WEIGHT:
+        raise refusal(f"goes above {LARGEST_WEIGHT:g}", "Rescale it, or choose another column.")
+    return weights
 
 
 def copy_codes(columns: Iterable[np.ndarray]) -> np.ndarray:

@@ -12,12 +12,12 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset
 from dtree_core.data.schema import Task
 from dtree_core.selection.folds import Fold, held_out_mask, make_folds
-from dtree_core.selection.roles import copy_codes, group_codes, time_ranks
+from dtree_core.selection.roles import copy_codes, group_codes, row_weights, time_ranks
 
 #: A smaller table trains on all its rows: a dozen test rows would say nothing.
 FEWEST_ROWS_TO_SPLIT = 50
 N_FOLDS = 5
-ROLES = ("group", "time")
+ROLES = ("group", "time", "weight")
 
 
 class Problem(Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,8 +29,11 @@ class Problem(Struct, frozen=True, forbid_unknown_fields=True):
     #: The columns that have these roles. A model does not learn from them.
     group: str | None = None
     time: str | None = None
+    weight: str | None = None
     #: Without a group column: whether duplicate rows stay together, as a group's do.
     copies_together: bool = False
+    #: The name of the class of interest, if it is not left to the default.
+    positive: str | None = None
 
     @property
     def roles(self) -> dict[str, str]:
@@ -47,7 +50,9 @@ class Study:
     train_rows: np.ndarray
     test_rows: np.ndarray
     #: Rows dropped for having no target.
-    n_dropped: int
+    n_dropped: int = 0
+    #: Rows dropped for having a weight of 0.
+    n_weightless: int = 0
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -69,10 +74,19 @@ class Study:
         return self.test or self.train
 
 
-def role_values(rows: pd.DataFrame, problem: Problem) -> dict[str, Any]:
+def counted_rows(frame: pd.DataFrame, problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the rows that have a target and a weight above 0, and their weights."""
+    rows = np.flatnonzero(frame[problem.target].notna())
+    if problem.weight is None:
+        return rows, np.ones(len(rows))
+    weights = row_weights(frame[problem.weight].iloc[rows])
+    return rows[weights > 0], weights[weights > 0]
+
+
+def role_values(frame: pd.DataFrame, rows: np.ndarray, problem: Problem) -> dict[str, Any]:
     """By their names in a `Dataset`. Raises `DataError` for a column that cannot serve."""
-    groups = None if problem.group is None else group_codes(rows[problem.group])
-    times = None if problem.time is None else time_ranks(rows[problem.time], groups)
+    groups = None if problem.group is None else group_codes(frame[problem.group].iloc[rows])
+    times = None if problem.time is None else time_ranks(frame[problem.time].iloc[rows], groups)
     return {"groups": groups, "times": times}
 
 
@@ -80,26 +94,29 @@ def make_study(frame: pd.DataFrame, problem: Problem) -> Study:
     features = [
         name for name in problem.features if name not in (problem.target, *problem.roles.values())
     ]
-    rows = np.flatnonzero(frame[problem.target].notna())
+    rows, weights = counted_rows(frame, problem)
     known = frame if len(rows) == len(frame) else frame.iloc[rows]
-    data = encode_dataset(known[features], known[problem.target], problem.task)
-    data = replace(data, **role_values(known, problem))
-    return divided(data, problem, rows, n_dropped=len(frame) - len(rows))
+    data = encode_dataset(known[features], known[problem.target], problem.task, weights)
+    schema = replace(data.schema, weight=problem.weight)
+    if problem.positive in schema.class_names:
+        schema = replace(schema, positive=schema.code_of(problem.positive))
+    data = replace(data, schema=schema, **role_values(frame, rows, problem))
+    n_dropped = int(frame[problem.target].isna().sum())
+    n_weightless = len(frame) - n_dropped - len(rows)
+    return replace(divided(data, problem, rows), n_dropped=n_dropped, n_weightless=n_weightless)
 
 
-def divided(data: Dataset, problem: Problem, rows: np.ndarray, n_dropped: int = 0) -> Study:
+def divided(data: Dataset, problem: Problem, rows: np.ndarray) -> Study:
     """`rows` gives each encoded row's position in the table."""
     if problem.copies_together and data.groups is None:
         codes = pd.Series(copy_codes((*data.columns, data.y)), name="Duplicate rows")
         data = replace(data, groups=group_codes(codes, fewest=2))
     share = problem.test_share if data.n_rows >= FEWEST_ROWS_TO_SPLIT else 0
     held = held_out_mask(data, share, problem.seed)
-    train = data.take(~held)
     return Study(
         problem=problem,
-        train=train,
+        train=data.take(~held),
         test=data.take(held) if held.any() else None,
         train_rows=rows[~held],
         test_rows=rows[held],
-        n_dropped=n_dropped,
     )

@@ -168,7 +168,7 @@ def _show_cuts(candidates: Candidates, criterion: str, place: str) -> None:
         known = split_text(
             replace(candidates.split(chosen, criterion), blank_shares=(0, 1)), schema, most=6
         )
-        st.text(f"Left: {known}. Each metric puts the blanks on the side where they gain it more.")
+        st.text(f"Left: {known}. Each metric puts the blanks on the side that gives it more gain.")
     for slot, name in zip(st.columns(len(scores)), scores, strict=True):
         with slot.container(border=True, gap="xxsmall", height="stretch"):
             st.markdown(f"**{CRITERION_NAMES[name]}**")

@@ -69,6 +69,9 @@ def show_merging(fit: Fit, tree: Tree, score: Score) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         show_reported_change(fit, merged, score)
         st.button(
-            "Use this tree", type="primary", on_click=state.take_step, args=(fit.recipe, Merge())
+            "Use this tree",
+            type="primary",
+            on_click=state.take_step,
+            args=(fit.recipe, Merge(fit.recipe.decision)),
         )
     show_model(merged, tree, "Current model")

@@ -5,15 +5,16 @@ from urllib.parse import urlencode
 
 import msgspec
 import streamlit as st
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from dtree_core import DataError
 from dtree_core.data.schema import Task
+from dtree_core.evaluation.deciding.goal import Goal
 from dtree_core.project.project import Project
 from dtree_core.project.tables import load
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
-from dtree_core.recipes.steps import Step
+from dtree_core.recipes.steps import Decision, Step
 from dtree_core.selection.study import ROLES
 from dtree_ui.examples import EXAMPLES
 
@@ -33,6 +34,8 @@ def query_of(project: Project) -> dict[str, Any]:
         "test": str(round(100 * problem.test_share)),
         "seed": str(problem.seed),
         **problem.roles,
+        "positive": problem.positive,
+        "goal": _as_json(msgspec.to_builtins(setup.goal)),
         "copies": "together" * problem.copies_together,
     }
     if project.result:
@@ -41,6 +44,7 @@ def query_of(project: Project) -> dict[str, Any]:
         query["algorithm"] = recipe.algorithm
         query["settings"] = _as_json(recipe.settings | own_seed)
         query["steps"] = _as_json(recipe.steps)
+        query["decision"] = _as_json(recipe.decision)
     return {name: value for name, value in query.items() if value}
 
 
@@ -88,12 +92,14 @@ def _read_project() -> Project:
     problem = replace(problem, **{role: query.get(role) for role in ROLES})
     problem = replace(
         loaded.using(problem, loaded.columns.keys() - query.get_all("without")),
+        positive=query.get("positive"),
         copies_together="copies" in query,
         task=Task(query.get("task", problem.task)),
         test_share=TEST_PERCENT.checked(TEST_PERCENT.parsed(query.get("test", "25"))) / 100,
         seed=SEED.checked(SEED.parsed(query.get("seed", "0"))),
     )
-    return Project.start(loaded, problem)
+    goal = msgspec.json.decode(query.get("goal", "{}"), type=Goal)
+    return Project.start(loaded, problem).with_goal(**asdict(goal))
 
 
 def _read_recipe(project: Project) -> Recipe:
@@ -101,7 +107,8 @@ def _read_recipe(project: Project) -> Recipe:
     settings = msgspec.json.decode(query.get("settings", "{}"), type=dict[str, Any])
     steps = msgspec.json.decode(query.get("steps", "[]"), type=tuple[Step, ...])
     seed = settings.pop("random_state", project.problem.seed)
-    recipe = Recipe(query["algorithm"], project.problem.task, settings, steps, seed)
+    decision = msgspec.json.decode(query.get("decision", "null"), type=Decision | None)
+    recipe = Recipe(query["algorithm"], project.problem.task, settings, steps, seed, decision)
     costs, n_classes = recipe.setting("costs"), project.study.train.n_classes
     if costs and len(costs) != n_classes:
         raise DataError(f"Costs must have a row and a column for each of the {n_classes} classes.")

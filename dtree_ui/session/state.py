@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from dtree_core.errors import Cancelled, DataError
+from dtree_core.evaluation.deciding.goal import Goal
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
 from dtree_core.notes import Note
@@ -59,7 +60,7 @@ class Workspace:
     def has_work(self) -> bool:
         setup = self.project.setup
         is_changed = len(self.project.history) > 1 or setup.pins or setup.score
-        return self.copy.is_wanted or bool(is_changed)
+        return self.copy.is_wanted or bool(is_changed) or setup.goal != Goal()
 
 
 #: The project's next step, a change that could not be made, or another project altogether.

@@ -5,13 +5,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dtree_core.recipes.settings import Choice, Costs, Number, Setting, Switch
 from dtree_ui.session import state
-from dtree_ui.widgets.inputs import ask_number, bound, edit_table
+from dtree_ui.widgets.costs import edit_costs
+from dtree_ui.widgets.inputs import ask_number, bound
 
 _NUMBER = "number"
 
@@ -76,24 +76,9 @@ class Form:
         self._slot().checkbox(setting.label, help=setting.help, **binding)
 
     def _ask_costs(self, key: str, costs: list[list[float]] | None, keep: Any) -> None:
-        """Rows are the actual classes, as in the confusion matrix."""
         names = self._class_names
         usual = (1 - np.eye(len(names))).tolist()
         switch = Switch(label="Some errors cost more", values=(None, costs or usual))
         self._ask_switch(switch, key, costs, keep)
-        if costs is None:
-            return
-        table = pd.DataFrame(np.transpose(costs), columns=[f"k{k}" for k in range(len(names))])
-        table.insert(0, "actual", names)
-        columns = {
-            f"k{k}": st.column_config.NumberColumn(f"Predicted {name}", min_value=0, required=True)
-            for k, name in enumerate(names)
-        }
-        edit_table(
-            f"{key}_table",
-            table,
-            lambda edited: keep(edited.iloc[:, 1:].fillna(0).to_numpy(float).T.tolist()),
-            disabled=["actual"],
-            column_config={"actual": "Cost when the class is", **columns},
-            width="content",
-        )
+        if costs is not None:
+            edit_costs(f"{key}_table", costs, names, keep)

@@ -46,7 +46,7 @@ def ask_training(study: Study) -> None:
     except DataError as error:
         st.error(md(str(error)))
         return
-    is_same = current and current.with_steps(()) == replace(recipe, seed=current.seed)
+    is_same = current and current.with_settings() == replace(recipe, seed=current.seed)
     if pressed and is_same and problem != study.problem:
         state.request_model(partial(_train, problem, None))  # Its prunings and edits carry over.
         st.rerun()

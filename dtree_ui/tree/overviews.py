@@ -19,7 +19,7 @@ from dtree_ui.session import jobs, state
 from dtree_ui.widgets.charts.icicle import icicle
 from dtree_ui.widgets.charts.regions import MOST_DOTS, regions
 from dtree_ui.widgets.charts.style import show_chart
-from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, show_table
+from dtree_ui.widgets.tables import height_for, number_column, share_column, show_table
 
 MOST_LEAVES = 500
 
@@ -81,7 +81,7 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
     show_table(
         table.round({"rows": 1, "test_rows": 1}),
         columns,
-        row_height=WRAPPING_ROWS,
+        row_height=height_for(table["rule"], 400),
         key=key,
         on_select=select,
         selection_mode="single-row",

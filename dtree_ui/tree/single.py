@@ -158,5 +158,5 @@ def _offer_merging(tree: Tree, fit: Fit) -> None:
             type="tertiary",
             icon=":material/merge:",
             help=f"{effect} {BLANKS_MAY_MOVE}" if tree.splits_fractionally else effect,
-            on_click=lambda: state.take_step(fit.recipe, Merge()),
+            on_click=lambda: state.take_step(fit.recipe, Merge(fit.recipe.decision)),
         )

@@ -21,7 +21,7 @@ from dtree_ui.session import jobs
 from dtree_ui.widgets.charts.intervals import against_training
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.pages import link
-from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, show_table
+from dtree_ui.widgets.tables import height_for, number_column, share_column, show_table
 
 MOST_LEAVES = 20
 
@@ -74,7 +74,7 @@ def show_leaves(fit: Fit) -> None:
         "low": column("95% from"),
         "high": column("95% to"),
     }
-    show_table(pd.DataFrame(table), columns, row_height=WRAPPING_ROWS)
+    show_table(pd.DataFrame(table), columns, row_height=height_for(table["rule"], 320))
     caption = (
         f"A leaf holds up if its training {figure} lies within the test rows' 95% interval, or "
         f"within a tenth of the target's standard deviation of their {figure}."

@@ -11,6 +11,7 @@ PAGES = {
     "pruning": ("Pruning", "content_cut"),
     "compare": ("Compare", "leaderboard"),
     "trust": ("Trust", "verified"),
+    "decide": ("Decide", "target"),
     "predict": ("Predict", "online_prediction"),
     "export": ("Export", "download"),
     "learn": ("Learn", "school"),

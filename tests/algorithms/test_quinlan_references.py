@@ -5,6 +5,7 @@ import pytest
 
 from dtree_core import C45Classifier, C50Classifier, ID3Classifier
 from dtree_core.algorithms.c50.trees import EMPTY
+from dtree_core.models.model import encoded_for
 from tests.references import (
     FEWEST_ROWS_FOR_CV,
     as_nominal,
@@ -32,7 +33,7 @@ def assert_cv_is_close(estimator, X, y, run, answers=None):
 def as_weka_answers(fitted, X):
     """A row that reaches an empty branch gets no answer."""
     tree = fitted.model_
-    leaves = tree.arrivals(tree._encode(X)).leaves
+    leaves = tree.arrivals(encoded_for(tree, X)).leaves
     return np.where(tree.nodes.n_rows[leaves] > 0, fitted.predict(X), None)
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from dtree_core import CARTClassifier, CARTRegressor
 from dtree_core.compiled import frozen
 from dtree_core.data.encoding import encode_rows
+from dtree_core.models.model import encoded_for
 from dtree_core.models.routing import route, route_whole
 from tests.strategies import tables
 
@@ -123,7 +124,7 @@ def test_twelve_levels_and_four_classes_are_searched_exhaustively():
 def test_both_ways_of_routing_reach_the_same_leaves(table):
     X, y, _ = table
     tree = CARTClassifier().fit(X, y).model_
-    columns = np.array(tree._encode(X))
+    columns = np.array(encoded_for(tree, X))
     columns = frozen(np.where(np.arange(len(y)) % 3, columns, np.nan), np.float64)
     assert route_whole(tree.routes, columns).tolist() == route(tree.routes, columns)[1].tolist()
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from dtree_core import CARTClassifier, CARTRegressor, DataError
 from dtree_core.algorithms.cart.thresholds import number_cuts
 from dtree_core.models.conditions import edge_condition, path_conditions
+from dtree_core.models.model import encoded_for
 from dtree_core.models.tree import Stop
 from dtree_ui.examples import EXAMPLES
 from tests.strategies import tables
@@ -162,7 +163,7 @@ def test_each_leafs_rule_picks_out_the_rows_that_the_router_sends_there(table):
     X, y, _weights = table
     tree = CARTClassifier().fit(X, y).model_
     rng = np.random.default_rng(0)
-    columns = rng.permuted(np.tile(tree._encode(X), 3), axis=1)
+    columns = rng.permuted(np.tile(encoded_for(tree, X), 3), axis=1)
     columns[rng.random(columns.shape) < 0.2] = np.nan
     leaves = tree.arrivals(columns).leaves
     for leaf in np.flatnonzero(tree.is_leaf):

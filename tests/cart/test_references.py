@@ -7,6 +7,7 @@ import pytest
 
 from dtree_core import CARTClassifier, CARTRegressor
 from dtree_core.models.conditions import edge_condition
+from dtree_core.models.model import encoded_for
 from dtree_core.pruning.cost_complexity import alpha_steps, closing_alphas
 from tests.references import comparable_runs, frozen_runs, one_hot, reference_table, tables_of
 
@@ -102,7 +103,7 @@ def check_rpart(shared, table):
                 continue
             tree = stump.fit(rows, y[rows.index]).model_
             assert tree.schema.names[tree.split(0).feature] == expected["feature"]
-            columns = tree._encode(rows)
+            columns = encoded_for(tree, rows)
             ours = {frozenset(rows.index[tree.shares_at(child, columns) == 1]) for child in (1, 2)}
             assert ours == {frozenset(side.index) for side in sides}
             yield "by levels" if "in" in children[0]["when"] else "by a cut"

@@ -25,12 +25,12 @@ def parts_of(y, part, task=NUMBERS, weights=None, groups=None, n_parts=None):
     return Parts(replace(data, groups=groups), arrivals, n_parts or max(part) + 1)
 
 
-def test_a_mean_has_students_interval_and_an_empty_or_single_part_has_none():
-    y = np.array([3.0, 5, 4, 9, 7])
-    found = parts_of(y, [0, 0, 0, 0, 2]).means()
-    expected = stats.ttest_1samp(y[:4], 0).confidence_interval()
-    assert (found.value[0], found.low[0], found.high[0]) == pytest.approx((5.25, *expected))
-    assert found.n_rows.tolist() == [4, 0, 1]
+def test_a_mean_has_students_interval_and_an_empty_or_tiny_part_has_none():
+    y = np.array([3.0, 5, 4, 9, 4, 7, 7])
+    found = parts_of(y, [0, 0, 0, 0, 0, 2, 2]).means()
+    expected = stats.ttest_1samp(y[:5], 0).confidence_interval()
+    assert (found.value[0], found.low[0], found.high[0]) == pytest.approx((5, *expected))
+    assert found.n_rows.tolist() == [5, 0, 2]
     assert np.isnan([found.value[1], found.low[1], found.low[2]]).all()
 
 

@@ -12,6 +12,7 @@ from dtree_core.evaluation.leaves import leaves_table
 from dtree_core.export.cards import Cards
 from dtree_core.export.rules import rules_table
 from dtree_core.models.measuring import has_weighted_probabilities, real_rates
+from dtree_core.models.model import encoded_for
 from dtree_core.models.tree import Stop
 from dtree_core.models.wording import probability_text, why_leaf
 
@@ -56,7 +57,7 @@ def test_a_rule_brackets_its_alternatives_and_sets_unseen_levels_apart(tmp_path)
 def test_an_edge_names_only_levels_that_its_rows_have(estimator):
     X, y = narrowed()
     tree = estimator.fit(X, y).model_
-    columns, cards = tree._encode(X), Cards(tree)
+    columns, cards = encoded_for(tree, X), Cards(tree)
     below_g = [n for n in range(1, tree.n_nodes) if tree.routes.feature[tree.parent[n]] == 1]
     assert below_g
     for node in (n for n in below_g if tree.nodes.n_rows[n]):

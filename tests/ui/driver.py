@@ -138,7 +138,14 @@ class App:
         }
         for page in PAGES:
             self.go(page)
-            if self.project.opened and page in ("train", "impurity", "pruning", "compare", "trust"):
+            if self.project.opened and page in (
+                "train",
+                "impurity",
+                "pruning",
+                "compare",
+                "decide",
+                "trust",
+            ):
                 assert "A saved model is open" in self.text
                 continue
             for _ in self.each(controls[page]) if page in controls else [self]:

@@ -1,0 +1,1 @@
+"""From a model to whom to act on, and what that earns."""

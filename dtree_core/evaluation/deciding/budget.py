@@ -1,0 +1,100 @@
+"""Acting on a share of the rows, best first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtree_core.evaluation.deciding import notes
+from dtree_core.evaluation.deciding.evidence import Evidence
+from dtree_core.evaluation.deciding.goal import Goal
+from dtree_core.evaluation.estimates import wilson_interval
+from dtree_core.models.tree import Tree
+from dtree_core.notes import Note
+from dtree_core.recipes.steps import Decision
+
+
+@dataclass(frozen=True, eq=False)
+class Budget:
+    evidence: Evidence
+    share: float
+
+    @classmethod
+    def of(cls, evidence: Evidence, goal: Goal) -> "Budget":
+        share = goal.percent / 100 if goal.rows is None else goal.rows / evidence.population
+        return cls(evidence, min(share, 1.0))
+
+    @property
+    def acted(self) -> np.ndarray:
+        """How much of each segment it takes, from 0 to 1."""
+        ends = self.evidence.table["cumulative_rows"].to_numpy()
+        starts = np.append(0.0, ends[:-1])
+        part = ((self.share - starts) / np.maximum(ends - starts, 1e-300)).clip(0, 1)
+        return np.where(ends <= self.share + 1e-12, self.share > 0, part * (part > 1e-9))
+
+    @property
+    def _n_steps(self) -> int:
+        """The most that a cut-off can take within the budget."""
+        gains = self.evidence.gains
+        stops = gains.stops
+        return int(stops[stops <= gains.whole_steps(self.share)][-1])
+
+    @property
+    def decision(self) -> Decision | None:
+        """A rule cannot pick among rows that are alike, so it stops short of them."""
+        evidence, n_steps = self.evidence, self._n_steps
+        if evidence.positive is None or not evidence.gains.share[n_steps]:
+            return None
+        return Decision(positive=evidence.class_name, cutoff=evidence.gains.cutoff_after(n_steps))
+
+    @property
+    def findings(self) -> list[Note]:
+        """The first one leads."""
+        evidence, share = self.evidence, self.share
+        gains, target = evidence.gains, evidence.rows.schema.target
+        if not share:
+            return [notes.budget_is_empty()]
+        if evidence.positive is not None and not evidence.has_gains:
+            return [notes.class_not_tested(name=evidence.class_name)]
+        mean, n_rows = gains.mean_within(share), share * evidence.population
+        if evidence.positive is None:
+            lead = notes.budget_mean(
+                share=share, target=target, mean=mean, overall=gains.overall,
+                lowest=evidence.lowest_first,
+            )  # fmt: skip
+            return [lead, *self._cut()]
+        gain = share * mean / gains.overall
+        weights = evidence.rows.weights[evidence.rows.y == evidence.positive]
+        low, high = wilson_interval(
+            np.array(min(gain, 1)), weights.sum() ** 2 / (weights @ weights)
+        )
+        said = [
+            notes.budget_gain(share=share, gain=gain, target=target, name=evidence.class_name),
+            notes.budget_in_rows(
+                n_rows=n_rows, n_found=n_rows * mean, name=evidence.class_name, low=float(low),
+                high=float(high), is_weighted=evidence.rows.schema.weight is not None,
+            ),
+        ]  # fmt: skip
+        if low <= share < gain:
+            said.append(notes.gain_within_chance())
+        return [*said, *self._cut(), *self._rule()]
+
+    def _cut(self) -> list[Note]:
+        """What becomes of the segment that the budget ends in."""
+        evidence, acted = self.evidence, self.acted
+        n_whole = int(np.sum(acted == 1))
+        if n_whole == len(acted) or not acted[n_whole]:
+            return [notes.budget_takes_whole_segments(n_whole=n_whole)]
+        is_tree = isinstance(evidence.fit.model, Tree)
+        cut = notes.budget_cuts_leaf if is_tree else notes.budget_cuts_band
+        return [cut(n_whole=n_whole, part=float(acted[n_whole]))]
+
+    def _rule(self) -> list[Note]:
+        """What the rule takes, if that is visibly less than the budget."""
+        decision, gains = self.decision, self.evidence.gains_by_row
+        if decision is None or decision.cutoff is None:
+            return []
+        n_steps, name = gains.steps_from(decision.cutoff), self.evidence.class_name
+        share, gain = float(gains.share[n_steps]), float(gains.gain[n_steps])
+        if abs(share - self.share) < 0.005:
+            return []
+        return [notes.rule_within_budget(name=name, cutoff=decision.cutoff, share=share, gain=gain)]

@@ -1,0 +1,174 @@
+"""The rule that keeps costs lowest, and what it costs on rows that had no say in it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dtree_core.evaluation.deciding import notes
+from dtree_core.evaluation.deciding.evidence import Evidence
+from dtree_core.evaluation.deciding.gains import Gains
+from dtree_core.evaluation.deciding.goal import Goal
+from dtree_core.models.decision import answer_that_always_wins
+from dtree_core.models.notes import one_answer_always_wins
+from dtree_core.models.tree import Tree
+from dtree_core.notes import Note
+from dtree_core.recipes.steps import Decision
+
+
+@dataclass(frozen=True, eq=False)
+class Costing:
+    """Costs are per row, or per unit of weight. What is earned is a negative cost."""
+
+    evidence: Evidence
+    goal: Goal
+
+    @property
+    def positive(self) -> int:
+        assert self.evidence.positive is not None
+        return self.evidence.positive
+
+    @cached_property
+    def costs(self) -> np.ndarray:
+        return self.goal.costs(self.evidence.rows.n_classes, self.positive)
+
+    @property
+    def has_cutoff(self) -> bool:
+        """Whether there are only two things to do with a row."""
+        return len(self.costs) == 2 or self.goal.basis == "action"
+
+    @property
+    def _two_by_two(self) -> np.ndarray:
+        """With the class of interest second."""
+        pair = [int(self.positive == 0), self.positive]
+        return self.costs[np.ix_(pair, pair)]
+
+    def curve(self, gains: Gains) -> np.ndarray:
+        """The cost of acting on none of its steps, on one, and so on up to all."""
+        (ignored, missed), (wasted, found) = self._two_by_two
+        hits, others = gains.amount, gains.weight - gains.amount
+        acted = found * hits + wasted * others
+        left = missed * (hits[-1] - hits) + ignored * (others[-1] - others)
+        return (acted + left) / gains.weight[-1]
+
+    @cached_property
+    def cutoff(self) -> float | None:
+        """The one typed, or else the cheapest out of fold. None if that is to act on no row."""
+        if self.goal.cutoff is not None:
+            return float(f"{self.goal.cutoff / 100:.14g}")
+        gains = self.evidence.out_of_fold
+        stops = gains.stops
+        costs = self.curve(gains)[stops]
+        best = stops[np.argmax(costs <= costs.min() + 1e-12 * np.abs(self.costs).max())]
+        (ignored, missed), (wasted, found) = self._two_by_two
+        loss, benefit = wasted - ignored, missed - found
+        break_even = loss / (loss + benefit) if loss > 0 and benefit > 0 else None
+        return gains.cutoff_after(int(best), near=break_even)
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        """None where no row is to be acted on, or the costs leave nothing to decide."""
+        if self._winner is not None and (self.goal.cutoff is None or not self.has_cutoff):
+            return None
+        if not self.has_cutoff:
+            return Decision(self.costs.tolist())
+        if self.cutoff is None:
+            return None
+        return Decision(self.costs.tolist(), self.evidence.class_name, self.cutoff)
+
+    def answers(self, outputs: np.ndarray) -> np.ndarray:
+        if self.decision:
+            return self.decision.applied_to(self.evidence.fit.model).decide(outputs)
+        only = int(self.positive == 0) if self._winner is None else self._winner
+        return np.full(len(outputs), only)
+
+    @cached_property
+    def reported_answers(self) -> np.ndarray:
+        return self.answers(self.evidence.fit.reported.outputs)
+
+    @cached_property
+    def _row_costs(self) -> np.ndarray:
+        return self.costs[self.reported_answers, self.evidence.rows.y]
+
+    @property
+    def cost(self) -> float:
+        return float(np.average(self._row_costs, weights=self.evidence.rows.weights))
+
+    @cached_property
+    def one_answer_costs(self) -> np.ndarray:
+        """Of giving every row the same answer, by class."""
+        totals = self.evidence.rows.class_weights()
+        return self.costs @ totals / totals.sum()
+
+    @property
+    def acted(self) -> np.ndarray:
+        """How much of each segment gets the class of interest as its answer, from 0 to 1."""
+        segments, rows = self.evidence.segments, self.evidence.rows
+        if isinstance(tree := segments.model, Tree):
+            return 1.0 * (self.answers(tree.nodes.value[segments.leaves]) == self.positive)
+        bands, is_acted = (
+            segments.arrivals(rows.columns).leaves,
+            self.reported_answers == self.positive,
+        )
+        acted, total = (
+            np.bincount(bands, w, len(segments)) for w in (rows.weights * is_acted, rows.weights)
+        )
+        return acted / np.where(total > 0, total, np.nan)
+
+    @cached_property
+    def _winner(self) -> int | None:
+        return answer_that_always_wins(self.costs)
+
+    @property
+    def findings(self) -> list[Note]:
+        """The first one leads."""
+        rows, name = self.evidence.rows, self.evidence.class_name
+        alone, names = self.one_answer_costs, rows.schema.class_names
+        warned = []
+        if self._winner is not None:
+            is_action = self.goal.basis == "action"
+            warned = [
+                notes.action_needs_no_model(
+                    pays=self._winner == self.positive and bool(self.costs.any())
+                )
+                if is_action
+                else one_answer_always_wins(name=names[self._winner])
+            ]
+        if self.decision is None:
+            return warned or [notes.acting_never_pays(name=name)]
+        if not self.has_cutoff:
+            best = int(np.argmin(alone))
+            lead = notes.least_cost(cost=self.cost, name=names[best], alone=float(alone[best]))
+            return [lead, *self._doubt()]
+        is_acted = self.reported_answers == self.positive
+        outcome = notes.cutoff_earns if self.goal.basis == "action" else notes.cutoff_costs
+        lead = outcome(
+            name=name, cutoff=self.cutoff or 0.0, cost=self.cost,
+            on_all=float(alone[self.positive]), on_none=float(alone[int(self.positive == 0)]),
+        )  # fmt: skip
+        weights, is_positive = rows.weights, rows.y == self.positive
+        found, total = weights @ (is_acted & is_positive), weights @ is_positive
+        reach = notes.cutoff_reach(
+            share=float(weights @ is_acted / weights.sum()),
+            gain=float(found / total) if total else None,
+            name=name,
+        )
+        origin = (
+            []
+            if self.goal.cutoff is not None
+            else [notes.cutoff_chosen(is_edited=self.evidence.fit.recipe.is_edited)]
+        )
+        return [lead, reach, *origin, *warned, *self._doubt()]
+
+    def _doubt(self) -> list[Note]:
+        """Unless the rule beats the cheapest single answer by two standard errors."""
+        rows, cheapest = self.evidence.rows, int(np.argmin(self.one_answer_costs))
+        name = rows.schema.class_names[cheapest]
+        savings = self.costs[cheapest, rows.y] - self._row_costs
+        shares = rows.weights / rows.weights.sum()
+        saving = float(shares @ savings)
+        units = np.arange(rows.n_rows) if rows.groups is None else rows.groups
+        error = np.linalg.norm(np.bincount(units, shares * (savings - saving)))
+        if saving <= 1e-12 * np.abs(self.costs).max():
+            return [notes.rule_saves_nothing(name=name)]
+        return [notes.saving_within_chance(name=name)] if saving < 2 * error else []

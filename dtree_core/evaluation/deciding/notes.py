@@ -1,0 +1,186 @@
+"""What a plan says, on the Decide page and in what is handed over."""
+
+from dtree_core.data.phrases import counted, share_text
+from dtree_core.models.decision import cutoff_text
+from dtree_core.models.wording import number_text
+from dtree_core.notes import Severity, note
+
+_INFO, _WARNING = note(Severity.INFO), note(Severity.WARNING)
+
+
+def _budget_text(share: float) -> str:
+    return share_text(share, 1).replace(".0%", "%")
+
+
+@_INFO
+def budget_gain(*, share: float, gain: float, target: str, name: str) -> str:
+    reach = (
+        f"Acting on the likeliest {_budget_text(share)} of rows reaches {share_text(gain)} of "
+        f"those where {target} is “{name}”"
+    )
+    if round(gain / share, 1) > 1:
+        return f"{reach}, {gain / share:.1f} times as many as at random."
+    if round(gain / share, 1) == 1:
+        return f"{reach}, about as many as at random."
+    return f"{reach}, fewer than at random."
+
+
+@_INFO
+def budget_in_rows(
+    *, n_rows: float, n_found: float, name: str, low: float, high: float, is_weighted: bool
+) -> str:
+    amount = f"a weight of {n_rows:,.0f}" if is_weighted else counted(int(n_rows + 1e-6), "row")
+    return (
+        f"In a table like this one, that is {amount}, with about {n_found:,.0f} “{name}” among "
+        f"them. The reach has a 95% interval of {share_text(low)} to {share_text(high)}."
+    )
+
+
+@_INFO
+def budget_mean(*, share: float, target: str, mean: float, overall: float, lowest: bool) -> str:
+    return (
+        f"The {_budget_text(share)} of rows with the {'lowest' if lowest else 'highest'} "
+        f"predicted {target} have a mean of {number_text(mean, 4)}, against "
+        f"{number_text(overall, 4)} for all rows."
+    )
+
+
+@_INFO
+def budget_takes_whole_segments(*, n_whole: int) -> str:
+    return f"The budget takes {counted(n_whole, 'whole segment')}, and cuts through none."
+
+
+def _whole_and_part(n_whole: int, part: float) -> str:
+    whole = f"{counted(n_whole, 'whole segment')} and " if n_whole else ""
+    return f"The budget takes {whole}{share_text(part)} of segment {n_whole + 1}"
+
+
+@_INFO
+def budget_cuts_leaf(*, n_whole: int, part: float) -> str:
+    return (
+        f"{_whole_and_part(n_whole, part)}, whose rows the tree cannot tell apart, so they are "
+        "drawn at random."
+    )
+
+
+@_INFO
+def budget_cuts_band(*, n_whole: int, part: float) -> str:
+    return f"{_whole_and_part(n_whole, part)}, whose rows are taken in the model's order."
+
+
+@_INFO
+def rule_within_budget(*, name: str, cutoff: float, share: float, gain: float) -> str:
+    return (
+        f"A rule cannot draw lots: “{name}” from a probability of {cutoff_text(cutoff)} takes "
+        f"{share_text(share)} of rows and reaches {share_text(gain)}."
+    )
+
+
+@_WARNING
+def gain_within_chance() -> str:
+    return "With so few test rows, chance alone could explain the lead over acting at random."
+
+
+@_WARNING
+def budget_is_empty() -> str:
+    return "A budget of 0 acts on no row. Give a larger one."
+
+
+@_WARNING
+def class_not_tested(*, name: str) -> str:
+    return f"No test row is “{name}”, so nothing shows how many of them a budget would reach."
+
+
+@_INFO
+def cutoff_costs(*, name: str, cutoff: float, cost: float, on_all: float, on_none: float) -> str:
+    return (
+        f"Treating a row as “{name}” from a probability of {cutoff_text(cutoff)} costs "
+        f"{number_text(cost)} per row, against {number_text(on_none)} if no row is treated so, and "
+        f"{number_text(on_all)} if every row is."
+    )
+
+
+@_INFO
+def cutoff_earns(*, name: str, cutoff: float, cost: float, on_all: float, on_none: float) -> str:
+    def outcome(cost: float) -> str:
+        if not cost:
+            return "earns nothing"
+        return f"{'loses' if cost > 0 else 'earns'} {number_text(abs(cost))}"
+
+    return (
+        f"Acting where the probability of “{name}” is {cutoff_text(cutoff)} or more "
+        f"{outcome(cost)} per row of the table. Acting on everyone {outcome(on_all)}, and acting "
+        f"on no one {outcome(on_none)}."
+    )
+
+
+@_INFO
+def cutoff_reach(*, share: float, gain: float | None, name: str) -> str:
+    if gain is None:
+        return f"That takes {share_text(share)} of rows, and no test row is “{name}”."
+    return (
+        f"That takes {share_text(share)} of rows, and reaches {share_text(gain)} of those that "
+        f"are “{name}”."
+    )
+
+
+@_INFO
+def cutoff_chosen(*, is_edited: bool) -> str:
+    if is_edited:
+        return (
+            "The cut-off is the cheapest in cross-validation, where each fold recounted the edited "
+            "tree's leaves."
+        )
+    return "The cut-off is the cheapest in cross-validation."
+
+
+@_INFO
+def least_cost(*, cost: float, name: str, alone: float) -> str:
+    return (
+        f"Giving each row the answer of least expected cost comes to {number_text(cost)} per row, "
+        f"against {number_text(alone)} for answering “{name}”, the cheapest single answer, for all."
+    )
+
+
+@_WARNING
+def acting_never_pays(*, name: str) -> str:
+    return (
+        f"At these costs, no cut-off did better in cross-validation than treating no row as "
+        f"“{name}”. Check the costs, or try a model that ranks better."
+    )
+
+
+@_WARNING
+def action_needs_no_model(*, pays: bool) -> str:
+    if pays:
+        return "The action costs nothing, so acting on everyone always wins. No model can help."
+    return "A success earns no more than an action costs, so acting on no one always wins."
+
+
+@_WARNING
+def rule_saves_nothing(*, name: str) -> str:
+    return f"On these rows, the rule does no better than treating every row as “{name}”."
+
+
+@_WARNING
+def saving_within_chance(*, name: str) -> str:
+    return f"Chance alone could explain the rule's lead over treating every row as “{name}”."
+
+
+@_INFO
+def figures_from_test_rows(*, n_rows: int, weight: str | None) -> str:
+    rows = counted(n_rows, "test row")
+    if weight is None:
+        return f"The figures come from the {rows}, which had no say in the model or the order."
+    return (
+        f"The figures come from the {rows}, weighted by {weight}, which had no say in the model "
+        "or the order."
+    )
+
+
+@_WARNING
+def figures_from_training_rows() -> str:
+    return (
+        "There are no test rows, so these figures and intervals come from the rows that the model "
+        "learnt from. They are optimistic."
+    )

@@ -1,0 +1,116 @@
+"""Decision rules: how a model's probabilities become its answers."""
+
+import warnings
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.data.encoding import rarest_class
+from dtree_core.data.schema import Schema, level_text
+from dtree_core.errors import DataError
+from dtree_core.models import notes
+from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.model import Cutoff, Model, checked_model
+from dtree_core.models.rules import RuleSet
+from dtree_core.models.tree import Tree
+
+LARGEST_COST = 1e15
+
+
+def with_decision(
+    model: Any, costs: Any = None, positive: Any = None, cutoff: float | None = None
+) -> Model:
+    """A new model with the same probabilities, and another way of answering.
+
+    Parameters
+    ----------
+    model : a model of classes, or a fitted classifier
+    costs : array, nested dict or DataFrame
+        `costs[predicted][actual]`. The answer is the class of least expected cost.
+    positive : a class
+        The one that `cutoff` is for. By default, the rarer of two.
+    cutoff : float
+        The answer is `positive` where its probability is at least this, and elsewhere the
+        likeliest other class. With neither `costs` nor `cutoff`, it is the likeliest class.
+    """
+    checked = checked_model(model)
+    schema = checked.schema
+    if not schema.classes:
+        raise DataError("Costs and cut-offs are for classes, and this model predicts a number.")
+    if cutoff is not None:
+        if costs is not None:
+            raise DataError("Give costs or a cut-off, not both.")
+        rule = Cutoff(positive_code(checked, positive), checked_cutoff(cutoff))
+        return replace(checked, costs=None, cutoff=rule)
+    if positive is not None:
+        schema.code_of(positive)
+    matrix = (
+        None if costs is None else cost_matrix(costs_in_order(costs, schema), len(schema.classes))
+    )
+    if matrix is not None and (winner := answer_that_always_wins(matrix)) is not None:
+        warnings.warn(
+            str(notes.one_answer_always_wins(name=schema.class_names[winner])), stacklevel=2
+        )
+    return replace(checked, costs=matrix, cutoff=None)
+
+
+def positive_code(model: Model, positive: Any = None) -> int:
+    """The class that was named, or else the model's class of interest, or else its rarest."""
+    if positive is not None:
+        return model.schema.code_of(positive)
+    if model.cutoff:
+        return model.cutoff.positive
+    if model.schema.positive is not None:
+        return model.schema.positive
+    first = model.members[0] if isinstance(model, Ensemble) else model
+    if isinstance(first, Tree | RuleSet):
+        return rarest_class(
+            first.prior if isinstance(first, RuleSet) else first.nodes.class_rows[0]
+        )
+    raise DataError("This model does not know its rarest class. Name one with `positive`.")
+
+
+def costs_in_order(costs: Any, schema: Schema) -> Any:
+    """Costs that are given by class, in the classes' order. An error left out costs 1."""
+    if not isinstance(costs, dict | pd.DataFrame):
+        return costs
+    names = schema.class_names
+    table = pd.DataFrame(costs).T if isinstance(costs, dict) else costs
+    table = table.rename(index=level_text, columns=level_text)
+    if unknown := {*table.index, *table.columns} - set(names):
+        raise DataError(f"costs names {sorted(unknown)}, but the classes are {names}.")
+    given = table.reindex(index=names, columns=names).to_numpy(np.float64)
+    return np.where(np.isnan(given), 1 - np.eye(len(names)), given)
+
+
+def cost_matrix(costs: Any, n_classes: int) -> np.ndarray:
+    refusal = DataError(f"Costs need a row and a column for each of the {n_classes} classes.")
+    try:
+        matrix = np.array(costs, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise refusal from error
+    if matrix.shape != (n_classes, n_classes):
+        raise refusal
+    if not np.all(np.abs(matrix) <= LARGEST_COST):
+        raise DataError(f"Each cost must be a finite number, no larger than {LARGEST_COST:g}.")
+    return matrix
+
+
+def answer_that_always_wins(costs: np.ndarray) -> int | None:
+    """One that costs no more than any other, whatever the class really is."""
+    winners = np.flatnonzero((costs == costs.min(axis=0)).all(axis=1))
+    return int(winners[0]) if len(winners) else None
+
+
+def checked_cutoff(cutoff: Any) -> float:
+    if isinstance(cutoff, bool) or not isinstance(cutoff, Real) or not 0 <= float(cutoff) <= 1:
+        raise DataError(f"A cut-off is a probability from 0 to 1, not {str(cutoff)[:40]}.")
+    return float(cutoff)
+
+
+def cutoff_text(cutoff: float) -> str:
+    """Exactly, since it decides answers."""
+    return f"{100 * cutoff:.12g}%"

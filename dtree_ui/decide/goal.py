@@ -1,0 +1,75 @@
+"""Asking for the budget or the costs. They are part of the project, and so are never lost."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from dtree_core.evaluation.deciding.evidence import Evidence
+from dtree_core.evaluation.deciding.goal import AMOUNTS, FALSE_ALARM, MISS
+from dtree_core.project.project import Project
+from dtree_core.recipes.settings import Number
+from dtree_ui.session import state
+from dtree_ui.widgets.costs import edit_costs
+from dtree_ui.widgets.inputs import ask_number, bound
+
+_BASES = {"budget": "A budget", "mistakes": "Costs of mistakes", "action": "Cost and gain"}
+_ORDERS = {False: "Highest first", True: "Lowest first"}
+_WIDTH = 170
+
+
+def ask_basis(has_classes: bool) -> None:
+    name = "basis" if has_classes else "lowest_first"
+    labels: dict[Any, str] = _BASES if has_classes else _ORDERS
+    st.segmented_control(
+        "Decide by",
+        list(labels),
+        format_func=labels.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **bound(f"goal_{name}", getattr(state.project().setup.goal, name), partial(_set, name)),
+    )
+
+
+def ask_amounts(evidence: Evidence) -> None:
+    goal, positive = state.project().setup.goal, evidence.positive
+    if goal.basis == "budget" or positive is None:
+        _ask("percent", disabled=goal.rows is not None)
+        _ask("rows")
+    elif goal.basis == "action":
+        for name in ("action_cost", "success_gain", "cutoff"):
+            _ask(name)
+    elif evidence.rows.n_classes == 2:
+        _ask_mistake(MISS, "miss", 1 - positive, positive)
+        _ask_mistake(FALSE_ALARM, "false_alarm", positive, 1 - positive)
+        _ask("cutoff")
+    else:
+        names = evidence.rows.schema.class_names
+        costs = goal.mistake_costs(len(names))
+        edit_costs("goal_costs", costs, names, lambda new: _set("mistakes", _frozen(new)))
+
+
+def _ask(name: str, **options: Any) -> None:
+    value = getattr(state.project().setup.goal, name)
+    ask_number(AMOUNTS[name], f"goal_{name}", value, partial(_set, name), width=_WIDTH, **options)
+
+
+def _ask_mistake(amount: Number, name: str, predicted: int, actual: int) -> None:
+    def with_cost(cost: Any, project: Project) -> Project:
+        costs = project.setup.goal.mistake_costs(2)
+        costs[predicted, actual] = amount.checked(cost)
+        return project.with_goal(mistakes=_frozen(costs.tolist()))
+
+    def take(cost: Any) -> None:
+        state.request(f"goal {name}", partial(with_cost, cost), "Deciding")
+
+    value = state.project().setup.goal.mistake_costs(2)[predicted, actual]
+    ask_number(amount, f"goal_{name}", float(value), take, width=_WIDTH)
+
+
+def _set(name: str, value: Any) -> None:
+    state.request(f"goal {name}", partial(Project.with_goal, **{name: value}), "Deciding")
+
+
+def _frozen(costs: list[list[float]]) -> tuple[tuple[float, ...], ...]:
+    return tuple(map(tuple, costs))

@@ -1,0 +1,101 @@
+"""Whom to act on, and what that earns."""
+
+import streamlit as st
+
+from dtree_core.data.schema import Task
+from dtree_core.evaluation import diagnostics
+from dtree_core.evaluation.deciding.budget import Budget
+from dtree_core.evaluation.deciding.costs import Costing
+from dtree_core.evaluation.deciding.plan import Plan, source_of_figures
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.training import decided
+from dtree_core.notes import Severity, warnings_among
+from dtree_core.project.project import Project
+from dtree_ui.decide.goal import ask_amounts, ask_basis
+from dtree_ui.decide.segments import show_segments
+from dtree_ui.session import state
+from dtree_ui.session.planning import current_plan
+from dtree_ui.text import md
+from dtree_ui.widgets.charts import gains as charts
+from dtree_ui.widgets.charts.scores import confusion
+from dtree_ui.widgets.charts.style import show_chart
+
+
+def show_decision() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Decide", anchor=False)
+        ask_basis(state.project().problem.task is Task.CLASSIFICATION)
+    fit = state.current_fit()
+    plan = current_plan(fit)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        ask_amounts(plan.evidence)
+        st.space("stretch")
+        if plan.evidence.positive is not None:
+            _offer_rule(plan, fit)
+    _show_findings(plan)
+    if isinstance(plan, Budget):
+        _show_gains(plan)
+    else:
+        _show_costs(plan)
+    if fit.study.test:
+        st.caption(md(str(source_of_figures(plan.evidence))))
+    show_segments(plan, fit)
+
+
+def _offer_rule(plan: Plan, fit: Fit) -> None:
+    decision, current = plan.decision, fit.recipe.decision
+
+    def use(project: Project) -> Project:
+        assert decision
+        known = decided(fit, decision, plan.evidence.fold_outputs)
+        return project.train(known.recipe, known)
+
+    if current:
+        st.button("Remove the rule", on_click=state.train, args=(fit.recipe.with_decision(None),))
+    is_used = decision is not None and decision == current
+    st.button(
+        "Rule in use" if is_used else "Use this rule",
+        type="primary",
+        disabled=is_used or decision is None,
+        help=md(f"Every page and export then uses the rule: {decision.title}.")
+        if decision
+        else "There is no rule to use: it would treat every row alike.",
+        on_click=state.request_model,
+        args=(use,),
+    )
+
+
+def _show_findings(plan: Plan) -> None:
+    findings = [*plan.findings, *warnings_among([source_of_figures(plan.evidence)])]
+    said = [str(each) for each in findings if each.severity is Severity.INFO]
+    with st.container(gap="xxsmall"):
+        if findings[0].severity is Severity.INFO:
+            st.markdown(f"##### {md(said.pop(0))}", anchors=False)
+        if said:
+            st.text(" ".join(said))
+    if warnings := warnings_among(findings):
+        st.warning("  \n".join(md(str(each)) for each in warnings))
+
+
+def _show_gains(budget: Budget) -> None:
+    evidence = budget.evidence
+    figures = [charts.gains(budget)] if evidence.has_gains else []
+    if evidence.positive is None:
+        figures.append(charts.ranges(evidence))
+    elif evidence.has_gains:
+        figures.append(charts.lift(budget))
+    for slot, figure in zip(st.columns(len(figures)) if figures else (), figures, strict=True):
+        with slot:
+            show_chart(figure, key=f"decide_{figures.index(figure)}")
+
+
+def _show_costs(costing: Costing) -> None:
+    rows = costing.evidence.rows
+    left, right = st.columns([3, 2])
+    with left:
+        chart = charts.outcome if costing.has_cutoff else charts.against_single_answers
+        show_chart(chart(costing), key="decide_outcome")
+    with right:
+        counts = diagnostics.confusion(rows, costing.reported_answers)
+        figure = confusion(counts, rows.schema.class_names)
+        show_chart(figure.update_layout(margin_t=30), key="decide_confusion")

@@ -1,0 +1,158 @@
+"""What a budget reaches, and what a cut-off costs."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dtree_core.data.phrases import share_text
+from dtree_core.evaluation.deciding.budget import Budget
+from dtree_core.evaluation.deciding.costs import Costing
+from dtree_core.evaluation.deciding.evidence import Evidence
+from dtree_core.models.decision import cutoff_text
+from dtree_core.models.wording import number_text
+from dtree_ui.text import plotly_text
+from dtree_ui.widgets.charts.style import ACCENT, GREY, SECOND, THIRD, faded, figure, named_ticks
+
+HEIGHT, MOST_BARS = 330, 12
+_GUIDE = {"color": GREY, "dash": "dot", "width": 1.5}
+_LINE = {"color": ACCENT, "width": 2.5}
+_SHARES = {"tickformat": ".0%", "range": [-0.01, 1.02]}
+_ACTED = "Rows acted on, best first"
+
+
+def gains(budget: Budget) -> go.Figure:
+    evidence, shares = budget.evidence, _shares(budget)
+    what = f"“{evidence.class_name}” rows" if evidence.class_name else evidence.rows.schema.target
+    chart = figure(_ACTED, f"Gain: share of {plotly_text(what, 26)} reached", height=HEIGHT)
+    reached = np.interp([budget.share, *shares], evidence.gains.share, evidence.gains.gain)
+    hover = "%{x:.0%} of rows reach %{y:.0%}<extra></extra>"
+    chart.add_scatter(x=shares, y=reached[1:], line=_LINE, name="The model", hovertemplate=hover)
+    chart.add_scatter(x=[0, 1], y=[0, 1], line=_GUIDE, name="At random", hoverinfo="skip")
+    _mark(
+        chart.update_traces(mode="lines"),
+        budget.share,
+        reached[0],
+        share_text(reached[0]),
+        "Budget",
+    )
+    return chart.update_xaxes(_SHARES).update_yaxes(_SHARES)
+
+
+def lift(budget: Budget) -> go.Figure:
+    curve, shares = budget.evidence.gains, _shares(budget)
+    shares = shares[shares >= 0.01]
+    chart = figure(_ACTED, "Lift: times as many as at random", height=HEIGHT)
+    lifts = np.interp(shares, curve.share, curve.gain) / shares
+    hover = "%{x:.0%} of rows: lift %{y:.2f}<extra></extra>"
+    chart.add_scatter(x=shares, y=lifts, line=_LINE, hovertemplate=hover, mode="lines")
+    chart.add_scatter(x=[0, 1], y=[1, 1], line=_GUIDE, hoverinfo="skip", mode="lines")
+    if budget.share:
+        own = curve.mean_within(budget.share) / curve.overall
+        _mark(chart, budget.share, own, f"{own:.1f} ×", "Budget", "top right")
+    return (
+        chart.update_xaxes(_SHARES).update_yaxes(rangemode="tozero").update_layout(showlegend=False)
+    )
+
+
+def _shares(budget: Budget) -> np.ndarray:
+    ends = budget.evidence.table["cumulative_rows"].to_numpy()[:200]
+    return np.unique([*np.linspace(0, 1, 101), *ends, budget.share])
+
+
+def ranges(evidence: Evidence) -> go.Figure:
+    table = evidence.table.head(MOST_BARS)
+    n_segments, lines = len(evidence.table), np.arange(len(table))
+    side = (
+        "Segment"
+        if n_segments == len(table)
+        else f"Segment: the first {len(table)} of {n_segments:,}"
+    )
+    chart = figure(plotly_text(evidence.rows.schema.target, 60), side, height=HEIGHT)
+    chart.add_bar(
+        base=table["most_low"],
+        x=table["most_high"] - table["most_low"],
+        y=lines,
+        orientation="h",
+        marker_color=faded(SECOND, 0.3),
+        name="8 in 10 rows",
+        showlegend=bool(table["most_low"].notna().any()),
+        hoverinfo="skip",
+    )
+    above, below = table["high"] - table["rate"], table["rate"] - table["low"]
+    chart.add_scatter(
+        x=table["rate"],
+        y=lines,
+        error_x={"array": above, "arrayminus": below, "width": 0, "color": ACCENT},
+        mode="markers",
+        marker={"color": ACCENT, "size": 8},
+        name="Mean, with 95% interval",
+        hovertemplate="%{x:,.4~r}<extra></extra>",
+    )
+    ticks = named_ticks([str(line + 1) for line in lines])
+    return chart.update_yaxes(**ticks, range=[len(table) - 0.5, -0.5]).update_xaxes(showgrid=True)
+
+
+def outcome(costing: Costing) -> go.Figure:
+    evidence, is_gain = costing.evidence, costing.goal.basis == "action"
+    sign, name = -1 if is_gain else 1, plotly_text(evidence.segments.estimate_name, 44)
+    chart = figure(
+        f"Cut-off: {name}", "Earned per row" if is_gain else "Cost per row", height=HEIGHT
+    )
+    cutoffs = np.unique([*np.linspace(0, 1, 401), costing.cutoff or 0])
+    reporting = "Test rows" if evidence.fit.study.test else "Training rows"
+    for label, steps, line in (
+        (reporting, evidence.gains_by_row, _LINE),
+        ("Cross-validation", evidence.out_of_fold, {"color": SECOND, "width": 1.5}),
+    ):
+        costs = sign * costing.curve(steps)[steps.steps_from(cutoffs)]
+        chart.add_scatter(x=cutoffs, y=costs, line=line, name=label)
+    on_none, on_all = sign * costing.curve(evidence.gains_by_row)[[0, -1]]
+    chart.add_scatter(x=[0, 1], y=[on_all] * 2, line=_GUIDE, name="Everyone")
+    chart.add_scatter(x=[0, 1], y=[on_none] * 2, line=_GUIDE | {"dash": "dash"}, name="No one")
+    chart.update_traces(mode="lines", hovertemplate="From %{x:.1%}: %{y:.3~r}")
+    if costing.decision and costing.cutoff is not None:
+        place = "bottom right" if is_gain else "top right"
+        _mark(
+            chart,
+            costing.cutoff,
+            sign * costing.cost,
+            cutoff_text(costing.cutoff),
+            "Cut-off",
+            place,
+        )
+    return chart.update_xaxes(_SHARES)
+
+
+def against_single_answers(costing: Costing) -> go.Figure:
+    """The cheapest of them, if there are many."""
+    alone, names = costing.one_answer_costs, costing.evidence.rows.schema.class_names
+    cheapest = np.argsort(alone, kind="stable")[: MOST_BARS - 1]
+    costs = [costing.cost, *alone[cheapest]]
+    labels = ["The rule", *(f"Always {plotly_text(names[k], 24)}" for k in cheapest)]
+    chart = figure("Cost per row", height=110 + 30 * len(costs))
+    chart.add_bar(
+        x=costs,
+        orientation="h",
+        marker_color=[ACCENT, *[GREY] * len(cheapest)],
+        text=[number_text(cost) for cost in costs],
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    return chart.update_yaxes(named_ticks(labels), autorange="reversed").update_layout(margin_r=44)
+
+
+def _mark(
+    chart: go.Figure, x: float, y: float, text: str, name: str, place: str = "bottom right"
+) -> None:
+    chart.add_scatter(
+        x=[x],
+        y=[y],
+        mode="markers+text",
+        marker={"color": THIRD, "size": 11},
+        text=[plotly_text(text)],
+        textposition=place.replace("right", "left") if x > 0.9 else place,
+        textfont={"size": 14, "weight": "bold", "color": THIRD},
+        cliponaxis=False,
+        name=name,
+        hoverinfo="skip",
+    )

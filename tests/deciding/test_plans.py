@@ -1,0 +1,179 @@
+"""Budgets and costs, against calculations by hand."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtree_core import CARTClassifier
+from dtree_core.data.schema import Task
+from dtree_core.evaluation.deciding.evidence import Evidence
+from dtree_core.evaluation.deciding.goal import Goal
+from dtree_core.evaluation.deciding.plan import action_list, make_plan
+from dtree_core.evaluation.training import decided, train
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.recipes.steps import Decision, Merge, PruneAt, path_to
+from dtree_core.selection.study import Problem, make_study
+from tests.deciding.test_segments import customers
+
+CLASSES = Task.CLASSIFICATION
+#: "left" comes first. Missing a leaver costs 5.
+FIVE_TO_ONE = Goal(basis="mistakes", mistakes=((0, 1), (5, 0)))
+RECIPES = [
+    Recipe("CART", CLASSES, {"max_leaf_nodes": 6}),
+    Recipe("CART", CLASSES, {"max_depth": 3, "class_weight": "balanced"}),
+    Recipe("C4.5", CLASSES),
+    Recipe("C5.0", CLASSES, {"rules": True}),
+    Recipe("C5.0", CLASSES, {"trials": 4}),
+    Recipe("MARS", CLASSES),
+]
+
+
+def evidence_of(recipe=RECIPES[0], y=None, blanks=0.0, **division):
+    X, left, _ = customers(0, 1000)
+    frame = X.mask(np.random.default_rng(1).random(X.shape) < blanks)
+    frame = frame.assign(y=left if y is None else y, w=1.0 + np.arange(1000) % 3)
+    study = make_study(frame, Problem("y", recipe.task, tuple(X), **division))
+    return Evidence(train(recipe, study), frame)
+
+
+def codes(plan):
+    return [note.code for note in plan.findings]
+
+
+def held_out(evidence):
+    rows = evidence.frame.iloc[evidence.fit.study.test_rows]
+    return rows.assign(p=evidence.fit.model.predict_proba(rows)[:, 0], left=rows["y"] == "left")
+
+
+def test_a_budget_takes_the_same_share_of_every_row_of_the_segment_that_it_cuts():
+    evidence = evidence_of()
+    plan, rows = make_plan(evidence, Goal(percent=30)), held_out(evidence)
+    last = rows["p"].sort_values(ascending=False).iloc[75]
+    whole, cut = rows[rows["p"] > last], rows[rows["p"] == last]
+    part = (75 - len(whole)) / len(cut)
+    found = {note.code: note.values for note in plan.findings}
+    gain = (whole["left"].sum() + part * cut["left"].sum()) / rows["left"].sum()
+    assert found["budget_gain"]["gain"] == pytest.approx(gain)
+    assert found["budget_cuts_leaf"] == {
+        "n_whole": whole["p"].nunique(),
+        "part": pytest.approx(part),
+    }
+    answers = plan.decision.applied_to(evidence.fit.model).predict(rows)
+    assert (answers == "left").tolist() == (rows["p"] > last).tolist()
+
+
+def test_the_list_spends_the_budget_on_the_likeliest_rows_of_the_whole_table():
+    X, y, _ = customers(0, 1000)
+    evidence = evidence_of(y=y.where(y.index >= 100))
+    listed = action_list(make_plan(evidence, Goal(rows=137)))
+    p = evidence.fit.model.predict_proba(X)[:, 0]
+    assert listed.acted[listed.order].tolist() == [True] * 137 + [False] * 863
+    assert p[listed.acted].min() >= p[~listed.acted].max()
+    assert listed.acted[:100].any()
+
+
+def test_the_best_cutoff_is_the_cheapest_for_refits_on_the_folds():
+    evidence = evidence_of(weight="w")
+    study, plan = evidence.fit.study, make_plan(evidence, FIVE_TO_ONE)
+    rows, p = evidence.frame.iloc[study.train_rows], np.empty(study.train.n_rows)
+    X = rows[["calls", "plan", "age"]]
+    for fit, held in study.folds:
+        tree = CARTClassifier(max_leaf_nodes=6)
+        tree.fit(X.iloc[fit], rows["y"].iloc[fit], rows["w"].iloc[fit])
+        p[held] = tree.predict_proba(X.iloc[held])[:, 0]
+
+    def cost(cutoff):
+        return rows["w"] @ np.where(rows["y"] == "left", 5 * (p < cutoff), p >= cutoff)
+
+    assert cost(plan.cutoff) == pytest.approx(min(map(cost, [*p, 2])))
+
+
+def test_test_rows_have_no_say_in_the_cutoff():
+    evidence = evidence_of()
+    study = evidence.fit.study
+    flipped = replace(study, test=replace(study.test, y=1 - study.test.y))
+    plans = [
+        make_plan(each, FIVE_TO_ONE)
+        for each in (evidence, Evidence(evidence.fit.on(flipped), evidence.frame))
+    ]
+    assert plans[0].cutoff == plans[1].cutoff
+    assert ["rule_saves_nothing" in codes(plan) for plan in plans] == [False, True]
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.title)
+@pytest.mark.filterwarnings("ignore:.*outside the training range")
+def test_the_cost_of_a_rule_by_hand_and_using_it_equals_training_with_it(recipe):
+    evidence = evidence_of(recipe, blanks=0.1, weight="w")
+    plan, rows = make_plan(evidence, FIVE_TO_ONE), held_out(evidence)
+    acted = rows["p"] >= plan.cutoff
+    cost = np.average(np.where(rows["left"], 5 * ~acted, acted), weights=rows["w"])
+    rate = np.average(rows["left"], weights=rows["w"])
+    lead = plan.findings[0].values
+    assert (lead["cost"], lead["on_none"], lead["on_all"]) == pytest.approx(
+        (cost, 5 * rate, 1 - rate)
+    )
+    steps = evidence.gains_by_row
+    assert plan.curve(steps)[steps.steps_from(plan.cutoff)] == pytest.approx(cost)
+
+    quick = decided(evidence.fit, plan.decision, evidence.fold_outputs)
+    afresh = train(quick.recipe, evidence.fit.study)
+    assert quick.cv == afresh.cv
+    assert (afresh.model.predict(rows) == "left").tolist() == acted.tolist()
+    assert action_list(plan).acted[evidence.fit.study.test_rows].tolist() == acted.tolist()
+
+
+def test_what_an_action_earns_at_a_typed_cutoff():
+    evidence = evidence_of()
+    plan = make_plan(evidence, Goal(basis="action", action_cost=10, success_gain=60, cutoff=30))
+    acted = held_out(evidence).query("p >= 0.3")
+    assert -plan.cost == pytest.approx((60 * acted["left"].sum() - 10 * len(acted)) / 250)
+    assert "cutoff_chosen" not in codes(plan)
+
+
+def test_three_classes_take_the_answer_of_least_expected_cost():
+    _, _, risk = customers(0, 1000)
+    noisy = risk + np.random.default_rng(0).normal(0, 15, 1000)
+    evidence = evidence_of(y=pd.cut(noisy, [-99, 20, 50, 999], labels=list("abc")).astype(str))
+    costs = np.array([[0, 1, 9], [1, 0, 4], [2, 1, 0]])
+    plan = make_plan(evidence, Goal(basis="mistakes", mistakes=tuple(map(tuple, costs))))
+    rows = held_out(evidence)
+    answers = (evidence.fit.model.predict_proba(rows) @ costs.T).argmin(axis=1)
+    assert plan.cost == pytest.approx(costs[answers, rows["y"].map("abc".index)].mean())
+
+
+@pytest.mark.parametrize(
+    ("goal", "code"),
+    [
+        (Goal(basis="mistakes", mistakes=((0, 0), (5, 0))), "one_answer_always_wins"),
+        (Goal(basis="action", action_cost=5, success_gain=4), "action_needs_no_model"),
+        (Goal(basis="action", action_cost=99, success_gain=100), "acting_never_pays"),
+        (Goal(percent=0), "budget_is_empty"),
+    ],
+)
+def test_a_goal_that_leaves_nothing_to_decide_says_so(goal, code):
+    plan = make_plan(evidence_of(Recipe("CART", CLASSES, {"max_depth": 2})), goal)
+    assert (codes(plan), plan.decision) == ([code], None)
+
+
+def test_on_noise_no_gain_is_claimed_without_a_warning():
+    for seed in range(10, 18):  # Seed 0 drew the columns.
+        plan = make_plan(
+            evidence_of(y=np.random.default_rng(seed).choice(list("ab"), 1000)), Goal()
+        )
+        assert "times as many" not in str(plan.findings[0]) or "gain_within_chance" in codes(plan)
+    assert "gain_within_chance" not in codes(make_plan(evidence_of(), Goal()))
+
+
+def test_a_merge_follows_the_rule_of_its_time_and_an_edit_keeps_the_rule():
+    fit, low = evidence_of().fit, Decision(positive="left", cutoff=0.2)
+    study, ruled = fit.study, fit.recipe.with_decision(low)
+    merged = train(ruled.then(Merge(low)), study)
+    assert merged.model.size < fit.model.size
+    assert np.array_equal(merged.reported.answers, train(ruled, study).reported.answers)
+    assert train(merged.recipe.with_decision(None), study).model.size == merged.model.size
+
+    edited = train(ruled.then(PruneAt(path_to(fit.model, 2))), study, known=fit)
+    assert edited.model.cutoff == (0, 0.2)
+    assert "recounted" in str(make_plan(Evidence(edited, None), FIVE_TO_ONE).findings[2])

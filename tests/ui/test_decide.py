@@ -1,0 +1,72 @@
+"""The Decide page, through the four jobs that it is for."""
+
+import numpy as np
+import pytest
+
+from dtree_core.project.file import from_file, to_file
+from dtree_core.recipes.steps import Decision
+from dtree_ui.session.links import query_of
+from tests.deciding.test_segments import customers
+from tests.ui.driver import App
+
+
+def with_costs(app):
+    return app.go("decide").set("Decide by", "Costs of mistakes").set("A miss costs", "5")
+
+
+def test_a_budget_as_a_share_or_as_rows():
+    app = App("decide", example="churn").set("Share to act on (%)", "20 %")
+    assert "Acting on the likeliest 20% of rows reaches" in app.text
+    assert "that is 400 rows" in app.set("Or a number of rows", "400").text
+    assert "that is 1,500 rows" in app.set("Or a number of rows", "1,500").text
+
+
+def test_a_rule_is_a_step_that_links_files_and_undo_keep():
+    app = with_costs(App(example="titanic")).set("Cut-off (%)", "17,5").click("Use this rule")
+    recipe, goal = app.fit.recipe, app.project.setup.goal
+    assert recipe.decision == Decision([[0, 5], [1, 0]], "survived", 0.175)
+    assert "“survived” from 17.5%" in app.sidebar
+    assert app.widget("Rule in use").disabled
+    for other in (from_file(to_file(app.project)), App("decide", **query_of(app.project)).project):
+        assert (other.result.recipe, other.setup.goal) == (recipe, goal)
+    app.tour()
+    assert app.go("decide").click("Remove the rule").fit.model.cutoff is None
+    assert app.click("Undo").fit.recipe == recipe
+    assert app.train("CART", Seed=3).fit.recipe.decision == recipe.decision
+    assert app.project.setup.goal == goal
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("inf", "A miss costs must be a number"),
+        ("-1", "A miss costs must be a number"),
+        ("1,500", "could mark decimals or thousands"),
+    ],
+)
+def test_a_bad_cost_is_refused_and_the_last_one_stays(typed, message):
+    app = with_costs(App(example="titanic")).set("A miss costs", typed)
+    assert message in app.text
+    assert app.widget("A miss costs").value == "5"
+
+
+def test_more_classes_get_a_matrix():
+    app = App("decide", example="penguins").set("Decide by", "Costs of mistakes")
+    app.edit({1: {"k0": 20}}).click("Use this rule")
+    np.testing.assert_equal(app.fit.model.costs, [[0, 20, 1], [1, 0, 1], [1, 1, 0]])
+
+
+def test_the_dearest_and_the_cheapest_segments():
+    X, _, price = customers(0, 2000)
+    app = App().upload(X.assign(price=price).to_csv(index=False)).go("decide")
+    for order, is_falling in (("Highest first", True), ("Lowest first", False)):
+        table = app.set("Decide by", order).at.dataframe[0].value
+        assert (table["rate"].iloc[0] > table["rate"].iloc[-1]) == is_falling
+        assert table["most_low"].notna().tolist() == (table["rows"] >= 10).tolist()
+        ranged = table.dropna()
+        assert ranged["rate"].between(ranged["most_low"], ranged["most_high"]).all()
+
+
+def test_without_test_rows_the_figures_are_called_optimistic():
+    assert "They are optimistic" in App("decide", example="titanic", test="0").text
+    assert "They are optimistic" not in App("decide", example="titanic").text
