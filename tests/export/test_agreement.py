@@ -100,7 +100,7 @@ NO_VALUES = ["", " ", "N/A", "NaN", "#DIV/0!", "-", None]
 @pytest.mark.parametrize("estimator", [*CLASSIFIERS, *REGRESSORS], ids=repr)
 @pytest.mark.parametrize("stored_as", ["TEXT", "CHAR(12)"])
 def test_clean_numbers_held_as_text_with_blanks_in_it(database, estimator, stored_as):
-    x = np.arange(-20.0, 130)
+    x = np.arange(-20.0, 140)  # The band is off centre, or a test for a trend would miss it.
     y = np.abs(x - 9) if is_regressor(estimator) else (x > 9) & (x < 100)
     model = clone(estimator).fit(pd.DataFrame({"x": x}), y * 1).model_
     numbers = {"-5": -5, "9": 9, " 10 ": 10, "50.": 50, "+.5e2": 50, "100": 100, "2": 2}

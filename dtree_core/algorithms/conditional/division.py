@@ -21,7 +21,7 @@ Division = tuple[Split, np.ndarray]
 def divide_numbers(
     feature: int, values: np.ndarray, response: Response, least_side: float
 ) -> Division | None:
-    explained, cut, blanks_left = _best_cut(values, response, least_side)
+    explained, cut, blanks_left = _best_cut(values, np.argsort(values), response, least_side)
     if explained < 0:
         return None
     left, blank = values <= cut, np.isnan(values)
@@ -94,19 +94,21 @@ def _best_prefix(
     for k in heaviest if len(heaviest) > 2 else [0]:
         rows = slice(response.starts[k], response.starts[k + 1])
         means = np.bincount(level_of[rows], response.amounts[rows], len(shares)) / shares
-        ranks = np.empty(len(shares))
+        ranks = np.empty(len(shares), np.min_scalar_type(len(shares)))  # Narrow sorts fastest.
         ranks[np.argsort(means.round(10), kind="stable")] = np.arange(len(shares))
-        explained, cut, _ = _best_cut(ranks[level_of], response, least_side)
+        of_rows = ranks[level_of]
+        order = np.argsort(of_rows, kind="stable")
+        explained, cut, _ = _best_cut(of_rows.astype(float), order, response, least_side)
         if explained >= 0 and explained > best * (1 + TOLERANCE):
             best, chosen = explained, ranks <= cut
     return chosen
 
 
 def _best_cut(
-    values: np.ndarray, response: Response, least_side: float
+    values: np.ndarray, order: np.ndarray, response: Response, least_side: float
 ) -> tuple[float, float, bool]:
     sums = np.empty((2, len(response.means)))
-    return _scan(values, np.argsort(values), response.dimension_of, response, least_side, sums)
+    return _scan(values, order, response.dimension_of, response, least_side, sums)
 
 
 @kernel
