@@ -30,8 +30,10 @@ def train(recipe: Recipe, study: Study, *, known: Fit | None = None) -> Fit:
     """`known` is a fit on the same study. It saves work if the recipe only adds a step to it."""
     data = study.train.keep_order()
     if recipe.is_edited:
-        start = recipe.with_steps(recipe.steps[:-1]).with_decision(None)
-        model = build(recipe, data, before=known.model if known and known.recipe == start else None)
+        earlier = recipe.with_steps(recipe.steps[:-1]).with_decision(None)
+        model = build(
+            recipe, data, before=known.model if known and known.recipe == earlier else None
+        )
         return Fit(recipe, model, None, None, study)
     if _is_too_large_to_nest(recipe, study):
         return _train_optimistically(recipe, study)

@@ -84,10 +84,10 @@ def _why_passed_over(
 def _about_counts(tree: Tree, train: Dataset, n_held_out: int) -> list[str]:
     rows = counted(train.n_rows, "training row")
     sentences = [
-        f"The counts are of the {rows} that the tree was grown on. Reduced-error pruning held "
-        f"out {n_held_out:,} more."
+        f"Each node counts its part of the {rows} that the tree was grown on. Reduced-error "
+        f"pruning held out {n_held_out:,} more."
         if n_held_out
-        else f"The counts are of the {rows}."
+        else f"Each node counts its part of the {rows}."
     ]
     if tree.is_weighted and train.n_classes:
         factors = zip(train.schema.class_names, class_factors(tree), strict=True)

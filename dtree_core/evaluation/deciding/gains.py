@@ -1,6 +1,7 @@
 """What acting on the best rows first would reach, at every point where one could stop."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -52,8 +53,8 @@ class Gains:
         """How many fit within that share."""
         return int(np.searchsorted(self.share, share + 1e-12, side="right")) - 1
 
-    def steps_from(self, cutoff: float | np.ndarray) -> np.ndarray:
-        """How many reach a cut-off."""
+    def steps_from(self, cutoff: Any) -> Any:
+        """How many reach a cut-off, or each of an array of them."""
         return np.searchsorted(-self.estimates, TIE - cutoff, side="right")
 
     @property
