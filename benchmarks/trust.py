@@ -1,5 +1,6 @@
 """The Trust page's evidence, for the dashboard's default model."""
 
+from collections.abc import Callable
 from functools import partial
 
 from benchmarks import tables
@@ -22,7 +23,7 @@ def main() -> None:
         X, y, *_ = tables.classes(n_rows * 4 // 3)  # A quarter of them are test rows.
         study = make_study(X.assign(y=y), Problem("y", Task.CLASSIFICATION, tuple(X)))
         fit = train(default_recipe(study), study)
-        works = {
+        works: dict[str, Callable[[], object]] = {
             "the page's resamples": partial(stability_of, fit),
             "learning curve": partial(learning_curve, fit),
             "permutation importance": partial(importance_of, fit, score),

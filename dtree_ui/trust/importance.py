@@ -47,11 +47,10 @@ def show_importance(fit: Fit, score: Score) -> None:
 def _finding(table: pd.DataFrame, used: list[str], score: Score) -> str:
     helpful, name = table[helps(table)], in_sentence(score.label)
     if helpful.empty:
-        return f"No column clearly matters to {name}: shuffling any one costs little or nothing."
-    text = (
-        f"{helpful.index[0]} matters most: shuffling it worsens {name} by "
-        f"{gap_text(helpful['loss'].iloc[0], score)}."
-    )
+        return f"No column clearly matters to {name}: what shuffling one costs could be chance."
+    column, cost = helpful.index[0], gap_text(helpful["loss"].iloc[0], score)
+    claim = "matters most" if column == table.index[0] else "clearly matters"
+    text = f"{column} {claim}: shuffling it worsens {name} by {cost}."
     if idle := [column for column in table.index[~helps(table)] if column in used]:
         text += f" The model also uses {joined(idle, 'and', 3)}, to no clear gain on these rows."
     return text

@@ -32,9 +32,8 @@ def test_it_agrees_with_scikit_learn(estimator, key, scoring):
     theirs = permutation_importance(
         estimator, X.iloc[rows], y.iloc[rows], scoring=scoring, n_repeats=30, random_state=0
     )
-    ours = shuffling_losses(estimator.model_, study.train, SCORES[key], 0, 200)
-    assert ours.mean(axis=1) == approx(theirs.importances_mean, abs=0.012)
-    assert ours.std(axis=1)[:2] == approx(theirs.importances_std[:2], rel=0.4)
+    ours = shuffling_losses(estimator.model_, study.train, SCORES[key], 0, n_shuffles=200)
+    assert ours[:, 0] == approx(theirs.importances_mean, abs=0.012)
 
 
 def test_a_weight_counts_as_so_many_rows():
@@ -44,7 +43,7 @@ def test_a_weight_counts_as_so_many_rows():
     repeated = study_of(frame.loc[frame.index.repeat(weights)], test_share=0).train
     model = fit_of(frame).model
     by_weight, by_rows, plain = (
-        shuffling_losses(model, rows, ACCURACY, 0, 100).mean(axis=1)
+        shuffling_losses(model, rows, ACCURACY, 0, n_shuffles=100)[:, 0]
         for rows in (data, repeated, data.reweighted(np.ones(400)))
     )
     assert by_weight == approx(by_rows, abs=0.01)
@@ -58,6 +57,13 @@ def test_noise_gets_credit_in_training_but_none_on_held_out_rows(test_share):
     assert table.index[0] == "a" and helps(table)["a"]
     assert table["own"].iloc[1:].sum() > 0.3
     assert table["loss"].iloc[1:].abs().max() < 0.03
+
+
+def test_the_interval_holds_the_truth_about_as_often_as_it_says():
+    """Of a column of noise, shuffling truly costs nothing."""
+    fits = (fit_of(noise(300, seed, "abc"), "CART", max_depth=4) for seed in range(30))
+    table = pd.concat(importance_of(fit, ACCURACY) for fit in fits).query("own > 0")
+    assert 0.88 < np.mean(table["loss"].abs() <= table["spread"]) < 1
 
 
 def test_stand_ins_of_each_kind_are_named_and_nothing_else():

@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from dtree_core.evaluation.training import train
 from dtree_core.evaluation.trust import learning
+from dtree_core.evaluation.trust.importance import helps, importance_of
 from dtree_core.evaluation.trust.lead import HeldOut, leads_of
 from dtree_core.evaluation.trust.stability import stability_of
 from dtree_core.evaluation.trust.verdict import checks_of, rows_finding, verdict_of
+from dtree_core.recipes.catalogue import ALGORITHMS
+from dtree_core.recipes.recipe import default_recipe
 from dtree_core.recipes.steps import Prune, PruneAt
 from dtree_core.selection.scores import SCORES, leading_score
 from tests.trust.fits import clean, fit_of, noise, study_of
@@ -137,3 +141,21 @@ def test_fewer_rows_are_whole_groups_or_the_latest():
     assert len(large) == approx(160, abs=4)
     timed = study_of(frame, time="when", test_share=0).train
     assert set(learning.part_of(timed, 0.25, 0).times) == set(range(60, 80))
+
+
+@pytest.mark.parametrize("roles", [{}, {"group": "who"}, {"time": "when"}], ids=str)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_finds_a_signal_among_blanks_weights_and_roles(algorithm, roles):
+    frame = noise(300, columns="abc").assign(who=np.arange(300) // 3, when=np.arange(300) // 6)
+    frame = frame.assign(
+        y=(frame["a"] > 0.5) ^ (frame["c"] < 0.3), a=frame["a"].mask(frame["b"] < 0.05)
+    )
+    # The rows that break the rule have no weight.
+    weights = (frame["c"] >= 0.3) * (1 + frame.pop("b"))
+    study = study_of(frame, weights, **roles)
+    fit = train(default_recipe(study, algorithm), study)
+    found, curve = stability_of(fit, 4), learning.learning_curve(fit)
+    codes = [each.code for each in verdict_of(fit, ACCURACY, found, curve).findings]
+    assert {"clear_lead", "steady_answers"} < set(codes)
+    assert found.columns.loc["a", "used"] == 1 and curve.held["accuracy"][:, -1].mean() > 0.85
+    assert helps(importance_of(fit, ACCURACY))["a"]

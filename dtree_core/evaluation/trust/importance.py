@@ -1,65 +1,90 @@
 """Which columns really matter: what shuffling each one costs on held-out rows (Breiman, 2001)."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.trust.lead import margin
 from dtree_core.evaluation.trust.refitting import before_edits
 from dtree_core.evaluation.trust.sampling import at_most
 from dtree_core.models.model import Model
 from dtree_core.models.used import used_names
 from dtree_core.recipes.building import build
-from dtree_core.selection.folds import Fold
+from dtree_core.selection.folds import Fold, make_folds
 from dtree_core.selection.scores import Score
-from dtree_core.work import in_threads
+from dtree_core.work import checkpoint, in_threads
 
 N_SHUFFLES = 10
 MOST_ROWS = 10_000
+_N_PARTS = 10
 
 
 def importance_of(fit: Fit, score: Score) -> pd.DataFrame | None:
     """By column, the costliest first: `loss`, its `spread`, and the model's `own` share of credit.
 
     The rows are the test rows, or else each fold's, with that fold's model. None if there are
-    neither. The spread is the standard deviation over the shuffles, and the folds.
+    neither. The spread is half the width of a 95% interval, from how the loss differs between parts
+    of the test rows, or between the folds. Shuffles alone would miss the luck of the rows.
     """
     study, seed = fit.study, fit.study.problem.seed
 
     def in_fold(fold: Fold) -> np.ndarray:
         model = build(before_edits(fit.recipe), study.train.take(fold[0]))
-        return shuffling_losses(model, study.train.take(fold[1], with_order=False), score, seed)
+        held = at_most(study.train.take(fold[1], with_order=False), MOST_ROWS)
+        return shuffling_losses(model, held, score, seed)
 
     if study.test:
-        losses = shuffling_losses(fit.model, study.test, score, seed)
+        test = at_most(study.test, MOST_ROWS)
+        parts = [rows for _, rows in make_folds(replace(test, times=None), _N_PARTS)]
+        losses = shuffling_losses(fit.model, test, score, seed, parts)
+        loss, by_part = losses[:, 0], losses[:, 1:]
     elif study.folds:
-        losses = np.hstack(in_threads(in_fold, study.folds, message="Shuffling each column"))
+        by_part = np.hstack(in_threads(in_fold, study.folds, message="Shuffling each column"))
+        loss = by_part.mean(axis=1)
     else:
         return None
+    spread = [margin(each, 0.975) for each in by_part]
     table = pd.DataFrame(
-        {"loss": losses.mean(axis=1), "spread": losses.std(axis=1), "own": fit.model.importances()},
+        {"loss": loss, "spread": spread, "own": fit.model.importances()},
         pd.Index(fit.model.schema.names, name="column"),
     )
     return table.sort_values(["loss", "own"], ascending=False)
 
 
 def shuffling_losses(
-    model: Model, held: Dataset, score: Score, seed: int, n_shuffles: int = N_SHUFFLES
+    model: Model,
+    held: Dataset,
+    score: Score,
+    seed: int,
+    parts: Sequence[np.ndarray] = (),
+    n_shuffles: int = N_SHUFFLES,
 ) -> np.ndarray:
-    """(n_features, n_shuffles): how much worse the score gets. It is 0 for a column not in use."""
-    held = at_most(held, MOST_ROWS)
-    random, intact = np.random.default_rng(seed), score.of_model(held, model)
+    """(n_features, 1 + n_parts): how much worse the score gets on average, on all the rows and
+    then on each part of them. It is 0 for a column that is not in use."""
+    random, targets = np.random.default_rng(seed), held.only([])
     shuffles = [_donors(held.weights, random) for _ in range(n_shuffles)]
+    scored = [(rows, targets.take(rows)) for rows in (np.arange(held.n_rows), *parts)]
 
-    def losses_of(feature: int) -> list[float]:
-        columns, scores = held.columns.copy(), []
+    def merits(columns: np.ndarray) -> np.ndarray:
+        checkpoint()
+        predictions = model.predictions(columns)
+        scores = np.array([score.of(part, predictions.take(rows)) for rows, part in scored])
+        return scores if score.higher_is_better else -scores
+
+    def losses_of(feature: int) -> np.ndarray:
+        columns, total = held.columns.copy(), np.zeros(len(scored))
         for donors in shuffles:
             columns[feature] = held.columns[feature, donors]
-            scores.append(score.of(held, model.predictions(columns.view())))
-        return [intact - each if score.higher_is_better else each - intact for each in scores]
+            total += intact - merits(columns)
+        return total / n_shuffles
 
+    intact = merits(held.columns)
     used = [held.schema.names.index(name) for name in used_names(model)]
-    losses = np.zeros((held.n_features, n_shuffles))
+    losses = np.zeros((held.n_features, len(scored)))
     if used:
         losses[used] = in_threads(losses_of, used, message="Shuffling each column")
     return losses
@@ -74,5 +99,5 @@ def _donors(weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 
 def helps(table: pd.DataFrame) -> pd.Series:
-    """Whether shuffling each column costs more than the shuffles differ among themselves."""
+    """Whether shuffling each column costs more than chance would."""
     return table["loss"] > table["spread"] + 1e-12

@@ -171,17 +171,18 @@ def columns_finding(fit: Fit, stability: Stability) -> Note | None:
 
 
 def rows_finding(fit: Fit, curve: LearningCurve, score: Score) -> Note:
-    """By what the last doubling of the rows gained. A model that only nears the baseline as it
-    overfits less is not said to gain."""
+    """By what the last doubling of the rows gained. A model must clearly beat the baseline to
+    be said to gain: one of pure noise also improves, as it overfits less."""
     half, whole = curve.held[score.key].mean(axis=0)[[HALF, -1]].tolist()
-    gains, baseline = curve.gains(score), float(baseline_fold_scores(fit.study, score).mean())
+    gains, by_fold = curve.gains(score), baseline_fold_scores(fit.study, score)
+    baseline, doubt = by_fold.mean(), margin(curve.held[score.key][:, -1] - by_fold, 0.975)
     gain, noise = gains.mean(), margin(gains, 0.9)
     worthwhile = (
         WORTHWHILE_POINTS
         if score.higher_is_better
         else WORTHWHILE_SHARE * max(whole, baseline / 20)
     )
-    if gain > max(noise, worthwhile / 2) and beats(whole, baseline, score):
+    if gain > max(noise, worthwhile / 2) and beats(whole, baseline, score, by=doubt):
         say = notes.more_rows_help
     elif gain + noise <= worthwhile:
         say = notes.more_rows_do_little

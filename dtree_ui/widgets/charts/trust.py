@@ -90,8 +90,12 @@ def shuffling(table: pd.DataFrame, score: Score) -> go.Figure:
     change = "Fall" if score.higher_is_better else "Rise"
     unit, factor = (", in points", 100) if score.is_share else ("", 1)
     chart = _by_column(table.index, f"{change} in {in_sentence(score.label)}{unit}")
-    bars = _bars(table["loss"] * factor, "When shuffled, ± 1 standard deviation", ACCENT, ".3~r")
-    bars.error_x = {"array": table["spread"] * factor, "color": THIRD, "width": 3}
+    bars = _bars(table["loss"] * factor, "When shuffled, with 95% interval", ACCENT, ".3~r")
+    bars.error_x = {
+        "array": table["spread"].replace(np.inf, np.nan) * factor,
+        "color": THIRD,
+        "width": 3,
+    }
     return chart.add_trace(bars).update_layout(showlegend=True).update_xaxes(zeroline=True)
 
 
