@@ -65,6 +65,32 @@ def test_a_changed_header_is_kept_in_version_1():
     assert from_json(saved).schema.features[0].reading.headers == ("pay ", "pay")
 
 
+@pytest.mark.parametrize("name", ["cart", "c50-rules", "c50-boosted", "mars"])
+@pytest.mark.parametrize(
+    ("rule", "version"),
+    [
+        ({"positive": "survived", "cutoff": 0.1}, 2),
+        ({"costs": [[0, 0], [1, -9]]}, 2),
+        ({"costs": [[0, 9], [1, 0]]}, 1),
+    ],
+)
+def test_a_decision_rule_is_kept(name, rule, version):
+    plain = dt.load_model(FOLDER / f"v1-{name}.json")
+    model = dt.with_decision(plain, **rule)
+    saved = to_json(model)
+    assert json.loads(saved)["version"] == version
+    answers = from_json(saved).predict(TITANIC).tolist()
+    assert answers == model.predict(TITANIC).tolist() != plain.predict(TITANIC).tolist()
+
+
+def test_the_class_of_interest_and_the_weight_are_kept_in_version_1():
+    model = dt.load_model(FOLDER / "v1-c50-boosted.json")
+    saved = to_json(replace(model, schema=replace(model.schema, positive=0, weight="w")))
+    opened = from_json(saved)
+    assert json.loads(saved)["version"] == 1
+    assert {(m.schema.positive, m.schema.weight) for m in (opened, *opened.members)} == {(0, "w")}
+
+
 def test_weighted_edited_and_merged_trees_come_back_exactly():
     frame = EXAMPLES["titanic"].load().frame
     X, y, estimator = frame[["Sex", "Age", "Fare", "Port"]], frame["Outcome"], dt.ID3Classifier()
@@ -135,6 +161,13 @@ BAD_FILES = [
     (changed(["version"], 3), "newer than this release"),
     ('{"format": "dtree-lab-model", "version": 3, "other": 1}', "newer than this release"),
     (changed(["version"], 0), "damaged"),
+    (changed(["schema", "positive"], 2), "class of interest is out of range"),
+    (changed(["schema", "weight"], 2), "wrong type"),
+    (changed(["cutoff"], {"positive": 2, "least": 0.5}), "cut-off's class"),
+    (changed(["cutoff"], {"positive": 0, "least": 0.5}, "v1-cart-regression"), "cut-off's class"),
+    (changed(["cutoff"], {"positive": 1, "least": 1.5}), "out of range"),
+    (changed(["cutoff"], {"positive": 1, "least": 0.5}, "v1-c50-costs"), "both costs and"),
+    (changed(["model", "costs"], [[0, 1], [-1e300, 0]]), "out of range"),
     (changed(["model", "kind"], "forest"), "wrong type"),
     (changed([*ROOT, "weight"], "891"), "wrong type"),
     (changed([*SEX, "levels"], [0, 1]), "wrong type"),

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 
 from dtree_core.errors import DataError
-from dtree_core.export.saved.loading import model_from, schema_from
+from dtree_core.export.saved.loading import model_from, schema_from, with_cutoff
 from dtree_core.export.saved.records import ModelFile
-from dtree_core.export.saved.saving import model_record, schema_record
+from dtree_core.export.saved.saving import cutoff_record, model_record, schema_record
 from dtree_core.export.saved.versioned import FileFormat, decode_versioned
 from dtree_core.models.model import Model, checked_model
 
@@ -43,9 +43,8 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 
 def to_json(model: Model) -> str:
     model = checked_model(model)
-    # The lowest version that will do, so that earlier releases open all that they can apply.
-    version = 2 if any(column.reading.time_of_day for column in model.schema.features) else 1
-    file = ModelFile(FORMAT.name, version, schema_record(model.schema), model_record(model))
+    records = schema_record(model.schema), model_record(model), cutoff_record(model)
+    file = ModelFile(FORMAT.name, _lowest_version(model), *records)
     try:
         return msgspec.json.encode(file, enc_hook=_plain).decode() + "\n"
     except UnicodeEncodeError:  # A text holds a lone surrogate, which only `json` can write.
@@ -54,7 +53,14 @@ def to_json(model: Model) -> str:
 
 def from_json(raw: bytes | str) -> Model:
     file = decode_versioned(raw, ModelFile, FORMAT)
-    return model_from(file.model, schema_from(file.schema))
+    return with_cutoff(model_from(file.model, schema_from(file.schema)), file.cutoff)
+
+
+def _lowest_version(model: Model) -> int:
+    """So that earlier releases open all that they can apply, and nothing else."""
+    has_times = any(column.reading.time_of_day for column in model.schema.features)
+    has_gains = model.costs is not None and (model.costs < 0).any()
+    return 2 if has_times or has_gains or model.cutoff else 1
 
 
 def _plain(value: object) -> object:

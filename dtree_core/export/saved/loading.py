@@ -4,6 +4,7 @@ The type and range of each single value are in `records`.
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from msgspec.structs import asdict
@@ -15,15 +16,28 @@ from dtree_core.export.saved.loading_trees import tree_from
 from dtree_core.models.conditions import Condition
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.mars import Factor, Mars
-from dtree_core.models.model import Model
+from dtree_core.models.model import Cutoff, Model
 from dtree_core.models.rules import Rule, RuleSet
 
 
 def schema_from(record: records.SchemaRecord) -> Schema:
-    schema = Schema(tuple(map(_column, record.columns)), record.target, record.classes)
+    columns = tuple(map(_column, record.columns))
+    schema = Schema(columns, record.target, record.classes, record.positive, record.weight)
     require(len(set(schema.names)) == len(schema.features), "A column is repeated.")
     require(len(set(schema.classes)) == len(schema.classes), "A class is repeated.")
+    require(
+        schema.positive is None or schema.positive < len(schema.classes),
+        "The class of interest is out of range.",
+    )
     return schema
+
+
+def with_cutoff(model: Model, record: records.CutoffRecord | None) -> Model:
+    if record is None:
+        return model
+    require(record.positive < len(model.schema.classes), "The cut-off's class is out of range.")
+    require(model.costs is None, "It has both costs and a cut-off.")
+    return replace(model, cutoff=Cutoff(record.positive, record.least))
 
 
 def model_from(record: records.ModelRecord, schema: Schema) -> Model:

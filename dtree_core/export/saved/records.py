@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from dtree_core.data.encoding import LARGEST_TARGET
 from dtree_core.data.schema import Kind
+from dtree_core.models.decision import LARGEST_COST
 from dtree_core.models.split import BLANK
 from dtree_core.models.tree import Stop
 
@@ -14,7 +15,8 @@ Index = Annotated[int, Meta(ge=0, lt=2**31)]
 #: Every float is finite, as JSON can spell no other.
 Amount = Annotated[float, Meta(ge=0)]
 Answer = Annotated[float, Meta(ge=-2 * LARGEST_TARGET, le=2 * LARGEST_TARGET)]
-Costs = list[list[Amount]] | None
+#: Negative since version 2.
+Costs = list[list[Annotated[float, Meta(ge=-LARGEST_COST)]]] | None
 
 
 class Record(Struct, gc=False, omit_defaults=True):
@@ -44,6 +46,8 @@ class SchemaRecord(Record):
     target: str
     classes: tuple[str | bool | int | float, ...]
     columns: Annotated[list[ColumnRecord], Meta(min_length=1)]
+    positive: Index | None = None
+    weight: str | None = None
 
 
 class SplitRecord(Record):
@@ -125,8 +129,15 @@ class MarsRecord(Record, tag_field="kind", tag="mars"):
 ModelRecord = TreeRecord | RuleSetRecord | EnsembleRecord | MarsRecord
 
 
+class CutoffRecord(Record):
+    positive: Index
+    least: Annotated[float, Meta(ge=0, le=1)]
+
+
 class ModelFile(Record):
     format: str
     version: int
     schema: SchemaRecord
     model: ModelRecord
+    #: Since version 2.
+    cutoff: CutoffRecord | None = None

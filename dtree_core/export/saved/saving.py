@@ -24,7 +24,14 @@ def schema_record(schema: Schema) -> records.SchemaRecord:
         for label in schema.classes
     ):
         raise DataError("Only classes that are texts or numbers can be saved. Convert the target.")
-    return records.SchemaRecord(schema.target, schema.classes, list(map(_column, schema.features)))
+    columns = list(map(_column, schema.features))
+    return records.SchemaRecord(
+        schema.target, schema.classes, columns, schema.positive, schema.weight
+    )
+
+
+def cutoff_record(model: Model) -> records.CutoffRecord | None:
+    return None if model.cutoff is None else records.CutoffRecord(*model.cutoff)
 
 
 def model_record(model: Model) -> records.ModelRecord:
