@@ -1,5 +1,7 @@
 """A closer look at a model's answers: by class, by threshold, or by residual."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from sklearn import metrics
@@ -7,18 +9,32 @@ from sklearn import metrics
 from dtree_core.data.dataset import Dataset
 
 
-def confusion(data: Dataset, answers: np.ndarray) -> np.ndarray:
-    """Rows counted by `[actual, predicted]` class."""
+class Confusion(NamedTuple):
+    """Both tables go by `[actual, predicted]` class."""
+
+    rows: np.ndarray
+    #: What every rate is made of. Without weights, it is the rows again.
+    weights: np.ndarray
+
+    @property
+    def is_weighted(self) -> bool:
+        return not np.array_equal(self.rows, self.weights)
+
+
+def confusion(data: Dataset, answers: np.ndarray) -> Confusion:
     k = data.n_classes
-    return np.bincount(data.y * k + answers, minlength=k * k).reshape(k, k)
+    cells = data.y * k + answers
+    return Confusion(*(np.bincount(cells, w, k * k).reshape(k, k) for w in (None, data.weights)))
 
 
-def class_table(counts: np.ndarray) -> pd.DataFrame:
-    """From a confusion matrix. Precision is NaN for a class never predicted; recall, never seen."""
-    right, actual, predicted = pd.Series(np.diag(counts)), counts.sum(axis=1), counts.sum(axis=0)
+def class_table(counts: Confusion) -> pd.DataFrame:
+    """Precision is NaN for a class never predicted; recall, for one never seen."""
+    weights = counts.weights
+    right, actual, predicted = pd.Series(np.diag(weights)), weights.sum(axis=1), weights.sum(axis=0)
     return pd.DataFrame(
         {
-            "rows": actual,
+            "rows": counts.rows.sum(axis=1),
+            **({"weight": actual} if counts.is_weighted else {}),
             "precision": right / predicted,
             "recall": right / actual,
             "f1": 2 * right / (actual + predicted),
@@ -28,25 +44,26 @@ def class_table(counts: np.ndarray) -> pd.DataFrame:
 
 def threshold_curves(data: Dataset, probabilities: np.ndarray, k: int) -> dict[str, np.ndarray]:
     """ROC and precision-recall points for one class against the rest, with the area of each."""
-    truth, chance = data.y == k, probabilities[:, k]
-    false_rate, true_rate, _ = metrics.roc_curve(truth, chance)
-    precision, recall, _ = metrics.precision_recall_curve(truth, chance, drop_intermediate=True)
+    truth, chance, weights = data.y == k, probabilities[:, k], data.weights
+    false_rate, true_rate, _ = metrics.roc_curve(truth, chance, sample_weight=weights)
+    precision, recall, _ = metrics.precision_recall_curve(
+        truth, chance, sample_weight=weights, drop_intermediate=True
+    )
     return {
         "false_rate": false_rate,
         "true_rate": true_rate,
         "roc_area": metrics.auc(false_rate, true_rate),
         "precision": precision,
         "recall": recall,
-        "average_precision": metrics.average_precision_score(truth, chance),
+        "average_precision": metrics.average_precision_score(truth, chance, sample_weight=weights),
     }
 
 
 def r_squared(data: Dataset, answers: np.ndarray) -> float:
-    return float(metrics.r2_score(data.y, answers))
+    return float(metrics.r2_score(data.y, answers, sample_weight=data.weights))
 
 
 def mean_costs(data: Dataset, answers: np.ndarray, costs: np.ndarray) -> tuple[float, float]:
     """The cost per row of these answers, and of the cheapest answer given to every row."""
-    return float(costs[answers, data.y].mean()), float(
-        (costs @ data.class_weights()).min() / data.n_rows
-    )
+    own = np.average(costs[answers, data.y], weights=data.weights)
+    return float(own), float((costs @ data.class_weights()).min() / data.weights.sum())

@@ -75,7 +75,7 @@ class Cards:
         self.tested, self.most_levels = tested, most_levels
         self.disagrees = disagreements(tree, tested) if tested else None
         self.tree, self.schema, self.nodes = tree, tree.schema, tree.nodes
-        self.colours = class_colours(len(tree.schema.classes))
+        self.colours = class_colours(tree.schema)
         self.class_names = tree.schema.class_names
 
     @cached_property

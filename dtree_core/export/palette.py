@@ -4,21 +4,29 @@ import colorsys
 
 import numpy as np
 
+from dtree_core.data.schema import Schema
+
 # Okabe and Ito's colour-blind-safe set, then shades from Paul Tol's, all visible on either theme.
 _CLASSES = (
     "#2b83c6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#7fcbf5", "#d8cb2f", "#999933",
     "#8c8c8c", "#a6325f", "#8fd3a8", "#8c5a2b",
 )  # fmt: skip
+#: The place of the colour that the class of interest always has: orange.
+_HIGHLIGHT = 1
 _LOW, _MIDDLE, _HIGH = (43, 131, 198), (170, 170, 170), (213, 94, 0)
 
 
-def class_colours(n_classes: int) -> list[str]:
+def class_colours(schema: Schema) -> list[str]:
     """Past twelve classes no set is safe for every eye, so names always stand beside colours."""
+    n_classes, positive = len(schema.classes), schema.positive
     extra = (
         colorsys.hls_to_rgb(i * 0.381966 % 1, (0.72, 0.36, 0.56)[i % 3], 0.7)
         for i in range(n_classes - len(_CLASSES))
     )
-    return [*_CLASSES[:n_classes], *(_hex(np.multiply(rgb, 255)) for rgb in extra)]
+    colours = [*_CLASSES[:n_classes], *(_hex(np.multiply(rgb, 255)) for rgb in extra)]
+    if positive is not None and n_classes > _HIGHLIGHT:
+        colours[positive], colours[_HIGHLIGHT] = colours[_HIGHLIGHT], colours[positive]
+    return colours
 
 
 def value_colour(position: float) -> str:

@@ -10,6 +10,7 @@ from dtree_core.evaluation.fit import Fit, baseline_answer, baseline_fold_scores
 from dtree_core.evaluation.fit import beats as beats_score
 from dtree_core.evaluation.notes import division_notes
 from dtree_core.evaluation.weaknesses import one_answer
+from dtree_core.export.palette import class_colours
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.models.wording import answer_text, number_text, size_text, why_leaf
 from dtree_core.selection.scores import AnswerScore, Score, scores_for
@@ -21,7 +22,7 @@ from dtree_ui.widgets.charts.style import MOST_POINTS, show_chart
 from dtree_ui.widgets.controls import pin_button
 from dtree_ui.widgets.models import UNLIKE_FOLDS, early_stop_text
 from dtree_ui.widgets.pages import link
-from dtree_ui.widgets.tables import share_column, show_table
+from dtree_ui.widgets.tables import number_column, share_column, show_table
 
 
 def show_scores(fit: Fit, score: Score) -> None:
@@ -154,12 +155,15 @@ def _show_classes(fit: Fit, rows: str) -> None:
     left.subheader(f"Answers on the {rows}", anchor=False)
     with left:
         show_chart(charts.confusion(counts, names))
+        if counts.is_weighted:
+            st.caption(md(f"Each cell is the total of {data.schema.weight} over its rows."))
     right.subheader("By class", anchor=False)
     table = diagnostics.class_table(counts)
     table.insert(0, "class", names)
     columns: dict = {
         "class": "Class",
         "rows": "Rows",
+        "weight": number_column("Weight", "The rates beside it count each row by its weight."),
         "precision": share_column(
             "Precision", "Of the rows given this class, the share that have it."
         ),
@@ -171,27 +175,28 @@ def _show_classes(fit: Fit, rows: str) -> None:
     with right:
         show_table(table, columns)
 
-    totals = counts.sum(axis=1)
-    present = [k for k in range(len(names)) if 0 < totals[k] < data.n_rows]
-    if not present:
+    totals, positive = data.class_weights(), data.schema.positive
+    present = np.flatnonzero(totals).tolist()
+    if len(present) < 2:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Telling one class from the rest", anchor=False)
         k = st.selectbox(
             "Class",
             present,
-            int(np.argmin(totals[present])),
+            present.index(positive) if positive in present else int(np.argmin(totals[present])),
             names.__getitem__,
             label_visibility="collapsed",
             width=220,
-            **state.kept("curve_class"),
+            **state.kept(f"curve_class_{positive}"),
         )
     curves = diagnostics.threshold_curves(data, fit.reported.outputs, k)
+    colour = class_colours(data.schema)[k]
     left, right = st.columns(2)
     with left:
-        show_chart(charts.roc(curves, k))
+        show_chart(charts.roc(curves, colour))
     with right:
-        show_chart(charts.precision_recall(curves, k, totals[k] / data.n_rows))
+        show_chart(charts.precision_recall(curves, colour, totals[k] / totals.sum()))
 
 
 def _show_residuals(fit: Fit, rows: str) -> None:
@@ -201,6 +206,10 @@ def _show_residuals(fit: Fit, rows: str) -> None:
         figures["R²"] = diagnostics.r_squared(data, answers)
     st.subheader(f"Answers on the {rows}", anchor=False)
     st.text(" · ".join(f"{name} {number_text(value, 4)}" for name, value in figures.items()))
+    if data.schema.weight is not None:
+        st.caption(
+            "These figures are weighted. In the charts, each row is one dot, whatever its weight."
+        )
     if data.n_rows > MOST_POINTS:
         st.caption(f"The charts show {MOST_POINTS:,} of these {data.n_rows:,} rows.")
     left, right = st.columns(2)

@@ -1,5 +1,6 @@
 """What the pages claim is so."""
 
+from dtree_core.data.schema import Schema
 from dtree_core.evaluation import explanation
 from dtree_core.export.palette import class_colours
 from dtree_ui.widgets.charts import style
@@ -23,4 +24,5 @@ def test_a_merged_tree_is_not_said_to_be_changed_by_hand():
 
 
 def test_series_that_are_not_classes_have_no_class_colour():
-    assert not {style.ACCENT, style.SECOND, style.THIRD} & set(class_colours(100))
+    colours = class_colours(Schema((), "y", tuple(range(100))))
+    assert not {style.ACCENT, style.SECOND, style.THIRD} & set(colours)

@@ -50,6 +50,10 @@ def cut_label(candidates: Candidates, candidate: int) -> str:
     return f"after level {int(cut) + 1}" if column.is_categorical else exact_text(cut, column)
 
 
+def _amount(data: Dataset) -> str:
+    return "Rows" if data.schema.weight is None else "Weight"
+
+
 def _shown_gains(candidates: Candidates, criterion: str) -> np.ndarray:
     scores = candidates.scores[criterion]
     return shown_gain(criterion, scores.parent, scores.gains)
@@ -59,7 +63,7 @@ def gains_over_histogram(candidates: Candidates, chosen: int) -> go.Figure:
     if candidates.members is not None:
         return _grouping_gains(candidates, candidates.members, chosen)
     column = candidates.data.schema.features[candidates.feature]
-    chart = figure(plotly_text(column.name, 60), "Rows", height=300)
+    chart = figure(plotly_text(column.name, 60), _amount(candidates.data), height=300)
     values = candidates.data.columns[candidates.feature]
     # The cut between known and blank stands at the far right.
     cuts = np.minimum(candidates.keys, np.nanmax(values))
@@ -105,8 +109,8 @@ def _add_histogram(chart: go.Figure, data: Dataset, feature: int) -> None:
     if len(centres) > _BINS:
         edges = np.linspace(centres[0], centres[-1], _BINS + 1)
         centres, bins = (edges[1:] + edges[:-1]) / 2, np.searchsorted(edges[1:-1], values)
-    names = data.schema.class_names or ["Rows"]
-    colours = class_colours(data.n_classes) or [GREY]
+    names = data.schema.class_names or [_amount(data)]
+    colours = class_colours(data.schema) or [GREY]
     for k, (name, colour) in enumerate(zip(names, colours, strict=True)):
         weights = data.weights[known] * (data.y[known] == k if data.n_classes else 1)
         if weights.any():
@@ -149,7 +153,7 @@ def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) ->
     counts = np.array(
         [candidates.sides(i, first)[0].class_weights() for i in order] if data.n_classes else []
     )
-    for k, colour in enumerate(class_colours(data.n_classes)):
+    for k, colour in enumerate(class_colours(data.schema)):
         chart.add_bar(
             x=counts[:, k],
             orientation="h",
@@ -166,14 +170,15 @@ def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) ->
         barmode="stack",
         legend={"traceorder": "normal", "font_size": 11},
         xaxis={"domain": [0, 0.66 if data.n_classes else 1], "rangemode": "tozero"},
-        xaxis2={"domain": [0.72, 1], "title": "Its rows", "anchor": "y"},
+        xaxis2={"domain": [0.72, 1], "title": f"Its {_amount(data).lower()}", "anchor": "y"},
     )
 
 
 def impurity_curves(candidates: Candidates, chosen: int, *, scaled: bool) -> go.Figure:
     """Against the share of one class, with the node and the two sides of the cut marked."""
     rows, n_classes = candidates.data, candidates.data.n_classes
-    k = 1 if n_classes == 2 else int(np.argmax(rows.class_weights()))
+    if (k := rows.schema.positive) is None:
+        k = 1 if n_classes == 2 else int(np.argmax(rows.class_weights()))
     chart = figure(
         f"Share of {plotly_text(rows.schema.class_names[k], 30)}", "Impurity", height=300
     )

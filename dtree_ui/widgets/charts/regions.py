@@ -32,7 +32,7 @@ def regions(model: Model, data: Dataset, held: np.ndarray, across: int, up: int)
         bar = {"title": plotly_text(data.schema.target, 16)}
         return chart.update_layout(coloraxis={"colorscale": VALUE_SCALE, "colorbar": bar, **ends})
 
-    colours, n = class_colours(data.n_classes), data.n_classes
+    colours, n = class_colours(data.schema), data.n_classes
     steps = [((k + end) / n, faded(c, 0.28)) for k, c in enumerate(colours) for end in (0, 1)]
     chart.add_heatmap(**background, colorscale=steps, zmin=-0.5, zmax=n - 0.5, showscale=False)
     for k, name in enumerate(data.schema.class_names):

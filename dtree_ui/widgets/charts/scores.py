@@ -3,8 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from dtree_core.data.phrases import share_text
-from dtree_core.export.palette import class_colours
+from dtree_core.data.phrases import counted, share_text
+from dtree_core.evaluation.diagnostics import Confusion
+from dtree_core.models.wording import number_text
 from dtree_ui.text import plotly_text
 from dtree_ui.widgets.charts.style import ACCENT, GREY, faded, figure, named_ticks, sample_of
 
@@ -12,15 +13,24 @@ MOST_BARS = 15
 _GUIDE = {"color": GREY, "dash": "dot", "width": 1}
 
 
-def confusion(counts: np.ndarray, names: list[str]) -> go.Figure:
+def confusion(counts: Confusion, names: list[str]) -> go.Figure:
     """Shaded by each cell's share of its row, so that rare classes show too."""
     chart = figure("Predicted", "Actual", height=int(np.clip(130 + 22 * len(names), 230, 620)))
     labels = [plotly_text(name) for name in names]
+    totals = counts.weights.sum(axis=1, keepdims=True)
+
+    def cell(actual: int, predicted: int, form: str) -> str:
+        n_rows, weight = counts.rows[actual, predicted], counts.weights[actual, predicted]
+        if not counts.is_weighted:
+            return f"{n_rows:,}"
+        return form.format(weight=number_text(weight), rows=counted(n_rows, "row"))
+
+    classes = range(len(names))
     chart.add_heatmap(
-        z=counts / counts.sum(axis=1, keepdims=True).clip(1),
+        z=counts.weights / np.where(totals > 0, totals, 1),
         zmin=0,
         zmax=1,
-        text=counts,
+        text=[[cell(a, b, "weight {weight}, {rows}") for b in classes] for a in classes],
         customdata=[[f"{a}, predicted as {b}" for b in labels] for a in labels],
         hovertemplate="%{customdata}: %{text}<extra></extra>",
         colorscale=[faded(ACCENT, 0.06), faded(ACCENT, 0.42)],
@@ -29,8 +39,9 @@ def confusion(counts: np.ndarray, names: list[str]) -> go.Figure:
         ygap=2,
     )
     if len(names) <= 25:
-        actual, predicted = np.nonzero(counts + (len(names) < 8))
-        numbers = [f"{n:,}" for n in counts[actual, predicted]]
+        actual, predicted = np.nonzero(counts.rows + (len(names) < 8))
+        form = "{weight}<br><sup>{rows}</sup>" if len(names) < 5 else "{weight}"
+        numbers = [cell(a, b, form) for a, b in zip(actual, predicted, strict=True)]
         font = {"size": 15 if len(names) < 8 else 11, "weight": "bold"}
         chart.add_scatter(
             x=predicted, y=actual, text=numbers, mode="text", textfont=font, hoverinfo="skip"
@@ -41,24 +52,24 @@ def confusion(counts: np.ndarray, names: list[str]) -> go.Figure:
     return chart.update_layout(margin_t=4)
 
 
-def roc(curves: dict[str, np.ndarray], k: int) -> go.Figure:
+def roc(curves: dict[str, np.ndarray], colour: str) -> go.Figure:
     chart = figure("Other rows wrongly flagged", "Rows of the class found (recall)", height=290)
     name = f"ROC curve, area {curves['roc_area']:.3f}"
-    return _against_chance(chart, curves["false_rate"], curves["true_rate"], [0, 1], name, k)
+    return _against_chance(chart, curves["false_rate"], curves["true_rate"], [0, 1], name, colour)
 
 
-def precision_recall(curves: dict[str, np.ndarray], k: int, share: float) -> go.Figure:
+def precision_recall(curves: dict[str, np.ndarray], colour: str, share: float) -> go.Figure:
     chart = figure("Rows of the class found (recall)", "Flagged rows that are right", height=290)
     name = f"Precision, average {curves['average_precision']:.3f}"
-    _against_chance(chart, curves["recall"], curves["precision"], [share, share], name, k)
+    _against_chance(chart, curves["recall"], curves["precision"], [share, share], name, colour)
     return chart.update_traces(line_shape="hv")
 
 
 def _against_chance(
-    chart: go.Figure, x: np.ndarray, y: np.ndarray, chance: list[float], name: str, k: int
+    chart: go.Figure, x: np.ndarray, y: np.ndarray, chance: list[float], name: str, colour: str
 ) -> go.Figure:
     shown = sample_of(len(x))
-    line = {"color": class_colours(k + 1)[k], "width": 2.5}
+    line = {"color": colour, "width": 2.5}
     chart.add_scatter(x=x[shown], y=y[shown], name=name, mode="lines", line=line)
     chart.add_scatter(x=[0, 1], y=chance, name="Chance", mode="lines", line=_GUIDE)
     axis = {"tickformat": ".0%", "range": [-0.01, 1.02]}
