@@ -31,7 +31,7 @@ class Stop(IntEnum):
     EMPTY = 9
     NOT_SIGNIFICANT = 10
     BY_HAND = 11
-    #: Only nominal columns could split it, and none has a gain left when adjusted for chance.
+    #: Only nominal columns had a gain, and none is left once it is adjusted for chance.
     CHANCE_GAIN = 12
 
 

@@ -154,7 +154,8 @@ def _examine(
     if medians is not None:
         summary = rank_node(medians.by_target[node.start : node.stop], target, summary, medians)
     tolerance = TOLERANCE * summary.risk
-    bar, best, why_not = -1.0 - summary.risk, -1, Stop.NO_SPLIT.value
+    bar, best = -1.0 - summary.risk, -1
+    could_split = could_gain = False
     for feature in range(len(work.order)):
         entries, values = work.order[feature][node.start : node.stop], work.columns[feature]
         n_blanks = count_blanks(entries, values) if work.has_blanks[feature] else 0
@@ -168,7 +169,7 @@ def _examine(
             )
             adjusted = gain
             if found and len(chance.repeats):  # Adjusting only lowers a gain: losers are spared it.
-                why_not = Stop.CHANCE_GAIN.value
+                could_split, could_gain = True, could_gain or gain > tolerance
                 share, fewest = share_and_pooling(entries, target, summary, totals, chance)
                 adjusted = gain * share
                 found = share > 0 and adjusted > bar
@@ -196,13 +197,13 @@ def _examine(
             node.gain, node.cut, node.blanks_left = gain, cut, blanks_left
 
     if best < 0:
-        return why_not
+        return Stop.CHANCE_GAIN.value if could_split else Stop.NO_SPLIT.value
     if node.gain <= tolerance:
         node.gain = 0.0
     # Splits with no gain are made, so that XOR is learnt. Under misclassification error most
     # splits have none, and making them would peel off the rows one at a time.
     if target.criterion == MISCLASSIFICATION and node.gain == 0:
-        return Stop.NO_GAIN.value
+        return Stop.CHANCE_GAIN.value if could_gain else Stop.NO_GAIN.value
     if limits.min_gain > 0 and node.gain + tolerance < limits.min_gain:
         return Stop.SMALL_GAIN.value
     node.feature, node.by_level = best, work.nominal[best]

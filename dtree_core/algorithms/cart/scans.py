@@ -221,6 +221,40 @@ def _scan_classes(
 
 
 @inner
+def _scan_bits(
+    entries: np.ndarray,
+    blanks: np.ndarray,
+    first_cut: int,
+    target: Target,
+    node: Summary,
+    bar: float,
+    totals: np.ndarray,
+    left: np.ndarray,
+) -> tuple[float, int]:
+    """As `_scan_classes`, for the entropy of two classes without weights.
+
+    A cut's gain in nats never exceeds its χ², which needs no logarithm and rules most cuts out.
+    """
+    rate = totals[1] / node.weight
+    scale = np.log(2) * rate * (1 - rate) / node.weight
+    n_ones = 0
+    for i in range(len(blanks)):
+        n_ones += target.bits[row_of(blanks[i])]
+    best_gain, best_cut, weight = 0.0, 0, float(len(blanks))
+    for i in range(len(entries)):
+        deviation = n_ones - rate * weight
+        may_beat = deviation * deviation > bar * scale * weight * (node.weight - weight)
+        if may_beat and entries[i] & 1 and i >= first_cut:
+            left[0], left[1] = weight - n_ones, n_ones
+            gain = class_gain(target, node, totals, left, weight)
+            if gain > bar and heavy_enough(target, node, weight):
+                best_gain, best_cut, bar = gain, i, gain + TOLERANCE * node.risk
+        n_ones += target.bits[row_of(entries[i])]
+        weight += 1
+    return best_gain, best_cut
+
+
+@inner
 def best_cut(
     entries: np.ndarray,
     n_blanks: int,
@@ -244,6 +278,8 @@ def best_cut(
         first_cut = max(1, min_leaf - n_ahead)
         if target.criterion == VARIANCE:
             gain, cut = _scan_values(scanned, blanks, first_cut, target, node, bar)
+        elif len(target.bits) and len(target.n_log_n):
+            gain, cut = _scan_bits(scanned, blanks, first_cut, target, node, bar, totals, left)
         else:
             gain, cut = _scan_classes(scanned, blanks, first_cut, target, node, bar, totals, left)
         if cut and (not best or cut < best or gain > best_gain + TOLERANCE * node.risk):
