@@ -151,6 +151,7 @@ def test_compare_goes_on_after_a_failure(monkeypatch):
     assert "CHAID failed: MemoryError" in app.run().text
     assert set(app.at.dataframe[0].value["model"]) == {
         "CART, RMSE",
+        "Conditional tree",
         "MARS",
         "MARS, with interactions",
         "Baseline",
