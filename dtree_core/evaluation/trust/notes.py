@@ -183,7 +183,7 @@ def unsteady_values(*, move: float, deviation: float) -> str:
 @note(Severity.INFO)
 def only_probabilities_differ(*, move: float) -> str:
     return (
-        "Every row checked gets the same class. Refits on resampled rows move its probability by "
+        "Every row checked gets the same class. Refits move a row's probability by "
         f"{gap_text(move, SCORES['accuracy'])}, on average."
     )
 
