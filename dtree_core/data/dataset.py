@@ -24,6 +24,10 @@ class Dataset:
     times: np.ndarray | None = None
     #: Holds the sorted columns once `keep_order` has been called.
     _order: list[np.ndarray] = field(default_factory=list, repr=False)
+    #: How much weight stands for one row, when a model is grown.
+    row_weight: float = 1.0
+    #: The weight column's own values, once `weights` have been changed.
+    _given: np.ndarray | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         y_type = np.int32 if self.task is Task.CLASSIFICATION else np.float64
@@ -63,7 +67,11 @@ class Dataset:
         order = [frozen(filter_order(self._order[0], rows), np.uint32)] if inherits else []
         columns = self.columns.take(rows, axis=1)
         groups, times = (role if role is None else role[rows] for role in (self.groups, self.times))
-        return Dataset(self.schema, columns, self.y[rows], self.weights[rows], groups, times, order)
+        given = None if self._given is None else self._given[rows]
+        y, weights = self.y[rows], self.weights[rows]
+        return Dataset(
+            self.schema, columns, y, weights, groups, times, order, self.row_weight, given
+        )
 
     def without_zero_weights(self) -> "Dataset":
         """Without the rows of weight 0, which count as absent."""
@@ -76,7 +84,20 @@ class Dataset:
         return replace(self, schema=schema, columns=self.columns[features], _order=order)
 
     def reweighted(self, weights: np.ndarray) -> "Dataset":
-        return replace(self, weights=weights)
+        return replace(self, weights=weights, _given=self.sampling_weights)
+
+    @property
+    def sampling_weights(self) -> np.ndarray | None:
+        """The weight column, if there is one, whatever has since been made of `weights`."""
+        if self.schema.weight is None:
+            return None
+        return self.weights if self._given is None else self._given
+
+    def for_growing(self) -> "Dataset":
+        """With weights that a test or a limit may take for numbers of rows."""
+        if self.row_weight == 1:
+            return self
+        return replace(self.reweighted(self.weights / self.row_weight), row_weight=1.0)
 
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.y, self.weights, self.n_classes)

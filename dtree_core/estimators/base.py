@@ -158,13 +158,13 @@ def _target_for(estimator: Estimator, y: Any) -> pd.Series:
 def fit_model(estimator: Estimator, data: Dataset) -> Model:
     """The model that an estimator makes of rows that are already encoded. It stays unfitted."""
     estimator._validate_params()
-    return clone(estimator)._build(data)
+    return clone(estimator)._build(data.for_growing())
 
 
 def grow_unpruned(estimator: Estimator, data: Dataset) -> Tree:
     if not isinstance(estimator, TreeEstimator):
         raise TypeError(f"Curves need a tree estimator, not {type(estimator).__name__}.")
-    return estimator._grow(data)
+    return estimator._grow(data.for_growing())
 
 
 def with_class_weight(data: Dataset, class_weight: Any) -> Dataset:

@@ -212,5 +212,5 @@ class CARTClassifier(CART, Classifier):
 def chosen_alpha(estimator: Estimator, data: Dataset) -> tuple[float, FoldPaths]:
     """The alpha that a CART with "cv" or "1se" takes, and the trees that chose it."""
     cart = clone(estimator)
-    paths = cart._choose_alpha(data)
+    paths = cart._choose_alpha(data.for_growing())
     return cart.ccp_alpha_, paths

@@ -1,7 +1,7 @@
 """A model's answers for a file of new rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,12 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_rows, encode_values
 from dtree_core.data.reading.new_rows import NewRows
 from dtree_core.data.schema import Column, Kind, Schema
-from dtree_core.evaluation.notes import footer_not_predicted, unknown_classes_not_scored
+from dtree_core.errors import DataError
+from dtree_core.evaluation.notes import (
+    footer_not_predicted,
+    scored_without_weights,
+    unknown_classes_not_scored,
+)
 from dtree_core.models.conditions import Condition, leaf_rules
 from dtree_core.models.measuring import has_weighted_probabilities
 from dtree_core.models.model import Model, Predictions
@@ -19,6 +24,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.models.used import used_names
 from dtree_core.models.wording import rule_text
 from dtree_core.notes import Note
+from dtree_core.selection.roles import row_weights
 from dtree_core.work import interruptible
 
 
@@ -27,7 +33,7 @@ class Batch:
     #: For each row: the prediction, the probabilities and the rule.
     added: pd.DataFrame
     warnings: list[Note]
-    #: The rows whose target is given, and the model's predictions for them.
+    #: The rows that have a target and a weight above 0, and the model's predictions for them.
     scored: tuple[Dataset, Predictions] | None
     #: How many of those are identical to a training row, target included. 0 if columns lack.
     n_seen: int
@@ -66,8 +72,17 @@ def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> 
         if n_unknown := int(np.sum(~known & given.notna())):
             warnings.append(unknown_classes_not_scored(n_rows=n_unknown))
         if known.any():
+            weights, weight = np.ones(len(y)), schema.weight
+            try:
+                weights[known] = _weights_of(rows.typed[known], weight)
+            except DataError as error:
+                warnings.append(scored_without_weights(reason=str(error)))
+                weight = None
+            known &= weights > 0
             scored = (
-                Dataset(schema, columns[:0, known], y[known], np.ones(known.sum())),
+                Dataset(
+                    replace(schema, weight=weight), columns[:0, known], y[known], weights[known]
+                ),
                 predictions.take(known),
             )
             if train and set(schema.names) <= set(rows.typed):
@@ -76,9 +91,17 @@ def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> 
     return Batch(pd.DataFrame(added), warnings, scored, n_seen)
 
 
+def _weights_of(rows: pd.DataFrame, name: str | None) -> np.ndarray | float:
+    if name is None:
+        return 1.0
+    if name not in rows:
+        raise DataError(f"The file has no column of numbers named {name!r}.")
+    return row_weights(rows[name])
+
+
 def _training_rates(tree: Tree, columns: np.ndarray) -> np.ndarray:
-    """Each class's unweighted share of the training rows where a row arrives."""
-    counts = tree.nodes.class_rows
+    """Each class's real rate among the training rows where a row arrives."""
+    counts = tree.nodes.real_totals
     # A leaf that no training row reached answers as its parent does.
     counts = np.where(counts.any(axis=1, keepdims=True), counts, counts[tree.parent])
     return tree.blended(counts / counts.sum(axis=1, keepdims=True), columns)

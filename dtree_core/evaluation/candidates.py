@@ -120,7 +120,8 @@ def _groupings(data: Dataset, feature: int, levels: np.ndarray, *, has_blanks: b
     else:
         values = data.columns[feature]
         y = data.y == np.argmax(data.class_weights()) if data.n_classes else data.y
-        rank = pd.Series(y).groupby(values).mean().rank(method="first").to_numpy()
+        sums = pd.DataFrame({"y": y * data.weights, "weight": data.weights}).groupby(values).sum()
+        rank = (sums["y"] / sums["weight"]).rank(method="first").to_numpy()
         lengths = np.unique(np.linspace(1, n, SOME_GROUPINGS).round())
         stumps = [stump_of(data, feature, name) for name in criteria_for(data.task)]
         best = [np.equal(stump.split(0).branch_of, 0) for stump in stumps if stump.n_leaves > 1]

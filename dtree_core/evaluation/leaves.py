@@ -23,8 +23,9 @@ SMALL_GAP = 0.1
 
 
 def rated_classes(tree: Tree) -> np.ndarray:
-    """For each node, the class whose rate is shown."""
-    return tree.node_answers
+    """For each node, the class whose rate is shown: the class of interest, or else its answer."""
+    positive = tree.schema.positive
+    return tree.node_answers if positive is None else np.full(tree.n_nodes, positive)
 
 
 def leaf_estimates(tree: Tree, data: Dataset) -> Estimates:
@@ -52,14 +53,15 @@ def leaf_rule_texts(tree: Tree, leaves: np.ndarray | None, *, brief: bool) -> di
 
 
 def _by_size(tree: Tree) -> np.ndarray:
-    return np.lexsort((-tree.nodes.n_rows, ~tree.is_leaf))[: tree.n_leaves]
+    return np.lexsort((-tree.nodes.real_size, ~tree.is_leaf))[: tree.n_leaves]
 
 
 def leaves_table(
     tree: Tree, test: Dataset | None = None, most: int | None = None, *, brief: bool = False
 ) -> pd.DataFrame:
-    """One row per leaf, or for the `most` largest. Confidence counts rows, not their weights.
+    """One row per leaf, or for the `most` largest. Rates count sampling weights, and no others.
 
+    With a class of interest, its `rate` replaces `confidence`, and the highest comes first.
     Only test rows give an interval: the training rows chose the leaf, and so flatter it.
     """
     largest = None if most is None or tree.n_leaves <= most else _by_size(tree)[:most]
@@ -71,20 +73,27 @@ def leaves_table(
         "rule": list(rules.values()),
         "rows": n_rows,
     }
+    if nodes.sampled is not None:
+        table["weight"] = nodes.real_size[leaves]
+    is_ranked = tree.schema.positive is not None
     if tree.schema.classes:
-        shares = class_shares(nodes.class_rows)
-        confidence = np.where(n_rows > 0, shares[leaves, answers], np.nan)
+        shares, rated = class_shares(nodes.real_totals), rated_classes(tree)[leaves]
+        rate = np.where(n_rows > 0, shares[leaves, rated], np.nan)
         table["prediction"] = np.array(tree.schema.class_names, dtype=object)[answers]
-        table |= {"confidence": confidence, "lift": confidence / shares[0, answers].clip(1e-12)}
+        table["rate" if is_ranked else "confidence"] = rate
+        table["lift"] = rate / shares[0, rated].clip(1e-12)
         if has_weighted_probabilities(tree):
-            table["weighted_probability"] = nodes.value[leaves, answers]
+            table["weighted_probability"] = nodes.value[leaves, rated]
     else:
         table |= {"prediction": answers, "lift": answers / (tree.node_answers[0] or np.nan)}
     if test:
         tested = leaf_estimates(tree, test).take(leaves)
         table |= {"test_rows": tested.n_rows, "test_value": tested.value}
         table |= {"test_low": tested.low, "test_high": tested.high}
-    return pd.DataFrame(table)
+    frame = pd.DataFrame(table)
+    if is_ranked:
+        return frame.sort_values("rate", ascending=False, kind="stable", ignore_index=True)
+    return frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,8 +124,8 @@ class LeafCheck:
 
     @property
     def unjudged_share(self) -> float:
-        """Of the training rows."""
-        return float(self.train.n_rows[~self.is_judged].sum() / self.train.n_rows.sum())
+        """Of the training rows, by weight."""
+        return float(self.train.weight[~self.is_judged].sum() / self.train.weight.sum())
 
 
 def check_leaves(fit: Fit) -> LeafCheck | None:

@@ -22,6 +22,7 @@ def node_rows(tree: Tree, node: int, study: Study, frame: pd.DataFrame) -> pd.Da
         columns, _ = encode_rows(frame.iloc[others], tree.schema.features)
         shares[others] = tree.shares_at(node, columns)
     rows = np.flatnonzero(shares)
-    names = pd.Categorical.from_codes(parts[rows], ["training", "test", "neither (no target)"])
+    left_out = "neither (no target or weight)" if study.n_weightless else "neither (no target)"
+    names = pd.Categorical.from_codes(parts[rows], ["training", "test", left_out])
     found = pd.DataFrame({PART: names}, index=rows)
     return found if np.allclose(shares[rows], 1) else found.assign(**{SHARE: shares[rows]})

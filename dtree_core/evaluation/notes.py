@@ -5,11 +5,43 @@ from dtree_core.data.reading.wording import listed
 from dtree_core.models.wording import number_text
 from dtree_core.notes import Note, Severity, note
 from dtree_core.selection.study import Problem
+from dtree_core.selection.target import Target
 
 
 @note(Severity.WARNING)
 def unknown_classes_not_scored(*, n_rows: int) -> str:
     return f"Not scored, for having a class that the model lacks: {counted(n_rows, 'row')}."
+
+
+@note(Severity.WARNING)
+def scored_without_weights(*, reason: str) -> str:
+    return f"The model was trained with weights, but these scores count every row alike. {reason}"
+
+
+@note(Severity.INFO)
+def weights_are_counts(*, column: str) -> str:
+    return (
+        f"Every rate and score is weighted by {column}. Its values are whole and start at 1, so "
+        "significance tests take them as numbers of rows."
+    )
+
+
+@note(Severity.INFO)
+def weights_are_scaled(*, column: str) -> str:
+    return (
+        f"Every rate and score is weighted by {column}. Its values are not counts of rows, so they "
+        "are scaled to average 1 for growing and for significance tests."
+    )
+
+
+@note(Severity.INFO)
+def weightless_rows_dropped(*, n_rows: int) -> str:
+    return f"Dropped for having a weight of 0: {counted(n_rows, 'row')}."
+
+
+@note(Severity.INFO)
+def class_of_interest(*, name: str) -> str:
+    return f"The class of interest is {name}."
 
 
 @note(Severity.WARNING)
@@ -82,6 +114,17 @@ def one_answer_but_ranks(*, answer: str, rare: str, low: float, high: float) -> 
         f"Every leaf answers {answer}, but they differ in the probability of {rare}, which runs "
         f"from {share_text(low, 1)} to {share_text(high, 1)}."
     )
+
+
+def target_notes(target: Target) -> list[Note]:
+    """Which class matters, and how the rows count."""
+    said = [] if target.positive is None else [class_of_interest(name=target.positive)]
+    if target.weight is not None:
+        meaning = weights_are_counts if target.has_counts else weights_are_scaled
+        said.append(meaning(column=target.weight))
+    if target.n_weightless:
+        said.append(weightless_rows_dropped(n_rows=target.n_weightless))
+    return said
 
 
 def division_notes(problem: Problem) -> list[Note]:

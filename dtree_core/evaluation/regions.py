@@ -11,13 +11,16 @@ _STEPS = 150
 
 def typical_row(data: Dataset) -> np.ndarray:
     """Each column's median, or its commonest category."""
-    row = np.full(data.n_features, np.nan)
+    row, is_even = np.full(data.n_features, np.nan), not np.ptp(data.weights)
     for feature, column in enumerate(data.schema.features):
-        known = data.columns[feature][~np.isnan(data.columns[feature])]
+        is_known = ~np.isnan(data.columns[feature])
+        known, weights = data.columns[feature][is_known], data.weights[is_known]
         if len(known) and column.kind is Kind.NOMINAL:
-            row[feature] = np.argmax(np.bincount(known.astype(np.int64)))
+            row[feature] = np.argmax(np.bincount(known.astype(np.int64), weights))
         elif len(known):
-            row[feature] = np.quantile(known, 0.5, method="lower")
+            row[feature] = np.quantile(
+                known, 0.5, weights=None if is_even else weights, method="inverted_cdf"
+            )
     return row
 
 

@@ -11,7 +11,7 @@ from dtree_core.evaluation.fit import Fit, baseline_score
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.notes import Note
-from dtree_core.selection.scores import Score, has_rare_class, score_for
+from dtree_core.selection.scores import Cost, Score, has_rare_class, score_for
 from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT, Study
 from dtree_core.work import in_threads
 
@@ -20,6 +20,8 @@ from dtree_core.work import in_threads
 FENCE, OUTLIER_SHARE = 3, 0.25
 #: Training accuracy leads cross-validation by this much, or training RMSE is this share of it.
 OVERFIT_POINTS, OVERFIT_RATIO = 0.10, 0.65
+#: Training cost leads by this share of the way from the baseline to no mistakes.
+OVERFIT_SHARE = 0.2
 #: One column leaves at most this share of the baseline's errors, or of its squared error.
 LEAK = 0.02
 _LEAK_ROWS = 5000
@@ -52,7 +54,9 @@ def one_answer(model: Model) -> Note | None:
     spreads[answer] = 0
     if others or spreads.max() < _VISIBLE_SHARE:
         return None
-    names, rare = model.schema.class_names, int(np.argmax(spreads))
+    names, rare = model.schema.class_names, model.schema.positive
+    if rare is None or spreads[rare] < _VISIBLE_SHARE:
+        rare = int(np.argmax(spreads))
     low, high = float(probabilities[:, rare].min()), float(probabilities[:, rare].max())
     return notes.one_answer_but_ranks(answer=names[answer], rare=names[rare], low=low, high=high)
 
@@ -61,14 +65,17 @@ def outliers(data: Dataset) -> tuple[int, float] | None:
     """How many targets are far out, and their share of the squared error, if they dominate it."""
     if data.n_classes:
         return None
-    low, high = np.percentile(data.y, [25, 75])
+    low, high = np.quantile(data.y, [0.25, 0.75], weights=data.weights, method="inverted_cdf")
     far = (data.y < low - FENCE * (high - low)) | (data.y > high + FENCE * (high - low))
-    squares = (data.y - data.y.mean()) ** 2
+    squares = data.weights * (data.y - np.average(data.y, weights=data.weights)) ** 2
     share = float(squares[far].sum() / (squares.sum() or 1))
     return (int(far.sum()), share) if high > low and share >= OUTLIER_SHARE else None
 
 
-def is_wide_gap(train: float, held: float, score: Score) -> bool:
+def is_wide_gap(train: float, held: float, score: Score, data: Dataset) -> bool:
+    if isinstance(score, Cost):  # It can be negative, so a ratio would mean nothing.
+        reach = max(baseline_score(data, data, score), held) - score.least(data)
+        return held - train > OVERFIT_SHARE * reach + score.rounding
     return (
         train - held >= OVERFIT_POINTS if score.higher_is_better else train < OVERFIT_RATIO * held
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from dtree_core.data.phrases import count_text, counted, share_text
 from dtree_core.export.palette import class_colours, value_colour
-from dtree_core.impurity import CRITERION_NAMES, shown_impurity
+from dtree_core.impurity import CRITERION_NAMES, class_shares, shown_impurity
 from dtree_core.models import wording
 from dtree_core.models.conditions import Condition, edge_condition
 from dtree_core.models.measuring import class_factors, disagreements, has_weighted_probabilities
@@ -38,16 +38,33 @@ class Tested:
 
 
 @dataclass(frozen=True)
+class Rate:
+    """The real rate of the class of interest at a node."""
+
+    name: str
+    share: str
+    lift: str
+    colour: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.name}: {self.share}, {self.lift}"
+
+
+@dataclass(frozen=True)
 class Card:
     name: str
     #: The column tested, and for a single threshold its comparison. Both are empty on a leaf.
     column: str
     comparison: str
     answer: str
-    #: The answer's share of the node's rows, or "mean" or "median".
+    #: The answer's real rate at the node, or "mean" or "median".
     qualifier: str
-    #: In a weighted tree, the figures that depend on the weights. `impurity` is then empty.
+    #: The figures that depend on weights other than a weight column's. `impurity` is then empty.
     by_weight: str
+    #: The total of the weight column, if there is one.
+    weight: str
+    rate: Rate | None
     colour: str
     rows: str
     counts: str
@@ -77,6 +94,7 @@ class Cards:
         self.tree, self.schema, self.nodes = tree, tree.schema, tree.nodes
         self.colours = class_colours(tree.schema)
         self.class_names = tree.schema.class_names
+        self.is_sampled = tree.nodes.sampled is not None
 
     @cached_property
     def value_range(self) -> tuple[float, float]:
@@ -96,10 +114,17 @@ class Cards:
             return ""
         factors, nodes = class_factors(self.tree), self.nodes
         heavy, light = factors.argmax(), np.where(factors > 0, factors, np.inf).argmin()
-        if heavy == light or not np.allclose(nodes.class_rows * factors, nodes.class_weights):
+        if heavy == light or not np.allclose(nodes.real_totals * factors, nodes.class_weights):
+            if self.is_sampled:
+                return "Rows were reweighted, so a leaf's answer need not be its heaviest class."
             return "Rows are weighted, so a leaf's answer need not be its commonest class."
         rare, common = (f"“{self.class_names[k]}”" for k in (heavy, light))
         times = wording.number_text(factors[heavy] / factors[light])
+        if self.is_sampled:
+            return (
+                f"On top of the sampling weights, class {rare} counts {times} times as much as "
+                f"{common}, so a leaf can answer {rare} even when most of its weight is {common}."
+            )
         return (
             f"A row of class {rare} weighs {times} times as much as one of class {common}, "
             f"so a leaf can answer {rare} even when most of its rows are {common}."
@@ -108,9 +133,16 @@ class Cards:
     def notes(self, *, bars: bool, figures: bool = True) -> list[str]:
         """What a reader needs to be told, of cards with or without bars and figures."""
         tree, notes = self.tree, []
+        if self.is_sampled:
+            notes.append(
+                f"Figures are weighted by {self.schema.weight or 'the sampling weights'}, and "
+                "counts are of rows."
+            )
         if self.weights_note:
             notes.append(self.weights_note)
-            if bars:
+            if bars and self.is_sampled:
+                notes.append("Bars of training rows are reweighted too.")
+            elif bars:
                 notes.append(
                     "Bars of training rows are by weight." if self.tested else "Bars are by weight."
                 )
@@ -156,10 +188,14 @@ class Cards:
         name = CRITERION_NAMES[tree.criterion]
         rows = counted(nodes.n_rows[node], "row")
         impurity = f"{_SHORT_NAMES.get(tree.criterion, name)} {amount}"
-        by_weight = f"By weight: {impurity}" if tree.is_weighted else ""
+        has_other_weights = bool(self.weights_note) if self.is_sampled else tree.is_weighted
+        label = "Reweighted" if self.is_sampled else "By weight"
+        by_weight = f"{label}: {impurity}" if has_other_weights else ""
+        weight = f"Weight {wording.number_text(nodes.real_size[node])}" if self.is_sampled else ""
+        rate = self.rate(node)
         if self.schema.classes:
-            if tree.is_weighted and nodes.weight[node]:
-                by_weight = f"By weight: {self._share(nodes.class_weights, node)}, {impurity}"
+            if has_other_weights and nodes.weight[node]:
+                by_weight = f"{label}: {self._share(nodes.class_weights, node)}, {impurity}"
             counts, bar, by_class = self._class_mix(node)
         else:
             counts, by_class = "", []
@@ -177,6 +213,8 @@ class Cards:
             answer=text,
             qualifier=qualifier,
             by_weight=by_weight,
+            weight=weight,
+            rate=rate,
             colour=self.colour_of(answer),
             rows=rows,
             counts=counts,
@@ -187,9 +225,11 @@ class Cards:
             bar=bar,
             details=[
                 f"Node {nodes.id[node]}: {rows}",
+                *([weight] if weight else []),
                 *([f"Tests {column} {comparison}".strip()] if column else []),
                 f"Answers {text} ({qualifier})",
                 *([probability] if probability else []),
+                *([f"Rate of {rate.text}"] if rate else []),
                 *by_class,
                 by_weight or f"{name} {amount}",
                 *([statistic, p_value] if statistic else []),
@@ -198,11 +238,29 @@ class Cards:
             edge=self._edge(node) if node else None,
         )
 
+    def rate(self, node: int) -> Rate | None:
+        positive = self.schema.positive
+        if positive is None or not self.nodes.real_size[node]:
+            return None
+        overall, own = class_shares(self.nodes.real_totals[[0, node]])[:, positive]
+        if not overall:
+            return None
+        share = share_text(own, int(0 < own < 0.1))
+        return Rate(
+            self.class_names[positive], share, f"lift {own / overall:.2f}", self.colours[positive]
+        )
+
     def weighted_probability(self, node: int) -> str:
         """The answer's probability beside its real rate, if the tree's weights set them apart."""
         if not self.weights_note or not self.nodes.weight[node]:
             return ""
         answer = self.tree.node_answers[node]
+        if self.is_sampled:
+            return (
+                f"The reweighted probability of “{self.class_names[answer]}” is "
+                f"{share_text(self.nodes.value[node, answer])}, and its real rate here, by the "
+                f"sampling weights alone, is {self._share(self.nodes.real_totals, node)}."
+            )
         return (
             f"The weighted probability of “{self.class_names[answer]}” is "
             f"{share_text(self.nodes.value[node, answer])}, and its share of the training rows "
@@ -214,7 +272,9 @@ class Cards:
         if not self.nodes.weight[node]:
             return "as its parent"
         if self.schema.classes:
-            share = self._share(self.nodes.class_rows, node)
+            share = self._share(self.nodes.real_totals, node)
+            if self.is_sampled:
+                return f"{share} by weight"
             return f"{share} of rows" if weighted else share
         if self.tree.criterion == "absolute_error":
             return "weighted median" if weighted else "median"
@@ -227,10 +287,11 @@ class Cards:
         rows, weights = self.nodes.class_rows[node], self.nodes.class_weights[node]
         present = np.flatnonzero(weights)
         bar = self._class_bar(weights)
+        weights = self.nodes.real_totals[node] if self.is_sampled else weights
         lines = [
             f"{self.class_names[k]}: {counted(rows[k], 'row')}, "
             f"weight {wording.number_text(weights[k])}"
-            if self.tree.is_weighted
+            if self.tree.is_weighted or self.is_sampled
             else f"{self.class_names[k]}: {counted(rows[k], 'row')}"
             for k in present
         ]
@@ -253,8 +314,8 @@ class Cards:
         if not self.schema.classes:
             centre = wording.number_text(self.tested.value[node, 0], 4)
             return Tested(f"Test: {rows}, {centre}", [], disagrees)
-        by_class = self.tested.class_rows[node]
-        right = self._share(self.tested.class_rows, node)
+        by_class = self.tested.real_totals[node]
+        right = self._share(self.tested.real_totals, node)
         return Tested(f"Test: {rows}, {right} right", self._class_bar(by_class), disagrees)
 
     def _spread(self, answer: float, spread: float) -> list[tuple[float, float, str]]:

@@ -29,13 +29,14 @@ def tree_dot(tree: Tree, depth: int | None = None) -> str:
         card, name = cards.card(node), f"n{nodes.id[node]}"
         test = f"{card.column} {card.comparison}".strip()
         lines = [test, f"{card.answer} ({card.qualifier})", card.rows, card.counts]
+        lines += [card.rate.text if card.rate else "", card.weight]
         lines += [card.by_weight or card.impurity, card.p_value, card.statistic]
         fill = f"{card.colour}55" if tree.is_leaf[node] else "#ffffff"
         graph.add_node(pydot.Node(name, label=_label(lines), fillcolor=f'"{fill}"'))
         if card.edge:
             known, others = joined(card.edge.parts), joined(card.edge.others)
             label = _label([known, f"(or {others})" if known and others else others])
-            width = f"{1 + 7 * nodes.n_rows[node] / nodes.n_rows[0]:.1f}"
+            width = f"{1 + 7 * nodes.real_size[node] / nodes.real_size[0]:.1f}"
             parent = f"n{nodes.id[tree.parent[node]]}"
             graph.add_edge(pydot.Edge(parent, name, label=label, penwidth=width))
         if tree.node_depth[node] == depth and not tree.is_leaf[node]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dtree_core.data.phrases import joined
 from dtree_core.export import sketches
-from dtree_core.export.cards import Card, Cards, Edge, Tested
+from dtree_core.export.cards import Card, Cards, Edge, Rate, Tested
 from dtree_core.export.markup import (
     FRAME,
     PAPER,
@@ -77,7 +77,10 @@ def draw_node(cards: Cards, node: int, sketcher: Sketches | None = None) -> Draw
         y += 6
     y += 13
     body += _ends(card.counts, card.impurity, y, room, 10.5)
-    for line in filter(None, (card.by_weight, card.p_value, card.statistic)):
+    if card.rate:
+        y += 14
+        body += _rate(card.rate, y, room)
+    for line in filter(None, (card.weight, card.by_weight, card.p_value, card.statistic)):
         y += 13
         body += _line(line, y, room, 10.5, soft=True)
     if card.tested:
@@ -110,7 +113,7 @@ def _framed(
         label, is_whole = _edge_label(card.edge, width)
         markup += label
         footnote = "" if is_whole else f"{card.name}: {card.edge.text}"
-    thickness = 1.5 + 13 * float(nodes.n_rows[node] / nodes.n_rows[0])
+    thickness = 1.5 + 13 * float(nodes.real_size[node] / nodes.real_size[0])
     return Drawing(markup, width, height, card.colour, round(thickness, 1), footnote)
 
 
@@ -139,6 +142,17 @@ def _heading(card: Card, room: float) -> str:
         + text(card.rows, 0, 32, soft=True)
         + text(answer, room - 11, 32, anchor="end")
         + element("circle", cx=room - 4, cy=28, r=4, fill=card.colour)
+    )
+
+
+def _rate(rate: Rate, y: float, room: float) -> str:
+    """The class's name gives way before its figures."""
+    left = room - 14 - width_of(rate.lift, 10.5) - width_of(f" {rate.share}", 11, bold=True)
+    words = f"{fitted(rate.name, left, 11, bold=True)} {rate.share}"
+    return (
+        rect(0, y - 8, 8, 8, rx=2, fill=rate.colour)
+        + text(words, 11, y, 11, bold=True)
+        + text(rate.lift, room, y, 10.5, anchor="end", soft=True)
     )
 
 

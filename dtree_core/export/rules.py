@@ -26,6 +26,11 @@ _WEIGHTED = (
     "The probabilities are weighted: they count the rows' weights. The share of rows is the real "
     "rate among a leaf's training rows."
 )
+_SAMPLED = "The figures count each row by its sampling weight. The numbers of rows do not."
+_REWEIGHTED = (
+    "The weighted probabilities count other weights on top. The real rate counts the sampling "
+    "weights alone."
+)
 _ROUNDED = "The figures are rounded, so a near tie between totals may go the other way."
 
 
@@ -51,7 +56,9 @@ def _(tree: Tree) -> Iterator[str]:
     yield f"# {_MISSING}"
     if any(condition.unseen_levels for rule in rules.values() for condition in rule):
         yield f"# {_UNSEEN}"
-    if weighted:
+    if is_sampled := nodes.sampled is not None:
+        yield from (f"# {line}" for line in (_SAMPLED, _REWEIGHTED)[: 1 + weighted])
+    elif weighted:
         yield f"# {_WEIGHTED}"
     elif tree.is_weighted and not schema.classes:
         yield "# The answers are weighted: they count the rows' weights."
@@ -69,8 +76,9 @@ def _(tree: Tree) -> Iterator[str]:
         answer, figures = tree.node_answers[leaf], [counted(nodes.n_rows[leaf], "row")]
         if weighted:
             figures.append(f"weighted probability: {', '.join(_named(names, nodes.value[leaf]))}")
-            if rates := _named(names, class_shares(nodes.class_rows[leaf])):
-                figures.append(f"share of rows: {', '.join(rates)}")
+            if rates := _named(names, class_shares(nodes.real_totals[leaf])):
+                meaning = "real rate" if is_sampled else "share of rows"
+                figures.append(f"{meaning}: {', '.join(rates)}")
         elif names:
             figures += _named(names, nodes.value[leaf])
         said = names[answer] if names else repr(float(answer))
@@ -148,7 +156,7 @@ def _decision(model: Model) -> Iterator[str]:
 
 @singledispatch
 def rules_table(model: Model) -> pd.DataFrame:
-    """One row for each leaf, rule or term."""
+    """One row for each leaf, rule or term. Those that most favour the class of interest lead."""
     raise NotImplementedError
 
 
@@ -169,13 +177,23 @@ def _leaves(tree: Tree, *, weighted: bool) -> pd.DataFrame:
             "Rows": tree.nodes.n_rows[leaves].round(2),
         }
     )
-    probabilities = tree.nodes.value[leaves, : len(names)]
-    if not weighted:
-        return table.join(_rounded(probabilities, [f"P({n})" for n in names]))
-    rates = class_shares(tree.nodes.class_rows[leaves])
-    rates[tree.nodes.n_rows[leaves] == 0] = np.nan
-    headings = [*(f"Weighted P({n})" for n in names), *(f"Share of rows ({n})" for n in names)]
-    return table.join(_rounded(np.hstack([probabilities, rates]), headings))
+    nodes, positive = tree.nodes, tree.schema.positive
+    if nodes.sampled is not None:
+        table["Weight"] = nodes.real_size[leaves]
+    if not names:
+        return table
+    headings = [f"Weighted P({n})" if weighted else f"P({n})" for n in names]
+    table = table.join(_rounded(nodes.value[leaves], headings))
+    rates = class_shares(nodes.real_totals[leaves])
+    rates[nodes.n_rows[leaves] == 0] = np.nan
+    if weighted:
+        meaning = "Share of rows" if nodes.sampled is None else "Real rate"
+        table = table.join(_rounded(rates, [f"{meaning} ({n})" for n in names]))
+    if positive is None:
+        return table
+    lift = rates[:, positive] / (class_shares(nodes.real_totals[0])[positive] or np.nan)
+    table[f"Lift ({names[positive]})"] = lift.round(4)
+    return table.iloc[np.argsort(-lift, kind="stable")].reset_index(drop=True)
 
 
 def _rounded(shares: np.ndarray, headings: list[str]) -> pd.DataFrame:
@@ -196,7 +214,16 @@ def _(model: RuleSet) -> pd.DataFrame:
         )
         for rule in model.rules
     ]
-    return pd.DataFrame(rows, columns=["Rule", "Class", "Coverage", "Confidence", "Lift"])
+    table = pd.DataFrame(rows, columns=["Rule", "Class", "Coverage", "Confidence", "Lift"])
+    if (positive := model.schema.positive) is None:
+        return table
+    # A rule knows only how often its own class is right, which of two classes tells the other's.
+    name, confidence = model.schema.class_names[positive], table["Confidence"].astype(float)
+    others = 1 - confidence if len(model.prior) == 2 else np.nan
+    rate = confidence.where(table["Class"] == name, others)
+    table = table.drop(columns="Lift")
+    table[f"Lift ({name})"] = rate / (model.prior[positive] or np.nan)
+    return table.loc[rate.sort_values(ascending=False, kind="stable").index]
 
 
 @rules_table.register

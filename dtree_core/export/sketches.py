@@ -29,7 +29,8 @@ class Sketches:
         """`HEIGHT` tall, from the origin."""
         rows, shares = self.membership.at(node)
         step = 1 + len(rows) // _MOST_ROWS
-        rows, shares = rows[::step], shares[::step]
+        rows = rows[::step]
+        shares = shares[::step] * self.data.weights[rows]
         if self.tree.is_leaf[node]:
             if self.data.n_classes:
                 return self._class_bars(node, width)
@@ -83,7 +84,7 @@ class Sketches:
         return marks
 
     def _class_bars(self, node: int, width: float) -> str:
-        rows = self.tree.nodes.class_rows[node]
+        rows = self.tree.nodes.real_totals[node]
         largest = [k for k in np.argsort(-rows, kind="stable")[:3] if rows[k]]
         marks = ""
         for line, k in enumerate(sorted(largest)):

@@ -1,6 +1,7 @@
 """Each node's counts, answer and impurity, from the rows that reach the leaves."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -54,6 +55,9 @@ def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Node
     shares = shares if weights.all() else shares * (weights > 0)
     figures = _class_figures if data.task is Task.CLASSIFICATION else _mean_figures
     nodes = figures(tree, leaves, y, shares, weights)
+    if (given := data.sampling_weights) is not None:
+        groups = y if data.n_classes else np.zeros_like(leaves)
+        nodes = replace(nodes, sampled=_totals(tree, leaves, groups, given[rows] * shares))
     if tree.criterion == "absolute_error":
         by_y = np.argsort(y)
         medians, risks = _medians(tree.parent, leaves[by_y], y[by_y], weights[by_y], nodes.weight)
@@ -66,32 +70,35 @@ def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Node
 
 
 def class_factors(tree: Tree) -> np.ndarray:
-    """How much a training row of each class weighed, on average."""
-    rows = tree.nodes.class_rows[0]
-    return tree.nodes.class_weights[0] / np.where(rows > 0, rows, 1)
+    """By how much growing multiplied each class's rows, or their sampling weights, on average."""
+    real = tree.nodes.real_totals[0]
+    return tree.nodes.class_weights[0] / np.where(real > 0, real, 1)
 
 
 def has_weighted_probabilities(model: Model) -> bool:
-    """Whether weights make `predict_proba` differ from the classes' shares of the training rows.
+    """Whether `predict_proba` differs from the real rates, which count only sampling weights.
 
     Only a tree keeps both figures. A rule set and a boosted model give shares of a vote instead.
     """
     if not isinstance(model, Tree) or not model.schema.classes:
         return False
     nodes = model.nodes
-    return not np.allclose(class_shares(nodes.class_weights), class_shares(nodes.class_rows))
+    return not np.allclose(class_shares(nodes.class_weights), class_shares(nodes.real_totals))
 
 
 def real_rates(tree: Tree, row: np.ndarray) -> np.ndarray:
-    """Each class's share of the training rows at one row's leaves, whatever their weights."""
+    """Each class's real rate among the training rows at one row's leaves."""
     _, leaves, shares = tree.arrivals(row)
-    return class_shares(shares @ class_shares(tree.nodes.class_rows[leaves]))
+    return class_shares(shares @ class_shares(tree.nodes.real_totals[leaves]))
 
 
 def as_trained(tree: Tree, data: Dataset) -> Dataset:
-    """Unweighted training rows, with their classes weighted as they were for this tree."""
-    factors = class_factors(tree)
-    return data if np.allclose(factors, 1) else data.reweighted(factors[data.y])
+    """A study's training rows, scaled and with their classes weighted as for this tree."""
+    if not data.n_classes:
+        return data.for_growing()
+    if np.allclose(factors := class_factors(tree), 1):
+        return data
+    return replace(data.reweighted(data.weights * factors[data.y]), row_weight=1.0)
 
 
 def disagreements(tree: Tree, tested: Nodes) -> np.ndarray:
@@ -102,7 +109,7 @@ def disagreements(tree: Tree, tested: Nodes) -> np.ndarray:
     """
     nodes = tree.nodes
     if tree.schema.classes:
-        shares = class_shares(tested.class_rows * class_factors(tree))
+        shares = class_shares(tested.real_totals * class_factors(tree))
         lean = 1e-6 * np.eye(shares.shape[1])[tree.node_answers]
         differs = tree.decide(shares + lean) != tree.node_answers
     else:
@@ -113,16 +120,17 @@ def disagreements(tree: Tree, tested: Nodes) -> np.ndarray:
     return differs & tree.is_leaf & (tested.n_rows > 0)
 
 
+def _totals(tree: Tree, leaves: np.ndarray, y: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    """For each node, the sum of the amounts that arrive below it, by class."""
+    width = len(tree.schema.classes) or 1
+    at_leaves = np.bincount(leaves.astype(np.int64) * width + y, amounts, tree.n_nodes * width)
+    return tree.sum_up(at_leaves.reshape(-1, width))
+
+
 def _class_figures(
     tree: Tree, leaves: np.ndarray, y: np.ndarray, shares: np.ndarray, weights: np.ndarray
 ) -> Nodes:
-    n_classes = len(tree.schema.classes)
-    cells = leaves.astype(np.int64) * n_classes + y
-
-    def by_class(amounts: np.ndarray) -> np.ndarray:
-        at_leaves = np.bincount(cells, amounts, tree.n_nodes * n_classes)
-        return tree.sum_up(at_leaves.reshape(-1, n_classes))
-
+    by_class = partial(_totals, tree, leaves, y)
     class_rows = by_class(shares)
     class_weights = class_rows if np.array_equal(shares, weights) else by_class(weights)
     prior = class_shares(class_weights[0]) * tree.smoothed

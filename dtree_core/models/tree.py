@@ -68,6 +68,18 @@ class Nodes:
     test: np.ndarray | None = None
     #: Whether the node was split or cut by hand.
     edited: np.ndarray | None = None
+    #: With a weight column: its totals by class, or in one column for regression. Unlike `weight`,
+    #: they hold no class weights, boosting or scaling.
+    sampled: np.ndarray | None = None
+
+    @property
+    def real_totals(self) -> np.ndarray:
+        """For classes, what real rates are made of: sampling weights, or failing those, rows."""
+        return self.class_rows if self.sampled is None else self.sampled
+
+    @cached_property
+    def real_size(self) -> np.ndarray:
+        return self.n_rows if self.sampled is None else self.sampled.sum(axis=1)
 
     def take(self, nodes: np.ndarray) -> "Nodes":
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -17,6 +17,7 @@ from dtree_core.data.schema import Kind, Task
 from dtree_core.errors import DataError
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
 from dtree_core.selection.study import Problem, counted_rows, role_values
+from dtree_core.selection.target import Target, target_of
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,9 @@ class LoadedTable:
             role: name if name in self.columns else None for role, name in problem.roles.items()
         }
         return self.using(replace(problem if is_same_file else guess, task=task, **roles), names)
+
+    def target(self, problem: Problem) -> Target:
+        return target_of(self.table.frame, problem)
 
     def check(self, problem: Problem) -> None:
         """Raise `DataError` unless a model can learn from this."""

@@ -92,4 +92,5 @@ def _joined_nodes(tree: Tree, kept: np.ndarray, group: np.ndarray) -> Nodes:
         value=value,
         impurity=impurity,
         edited=None if old.edited is None else total(old.edited) > 0,
+        sampled=None if old.sampled is None else total(old.sampled),
     )

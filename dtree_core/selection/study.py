@@ -12,7 +12,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset
 from dtree_core.data.schema import Task
 from dtree_core.selection.folds import Fold, held_out_mask, make_folds
-from dtree_core.selection.roles import copy_codes, group_codes, row_weights, time_ranks
+from dtree_core.selection.roles import are_counts, copy_codes, group_codes, row_weights, time_ranks
 
 #: A smaller table trains on all its rows: a dozen test rows would say nothing.
 FEWEST_ROWS_TO_SPLIT = 50
@@ -113,6 +113,8 @@ def divided(data: Dataset, problem: Problem, rows: np.ndarray) -> Study:
         data = replace(data, groups=group_codes(codes, fewest=2))
     share = problem.test_share if data.n_rows >= FEWEST_ROWS_TO_SPLIT else 0
     held = held_out_mask(data, share, problem.seed)
+    if problem.weight is not None and not are_counts(data.weights):
+        data = replace(data, row_weight=float(data.weights[~held].mean()))
     return Study(
         problem=problem,
         train=data.take(~held),

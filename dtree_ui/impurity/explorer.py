@@ -89,10 +89,21 @@ def _about_counts(tree: Tree, train: Dataset, n_held_out: int) -> list[str]:
         if n_held_out
         else f"Each node counts its part of the {rows}."
     ]
-    if tree.is_weighted and train.n_classes:
-        factors = zip(train.schema.class_names, class_factors(tree), strict=True)
+    if (column := train.schema.weight) is not None:
+        sentences.append(
+            f"In the charts and formulas, each row counts as its {column}."
+            if train.row_weight == 1
+            else f"In the charts and formulas, each row counts as its {column}, scaled to average 1."
+        )
+    by_class = class_factors(tree) * train.row_weight if train.n_classes else np.ones(1)
+    if not np.allclose(by_class[by_class > 0], 1):
+        factors = zip(train.schema.class_names, by_class, strict=True)
         listed = joined([f"{factor:.4g} for “{name}”" for name, factor in factors], "and")
-        sentences.append(f"In the formulas, each row counts as its class's weight: {listed}.")
+        sentences.append(
+            f"In the formulas, each row counts as its class's weight: {listed}."
+            if column is None
+            else f"That is multiplied by its class's weight: {listed}."
+        )
     if tree.splits_fractionally:
         sentences.append("A row with a blank in an earlier question counts only in part.")
     if not train.n_classes:

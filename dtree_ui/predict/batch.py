@@ -40,10 +40,13 @@ def show_batch(model: Model, fit: Fit | None) -> None:
     if space.to_predict is None:
         ask_file("A file with the model's columns, in any order", "new_rows", take_file)
         needed = joined(used_names(model), "and", most=30)
-        st.text(
-            f"It needs only the columns that the model uses: {needed or 'none'}. With "
-            f"{model.schema.target} too, it is scored."
+        target, weight = model.schema.target, model.schema.weight
+        scoring = (
+            f"With {target} too, it is scored."
+            if weight is None
+            else f"With {target} too, it is scored, and with {weight} the scores are weighted."
         )
+        st.text(f"It needs only the columns that the model uses: {needed or 'none'}. {scoring}")
         return
     source, options = space.to_predict
     with st.container(horizontal=True, vertical_alignment="center", border=True):
@@ -86,7 +89,12 @@ def _show_result(
             for s in scores_for(data.task)
             if s.applies_to(data)
         ]
-        text += f" On the {data.n_rows:,} that have a target, {joined(scores, 'and')}."
+        text += (
+            f" On the {data.n_rows:,} that have a target, {joined(scores, 'and')}."
+            if data.schema.weight is None
+            else f" On the {data.n_rows:,} that have a target and a weight above 0, weighted by "
+            f"{data.schema.weight}, {joined(scores, 'and')}."
+        )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.text(text, width="stretch")
         stem = f"{PurePath(source.name.removesuffix('.gz')).stem}-predictions"

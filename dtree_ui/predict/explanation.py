@@ -61,8 +61,9 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
 
 def _show_real_rate(tree: Tree, row: np.ndarray, answer: int) -> None:
     if (rates := real_rates(tree, row)).any():
+        basis = "Unweighted" if tree.nodes.sampled is None else "By the sampling weights alone"
         st.text(
-            f"Unweighted, {share_text(rates[answer], 1)} of the training rows that end up where "
+            f"{basis}, {share_text(rates[answer], 1)} of the training rows that end up where "
             f"this row does are “{tree.schema.class_names[answer]}”."
         )
 

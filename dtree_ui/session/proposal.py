@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from dtree_core.errors import DataError
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable, Source, load
@@ -29,6 +31,8 @@ def on_screen(project: Project, proposal: Proposal | None) -> tuple[LoadedTable,
 def with_problem(project: Project, loaded: LoadedTable, problem: Problem) -> Project | Proposal:
     try:
         loaded.check(problem)
+        if problem.positive is not None and problem.positive not in loaded.target(problem).shares:
+            problem = replace(problem, positive=None)
     except DataError as error:
         return Proposal(loaded.source, loaded.options, str(error), (loaded, problem))
     return project.change(loaded, problem)

@@ -8,7 +8,7 @@ from dtree_core.data.phrases import counted
 from dtree_core.evaluation import diagnostics
 from dtree_core.evaluation.fit import Fit, baseline_answer, baseline_fold_scores, baseline_score
 from dtree_core.evaluation.fit import beats as beats_score
-from dtree_core.evaluation.notes import division_notes
+from dtree_core.evaluation.notes import division_notes, target_notes
 from dtree_core.evaluation.weaknesses import one_answer
 from dtree_core.export.palette import class_colours
 from dtree_core.models.tree import Stop, Tree
@@ -100,7 +100,7 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
     )
     if isinstance(model, Tree) and model.n_nodes == 1 and model.nodes.stop[0] != Stop.PURE:
         return f"{text} The tree is a single leaf: {why_leaf(model, 0)}."
-    if (costs := fit.recipe.setting("costs")) is not None:
+    if not fit.recipe.decision and (costs := fit.recipe.setting("costs")) is not None:
         own, least = diagnostics.mean_costs(study.reporting, fit.reported.answers, np.array(costs))
         rows_name = "test" if study.test else "training"
         return (
@@ -122,11 +122,15 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
 
 def _footnote(fit: Fit, score: Score) -> str:
     notes = [score.meaning, early_stop_text(fit), fit.recipe.spec.footnote]
-    notes += map(str, division_notes(fit.study.problem))
+    loaded, problem = state.project().loaded, fit.study.problem
+    target = jobs.remember("target", (loaded, problem), lambda: loaded.target(problem))
+    notes += map(str, [*target_notes(target), *division_notes(problem)])
     if fit.cv and fit.cv.nested:
         notes.append("Nested: each fold chose the tree's size afresh, so the score is fair.")
     if fit.cv and fit.cv.optimistic:
-        notes.append("Optimistic: the same folds chose the size, so trust the test score more.")
+        has_cutoff = fit.model.cutoff is not None
+        chosen = "may have chosen the size or the cut-off" if has_cutoff else "chose the size"
+        notes.append(f"Optimistic: the same folds {chosen}, so trust the test score more.")
     if fit.study.test:
         notes += [f"Test rows: {note}" for note in fit.model.warnings(fit.study.test.columns)[:2]]
     if fit.study.n_dropped:

@@ -79,10 +79,11 @@ def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
         f"If {rule},\nthe answer is {answer}."
         if node
         else f"With no question asked,\nthe answer is {answer}.",
+        f"Rate of {card.rate.text}." if card.rate else "",
         cards.weighted_probability(node),
     ]
     if tree.nodes.weight[node] and cards.weights_note:
-        rows = tree.nodes.class_rows[node]
+        rows = tree.nodes.real_totals[node]
         if rows[tree.node_answers[node]] < rows.max():
             lines.append(cards.weights_note)
     st.text("\n".join(filter(None, lines)))
@@ -102,13 +103,21 @@ def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
 def _figures(tree: Tree, node: int, sources: dict[str, Nodes]) -> pd.DataFrame:
     names = tree.schema.class_names
     average = "Median" if tree.criterion == "absolute_error" else "Mean"
-    table = {" ": ["All rows", *names] if names else ["Rows", average]}
+    figures = ["Rows", average] if tree.nodes.sampled is None else ["Rows", "Weight", average]
+    table = {" ": ["All rows", *names] if names else figures}
     for name, nodes in sources.items():
         n_rows = nodes.n_rows[node]
         centre = wording.number_text(nodes.value[node, 0], 4) if n_rows else "–"
         counts = [count_text(n) for n in (n_rows, *nodes.class_rows[node])]
         table[name] = counts if names else [*counts, centre]
-    if names and tree.is_weighted:
+        if nodes.sampled is not None:
+            by_class = nodes.sampled[node, : len(names)]
+            totals = [wording.number_text(w) for w in (nodes.real_size[node], *by_class)]
+            if names:
+                table["Weight" if nodes is tree.nodes else "Test weight"] = totals
+            else:
+                table[name].insert(1, totals[0])
+    if names and tree.is_weighted and tree.nodes.sampled is None:
         weights = (tree.nodes.weight[node], *tree.nodes.class_weights[node])
         table["Weight"] = [count_text(weight) for weight in weights]
     frame = pd.DataFrame(table)

@@ -16,6 +16,7 @@ from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import exact_text
 from dtree_ui.session import jobs, state
+from dtree_ui.text import shortened
 from dtree_ui.widgets.charts.icicle import icicle
 from dtree_ui.widgets.charts.regions import MOST_DOTS, regions
 from dtree_ui.widgets.charts.style import show_chart
@@ -32,7 +33,8 @@ def show_overviews(tree: Tree, fit: Fit | None) -> None:
             _show_leaves(tree, fit.study.test if fit else None)
     if layers.open:
         with layers:
-            st.caption("Each box is a node, as wide as its rows. Click one to zoom in.")
+            size = "rows" if tree.nodes.sampled is None else "weight"
+            st.caption(f"Each box is a node, as wide as its {size}. Click one to zoom in.")
             show_chart(jobs.remember("icicle", tree, partial(icicle, tree)))
     if fit and plane[0].open:
         with plane[0]:
@@ -51,20 +53,25 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
 
     classify = bool(tree.schema.classes)
     figure = share_column if classify else number_column
-    tested = (
-        "confidence" if classify else "median" if tree.criterion == "absolute_error" else "mean"
-    )
+    average = "median" if tree.criterion == "absolute_error" else "mean"
+    tested = "rate" if "rate" in table else "confidence" if classify else average
+    positive = tree.schema.positive
+    of_class = "" if positive is None else f" of {tree.schema.class_names[positive]}"
     interval = f"The 95% interval of the test rows' {tested}."
+    width = 300 if "weight" in table else 400
     columns = {
         "node": "Node",
-        "rule": st.column_config.TextColumn("Rule", width=400),
+        "rule": st.column_config.TextColumn("Rule", width=width),
         "rows": number_column("Rows", style="%.7g"),
+        "weight": number_column("Weight", "The rates and averages count each row by its weight."),
+        "rate": figure(shortened(f"Rate{of_class}", 24), "Among the leaf's training rows."),
         "prediction": "Prediction"
         if classify
         else figure("Weighted prediction" if tree.is_weighted else "Prediction"),
         "confidence": figure("Confidence", "The share of its training rows in that class."),
         "weighted_probability": figure(
-            "Weighted probability", "It counts the rows' weights. Confidence is the real rate."
+            "Weighted probability",
+            f"It counts the weights that growing added. The {tested} is the real one.",
         ),
         "lift": number_column("Lift", "As a multiple of that of all the training rows.", "%.2f"),
         "test_rows": number_column("Test rows", style="%.7g"),
@@ -73,7 +80,7 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
         "test_high": figure("95% to", interval),
     }
     if unlisted := tree.n_leaves - len(table):
-        share = 1 - table["rows"].sum() / tree.nodes.n_rows[0]
+        share = 1 - table.get("weight", table["rows"]).sum() / tree.nodes.real_size[0]
         st.text(
             f"The {len(table):,} largest of {tree.n_leaves:,} leaves. The rest hold "
             f"{share_text(share, 1)} of the training rows."
@@ -81,7 +88,7 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
     show_table(
         table.round({"rows": 1, "test_rows": 1}),
         columns,
-        row_height=height_for(table["rule"], 400),
+        row_height=height_for(table["rule"], width),
         key=key,
         on_select=select,
         selection_mode="single-row",
@@ -92,9 +99,10 @@ def _show_leaves(tree: Tree, test: Dataset | None) -> None:
             if not st.toggle("Prepare all the leaves for download", key=f"{key}_all"):
                 return
             whole = jobs.compute("all_leaves", tree, list_leaves, "Listing the leaves")
+        headings = {name: f"{name}{of_class}" for name in ("rate", "lift", "weighted_probability")}
         st.download_button(
             "Download the leaves",
-            lambda: to_csv(whole if unlisted else list_leaves()),
+            lambda: to_csv((whole if unlisted else list_leaves()).rename(columns=headings)),
             "leaves.csv",
             on_click="ignore",
         )

@@ -16,6 +16,7 @@ from dtree_core.evaluation.leaves import (
     rated_classes,
 )
 from dtree_core.evaluation.trust.verdict import leaves_finding
+from dtree_core.impurity import class_shares
 from dtree_core.models.tree import Tree
 from dtree_ui.session import jobs
 from dtree_ui.widgets.charts.intervals import against_training
@@ -38,6 +39,8 @@ def show_leaves(fit: Fit) -> None:
         return
     st.text(_finding(check))
     shown = np.sort(np.argsort(~check.fails, kind="stable")[:MOST_LEAVES])
+    if (positive := tree.schema.positive) is not None:
+        shown = shown[np.argsort(-check.train.value[shown], kind="stable")]
     leaves, train, test = check.leaves[shown], check.train.take(shown), check.test.take(shown)
     names = tree.schema.class_names
     figure = "rate" if names else "median" if tree.criterion == "absolute_error" else "mean"
@@ -56,7 +59,9 @@ def show_leaves(fit: Fit) -> None:
         "rule": list(leaf_rule_texts(tree, leaves, brief=True).values()),
         "holds": outcomes[shown],
         "rows": train.n_rows.round(1),
+        **({} if tree.nodes.sampled is None else {"weight": train.weight}),
         "train": train.value,
+        **({} if positive is None else {"lift": train.value / _overall_rate(fit, positive)}),
         "test_rows": test.n_rows.round(1),
         "test": test.value,
         "low": test.low,
@@ -65,16 +70,18 @@ def show_leaves(fit: Fit) -> None:
     column = share_column if names else number_column
     columns = {
         "node": "Node",
-        "rule": st.column_config.TextColumn("Rule", width=320),
+        "rule": st.column_config.TextColumn("Rule", width=280),
         "holds": "Holds up",
         "rows": number_column("Training rows", style="%.7g"),
+        "weight": number_column("Weight", "Of the training rows. Every figure is weighted."),
         "train": column(f"Training {figure}"),
+        "lift": number_column("Lift", "As a multiple of the rate in all training rows.", "%.2f"),
         "test_rows": number_column("Test rows", style="%.7g"),
         "test": column(f"Test {figure}"),
         "low": column("95% from"),
         "high": column("95% to"),
     }
-    show_table(pd.DataFrame(table), columns, row_height=height_for(table["rule"], 320))
+    show_table(pd.DataFrame(table), columns, row_height=height_for(table["rule"], 280))
     caption = (
         f"A leaf holds up if its training {figure} lies within the test rows' 95% interval, or "
         f"within a tenth of the target's standard deviation of their {figure}."
@@ -85,6 +92,10 @@ def show_leaves(fit: Fit) -> None:
             "up, then the largest of the rest."
         )
     st.caption(caption)
+
+
+def _overall_rate(fit: Fit, positive: int) -> float:
+    return float(class_shares(fit.grown_on.class_weights())[positive] or np.nan)
 
 
 def _finding(check: LeafCheck) -> str:

@@ -1,17 +1,20 @@
 """The Upload page's layout. Users' text goes only into elements that show it literally."""
 
-import pandas as pd
+from functools import partial
+
 import streamlit as st
 from msgspec.structs import replace
 
 from dtree_core.data.phrases import counted, share_text
 from dtree_core.data.reading.formats import sheet_guesses
-from dtree_core.data.schema import Task, level_text
-from dtree_core.evaluation.notes import division_notes
+from dtree_core.data.schema import Task
+from dtree_core.evaluation.notes import division_notes, target_notes
+from dtree_core.models.wording import number_text
 from dtree_core.project.tables import LoadedTable, Source
 from dtree_core.selection.study import Problem
+from dtree_core.selection.target import Target
 from dtree_ui.examples import EXAMPLES
-from dtree_ui.session import state
+from dtree_ui.session import jobs, state
 from dtree_ui.session.proposal import Proposal, on_screen
 from dtree_ui.text import md
 from dtree_ui.upload import changes
@@ -42,9 +45,11 @@ def show_upload() -> bool:
     if proposal:
         _show_fault(proposal)
     is_usable = is_unread or not proposal
-    pressed = _ask_target(loaded, problem, ready=is_usable)
-    if is_usable:
-        st.text(_summary(loaded, problem))
+    work = partial(loaded.target, problem)
+    target = jobs.remember("target", (loaded, problem), work) if is_usable else None
+    pressed = _ask_target(loaded, problem, target)
+    if target:
+        st.text(_summary(loaded, problem, target))
 
     show_warnings(loaded.table)
     flattery = st.container()
@@ -139,14 +144,20 @@ def _ask_source(loaded: LoadedTable) -> None:
             right.caption(md(" ".join(map(str, guesses))))
 
 
-def _ask_target(loaded: LoadedTable, problem: Problem, *, ready: bool) -> bool:
+def _ask_target(loaded: LoadedTable, problem: Problem, target: Target | None) -> bool:
+    """There is no `target` while the problem has a fault."""
+
     def take_target(name: str) -> None:
         changes.set_problem("target", lambda table, old: table.with_target(old, name))
 
     def take_task(task: Task) -> None:
         changes.set_problem("task", lambda _, old: replace(old, task=task))
 
-    left, middle, right = st.columns([3, 2, 1], vertical_alignment="bottom")
+    def take_positive(name: str | None) -> None:
+        changes.set_problem("positive", lambda _, old: replace(old, positive=name))
+
+    widths = [5, 5, 4, 3] if target and target.shares else [3, 2, 1]
+    left, middle, *slots, right = st.columns(widths, vertical_alignment="bottom")
     left.selectbox(
         "Column to predict",
         list(loaded.columns),
@@ -158,7 +169,17 @@ def _ask_target(loaded: LoadedTable, problem: Problem, *, ready: bool) -> bool:
         format_func=_TASKS.__getitem__,
         **bound("upload_task", problem.task, take_task),
     )
-    return right.button("Next: train", type="primary", width="stretch", disabled=not ready)
+    if target and slots:
+        slots[0].selectbox(
+            "Class of interest",
+            list(target.shares),
+            0 if len(target.shares) == 2 else None,
+            placeholder="None",
+            help="The class that you want to find. It is orange on every page, and leaves and "
+            "rules show its rate and lift. Of two classes, the rarer is the default.",
+            **bound("upload_positive", target.positive, take_positive),
+        )
+    return right.button("Next: train", type="primary", width="stretch", disabled=not target)
 
 
 def _ask_columns(loaded: LoadedTable, problem: Problem) -> None:
@@ -170,26 +191,26 @@ def _ask_columns(loaded: LoadedTable, problem: Problem) -> None:
         show_columns(others, set(problem.features), tick)
 
 
-def _summary(loaded: LoadedTable, problem: Problem) -> str:
-    values: pd.Series = loaded.table.frame[problem.target]
+def _summary(loaded: LoadedTable, problem: Problem, counts: Target) -> str:
     target = loaded.columns[problem.target]
-    if problem.task is Task.CLASSIFICATION:
-        shares = values.value_counts(normalize=True)
-        spread = ", ".join(
-            f"{level_text(k)}: {share_text(share)}" for k, share in shares.head(4).items()
-        )
+    if counts.mean is None:
+        shares = sorted(counts.shares.items(), key=lambda item: -item[1])
+        spread = ", ".join(f"{name}: {share_text(share)}" for name, share in shares[:4])
         spread += f" and {len(shares) - 4} more" if len(shares) > 4 else ""
+        spread += ", by weight" if problem.weight else ""
     else:
-        spread = target.summary
+        spread = (
+            f"weighted mean {number_text(counts.mean, 4)}" if problem.weight else target.summary
+        )
     used = counted(len(problem.features), "column")
     n_unused = len(loaded.columns) - len(problem.features) - len(problem.roles) - 1
     sentences = [
-        f"{loaded.source.name} has {counted(len(values), 'row')}.",
+        f"{loaded.source.name} has {counted(len(loaded.table.frame), 'row')}.",
         f"A tree will predict {target.name} ({spread}) from {used}, leaving out {n_unused:,}."
         if n_unused
         else f"A tree will predict {target.name} ({spread}) from {used}.",
     ]
-    sentences += map(str, division_notes(problem))
+    sentences += map(str, [*target_notes(counts), *division_notes(problem)])
     if target.n_blank:
         sentences.append(f"Dropped for having no {target.name}: {counted(target.n_blank, 'row')}.")
     return " ".join(sentences)

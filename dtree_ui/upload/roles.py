@@ -1,4 +1,4 @@
-"""Columns that are not learnt from, and instead say how the rows are to be divided."""
+"""Columns that are not learnt from, and instead say how the rows are divided and counted."""
 
 from functools import partial
 
@@ -23,18 +23,29 @@ def ask_roles(loaded: LoadedTable, problem: Problem) -> None:
         if loaded.columns[name].kind is not Kind.NOMINAL or name == problem.time
     ]
     group = _COPIES if problem.copies_together else problem.group
-    left, right = st.columns(2)
+    numeric = [
+        name
+        for name in others
+        if loaded.columns[name].kind is Kind.NUMERIC or name == problem.weight
+    ]
+    left, middle, right = st.columns(3)
     with left:
         _ask("group", "Group", [*others, _COPIES], group)
         st.caption(
             "For several rows of one patient, customer or household. They stay together, so a "
             "model is scored on groups that it has never seen."
         )
-    with right:
+    with middle:
         _ask("time", "Time", ordered, problem.time)
         st.caption(
             "For predicting what comes next. A model learns from the past, and is scored on later "
             "rows."
+        )
+    with right:
+        _ask("weight", "Weight", numeric, problem.weight)
+        st.caption(
+            "For a survey's sampling weights, or a count of identical rows. Every rate and score "
+            "is then the weighted one."
         )
 
 

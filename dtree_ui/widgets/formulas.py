@@ -31,7 +31,7 @@ def worked_lines(candidates: Candidates, candidate: int, criterion: str) -> list
     parts, lines = candidates.sides(candidate, criterion), []
     values = candidates.data.columns[candidates.feature]
     if np.isnan(values).any():
-        blanks = counted(candidates.data.weights[np.isnan(values)].sum(), "blank")
+        blanks = _amount(candidates.data.take(np.isnan(values), with_order=False), "blank")
         is_left = scores.blanks_left[candidate]
         lines.append(f"{blanks} on the left." if is_left else f"{blanks} on the right.")
     for name, rows, value in zip(("Left", "Right"), parts, sides, strict=True):
@@ -52,11 +52,18 @@ def worked_lines(candidates: Candidates, candidate: int, criterion: str) -> list
     ]
 
 
+def _amount(rows: Dataset, noun: str) -> str:
+    if rows.schema.weight is None:
+        return counted(rows.weights.sum(), noun)
+    return f"{counted(rows.n_rows, noun)} weighing {count_text(rows.weights.sum())}"
+
+
 def _counts(rows: Dataset) -> str:
     if not rows.n_classes:
-        return counted(rows.weights.sum(), "row")
+        return _amount(rows, "row")
     counts = zip(rows.schema.class_names, rows.class_weights(), strict=True)
-    return ", ".join(f"{count_text(count)} of “{name}”" for name, count in counts if count)
+    listed = ", ".join(f"{count_text(count)} of “{name}”" for name, count in counts if count)
+    return listed if rows.schema.weight is None else f"{_amount(rows, 'row')}: {listed}"
 
 
 def _impurity_formula(rows: Dataset, criterion: str) -> str:

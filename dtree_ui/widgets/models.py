@@ -47,15 +47,26 @@ def show_briefly(model: Model, height: int) -> None:
 
 def show_rules(model: RuleSet, height: Any, rows: list[int] | None = None) -> None:
     table = jobs.remember("rule_table", model, partial(rules_table, model))
+    lift, positive = table.columns[-1], model.schema.positive
+    covered = (
+        "The training rows that meet it."
+        if model.schema.weight is None
+        else "The training rows that meet it, each counted by the weight that it had in growing."
+    )
+    meaning = (
+        "The confidence, over the class's share."
+        if positive is None
+        else "The rule's confidence in the class of interest, over that class's share."
+    )
     columns = {
         "Rule": st.column_config.TextColumn(
             "Conditions", width=560 if height == "content" else 270
         ),
-        "Coverage": number_column("Coverage", "The training rows that meet it.", "%.7g"),
+        "Coverage": number_column("Coverage", covered, "%.7g"),
         "Confidence": share_column("Confidence", "(right + 1) / (coverage + 2): its vote."),
-        "Lift": number_column("Lift", "The confidence, over the class's share.", "%.2f"),
+        lift: number_column(lift, meaning, "%.2f"),
     }
-    shown = table if rows is None else table.iloc[rows]
+    shown = table if rows is None else table[table.index.isin(rows)]
     height = height if len(shown) <= 8 or height != "content" else 560
     show_table(shown, columns, height=height, row_height=WRAPPING_ROWS)
 

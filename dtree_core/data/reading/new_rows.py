@@ -26,7 +26,7 @@ from dtree_core.notes import Note
 class NewRows:
     #: Every cell's text, as it stood in the file.
     original: pd.DataFrame
-    #: Those of the model's columns that the file has, and the target if it has that.
+    #: Those of the model's columns that the file has, and the target and weight if it has them.
     typed: pd.DataFrame
     notes: list[Note]
 
@@ -46,6 +46,7 @@ def read_new_rows(
     needed = schema.names if needed is None else needed
     kind = Kind.NOMINAL if schema.classes else Kind.NUMERIC
     wanted = [*schema.features, Column(schema.target, kind, tuple(schema.class_names))]
+    wanted += [Column(schema.weight, Kind.NUMERIC)] if schema.weight else []
     grid = read_grid(bytes_of(source), kinds={c.name: c.kind.value for c in wanted}, **options)
     cells, notes, _ = tidy(grid)
     notes = grid.notes + notes
@@ -63,7 +64,7 @@ def read_new_rows(
     for column in wanted:
         if (name := found[column.name]) is None:
             continue
-        matters = column.name in needed or column.name == schema.target
+        matters = column.name in needed or column.name in (schema.target, schema.weight)
         if matters and name != column.name:
             notes.append(column_matched(name=name, trained_name=column.name))
         if column.is_categorical:
@@ -73,7 +74,7 @@ def read_new_rows(
             try:
                 read = type_column(name, cells[name], column.kind.value, as_trained, merge=False)
             except DataError:
-                if matters:
+                if matters and column.name != schema.weight:
                     raise
                 continue
         typed[column.name] = read.values
@@ -92,8 +93,8 @@ def _with_training(
         return replace(conventions, day_first=order)
     if grid.sheets and grid.point_is_usual:  # A workbook's true numbers.
         return conventions
-    # A model keeps no reading of its target, so the other numbers speak for it.
-    alike = [column] if column.name != schema.target else schema.features
+    # A model keeps no reading of its target or weight, so the other numbers speak for them.
+    alike = [column] if column.name in schema.names else schema.features
     marks = {other.reading.decimal for other in alike if other.kind is Kind.NUMERIC}
     if "," in marks:
         return replace(conventions, trained_decimal=",", point_is_usual=False)

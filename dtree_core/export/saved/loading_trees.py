@@ -82,7 +82,7 @@ def _nodes(records: list[NodeRecord], n_classes: int) -> Nodes:
         return matrix(rows, (len(records), width), "A node's figures do not match the classes.")
 
     tests, no_test = [node.test for node in records], (np.nan,) * 4
-    edited = [node.edited for node in records]
+    edited, sampled = [node.edited for node in records], [node.sampled for node in records]
     return Nodes(
         id=np.array([node.id for node in records]),
         n_rows=np.array([node.n_rows for node in records]),
@@ -94,6 +94,7 @@ def _nodes(records: list[NodeRecord], n_classes: int) -> Nodes:
         stop=np.array([node.stop for node in records], dtype=np.uint8),
         test=np.array([test or no_test for test in tests]) if any(tests) else None,
         edited=np.array(edited) if any(edited) else None,
+        sampled=by_class(sampled, n_classes or 1) if any(sampled) else None,
     )
 
 
@@ -149,6 +150,11 @@ def _check_figures(tree: Tree) -> None:
         "A leaf has no reason to stop, or a split has one.",
     )
     require(nodes.weight[0] > 0 and nodes.n_rows[0] > 0, "The root is empty.")
+    require(
+        nodes.real_size[0] > 0
+        and _agree(_sum_of_children(tree, nodes.real_size), nodes.real_size[~tree.is_leaf]),
+        "The nodes' rows do not add up.",
+    )
     for totals, by_class in ((nodes.n_rows, nodes.class_rows), (nodes.weight, nodes.class_weights)):
         require(
             _agree(_sum_of_children(tree, totals), totals[~tree.is_leaf])

@@ -70,6 +70,8 @@ class NodeRecord(Record):
     #: The statistic, its two degrees of freedom, and log p.
     test: tuple[float, float, float, Annotated[float, Meta(le=0)]] | None = None
     edited: bool = False
+    #: The weight column's totals, by class.
+    sampled: tuple[Amount, ...] = ()
     split: SplitRecord | None = None
     children: tuple[Index, ...] = ()
 

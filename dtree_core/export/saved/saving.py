@@ -97,6 +97,9 @@ def _nodes(tree: Tree) -> list[records.NodeRecord]:
         tested = np.flatnonzero(~np.isnan(nodes.test[:, 0]))
         for node, test in zip(tested, _floats(nodes.test[tested]), strict=True):
             written[node].test = test
+    if nodes.sampled is not None:
+        for record, totals in zip(written, _rows(nodes.sampled), strict=True):
+            record.sampled = totals
     if nodes.edited is not None:
         for node in np.flatnonzero(nodes.edited):
             written[node].edited = True

@@ -1,4 +1,4 @@
-"""A whole tree as nested boxes, each as wide as its rows."""
+"""A whole tree as nested boxes, each as wide as its rows or their weight."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -16,25 +16,27 @@ MOST_BOXES = 1500
 
 
 def icicle(tree: Tree) -> go.Figure:
-    cards, n_rows = Cards(tree), tree.nodes.n_rows
-    shown = np.sort(np.argsort(-n_rows, kind="stable")[:MOST_BOXES])
-    shown = shown[n_rows[shown] > 0]
-    below = np.bincount(tree.parent[shown[1:]], n_rows[shown[1:]], tree.n_nodes)
+    cards, n_rows, sizes = Cards(tree), tree.nodes.n_rows, tree.nodes.real_size
+    shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_BOXES])
+    shown = shown[sizes[shown] > 0]
+    below = np.bincount(tree.parent[shown[1:]], sizes[shown[1:]], tree.n_nodes)
     tests = [
         condition_text(edge_condition(tree, node), tree.schema, most=3) if node else "All rows"
         for node in shown
     ]
     answers = [answer_text(tree.node_answers[node], tree.schema) for node in shown]
+    rates = [f"<br>{plotly_text(r.text, 60)}" if (r := cards.rate(node)) else "" for node in shown]
     chart = figure(height=int(np.clip(70 * (tree.depth + 1), 200, 620)))
     chart.add_icicle(
         ids=shown.astype(str),
         parents=["", *tree.parent[shown[1:]].astype(str)],
-        values=(n_rows - below)[shown].clip(0),
+        values=(sizes - below)[shown].clip(0),
         labels=[plotly_text(test, 40) for test in tests],
         text=[plotly_text(answer, 20) for answer in answers],
         hovertext=[
             f"{plotly_text(test, 120)}<br>{counted(n_rows[node], 'row')}: {plotly_text(answer)}"
-            for test, answer, node in zip(tests, answers, shown, strict=True)
+            + rate
+            for test, answer, rate, node in zip(tests, answers, rates, shown, strict=True)
         ],
         hoverinfo="text",
         marker_colors=[pale(cards.colour_of(tree.node_answers[node])) for node in shown],
