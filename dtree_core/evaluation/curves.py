@@ -1,7 +1,7 @@
 """Score against size. Each curve grows one tree per fold, and never refits for a value."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from dtree_core.estimators.base import Estimator, encode_for, grow_unpruned
 from dtree_core.estimators.cart import CART
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
+from dtree_core.recipes.steps import Decision
 from dtree_core.selection.folds import Fold, make_folds
 from dtree_core.selection.paths import FoldPaths, alpha_path, depth_path, grow_paths, leaves_path
 from dtree_core.selection.roles import with_groups
@@ -91,6 +92,9 @@ class NestedCurve(Curve):
     @property
     def _grid(self) -> np.ndarray:
         return self._step * self.values[:: self._step].astype(np.float64)
+
+    def with_decision(self, decision: Decision | None) -> "NestedCurve":
+        return replace(self, paths=self.paths.answering(decision.applied_to)) if decision else self
 
     def model(self, point: int) -> Tree:
         return self.paths.whole.at(self._step * self.values[point])

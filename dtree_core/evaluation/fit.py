@@ -1,6 +1,6 @@
 """A model with its honest scores: where it came from, and how it does beside a baseline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from dtree_core.models.model import Model, Predictions
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.parts import as_part_of
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.selection.scores import Score, mean_and_se
+from dtree_core.selection.scores import Cost, Score, mean_and_se
 from dtree_core.selection.study import Study
 
 
@@ -55,6 +55,8 @@ class Fit(Result):
     """A result with the rows that it came from."""
 
     study: Study
+    #: The outputs for each fold's held-out rows, while they are at hand. They save a refit.
+    held_outputs: list[np.ndarray] | None = field(default=None, repr=False)
 
     def has_model(self, model: Model) -> bool:
         """Whether its model is this one in size, splits and outputs, however each was made."""
@@ -79,20 +81,27 @@ class Fit(Result):
         """
         if self.cv is None:
             return None
-        if self._is_baseline:
+        if self._is_baseline(score):
             mean, error = mean_and_se(baseline_fold_scores(self.study, score))
             return float(mean), float(error)
         mean, error = self.cv.summary(score)
-        margin = 2 * error + 0.01 * abs(mean)
-        return None if beats(mean, self.train_score(score), score, by=margin) else (mean, error)
+        margin = 2 * error + 0.01 * abs(mean - score.least(self.study.train))
+        return None if beats(mean, self._own_score(score), score, by=margin) else (mean, error)
 
-    @cached_property
-    def _is_baseline(self) -> bool:
-        """Whether it says the same of every row, and that is the commonest class or the centre."""
+    def _own_score(self, score: Score) -> float:
+        """On the rows that the folds hold out. With times, those are only the later ones."""
+        if self.study.train.times is None:
+            return self.train_score(score)
+        targets, own = self.study.train.only([]), self._on_train
+        by_fold = [score.of(targets.take(held), own.take(held)) for _, held in self.study.folds]
+        return float(np.mean(by_fold))
+
+    def _is_baseline(self, score: Score) -> bool:
+        """Whether it says the same of every row, and that is the baseline's class or the centre."""
         model, train = self.model, self.study.train
         if model.size > 1 or np.ptp(self._on_train.outputs, axis=0).any():
             return False
-        return not train.n_classes or self._on_train.answers[0] == np.argmax(train.class_weights())
+        return not train.n_classes or self._on_train.answers[0] == baseline_answer(train, score)
 
     @cached_property
     def _on_train(self) -> Predictions:
@@ -111,7 +120,9 @@ class Fit(Result):
 
 
 def baseline_answer(data: Dataset, score: Score) -> float:
-    """The best single answer: the commonest class, or the mean, or for MAE the median."""
+    """The best single answer: the commonest or cheapest class, the mean, or for MAE the median."""
+    if isinstance(score, Cost):
+        return int(np.argmin(score.matrix @ data.class_weights()))
     if data.n_classes:
         return int(np.argmax(data.class_weights()))
     if score.key != "mae":
@@ -141,6 +152,12 @@ def baseline_fold_scores(study: Study, score: Score) -> np.ndarray:
     )
 
 
+def n_blind_folds(study: Study, score: Score) -> int:
+    """How many folds hold out rows of which the score says nothing."""
+    targets = study.train.only([])
+    return sum(not score.applies_to(targets.take(held)) for _, held in study.folds)
+
+
 def beats(one: float, other: float, score: Score, *, by: float = 0.0) -> bool:
     lead = one - other if score.higher_is_better else other - one
-    return lead - by > 1e-9 * abs(other)
+    return lead - by > max(1e-9 * abs(other), score.rounding)

@@ -15,7 +15,10 @@ def leaderboard(fits: list[Fit], score: Score) -> pd.DataFrame:
     """
     summaries = [fit.cv_summary(score) or (np.nan, np.nan) for fit in fits]
     table = pd.DataFrame(summaries, columns=["cv_score", "cv_se"])
-    table["test_score"] = pd.Series([fit.test_score(score) for fit in fits], dtype=float)
+    tested = [
+        fit.test_score(score) if score.applies_to(fit.study.reporting) else None for fit in fits
+    ]
+    table["test_score"] = pd.Series(tested, dtype=float)
     table["size"] = [fit.model.size for fit in fits]
     table["seconds"] = pd.Series([fit.seconds for fit in fits], dtype=float)
     table["merit"] = (table["cv_score"] * (1 if score.higher_is_better else -1)).round(12)

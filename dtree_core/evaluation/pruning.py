@@ -8,14 +8,13 @@ import numpy as np
 from dtree_core.estimators.mars import path_of
 from dtree_core.evaluation import curves, sweeps
 from dtree_core.evaluation.curves import Curve
-from dtree_core.recipes.building import build, estimator_of, tree_to_prune
+from dtree_core.recipes.building import build, estimator_of, holdout_stages, tree_to_prune
 from dtree_core.recipes.methods import METHODS
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import Prune
 from dtree_core.selection.folds import Fold
-from dtree_core.selection.holdout import grow_and_prune
 from dtree_core.selection.paths import FoldPaths, alpha_path, grow_paths
-from dtree_core.selection.scores import Score
+from dtree_core.selection.scores import AnswerScore, Score
 from dtree_core.selection.study import Study
 
 REFITTED_CONFIDENCES = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5)
@@ -24,13 +23,12 @@ _CURVES = {
     "cost_complexity": curves.by_alpha,
     "depth": curves.by_depth,
     "leaves": curves.by_leaves,
-    "error_based": sweeps.by_confidence,
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Pruning:
-    """A method that is about to be applied to a recipe."""
+    """A method that is about to be applied to a recipe. Its models all keep the recipe's rule."""
 
     recipe: Recipe
     method: str
@@ -62,22 +60,35 @@ class Pruning:
         return []
 
     def result(self, value: float, score: Score) -> Recipe:
-        judge = score.key if METHODS[self.method].holds_out else None
-        return self.recipe.then(Prune(self.method, float(value), judge))
+        return self.recipe.then(self._step(value, score))
+
+    def _step(self, value: float, score: Score) -> Prune:
+        if not METHODS[self.method].holds_out:
+            return Prune(self.method, value)
+        judged = self.recipe.decision if isinstance(score, AnswerScore) else None
+        return Prune(self.method, value, score.key, judged)
 
     def curve(self, score: Score, sharing: "Pruning | None" = None) -> Curve:
         """`sharing` has the same `source`, and may have grown its trees already."""
         recipe, data, folds = self.recipe, self.study.train, self.folds
-        grow = partial(tree_to_prune, recipe, self.method)
+        grow, decision = partial(tree_to_prune, recipe, self.method), recipe.decision
         if self.method in _CURVES:
-            return _CURVES[self.method]((sharing or self).paths)
+            return _CURVES[self.method]((sharing or self).paths).with_decision(decision)
+        if self.method == "error_based":
+            return sweeps.by_confidence((sharing or self).paths, decision)
         if self.method == "terms":
             estimator = estimator_of(self.source)
-            return sweeps.by_terms(partial(path_of, estimator), data, folds)
+            return sweeps.by_terms(partial(path_of, estimator), data, folds, decision)
         if self.method == "reduced_error":
-            stages = partial(grow_and_prune, grow, score=score, seed=recipe.seed)
+            stages = partial(holdout_stages, recipe, self._step(True, score))
             return sweeps.by_refitting(
-                "pruned", [False, True], stages, data, folds, source=lambda trees: trees[0]
+                "pruned",
+                [False, True],
+                stages,
+                data,
+                folds,
+                source=lambda trees: trees[0],
+                decision=decision,
             )
         recipes = [self.result(value, score) for value in self.values]
         is_cut = self.method == "confidence" and recipe.makes_tree
@@ -88,4 +99,5 @@ class Pruning:
             data.keep_order(),
             folds,
             source=(lambda _: grow(data)) if is_cut else None,
+            decision=decision,
         )

@@ -13,6 +13,7 @@ from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.error_based import prune_error_based
+from dtree_core.recipes.steps import Decision
 from dtree_core.selection.folds import Fold
 from dtree_core.selection.paths import FoldPaths
 from dtree_core.selection.scores import Score, scores_for
@@ -61,21 +62,28 @@ def sweep(
     folds: list[Fold],
     *,
     source: Callable[[Sequence[Model]], Model] | None = None,
+    decision: Decision | None = None,
 ) -> Sweep:
-    """`models_of` gives one model per value for a fold's number, or for None on all the rows."""
-    scores = scores_for(data.task)
+    """`models_of` gives one model per value for a fold's number, or for None on all the rows.
+
+    Each then answers by `decision`, if there is one.
+    """
+    scores = scores_for(data.task, decision.costs if decision else None)
+
+    def ruled(model: Model) -> Model:
+        return decision.applied_to(model) if decision else model
 
     def run(fold: int | None) -> Any:
         if fold is None:
-            return models_of(None)
+            return [ruled(model) for model in models_of(None)]
         held = data.take(folds[fold][1], with_order=False)
-        made = [model.predictions(held.columns) for model in models_of(fold)]
+        made = [ruled(model).predictions(held.columns) for model in models_of(fold)]
         return [[score.of(held, each) for each in made] for score in scores]
 
     models, *by_fold = in_threads(run, [None, *range(len(folds))], message="Trying each fold")
     held = np.reshape(by_fold, (len(folds), len(scores), len(values)))
     held_scores = {score.key: held[:, i] for i, score in enumerate(scores)}
-    uncut = source(models) if source else None
+    uncut = ruled(source(models)) if source else None
     return Sweep(parameter, np.array(values), models, uncut, held_scores)
 
 
@@ -91,16 +99,17 @@ def by_refitting(
     folds: list[Fold],
     *,
     source: Callable[[Sequence[Model]], Model] | None = None,
+    decision: Decision | None = None,
 ) -> Sweep:
     """As `sweep`, with models that are made afresh from each fold's rows."""
 
     def of_fold(fold: int | None) -> Sequence[Model]:
         return models_of(fitting_rows(data, folds, fold))
 
-    return sweep(parameter, values, of_fold, data, folds, source=source)
+    return sweep(parameter, values, of_fold, data, folds, source=source, decision=decision)
 
 
-def by_confidence(paths: FoldPaths) -> Sweep:
+def by_confidence(paths: FoldPaths, decision: Decision | None = None) -> Sweep:
     """Error-based pruning of trees that are already grown."""
 
     def trees_of(fold: int | None) -> list[Tree]:
@@ -109,11 +118,16 @@ def by_confidence(paths: FoldPaths) -> Sweep:
 
     return sweep(
         "confidence", CONFIDENCES, trees_of, paths.data, paths.folds,
-        source=lambda _: paths.whole.tree,
+        source=lambda _: paths.whole.tree, decision=decision,
     )  # fmt: skip
 
 
-def by_terms(path_of: Callable[[Dataset], MarsPath], data: Dataset, folds: list[Fold]) -> Sweep:
+def by_terms(
+    path_of: Callable[[Dataset], MarsPath],
+    data: Dataset,
+    folds: list[Fold],
+    decision: Decision | None = None,
+) -> Sweep:
     """One forward and backward pass per fold gives every number of terms."""
     whole = path_of(data)
     sizes = range(1, len(whole.terms) + 1)
@@ -122,4 +136,4 @@ def by_terms(path_of: Callable[[Dataset], MarsPath], data: Dataset, folds: list[
         path = whole if fold is None else path_of(fitting_rows(data, folds, fold))
         return [path.model(size) for size in sizes]
 
-    return sweep("n_terms", sizes, models_of, data, folds)
+    return sweep("n_terms", sizes, models_of, data, folds, decision=decision)

@@ -16,9 +16,9 @@ from dtree_core.models.model import Model, Predictions
 from dtree_core.models.tree import Tree
 from dtree_core.recipes.building import build, estimator_of
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.recipes.steps import Decision
+from dtree_core.recipes.steps import Decision, common_rule
 from dtree_core.selection.folds import Fold
-from dtree_core.selection.scores import scores_for
+from dtree_core.selection.scores import Score
 from dtree_core.selection.study import Study
 from dtree_core.work import in_threads, report
 
@@ -43,7 +43,8 @@ def train(recipe: Recipe, study: Study, *, known: Fit | None = None) -> Fit:
     start = time.perf_counter()
     model = build(recipe, data)
     seconds = time.perf_counter() - start
-    return Fit(recipe, model, _cross_validation(recipe, model, study, outputs), seconds, study)
+    cv = _cross_validation(recipe, model, study, outputs)
+    return Fit(recipe, model, cv, seconds, study, outputs)
 
 
 def fold_outputs(fit: Fit) -> list[np.ndarray]:
@@ -51,6 +52,8 @@ def fold_outputs(fit: Fit) -> list[np.ndarray]:
 
     Other rows cannot repeat an edit by hand, so an edited tree keeps its splits and is recounted.
     """
+    if fit.held_outputs is not None:
+        return fit.held_outputs
     recipe, study, tree = fit.recipe, fit.study, fit.model
     if recipe.is_edited and isinstance(tree, Tree):
         weighted = as_trained(tree, study.train)
@@ -66,7 +69,15 @@ def decided(fit: Fit, decision: Decision, outputs: list[np.ndarray]) -> Fit:
     """What `train` gives for its recipe with this rule, from its `fold_outputs` and no refit."""
     recipe, model = fit.recipe.with_decision(decision), decision.applied_to(fit.model)
     cv = fit.cv and _cross_validation(recipe, model, fit.study, outputs)
-    return Fit(recipe, model, cv, fit.seconds, fit.study)
+    return Fit(recipe, model, cv, fit.seconds, fit.study, outputs)
+
+
+def judged_by(fit: Fit, score: Score) -> Fit:
+    """As a rival under this score. Without a rule for the same costs, it takes the common one."""
+    rule = common_rule(score)
+    if rule is None or score in fit.recipe.scores:
+        return fit
+    return decided(fit, rule, fold_outputs(fit))
 
 
 def _is_too_large_to_nest(recipe: Recipe, study: Study) -> bool:
@@ -86,12 +97,14 @@ def _train_optimistically(recipe: Recipe, study: Study) -> Fit:
     model = build(fixed, study.train) if goes_on else paths.whole.at(alpha)
     seconds = time.perf_counter() - start
     if goes_on:
-        cv = _cross_validation(recipe, model, study, _fold_outputs(partial(build, fixed), study))
+        outputs = _fold_outputs(partial(build, fixed), study)
     else:
-        grid, scores = np.array([alpha]), scores_for(study.task)
-        by_key = {s.key: paths.fold_scores(s, grid).ravel().tolist() for s in scores}
-        cv = CrossValidation(by_key, optimistic=True)
-    return Fit(recipe, model, cv, seconds, study)
+        outputs = [
+            path.at(alpha).outputs(study.train.columns.take(held, axis=1))
+            for path, (_, held) in zip(paths.by_fold, study.folds, strict=True)
+        ]
+    cv = _cross_validation(recipe, model, study, outputs)
+    return Fit(recipe, model, cv, seconds, study, outputs)
 
 
 def _fold_outputs(make: Callable[[Dataset], Model], study: Study) -> list[np.ndarray]:
@@ -115,7 +128,7 @@ def _cross_validation(
     has_cutoff = recipe.decision is not None and recipe.decision.cutoff is not None
     optimistic = recipe.is_pruned or has_cutoff or _is_too_large_to_nest(recipe, study)
     return CrossValidation(
-        {score.key: [score.of(*fold) for fold in folds] for score in scores_for(study.task)},
+        {score.key: [score.of(*fold) for fold in folds] for score in recipe.scores},
         optimistic=optimistic,
         nested=recipe.chooses_size and not optimistic,
     )

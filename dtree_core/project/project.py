@@ -18,7 +18,7 @@ from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, Pin, new_name
 from dtree_core.project.results import StoredModel, StoredResult, meaning_of_codes, study_digest
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
-from dtree_core.selection.scores import Score, leading_score, score_for, scores_for
+from dtree_core.selection.scores import COST, Score, leading_score, scores_for
 from dtree_core.selection.study import Problem, Study, make_study
 
 #: Undo reaches back this many steps, over at most this many files. That bounds the memory.
@@ -112,9 +112,14 @@ class Project:
         return self.version.opened
 
     @property
+    def scores(self) -> list[Score]:
+        return self.result.recipe.scores if self.result else scores_for(self.problem.task)
+
+    @property
     def score(self) -> Score:
-        key = self.setup.score
-        return score_for(self.problem.task, key) if key else leading_score(self.study.train)
+        """The usual one stands in for cost while the current model has no rule with costs."""
+        chosen = (score for score in self.scores if score.key == self.setup.score)
+        return next(chosen, None) or leading_score(self.study.train)
 
     @property
     def is_loaded(self) -> bool:
@@ -242,9 +247,16 @@ class Project:
         return self._with_version(Version(replace(setup, pins=pins), result), changed, said)
 
     def with_score(self, key: str) -> "Project":
-        if key not in (score.key for score in scores_for(self.problem.task)):
-            raise DataError(f"That score is not one for {self.problem.task}.")
-        return self._with_setup(score=key)
+        if key in (score.key for score in self.scores):
+            return self._with_setup(score=key)
+        if key == COST.key:
+            raise DataError("Cost needs a rule with costs. Choose one on Decide.")
+        raise DataError(f"That score is not one for {self.problem.task}.")
+
+    def use_rule(self, decided: Fit) -> "Project":
+        """Make this fit the current one. If its rule has costs, pages then judge by them."""
+        project, rule = self.train(decided.recipe, decided), decided.recipe.decision
+        return project.with_score(COST.key) if rule and rule.costs else project
 
     def with_goal(self, **changes: Any) -> "Project":
         return self._with_setup(goal=structs.replace(self.setup.goal, **changes).checked())
@@ -281,11 +293,12 @@ class Project:
         return project
 
     def _matched(self, result: StoredResult) -> StoredResult:
-        rows = self.study.train
+        rows, rule = self.study.train, result.recipe.decision
         n_folds = {len(scores) for scores in result.cv.fold_scores.values()} if result.cv else set()
         if not (
             meaning_of_codes(result.model.schema) == meaning_of_codes(rows.schema)
             and (isinstance(result.model, Tree) or not result.recipe.makes_tree)
+            and (not (rule and rule.costs) or len(rule.costs) == rows.n_classes)
             and n_folds <= {len(self.study.folds)}
         ):
             raise DataError(

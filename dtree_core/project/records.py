@@ -25,6 +25,7 @@ FORMAT = FileFormat(
 Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Index = Annotated[int, Meta(ge=0)]
 Amount = Annotated[float, Meta(ge=0, le=1e150)]
+Figure = Annotated[float, Meta(ge=-1e150, le=1e150)]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -38,7 +39,7 @@ class SourceRecord(Record, frozen=True):
 
 
 class CrossValidationRecord(Record, frozen=True):
-    fold_scores: dict[str, list[Amount]]
+    fold_scores: dict[str, list[Figure]]
     optimistic: bool = False
     nested: bool = False
 

@@ -9,7 +9,7 @@ from dtree_core.project.pins import Pin, new_name
 from dtree_core.project.results import StoredResult, study_digest
 from dtree_core.recipes.building import build
 from dtree_core.recipes.recipe import Recipe, default_recipe
-from dtree_core.recipes.steps import Prune
+from dtree_core.recipes.steps import Merge, Prune
 from dtree_core.selection.study import Study
 
 #: These list the target's classes.
@@ -47,11 +47,13 @@ def _retrain(
     """The new result, if there can be one, and notes on what the model of this name lost."""
     try:
         recipe, lost = _settings_for(name, old, before, study)
-        model = None
+        model, same_classes = None, old.model.schema.classes == study.train.schema.classes
         for step in old.recipe.steps:
             try:
                 if isinstance(step, Prune) and recipe.task is not old.recipe.task:
                     raise DataError("It was chosen for another kind of target.")
+                if isinstance(step, Prune | Merge) and step.decision and not same_classes:
+                    raise DataError("The classes have changed.")
                 longer = recipe.then(step)
                 if longer.is_edited:  # Only an edit can fail to find its place.
                     model = build(longer, study.train, before=model)
@@ -59,7 +61,7 @@ def _retrain(
             except DataError as error:
                 lost.append(notes.step_not_kept(name=name, step=step.title, reason=str(error)))
         if decision := old.recipe.decision:
-            if old.model.schema.classes == study.train.schema.classes:
+            if same_classes:
                 recipe, model = recipe.with_decision(decision), model and decision.applied_to(model)
             else:
                 reason = "The classes have changed."

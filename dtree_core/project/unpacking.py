@@ -14,7 +14,7 @@ from dtree_core.project.pins import Pin
 from dtree_core.project.project import MOST_FILES, MOST_UNDOS, Project, SavedModel, Setup, Version
 from dtree_core.project.results import StoredModel, StoredResult
 from dtree_core.project.tables import Source, check_division
-from dtree_core.selection.scores import scores_for
+from dtree_core.selection.scores import COST, SCORES
 from dtree_core.selection.study import Problem
 
 #: Whether a source really is the bundled example that it names.
@@ -67,7 +67,8 @@ class _Reader:
             and all(recipes.count(recipe) == 1 for recipe in recipes),
             "A pinned model is repeated.",
         )
-        require(record.score in (None, *_score_keys(problem)), "A score does not suit its target.")
+        suitable = (key for key, score in SCORES.items() if score.task is problem.task)
+        require(record.score in (None, *suitable), "A score does not suit its target.")
         source, goal = self._source(record.source), record.goal.checked()
         return Setup(source, record.options.given, problem, pins, record.score, goal)
 
@@ -84,7 +85,8 @@ class _Reader:
             if cv is None
             else not recipe.is_edited
             and record.seconds is not None
-            and cv.fold_scores.keys() >= _score_keys(problem),
+            and cv.fold_scores.keys() >= {score.key for score in recipe.scores}
+            and all(x >= 0 for key, xs in cv.fold_scores.items() if key != COST.key for x in xs),
             "A model's scores do not suit it.",
         )
         stored = self._model(record.model)
@@ -120,7 +122,3 @@ class _Reader:
         check_sizes(self._sizes)
         require(hashlib.sha256(raw).hexdigest() == digest, "A table or a model has been changed.")
         return raw
-
-
-def _score_keys(problem: Problem) -> set[str]:
-    return {score.key for score in scores_for(problem.task)}

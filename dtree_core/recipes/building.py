@@ -1,5 +1,6 @@
 """From a recipe and some rows to a model."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -17,8 +18,8 @@ from dtree_core.pruning.cost_complexity import prune_cost_complexity
 from dtree_core.pruning.error_based import prune_error_based
 from dtree_core.pruning.same_answer import merge_same_answers
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.recipes.steps import GrowAt, Merge, Prune, PruneAt, SplitAt
-from dtree_core.selection.holdout import grow_and_prune
+from dtree_core.recipes.steps import Decision, GrowAt, Merge, Prune, PruneAt, SplitAt
+from dtree_core.selection.holdout import divide_for_pruning, prune_reduced_error
 from dtree_core.selection.paths import depth_path, leaves_path
 from dtree_core.selection.scores import score_for
 
@@ -50,16 +51,14 @@ def build(recipe: Recipe, rows: Dataset, *, before: Model | None = None) -> Mode
     *earlier, step = recipe.steps
     start = recipe.with_steps(tuple(earlier))
     if isinstance(step, Prune):
-        grow = partial(tree_to_prune, start, step.method)
-        if step.method in _CUTS:
-            tree = checked_tree(before) if before and earlier else grow(rows)
-            return _CUTS[step.method](tree, step.value)
-        stages = grow_and_prune(grow, rows, score_for(rows.task, step.score), recipe.seed)
-        return stages[int(step.value)]
+        if step.method not in _CUTS:
+            return holdout_stages(start, step, rows)[int(step.value)]
+        known = before if earlier else None
+        tree = checked_tree(known or tree_to_prune(start, step.method, rows))
+        return _CUTS[step.method](tree, step.value)
     tree = checked_tree(before or build(start, rows))
     if isinstance(step, Merge):
-        merged = merge_same_answers(step.decision.applied_to(tree) if step.decision else tree)
-        return replace(merged, costs=tree.costs, cutoff=None)
+        return _under(step.decision, merge_same_answers, tree)
     node, rows = step.node_in(tree), as_trained(tree, start.rows_grown_on(rows))
     match step:
         case PruneAt():
@@ -74,10 +73,28 @@ def build(recipe: Recipe, rows: Dataset, *, before: Model | None = None) -> Mode
 
 
 def tree_to_prune(recipe: Recipe, method: str, rows: Dataset) -> Tree:
-    """The tree that a pruning by this method would cut, if it were the recipe's next step."""
+    """What a pruning by this method would cut as the recipe's next step, before its decision."""
     if recipe.steps:
-        return checked_tree(build(recipe, rows))
+        return checked_tree(build(recipe.with_decision(None), rows))
     return grow_unpruned(estimator_of(recipe.unpruned(method)), rows)
+
+
+def holdout_stages(recipe: Recipe, step: Prune, rows: Dataset) -> list[Tree]:
+    """The tree as it was grown on a part of the rows, and after the rest have pruned it."""
+    growing, held = divide_for_pruning(rows, recipe.seed)
+    grown = tree_to_prune(recipe, step.method, growing)
+    if held is None:
+        return [grown, grown]
+    prune = partial(
+        prune_reduced_error, held=held, score=score_for(rows.task, step.score, step.costs)
+    )
+    return [grown, _under(step.decision, prune, grown)]
+
+
+def _under(decision: Decision | None, change: Callable[[Tree], Tree], tree: Tree) -> Tree:
+    """Changed while it answers by this rule, and then given its own way of answering back."""
+    changed = change(decision.applied_to(tree) if decision else tree)
+    return replace(changed, costs=tree.costs, cutoff=None)
 
 
 def _within_limits(recipe: Recipe, tree: Tree, node: int) -> Recipe:

@@ -15,7 +15,7 @@ from dtree_core.recipes.methods import METHODS, Method
 from dtree_core.recipes.settings import SEED
 from dtree_core.recipes.steps import Decision, Edit, Prune, Step
 from dtree_core.selection.holdout import divide_for_pruning
-from dtree_core.selection.scores import scores_for
+from dtree_core.selection.scores import Score, scores_for
 from dtree_core.selection.study import Study
 
 MOST_STEPS = 100
@@ -59,7 +59,6 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         if len(self.steps) > MOST_STEPS:
             raise DataError(f"A model can have {MOST_STEPS} prunings and edits, and no more.")
         offered = {method.key for method in self.methods}
-        scores = [None, *(score.key for score in scores_for(self.task))]
         edited = False
         for position, step in enumerate(self.steps):
             edited |= isinstance(step, Edit)
@@ -67,6 +66,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
                 if not self.makes_tree:
                     raise DataError("Only a single tree can be edited or merged.")
                 continue
+            scores = [None, *(score.key for score in scores_for(self.task, step.costs))]
             if step.method not in offered or step.score not in scores:
                 raise DataError(f"{self.algorithm} cannot be pruned in that way here.")
             method = METHODS[step.method]
@@ -78,6 +78,11 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     def spec(self) -> Algorithm:
         """The catalogue's entry."""
         return ALGORITHMS[self.algorithm]
+
+    @property
+    def scores(self) -> list[Score]:
+        """Those that its model can be judged by."""
+        return scores_for(self.task, self.decision.costs if self.decision else None)
 
     @property
     def all_settings(self) -> dict[str, Any]:

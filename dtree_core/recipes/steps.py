@@ -18,6 +18,7 @@ from dtree_core.models.model import Cutoff, Model
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
 from dtree_core.recipes.methods import METHODS
+from dtree_core.selection.scores import Cost, Score
 
 M = TypeVar("M", bound=Model)
 
@@ -59,12 +60,23 @@ class Decision(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return replace(model, costs=None, cutoff=cutoff)
 
 
+def common_rule(score: Score) -> Decision | None:
+    """How rival models answer when cost judges them. A cut-off suits only the model it was for."""
+    return Decision(score.matrix.tolist()) if isinstance(score, Cost) else None
+
+
 class Prune(_Step, frozen=True, tag="prune"):
     #: A key of `METHODS`, and the value of its control.
     method: str
     value: float
     #: The key of the score by which held-out rows judge a branch.
     score: str | None = None
+    #: The rule, with its costs, whose answers they judged. A later rule must not change the tree.
+    decision: Decision | None = None
+
+    @property
+    def costs(self) -> list[list[float]] | None:
+        return self.decision.costs if self.decision else None
 
     def __post_init__(self) -> None:
         force_setattr(self, "value", float(self.value))  # So that equal steps are written alike.

@@ -4,7 +4,6 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.bottom_up import collapse_where_cheaper
 from dtree_core.selection.folds import make_folds
-from dtree_core.selection.paths import Grower
 from dtree_core.selection.scores import Score
 
 #: Reduced-error pruning holds out one of this many parts of the rows.
@@ -22,13 +21,5 @@ def divide_for_pruning(rows: Dataset, seed: int) -> tuple[Dataset, Dataset | Non
 
 def prune_reduced_error(tree: Tree, held: Dataset, score: Score) -> Tree:
     """The smallest subtree with the least loss on rows that the tree was not grown on."""
-    return collapse_where_cheaper(tree, score.node_losses(tree, tree.arrivals(held.columns), held))
-
-
-def grow_and_prune(grow: Grower, rows: Dataset, score: Score, seed: int) -> list[Tree]:
-    """The tree as it was grown, and after reduced-error pruning."""
-    growing, held = divide_for_pruning(rows, seed)
-    grown = grow(growing)
-    if held is None:
-        return [grown, grown]
-    return [grown, prune_reduced_error(grown, held, score)]
+    losses = score.node_losses(tree, tree.arrivals(held.columns), held)
+    return collapse_where_cheaper(tree, losses, score.rounding)

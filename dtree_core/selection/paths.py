@@ -122,6 +122,11 @@ class FoldPaths:
         by_fold = [path_of(path.tree) for path in self.by_fold]
         return FoldPaths(self.data, self.folds, path_of(self.whole.tree), by_fold)
 
+    def answering(self, with_rule: Callable[[Tree], Tree]) -> "FoldPaths":
+        """The same subtrees, with another decision rule."""
+        whole, *by_fold = (Path(with_rule(p.tree), p.closing) for p in (self.whole, *self.by_fold))
+        return FoldPaths(self.data, self.folds, whole, by_fold)
+
     def fold_scores(self, score: Score, grid: np.ndarray) -> np.ndarray:
         """(n_folds, len(grid)) scores on the held-out rows."""
         pairs = zip(self.by_fold, self.folds, strict=True)

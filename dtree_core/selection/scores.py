@@ -1,7 +1,7 @@
 """Scores. All but ROC AUC come from a sum over rows, which lets one pass score every subtree."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,17 @@ class Score:
     higher_is_better: bool = False
     #: Whether it is a share of the rows, and so is shown as a percentage.
     is_share: bool = False
+    #: Whether it is in the units of the target or of the costs, and so can be of any size.
+    has_units: bool = False
+
+    @property
+    def rounding(self) -> float:
+        """What is left over where gains and losses cancel."""
+        return 0.0
+
+    def least(self, data: Dataset) -> float:
+        """The lowest that it can be on these rows. Only from there do ratios mean anything."""
+        return 0.0
 
     def of(self, data: Dataset, predictions: Predictions) -> float:
         raise NotImplementedError
@@ -80,6 +91,36 @@ class AnswerScore(Score):
         return weights / weights.sum()
 
 
+@dataclass(frozen=True, kw_only=True)
+class Cost(AnswerScore):
+    """The mean cost of the answers. What an answer earns is a negative cost."""
+
+    #: `costs[predicted][actual]`.
+    costs: tuple[tuple[float, ...], ...] = ()
+
+    @property
+    def matrix(self) -> np.ndarray:
+        return np.array(self.costs, dtype=np.float64)
+
+    @property
+    def rounding(self) -> float:
+        return 1e-11 * float(np.abs(self.matrix).max())
+
+    def least(self, data: Dataset) -> float:
+        return float(np.average(self.matrix.min(axis=0), weights=data.class_weights()))
+
+    def of(self, data: Dataset, predictions: Predictions) -> float:
+        row_costs = self.matrix[predictions.answers, data.y]
+        return float(self.from_loss(np.average(row_costs, weights=data.weights)))
+
+    def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
+        weights = losses.node_class_weights(tree, arrivals, data)
+        return np.sum(weights * self.matrix[tree.node_answers], axis=1) / data.weights.sum()
+
+    def from_loss(self, loss: Any) -> Any:
+        return np.where(np.abs(loss) > self.rounding, loss, 0.0)
+
+
 class LogLoss(Score):
     def of(self, data: Dataset, predictions: Predictions) -> float:
         own = predictions.outputs[np.arange(data.n_rows), data.y]
@@ -117,6 +158,13 @@ def _surprise(probabilities: np.ndarray) -> np.ndarray:
 
 
 _CLASSES, _NUMBERS = Task.CLASSIFICATION, Task.REGRESSION
+#: It can score nothing until `scores_for` gives it costs.
+COST = Cost(
+    "cost", "Cost", _CLASSES,
+    "Cost is what the answers cost per row, by the costs of the rule in use. Lower is better, and "
+    "below 0 it is a gain.",
+    has_units=True, power=0,
+)  # fmt: skip
 _ALL = (
     AnswerScore(
         "accuracy", "Accuracy", _CLASSES, "Accuracy is the share of rows that get the right class.",
@@ -139,13 +187,14 @@ _ALL = (
     ),
     AnswerScore(
         "rmse", "RMSE", _NUMBERS, "RMSE is the root of the mean squared error. Lower is better.",
-        power=2,
+        has_units=True, power=2,
     ),
     AnswerScore(
-        "mae", "MAE", _NUMBERS, "MAE is the mean absolute error. Lower is better.", power=1
+        "mae", "MAE", _NUMBERS, "MAE is the mean absolute error. Lower is better.",
+        has_units=True, power=1,
     ),
 )  # fmt: skip
-SCORES = {score.key: score for score in _ALL}
+SCORES = {score.key: score for score in (*_ALL, COST)}
 
 _SCIKIT_LEARN_NAMES = {
     "neg_root_mean_squared_error": "rmse",
@@ -168,13 +217,18 @@ def leading_score(data: Dataset) -> Score:
     return SCORES["roc_auc"] if has_rare_class(data) else score_for(data.task)
 
 
-def scores_for(task: Task) -> list[Score]:
-    """The scores of a task, its default first."""
-    return [score for score in SCORES.values() if score.task is task]
+def scores_for(task: Task, costs: Sequence[Sequence[float]] | None = None) -> list[Score]:
+    """The scores of a task, its default first. Given costs, their mean is one more."""
+    scores: list[Score] = [score for score in _ALL if score.task is task]
+    if costs is None or task is not COST.task:
+        return scores
+    return [*scores, replace(COST, costs=tuple(map(tuple, costs)))]
 
 
-def score_for(task: Task, name: str | None = None) -> Score:
-    choices = scores_for(task)
+def score_for(
+    task: Task, name: str | None = None, costs: Sequence[Sequence[float]] | None = None
+) -> Score:
+    choices = scores_for(task, costs)
     for score in choices:
         if name is None or _SCIKIT_LEARN_NAMES.get(name, name) == score.key:
             return score

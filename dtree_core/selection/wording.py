@@ -1,7 +1,6 @@
 """Scores in plain words."""
 
 from dtree_core.data.phrases import share_text
-from dtree_core.data.schema import Task
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models.wording import number_text
 from dtree_core.selection.scores import Score
@@ -12,7 +11,7 @@ def score_text(value: float, score: Score) -> str:
 
 
 def _figure(value: float, score: Score) -> str:
-    return f"{value:.3f}" if score.task is Task.CLASSIFICATION else number_text(value, 4)
+    return number_text(value, 4) if score.has_units else f"{value:.3f}"
 
 
 def gap_text(value: float, score: Score) -> str:

@@ -10,17 +10,20 @@ from dtree_core.data.phrases import counted
 from dtree_core.errors import Cancelled
 from dtree_core.evaluation.fit import Fit, baseline_fold_scores, beats
 from dtree_core.evaluation.leaderboard import leaderboard
-from dtree_core.evaluation.training import train
+from dtree_core.evaluation.training import judged_by, train
 from dtree_core.evaluation.weaknesses import rare_class
 from dtree_core.models.wording import size_text
+from dtree_core.project.pins import Pin
 from dtree_core.project.project import Project
 from dtree_core.recipes.catalogue import algorithms_for
 from dtree_core.recipes.recipe import Recipe, default_recipe
-from dtree_core.selection.scores import Score
+from dtree_core.recipes.steps import common_rule
+from dtree_core.selection.scores import Cost, Score
 from dtree_core.selection.study import Study
 from dtree_ui.compare.pins import show_pins
 from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, md, score_text
+from dtree_ui.widgets.blind_folds import warn_of_blind_folds
 from dtree_ui.widgets.charts.compare import score_against_size
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.controls import unless_edited
@@ -58,6 +61,7 @@ def _contestants(study: Study) -> list[Recipe]:
 
 def show_comparison(study: Study, score: Score) -> None:
     contest = jobs.remember("contest", study, lambda: _Contest(_contestants(study)))
+    pinned = _pinned(study, score)
     was_running = jobs.running("compare") is not None
 
     @st.fragment(run_every=0.7 if was_running else None)
@@ -73,7 +77,7 @@ def show_comparison(study: Study, score: Score) -> None:
                 st.button("Cancel", on_click=job.monitor.cancel)
             elif contest.waiting:
                 _offer_start(contest, study)
-        _show_board(contest, study, score, busy=bool(job))
+        _show_board(contest, pinned, study, score, busy=bool(job))
 
     show()
     show_pins()
@@ -87,11 +91,27 @@ def _offer_start(contest: _Contest, study: Study) -> None:
     st.caption(f"{names}, with their default settings, on the same {len(study.folds)} folds.")
 
 
-def _show_board(contest: _Contest, study: Study, score: Score, *, busy: bool) -> None:
-    project, fits = state.project(), contest.fits[:]
-    pins = project.setup.pins
-    pinned = jobs.remember("pinned", pins, lambda: [pin.result.on(study) for pin in pins])
-    for fit in filter(None, (*pinned, project.fit)):
+def _pinned(study: Study, score: Score) -> list[tuple[Pin, Fit]]:
+    """Each pin, and its fit as this score judges it. Other costs need its folds' models again."""
+    pins = state.project().setup.pins
+    results = [pin.result for pin in pins]
+    fits = jobs.remember("pinned", results, lambda: [result.on(study) for result in results])
+    if fits and isinstance(score, Cost):
+        work = partial(_judged, fits, score)
+        fits = jobs.compute("pinned_by_cost", (fits, score), work, "Costing the pinned models")
+    return list(zip(pins, fits, strict=True))
+
+
+def _judged(fits: list[Fit], score: Score) -> list[Fit]:
+    return [judged_by(fit, score) for fit in fits]
+
+
+def _show_board(
+    contest: _Contest, pinned: list[tuple[Pin, Fit]], study: Study, score: Score, *, busy: bool
+) -> None:
+    done = contest.fits[:]
+    fits = jobs.remember("judged", (done, common_rule(score)), partial(_judged, done, score))[:]
+    for fit in filter(None, (*(fit for _, fit in pinned), state.project().fit)):
         if all(fit.recipe != other.recipe for other in fits):
             fits.append(fit)
     for failure in contest.failures:
@@ -100,11 +120,19 @@ def _show_board(contest: _Contest, study: Study, score: Score, *, busy: bool) ->
         return
     board = leaderboard(fits, score)
 
-    board["model"] = [_marked_name(fits[i]) for i in board.index]
+    pins = [next((pin for pin, own in pinned if own.recipe == fit.recipe), None) for fit in fits]
+    names = [_name(fit, pin, score) for fit, pin in zip(fits, pins, strict=True)]
+    board["model"] = [_marked(names[i], fits[i], pins[i]) for i in board.index]
     by_fold = jobs.remember("baseline", (study, score), partial(baseline_fold_scores, study, score))
     baseline = float(by_fold.mean())
     if board["cv_score"].count() > 1:
-        st.text(_sentence(board, fits, score, baseline))
+        st.text(_sentence(board, fits, names, score, baseline))
+    warn_of_blind_folds(study, score)
+    if isinstance(score, Cost):
+        st.caption(
+            f"{score.meaning} Each model answers by least expected cost, and keeps that rule if "
+            "you make it current. A cut-off stays with the model that it was chosen for."
+        )
     ranked = [fits[i] for i in board.index]
     _show_table(board, ranked, score, baseline)
     if board["cv_score"].count() > 1:
@@ -120,26 +148,31 @@ def _show_board(contest: _Contest, study: Study, score: Score, *, busy: bool) ->
         )
 
 
-def _name(fit: Fit) -> str:
-    pin = state.project().pin_of(fit.recipe)
-    return pin.name if pin else fit.title
+def _name(fit: Fit, pin: Pin | None, score: Score) -> str:
+    """The rule that all share is named once, above the table."""
+    if pin and (pin.is_renamed or pin.result.recipe == fit.recipe):
+        return pin.name
+    is_common = fit.recipe.decision == common_rule(score)
+    return fit.recipe.with_decision(None).title if is_common else fit.title
 
 
-def _marked_name(fit: Fit) -> str:
+def _marked(name: str, fit: Fit, pin: Pin | None) -> str:
     project = state.project()
     marks = {
         "current": project.result and project.result.recipe == fit.recipe,
-        "pinned": project.pin_of(fit.recipe),
+        "pinned": pin,
         "optimistic": fit.cv and fit.cv.optimistic,
     }
     shown = ", ".join(mark for mark, applies in marks.items() if applies)
-    return f"{_name(fit)} ({shown})" if shown else _name(fit)
+    return f"{name} ({shown})" if shown else name
 
 
-def _sentence(board: pd.DataFrame, fits: list[Fit], score: Score, baseline: float) -> str:
+def _sentence(
+    board: pd.DataFrame, fits: list[Fit], names: list[str], score: Score, baseline: float
+) -> str:
     def described(position: int) -> str:
         value = score_text(board["cv_score"][position], score)
-        return f"{_name(fits[position])} ({value} with {size_text(fits[position].model)})"
+        return f"{names[position]} ({value} with {size_text(fits[position].model)})"
 
     best, simplest = board.index[0], board.index[board["simplest"]][0]
     value, error = board.loc[best, ["cv_score", "cv_se"]]

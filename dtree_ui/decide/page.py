@@ -47,8 +47,7 @@ def _offer_rule(plan: Plan, fit: Fit) -> None:
 
     def use(project: Project) -> Project:
         assert decision
-        known = decided(fit, decision, plan.evidence.fold_outputs)
-        return project.train(known.recipe, known)
+        return project.use_rule(decided(fit, decision, plan.evidence.fold_outputs))
 
     if current:
         st.button("Remove the rule", on_click=state.train, args=(fit.recipe.with_decision(None),))

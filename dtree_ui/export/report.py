@@ -17,7 +17,7 @@ from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model
 from dtree_core.models.wording import size_text
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.selection.scores import Score, scores_for
+from dtree_core.selection.scores import Score
 from dtree_ui.text import capitalised, gap_text, score_text
 from dtree_ui.widgets.pruning_curve import score_curve
 from dtree_ui.widgets.tree_view import assets
@@ -82,7 +82,7 @@ def _settings(recipe: Recipe) -> Rows:
 
 def _scores(fit: Fit) -> Rows:
     study, rows = fit.study, []
-    for score in scores_for(study.task):
+    for score in fit.recipe.scores:
         row = {"Score": score.label, "Training": score_text(fit.train_score(score), score)}
         if fit.cv:
             summary = fit.cv_summary(score)

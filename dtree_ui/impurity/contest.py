@@ -12,6 +12,7 @@ from dtree_core.evaluation.fit import beats
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.recipes.recipe import Recipe
+from dtree_core.recipes.steps import common_rule
 from dtree_core.selection.scores import Score, mean_and_se
 from dtree_core.selection.study import Study
 from dtree_ui.session import jobs, state
@@ -26,7 +27,9 @@ from dtree_ui.widgets.tree_view import Marks, show_tree
 def show_contest(cart: Recipe, study: Study, score: Score) -> None:
     st.subheader("Does it change the tree?", anchor=False)
     grow = partial(depth_curves, cart, study.train, study.folds)
-    curves = jobs.compute("criteria", cart, grow, "Growing a tree with each metric")
+    grown = jobs.compute("criteria", cart, grow, "Growing a tree with each metric")
+    rule = common_rule(score)
+    curves = {name: curve.with_decision(rule) for name, curve in grown.items()}
     by_fold = jobs.remember(
         "criteria_scores",
         (cart, score),
@@ -39,7 +42,9 @@ def show_contest(cart: Recipe, study: Study, score: Score) -> None:
         depth = st.slider("Depth of the trees", 1, deepest, depth, **state.kept(f"depth_{deepest}"))
     at_depth = {name: scores[:, depth - 1] for name, scores in by_fold.items()}
     trees = jobs.remember(
-        "criteria_trees", (cart, depth), lambda: {n: c.model(depth - 1) for n, c in curves.items()}
+        "criteria_trees",
+        (cart, depth, rule),
+        lambda: {n: c.model(depth - 1) for n, c in curves.items()},
     )
     parting = first_difference(list(trees.values()))
     sentence_slot.text(_sentence(at_depth, score, depth, same=parting is None))
@@ -59,6 +64,8 @@ def show_contest(cart: Recipe, study: Study, score: Score) -> None:
         _show_table(trees, at_depth, study, score)
         leaf = counted(cart.setting("min_samples_leaf"), "row")
         st.caption(f"CART trees on the same folds, with at least {leaf} in a leaf and no pruning.")
+        if rule:
+            st.caption("Each answers by least expected cost, with the costs of the rule in use.")
 
 
 def _stops_early(tree: Tree, depth: int) -> bool:
@@ -72,10 +79,10 @@ def _early_stop_sentence(fold_scores: dict[str, np.ndarray], score: Score) -> st
     )
     own, *others = (fold_scores[n].mean() for n in ("misclassification", "gini", "entropy"))
     if all(beats(other, own, score) for other in others):
-        return f"{fact} At this depth, it scores below both Gini and entropy."
+        return f"{fact} At this depth, it scores worse than both Gini and entropy."
     if any(beats(other, own, score) for other in others):
-        return f"{fact} At this depth, only one of Gini and entropy scores above it."
-    return f"{fact} At this depth, that costs nothing: neither Gini nor entropy scores above it."
+        return f"{fact} At this depth, only one of Gini and entropy scores better."
+    return f"{fact} At this depth, that does no harm: neither Gini nor entropy scores better."
 
 
 def _sentence(fold_scores: dict[str, np.ndarray], score: Score, depth: int, *, same: bool) -> str:

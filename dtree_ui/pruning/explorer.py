@@ -14,10 +14,11 @@ from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_core.recipes.methods import METHODS, Method
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.selection.scores import RocAuc, Score
+from dtree_core.selection.scores import Cost, RocAuc, Score
 from dtree_ui.pruning.preview import show_change, show_model, show_reported_change
 from dtree_ui.session import jobs, state
 from dtree_ui.text import capitalised, in_sentence, md, score_text
+from dtree_ui.widgets.blind_folds import warn_of_blind_folds
 from dtree_ui.widgets.charts import pruning as charts
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.controls import pin_button, unless_edited
@@ -35,6 +36,8 @@ def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
     scored = jobs.compute(f"scored_{method.key}", (curve, score), scoring, "Scoring")
     scored = jobs.compute("marked", (scored, fit), partial(scored.with_current, fit), "Scoring")
     st.text(" ".join(filter(None, [_sentence(scored, score), _against_train(fit, scored)])))
+    if pruning.folds:
+        warn_of_blind_folds(fit.study, score)
     _explore(pruning, scored, fit, state.key(f"point_{method.key}_{hash(repr(key))}_{score.key}"))
 
 
@@ -67,7 +70,7 @@ def _explore(pruning: Pruning, scored: ScoredCurve, fit: Fit, key: str) -> None:
         if "gcv" in table:
             show_chart(_against(scored, "gcv", row))
         show_model(pruned, uncut, "Before pruning")
-    st.caption(_footnote(pruning, method, scored.score))
+    st.caption(md(_footnote(pruning, method, scored.score)))
     _show_table(scored, method, row)
 
 
@@ -90,6 +93,12 @@ def _footnote(pruning: Pruning, method: Method, score: Score) -> str:
         sentences.append("This takes the place of the algorithm's own pruning.")
     if method.holds_out and isinstance(score, RocAuc):
         sentences.append("ROC AUC cannot judge one branch, so log loss does.")
+    if rule := pruning.recipe.decision:
+        sentences.append(f"Every size answers by the rule in use, which stays: {rule.title}.")
+        if method.key in ("error_based", "confidence"):
+            sentences.append("The rule has no say in which branches this method cuts.")
+    if isinstance(score, Cost):
+        sentences.append(score.meaning)
     if pruning.folds:
         sentences.append("The band is one standard error, and test rows choose nothing.")
     return " ".join(sentences)

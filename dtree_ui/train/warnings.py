@@ -13,7 +13,7 @@ from dtree_core.models.wording import size_text
 from dtree_core.notes import warnings_among
 from dtree_core.project.project import Project
 from dtree_core.recipes.recipe import cart_recipe
-from dtree_core.selection.scores import Score
+from dtree_core.selection.scores import Cost, Score
 from dtree_ui.session import jobs, state
 from dtree_ui.widgets.controls import unless_edited
 from dtree_ui.widgets.models import imbalance_text
@@ -25,7 +25,8 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
     show_table_warnings()
 
     rare = weaknesses.rare_class(study.train)
-    if rare and not settings.get("class_weight") and settings.get("costs") is None:
+    has_own_aim = fit.recipe.decision is not None or settings.get("costs") is not None
+    if rare and not settings.get("class_weight") and not has_own_aim:
         remedy = "Balance the classes" if "class_weight" in settings else "Use a balanced CART"
         if warn(imbalance_text(*rare), remedy, "balance"):
             _retrain(fit, class_weight="balanced", scoring="balanced_accuracy")
@@ -41,7 +42,7 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
             _retrain(fit, criterion="absolute_error", scoring="mae")
 
     checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")
-    has_other_aim = settings.get("costs") is not None
+    has_other_aim = has_own_aim and not isinstance(score, Cost)
     is_doubtful = warns(checks.lead) and not (study.is_tiny or has_other_aim)
     if is_doubtful and warn(str(checks.lead), "Try other algorithms", "lead"):
         st.switch_page("pages/compare.py")

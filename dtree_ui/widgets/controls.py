@@ -11,7 +11,7 @@ from dtree_core.export.saved import from_json
 from dtree_core.project.project import Project, SavedModel
 from dtree_core.project.tables import Source
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.selection.scores import Score, scores_for
+from dtree_core.selection.scores import Score
 from dtree_ui.session import state
 from dtree_ui.widgets.inputs import ask_file, bound
 
@@ -21,7 +21,7 @@ T = TypeVar("T")
 def title_with_score(title: str) -> Score:
     """The score is one choice, which every page shares."""
     project = state.project()
-    labels = {score.key: score.label for score in scores_for(project.problem.task)}
+    labels = {score.key: score.label for score in project.scores}
 
     def choose(key: str) -> None:
         state.request("score", partial(Project.with_score, key=key), "Scoring")

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.schema import Task
 from dtree_core.selection.scores import Score
 
 #: From this height on, Streamlit wraps the text of a cell.
@@ -32,7 +31,7 @@ def number_column(label: str, meaning: str | None = None, style: str | None = No
 def score_column(label: str, score: Score) -> Any:
     if score.is_share:
         return share_column(label)
-    return number_column(label, style="%.3f" if score.task is Task.CLASSIFICATION else None)
+    return number_column(label, style=None if score.has_units else "%.3f")
 
 
 def day_columns(table: pd.DataFrame) -> dict[str, Any]:

@@ -78,7 +78,7 @@ def test_impurity_opens_on_the_selected_node_each_time():
 
 
 @pytest.mark.parametrize(
-    ("error", "words"), [(0.6, "below both"), (0.75, "only one"), (0.8, "costs nothing")]
+    ("error", "words"), [(0.6, "worse than both"), (0.75, "only one"), (0.8, "does no harm")]
 )
 def test_what_an_early_stop_costs_is_read_off_the_scores(error, words):
     scores = {"gini": 0.8, "entropy": 0.7, "misclassification": error}

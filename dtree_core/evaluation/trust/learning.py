@@ -10,7 +10,7 @@ from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.trust.refitting import before_edits
 from dtree_core.recipes.building import build
 from dtree_core.selection.folds import held_out_mask
-from dtree_core.selection.scores import Score, scores_for
+from dtree_core.selection.scores import Score
 from dtree_core.work import in_threads
 
 #: The parts of a fold's rows that are learnt from.
@@ -37,7 +37,7 @@ def learning_curve(fit: Fit) -> LearningCurve | None:
     study, recipe = fit.study, before_edits(fit.recipe)
     if study.is_tiny or len(study.folds) < 2:
         return None
-    data, scores = study.train.keep_order(), scores_for(study.task)
+    data, scores = study.train.keep_order(), recipe.scores
 
     def point(place: tuple[int, float]) -> tuple[int, list[list[float]]]:
         (fitted, held), share = study.folds[place[0]], place[1]

@@ -120,12 +120,12 @@ def stability_of(fit: Fit, n_resamples: int | None = None) -> Stability | None:
 
     def refit(half: Dataset) -> _Refit:
         other = learn(half)
-        outputs, answers = other.predictions(rows.columns)
+        outputs = other.outputs(rows.columns)
         return _Refit(
             _uses(other),
             cuts_of(other),
             finder.found_in(checked_tree(other)) if finder else np.empty(0),
-            answers != own.answers if data.n_classes else np.empty(0),
+            model.decide(outputs) != own.answers if data.n_classes else np.empty(0),
             np.abs(outputs - own.outputs).sum(axis=1) / (2 if data.n_classes else 1),
         )
 

@@ -96,7 +96,7 @@ def _lead(leads: list[Lead], score: Score) -> Note:
 
 def _overfit(fit: Fit, lead: Lead, score: Score) -> Note | None:
     trained = fit.train_score(score)
-    is_wide = is_wide_gap(trained, lead.value, score)
+    is_wide = is_wide_gap(trained, lead.value, score, fit.study.train)
     if not used_names(fit.model) or (is_wide and fit.model.size < 3):
         return None
     say = notes.overfit if is_wide else notes.no_marked_overfit
@@ -177,10 +177,11 @@ def rows_finding(fit: Fit, curve: LearningCurve, score: Score) -> Note:
     gains, by_fold = curve.gains(score), baseline_fold_scores(fit.study, score)
     baseline, doubt = by_fold.mean(), margin(curve.held[score.key][:, -1] - by_fold, 0.975)
     gain, noise = gains.mean(), margin(gains, 0.9)
+    least = score.least(fit.study.train)
     worthwhile = (
         WORTHWHILE_POINTS
         if score.higher_is_better
-        else WORTHWHILE_SHARE * max(whole, baseline / 20)
+        else WORTHWHILE_SHARE * max(whole - least, (baseline - least) / 20)
     )
     if gain > max(noise, worthwhile / 2) and beats(whole, baseline, score, by=doubt):
         say = notes.more_rows_help
