@@ -54,7 +54,8 @@ def bin_columns(data: Dataset, n_bins: int) -> Binned:
         blank = np.isnan(values)
         cuts = None
         if not column.is_categorical:
-            cuts = quantile_cuts(values[~blank], n_bins)
+            weights = None if data.schema.weight is None else data.weights[~blank]
+            cuts = quantile_cuts(values[~blank], n_bins, weights)
         elif column.kind is Kind.ORDINAL:
             cuts = np.arange(len(column.levels) - 1.0)
         n_levels[feature] = len(column.levels) if cuts is None else len(cuts) + 1
@@ -64,12 +65,15 @@ def bin_columns(data: Dataset, n_bins: int) -> Binned:
     return Binned(codes, n_levels, all_cuts)
 
 
-def quantile_cuts(known: np.ndarray, n_bins: int) -> np.ndarray:
+def quantile_cuts(known: np.ndarray, n_bins: int, weights: np.ndarray | None = None) -> np.ndarray:
     """Bins include their upper end. With few distinct values, each is a bin."""
     ordered = np.sort(known)
     below_top = ordered[:-1][ordered[:-1] < ordered[1:]]
     if len(below_top) < n_bins:
         return below_top
     ranks = -(-np.arange(1, n_bins) * len(ordered) // n_bins)
+    if weights is not None:
+        reached = np.cumsum(weights[np.argsort(known)])
+        ranks = 1 + np.searchsorted(reached / reached[-1], np.arange(1, n_bins) / n_bins - 1e-12)
     cuts = np.unique(ordered[ranks - 1])
     return cuts[cuts < ordered[-1]]

@@ -93,6 +93,13 @@ class Dataset:
             return None
         return self.weights if self._given is None else self._given
 
+    @property
+    def n_cases(self) -> int:
+        """How many rows these stand for: with a weight column of counts, their total."""
+        if self.schema.weight is None:
+            return self.n_rows
+        return max(round(self.weights.sum() / self.row_weight), 1)
+
     def for_growing(self) -> "Dataset":
         """With weights that a test or a limit may take for numbers of rows."""
         if self.row_weight == 1:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import singledispatch
 
 import numpy as np
@@ -36,7 +37,17 @@ _ROUNDED = "The figures are rounded, so a near tie between totals may go the oth
 
 def to_rules(model: Model) -> str:
     """One line for each leaf, rule or term, under a few lines that say how to read them."""
-    lines = _lines(checked_model(model))
+    return _text(_lines(checked_model(model)))
+
+
+def ranked_rules(model: Model) -> str:
+    """The lines of `to_rules`, with a tree's or a rule set's in the order of `rules_table`."""
+    if isinstance(model, RuleSet):
+        model = replace(model, rules=tuple(model.rules[i] for i in rules_table(model).index))
+    return _text(_tree_lines(model, ranked=True) if isinstance(model, Tree) else _lines(model))
+
+
+def _text(lines: Iterator[str]) -> str:
     return "".join(re.sub("[\r\n]", r"\\n", line) + "\n" for line in interruptible(lines))
 
 
@@ -50,7 +61,7 @@ def _lines(model: Model) -> Iterator[str]:
 
 
 @_lines.register
-def _(tree: Tree) -> Iterator[str]:
+def _tree_lines(tree: Tree, *, ranked: bool = False) -> Iterator[str]:
     schema, nodes = tree.schema, tree.nodes
     rules, weighted = dict(leaf_rules(tree)), has_weighted_probabilities(tree)
     yield f"# {_MISSING}"
@@ -72,7 +83,7 @@ def _(tree: Tree) -> Iterator[str]:
     elif tree.costs is not None:
         yield "# Each answer is the class of least expected cost, which need not be the likeliest."
     names = schema.class_names
-    for leaf, conditions in rules.items():
+    for leaf in _by_rate(tree, list(rules)) if ranked else rules:
         answer, figures = tree.node_answers[leaf], [counted(nodes.n_rows[leaf], "row")]
         if weighted:
             figures.append(f"weighted probability: {', '.join(_named(names, nodes.value[leaf]))}")
@@ -83,9 +94,18 @@ def _(tree: Tree) -> Iterator[str]:
             figures += _named(names, nodes.value[leaf])
         said = names[answer] if names else repr(float(answer))
         yield (
-            f"IF {_exact_rule(conditions, tree)} THEN {schema.target} = {said}  "
+            f"IF {_exact_rule(rules[leaf], tree)} THEN {schema.target} = {said}  "
             f"[{'; '.join(figures)}]"
         )
+
+
+def _by_rate(tree: Tree, leaves: list[int]) -> list[int]:
+    """The highest real rate of the class of interest first, if there is one."""
+    if tree.schema.positive is None:
+        return leaves
+    rates = class_shares(tree.nodes.real_totals[leaves])[:, tree.schema.positive]
+    rates[tree.nodes.n_rows[leaves] == 0] = np.nan
+    return [leaves[i] for i in np.argsort(-rates, kind="stable")]
 
 
 def _named(names: list[str], shares: np.ndarray) -> list[str]:
@@ -167,12 +187,12 @@ def _(tree: Tree) -> pd.DataFrame:
 
 def _leaves(tree: Tree, *, weighted: bool) -> pd.DataFrame:
     rules, names = dict(leaf_rules(tree)), tree.schema.class_names
-    leaves = list(rules)
+    leaves = _by_rate(tree, list(rules))
     answers = tree.node_answers[leaves]
     table = pd.DataFrame(
         {
             "Node": tree.nodes.id[leaves],
-            "Rule": [_exact_rule(rule, tree) for rule in interruptible(rules.values())],
+            "Rule": [_exact_rule(rules[leaf], tree) for leaf in interruptible(leaves)],
             "Prediction": np.array(names, dtype=object)[answers] if names else answers,
             "Rows": tree.nodes.n_rows[leaves].round(2),
         }
@@ -193,7 +213,7 @@ def _leaves(tree: Tree, *, weighted: bool) -> pd.DataFrame:
         return table
     lift = rates[:, positive] / (class_shares(nodes.real_totals[0])[positive] or np.nan)
     table[f"Lift ({names[positive]})"] = lift.round(4)
-    return table.iloc[np.argsort(-lift, kind="stable")].reset_index(drop=True)
+    return table
 
 
 def _rounded(shares: np.ndarray, headings: list[str]) -> pd.DataFrame:

@@ -31,6 +31,10 @@ class Chooser:
         return np.array([len(c.levels) * (c.kind is Kind.NOMINAL) for c in features])
 
     @cached_property
+    def _n_cases(self) -> int:
+        return self.data.n_cases
+
+    @cached_property
     def _grouped(self) -> list[int]:
         return np.flatnonzero(self.allowed & (self._n_levels > 2) & self.subsets).tolist()
 
@@ -78,7 +82,7 @@ class Chooser:
 
     def _bar(self, gains: np.ndarray, weight: float) -> float:
         """The average gain on a small table; on a large one, the cost of naming a column."""
-        large = min(max((self.data.n_rows // self.data.n_classes - 500) / 500, 0), 1)
+        large = min(max((self._n_cases // self.data.n_classes - 500) / 500, 0), 1)
         bar = (1 - large) * gains.sum() / len(gains) + 0.9 * large * np.log2(len(gains)) / weight
         return 0.999 * bar * self.filters_gain
 

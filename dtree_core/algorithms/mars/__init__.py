@@ -27,8 +27,9 @@ class MarsPath:
         blocks = map(self._weighted, row_blocks(data.n_rows))
         self._squares = LeastSquares(blocks, len(self.terms))
         self.subsets = self._squares.best_subsets()
+        n, scale = data.n_cases, data.n_cases / data.n_rows
         #: For each size from 1.
-        self.gcv = [settings.gcv(rss, len(terms), data.n_rows) for rss, terms in self.subsets]
+        self.gcv = [settings.gcv(rss * scale, len(terms), n) for rss, terms in self.subsets]
 
     def model(self, size: int | None = None) -> Mars:
         """With at most so many terms, the intercept included. By default, the size of least GCV."""

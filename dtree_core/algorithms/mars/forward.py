@@ -59,7 +59,7 @@ class ForwardPass:
         return self.basis[:, self.n_terms :]
 
     def run(self) -> list[Term]:
-        settings, n_rows = self.settings, self.data.n_rows
+        settings, n_rows = self.settings, self.data.n_cases
         n_slots = settings.max_terms or min(200, max(20, 2 * len(self.centres))) + 1
         scale = np.sum(self.residuals**2)
         self._add(())
