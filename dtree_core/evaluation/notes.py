@@ -41,7 +41,7 @@ def weightless_rows_dropped(*, n_rows: int) -> str:
 
 @note(Severity.INFO)
 def class_of_interest(*, name: str) -> str:
-    return f"The class of interest is {name}."
+    return f"The class of interest is “{name}”."
 
 
 @note(Severity.WARNING)

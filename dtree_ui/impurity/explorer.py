@@ -91,9 +91,9 @@ def _about_counts(tree: Tree, train: Dataset, n_held_out: int) -> list[str]:
     ]
     if (column := train.schema.weight) is not None:
         sentences.append(
-            f"In charts and formulas, each row counts as its {column}."
+            f"In charts and formulas, rows are weighted by {column}."
             if train.row_weight == 1
-            else f"In charts and formulas, each row counts as its {column}, scaled to average 1."
+            else f"In charts and formulas, rows are weighted by {column}, scaled to average 1."
         )
     by_class = class_factors(tree) * train.row_weight if train.n_classes else np.ones(1)
     if not np.allclose(by_class[by_class > 0], 1):
@@ -102,7 +102,7 @@ def _about_counts(tree: Tree, train: Dataset, n_held_out: int) -> list[str]:
         sentences.append(
             f"In the formulas, each row counts as its class's weight: {listed}."
             if column is None
-            else f"That is multiplied by its class's weight: {listed}."
+            else f"Each class's weight comes on top: {listed}."
         )
     if tree.splits_fractionally:
         sentences.append("A row with a blank in an earlier question counts only in part.")

@@ -46,6 +46,10 @@ def reading() -> None:
     answer = answer_text(tree.node_answers[path[-1]], tree.schema)
     left.text(f"This applicant has {', then '.join(steps)}. Hired: {answer}.")
     left.caption("1 is yes and 0 is no. Change an answer, and watch the path move.")
+    left.caption(
+        "Each node also gives the rate of the class of interest, in orange, and its lift: that "
+        "rate as a multiple of the root's."
+    )
     deepest = tree.n_nodes - 1
     notes = {0: "root", 1: "branch", 2: "leaf", 4: "node", deepest: f"depth {tree.depth}"}
     with right:

@@ -78,7 +78,8 @@ def test_an_overgrown_trees_test_intervals_cover_the_true_rate_and_training_ones
     fits = [train(recipe, noise(seed)) for seed in range(6)]
     table = pd.concat(leaves_table(fit.model, fit.study.test) for fit in fits).dropna()
     assert np.mean((table["test_low"] <= 0.5) & (table["test_high"] >= 0.5)) >= 0.92
-    assert np.mean(wilson_interval(table["confidence"], table["rows"])[0] <= 0.5) < 0.7
+    confidence = np.maximum(table["rate"], 1 - table["rate"])
+    assert np.mean(wilson_interval(confidence, table["rows"])[0] <= 0.5) < 0.7
     assert all(check_leaves(fit).is_beyond_chance for fit in fits)
 
 

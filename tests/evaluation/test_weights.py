@@ -14,6 +14,7 @@ from dtree_core.data.schema import Schema, Task
 from dtree_core.evaluation import diagnostics, weaknesses
 from dtree_core.evaluation.batch import predict_batch
 from dtree_core.evaluation.candidates import column_gains
+from dtree_core.evaluation.criteria import agreement
 from dtree_core.evaluation.fit import baseline_score
 from dtree_core.evaluation.leaves import leaves_table
 from dtree_core.evaluation.regions import typical_row
@@ -116,6 +117,9 @@ def test_counts_give_the_figures_of_repeated_rows(target):
         found += [baseline_score(data, data, s) for s in scores_for(data.task)[:4]]
         found += [typical_row(data), column_gains(data), tree.nodes.real_size]
         found += [leaves_table(tree, data)[["node", "lift", "test_value"]]]
+        found += agreement(
+            {"tree": tree, "stump": tree.collapse(tree.node_depth > 0)}, data
+        ).values()
         if not data.n_classes:
             return [*found, diagnostics.r_squared(data, said.answers), weaknesses.outliers(data)[1]]
         counts = diagnostics.confusion(data, said.answers)

@@ -108,9 +108,9 @@ def test_a_weighted_probability_is_called_so_beside_the_real_rate():
     assert (
         "[100 rows; weighted probability: no 0.2605, yes 0.7395; share of rows: no 0.87, yes 0.13]"
     ) in dt.to_rules(tree)
-    rule, leaf = rules_table(tree).iloc[1], leaves_table(tree).iloc[1]
+    rule, leaf = rules_table(tree).iloc[0], leaves_table(tree).iloc[0]
     assert (rule["Weighted P(yes)"], rule["Share of rows (yes)"]) == (0.7395, 0.13)
-    assert (leaf["weighted_probability"], leaf["confidence"]) == pytest.approx((weighted, 0.13))
+    assert (leaf["weighted_probability"], leaf["rate"]) == pytest.approx((weighted, 0.13))
     assert (
         "The weighted probability of “yes” is 74%, and its share of the training rows here is 13%."
     ) in Cards(tree).card(2).details

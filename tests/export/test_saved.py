@@ -4,7 +4,7 @@ import io
 import json
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import reduce
 from operator import getitem
 from pathlib import Path
@@ -103,7 +103,7 @@ def test_weighted_edited_and_merged_trees_come_back_exactly():
         opened = from_json(to_json(tree))
         assert to_json(opened) == to_json(tree) and opened.schema == tree.schema
         np.testing.assert_equal(tuple(opened.routes), tuple(tree.routes))
-        np.testing.assert_equal(vars(opened.nodes), vars(tree.nodes))
+        np.testing.assert_equal(asdict(opened.nodes), asdict(tree.nodes))
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from sklearn import metrics
 
 from dtree_core.project.file import from_file, to_file
+from dtree_ui.session.proposal import with_file, with_problem
 from tests.evaluation.test_weights import FEATURES, survey
 from tests.ui.driver import App
 
@@ -26,7 +28,7 @@ def test_a_survey_of_classes_is_weighted_on_every_page():
     assert app.widget("Class of interest").value == "against"
     for page in ("upload", "train"):
         text = app.go(page).text
-        assert "The class of interest is against" in text
+        assert "The class of interest is “against”" in text
         assert "scaled to average 1" in text
         assert "Dropped for having a weight of 0: 3 rows" in text
     test = frame.iloc[app.project.study.test_rows]
@@ -60,8 +62,8 @@ def test_a_bad_weight_is_refused_and_nothing_is_lost():
     assert app.project.problem.weight is None
 
 
-def test_a_chosen_class_leads_until_the_table_loses_it():
-    frame = survey(240).assign(vote=lambda f: f["vote"].where(f["age"] > 30, "For"))
+def test_a_chosen_class_leads_until_there_are_no_classes():
+    frame = survey(240)
     frame["vote"] = frame["vote"].where(frame["age"] < 70, "none")
     app = uploaded("vote", frame)
     assert app.widget("Class of interest").value is None
@@ -72,3 +74,13 @@ def test_a_chosen_class_leads_until_the_table_loses_it():
     app.go("upload").set("Column to predict", "income").set("Class of interest", "3")
     app.set("Predict it as", "regression")
     assert app.project.problem.positive is None
+
+
+def test_a_chosen_class_goes_when_a_new_reading_merges_it_away():
+    frame = survey(240).assign(vote=lambda f: f["vote"].where(f["age"] > 20, "For"))
+    project = uploaded("vote", frame).project
+    source = project.loaded.source
+    apart = with_file(project, None, source, {"merge_spellings": False})
+    chosen = with_problem(apart, apart.loaded, replace(apart.problem, positive="For"))
+    assert chosen.problem.positive == "For"
+    assert with_file(chosen, None, source, {}).problem.positive is None
