@@ -38,6 +38,17 @@ def click_node(user: Any, number: int) -> float:
     return user.node(number).locator(".card").evaluate(_UNTIL_CHANGE, ["click", {}, watched])
 
 
+def _retype(user: Any, label: str) -> float:
+    """The median seconds from Enter to the new leading sentence."""
+    box, seconds = user.page.get_by_role("textbox", name=label), []
+    enter = ["keydown", {"key": "Enter"}, "[data-testid=stMain] h5"]
+    for value in range(2, 9):
+        user.settle()
+        box.fill(str(value))
+        seconds.append(box.evaluate(_UNTIL_CHANGE, enter))
+    return median(seconds)
+
+
 def _seconds(action: Callable[[], Any]) -> float:
     start = time.perf_counter()
     action()
@@ -82,6 +93,9 @@ def main() -> None:
             figures["Pruning slider"] = median(
                 user.settle() and slider.evaluate(_UNTIL_CHANGE, step) for _ in range(7)
             )
+            figures["Decide: a new budget"] = _retype(user.go("Decide"), "Share to act on (%)")
+            user.choose("Costs of mistakes")
+            figures["Decide: a new cost"] = _retype(user, "A miss costs")
             user.go("Train").go("Impurity").go("Predict").go("Export").choose("Report").download(
                 "Report"
             )

@@ -126,6 +126,8 @@ def test_compare_names_no_winner_when_nothing_beats_the_baseline():
     app = table(noise=noise, outcome=["rare"] * 20 + ["usual"] * 380).go("train").click("Pin")
     text = app.train("C4.5").go("compare").text
     assert "No model beats the baseline, whose ROC AUC is 0.500." in text
+    text = app.set("Score", "accuracy").text
+    assert "No model beats the baseline, whose accuracy is 95.0%." in text
     assert "rare has 5.0% of the rows" in text
     assert "Choose balanced accuracy" in text
     assert "The best" not in text

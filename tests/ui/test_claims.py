@@ -11,12 +11,13 @@ from dtree_core.data.phrases import share_text
 from dtree_core.evaluation.candidates import candidates_of
 from dtree_core.evaluation.regions import axis_values, grid_rows, typical_row
 from dtree_core.selection.scores import SCORES
-from dtree_ui.export.report import make_report
+from dtree_ui.handover.report import make_report
 from dtree_ui.impurity.contest import _early_stop_sentence
 from dtree_ui.text import score_text
 from dtree_ui.tree import overviews
 from dtree_ui.widgets.formulas import worked_lines
 from tests.evaluation.studies import example_study, study_of
+from tests.handover.plans import summary_of
 from tests.ui.driver import App
 
 
@@ -65,7 +66,7 @@ def test_after_reduced_error_pruning_the_label_and_the_formulas_count_the_same_r
 
 
 def test_impurity_says_what_its_counts_and_its_slider_leave_out():
-    assert "weight" not in App("impurity").text.split("The counts are")[1][:150]
+    assert "weight" not in App("impurity").text.split("Each node counts")[1][:150]
     text = App().train("CART", Balance_the_classes=True).go("impurity").set("Column", 3).text
     assert "each row counts as its class's weight: 0.8107 for “died”" in text
     assert re.search(r"The slider stops at 20\d of the 2\d\d cuts", text)
@@ -142,9 +143,9 @@ def test_a_rare_class_is_not_said_to_have_no_rows():
 
 
 def test_the_reports_chart_is_labelled_with_the_score_that_it_plots():
-    fit = App("train").fit
+    project = App("train").project
     for score in (SCORES["accuracy"], SCORES["balanced_accuracy"]):
-        html = make_report(fit.model, fit, "", score)
+        html = make_report(summary_of(project.with_score(score.key)))
         chart = json.loads(re.search(r'Plotly.newPlot\("pruning", (.*)\);</script>', html)[1])
         root = next(t for t in chart["data"] if t.get("name") == "Training")["text"][-1]
         assert chart["layout"]["yaxis"]["title"]["text"] == score.label
