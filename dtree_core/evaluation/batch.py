@@ -17,6 +17,7 @@ from dtree_core.evaluation.notes import (
     unknown_classes_not_scored,
 )
 from dtree_core.models.conditions import Condition, leaf_rules
+from dtree_core.models.decision import decision_text
 from dtree_core.models.measuring import has_weighted_probabilities
 from dtree_core.models.model import Model, Predictions
 from dtree_core.models.rules import RuleSet
@@ -136,6 +137,9 @@ def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
 def _strongest_rules(model: RuleSet, columns: np.ndarray, answers: np.ndarray) -> np.ndarray:
     """The most confident rule that fired for each row's answer."""
     texts = np.full(len(answers), "No rule applies", dtype=object)
+    if decision_text(model):
+        for rule in model.rules:
+            texts[rule.fires(columns)] = "The rules that apply vote for another class"
     for rule in sorted(model.rules, key=lambda rule: rule.confidence):
         rows = rule.fires(columns)
         texts[rows[answers[rows] == rule.answer]] = _rule_cell(rule.conditions, model.schema)

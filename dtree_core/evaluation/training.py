@@ -80,6 +80,11 @@ def judged_by(fit: Fit, score: Score) -> Fit:
     return decided(fit, rule, fold_outputs(fit))
 
 
+def folds_chose_size(recipe: Recipe, study: Study) -> bool:
+    """Whether the folds that score the model had a say in its size."""
+    return recipe.is_pruned or _is_too_large_to_nest(recipe, study)
+
+
 def _is_too_large_to_nest(recipe: Recipe, study: Study) -> bool:
     return recipe.chooses_size and study.train.columns.size > MOST_CELLS_TO_NEST
 
@@ -126,7 +131,7 @@ def _cross_validation(
         for (_, held), each in zip(study.folds, outputs, strict=True)
     ]
     has_cutoff = recipe.decision is not None and recipe.decision.cutoff is not None
-    optimistic = recipe.is_pruned or has_cutoff or _is_too_large_to_nest(recipe, study)
+    optimistic = has_cutoff or folds_chose_size(recipe, study)
     return CrossValidation(
         {score.key: [score.of(*fold) for fold in folds] for score in recipe.scores},
         optimistic=optimistic,

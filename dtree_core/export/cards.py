@@ -10,6 +10,7 @@ from dtree_core.export.palette import class_colours, value_colour
 from dtree_core.impurity import CRITERION_NAMES, class_shares, shown_impurity
 from dtree_core.models import wording
 from dtree_core.models.conditions import Condition, edge_condition
+from dtree_core.models.decision import decision_text
 from dtree_core.models.measuring import class_factors, disagreements, has_weighted_probabilities
 from dtree_core.models.tree import Nodes, Tree
 
@@ -146,8 +147,8 @@ class Cards:
                 notes.append(
                     "Bars of training rows are by weight." if self.tested else "Bars are by weight."
                 )
-        if tree.costs is not None:
-            notes.append("Answers have the least expected cost.")
+        if rule := decision_text(tree):
+            notes.append(rule)
         test = tree.nodes.test
         if figures and test is not None and not np.isnan(test[~tree.is_leaf, 0]).all():
             symbol = "F" if (test[:, 2] > 0).any() else "χ²"

@@ -3,14 +3,16 @@
 import ast
 import inspect
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
 from dtree_core.data.reading import date_forms, numbers
 from dtree_core.data.schema import Kind, Schema
 from dtree_core.export import python_helpers
+from dtree_core.export.comments import comments
 from dtree_core.models.conditions import Condition, edge_condition
+from dtree_core.models.decision import decision_text
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.mars import MOST_LOG_ODDS, Factor, Mars, unit_of
 from dtree_core.models.model import TIE, Model, checked_model
@@ -39,15 +41,20 @@ def _best(scores):
 '''
 
 
-def to_python(model: Model) -> str:
-    """Source that defines `predict(row)`."""
+def to_python(model: Any, *, details: bool = False) -> str:
+    """Source that defines `predict(row)`, from a model or a fitted estimator.
+
+    With `details`, that returns a dict: `prediction`, `node` for a tree, and
+    `probability_<class>` for each class.
+    """
     model = checked_model(model)
-    writer = _Writer(model.schema)
+    writer = _Writer(model.schema, details)
     if isinstance(model, Tree) and not model.splits_fractionally and model.depth <= _MOST_NESTED:
         helpers, body = "", list(interruptible(writer.nested(model, 0)))
     else:
         helpers, body = _SCORING, [*interruptible(writer.scores(model)), *writer.decision(model)]
-    lines = ["x = {", *(f"    {line}" for line in writer.readings()), "}", *body]
+    readings = [f"    {line}" for line in writer.readings()]
+    lines = [*comments("#", [decision_text(model)]), "x = {", *readings, "}", *body]
     start = _preamble()
     return f"{start}{helpers}\n\ndef predict(row):\n" + "".join(f"    {line}\n" for line in lines)
 
@@ -71,8 +78,8 @@ def _literal(label: Any) -> str:
 
 
 class _Writer:
-    def __init__(self, schema: Schema) -> None:
-        self.schema = schema
+    def __init__(self, schema: Schema, details: bool) -> None:
+        self.schema, self.details = schema, details
         self._used: set[int] = set()
 
     def readings(self) -> Iterator[str]:
@@ -122,7 +129,8 @@ class _Writer:
         if tree.is_leaf[node]:
             answer = tree.node_answers[node]
             said = self.schema.classes[answer] if self.schema.classes else float(answer)
-            yield f"return {_literal(said)}"
+            shares = map(repr, tree.nodes.value[node].tolist())
+            yield self._returned(_literal(said), str(tree.nodes.id[node]), shares)
             return
         # Blanks fail every test, and so end in the last branch.
         *tested, last = sorted(
@@ -194,10 +202,29 @@ class _Writer:
         return value if unit_of(column) == 1 else f"({value} / {unit_of(column)})"
 
     def decision(self, model: Model) -> Iterator[str]:
-        if not self.schema.classes:
-            yield "return scores[0]"
-            return
+        node, classes = None, self.schema.classes
+        if self.details and isinstance(model, Tree):
+            leaves = model.is_leaf.nonzero()[0]
+            ids = dict(zip(leaves.tolist(), model.nodes.id[leaves].tolist(), strict=True))
+            yield f"nodes = [node for leaf, node in {ids}.items() if share[leaf]]"
+            node = "nodes[0] if len(nodes) == 1 else None"
+        ranked = "scores"
         if model.costs is not None:
             yield f"costs = {model.costs.tolist()}"
-            yield "scores = [-sum(c * score for c, score in zip(line, scores)) for line in costs]"
-        yield f"return [{', '.join(map(_literal, self.schema.classes))}][_best(scores)]"
+            yield "gains = [-sum(c * score for c, score in zip(line, scores)) for line in costs]"
+            ranked = "gains"
+        elif model.cutoff:
+            k, least = model.cutoff
+            yield "ranks = list(scores)"
+            yield f"ranks[{k}] = 2 if scores[{k}] >= {least!r} - {TIE} else -1"
+            ranked = "ranks"
+        answer = f"[{', '.join(map(_literal, classes))}][_best({ranked})]"
+        shares = map("scores[{}]".format, range(len(classes)))
+        yield self._returned(answer if classes else "scores[0]", node, shares)
+
+    def _returned(self, answer: str, node: str | None, probabilities: Iterable[str]) -> str:
+        if not self.details:
+            return f"return {answer}"
+        names = map("probability_{}".format, self.schema.class_names)
+        parts = [("prediction", answer), ("node", node), *zip(names, probabilities, strict=False)]
+        return "return {" + ", ".join(f"{name!r}: {code}" for name, code in parts if code) + "}"

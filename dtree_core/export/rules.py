@@ -11,6 +11,7 @@ import pandas as pd
 from dtree_core.data.phrases import counted
 from dtree_core.impurity import class_shares
 from dtree_core.models.conditions import Condition, leaf_rules
+from dtree_core.models.decision import answer_without_rules, decision_text
 from dtree_core.models.ensemble import Ensemble, trees_of
 from dtree_core.models.equation import equation_lines, term_text
 from dtree_core.models.mars import Mars
@@ -80,8 +81,8 @@ def _tree_lines(tree: Tree, *, ranked: bool = False) -> Iterator[str]:
         yield "# shares of missing, and add up the rules' probabilities in those proportions."
         yield f"# {_ROUNDED}"
         yield from _decision(tree)
-    elif tree.costs is not None:
-        yield "# Each answer is the class of least expected cost, which need not be the likeliest."
+    elif said := decision_text(tree):
+        yield f"# {said}"
     names = schema.class_names
     for leaf in _by_rate(tree, list(rules)) if ranked else rules:
         answer, figures = tree.node_answers[leaf], [counted(nodes.n_rows[leaf], "row")]
@@ -126,7 +127,7 @@ def _(model: RuleSet) -> Iterator[str]:
             f"IF {_exact_rule(rule.conditions, model)} THEN {target} = "
             f"{names[rule.answer]}  [{figures}]"
         )
-    yield f"OTHERWISE {target} = {names[model.default]}"
+    yield f"OTHERWISE {target} = {names[answer_without_rules(model)]}"
 
 
 @_lines.register
@@ -153,14 +154,25 @@ def _(model: Mars) -> Iterator[str]:
         yield "# A probability is 1 / (1 + exp(-log-odds)), scaled so that the classes sum to 1."
     elif model.schema.classes:
         yield "# A probability is 1 / (1 + exp(-log-odds))."
-    if model.schema.classes:
+    if decision_text(model):
+        yield "# It is weighted if the training rows were."
+        yield from _decision(model, "probability")
+    elif model.schema.classes:
         yield "# It is weighted if the training rows were. The likeliest class is the answer."
     for response in range(model.coefficients.shape[1]):
         yield from equation_lines(model, response, exact=True)
 
 
-def _decision(model: Model) -> Iterator[str]:
+def _decision(model: Model, figure: str = "total") -> Iterator[str]:
     names = model.schema.class_names
+    if model.cutoff:
+        if isinstance(model, RuleSet | Ensemble):
+            measure = "share of the votes" if model.votes else "probability"
+            yield f"# A class's {measure} is its total, divided by the sum of all the totals."
+        yield f"# {decision_text(model)}"
+        if len(names) > 2:
+            yield f"# On a tie between those others, the first of: {', '.join(names)}."
+        return
     if model.costs is None:
         yield (
             f"# The class with the highest total wins. On a tie, the first of: {', '.join(names)}."
@@ -169,7 +181,7 @@ def _decision(model: Model) -> Iterator[str]:
     yield "# The class of least expected cost wins, and the first below on a tie."
     for name, costs in zip(names, model.costs, strict=True):
         terms = (
-            f"{cost:.12g} × total of {actual}" for cost, actual in zip(costs, names, strict=True)
+            f"{cost:.12g} × {figure} of {actual}" for cost, actual in zip(costs, names, strict=True)
         )
         yield f"# Cost of answering {name} = {' + '.join(terms)}"
 

@@ -13,6 +13,7 @@ from dtree_core.data.schema import Schema, level_text
 from dtree_core.errors import DataError
 from dtree_core.models import notes
 from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.measuring import has_weighted_probabilities
 from dtree_core.models.model import Cutoff, Model, checked_model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
@@ -74,16 +75,22 @@ def positive_code(model: Model, positive: Any = None) -> int:
 
 
 def costs_in_order(costs: Any, schema: Schema) -> Any:
-    """Costs that are given by class, in the classes' order. An error left out costs 1."""
+    """Costs that are given by class, in the classes' order. An error left blank costs 1."""
     if not isinstance(costs, dict | pd.DataFrame):
         return costs
     names = schema.class_names
-    table = pd.DataFrame(costs).T if isinstance(costs, dict) else costs
-    table = table.rename(index=level_text, columns=level_text)
-    if unknown := {*table.index, *table.columns} - set(names):
+    by_answer = costs if isinstance(costs, dict) else costs.to_dict("index")
+    if not all(isinstance(row, dict | pd.Series) for row in by_answer.values()):
+        raise DataError("Costs need a row and a column: write {answer: {actual class: cost}}.")
+    given = {
+        (level_text(answer), level_text(actual)): cost
+        for answer, row in by_answer.items()
+        for actual, cost in row.items()
+    }
+    if unknown := {name for pair in given for name in pair} - set(names):
         raise DataError(f"costs names {sorted(unknown)}, but the classes are {names}.")
-    given = table.reindex(index=names, columns=names).to_numpy(np.float64)
-    return np.where(np.isnan(given), 1 - np.eye(len(names)), given)
+    given = {pair: cost for pair, cost in given.items() if pd.notna(cost)}
+    return [[given.get((a, b), float(a != b)) for b in names] for a in names]
 
 
 def cost_matrix(costs: Any, n_classes: int) -> np.ndarray:
@@ -114,3 +121,26 @@ def checked_cutoff(cutoff: Any) -> float:
 def cutoff_text(cutoff: float) -> str:
     """Exactly, since it decides answers."""
     return f"{100 * cutoff:.12g}%"
+
+
+def decision_text(model: Model) -> str:
+    """Its rule in a sentence. Empty if it has none, and so answers with the likeliest class."""
+    if model.costs is not None:
+        return "The answer is the class of least expected cost, which need not be the likeliest."
+    if model.cutoff is None:
+        return ""
+    others = [f"“{name}”" for name in model.schema.class_names]
+    positive = others.pop(model.cutoff.positive)
+    if not others:
+        return f"The answer is always {positive}, the only class."
+    measure = "weighted probability" if has_weighted_probabilities(model) else "probability"
+    return (
+        f"The answer is {positive} where its {'share of the votes' if model.votes else measure} "
+        f"is at least {cutoff_text(model.cutoff.least)}, and "
+        f"{others[0] if len(others) == 1 else 'the likeliest other class'} elsewhere."
+    )
+
+
+def answer_without_rules(model: RuleSet) -> int:
+    """The default class then has the whole vote, but costs or a cut-off have the last word."""
+    return int(model.decide(np.eye(1, len(model.prior), model.default))[0])

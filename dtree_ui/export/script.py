@@ -4,6 +4,8 @@ from pprint import pformat
 
 from dtree_core.data.schema import Kind, Task
 from dtree_core.evaluation.fit import Fit
+from dtree_core.export.comments import comments
+from dtree_core.models.decision import decision_text
 from dtree_core.project.tables import LoadedTable, Source
 from dtree_core.recipes.building import estimator_arguments
 
@@ -36,9 +38,10 @@ def make_script(loaded: LoadedTable, fit: Fit | None) -> str:
     as_classes = '.astype("category")' * (
         classify and loaded.columns[problem.target].kind is Kind.NUMERIC
     )
+    decision = fit.recipe.decision
     lines = [
         *["import numpy as np", ""] * bool(fit.study.test),
-        f"from dtree_core import {name}, read_table, to_rules",
+        f"from dtree_core import {name}, read_table, to_rules" + ", with_decision" * bool(decision),
         "",
         f"target = {problem.target!r}",
         f"columns = {pformat(list(problem.features), compact=True, width=88)}",
@@ -65,4 +68,12 @@ def make_script(loaded: LoadedTable, fit: Fit | None) -> str:
         ]
     else:
         lines.append("model = estimator.fit(X, y).model_")
+    if decision:
+        rule = (
+            f"costs={decision.costs}"
+            if decision.cutoff is None
+            else f"positive={decision.positive!r}, cutoff={decision.cutoff!r}"
+        )
+        lines += comments("#", [decision_text(fit.model)])
+        lines.append(f"model = with_decision(model, {rule})")
     return "\n".join([*lines, "print(to_rules(model))", ""])

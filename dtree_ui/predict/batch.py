@@ -25,6 +25,7 @@ from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, md, score_text
 from dtree_ui.widgets.downloads import download_button, download_notes
 from dtree_ui.widgets.inputs import ask_file
+from dtree_ui.widgets.models import show_decision
 from dtree_ui.widgets.reading_options import ask_options, reading_notes
 from dtree_ui.widgets.tables import number_column, share_column, show_table
 
@@ -37,6 +38,7 @@ def show_batch(model: Model, fit: Fit | None) -> None:
     def take_file(file: Source | None) -> None:
         space.to_predict = (file, {}) if file else None
 
+    show_decision(model)
     if space.to_predict is None:
         ask_file("A file with the model's columns, in any order", "new_rows", take_file)
         needed = joined(used_names(model), "and", most=30)

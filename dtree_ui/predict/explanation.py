@@ -21,7 +21,7 @@ from dtree_ui.session import jobs, state
 from dtree_ui.text import md
 from dtree_ui.widgets.charts.mars import contributions
 from dtree_ui.widgets.charts.style import show_chart
-from dtree_ui.widgets.models import explain_log_odds, show_rules, typical_values
+from dtree_ui.widgets.models import explain_log_odds, show_decision, show_rules, typical_values
 from dtree_ui.widgets.tables import WRAPPING_ROWS
 from dtree_ui.widgets.tree_view import Marks, show_tree
 
@@ -42,12 +42,12 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
         remarks = {
             "shares of the votes, not probabilities": model.votes,
             "weighted probabilities": has_weighted_probabilities(model),
-            "chosen for its least expected cost": model.costs is not None,
             f"in the table it is {actual}": actual is not None,
         }
         facts += [remark for remark, applies in remarks.items() if applies]
         if facts:
             st.text(" · ".join(facts))
+        show_decision(model)
         if isinstance(model, Tree) and has_weighted_probabilities(model):
             _show_real_rate(model, row, int(answer))
     for warning in model.warnings(row):
@@ -140,7 +140,7 @@ def _show_fired(model: RuleSet, row: np.ndarray) -> None:
         st.text(f"This row meets {counted(len(fired), 'rule')}. Each votes with its confidence.")
         show_rules(model, 40 + WRAPPING_ROWS * min(len(fired), 7), fired)
     else:
-        st.text("This row meets no rule, so it gets the default class.")
+        st.text("This row meets no rule, so the default class has the whole vote.")
 
 
 def _ask_trial(model: Ensemble, row: np.ndarray) -> Model:

@@ -9,6 +9,7 @@ from dtree_core.evaluation import diagnostics
 from dtree_core.evaluation.fit import Fit, baseline_answer, baseline_fold_scores, baseline_score
 from dtree_core.evaluation.fit import beats as beats_score
 from dtree_core.evaluation.notes import division_notes, target_notes
+from dtree_core.evaluation.training import folds_chose_size
 from dtree_core.evaluation.weaknesses import one_answer
 from dtree_core.export.palette import class_colours
 from dtree_core.models.tree import Stop, Tree
@@ -20,7 +21,7 @@ from dtree_ui.text import gap_text, in_sentence, md, score_text
 from dtree_ui.widgets.charts import scores as charts
 from dtree_ui.widgets.charts.style import MOST_POINTS, show_chart
 from dtree_ui.widgets.controls import pin_button
-from dtree_ui.widgets.models import UNLIKE_FOLDS, early_stop_text
+from dtree_ui.widgets.models import UNLIKE_FOLDS, early_stop_text, show_decision
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.tables import number_column, share_column, show_table
 
@@ -31,6 +32,7 @@ def show_scores(fit: Fit, score: Score) -> None:
     baseline_cv = float(by_fold.mean())
     verdict, ranks = _verdict(fit, score, baseline_cv), one_answer(fit.model)
     st.text(f"{verdict} {ranks}" if ranks else verdict)
+    show_decision(fit.model)
 
     def card(slot: st.delta_generator.DeltaGenerator, label: str, value: str, note: str) -> None:
         with slot.container(border=True, gap="xxsmall", height="stretch"):
@@ -120,6 +122,20 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
     return text
 
 
+def _why_optimistic(fit: Fit) -> str:
+    if not fit.model.cutoff:
+        return "Optimistic: the same folds chose the size, so trust the test score more."
+    if folds_chose_size(fit.recipe, fit.study):
+        return (
+            "Optimistic: the same folds chose the size, and the cut-off unless you set it, so "
+            "trust the test score more."
+        )
+    return (
+        "Optimistic: the same folds chose the cut-off, unless you set it, so trust the test score "
+        "more."
+    )
+
+
 def _footnote(fit: Fit, score: Score) -> str:
     notes = [score.meaning, early_stop_text(fit), fit.recipe.spec.footnote]
     loaded, problem = state.project().loaded, fit.study.problem
@@ -128,9 +144,7 @@ def _footnote(fit: Fit, score: Score) -> str:
     if fit.cv and fit.cv.nested:
         notes.append("Nested: each fold chose the tree's size afresh, so the score is fair.")
     if fit.cv and fit.cv.optimistic:
-        has_cutoff = fit.model.cutoff is not None
-        chosen = "may have chosen the size or the cut-off" if has_cutoff else "chose the size"
-        notes.append(f"Optimistic: the same folds {chosen}, so trust the test score more.")
+        notes.append(_why_optimistic(fit))
     if fit.study.test:
         notes += [f"Test rows: {note}" for note in fit.model.warnings(fit.study.test.columns)[:2]]
     if fit.study.n_dropped:

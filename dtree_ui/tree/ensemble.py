@@ -4,13 +4,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dtree_core.evaluation.fit import Fit
+from dtree_core.models.decision import decision_text
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_ui.session import state
 from dtree_ui.tree import rules, single
-from dtree_ui.widgets.models import early_stop_text
+from dtree_ui.widgets.models import early_stop_text, show_decision
 
 
 def show_in_full(model: Ensemble, fit: Fit | None, bar: DeltaGenerator) -> None:
@@ -35,6 +36,9 @@ def show_in_full(model: Ensemble, fit: Fit | None, bar: DeltaGenerator) -> None:
     )
     if fit and (stopped := early_stop_text(fit)):
         st.caption(stopped)
+    show_decision(model)
+    if decision_text(model):
+        st.caption("That rule is for the vote. Each trial below answers with its likeliest class.")
     member = model.members[trial - 1]
     if isinstance(member, Tree):
         single.show_in_full(member, fit, bar, editable=False)

@@ -15,7 +15,7 @@ from dtree_ui.session import state
 from dtree_ui.widgets.charts import mars as charts
 from dtree_ui.widgets.charts.scores import importance
 from dtree_ui.widgets.charts.style import show_chart
-from dtree_ui.widgets.models import explain_log_odds, show_equation, typical_values
+from dtree_ui.widgets.models import explain_log_odds, show_decision, show_equation, typical_values
 from dtree_ui.widgets.tables import number_column, show_table
 
 MOST_CURVES = 12
@@ -34,6 +34,7 @@ def ask_response(model: Mars) -> int:
 def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
     with bar:
         response = ask_response(model)
+    show_decision(model)
     names, credit = model.schema.names, model.importances()
     used = sorted(model.used, key=lambda feature: -credit[feature])
     if not used:

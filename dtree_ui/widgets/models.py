@@ -11,6 +11,7 @@ from dtree_core.data.phrases import share_text
 from dtree_core.evaluation import effects
 from dtree_core.evaluation.fit import Fit
 from dtree_core.export.rules import rules_table
+from dtree_core.models.decision import decision_text
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import equation_lines
 from dtree_core.models.mars import Mars
@@ -89,6 +90,11 @@ def typical_values(model: Mars, fit: Fit | None) -> np.ndarray:
 def explain_log_odds(model: Mars) -> None:
     if model.schema.classes:
         st.caption("Log-odds of 0 are an even chance; +1 is 73%, +2 is 88% and −2 is 12%.")
+
+
+def show_decision(model: Model) -> None:
+    if rule := decision_text(model):
+        st.text(rule)
 
 
 def early_stop_text(fit: Fit) -> str:

@@ -1,18 +1,24 @@
 """Every form of a model gives `predict`'s answer on every row."""
 
 import re
+from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+import sqlglot
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone, is_regressor
 
 import dtree_core as dt
+from dtree_core.data.encoding import encode_rows
 from dtree_core.export.saved import from_json, to_json
 from dtree_core.export.sql import _check_with_sqlite
 from dtree_core.export.sql.dialects import quoted_name, quoted_text
+from dtree_core.models.tree import Tree
+from dtree_core.models.used import used_names
 from dtree_ui.examples import EXAMPLES
 from tests.export.awkward import DATE, ESTIMATORS, NUMBER, records, trained
 from tests.strategies import CLASSIFIERS, REGRESSORS
@@ -20,6 +26,9 @@ from tests.strategies import CLASSIFIERS, REGRESSORS
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
 seeds = st.integers(0, 10**6)
+TABLE = 'my "table"'
+#: Our name for each, and sqlglot's.
+WAREHOUSES = {"bigquery": "bigquery", "snowflake": "snowflake", "sqlserver": "tsql"}
 
 
 def assert_agrees(answers, model, rows):
@@ -29,7 +38,35 @@ def assert_agrees(answers, model, rows):
     )
 
 
-def run_sql(database, model, rows, types):
+def assert_details_agree(found, model, rows):
+    """`found` has a tuple for each row: the answer, a tree's node, and the probabilities."""
+    columns = list(zip(*found, strict=True))
+    answers = columns.pop(0)
+    assert_agrees(answers if model.schema.classes else map(float, answers), model, rows)
+    if isinstance(model, Tree):
+        at, leaves, _ = model.arrivals(encode_rows(rows, model.schema.features)[0])
+        reached = [model.nodes.id[leaves[at == row]] for row in range(len(rows))]
+        assert list(columns.pop(0)) == [ids[0] if len(ids) == 1 else None for ids in reached]
+    assert len(columns) == len(model.schema.classes)
+    if columns:
+        assert pytest.approx(model.predict_proba(rows), abs=1e-9) == np.array(columns, float).T
+
+
+def with_and_without_rules(model, rows, seed):
+    """The cut-off is some row's own probability, so that it has ties."""
+    if not (k := len(model.schema.classes)):
+        return [model]
+    rng = np.random.default_rng(seed)
+    positive = rng.integers(k)
+    cutoff = min(rng.choice(model.predict_proba(rows)[:, positive]), 1)
+    return [
+        model,
+        dt.with_decision(model, positive=model.schema.classes[positive], cutoff=cutoff),
+        dt.with_decision(model, costs=rng.integers(1, 6, (k, k)) - 6 * np.eye(k)),
+    ]
+
+
+def store(database, rows, types):
     dialect, connection = database
     names = ['"' + name.replace('"', '""') + '"' for name in rows]
     columns = ", ".join(
@@ -42,34 +79,120 @@ def run_sql(database, model, rows, types):
     connection.execute(
         f'INSERT INTO "my ""table""" VALUES {", ".join([f"({marks})"] * len(rows))}', values
     )
-    query = dt.to_sql(model, dialect, 'my "table"')
-    found = connection.execute(
-        f"SELECT prediction FROM ({query}) AS q ORDER BY position"
-    ).fetchall()
+
+
+def added_by(query, connection):
+    """Each row's cells from the prediction on."""
+    found = connection.execute(f"SELECT * FROM ({query}) AS q ORDER BY position")
+    first = [column[0] for column in found.description].index("prediction")
+    return [row[first:] for row in found.fetchall()]
+
+
+def run_sql(database, model, rows, types):
+    store(database, rows, types)
+    found = added_by(dt.to_sql(model, database[0], TABLE), database[1])
     return [answer if model.schema.classes else float(answer) for (answer,) in found]
 
 
-def run_python(model, rows):
+def run_python(model, rows, **options):
     namespace = {}
-    exec(dt.to_python(model), namespace)
+    exec(dt.to_python(model, **options), namespace)
     return [namespace["predict"](row) for row in rows.to_dict("records")]
 
 
 @every_estimator
-@settings(max_examples=8)
+@settings(max_examples=3)
 @given(seed=seeds, typed_dates=st.booleans())
 def test_sql(database, estimator, seed, typed_dates):
     model, rows = trained(estimator, seed)
     types = {NUMBER: "DOUBLE PRECISION", DATE: "TIMESTAMP" if typed_dates else "TEXT"}
     assert_agrees(run_sql(database, model, rows, types), model, rows)
+    for ruled in with_and_without_rules(model, rows, seed)[-2:]:
+        query = dt.to_sql(ruled, database[0], TABLE, details=True)
+        assert_details_agree(added_by(query, database[1]), ruled, rows)
 
 
 @every_estimator
-@settings(max_examples=15)
+def test_plain_sql(estimator):
+    """Each warehouse's query is parsed as its own, and run as sqlglot puts it for DuckDB."""
+    seed = ESTIMATORS.index(estimator)
+    model, rows = trained(estimator, seed)
+    models = with_and_without_rules(model, rows, seed)
+    with duckdb.connect() as connection:
+        store(("duckdb", connection), rows, {NUMBER: "DOUBLE", DATE: "TIMESTAMP"})
+        connection.execute("SET TimeZone = 'UTC'")
+        for ruled in models:
+            query = dt.to_sql(ruled, "standard", TABLE, details=True)
+            assert_details_agree(added_by(query, connection), ruled, rows)
+        for place, (dialect, parser) in enumerate(WAREHOUSES.items()):
+            ruled = models[(place + seed) % len(models)]
+            query = dt.to_sql(ruled, dialect, TABLE, details=True)
+            (query,) = sqlglot.transpile(query, parser, "duckdb", comments=False)
+            assert_details_agree(added_by(query, connection), ruled, rows)
+
+
+@pytest.mark.parametrize("estimator", [*CLASSIFIERS, *REGRESSORS], ids=repr)
+def test_standard_sql_means_the_same_to_each_warehouse(estimator):
+    frame = EXAMPLES["titanic"].load().frame[:60]
+    y = frame["Fare" if is_regressor(estimator) else "Outcome"]
+    model = clone(estimator).fit(frame[["Sex", "Age", "Port"]], y).model_
+    query = dt.to_sql(with_and_without_rules(model, frame, 0)[-2:][0], "standard", details=True)
+    assert "differ in how they quote" not in query
+    for parser in WAREHOUSES.values():
+        parsed = sqlglot.parse_one(query, parser)
+        names = {column.name for column in parsed.find_all(sqlglot.exp.Column)}
+        assert {n for n in names if not n.startswith("dtree_")} == {"*", *used_names(model)}
+
+
+@pytest.mark.parametrize(
+    ("name", "level"), [("Plan", "a"), ("net pay", "a"), ("x", "O'Hara"), ("x", "a\\"), ("x", "é")]
+)
+def test_standard_sql_warns_of_what_warehouses_quote_differently(name, level):
+    model = dt.CARTClassifier().fit(pd.DataFrame({name: [level, "b"]}), [0, 1])
+    assert "differ in how they quote" in dt.to_sql(model, "standard")
+    assert "differ in how they quote" not in dt.to_sql(model, "bigquery")
+
+
+def test_standard_sql_compares_times_of_day():
+    model = dt.load_model(Path(__file__).with_name("saved") / "v2-times.json")
+    rows = pd.DataFrame({"at": ["08:59:00", "17:01:00"]})
+    with duckdb.connect() as connection:
+        store(("duckdb", connection), rows, {"at": "TIME"})
+        assert added_by(dt.to_sql(model, "standard", TABLE), connection) == [("early",), ("late",)]
+
+
+def test_details_get_names_of_their_own(database):
+    long = "é" * 40
+    classes = ["A", "a", 'b"\n; --', f"{long}1", f"{long}2"]
+    rows = pd.DataFrame({"Node": np.arange(5.0), "probability_a": 0.0})
+    model = dt.with_decision(dt.CARTClassifier().fit(rows, classes), None, classes[2], 0.5)
+    store(database, rows, {})
+    query = dt.to_sql(model, database[0], TABLE, details=True)
+    names = [column[0] for column in database[1].execute(query).description]
+    cut = f"probability_{long[:23]}"
+    assert names[3:] == [
+        *("prediction", "node_2", "probability_A_2", "probability_a_3", 'probability_b"_; --'),
+        *(cut, f"{cut}_2"),
+    ]
+    assert "'probability_a' is taken or cannot be a column's name" in query
+    assert_details_agree(added_by(query, database[1]), model, rows)
+    assert run_python(model, rows) == classes
+
+
+@every_estimator
+@settings(max_examples=10)
 @given(seeds)
 def test_python_and_json(estimator, seed):
     model, rows = trained(estimator, seed)
     assert_agrees(run_python(model, rows), model, rows)
+    models = with_and_without_rules(model, rows, seed)
+    model = models[seed % len(models)]
+    found = run_python(model, rows, details=True)
+    assert list(found[0]) == [
+        *["prediction", "node"][: 1 + isinstance(model, Tree)],
+        *(f"probability_{name}" for name in model.schema.classes),
+    ]
+    assert_details_agree([row.values() for row in found], model, rows)
     reopened = from_json(to_json(model))
     assert reopened.predict(rows).tolist() == model.predict(rows).tolist()
     assert (to_json(reopened), dt.to_rules(reopened)) == (to_json(model), dt.to_rules(model))

@@ -13,7 +13,8 @@ import pytest
 
 import dtree_core as dt
 from dtree_core.export.saved import from_json, to_json
-from dtree_core.export.sql import sql_with_warnings, unused_name
+from dtree_core.export.sql import sql_with_notes
+from dtree_core.export.sql.names import unused_name
 from tests.export.test_agreement import run_python, run_sql
 
 DATABASE_ERRORS = (sqlite3.Error, duckdb.Error, psycopg.Error)
@@ -189,7 +190,7 @@ def test_the_suggested_name_is_none_of_the_training_files():
     model, taken = row_numbering(pd.DataFrame({"x": [1, 2]})), ["Prediction", "prediction_2"]
     assert (unused_name(["x"]), unused_name(taken)) == ("prediction", "prediction_3")
     with pytest.raises(dt.DataError, match="another name"):
-        sql_with_warnings(model, "sqlite", "data", "prediction", taken)
+        sql_with_notes(model, "sqlite", "data", "prediction", taken)
 
 
 @pytest.mark.parametrize("stored_as", ["TEXT", "TIME"])

@@ -7,8 +7,6 @@ from datetime import date, timedelta
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from sklearn.base import clone, is_regressor
 
 import dtree_core as dt
@@ -19,7 +17,6 @@ from dtree_core.models.used import used_names
 from tests.strategies import CLASSIFIERS, REGRESSORS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-seeds = st.integers(0, 10**6)
 NAMES = ["Montant dû", "Début", "Code postal", "Signe", "Avis"]
 
 
@@ -61,9 +58,15 @@ def scored(raw, estimator):
     return model, model.predict(frame).tolist(), with_columns(raw, {}, batch.added).write()
 
 
-@pytest.mark.parametrize("estimator", [*CLASSIFIERS, *REGRESSORS], ids=repr)
-@settings(max_examples=2)
-@given(seed=seeds)
+#: SQLite for every model, and the other two in turn. Each case has a file of its own.
+CASES = [
+    (dialect, estimator, 2 * place + turn)
+    for place, estimator in enumerate([*CLASSIFIERS, *REGRESSORS])
+    for turn, dialect in enumerate(["sqlite", ("duckdb", "postgresql")[place % 2]])
+]
+
+
+@pytest.mark.parametrize(("database", "estimator", "seed"), CASES, indirect=["database"], ids=repr)
 def test_the_download_the_python_and_the_sql_agree_on_a_raw_file(database, estimator, seed):
     raw, encoding = messy_file(seed)
     model, answers, download = scored(raw, estimator)

@@ -9,7 +9,7 @@ from dtree_core.selection.wording import gap_text, in_sentence, score_text
 
 _WHERE = {
     HeldOut.FOLDS: "in cross-validation",
-    HeldOut.CHOOSING_FOLDS: "in the folds that chose its size",
+    HeldOut.CHOOSING_FOLDS: "in the folds that tuned it",
     HeldOut.TEST: "on the test rows",
 }
 

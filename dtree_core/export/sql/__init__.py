@@ -4,190 +4,119 @@ import re
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
-from itertools import chain, count
 from typing import Any
 
 from dtree_core.errors import DataError
-from dtree_core.export.sql.dialects import DIALECTS, Dialect, quoted_name, quoted_text
+from dtree_core.export.comments import comments
+from dtree_core.export.sql import dialects, notes
+from dtree_core.export.sql.dialects import Dialect, Syntax, quoted_name
 from dtree_core.export.sql.expressions import Writer
 from dtree_core.export.sql.inputs import headers_of, input_steps
-from dtree_core.export.sql.notes import storage_warnings
+from dtree_core.export.sql.names import safe_names
+from dtree_core.export.sql.plain import PLAIN, STANDARD, PlainWriter, plain_statement
+from dtree_core.export.sql.query import Query
 from dtree_core.export.sql.statement import statement
-from dtree_core.export.sql.trees import as_case, weighted_sums
-from dtree_core.models.ensemble import Ensemble, trees_of
-from dtree_core.models.mars import MOST_LOG_ODDS, Mars
-from dtree_core.models.model import TIE, Model, checked_model
-from dtree_core.models.rules import RuleSet
-from dtree_core.models.tree import Tree
+from dtree_core.models.decision import decision_text
+from dtree_core.models.ensemble import trees_of
+from dtree_core.models.model import Model, checked_model
 from dtree_core.notes import Note
 from dtree_core.work import checkpoint
 
+DIALECTS: dict[str, Syntax] = {**dialects.DIALECTS, **PLAIN}
 _MOST_CHARACTERS = 30_000_000
 #: A quoted name, which is captured so that it can be kept; a text; or a number.
 _NAME_OR_LITERAL = re.compile(r"""("[^"]*")|(?:'[^']*')+|\b\d[\d.]*(?:e[+-]?\d+)?""")
 
 
 def to_sql(
-    model: Model, dialect: str = "sqlite", table: str = "data", *, column: str = "prediction"
+    model: Any,
+    dialect: str = "sqlite",
+    table: str = "data",
+    *,
+    column: str = "prediction",
+    details: bool = False,
 ) -> str:
     """A query that gives each row of `table` with its prediction after it, named `column`.
 
-    `dialect` is "sqlite", "postgresql" or "duckdb". `table` is one name, quoted as it stands.
+    Parameters
+    ----------
+    model : a model, or a fitted estimator
+    dialect : str
+        "sqlite", "postgresql" and "duckdb" also read numbers and dates that are held as text.
+        "standard" is a plain CASE. "bigquery", "snowflake" and "sqlserver" are the same, with
+        that warehouse's quotes and casts.
+    table : str
+        One name, with no schema before it.
+    details : bool
+        Adds `node` for a tree, and `probability_<class>` for each class.
     """
-    return sql_with_warnings(model, dialect, table, column)[0]
+    return sql_with_notes(checked_model(model), dialect, table, column, details=details)[0]
 
 
-def unused_name(taken: Iterable[str]) -> str:
-    """A name for the predictions that is none of these, whatever their case."""
-    lowered = {name.lower() for name in taken}
-    names = chain(["prediction"], map("prediction_{}".format, count(2)))
-    return next(name for name in names if name not in lowered)
-
-
-def sql_with_warnings(
-    model: Model, dialect: str, table: str, column: str, taken: Iterable[str] = ()
+def sql_with_notes(
+    model: Model,
+    dialect: str,
+    table: str,
+    column: str,
+    taken: Iterable[str] = (),
+    details: bool = False,
 ) -> tuple[str, list[Note]]:
-    """The query, and the warnings that head it as comments. `taken` are the table's columns."""
-    model, key = (
-        checked_model(model),
-        {"postgres": "postgresql"}.get(dialect.lower(), dialect.lower()),
-    )
+    """The query, and the notes that head it as comments. `taken` are the table's columns."""
+    key = {"postgres": "postgresql"}.get(dialect.lower(), dialect.lower())
     if key not in DIALECTS:
         raise ValueError(f"dialect must be one of {', '.join(DIALECTS)}, not {dialect!r}.")
-    if column.lower() in map(str.lower, [*model.schema.names, *taken]):
+    syntax, schema, taken = DIALECTS[key], model.schema, [*model.schema.names, *taken]
+    if column.lower() in map(str.lower, taken):
         raise DataError(
             f"The table has a column {column!r} already. Give the new one another name."
         )
-    query = _Query(Writer(model.schema, DIALECTS[key]))
-    sql = query.select(query.answer(model), quoted_name(table), column)
-    _check_size(model, sql, query.n_columns, DIALECTS[key])
+    query = Query(model, (PlainWriter if key in PLAIN else Writer)(schema, syntax))
+    added, found = {column: query.answer()}, []
+    if details:
+        figures = query.details()
+        names = safe_names(figures, [*taken, schema.target, column], syntax)
+        added |= {names[wanted]: sql for wanted, sql in figures.items()}
+        found = notes.detail_notes(model, names)
+    write = _reading_query if isinstance(syntax, Dialect) else _plain_query
+    sql, n_working, own = write(query, added, table)
+    _check_size(model, sql, n_working + len(added), syntax)
     if key == "sqlite":
         _check_with_sqlite(model, sql, table)
-    warnings = storage_warnings(query.writer.columns())
-    return "".join(f"-- {warning}\n" for warning in warnings) + sql, warnings
+    found = [*notes.storage_warnings(query.writer.columns()), *own, *found]
+    return "\n".join([*comments("--", [decision_text(model), *found]), sql]), found
 
 
-class _Query:
-    """The table's columns are read, then working ones defined, step by step."""
+def _reading_query(query: Query, added: dict[str, str], table: str) -> tuple[str, int, list[Note]]:
+    """With the number of its working columns, and its notes."""
+    dialect, columns = query.writer.dialect, query.writer.columns()
+    assert isinstance(dialect, Dialect)
+    steps = input_steps(columns, quoted_name(table), dialect) + query.steps()
+    unsure = [header for each in columns for header in headers_of(each)]
+    sql = statement(steps, added, quoted_name(table), unsure, dialect)
+    return sql, sum(map(len, steps[1:])), []
 
-    def __init__(self, writer: Writer) -> None:
-        self.writer, self.n_columns = writer, 0
-        self._stages: dict[int, list[str]] = {}
 
-    def define(self, stage: int, expressions: list[str]) -> list[str]:
-        names = [f"dtree_{self.n_columns + i}" for i in range(len(expressions))]
-        self._stages.setdefault(stage, []).extend(map("{} AS {}".format, expressions, names))
-        self.n_columns += len(names)
-        return names
-
-    def select(self, prediction: str, table: str, column: str) -> str:
-        dialect, columns = self.writer.dialect, self.writer.columns()
-        steps = input_steps(columns, table, dialect)
-        self.n_columns += sum(map(len, steps[1:]))
-        steps += [defined for _, defined in sorted(self._stages.items())]
-        unsure = [header for each in columns for header in headers_of(each)]
-        return statement(steps, prediction, table, column, unsure, dialect)
-
-    def answer(self, model: Model) -> str:
-        writer, labels = self.writer, [self._label(label) for label in model.schema.classes]
-        if any(label.startswith("'") for label in labels):
-            labels = list(map(quoted_text, model.schema.class_names))
-        if isinstance(model, Tree) and not model.splits_fractionally:
-            answers = model.node_answers
-            return as_case(
-                model, writer, lambda n: labels[answers[n]] if labels else writer.number(answers[n])
-            )
-        if isinstance(model, Mars) and not labels:
-            return self._sums(model)[0]
-        scores = self._scores(model)
-        scores = scores if isinstance(model, Tree) else self._normalised(scores)
-        if model.costs is not None:
-            scores = [
-                writer.total(
-                    [
-                        f"{writer.number(-cost)} * {s}"
-                        for cost, s in zip(row, scores, strict=True)
-                        if cost
-                    ]
-                )
-                for row in model.costs
-            ]
-            scores = self.define(4, scores)
-        best = f"{writer.greatest(scores)} - {TIE}"
-        whens = "".join(
-            f"\n    WHEN {score} >= {best} THEN {label}"
-            for score, label in zip(scores[:-1], labels, strict=False)
+def _plain_query(query: Query, added: dict[str, str], table: str) -> tuple[str, int, list[Note]]:
+    dialect, columns = query.writer.dialect, query.writer.columns()
+    found = [notes.columns_taken_as_stored()]
+    if query.n_columns:
+        found.append(notes.working_columns_stay())
+    if dialect is STANDARD:
+        found += notes.quoting_warnings(
+            [table, *(each.name for each in columns), *added],
+            [*query.model.schema.class_names, *(text for each in columns for text in each.codes)],
         )
-        return f"CASE{whens}\n    ELSE {labels[-1]}\n  END" if whens else labels[0]
-
-    def _label(self, label: Any) -> str:
-        if isinstance(label, bool | int):
-            return str(label).upper()
-        return self.writer.number(label) if isinstance(label, float) else quoted_text(str(label))
-
-    def _normalised(self, scores: list[str]) -> list[str]:
-        total = self.writer.total(scores)
-        return self.define(3, [f"{score} / {total}" for score in scores])
-
-    def _scores(self, model: Model) -> list[str]:
-        """Columns in proportion to the classes' probabilities."""
-        writer = self.writer
-        if isinstance(model, Tree):
-            return self.define(0, weighted_sums(model, writer))
-        if isinstance(model, RuleSet):
-            return self._rule_votes(model)
-        if isinstance(model, Ensemble):
-            votes = zip(*map(self._member_votes, model.members), strict=True)
-            return self.define(2, [writer.total(list(cast)) for cast in votes])
-        assert isinstance(model, Mars)
-        greatest, least = writer.dialect.greatest, writer.dialect.least
-        held = (
-            f"{least}({greatest}({s}, -{MOST_LOG_ODDS}), {MOST_LOG_ODDS})"
-            for s in self._sums(model)
-        )
-        chances = self.define(0, [f"1 / (1 + EXP(-{odds}))" for odds in held])
-        return [f"(1 - {chances[0]})", *chances] if len(model.schema.classes) == 2 else chances
-
-    def _sums(self, model: Mars) -> list[str]:
-        writer = self.writer
-        products = ["".join(f" * {writer.factor(f, model)}" for f in term) for term in model.terms]
-        return [
-            writer.total(
-                [writer.number(c) + p for c, p in zip(column, products, strict=True)], "\n    + "
-            )
-            for column in model.coefficients.T
-        ]
-
-    def _rule_votes(self, model: RuleSet) -> list[str]:
-        writer, cast = self.writer, [[] for _ in model.prior]  # type: ignore[var-annotated]
-        for rule in model.rules:
-            test = writer.passes_all(rule.conditions)
-            cast[rule.answer].append(f"CASE WHEN {test} THEN {writer.number(rule.vote)} ELSE 0 END")
-        votes = self.define(0, [writer.total(terms, "\n    + ") for terms in cast])
-        silent = f"CASE WHEN {writer.total(votes)} = 0 THEN {writer.number(1)} ELSE 0 END"
-        return [
-            f"({vote} + {silent})" if k == model.default else vote for k, vote in enumerate(votes)
-        ]
-
-    def _member_votes(self, member: Model) -> list[str]:
-        """The probability of its own answer for that class, and 0 for the others."""
-        writer, scores = self.writer, self._scores(member)
-        total = writer.total(scores)
-        best = f"{writer.greatest(scores)} - {TIE} * {total}"
-        whens = "".join(f" WHEN {score} >= {best} THEN {k}" for k, score in enumerate(scores))
-        answer, total = self.define(1, [f"CASE{whens} END", total])
-        return [
-            f"CASE WHEN {answer} = {k} THEN {s} / {total} ELSE 0 END" for k, s in enumerate(scores)
-        ]
+    named = {dialect.identifier(name): sql for name, sql in added.items()}
+    return plain_statement(query.steps(), named, dialect.identifier(table)), query.n_columns, found
 
 
-def _too_large(dialect: Dialect, cause: str) -> DataError:
+def _too_large(dialect: Syntax, cause: str) -> DataError:
     return DataError(
         f"This model is too large for {dialect.name}: {cause}. Prune it, or export it as Python."
     )
 
 
-def _check_size(model: Model, sql: str, n_working: int, dialect: Dialect) -> None:
+def _check_size(model: Model, sql: str, n_added: int, dialect: Syntax) -> None:
     names = model.schema.names
     if dialect.ignores_case and len({name.lower() for name in names}) < len(names):
         raise DataError(f"{dialect.name} cannot tell names apart by their case. Rename a column.")
@@ -196,7 +125,7 @@ def _check_size(model: Model, sql: str, n_working: int, dialect: Dialect) -> Non
         raise _too_large(
             dialect, f"it is {depth:,} levels deep, and the limit is {dialect.deepest}"
         )
-    if (width := len(names) + n_working + 1) > dialect.most_columns:
+    if (width := len(names) + n_added) > dialect.most_columns:
         raise _too_large(
             dialect, f"it needs {width:,} columns, and the limit is {dialect.most_columns:,}"
         )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 
 from dtree_core.data.schema import Column, Schema
-from dtree_core.export.sql.dialects import Dialect, quoted_name, quoted_text
+from dtree_core.export.sql.dialects import Syntax
 from dtree_core.export.sql.stored import stored_forms
 from dtree_core.models.conditions import Condition
 from dtree_core.models.mars import Factor, Mars, unit_of
@@ -16,7 +16,7 @@ _GROUP = 40
 
 
 class Writer:
-    def __init__(self, schema: Schema, dialect: Dialect) -> None:
+    def __init__(self, schema: Schema, dialect: Syntax) -> None:
         self.schema, self.dialect, self.number = schema, dialect, cache(dialect.number)
         self._texts = cache(self._stored_texts)
         self._used: set[int] = set()
@@ -24,7 +24,15 @@ class Writer:
     def value(self, feature: int) -> str:
         """Qualified, because SQLite takes an unknown name in double quotes for a text."""
         self._used.add(feature)
-        return f"t.{quoted_name(self.schema.features[feature].name)}"
+        return f"t.{self.dialect.identifier(self.schema.features[feature].name)}"
+
+    def threshold(self, feature: int, end: float) -> str:
+        """To compare with `value`."""
+        return self.number(end)
+
+    def amount(self, feature: int) -> str:
+        """The value as a number to reckon with."""
+        return self.value(feature)
 
     def columns(self) -> list[Column]:
         """Those that have been written about."""
@@ -36,7 +44,8 @@ class Writer:
         return codes | {form: code for form, code in forms.items() if form not in codes}
 
     def among(self, feature: int, levels: Collection[int]) -> str:
-        texts = [quoted_text(text) for text, code in self._texts(feature).items() if code in levels]
+        quoted = self.dialect.text
+        texts = [quoted(text) for text, code in self._texts(feature).items() if code in levels]
         return f"{self.value(feature)} IN ({', '.join(texts)})" if texts else "1 = 0"
 
     def _others(self, condition: Condition) -> str:
@@ -52,12 +61,16 @@ class Writer:
         if condition.only_blanks:
             return "1 = 0"
         value, ends = self.value(condition.feature), ((">", condition.low), ("<=", condition.high))
-        tests = [f"{value} {sign} {self.number(end)}" for sign, end in ends if math.isfinite(end)]
+        tests = [
+            f"{value} {sign} {self.threshold(condition.feature, end)}"
+            for sign, end in ends
+            if math.isfinite(end)
+        ]
         return " AND ".join(tests) or f"{value} IS NOT NULL"
 
     def passes(self, condition: Condition) -> str:
-        """For a condition that blanks pass whole or not at all."""
-        if not condition.blank_share:
+        """Whether the whole of a row passes."""
+        if condition.blank_share < 1:
             return self._known(condition)
         is_null = f"{self.value(condition.feature)} IS NULL"
         if condition.levels is not None:
@@ -82,7 +95,7 @@ class Writer:
             return f"CASE WHEN {self.among(feature, range(len(column.levels)))} THEN 0 ELSE 1 END"
         if factor.level is not None:
             return f"CASE WHEN {self.among(feature, [factor.level])} THEN 1 ELSE 0 END"
-        value = f"COALESCE({self.value(feature)}, {self.number(model.fills[feature])})"
+        value = f"COALESCE({self.amount(feature)}, {self.number(model.fills[feature])})"
         if factor.sign:
             ends = (value, f"({self.number(factor.knot)})")[:: factor.sign]
             value = f"{self.dialect.greatest}(0, {ends[0]} - {ends[1]})"

@@ -1,4 +1,4 @@
-"""The statement around a prediction: the table's rows as they are, with one more column."""
+"""The statement around a prediction: the table's rows as they are, with more columns."""
 
 from dtree_core.export.sql.dialects import Dialect, quoted_name, quoted_text
 from dtree_core.export.sql.inputs import has_column
@@ -6,14 +6,13 @@ from dtree_core.export.sql.inputs import has_column
 
 def statement(
     steps: list[list[str]],
-    answer: str,
+    added: dict[str, str],
     table: str,
-    column: str,
     unsure: list[str],
     dialect: Dialect,
 ) -> str:
     """The first step reads the table, which may lack any of the columns `unsure`."""
-    name, given = quoted_name(column), f"{table} AS given"
+    given = f"{table} AS given"
     # Without a stand-in for each, the query would not compile. The table's own column comes first.
     stand_ins = ", ".join(f"NULL AS {quoted_name(header)}" for header in dict.fromkeys(unsure))
     read = ",\n  ".join(steps[0] or ["1 AS dtree_one"])
@@ -21,23 +20,33 @@ def statement(
         row = "struct_pack(*COLUMNS(given.*)) AS dtree_row"
         if stand_ins:
             row, given = "dtree_row", f"(SELECT {row}, *, {stand_ins} FROM {given}) AS given"
-        first, last = f"{row},\n  {read}\nFROM {given}", f"UNNEST(t.dtree_row),\n  {answer}"
-        return _with_distinct_names(_chained(first, steps[1:], f"{last} AS {name}", dialect))
+        first = f"{row},\n  {read}\nFROM {given}"
+        last = "".join(f",\n  {sql} AS {quoted_name(name)}" for name, sql in added.items())
+        return _with_distinct_names(
+            _chained(first, steps[1:], f"UNNEST(t.dtree_row){last}", dialect)
+        )
 
-    scored = f"SELECT given.*, (\n{_chained(read, steps[1:], answer, dialect)}\n) AS {name}"
+    scored = "SELECT given.*" + "".join(
+        f", (\n{_chained(read, steps[1:], sql, dialect)}\n) AS {quoted_name(name)}"
+        for name, sql in added.items()
+    )
     if dialect.renames_repeats:
         if stand_ins:
             given += f" NATURAL LEFT JOIN (SELECT {stand_ins} WHERE 1 = 0) AS absent"
         return _with_distinct_names(f"{scored}\nFROM {given}")
 
-    taken = quoted_text(f"The table has a column {column} already. Give the new one another name.")
-    scored += (
-        f"\nFROM {given}\nWHERE CASE WHEN {has_column(table, column)}"
-        f"\n  THEN {dialect.error.format(taken)} ELSE TRUE END\n"
+    refusals = "".join(
+        f" WHEN {has_column(table, name)}\n  THEN {dialect.error.format(_is_taken(name))}"
+        for name in added
     )
+    scored += f"\nFROM {given}\nWHERE CASE{refusals} ELSE TRUE END\n"
     if not stand_ins:
         return scored
     return f"SELECT scored.* FROM (SELECT {stand_ins}) AS absent, LATERAL (\n{scored}) AS scored\n"
+
+
+def _is_taken(name: str) -> str:
+    return quoted_text(f"The table has a column {name} already. Give the new one another name.")
 
 
 def _with_distinct_names(select: str) -> str:

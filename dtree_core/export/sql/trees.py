@@ -14,6 +14,7 @@ _MOST_NESTED = 8
 
 
 def as_case(tree: Tree, writer: Writer, answer_of: Callable[[int], str], node: int = 0) -> str:
+    """NULL for a row that is shared among several leaves."""
     if tree.is_leaf[node]:
         return answer_of(node)
     checkpoint()
@@ -29,6 +30,8 @@ def as_case(tree: Tree, writer: Writer, answer_of: Callable[[int], str], node: i
         cases = [
             (writer.passes_all(rule), answer_of(leaf)) for leaf, rule in leaf_rules(tree, node)
         ]
+    if tree.splits_fractionally:
+        cases.append(("", "NULL"))
     margin = "\n" + "  " * (depth + 1)
     whens = "".join(f"{margin}  WHEN {test} THEN {then}" for test, then in cases[:-1])
     return f"CASE{whens}{margin}  ELSE {cases[-1][1]}{margin}END"

@@ -1,0 +1,52 @@
+"""A rule in use shows on every page, and in the script."""
+
+import runpy
+
+import numpy as np
+import pytest
+
+import dtree_core as dt
+from dtree_ui.export.script import make_script, table_file
+from tests.ui.driver import App
+
+
+def with_cutoff(algorithm, **settings):
+    app = App(example="titanic").train(algorithm, **settings).go("decide")
+    return app.set("Decide by", "Costs of mistakes").set("A miss costs", "5").click("Use this rule")
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "settings"),
+    [("C4.5", {}), ("C5.0", {"Make_rules": True}), ("C5.0", {"Boosting_trials": 3}), ("MARS", {})],
+    ids=str,
+)
+def test_the_pages_say_the_rule_and_the_script_applies_it(
+    algorithm, settings, tmp_path, monkeypatch
+):
+    app = with_cutoff(algorithm, **settings)
+    loaded, fit = app.project.loaded, app.fit
+    for page in ("train", "predict", "export", *["tree"] * (algorithm != "C4.5")):
+        assert "The answer is “survived” where its" in app.go(page).text
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / table_file(loaded.source)).write_bytes(loaded.source.raw)
+    (tmp_path / "script.py").write_text(make_script(loaded, fit), "utf-8")
+    found = runpy.run_path("script.py")
+    answers = found["model"].predict(found["X"])
+    assert np.array_equal(answers, fit.model.predict(found["X"]))
+    assert not np.array_equal(answers, found["estimator"].predict(found["X"]))
+    assert dt.to_rules(found["model"]) == dt.to_rules(fit.model)
+
+
+def test_the_footnote_says_what_the_folds_chose():
+    app = with_cutoff("CART")
+    assert "the same folds chose the cut-off" in app.go("train").text
+    app.go("pruning").set("Method", "Reduced error").click("Use this tree")
+    assert "the same folds chose the size, and the cut-off" in app.go("train").text
+
+
+@pytest.mark.parametrize("form", ["sql", "python"])
+def test_a_switch_adds_the_details(form):
+    app = App("export", example="titanic").set("Form", form)
+    assert "probability_survived" not in app.at.code[0].value
+    assert "probability_survived" in app.set("Node and probabilities", True).at.code[0].value
