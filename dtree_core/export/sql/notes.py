@@ -46,7 +46,7 @@ def shared_rows_have_no_node() -> str:
 
 @note(Severity.INFO)
 def probabilities_are_votes() -> str:
-    return "This model's probabilities are shares of a vote, and tend to be too sure."
+    return "The probabilities are shares of a vote, which reach 1 when its trials agree."
 
 
 @note(Severity.INFO)
