@@ -1,9 +1,11 @@
 """Scores in plain words."""
 
+import math
+
 from dtree_core.data.phrases import share_text
 from dtree_core.impurity import CRITERION_NAMES
 from dtree_core.models.wording import number_text
-from dtree_core.selection.scores import Score
+from dtree_core.selection.scores import Cost, Score
 
 
 def score_text(value: float, score: Score) -> str:
@@ -12,6 +14,14 @@ def score_text(value: float, score: Score) -> str:
 
 def _figure(value: float, score: Score) -> str:
     return number_text(value, 4) if score.has_units else f"{value:.3f}"
+
+
+def decimals(score: Score) -> int | None:
+    """For a column of scores. None where only the figures themselves can tell."""
+    if isinstance(score, Cost):
+        smallest = min((abs(cost) for line in score.costs for cost in line if cost), default=1)
+        return min(max(4 - math.floor(math.log10(smallest)), 0), 12)
+    return None if score.has_units else 3
 
 
 def gap_text(value: float, score: Score) -> str:

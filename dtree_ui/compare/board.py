@@ -131,7 +131,11 @@ def _show_board(
     if isinstance(score, Cost):
         st.caption(
             f"{score.meaning} Each model answers by least expected cost, and keeps that rule if "
-            "you make it current. A cut-off stays with the model that it was chosen for."
+            "you make it current. Only one that has its own cut-off for these costs uses that."
+        )
+    elif any(isinstance(each, Cost) for each in state.project().scores):
+        st.caption(
+            "Each model answers in its own way here. Choose Cost to give all the same costs."
         )
     ranked = [fits[i] for i in board.index]
     _show_table(board, ranked, score, baseline)

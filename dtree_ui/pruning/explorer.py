@@ -141,8 +141,9 @@ def _heading(fit: Fit, pruning: Pruning, chosen: Model, uncut: Model, is_current
         return "Current model → this choice"
     if pruning.recipe == fit.recipe and fit.recipe.steps and fit.has_model(uncut):
         return "Current model → this choice, cut from it"
+    source = pruning.source.with_decision(None)
     return (
-        f"Current model → this choice, cut from “{pruning.source.title}”, which has "
+        f"Current model → this choice, cut from “{source.title}”, which has "
         f"{size_text(uncut)} before this pruning"
     )
 

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.selection.scores import Score
+from dtree_core.selection.wording import decimals
 
 #: From this height on, Streamlit wraps the text of a cell.
 WRAPPING_ROWS = 62
@@ -31,7 +32,8 @@ def number_column(label: str, meaning: str | None = None, style: str | None = No
 def score_column(label: str, score: Score) -> Any:
     if score.is_share:
         return share_column(label)
-    return number_column(label, style=None if score.has_units else "%.3f")
+    places = decimals(score)
+    return number_column(label, style=None if places is None else f"%.{places}f")
 
 
 def day_columns(table: pd.DataFrame) -> dict[str, Any]:

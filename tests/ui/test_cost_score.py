@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from dtree_core.evaluation.training import train
 from dtree_core.project.file import from_file, to_file
@@ -53,6 +54,16 @@ def test_a_pin_is_judged_by_the_current_costs():
     shown = table.loc[table["model"].str.contains("pinned"), "cv_score"].item()
     assert shown == pytest.approx(np.mean(refit.cv.fold_scores["cost"]))
     assert "Each model answers by least expected cost" in app.text
+    assert "least expected cost" not in app.set("Score", "accuracy").text
+
+
+def test_other_classes_take_away_the_rule_and_the_pruning_that_it_judged():
+    app = with_gains(small()).go("pruning").set("Method", "Reduced error").click("Use this tree")
+    old = app.project
+    problem = structs.replace(old.problem, target="plan", features=("calls", "age"), positive=None)
+    new = old.change(old.loaded, problem)
+    assert (new.result.recipe.steps, new.result.recipe.decision) == ((), None)
+    assert (old.score.key, new.score.key) == ("cost", "accuracy")
 
 
 @pytest.mark.parametrize(("n_rare", "warned"), [(4, True), (12, False)])
