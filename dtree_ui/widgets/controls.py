@@ -34,7 +34,7 @@ def title_with_score(title: str) -> Score:
             format_func=labels.__getitem__,
             label_visibility="collapsed",
             width=190,
-            **bound("score", project.score.key, choose),
+            **bound(f"score_{title}", project.score.key, choose),
         )
     return project.score
 
