@@ -1,6 +1,6 @@
 """The rule that keeps costs lowest, and what it costs on rows that had no say in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,11 +9,15 @@ from dtree_core.evaluation.deciding import notes
 from dtree_core.evaluation.deciding.evidence import Evidence
 from dtree_core.evaluation.deciding.gains import Gains
 from dtree_core.evaluation.deciding.goal import Goal
+from dtree_core.evaluation.fit import baseline_answer, beats
+from dtree_core.evaluation.trust.lead import tested_lead
 from dtree_core.models.decision import answer_that_always_wins
+from dtree_core.models.model import Predictions
 from dtree_core.models.notes import one_answer_always_wins
 from dtree_core.models.tree import Tree
 from dtree_core.notes import Note
 from dtree_core.recipes.steps import Decision
+from dtree_core.selection.scores import COST
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,14 +165,13 @@ class Costing:
         return [lead, reach, *origin, *warned, *self._doubt()]
 
     def _doubt(self) -> list[Note]:
-        """Unless the rule beats the cheapest single answer by two standard errors."""
-        rows, cheapest = self.evidence.rows, int(np.argmin(self.one_answer_costs))
-        name = rows.schema.class_names[cheapest]
-        savings = self.costs[cheapest, rows.y] - self._row_costs
-        shares = rows.weights / rows.weights.sum()
-        saving = float(shares @ savings)
-        units = np.arange(rows.n_rows) if rows.groups is None else rows.groups
-        error = np.linalg.norm(np.bincount(units, shares * (savings - saving)))
-        if saving <= 1e-12 * np.abs(self.costs).max():
-            return [notes.rule_saves_nothing(name=name)]
-        return [notes.saving_within_chance(name=name)] if saving < 2 * error else []
+        """Unless the rule clearly beats the cheapest single answer, as the Trust page judges it."""
+        fit, score = self.evidence.fit, replace(COST, costs=tuple(map(tuple, self.costs.tolist())))
+        lead = tested_lead(
+            fit.study, Predictions(fit.reported.outputs, self.reported_answers), score
+        )
+        names, cheapest = fit.model.schema.class_names, int(np.argmin(self.one_answer_costs))
+        if not beats(lead.value, float(self.one_answer_costs[cheapest]), score):
+            return [notes.rule_saves_nothing(name=names[cheapest])]
+        usual = names[int(baseline_answer(fit.study.train, score))]
+        return [] if lead.is_clear(score) else [notes.saving_within_chance(name=usual)]

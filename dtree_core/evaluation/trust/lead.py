@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from dtree_core.data.dataset import Dataset
 from dtree_core.evaluation.fit import Fit, baseline_fold_scores, baseline_predictions, beats
+from dtree_core.models.model import Predictions
 from dtree_core.selection.folds import make_folds
 from dtree_core.selection.scores import Score, mean_and_se
+from dtree_core.selection.study import Study
 
 #: The jackknife leaves out each of this many parts of the test rows.
 _N_PARTS = 20
@@ -47,7 +48,7 @@ def leads_of(fit: Fit, score: Score) -> list[Lead]:
         rows = HeldOut.CHOOSING_FOLDS if fit.cv.optimistic else HeldOut.FOLDS
         leads.append(Lead(rows, summary[0], float(baseline.mean()), noise))
     if study.test and score.applies_to(study.test):
-        leads.append(_tested(fit, study.test.only([]), score))
+        leads.append(tested_lead(study, fit.reported, score))
     return leads
 
 
@@ -58,9 +59,10 @@ def margin(by_fold: np.ndarray, confidence: float) -> float:
     return float(stdtrit(len(by_fold) - 1, confidence) * mean_and_se(by_fold)[1])
 
 
-def _tested(fit: Fit, test: Dataset, score: Score) -> Lead:
-    """The noise comes from a jackknife, which serves any score and keeps groups whole."""
-    own, plain = fit.reported, baseline_predictions(fit.study.train, test.n_rows, score)
+def tested_lead(study: Study, own: Predictions, score: Score) -> Lead:
+    """On the reporting rows. A jackknife gives the noise: it serves any score, and any groups."""
+    test = study.reporting.only([])
+    plain = baseline_predictions(study.train, test.n_rows, score)
 
     def difference(rows: np.ndarray) -> float:
         part = test.take(rows)
