@@ -234,9 +234,9 @@ def test_the_class_of_interest_always_has_one_colour():
             assert sorted(colours) == sorted(plain)
 
 
-@pytest.mark.parametrize("rules", [False, True])
-def test_ranked_rules_are_the_same_lines_in_the_order_of_the_table(rules):
-    study = study_of(survey(), weight=None)
+@pytest.mark.parametrize(("rules", "positive"), [(False, "against"), (True, "for")])
+def test_ranked_rules_are_the_same_lines_in_the_order_of_the_table(rules, positive):
+    study = study_of(survey(), weight=None, positive=positive)
     model = build(Recipe("C5.0", study.task).with_settings(rules=rules), study.train)
     lines, plain = ranked_rules(model).splitlines(), dt.to_rules(model).splitlines()
     assert lines != plain

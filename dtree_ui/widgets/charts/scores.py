@@ -41,7 +41,7 @@ def confusion(counts: Confusion, names: list[str]) -> go.Figure:
     if len(names) <= 25:
         actual, predicted = np.nonzero(counts.rows + (len(names) < 8))
         form = "{weight}<br><sup>{rows}</sup>" if len(names) < 5 else "{weight}"
-        numbers = [cell(a, b, form) for a, b in zip(actual, predicted, strict=True)]
+        numbers = [cell(int(a), int(b), form) for a, b in zip(actual, predicted, strict=True)]
         font = {"size": 15 if len(names) < 8 else 11, "weight": "bold"}
         chart.add_scatter(
             x=predicted, y=actual, text=numbers, mode="text", textfont=font, hoverinfo="skip"
