@@ -12,6 +12,7 @@ FORMS = {
     "sql": ("SQL", forms.sql),
     "python": ("Python", forms.python),
     "picture": ("Picture", forms.picture),
+    "workbook": ("Workbook", forms.workbook),
     "report": ("Report", forms.report),
     "script": ("Script", forms.script),
     "saved": ("Saved model", forms.saved),

@@ -33,6 +33,15 @@ def to_svg(model: Model) -> str:
     return tree_svg(checked_tree(model))
 
 
+def readable_depth(tree: Tree, most_leaves: int = 24) -> int:
+    """The greatest with at most so many leaves, but with one question, whatever its branches."""
+    fitting = sum(
+        layer.stop - layer.start + int(tree.is_leaf[: layer.start].sum()) <= most_leaves
+        for layer in tree.layers[: most_leaves + 1]
+    )
+    return min(max(fitting - 1, 1), tree.depth)
+
+
 def tree_svg(whole: Tree, train: Dataset | None = None, depth: int | None = None) -> str:
     """Down to `depth`. With the training rows, each node holds a small chart of them."""
     depth = whole.depth if depth is None else depth

@@ -13,6 +13,7 @@ from dtree_core.notes import Severity, warnings_among
 from dtree_core.project.project import Project
 from dtree_ui.decide.goal import ask_amounts, ask_basis
 from dtree_ui.decide.segments import show_segments
+from dtree_ui.handover.buttons import show_hand_over
 from dtree_ui.session import state
 from dtree_ui.session.planning import current_plan
 from dtree_ui.text import md
@@ -39,6 +40,7 @@ def show_decision() -> None:
         _show_costs(plan)
     if fit.study.test:
         st.caption(md(str(source_of_figures(plan.evidence))))
+    show_hand_over(plan)
     show_segments(plan, fit)
 
 

@@ -7,29 +7,30 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from dtree_core import to_python, to_rules
+from dtree_core import to_python
 from dtree_core.evaluation.fit import Fit
 from dtree_core.export.dot import tree_dot
-from dtree_core.export.rules import rules_table
+from dtree_core.export.rules import ranked_rules, rules_table
 from dtree_core.export.saved import to_json
 from dtree_core.export.spreadsheet import to_csv
-from dtree_core.export.sql import sql_with_warnings, unused_name
-from dtree_core.export.sql.dialects import DIALECTS
-from dtree_core.export.svg import tree_svg
+from dtree_core.export.sql import DIALECTS, sql_with_notes
+from dtree_core.export.sql.names import unused_name
+from dtree_core.export.svg import readable_depth, tree_svg
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
+from dtree_core.notes import warnings_among
 from dtree_ui.export.png import show_picture
-from dtree_ui.export.report import make_report
 from dtree_ui.export.script import MODEL_FILE, can_retrain, make_script, table_file
+from dtree_ui.handover import buttons
 from dtree_ui.session import jobs, links, state
+from dtree_ui.session.planning import current_plan
 from dtree_ui.text import md
 from dtree_ui.widgets.controls import ask_saved_model
+from dtree_ui.widgets.models import show_decision
 from dtree_ui.widgets.pages import link
 
 PREVIEW = 20_000
-#: A picture starts at the greatest depth that has no more leaves than this.
-MOST_DRAWN = 24
 
 
 def _download(label: str, data: Callable[[], Any], name: str, *, first: bool = True) -> None:
@@ -55,55 +56,63 @@ def _preview(text: str, language: str | None) -> None:
 
 def rules(model: Model, fit: Fit | None) -> None:
     text, table = jobs.compute(
-        "rules", model, lambda: (to_rules(model), rules_table(model)), "Writing"
+        "rules", model, lambda: (ranked_rules(model), rules_table(model)), "Writing"
     )
     with _bar("The model in words. The text also says how to apply it, and where blanks go."):
         _download("Text", lambda: text, "rules.txt")
         _download("Table (CSV)", partial(to_csv, table), "rules.csv", first=False)
+    show_decision(model)
     as_text, as_table = st.tabs(["As text", "As a table"])
     with as_text:
         _preview(text, None)
     as_table.dataframe(table.head(2000), hide_index=True)
 
 
+def _ask_details(model: Model, key: str) -> bool:
+    if not isinstance(model, Tree):
+        label = "Probabilities" if model.schema.classes else None
+    else:
+        label = "Node and probabilities" if model.schema.classes else "Node"
+    return label is not None and st.toggle(label, key=key, persist_state="session")
+
+
 def sql(model: Model, fit: Fit | None) -> None:
     schema = model.schema
     taken = (*schema.names, schema.target, *(state.project().loaded.columns if fit else ()))
     with _bar("One query that adds a column of predictions to your table."):
-        kept: dict[str, Any] = {"persist_state": "session", "width": 220}
+        kept: dict[str, Any] = {"persist_state": "session", "width": 170}
         dialect = st.selectbox(
             "Database", list(DIALECTS), 0, lambda d: DIALECTS[d].name, key="dialect", **kept
         )
         table = st.text_input("Table name", "data", key="sql_table", **kept) or "data"
         free = unused_name(taken)
         column = st.text_input("New column", placeholder=free, key="sql_column", **kept) or free
+        details = _ask_details(model, "sql_details")
         slot = st.empty()
-    asked = (model, dialect, table, column, taken)
-    query, warnings = jobs.compute("sql", asked, partial(sql_with_warnings, *asked), "Writing")
+    asked = (model, dialect, table, column, taken, details)
+    query, notes = jobs.compute("sql", asked, partial(sql_with_notes, *asked), "Writing")
     with slot:
         _download("SQL", lambda: query, "predict.sql")
+    warnings = warnings_among(notes)
     for warning in warnings:
         st.warning(md(str(warning)))
+    if remarks := [str(note) for note in notes if note not in warnings]:
+        st.caption(md(" ".join(remarks)))
     _preview(query, "sql")
 
 
 def python(model: Model, fit: Fit | None) -> None:
-    source = jobs.compute("python", model, partial(to_python, model), "Writing")
     with _bar(
         "A function, predict(row), that needs nothing but Python. The preview leaves "
         "out its helpers."
     ):
+        details = _ask_details(model, "python_details")
+        slot = st.empty()
+    write = partial(to_python, model, details=details)
+    source = jobs.compute("python", (model, details), write, "Writing")
+    with slot:
         _download("Python", lambda: source, "predict.py")
     _preview(source[source.index("\ndef predict(row)") + 1 :], "python")
-
-
-def readable_depth(tree: Tree) -> int:
-    """At least one question, however many branches it has."""
-    fitting = sum(
-        layer.stop - layer.start + int(tree.is_leaf[: layer.start].sum()) <= MOST_DRAWN
-        for layer in tree.layers[: MOST_DRAWN + 1]
-    )
-    return min(max(fitting - 1, 1), tree.depth)
 
 
 def picture(model: Model, fit: Fit | None) -> None:
@@ -131,20 +140,34 @@ def picture(model: Model, fit: Fit | None) -> None:
     show_picture(svg, tree.layers[depth].stop)
 
 
+def workbook(model: Model, fit: Fit | None) -> None:
+    if not fit:
+        st.text("A saved model comes without rows, so it has no workbook. Predict scores a file.")
+        link("predict", "Predict")
+        return
+    plan = current_plan(fit)
+    with _bar(
+        "An Excel file with a one-page summary, the segments, a gains chart, the rules, and every "
+        "row of your table, sorted for action."
+    ):
+        buttons.offer_workbook(plan)
+        link("decide", "Set the budget or the costs")
+    buttons.warn_of_size(plan)
+
+
 def report(model: Model, fit: Fit | None) -> None:
-    project = state.project()
-    name = (project.opened or project.setup.source).name
     contents = (
-        "One HTML file to send to a colleague, with the data's summary, the settings, the scores, "
-        "the pruning chart, the model and its rules."
+        "One HTML file with the findings, the model, the segments, how far to trust them, and the "
+        "method. Its first printed page is a summary."
         if fit
         else "One HTML file to send to a colleague, with the model and its rules."
     )
-    st.text(f"{contents} It opens offline, and holds no row of your table.")
-    score = project.score
-    make = partial(make_report, model, fit, name, score)
-    html = jobs.compute("report", (model, fit, name, score), make, "Making the report")
-    _download("Report", lambda: html, "report.html")
+    with _bar(f"{contents} It opens offline, and holds no row of your table."):
+        buttons.offer_report(current_plan(fit) if fit else None)
+        if fit:
+            link("decide", "Set the budget or the costs")
+    if fit and not fit.recipe.is_edited:
+        st.caption("Its verdict includes the refits on resampled rows once Trust has made them.")
 
 
 def script(model: Model, fit: Fit | None) -> None:

@@ -6,16 +6,12 @@ from functools import partial
 import streamlit as st
 from msgspec.structs import replace
 
-from dtree_core.evaluation import kinship, weaknesses
-from dtree_core.notes import Note
+from dtree_core.evaluation.flattery import TableWarnings, table_warnings
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable
-from dtree_core.selection.scores import score_for
 from dtree_core.selection.study import Problem
 from dtree_ui.session import jobs, state
-from dtree_ui.text import in_sentence, md, score_text
-
-MOST_LEAKS = 3
+from dtree_ui.text import md
 
 Change = Callable[[LoadedTable, Problem], Problem]
 
@@ -34,23 +30,17 @@ def show_table_warnings() -> bool:
     repeats, copies, leaks = jobs.compute("table_warnings", None, work, "Checking the table")
     if repeats and warn(str(repeats), "Use it as the group", "group"):
         _change(lambda table, old: table.with_role(old, "group", repeats.values["column"]))
-    if copies and not repeats and warn(str(copies), "Keep them together", "copies"):
+    if copies and warn(str(copies), "Keep them together", "copies"):
         _change(lambda _, old: replace(old, copies_together=True))
-    score = score_for(project.problem.task)
-    for i, leak in enumerate(leaks[:MOST_LEAKS]):
-        message = (
-            f"{leak.column} alone predicts the target almost perfectly ({in_sentence(score.label)} "
-            f"{score_text(leak.score, score)}). If it is known only afterwards, it is a leak."
-        )
-        if warn(message, "Leave it out" if len(project.problem.features) > 1 else "", f"leak_{i}"):
-            _change(partial(_without, leak.column))
+    remedy = "Leave it out" if len(project.problem.features) > 1 else ""
+    for i, leak in enumerate(leaks):
+        if warn(str(leak), remedy, f"leak_{i}"):
+            _change(partial(_without, leak.values["column"]))
     return bool(repeats or copies or leaks)
 
 
-def _examine(project: Project) -> tuple[Note | None, Note | None, list[weaknesses.Leak]]:
-    study = project.study
-    repeats = kinship.repeated_id(project.loaded.table.frame, study)
-    return repeats, kinship.copies(study), weaknesses.leaks(study)
+def _examine(project: Project) -> TableWarnings:
+    return table_warnings(project.loaded.table.frame, project.study)
 
 
 def _without(column: str, table: LoadedTable, problem: Problem) -> Problem:

@@ -10,9 +10,10 @@ import pytest
 import dtree_core as dt
 from dtree_core.export.saved import to_json
 from dtree_core.recipes.catalogue import ALGORITHMS
-from dtree_ui.export.report import make_report
 from dtree_ui.export.script import make_script, table_file
+from dtree_ui.handover.report import make_report
 from dtree_ui.widgets.pages import PAGES
+from tests.handover.plans import summary_of
 from tests.ui.driver import App
 
 MODELS = [
@@ -39,7 +40,7 @@ def test_every_page_works_for_every_model(example, algorithm, settings, tmp_path
     assert fit.title.startswith(algorithm)
     assert np.array_equal(fit.model.costs, settings.get("costs"))
     app.tour()
-    assert "Plotly.newPlot" in make_report(fit.model, fit, "", app.project.score)
+    assert "Plotly.newPlot" in make_report(summary_of(app.project))
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / table_file(loaded.source)).write_bytes(loaded.source.raw)

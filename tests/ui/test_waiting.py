@@ -18,7 +18,6 @@ from tests.ui.driver import App
     [
         ("predict", None, explanation, "nearest_changes"),
         ("predict", None, explanation, "steps_of"),
-        ("export", ("Form", "Report"), forms, "make_report"),
         ("export", ("Form", "Saved model"), forms, "to_json"),
         ("learn", None, hiring, "grow_cart"),
         ("learn", ("Lesson", "2. Grow one"), lessons, "candidate_splits"),
@@ -46,7 +45,7 @@ def test_the_leaves_table_lists_the_largest_and_says_what_is_left_out(monkeypatc
     x = np.repeat(list(sizes), list(sizes.values()))
     app = App().upload(pd.DataFrame({"x": x, "y": np.isin(x, ["a", "b"])}).to_csv(index=False))
     app.set("Column to predict", "y").train("ID3").go("tree")
-    assert list(app.at.dataframe[0].value["rows"]) == [9, 6]
+    assert list(app.at.dataframe[0].value["rows"]) == [6, 9]
     assert "The 2 largest of 4 leaves. The rest hold 25.0% of the training rows." in app.text
     app.set("Prepare all the leaves for download", True)
-    assert list(app.at.session_state["jobs"]["all_leaves"].future.result()["rows"]) == [3, 9, 2, 6]
+    assert list(app.at.session_state["jobs"]["all_leaves"].future.result()["rows"]) == [2, 6, 3, 9]

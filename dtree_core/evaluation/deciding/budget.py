@@ -49,6 +49,13 @@ class Budget:
     @property
     def findings(self) -> list[Note]:
         """The first one leads."""
+        if not self.share or not (self.evidence.positive is None or self.evidence.has_gains):
+            return self.outcome
+        return [*self.outcome, self.ending(self.acted), *self._rule()]
+
+    @property
+    def outcome(self) -> list[Note]:
+        """The findings that say what the budget reaches."""
         evidence, share = self.evidence, self.share
         gains, target = evidence.gains, evidence.rows.schema.target
         if not share:
@@ -61,7 +68,7 @@ class Budget:
                 share=share, target=target, mean=mean, overall=gains.overall,
                 lowest=evidence.lowest_first,
             )  # fmt: skip
-            return [lead, *self._cut()]
+            return [lead]
         gain = share * mean / gains.overall
         weights = evidence.rows.weights[evidence.rows.y == evidence.positive]
         low, high = wilson_interval(
@@ -76,17 +83,16 @@ class Budget:
         ]  # fmt: skip
         if low <= share < gain:
             said.append(notes.gain_within_chance())
-        return [*said, *self._cut(), *self._rule()]
+        return said
 
-    def _cut(self) -> list[Note]:
-        """What becomes of the segment that the budget ends in."""
-        evidence, acted = self.evidence, self.acted
+    def ending(self, acted: np.ndarray) -> Note:
+        """What becomes of the segment that it ends in, if it takes so much of each."""
         n_whole = int(np.sum(acted == 1))
         if n_whole == len(acted) or not acted[n_whole]:
-            return [notes.budget_takes_whole_segments(n_whole=n_whole)]
-        is_tree = isinstance(evidence.fit.model, Tree)
+            return notes.budget_takes_whole_segments(n_whole=n_whole)
+        is_tree = isinstance(self.evidence.fit.model, Tree)
         cut = notes.budget_cuts_leaf if is_tree else notes.budget_cuts_band
-        return [cut(n_whole=n_whole, part=float(acted[n_whole]))]
+        return cut(n_whole=n_whole, part=float(acted[n_whole]))
 
     def _rule(self) -> list[Note]:
         """What the rule takes, if that is visibly less than the budget."""

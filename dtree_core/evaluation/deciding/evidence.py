@@ -65,6 +65,11 @@ class Evidence:
         """Whether the target adds up to a total, of which some rows hold a share."""
         return bool(self.gains.amount[-1] > 0 and self.rows.y.min() >= 0)
 
+    def curve_shares(self, *marked: float) -> np.ndarray:
+        """Where to draw the gains: at each percent, at the first segments' ends, and at these."""
+        ends = self.table["cumulative_rows"].to_numpy()[:200]
+        return np.unique([*np.linspace(0, 1, 101), *ends, *marked])
+
     @cached_property
     def gains_by_row(self) -> Gains:
         """As a cut-off sees them: a row that is shared among leaves has one probability."""

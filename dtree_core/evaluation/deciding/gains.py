@@ -49,6 +49,9 @@ class Gains:
         """The rate or the mean of that share. A step that it cuts gives rows at random."""
         return float(np.interp(share, self.share, self.amount) / (share * self.weight[-1]))
 
+    def gain_within(self, shares: Any) -> Any:
+        return np.interp(shares, self.share, self.gain)
+
     def whole_steps(self, share: float) -> int:
         """How many fit within that share."""
         return int(np.searchsorted(self.share, share + 1e-12, side="right")) - 1

@@ -37,6 +37,7 @@ class ActionList:
     order: np.ndarray
     #: Ranks from 0. A row that is shared among leaves has that of its largest share.
     segments: np.ndarray
+    outputs: np.ndarray
     estimates: np.ndarray
     acted: np.ndarray
     #: Class codes under the plan's costs, or None for a budget.
@@ -57,7 +58,7 @@ def action_list(plan: Plan) -> ActionList:
     order = np.lexsort((draw, ranks, -segments.sign * estimates))
     if isinstance(plan, Costing):
         answers = plan.answers(outputs)
-        return ActionList(order, ranks, estimates, answers == plan.positive, answers)
+        return ActionList(order, ranks, outputs, estimates, answers == plan.positive, answers)
     acted, spent = np.zeros(len(order), dtype=bool), np.cumsum(evidence.table_weights[order])
     acted[order] = spent <= plan.share * evidence.population * (1 + 1e-12)
-    return ActionList(order, ranks, estimates, acted & (plan.share > 0), None)
+    return ActionList(order, ranks, outputs, estimates, acted & (plan.share > 0), None)

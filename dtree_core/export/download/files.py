@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from dtree_core.data.reading.archives import unpacked
 from dtree_core.data.reading.formats import read_grid
+from dtree_core.data.reading.grid import Grid
 from dtree_core.data.reading.parquet import is_parquet
 from dtree_core.data.reading.statistical import statistical_format
 from dtree_core.export.download import delimited, notes, workbook, xlsx
@@ -32,6 +33,11 @@ class Download:
     notes: list[Note]
 
 
+def grid_of(raw: bytes, options: Mapping[str, Any]) -> Grid:
+    """The cells from which `read_table` makes its table, given these options."""
+    return read_grid(raw, **{name: options.get(name) for name in _GRID_OPTIONS})
+
+
 def with_columns(
     raw: bytes, options: Mapping[str, Any], added: pd.DataFrame, rows: np.ndarray | None = None
 ) -> Download:
@@ -42,8 +48,7 @@ def with_columns(
     """
 
     def read() -> Placed:
-        grid = read_grid(raw, **{name: options.get(name) for name in _GRID_OPTIONS})
-        return place(grid, added, rows)
+        return place(grid_of(raw, options), added, rows)
 
     def content() -> bytes:
         return unpacked(raw, options.get("sheet")).raw

@@ -20,10 +20,10 @@ _ACTED = "Rows acted on, best first"
 
 
 def gains(budget: Budget) -> go.Figure:
-    evidence, shares = budget.evidence, _shares(budget)
+    evidence, shares = budget.evidence, budget.evidence.curve_shares(budget.share)
     what = f"“{evidence.class_name}” rows" if evidence.class_name else evidence.rows.schema.target
     chart = figure(_ACTED, f"Gain: share of {plotly_text(what, 26)} reached", height=HEIGHT)
-    reached = np.interp([budget.share, *shares], evidence.gains.share, evidence.gains.gain)
+    reached = evidence.gains.gain_within([budget.share, *shares])
     hover = "%{x:.0%} of rows reach %{y:.0%}<extra></extra>"
     chart.add_scatter(x=shares, y=reached[1:], line=_LINE, name="The model", hovertemplate=hover)
     chart.add_scatter(x=[0, 1], y=[0, 1], line=_GUIDE, name="At random", hoverinfo="skip")
@@ -38,10 +38,10 @@ def gains(budget: Budget) -> go.Figure:
 
 
 def lift(budget: Budget) -> go.Figure:
-    curve, shares = budget.evidence.gains, _shares(budget)
+    curve, shares = budget.evidence.gains, budget.evidence.curve_shares(budget.share)
     shares = shares[shares >= 0.01]
     chart = figure(_ACTED, "Lift: times as many as at random", height=HEIGHT)
-    lifts = np.interp(shares, curve.share, curve.gain) / shares
+    lifts = curve.gain_within(shares) / shares
     hover = "%{x:.0%} of rows: lift %{y:.2f}<extra></extra>"
     chart.add_scatter(x=shares, y=lifts, line=_LINE, hovertemplate=hover, mode="lines")
     chart.add_scatter(x=[0, 1], y=[1, 1], line=_GUIDE, hoverinfo="skip", mode="lines")
@@ -51,11 +51,6 @@ def lift(budget: Budget) -> go.Figure:
     return (
         chart.update_xaxes(_SHARES).update_yaxes(rangemode="tozero").update_layout(showlegend=False)
     )
-
-
-def _shares(budget: Budget) -> np.ndarray:
-    ends = budget.evidence.table["cumulative_rows"].to_numpy()[:200]
-    return np.unique([*np.linspace(0, 1, 101), *ends, budget.share])
 
 
 def ranges(evidence: Evidence) -> go.Figure:

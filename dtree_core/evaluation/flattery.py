@@ -1,0 +1,41 @@
+"""What in a table would flatter any model: a repeated id, duplicate rows or a leak."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from dtree_core.evaluation import kinship, weaknesses
+from dtree_core.notes import Note, Severity, note
+from dtree_core.selection.scores import SCORES, score_for
+from dtree_core.selection.study import Study
+from dtree_core.selection.wording import in_sentence, score_text
+
+MOST_LEAKS = 3
+
+
+class TableWarnings(NamedTuple):
+    repeats: Note | None
+    #: None beside a repeated id, whose remedy would settle both.
+    copies: Note | None
+    leaks: list[Note]
+
+    @property
+    def notes(self) -> list[Note]:
+        return [each for each in (self.repeats, self.copies, *self.leaks) if each]
+
+
+def table_warnings(frame: pd.DataFrame, study: Study) -> TableWarnings:
+    repeats, score = kinship.repeated_id(frame, study), score_for(study.task).key
+    leaks = [
+        column_may_leak(column=leak.column, value=leak.score, score=score)
+        for leak in weaknesses.leaks(study)[:MOST_LEAKS]
+    ]
+    return TableWarnings(repeats, None if repeats else kinship.copies(study), leaks)
+
+
+@note(Severity.WARNING)
+def column_may_leak(*, column: str, value: float, score: str) -> str:
+    return (
+        f"{column} alone predicts the target almost perfectly ({in_sentence(SCORES[score].label)} "
+        f"{score_text(value, SCORES[score])}). If it is known only afterwards, it is a leak."
+    )

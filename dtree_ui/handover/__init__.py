@@ -1,0 +1,1 @@
+"""The report and the workbook, for the pages that offer them."""

@@ -1,0 +1,95 @@
+"""Offering the workbook and the report. Neither is made until it is asked for."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from dtree_core.errors import Cancelled
+from dtree_core.evaluation.deciding.plan import Plan
+from dtree_core.handover.rows import rows_csv
+from dtree_core.handover.summary import Summary
+from dtree_core.handover.workbook import make_workbook, too_large
+from dtree_ui.handover.report import make_report, model_report
+from dtree_ui.session import jobs, state
+from dtree_ui.text import md
+
+#: A table of more cells takes seconds to hand over, and so is prepared first, with progress.
+MOST_CELLS_AT_ONCE = 200_000
+
+
+def show_hand_over(plan: Plan) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Hand over**", width="content")
+        offer_workbook(plan)
+        offer_report(plan)
+        if st.button("SQL, on Export", type="tertiary", icon=":material/arrow_forward:"):
+            st.session_state["export_form"] = "sql"
+            st.switch_page("pages/export.py")
+    warn_of_size(plan)
+
+
+def offer_workbook(plan: Plan) -> None:
+    summary, loaded = _summary(plan), state.project().loaded
+    about = "For Excel: a one-page summary, the segments, the gains, the rules and the list."
+    _offer("Workbook", "workbook.xlsx", about, summary, partial(make_workbook, summary, loaded))
+    if too_large(plan.evidence):
+        about = "Every row, sorted for action."
+        _offer("List (CSV)", "list.csv", about, summary, partial(rows_csv, summary, loaded))
+
+
+def warn_of_size(plan: Plan) -> None:
+    if note := too_large(plan.evidence):
+        st.warning(md(str(note)))
+
+
+def offer_report(plan: Plan | None) -> None:
+    """With no plan, of the saved model that is open."""
+    if plan:
+        summary = _summary(plan)
+        about = "One HTML file, whose first printed page is the summary. It holds no row."
+        _offer("Report", "report.html", about, summary, partial(make_report, summary))
+    elif opened := state.project().opened:
+        _download("Report", "report.html", None, partial(model_report, opened.model, opened.name))
+
+
+def _summary(plan: Plan) -> Summary:
+    project, model = state.project(), plan.evidence.fit.model
+    at_hand = (jobs.finished(name, model) for name in ("stability", "learning"))
+    return Summary(plan, project.setup.source.name, project.score, *at_hand)
+
+
+def _offer(
+    label: str, name: str, about: str, summary: Summary, make: Callable[[], bytes | str]
+) -> None:
+    if summary.evidence.frame.size <= MOST_CELLS_AT_ONCE:
+        _download(label, name, about, make)
+        return
+    project = state.project()
+    key = (
+        project.fit,
+        project.setup.goal,
+        summary.score,
+        not summary.stability,
+        not summary.learning,
+    )
+    if (made := jobs.finished(name, key)) is None:
+        slot, doing = st.empty(), f"the {label[0].lower()}{label[1:]}"
+        if not jobs.running(name):
+            if not slot.button(f"Prepare {doing}", help=about):
+                return
+            jobs.forget(name)
+        try:
+            with slot.container(horizontal=True, vertical_alignment="center", width=380):
+                made = jobs.result(jobs.start(name, key, make), name, f"Preparing {doing}")
+        except Cancelled:
+            jobs.forget(name)
+            st.rerun()
+    else:
+        slot = st.empty()
+    with slot:
+        _download(label, name, about, lambda: made)
+
+
+def _download(label: str, name: str, about: str | None, make: Callable[[], bytes | str]) -> None:
+    st.download_button(label, make, name, help=about, icon=":material/download:", on_click="ignore")
