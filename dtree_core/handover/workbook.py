@@ -29,7 +29,7 @@ _N_OURS, _CELLS_AT_ONCE = 4, 50_000
 _ACCENT, _GREY, _MARK = "#7b5fd0", "#8a8f98", "#d1497a"
 _PROSE = {"text_wrap": True, "valign": "top"}
 _HEADER = {"bold": True, "bottom": 1, "bg_color": "#ece8f8", **_PROSE}
-_WARNING = {"font_color": "#9a4a00"}
+_WARNING: dict[str, Any] = {"font_color": "#9a4a00"}
 #: In characters, and for a line of text, in points.
 _FIGURE_WIDTH, _RULE_WIDTH, _TOP_RULE_WIDTH, _LINE = 9, 80, 50, 15
 _CHART_LINES = 14

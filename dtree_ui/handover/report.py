@@ -195,7 +195,7 @@ def _scores(fit: Fit) -> Rows:
 
 
 def _classes(train: Dataset) -> str:
-    shares = class_shares(train.class_weights()) if train.n_classes else []
+    shares = class_shares(train.class_weights()) if train.n_classes else np.empty(0)
     pairs = zip(train.schema.class_names, shares, strict=True)
     return ", ".join(f"{name} {share_text(share, 1)}" for name, share in pairs)
 

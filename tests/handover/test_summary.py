@@ -50,8 +50,9 @@ def test_a_list_that_skips_rows_with_blanks_claims_no_whole_segments():
 
 
 def test_it_says_whether_the_model_uses_the_rule():
-    project = project_of(table_of(), SMALL).with_goal(percent=30)
-    before = summary_of(project)
+    project = project_of(table_of(), SMALL).with_goal(percent=15)
+    before, model, frame = summary_of(project), project.fit.model, project.loaded.table.frame
+    assert (before.plan.decision.applied_to(model).predict(frame) != model.predict(frame)).any()
     assert "rule_not_in_model" in by_code(before.rule)
     after = summary_of(project.train(SMALL.with_decision(before.plan.decision)))
     assert "rule_not_in_model" not in by_code(after.rule)
