@@ -1,6 +1,6 @@
-from dtree_ui.decide.page import show_decision
+from dtree_ui.decide.page import show_decide
 from dtree_ui.navigation import guard
 
 guard(__file__)
 
-show_decision()
+show_decide()

@@ -106,5 +106,9 @@ class Dataset:
             return self
         return replace(self.reweighted(self.weights / self.row_weight), row_weight=1.0)
 
+    def deviation(self) -> float:
+        """The standard deviation of a numeric target."""
+        return float(np.sqrt(np.cov(self.y, aweights=self.weights, bias=True)))
+
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.y, self.weights, self.n_classes)

@@ -48,7 +48,7 @@ def agreement(trees: dict[str, Tree], data: Dataset) -> dict[str, float]:
     an answer within a tenth of the target's standard deviation."""
     answers = {name: tree.answers(data.columns) for name, tree in trees.items()}
     first = next(iter(answers.values()))
-    slack = 0 if data.n_classes else np.sqrt(np.cov(data.y, aweights=data.weights, bias=True)) / 10
+    slack = 0 if data.n_classes else data.deviation() / 10
     return {
         name: float(np.average(np.abs(first - each) <= slack, weights=data.weights))
         for name, each in answers.items()

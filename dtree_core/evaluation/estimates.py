@@ -38,6 +38,12 @@ def wilson_interval(share: np.ndarray, n: np.ndarray) -> tuple[np.ndarray, np.nd
     return np.minimum(low, share), np.maximum(high, share)
 
 
+def effective_rows(data: Dataset) -> float:
+    """As how many independent rows these count, if each group's rows say the same."""
+    whole = Arrivals(np.arange(data.n_rows), np.zeros(data.n_rows, dtype=int), np.ones(data.n_rows))
+    return float(Parts(data, whole, 1).n_units[0])
+
+
 class Parts:
     """Rows dealt to parts, such as leaves. `arrivals.leaves` numbers them, from 0 to `n_parts`."""
 
@@ -54,7 +60,7 @@ class Parts:
             self._part_of_unit = distinct % n_parts
         self._fractions = self._weights / self._total[self._part]
         self._n_effective = _inverse(self._sum(self._fractions**2))
-        self._n_units = _inverse(self._squares_by_unit(self._fractions))
+        self.n_units = _inverse(self._squares_by_unit(self._fractions))
 
     def rates(self, classes: np.ndarray) -> Estimates:
         """Of the class that is given for each part."""
@@ -62,19 +68,19 @@ class Parts:
         rate = self._mean(is_class).clip(0, 1)
         spread, variance = rate * (1 - rate), self._variance(is_class, rate)
         n = np.where(spread > 1e-12, spread / np.maximum(variance, 1e-300), 0)
-        n = n.clip(self._n_units, self._n_effective)
+        n = n.clip(self.n_units, self._n_effective)
         return Estimates(self._n_rows, self._total, rate, *wilson_interval(rate, n))
 
     def means(self) -> Estimates:
         mean = self._mean(self._y)
-        freedom = np.where(self._n_units > FEWEST_FOR_MEAN - 0.5, self._n_units - 1, np.nan)
-        variance = self._variance(self._y, mean) * self._n_units / freedom
+        freedom = np.where(self.n_units > FEWEST_FOR_MEAN - 0.5, self.n_units - 1, np.nan)
+        variance = self._variance(self._y, mean) * self.n_units / freedom
         half = stdtrit(freedom, 0.975) * np.sqrt(variance)
         return Estimates(self._n_rows, self._total, mean, mean - half, mean + half)
 
     def medians(self) -> Estimates:
         """The interval lies between two quantiles (Woodruff, 1952), if there are rows enough."""
-        half = _Z / 2 / np.sqrt(self._n_units)
+        half = _Z / 2 / np.sqrt(self.n_units)
         half[half >= 0.5 - 1e-6] = np.nan
         low, below, above, high = self._quantiles(0.5 - half, 0.5 - 1e-9, 0.5 + 1e-9, 0.5 + half)
         return Estimates(self._n_rows, self._total, (below + above) / 2, low, high)

@@ -139,7 +139,7 @@ def check_leaves(fit: Fit) -> LeafCheck | None:
         shares = class_shares(rows.class_weights())[rated_classes(tree)[leaves]]
         deviation = np.sqrt(shares * (1 - shares))
     else:
-        deviation = np.sqrt(np.cov(rows.y, aweights=rows.weights, bias=True))
+        deviation = np.array(rows.deviation())
     is_judged = (test.n_rows >= FEWEST_TEST_ROWS) & ~np.isnan(test.low + train.value)
     is_outside = (train.value < test.low) | (train.value > test.high)
     matters = np.abs(train.value - test.value) > SMALL_GAP * deviation

@@ -21,16 +21,16 @@ def scored_without_weights(*, reason: str) -> str:
 @note(Severity.INFO)
 def weights_are_counts(*, column: str) -> str:
     return (
-        f"Every rate and score is weighted by {column}. Its values are whole and start at 1, so "
-        "significance tests take them as numbers of rows."
+        f"Every rate and score is weighted by {column}. Its values are taken as counts, so "
+        "significance tests treat a weight of 3 as three rows."
     )
 
 
 @note(Severity.INFO)
 def weights_are_scaled(*, column: str) -> str:
     return (
-        f"Every rate and score is weighted by {column}. Its values are not counts of rows, so they "
-        "are scaled to average 1 for growing and for significance tests."
+        f"Every rate and score is weighted by {column}. Its values are not taken as counts, so "
+        "they are scaled to average 1 for growing and for significance tests."
     )
 
 

@@ -130,8 +130,9 @@ def _cross_validation(
         (targets.take(held), Predictions(each, model.decide(each)))
         for (_, held), each in zip(study.folds, outputs, strict=True)
     ]
-    has_cutoff = recipe.decision is not None and recipe.decision.cutoff is not None
-    optimistic = has_cutoff or folds_chose_size(recipe, study)
+    optimistic = bool(recipe.decision and recipe.decision.may_be_tuned) or folds_chose_size(
+        recipe, study
+    )
     return CrossValidation(
         {score.key: [score.of(*fold) for fold in folds] for score in recipe.scores},
         optimistic=optimistic,

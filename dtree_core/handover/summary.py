@@ -12,7 +12,7 @@ from dtree_core.evaluation.deciding.budget import Budget
 from dtree_core.evaluation.deciding.costs import Costing
 from dtree_core.evaluation.deciding.evidence import Evidence
 from dtree_core.evaluation.deciding.plan import ActionList, Plan, action_list, source_of_figures
-from dtree_core.evaluation.flattery import table_warnings
+from dtree_core.evaluation.table_warnings import table_warnings
 from dtree_core.evaluation.trust.learning import LearningCurve
 from dtree_core.evaluation.trust.stability import Stability
 from dtree_core.evaluation.trust.verdict import Verdict, verdict_of

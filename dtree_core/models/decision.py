@@ -123,6 +123,13 @@ def cutoff_text(cutoff: float) -> str:
     return f"{100 * cutoff:.12g}%"
 
 
+def measure_name(model: Model) -> str:
+    """What its outputs for classes are."""
+    if model.votes:
+        return "share of the votes"
+    return "weighted probability" if has_weighted_probabilities(model) else "probability"
+
+
 def decision_text(model: Model) -> str:
     """Its rule in a sentence. Empty if it has none, and so answers with the likeliest class."""
     if model.costs is not None:
@@ -133,9 +140,8 @@ def decision_text(model: Model) -> str:
     positive = others.pop(model.cutoff.positive)
     if not others:
         return f"The answer is always {positive}, the only class."
-    measure = "weighted probability" if has_weighted_probabilities(model) else "probability"
     return (
-        f"The answer is {positive} where its {'share of the votes' if model.votes else measure} "
+        f"The answer is {positive} where its {measure_name(model)} "
         f"is at least {cutoff_text(model.cutoff.least)}, and "
         f"{others[0] if len(others) == 1 else 'the likeliest other class'} elsewhere."
     )

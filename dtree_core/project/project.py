@@ -236,7 +236,8 @@ class Project:
         if setup.source == old.source and problem.task is old.problem.task:
             setup = replace(setup, score=old.score)
         if (problem.target, problem.task) == (old.problem.target, old.problem.task):
-            setup = replace(setup, goal=old.goal)
+            cutoff = old.goal.cutoff if problem.positive == old.problem.positive else None
+            setup = replace(setup, goal=structs.replace(old.goal, cutoff=cutoff))
         if not (self.result or old.pins or recipe):
             return self._with_version(Version(setup), changed)
         from dtree_core.project.retraining import retrain_all  # As in `_result_of`.

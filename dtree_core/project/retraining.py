@@ -47,13 +47,13 @@ def _retrain(
     """The new result, if there can be one, and notes on what the model of this name lost."""
     try:
         recipe, lost = _settings_for(name, old, before, study)
-        model, same_classes = None, old.model.schema.classes == study.train.schema.classes
+        model, same_classes = None, _has_same_classes(old, study)
         for step in old.recipe.steps:
             try:
                 if isinstance(step, Prune) and recipe.task is not old.recipe.task:
                     raise DataError("It was chosen for another kind of target.")
                 if isinstance(step, Prune | Merge) and step.decision and not same_classes:
-                    raise DataError("The classes have changed.")
+                    raise DataError("The target or its classes have changed.")
                 longer = recipe.then(step)
                 if longer.is_edited:  # Only an edit can fail to find its place.
                     model = build(longer, study.train, before=model)
@@ -64,7 +64,7 @@ def _retrain(
             if same_classes:
                 recipe, model = recipe.with_decision(decision), model and decision.applied_to(model)
             else:
-                reason = "The classes have changed."
+                reason = "The target or its classes have changed."
                 lost.append(notes.step_not_kept(name=name, step=decision.title, reason=reason))
         result = Result(recipe, model, None, None) if model else train(recipe, study)
         return StoredResult.of(result, digest), lost
@@ -72,17 +72,23 @@ def _retrain(
         return None, [notes.model_not_kept(name=name, reason=str(error))]
 
 
+def _has_same_classes(old: Result, study: Study) -> bool:
+    """Another column's yes and no are other classes, with other costs."""
+    before, now = old.model.schema, study.train.schema
+    return (before.target, before.classes) == (now.target, now.classes)
+
+
 def _settings_for(name: str, old: Result, before: Study, study: Study) -> tuple[Recipe, list[Note]]:
     """What was left at its default follows the new default. The rest stays, where it fits."""
     recipe, lost = default_recipe(study, old.recipe.algorithm), []
     usual = default_recipe(before, old.recipe.algorithm).all_settings
-    same_classes = old.model.schema.classes == study.train.schema.classes
+    same_classes = _has_same_classes(old, study)
     for key, value in old.recipe.all_settings.items():
         if value == usual[key]:
             continue
         try:
             if key in _OF_THE_TARGET and not same_classes:
-                raise DataError("The classes have changed.")
+                raise DataError("The target or its classes have changed.")
             recipe = recipe.with_settings(**{key: value})
         except DataError:
             label = old.recipe.spec.settings(old.recipe.task)[key].label

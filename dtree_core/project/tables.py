@@ -94,7 +94,9 @@ class LoadedTable:
         earlier = problem.roles.get(role)
         freed = {earlier} if earlier and not self.columns[earlier].left_out else set()
         together = problem.copies_together and role != "group"
-        changed = replace(_without_role(problem, name), **{role: name}, copies_together=together)
+        counts = None if role == "weight" else problem.counts
+        changed = replace(_without_role(problem, name), copies_together=together, counts=counts)
+        changed = replace(changed, **{role: name})
         return self.using(changed, {*problem.features, *freed})
 
     def carried_over(self, problem: Problem, earlier: "LoadedTable") -> Problem:
@@ -119,7 +121,8 @@ class LoadedTable:
         roles = {
             role: name if name in self.columns else None for role, name in problem.roles.items()
         }
-        return self.using(replace(problem if is_same_file else guess, task=task, **roles), names)
+        division = {} if is_same_file else {"test_share": guess.test_share, "seed": guess.seed}
+        return self.using(replace(problem, task=task, **division, **roles), names)
 
     def target(self, problem: Problem) -> Target:
         return target_of(self.table.frame, problem)

@@ -52,6 +52,11 @@ class Decision(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
             return "least expected cost"
         return f"“{self.positive}” from {cutoff_text(self.cutoff)}"
 
+    @property
+    def may_be_tuned(self) -> bool:
+        """Whether the folds may have chosen its cut-off. They have no say in a budget's."""
+        return self.cutoff is not None and self.costs is not None
+
     def applied_to(self, model: M) -> M:
         costs = None if self.costs is None else cost_matrix(self.costs, len(model.schema.classes))
         if self.cutoff is None:

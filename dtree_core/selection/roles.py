@@ -51,11 +51,6 @@ def row_weights(values: pd.Series) -> np.ndarray:
     return weights
 
 
-def are_counts(weights: np.ndarray) -> bool:
-    """Whether weights above 0 can be numbers of identical rows: all whole, and the least is 1."""
-    return bool(weights.min() == 1 and np.array_equal(weights, weights.round()))
-
-
 def copy_codes(columns: Iterable[np.ndarray]) -> np.ndarray:
     """One code for each set of rows that are the same in all these encoded columns."""
     table = pd.DataFrame(dict(enumerate(columns)), copy=False) + 0.0  # -0.0 would hash apart.

@@ -12,7 +12,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset
 from dtree_core.data.schema import Task
 from dtree_core.selection.folds import Fold, held_out_mask, make_folds
-from dtree_core.selection.roles import are_counts, copy_codes, group_codes, row_weights, time_ranks
+from dtree_core.selection.roles import copy_codes, group_codes, row_weights, time_ranks
 
 #: A smaller table trains on all its rows: a dozen test rows would say nothing.
 FEWEST_ROWS_TO_SPLIT = 50
@@ -30,6 +30,8 @@ class Problem(Struct, frozen=True, forbid_unknown_fields=True):
     group: str | None = None
     time: str | None = None
     weight: str | None = None
+    #: Whether a weight is a number of identical rows, or None to leave that to `has_counts`.
+    counts: bool | None = None
     #: Without a group column: whether duplicate rows stay together, as a group's do.
     copies_together: bool = False
     #: The name of the class of interest, if it is not left to the default.
@@ -39,6 +41,12 @@ class Problem(Struct, frozen=True, forbid_unknown_fields=True):
     def roles(self) -> dict[str, str]:
         """Each role that is filled, and its column."""
         return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
+
+    def has_counts(self, weights: np.ndarray) -> bool:
+        """Unless told, weights above 0 are taken for counts if all are whole and the least is 1."""
+        if self.counts is not None:
+            return self.counts
+        return bool(weights.min(initial=2) == 1 and np.array_equal(weights, weights.round()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +121,7 @@ def divided(data: Dataset, problem: Problem, rows: np.ndarray) -> Study:
         data = replace(data, groups=group_codes(codes, fewest=2))
     share = problem.test_share if data.n_rows >= FEWEST_ROWS_TO_SPLIT else 0
     held = held_out_mask(data, share, problem.seed)
-    if problem.weight is not None and not are_counts(data.weights):
+    if problem.weight is not None and not problem.has_counts(data.weights):
         data = replace(data, row_weight=float(data.weights[~held].mean()))
     return Study(
         problem=problem,

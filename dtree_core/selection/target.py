@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.data.encoding import encode_dataset
-from dtree_core.selection.roles import are_counts
 from dtree_core.selection.study import Problem, counted_rows
 
 
@@ -36,6 +35,6 @@ def target_of(frame: pd.DataFrame, problem: Problem) -> Target:
         mean=None if names else float(np.average(data.y, weights=weights)),
         positive=problem.positive if problem.positive in names else usual,
         weight=problem.weight,
-        has_counts=are_counts(weights),
+        has_counts=problem.has_counts(weights),
         n_weightless=int(frame[problem.target].notna().sum()) - len(rows),
     )

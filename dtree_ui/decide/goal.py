@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from dtree_core.evaluation.deciding.evidence import Evidence
-from dtree_core.evaluation.deciding.goal import AMOUNTS, FALSE_ALARM, MISS
+from dtree_core.evaluation.deciding.goal import AMOUNTS, FALSE_ALARM, MISS, TOTAL_WEIGHT
 from dtree_core.project.project import Project
 from dtree_core.recipes.settings import Number
 from dtree_ui.session import state
@@ -35,7 +35,14 @@ def ask_amounts(evidence: Evidence) -> None:
     goal, positive = state.project().setup.goal, evidence.positive
     if goal.basis == "budget" or positive is None:
         _ask("percent", disabled=goal.rows is not None)
-        _ask("rows")
+        is_weighted = evidence.rows.schema.weight is not None
+        ask_number(
+            TOTAL_WEIGHT if is_weighted else AMOUNTS["rows"],
+            "goal_rows",
+            goal.rows,
+            partial(_set, "rows"),
+            width=_WIDTH,
+        )
     elif goal.basis == "action":
         for name in ("action_cost", "success_gain", "cutoff"):
             _ask(name)

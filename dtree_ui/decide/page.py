@@ -22,7 +22,7 @@ from dtree_ui.widgets.charts.scores import confusion
 from dtree_ui.widgets.charts.style import show_chart
 
 
-def show_decision() -> None:
+def show_decide() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Decide", anchor=False)
         ask_basis(state.project().problem.task is Task.CLASSIFICATION)

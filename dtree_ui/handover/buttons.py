@@ -24,8 +24,10 @@ def show_hand_over(plan: Plan) -> None:
         offer_workbook(plan)
         offer_report(plan)
         if st.button("SQL, on Export", type="tertiary", icon=":material/arrow_forward:"):
-            st.session_state["export_form"] = "sql"
+            st.session_state["export_form"], st.session_state["sql_details"] = "sql", True
             st.switch_page("pages/export.py")
+        if plan.decision and plan.decision != plan.evidence.fit.recipe.decision:
+            st.caption("The SQL follows this rule once it is in use.", width="content")
     warn_of_size(plan)
 
 

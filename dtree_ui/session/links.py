@@ -34,6 +34,7 @@ def query_of(project: Project) -> dict[str, Any]:
         "test": str(round(100 * problem.test_share)),
         "seed": str(problem.seed),
         **problem.roles,
+        "counts": "" if problem.counts is None else str(int(problem.counts)),
         "positive": problem.positive,
         "goal": _as_json(msgspec.to_builtins(setup.goal)),
         "copies": "together" * problem.copies_together,
@@ -92,6 +93,7 @@ def _read_project() -> Project:
     problem = replace(problem, **{role: query.get(role) for role in ROLES})
     problem = replace(
         loaded.using(problem, loaded.columns.keys() - query.get_all("without")),
+        counts=query["counts"] == "1" if "counts" in query else None,
         positive=query.get("positive"),
         copies_together="copies" in query,
         task=Task(query.get("task", problem.task)),

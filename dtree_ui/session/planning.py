@@ -12,16 +12,15 @@ from dtree_ui.session import jobs, state
 def current_plan(fit: Fit) -> Plan:
     """Using a rule changes no probability, so the evidence outlasts it."""
     project = state.project()
-    goal, key = (
-        project.setup.goal,
-        (fit.recipe.with_decision(None), project.setup.goal.lowest_first),
-    )
+    goal = project.setup.goal
+    key = fit.recipe.with_decision(None), goal.lowest_first
 
     def gather() -> Evidence:
         evidence = Evidence(fit, project.loaded.table.frame, goal.lowest_first)
         return evidence.worked_out()
 
-    evidence = jobs.compute("evidence", key, gather, "Ranking the rows")
+    first = jobs.compute("evidence", key, gather, "Ranking the rows")
+    evidence = jobs.remember("evidence", (first, fit), partial(first.of, fit))
     plan = make_plan(evidence, goal)
     if isinstance(plan, Costing) and plan.has_cutoff:
         work = partial(evidence.worked_out, with_folds=True)

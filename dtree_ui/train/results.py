@@ -123,7 +123,7 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
 
 
 def _why_optimistic(fit: Fit) -> str:
-    if not fit.model.cutoff:
+    if not (fit.recipe.decision and fit.recipe.decision.may_be_tuned):
         return "Optimistic: the same folds chose the size, so trust the test score more."
     if folds_chose_size(fit.recipe, fit.study):
         return (

@@ -13,7 +13,7 @@ from dtree_core.models.wording import size_text
 from dtree_core.notes import warnings_among
 from dtree_core.project.project import Project
 from dtree_core.recipes.recipe import cart_recipe
-from dtree_core.selection.scores import Cost, Score
+from dtree_core.selection.scores import AnswerScore, Cost, Score
 from dtree_ui.session import jobs, state
 from dtree_ui.widgets.controls import unless_edited
 from dtree_ui.widgets.models import imbalance_text
@@ -26,7 +26,8 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
 
     rare = weaknesses.rare_class(study.train)
     has_own_aim = fit.recipe.decision is not None or settings.get("costs") is not None
-    if rare and not settings.get("class_weight") and not has_own_aim:
+    is_addressed = settings.get("class_weight") or has_own_aim or not isinstance(score, AnswerScore)
+    if rare and not is_addressed:
         remedy = "Balance the classes" if "class_weight" in settings else "Use a balanced CART"
         if warn(imbalance_text(*rare), remedy, "balance"):
             _retrain(fit, class_weight="balanced", scoring="balanced_accuracy")

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Part(Generic[T]):
+class TrustJob(Generic[T]):
     """One run of the page's dealings with a job."""
 
     name: str
@@ -47,10 +47,10 @@ class Part(Generic[T]):
         return self.at_hand()
 
 
-class Evidence:
+class TrustJobs:
     def __init__(self, fit: Fit) -> None:
-        self.stability: Part[Stability] = Part("stability", fit, stability_of, "Resampling")
-        self.curve: Part[LearningCurve] = Part(
+        self.stability: TrustJob[Stability] = TrustJob("stability", fit, stability_of, "Resampling")
+        self.curve: TrustJob[LearningCurve] = TrustJob(
             "learning", fit, learning_curve, "Training on fewer rows"
         )
 

@@ -7,12 +7,12 @@ from dtree_core.evaluation.trust.learning import LearningCurve
 from dtree_core.evaluation.trust.verdict import rows_finding
 from dtree_core.selection.scores import Score
 from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT
-from dtree_ui.trust.evidence import Part
+from dtree_ui.trust.evidence import TrustJob
 from dtree_ui.widgets.charts import trust as charts
 from dtree_ui.widgets.charts.style import show_chart
 
 
-def show_learning(fit: Fit, score: Score, part: Part[LearningCurve]) -> None:
+def show_learning(fit: Fit, score: Score, part: TrustJob[LearningCurve]) -> None:
     study = fit.study
     if curve := part.awaited():
         st.text(str(rows_finding(fit, curve, score)))

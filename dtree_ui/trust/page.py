@@ -13,7 +13,7 @@ from dtree_core.selection.scores import Score
 from dtree_ui.session import jobs
 from dtree_ui.text import md
 from dtree_ui.trust import stability
-from dtree_ui.trust.evidence import Evidence, edits_text
+from dtree_ui.trust.evidence import TrustJobs, edits_text
 from dtree_ui.trust.importance import show_importance
 from dtree_ui.trust.learning import show_learning
 from dtree_ui.trust.leaves import show_leaves
@@ -27,7 +27,7 @@ _ICONS = {Severity.WARNING: ":orange[:material/warning:]", Severity.INFO: ":gray
 
 def show_trust(fit: Fit, score: Score) -> None:
     """The verdict is shown at once, and grows as the slow evidence comes in."""
-    box, evidence = st.container(border=True, gap="xxsmall"), Evidence(fit)
+    box, evidence = st.container(border=True, gap="xxsmall"), TrustJobs(fit)
     slot = box.empty()
     has_table_warnings = show_table_warnings()
     checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")

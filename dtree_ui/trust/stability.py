@@ -18,13 +18,15 @@ from dtree_core.models.tree import Tree
 from dtree_core.models.wording import exact_text, number_text, size_text
 from dtree_ui.session import state
 from dtree_ui.text import md
-from dtree_ui.trust.evidence import Part
+from dtree_ui.trust.evidence import TrustJob
 from dtree_ui.widgets.charts import trust as charts
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.tree_view import show_tree
 
 
-def show_refits(fit: Fit, part: Part[Stability], show: Callable[[Fit, Stability], None]) -> None:
+def show_refits(
+    fit: Fit, part: TrustJob[Stability], show: Callable[[Fit, Stability], None]
+) -> None:
     if stability := part.awaited():
         show(fit, stability)
         st.caption(_method(fit, stability))

@@ -47,6 +47,20 @@ def ask_roles(loaded: LoadedTable, problem: Problem) -> None:
             "For a survey's sampling weights, or a count of identical rows. Every rate and score "
             "is then the weighted one."
         )
+        if problem.weight is not None and loaded.columns[problem.weight].kind is Kind.NUMERIC:
+            _ask_counts(loaded, problem)
+
+
+def _ask_counts(loaded: LoadedTable, problem: Problem) -> None:
+    def take(counts: bool) -> None:
+        changes.set_problem("counts", lambda _, old: replace(old, counts=counts))
+
+    weights = loaded.table.frame[problem.weight].dropna().to_numpy(float)
+    st.checkbox(
+        "The weights count identical rows",
+        help="Significance tests then treat a weight of 3 as three rows. Not for sampling weights.",
+        **bound("upload_counts", problem.has_counts(weights[weights > 0]), take),
+    )
 
 
 def _ask(role: str, label: str, choices: list[str], current: str | None) -> None:

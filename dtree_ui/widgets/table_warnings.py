@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 from msgspec.structs import replace
 
-from dtree_core.evaluation.flattery import TableWarnings, table_warnings
+from dtree_core.evaluation.table_warnings import TableWarnings, table_warnings
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable
 from dtree_core.selection.study import Problem

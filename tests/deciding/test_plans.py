@@ -11,6 +11,7 @@ from dtree_core.data.schema import Task
 from dtree_core.evaluation.deciding.evidence import Evidence
 from dtree_core.evaluation.deciding.goal import Goal
 from dtree_core.evaluation.deciding.plan import action_list, make_plan
+from dtree_core.evaluation.estimates import wilson_interval
 from dtree_core.evaluation.training import decided, train
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import Decision, Merge, PruneAt, path_to
@@ -177,3 +178,17 @@ def test_a_merge_follows_the_rule_of_its_time_and_an_edit_keeps_the_rule():
     edited = train(ruled.then(PruneAt(path_to(fit.model, 2))), study, known=fit)
     assert edited.model.cutoff == (0, 0.2)
     assert "recounted" in str(make_plan(Evidence(edited, None), FIVE_TO_ONE).findings[2])
+
+
+def test_the_reach_of_a_budget_counts_groups_and_not_their_rows():
+    X, y, _ = customers(0, 200)
+    frame = X.assign(y=y, id=range(200)).loc[np.repeat(np.arange(200), 10)]
+    study = make_study(frame, Problem("y", CLASSES, tuple(X), group="id"))
+    gain, rows = make_plan(Evidence(train(RECIPES[0], study), frame), Goal()).findings[:2]
+    expected = wilson_interval(gain.values["gain"], np.sum(study.test.y == 0) / 10)
+    assert (rows.values["low"], rows.values["high"]) == pytest.approx(expected)
+
+
+def test_a_balanced_trees_outputs_are_called_weighted():
+    said = [str(make_plan(evidence_of(each), FIVE_TO_ONE).findings[0]) for each in RECIPES[:2]]
+    assert ["weighted probability" in text for text in said] == [False, True]

@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+from dtree_core.evaluation.deciding.plan import make_plan
+from dtree_core.handover.summary import Summary
+from dtree_core.handover.workbook import make_workbook
 from dtree_core.project.file import from_file, to_file
 from dtree_core.recipes.steps import Decision
 from dtree_ui.session.links import query_of
@@ -70,3 +73,41 @@ def test_the_dearest_and_the_cheapest_segments():
 def test_without_test_rows_the_figures_are_called_optimistic():
     assert "They are optimistic" in App("decide", example="titanic", test="0").text
     assert "They are optimistic" not in App("decide", example="titanic").text
+
+
+def two_outcomes(seed=0):
+    X, left, _ = customers(seed)
+    other = np.where(X["age"] > 60, "left", "stayed")
+    return X.assign(w=2 + X["calls"], partner=other, outcome=left).to_csv(index=False)
+
+
+def test_what_is_handed_over_is_of_the_model_with_its_rule():
+    app = with_costs(App(example="churn"))
+    for button, is_used in (("Use this rule", True), ("Remove the rule", False)):
+        app.click(button)
+        evidence = app.at.session_state["remembered"]["evidence"][1]
+        summary = Summary(make_plan(evidence, app.project.setup.goal), "t", app.project.score)
+        assert evidence.fit is app.fit
+        assert ("rule_not_in_model" in [note.code for note in summary.rule]) != is_used
+        assert ("The SQL follows this rule once" in app.text) != is_used
+        assert make_workbook(summary, app.project.loaded).startswith(b"PK")
+
+
+def test_a_rule_does_not_carry_over_to_another_target_with_the_same_labels():
+    app = with_costs(App().upload(two_outcomes())).click("Use this rule")
+    assert app.go("upload").set("Column to predict", "partner").fit.recipe.decision is None
+    assert "The target or its classes have changed" in app.text
+
+
+def test_next_months_file_keeps_the_class_of_interest_and_another_class_drops_the_cutoff():
+    app = App().upload(two_outcomes()).set("Class of interest", "stayed")
+    with_costs(app).set("Cut-off (%)", 80).go("upload").upload(two_outcomes(1), "next.csv")
+    assert (app.project.problem.positive, app.project.setup.goal.cutoff) == ("stayed", 80)
+    assert app.set("Class of interest", "left").project.setup.goal.cutoff is None
+
+
+def test_weights_that_start_above_1_can_be_called_counts():
+    app = App().upload(two_outcomes()).set("Weight", "w")
+    assert app.project.study.train.row_weight > 1
+    assert app.set("The weights count identical rows", True).project.study.train.row_weight == 1
+    assert "that is a weight of 300" in app.go("decide").set("Or a total weight", 300).text

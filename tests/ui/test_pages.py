@@ -128,6 +128,8 @@ def test_a_leak_is_left_out_in_one_click():
     app = App().upload(frame.to_csv(index=False)).go("train")
     assert "refund alone predicts the target" in app.text
     assert app.click("Leave it out").fit.model.schema.names == ["age"]
+    assert "imbalanced" not in app.text  # ROC AUC is not fooled by it.
+    assert "imbalanced" in app.set("Score", "accuracy").text
     assert app.click("Balance the classes").fit.recipe.settings["class_weight"] == "balanced"
     assert app.widget("Score").value == "balanced_accuracy"
 

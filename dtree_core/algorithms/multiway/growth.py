@@ -139,10 +139,7 @@ def worth_averaging(data: Dataset) -> np.ndarray:
     """The columns whose gains set the bar. One with very many levels would raise it unfairly."""
     n_cases = data.n_cases
     many = np.array(
-        [
-            c.kind is Kind.NOMINAL and len(c.levels) >= 0.3 * n_cases
-            for c in data.schema.features
-        ]
+        [c.kind is Kind.NOMINAL and len(c.levels) >= 0.3 * n_cases for c in data.schema.features]
     )
     return ~many | many.all()
 

@@ -7,7 +7,8 @@ import numpy as np
 from dtree_core.evaluation.deciding import notes
 from dtree_core.evaluation.deciding.evidence import Evidence
 from dtree_core.evaluation.deciding.goal import Goal
-from dtree_core.evaluation.estimates import wilson_interval
+from dtree_core.evaluation.estimates import effective_rows, wilson_interval
+from dtree_core.models.decision import measure_name
 from dtree_core.models.tree import Tree
 from dtree_core.notes import Note
 from dtree_core.recipes.steps import Decision
@@ -70,10 +71,8 @@ class Budget:
             )  # fmt: skip
             return [lead]
         gain = share * mean / gains.overall
-        weights = evidence.rows.weights[evidence.rows.y == evidence.positive]
-        low, high = wilson_interval(
-            np.array(min(gain, 1)), weights.sum() ** 2 / (weights @ weights)
-        )
+        positives = evidence.rows.only([]).take(evidence.rows.y == evidence.positive)
+        low, high = wilson_interval(np.array(min(gain, 1)), np.array(effective_rows(positives)))
         said = [
             notes.budget_gain(share=share, gain=gain, target=target, name=evidence.class_name),
             notes.budget_in_rows(
@@ -103,4 +102,12 @@ class Budget:
         share, gain = float(gains.share[n_steps]), float(gains.gain[n_steps])
         if abs(share - self.share) < 0.005:
             return []
-        return [notes.rule_within_budget(name=name, cutoff=decision.cutoff, share=share, gain=gain)]
+        return [
+            notes.rule_within_budget(
+                name=name,
+                measure=measure_name(self.evidence.fit.model),
+                cutoff=decision.cutoff,
+                share=share,
+                gain=gain,
+            )
+        ]

@@ -11,7 +11,7 @@ from dtree_core.evaluation.deciding.gains import Gains
 from dtree_core.evaluation.deciding.goal import Goal
 from dtree_core.evaluation.fit import baseline_answer, beats
 from dtree_core.evaluation.trust.lead import tested_lead
-from dtree_core.models.decision import answer_that_always_wins
+from dtree_core.models.decision import answer_that_always_wins, measure_name
 from dtree_core.models.model import Predictions
 from dtree_core.models.notes import one_answer_always_wins
 from dtree_core.models.tree import Tree
@@ -147,7 +147,8 @@ class Costing:
         is_acted = self.reported_answers == self.positive
         outcome = notes.cutoff_earns if self.goal.basis == "action" else notes.cutoff_costs
         lead = outcome(
-            name=name, cutoff=self.cutoff or 0.0, cost=self.cost,
+            name=name, measure=measure_name(self.evidence.fit.model),
+            cutoff=self.cutoff or 0.0, cost=self.cost,
             on_all=float(alone[self.positive]), on_none=float(alone[int(self.positive == 0)]),
         )  # fmt: skip
         weights, is_positive = rows.weights, rows.y == self.positive

@@ -1,6 +1,6 @@
 """All that is slow to work out about one model, and that no budget or cost changes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +25,14 @@ class Evidence:
     lowest_first: bool = False
     #: Not a `cached_property`, whose lock Python 3.11 shares among all visitors.
     _fold_outputs: list[np.ndarray] = field(default_factory=list, repr=False)
+
+    def of(self, fit: Fit) -> "Evidence":
+        """Of the same model under another decision rule, which changes no probability."""
+        new = replace(self, fit=fit)
+        vars(new).update(
+            vars(self) | {"fit": fit, "segments": replace(self.segments, model=fit.model)}
+        )
+        return new
 
     @property
     def rows(self) -> Dataset:

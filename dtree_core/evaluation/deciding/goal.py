@@ -1,5 +1,6 @@
 """What someone wants from a model: a budget to spend, or costs to keep low."""
 
+import dataclasses
 from typing import Literal
 
 import numpy as np
@@ -33,6 +34,11 @@ AMOUNTS = {
         "in cross-validation.",
     ),
 }
+TOTAL_WEIGHT = dataclasses.replace(
+    AMOUNTS["rows"],
+    label="Or a total weight",
+    help="The weights of the rows acted on add up to this.",
+)
 MISS = Number(
     label="A miss costs",
     least=0,
@@ -51,7 +57,7 @@ class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """It keeps what was typed for every basis, so that trying another loses nothing."""
 
     basis: Literal["budget", "mistakes", "action"] = "budget"
-    #: The budget: a number of rows if there is one, or else a share of them.
+    #: The budget: a number of rows (or their total weight) if there is one, or else a share.
     percent: float = 15.0
     rows: int | None = None
     #: For a numeric target.

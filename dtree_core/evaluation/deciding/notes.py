@@ -69,9 +69,9 @@ def budget_cuts_band(*, n_whole: int, part: float) -> str:
 
 
 @_INFO
-def rule_within_budget(*, name: str, cutoff: float, share: float, gain: float) -> str:
+def rule_within_budget(*, name: str, measure: str, cutoff: float, share: float, gain: float) -> str:
     return (
-        f"A rule cannot draw lots: “{name}” from a probability of {cutoff_text(cutoff)} takes "
+        f"A rule cannot draw lots: “{name}” from a {measure} of {cutoff_text(cutoff)} takes "
         f"{share_text(share)} of rows and reaches {share_text(gain)}."
     )
 
@@ -92,23 +92,27 @@ def class_not_tested(*, name: str) -> str:
 
 
 @_INFO
-def cutoff_costs(*, name: str, cutoff: float, cost: float, on_all: float, on_none: float) -> str:
+def cutoff_costs(
+    *, name: str, measure: str, cutoff: float, cost: float, on_all: float, on_none: float
+) -> str:
     return (
-        f"Treating a row as “{name}” from a probability of {cutoff_text(cutoff)} costs "
+        f"Treating a row as “{name}” from a {measure} of {cutoff_text(cutoff)} costs "
         f"{number_text(cost)} per row, against {number_text(on_none)} if no row is treated so, and "
         f"{number_text(on_all)} if every row is."
     )
 
 
 @_INFO
-def cutoff_earns(*, name: str, cutoff: float, cost: float, on_all: float, on_none: float) -> str:
+def cutoff_earns(
+    *, name: str, measure: str, cutoff: float, cost: float, on_all: float, on_none: float
+) -> str:
     def outcome(cost: float) -> str:
         if not cost:
             return "earns nothing"
         return f"{'loses' if cost > 0 else 'earns'} {number_text(abs(cost))}"
 
     return (
-        f"Acting where the probability of “{name}” is {cutoff_text(cutoff)} or more "
+        f"Acting on a row as “{name}” from a {measure} of {cutoff_text(cutoff)} "
         f"{outcome(cost)} per row of the table. Acting on everyone {outcome(on_all)}, and acting "
         f"on no one {outcome(on_none)}."
     )

@@ -15,7 +15,7 @@ from dtree_core.errors import DataError
 from dtree_core.evaluation.deciding.gains import Gains, short_number_between
 from dtree_core.evaluation.estimates import Estimates, Parts
 from dtree_core.evaluation.leaves import leaf_rule_texts
-from dtree_core.models.decision import cutoff_text, positive_code
+from dtree_core.models.decision import cutoff_text, measure_name, positive_code
 from dtree_core.models.model import TIE, Model, checked_model, encoded_for
 from dtree_core.models.tree import Arrivals, Tree
 
@@ -102,7 +102,7 @@ class Segments:
         if self.positive is None:
             return f"predicted {schema.target}"
         name = schema.class_names[self.positive]
-        return f"share of votes for {name}" if self.model.votes else f"probability of {name}"
+        return f"{measure_name(self.model)} {'for' if self.model.votes else 'of'} {name}"
 
     def parts(self, data: Dataset) -> Parts:
         return Parts(data, self.arrivals(data.columns), len(self))

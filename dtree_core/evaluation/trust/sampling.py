@@ -18,8 +18,3 @@ def at_most(data: Dataset, n_rows: int) -> Dataset:
     totals, left = (np.bincount(labels, data.weights * each) for each in (1, kept))
     factors = totals / np.where(left > 0, left, 1)
     return data.reweighted(data.weights * factors[labels]).take(kept, with_order=False)
-
-
-def deviation(data: Dataset) -> float:
-    """The standard deviation of a numeric target."""
-    return float(np.sqrt(np.cov(data.y, aweights=data.weights, bias=True)))

@@ -9,7 +9,6 @@ from dtree_core.evaluation.leaves import LeafCheck, check_leaves
 from dtree_core.evaluation.trust import notes
 from dtree_core.evaluation.trust.lead import Lead, leads_of, margin
 from dtree_core.evaluation.trust.learning import HALF, LearningCurve
-from dtree_core.evaluation.trust.sampling import deviation
 from dtree_core.evaluation.trust.stability import FIRM, LUCK, Stability, root_of
 from dtree_core.evaluation.weaknesses import is_wide_gap
 from dtree_core.models.tree import Tree
@@ -125,7 +124,7 @@ def answers_finding(fit: Fit, stability: Stability) -> Note | None:
         share = stability.mean_change
         say = notes.unsteady_answers if share >= UNSTEADY_SHARE else notes.steady_answers
         return say(share=share)
-    move, spread = stability.mean_move, deviation(fit.study.train)
+    move, spread = stability.mean_move, fit.study.train.deviation()
     tell = notes.unsteady_values if move > UNSTEADY_MOVE * spread else notes.steady_values
     return tell(move=move, deviation=spread)
 

@@ -12,7 +12,9 @@ from dtree_core.export.saved.loading import model_from, schema_from, with_cutoff
 from dtree_core.export.saved.records import ModelFile
 from dtree_core.export.saved.saving import cutoff_record, model_record, schema_record
 from dtree_core.export.saved.versioned import FileFormat, decode_versioned
+from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model, checked_model
+from dtree_core.models.tree import Stop
 
 FORMAT = FileFormat(
     name="dtree-lab-model",
@@ -60,7 +62,8 @@ def _lowest_version(model: Model) -> int:
     """So that earlier releases open all that they can apply, and nothing else."""
     has_times = any(column.reading.time_of_day for column in model.schema.features)
     has_gains = model.costs is not None and (model.costs < 0).any()
-    return 2 if has_times or has_gains or model.cutoff else 1
+    has_new_stop = any(Stop.CHANCE_GAIN in tree.nodes.stop for tree in trees_of(model))
+    return 2 if has_times or has_gains or has_new_stop or model.cutoff else 1
 
 
 def _plain(value: object) -> object:

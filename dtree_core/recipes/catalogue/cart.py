@@ -95,7 +95,7 @@ def _default(study: Study) -> Settings:
         return settings
     # The tree must rank. Entropy tells low rates apart where Gini hardly does, and a rate needs
     # more rows than an answer does, so long as the rarest class can still fill two leaves.
-    totals = data.class_weights()
+    totals = data.for_growing().class_weights()
     return settings | {
         "criterion": "entropy",
         "scoring": leading_score(data).key,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from dtree_core.evaluation import kinship, weaknesses
+from dtree_core.evaluation import repeated_rows, weaknesses
 from dtree_core.notes import Note, Severity, note
 from dtree_core.selection.scores import SCORES, score_for
 from dtree_core.selection.study import Study
@@ -25,12 +25,12 @@ class TableWarnings(NamedTuple):
 
 
 def table_warnings(frame: pd.DataFrame, study: Study) -> TableWarnings:
-    repeats, score = kinship.repeated_id(frame, study), score_for(study.task).key
+    repeats, score = repeated_rows.repeated_id(frame, study), score_for(study.task).key
     leaks = [
         column_may_leak(column=leak.column, value=leak.score, score=score)
         for leak in weaknesses.leaks(study)[:MOST_LEAKS]
     ]
-    return TableWarnings(repeats, None if repeats else kinship.copies(study), leaks)
+    return TableWarnings(repeats, None if repeats else repeated_rows.copies(study), leaks)
 
 
 @note(Severity.WARNING)
