@@ -70,8 +70,8 @@ def first_segments(*, n_shown: int, n_segments: int) -> str:
 def segments_explained(*, name: str | None, has_test: bool, has_range: bool) -> str:
     figure = "The mean" if name is None else f"The rate of “{name}”"
     return (
-        f"“In list” and “To act on” count rows of the whole table. {figure} and its 95% interval "
-        f"come from the {'test' if has_test else 'training'} rows."
+        f"“Table rows” and “To act on” count rows of the whole table. {figure} and its 95% "
+        f"interval come from the {'test' if has_test else 'training'} rows."
     ) + " Eight in ten of those lie in the 80% range." * has_range
 
 

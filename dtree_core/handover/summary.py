@@ -88,7 +88,7 @@ class Summary:
         last = int(np.flatnonzero(taken)[-1])
         if (taken[:last] < sizes[:last]).any():
             return [notes.list_crosses_segments(n_segments=int(np.count_nonzero(taken)))]
-        return [budget.ending(np.append(np.ones(last), taken[last] / sizes[last]))]
+        return [budget.ending(np.append(np.ones(last), taken[last] / sizes[last]), in_list=True)]
 
     @cached_property
     def rule(self) -> list[Note]:
@@ -129,8 +129,10 @@ class Summary:
 
     @property
     def trust(self) -> list[Note]:
-        """The verdict in brief: its headline, and the first reasons for doubt."""
-        return [self.verdict.headline, *warnings_among(self.verdict.findings)[:2]]
+        """The verdict in brief: its headline, the first reasons for doubt, and what it left out."""
+        findings = self.verdict.findings
+        unchecked = [each for each in findings if each.code == "not_checked"]
+        return [self.verdict.headline, *warnings_among(findings)[:2], *unchecked]
 
     @cached_property
     def method(self) -> dict[str, str]:
@@ -166,15 +168,15 @@ class Summary:
         return [
             column("rank", "Segment", "count"),
             column("rule", "Rule", "text"),
-            column("size", "In list", "count"),
+            column("size", "Table rows", "count"),
             column("taken", "To act on", "count"),
             column("rows", "Test rows" if evidence.fit.study.test else "Training rows", "count"),
             column("weight", "Weight", "number", bool(evidence.rows.schema.weight) and not brief),
             column("rate", "Mean" if is_number else "Rate", style),
             column("low", "95% from", style),
             column("high", "95% to", style),
-            column("most_low", "80% from", style, self._has_range),
-            column("most_high", "80% to", style, self._has_range),
+            column("most_low", "8 in 10 from", style, self._has_range),
+            column("most_high", "8 in 10 to", style, self._has_range),
             column("lift", "Lift", "lift", has_gains and not (brief and is_number)),
             column("cumulative_rows", "Rows so far", "share", not brief),
             column("cumulative_gain", "Gain so far", "share", has_gains and not brief),

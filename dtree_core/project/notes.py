@@ -72,3 +72,11 @@ def not_rebuilt_whole(*, name: str) -> str:
 @note(Severity.INFO)
 def steps_left_out(*, n_steps: int) -> str:
     return f"The project was too large to keep whole. Steps left out of its history: {n_steps}."
+
+
+@note(Severity.WARNING)
+def rule_left_behind(*, rule: str) -> str:
+    return (
+        f"The new model does not have the last one's rule ({rule}). Decide still has your budget "
+        "and costs, and gives the rule for this model."
+    )

@@ -204,10 +204,13 @@ class Project:
         if self.result and self.result.recipe == recipe and not self.opened:
             return self
         if known and (known.recipe, known.study) == (recipe, self.study):
-            return self._with_version(
-                Version(self.setup, StoredResult.of(known, self._study_digest))
-            )
-        return self._with_version(Version(self.setup, self._result_of(recipe)))
+            result = StoredResult.of(known, self._study_digest)
+        else:
+            result = self._result_of(recipe)
+        old, said = self.result.recipe if self.result else recipe, []
+        if old.decision and not recipe.decision and recipe != old.with_decision(None):
+            said.append(notes.rule_left_behind(rule=old.decision.title))
+        return self._with_version(Version(self.setup, result), said=said)
 
     def open_model(self, opened: SavedModel | None) -> "Project":
         """None closes the one that is open."""

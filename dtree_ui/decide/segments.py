@@ -7,7 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.phrases import share_text
+from dtree_core.evaluation.deciding.evidence import TAIL
 from dtree_core.evaluation.deciding.plan import Plan
+from dtree_core.evaluation.estimates import FEWEST_FOR_MEAN
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.tree import Tree
 from dtree_ui.session import jobs, state
@@ -53,10 +55,15 @@ def show_segments(plan: Plan, fit: Fit) -> None:
         table,
         _columns(bool(name), fit.study.test is not None, width),
         row_height=row_height,
-        height=min(38 + row_height * len(table), MOST_HEIGHT),
+        height=38 + row_height * min(len(table), MOST_HEIGHT // row_height),
         key=key,
         **(selecting if isinstance(tree, Tree) else {}),
     )
+    if not name and figures[["low", "most_low"]].isna().any(axis=None):
+        st.caption(
+            f"A dash means too few rows: an interval needs {FEWEST_FOR_MEAN}, and a range "
+            f"{round(1 / TAIL)}. Do not rely on the mean of such a segment."
+        )
     if len(rules) < len(acted):
         st.caption(f"These are the first {len(rules)} of {len(acted):,} segments.")
     if not isinstance(tree, Tree):
@@ -100,8 +107,10 @@ def _columns(has_classes: bool, has_test: bool, rule_width: int) -> dict[str, ob
         "low": figure("95% from", interval),
         "high": figure("95% to", interval),
         "lift": number_column("Lift", f"Its {kind}, as a multiple of that of all rows.", "%.2f"),
-        "cumulative_rows": share_column("Rows so far", "The share of rows down to this segment."),
+        "cumulative_rows": share_column(
+            "Share so far", "The share of all rows, or of their weight, down to this segment."
+        ),
         "cumulative_gain": share_column("Gain so far", "The share of the target that they hold."),
-        "most_low": figure("80% from", most),
-        "most_high": figure("80% to", most),
+        "most_low": figure("8 in 10 from", most),
+        "most_high": figure("8 in 10 to", most),
     }

@@ -45,6 +45,9 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
     checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")
     has_other_aim = has_own_aim and not isinstance(score, Cost)
     is_doubtful = warns(checks.lead) and not (study.is_tiny or has_other_aim)
+    if checks.lead and checks.lead.code == "lead_lost_over_time":
+        warn(str(checks.lead), "", "lead")  # Neither another algorithm nor pruning would help.
+        return
     if is_doubtful and warn(str(checks.lead), "Try other algorithms", "lead"):
         st.switch_page("pages/compare.py")
 

@@ -47,7 +47,7 @@ def show_leaves(fit: Fit) -> None:
     rated = [names[k] for k in rated_classes(tree)[leaves]] if names else []
     labels = [f"#{number}" for number in tree.nodes.id[leaves]]
     if len(set(rated)) > 1:
-        labels = [f"{label} {name}" for label, name in zip(labels, rated, strict=True)]
+        labels = [f"{label} “{name}”" for label, name in zip(labels, rated, strict=True)]
         axis = "Rate of the class that the leaf answers"
     else:
         axis = f"Rate of {rated[0]}" if rated else f"{figure.title()} of {tree.schema.target}"
@@ -83,8 +83,8 @@ def show_leaves(fit: Fit) -> None:
     }
     show_table(pd.DataFrame(table), columns, row_height=height_for(table["rule"], 280))
     caption = (
-        f"A leaf holds up if its training {figure} lies within the test rows' 95% interval, or "
-        f"within a tenth of the target's standard deviation of their {figure}."
+        f"A leaf with {FEWEST_TEST_ROWS} or more test rows holds up if its training {figure} lies "
+        "within their 95% interval, or if the gap is too small to matter."
     )
     if len(shown) < tree.n_leaves:
         caption += (
@@ -104,7 +104,7 @@ def _finding(check: LeafCheck) -> str:
     text = str(leaves_finding(check))
     if unjudged := len(check.leaves) - check.n_judged:
         text += (
-            f" Too few test rows reach the other {counted(unjudged, 'leaf', 'leaves')}, with "
+            f" Too few test rows reach {counted(unjudged, 'other leaf', 'other leaves')}, with "
             f"{share_text(check.unjudged_share)} of the training rows."
         )
     return text

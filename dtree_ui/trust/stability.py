@@ -38,7 +38,7 @@ def _method(fit: Fit, stability: Stability) -> str:
     rows = "training rows" if fit.study.train.groups is None else "groups of training rows"
     text = (
         f"Each of the {stability.n_resamples} refits learns from a random half of the {rows}, with "
-        "any minimum of rows halved too."
+        "its limits on rows halved to match."
     )
     recipe = before_edits(fit.recipe)
     if recipe.chooses_size:

@@ -60,6 +60,7 @@ def test_a_budget_takes_the_same_share_of_every_row_of_the_segment_that_it_cuts(
     assert found["budget_cuts_leaf"] == {
         "n_whole": whole["p"].nunique(),
         "part": pytest.approx(part),
+        "in_list": False,
     }
     answers = plan.decision.applied_to(evidence.fit.model).predict(rows)
     assert (answers == "left").tolist() == (rows["p"] > last).tolist()
@@ -192,3 +193,11 @@ def test_the_reach_of_a_budget_counts_groups_and_not_their_rows():
 def test_a_balanced_trees_outputs_are_called_weighted():
     said = [str(make_plan(evidence_of(each), FIVE_TO_ONE).findings[0]) for each in RECIPES[:2]]
     assert ["weighted probability" in text for text in said] == [False, True]
+
+
+def test_a_rule_far_under_the_budget_is_a_warning_that_names_the_next_one():
+    evidence = evidence_of(Recipe("CART", CLASSES, {"max_depth": 1}))
+    first = evidence.table["cumulative_rows"][0]
+    near, far = (make_plan(evidence, Goal(percent=100 * first * k)) for k in (1.2, 2))
+    assert codes(near)[-1] == "rule_within_budget"
+    assert str(far.findings[-1]).endswith("The next rule needs a budget of 100%.")

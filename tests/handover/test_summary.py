@@ -29,7 +29,11 @@ def test_the_summary_says_where_the_list_ends_not_where_the_test_rows_do():
         last = ranks[acted].max()
         part, said = acted[ranks == last].mean(), by_code(summary.findings)
         if part < 1:
-            assert said["budget_cuts_leaf"] == {"n_whole": last, "part": pytest.approx(part)}
+            assert said["budget_cuts_leaf"] == {
+                "n_whole": last,
+                "part": pytest.approx(part),
+                "in_list": True,
+            }
         else:
             assert said["budget_takes_whole_segments"] == {"n_whole": last + 1}
         n_unlike += np.flatnonzero(summary.plan.acted)[-1] != last

@@ -69,7 +69,7 @@ def test_the_list_and_the_segments_agree_with_pandas(recipe, division):
 
     segments = sheet(raw, "Segments").dropna(subset="Rule").set_index("Segment")
     counts = acted.groupby(rows["Segment"]).agg(["size", "sum"])
-    assert segments.loc[counts.index, ["In list", "To act on"]].to_numpy().tolist() == (
+    assert segments.loc[counts.index, ["Table rows", "To act on"]].to_numpy().tolist() == (
         counts.to_numpy().tolist()
     )
     if not getattr(model, "splits_fractionally", False):

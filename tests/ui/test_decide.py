@@ -111,3 +111,9 @@ def test_weights_that_start_above_1_can_be_called_counts():
     assert app.project.study.train.row_weight > 1
     assert app.set("The weights count identical rows", True).project.study.train.row_weight == 1
     assert "that is a weight of 300" in app.go("decide").set("Or a total weight", 300).text
+
+
+def test_a_model_that_leaves_the_rule_behind_says_so():
+    app = with_costs(App(example="titanic")).click("Use this rule")
+    assert "the last one's rule" not in app.click("Remove the rule").text
+    assert "the last one's rule" in app.click("Undo").train("CHAID").text

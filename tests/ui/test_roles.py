@@ -91,3 +91,11 @@ def test_upload_warns_of_a_column_that_gives_the_target_away():
     app = uploaded(frame)
     assert "bill alone predicts the target almost perfectly" in app.text
     assert "bill" not in app.click("Leave it out").project.problem.features
+
+
+@pytest.mark.parametrize("changes", [True, False])
+def test_train_says_when_the_latest_rows_behave_differently(changes):
+    x, day = np.random.default_rng(0).normal(size=400), np.arange(400) // 2
+    frame = pd.DataFrame({"day": day, "x": x, "outcome": (x > 0) ^ (changes & (day >= 150))})
+    text = uploaded(frame).set("Time", "day").go("train").text
+    assert ("The latest rows by day behave differently" in text) == changes

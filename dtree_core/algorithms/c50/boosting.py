@@ -22,7 +22,7 @@ def boost(
     members: list[Model] = []
     weights, votes = data.weights.copy(), np.zeros((data.n_rows, data.n_classes))
     for trial in range(trials):
-        report(f"Boosting: trial {trial + 1} of {trials}", trial / trials)
+        report(f"Boosting: trial {trial + 1} of {trials}" * (trials > 1), trial / trials)
         active = weights > 0
         rows = data.reweighted(weights.copy())
         tree = grow_tree(rows, settings)

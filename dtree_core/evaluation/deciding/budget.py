@@ -8,7 +8,6 @@ from dtree_core.evaluation.deciding import notes
 from dtree_core.evaluation.deciding.evidence import Evidence
 from dtree_core.evaluation.deciding.goal import Goal
 from dtree_core.evaluation.estimates import effective_rows, wilson_interval
-from dtree_core.models.decision import measure_name
 from dtree_core.models.tree import Tree
 from dtree_core.notes import Note
 from dtree_core.recipes.steps import Decision
@@ -63,51 +62,51 @@ class Budget:
             return [notes.budget_is_empty()]
         if evidence.positive is not None and not evidence.has_gains:
             return [notes.class_not_tested(name=evidence.class_name)]
+        is_weighted = evidence.rows.schema.weight is not None
         mean, n_rows = gains.mean_within(share), share * evidence.population
         if evidence.positive is None:
             lead = notes.budget_mean(
                 share=share, target=target, mean=mean, overall=gains.overall,
-                lowest=evidence.lowest_first,
+                lowest=evidence.lowest_first, is_weighted=is_weighted,
             )  # fmt: skip
             return [lead]
         gain = share * mean / gains.overall
         positives = evidence.rows.only([]).take(evidence.rows.y == evidence.positive)
         low, high = wilson_interval(np.array(min(gain, 1)), np.array(effective_rows(positives)))
         said = [
-            notes.budget_gain(share=share, gain=gain, target=target, name=evidence.class_name),
+            notes.budget_gain(
+                share=share, gain=gain, target=target, name=evidence.class_name,
+                is_weighted=is_weighted,
+            ),
             notes.budget_in_rows(
                 n_rows=n_rows, n_found=n_rows * mean, name=evidence.class_name, low=float(low),
-                high=float(high), is_weighted=evidence.rows.schema.weight is not None,
+                high=float(high), is_weighted=is_weighted,
             ),
         ]  # fmt: skip
         if low <= share < gain:
             said.append(notes.gain_within_chance())
         return said
 
-    def ending(self, acted: np.ndarray) -> Note:
+    def ending(self, acted: np.ndarray, *, in_list: bool = False) -> Note:
         """What becomes of the segment that it ends in, if it takes so much of each."""
         n_whole = int(np.sum(acted == 1))
         if n_whole == len(acted) or not acted[n_whole]:
-            return notes.budget_takes_whole_segments(n_whole=n_whole)
+            return notes.budget_takes_whole_segments(n_whole=n_whole, in_list=in_list)
         is_tree = isinstance(self.evidence.fit.model, Tree)
         cut = notes.budget_cuts_leaf if is_tree else notes.budget_cuts_band
-        return cut(n_whole=n_whole, part=float(acted[n_whole]))
+        return cut(n_whole=n_whole, part=float(acted[n_whole]), in_list=in_list)
 
     def _rule(self) -> list[Note]:
         """What the rule takes, if that is visibly less than the budget."""
         decision, gains = self.decision, self.evidence.gains_by_row
         if decision is None or decision.cutoff is None:
             return []
-        n_steps, name = gains.steps_from(decision.cutoff), self.evidence.class_name
+        n_steps = gains.steps_from(decision.cutoff)
         share, gain = float(gains.share[n_steps]), float(gains.gain[n_steps])
         if abs(share - self.share) < 0.005:
             return []
-        return [
-            notes.rule_within_budget(
-                name=name,
-                measure=measure_name(self.evidence.fit.model),
-                cutoff=decision.cutoff,
-                share=share,
-                gain=gain,
-            )
-        ]
+        if share > self.share * 2 / 3:
+            return [notes.rule_within_budget(share=share, gain=gain)]
+        ends = self.evidence.gains.share[self.evidence.gains.stops]
+        next_share = float(ends[ends > self.share].min(initial=1))
+        return [notes.rule_far_within_budget(share=share, gain=gain, next_share=next_share)]

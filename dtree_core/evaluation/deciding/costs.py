@@ -157,6 +157,7 @@ class Costing:
             share=float(weights @ is_acted / weights.sum()),
             gain=float(found / total) if total else None,
             name=name,
+            is_weighted=rows.schema.weight is not None,
         )
         origin = (
             []

@@ -1,5 +1,7 @@
 """What a plan says, on the Decide page and in what is handed over."""
 
+import math
+
 from dtree_core.data.phrases import counted, share_text
 from dtree_core.models.decision import cutoff_text
 from dtree_core.models.wording import number_text
@@ -12,11 +14,15 @@ def _budget_text(share: float) -> str:
     return share_text(share, 1).replace(".0%", "%")
 
 
+def _everyone(is_weighted: bool) -> str:
+    return "the population" if is_weighted else "rows"
+
+
 @_INFO
-def budget_gain(*, share: float, gain: float, target: str, name: str) -> str:
+def budget_gain(*, share: float, gain: float, target: str, name: str, is_weighted: bool) -> str:
     reach = (
-        f"Acting on the likeliest {_budget_text(share)} of rows reaches {share_text(gain)} of "
-        f"those where {target} is “{name}”"
+        f"Acting on the likeliest {_budget_text(share)} of {_everyone(is_weighted)} reaches "
+        f"{share_text(gain)} of those where {target} is “{name}”"
     )
     if round(gain / share, 1) > 1:
         return f"{reach}, {gain / share:.1f} times as many as at random."
@@ -37,42 +43,58 @@ def budget_in_rows(
 
 
 @_INFO
-def budget_mean(*, share: float, target: str, mean: float, overall: float, lowest: bool) -> str:
+def budget_mean(
+    *, share: float, target: str, mean: float, overall: float, lowest: bool, is_weighted: bool
+) -> str:
     return (
-        f"The {_budget_text(share)} of rows with the {'lowest' if lowest else 'highest'} "
-        f"predicted {target} have a mean of {number_text(mean, 4)}, against "
-        f"{number_text(overall, 4)} for all rows."
+        f"The mean is {number_text(mean, 4)} in the {_budget_text(share)} of "
+        f"{_everyone(is_weighted)} with the {'lowest' if lowest else 'highest'} predicted "
+        f"{target}, against {number_text(overall, 4)} overall."
     )
 
 
+def _budget_takes(in_list: bool) -> str:
+    """The list holds the whole table, so its segments differ a little in size."""
+    return "In the list, the budget takes" if in_list else "Among the rows scored, the budget takes"
+
+
 @_INFO
-def budget_takes_whole_segments(*, n_whole: int) -> str:
-    return f"The budget takes {counted(n_whole, 'whole segment')}, and cuts through none."
+def budget_takes_whole_segments(*, n_whole: int, in_list: bool) -> str:
+    return f"{_budget_takes(in_list)} {counted(n_whole, 'whole segment')}, and cuts through none."
 
 
-def _whole_and_part(n_whole: int, part: float) -> str:
+def _whole_and_part(n_whole: int, part: float, in_list: bool) -> str:
     whole = f"{counted(n_whole, 'whole segment')} and " if n_whole else ""
-    return f"The budget takes {whole}{share_text(part)} of segment {n_whole + 1}"
+    return f"{_budget_takes(in_list)} {whole}{share_text(part)} of segment {n_whole + 1}"
 
 
 @_INFO
-def budget_cuts_leaf(*, n_whole: int, part: float) -> str:
+def budget_cuts_leaf(*, n_whole: int, part: float, in_list: bool) -> str:
     return (
-        f"{_whole_and_part(n_whole, part)}, whose rows the tree cannot tell apart, so they are "
-        "drawn at random."
+        f"{_whole_and_part(n_whole, part, in_list)}, whose rows the tree cannot tell apart, so "
+        "they are drawn at random."
     )
 
 
 @_INFO
-def budget_cuts_band(*, n_whole: int, part: float) -> str:
-    return f"{_whole_and_part(n_whole, part)}, whose rows are taken in the model's order."
+def budget_cuts_band(*, n_whole: int, part: float, in_list: bool) -> str:
+    return f"{_whole_and_part(n_whole, part, in_list)}, whose rows are taken in the model's order."
 
 
 @_INFO
-def rule_within_budget(*, name: str, measure: str, cutoff: float, share: float, gain: float) -> str:
+def rule_within_budget(*, share: float, gain: float) -> str:
     return (
-        f"A rule cannot draw lots: “{name}” from a {measure} of {cutoff_text(cutoff)} takes "
-        f"{share_text(share)} of rows and reaches {share_text(gain)}."
+        f"A rule cannot draw at random, so it stops at {share_text(share)}, and reaches "
+        f"{share_text(gain)}."
+    )
+
+
+@_WARNING
+def rule_far_within_budget(*, share: float, gain: float, next_share: float) -> str:
+    return (
+        f"The list spends the whole budget, but a rule cannot draw at random: it would stop at "
+        f"{share_text(share)}, and reach {share_text(gain)}. The next rule needs a budget of "
+        f"{math.ceil(100 * next_share - 1e-9)}%."
     )
 
 
@@ -97,8 +119,8 @@ def cutoff_costs(
 ) -> str:
     return (
         f"Treating a row as “{name}” from a {measure} of {cutoff_text(cutoff)} costs "
-        f"{number_text(cost)} per row, against {number_text(on_none)} if no row is treated so, and "
-        f"{number_text(on_all)} if every row is."
+        f"{number_text(cost)} per row, against {number_text(on_none)} for treating no one as "
+        f"“{name}” and {number_text(on_all)} for everyone."
     )
 
 
@@ -119,13 +141,11 @@ def cutoff_earns(
 
 
 @_INFO
-def cutoff_reach(*, share: float, gain: float | None, name: str) -> str:
+def cutoff_reach(*, share: float, gain: float | None, name: str, is_weighted: bool) -> str:
+    takes = f"That takes {share_text(share)} of {_everyone(is_weighted)}"
     if gain is None:
-        return f"That takes {share_text(share)} of rows, and no test row is “{name}”."
-    return (
-        f"That takes {share_text(share)} of rows, and reaches {share_text(gain)} of those that "
-        f"are “{name}”."
-    )
+        return f"{takes}, and no test row is “{name}”."
+    return f"{takes}, and reaches {share_text(gain)} of those that are “{name}”."
 
 
 @_INFO

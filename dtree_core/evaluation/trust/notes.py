@@ -88,6 +88,15 @@ def no_lead(*, score: str, value: float, baseline: float, rows: HeldOut) -> str:
     return f"It does no better than the baseline: {_against(score, value, baseline, rows)}."
 
 
+@note(Severity.WARNING)
+def lead_lost_over_time(*, score: str, earlier: float, latest: float, column: str) -> str:
+    return (
+        f"The latest rows by {column} behave differently: {_named(earlier, score)} on earlier "
+        f"ones, but {_figure(latest, score)} on them, no better than the baseline. What the model "
+        "learnt may no longer hold."
+    )
+
+
 # Overfitting
 
 
@@ -150,7 +159,7 @@ def firm_columns(*, n_columns: int) -> str:
 
 @note(Severity.WARNING)
 def shaky_columns(*, columns: tuple[str, ...]) -> str:
-    return f"Many refits do without {joined(columns, most=2)}, which this model uses."
+    return f"This model uses {joined(columns, 'and', most=2)}, which many refits leave out."
 
 
 @note(Severity.INFO)

@@ -42,7 +42,9 @@ def checks_of(fit: Fit, score: Score) -> Checks:
     leads = leads_of(fit, score)
     if not leads:
         return Checks(None, None, _leaves(fit))
-    return Checks(_lead(leads, score), _overfit(fit, leads[0], score), _leaves(fit))
+    return Checks(
+        _lead(leads, score, fit.study.problem.time), _overfit(fit, leads[0], score), _leaves(fit)
+    )
 
 
 def verdict_of(
@@ -84,10 +86,15 @@ def warns(*findings: Note | None) -> bool:
     return any(each and each.severity is Severity.WARNING for each in findings)
 
 
-def _lead(leads: list[Lead], score: Score) -> Note:
+def _lead(leads: list[Lead], score: Score, time: str | None) -> Note:
     """One clear lead will do, unless other rows show none at all."""
     absent = [lead for lead in leads if not lead.exists(score)]
     clear = [lead for lead in leads if lead.is_clear(score)]
+    if time is not None and clear == leads[:1] and absent and absent == leads[1:]:
+        earlier, latest = (lead.value for lead in leads)
+        return notes.lead_lost_over_time(
+            score=score.key, earlier=earlier, latest=latest, column=time
+        )
     say = notes.no_lead if absent else notes.clear_lead if clear else notes.lead_within_noise
     lead = (absent or clear or leads)[0]
     return say(score=score.key, value=lead.value, baseline=lead.baseline, rows=lead.rows)

@@ -105,15 +105,8 @@ def outcome(costing: Costing) -> go.Figure:
     chart.add_scatter(x=[0, 1], y=[on_none] * 2, line=_GUIDE | {"dash": "dash"}, name="No one")
     chart.update_traces(mode="lines", hovertemplate="From %{x:.1%}: %{y:.3~r}")
     if costing.decision and costing.cutoff is not None:
-        place = "bottom right" if is_gain else "top right"
-        _mark(
-            chart,
-            costing.cutoff,
-            sign * costing.cost,
-            cutoff_text(costing.cutoff),
-            "Cut-off",
-            place,
-        )
+        name = plotly_text(f"Cut-off {cutoff_text(costing.cutoff)}")  # Curves would cross a label.
+        _mark(chart, costing.cutoff, sign * costing.cost, "", name)
     return chart.update_xaxes(_SHARES)
 
 
