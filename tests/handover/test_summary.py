@@ -35,7 +35,7 @@ def test_the_summary_says_where_the_list_ends_not_where_the_test_rows_do():
                 "in_list": True,
             }
         else:
-            assert said["budget_takes_whole_segments"] == {"n_whole": last + 1}
+            assert said["budget_takes_whole_segments"] == {"n_whole": last + 1, "in_list": True}
         n_unlike += np.flatnonzero(summary.plan.acted)[-1] != last
         rule = by_code(summary.rule)
         if "act_from_cutoff" in rule:
