@@ -211,7 +211,7 @@ def test_replaced_files_are_let_go():
         app.go("upload").upload(rare_table(n), f"replaced-{n}.csv").go("pruning").go("impurity")
     gc.collect()
     sources = [each for each in gc.get_objects() if type(each) is Source]
-    tables = [each.source for each in gc.get_objects() if isinstance(each, LoadedTable)]
+    tables = [each.source for each in gc.get_objects() if type(each) is LoadedTable]
     assert sum(each.name.startswith("replaced") for each in sources) == MOST_FILES
     assert sum(each.name.startswith("replaced") for each in tables) == 1
 
