@@ -17,6 +17,7 @@ _STYLE = """<style>
 [data-testid="stHeader"] * { pointer-events: none; }
 [data-testid="stHeader"] button, [data-testid="stHeader"] a { pointer-events: auto; }
 [data-testid="stSidebar"][data-collapsed="false"] { max-width: 205px; }
+[data-testid="stSidebarUserContent"] { padding-top: 0; }
 h1 { padding: 0.2rem 0 0.5rem !important; }
 [data-testid="stLayoutWrapper"]:has(> .st-key-browser_copy) { display: none; }
 /* In the sidebar's empty header, where it costs no height. */

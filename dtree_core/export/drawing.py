@@ -78,7 +78,7 @@ def draw_node(cards: Cards, node: int, sketcher: Sketches | None = None) -> Draw
     y += 13
     body += _ends(card.counts, card.impurity, y, room, 10.5)
     if card.rate:
-        y += 14
+        y += 13
         body += _rate(card.rate, y, room)
     for line in filter(None, (card.weight, card.by_weight, card.p_value, card.statistic)):
         y += 13

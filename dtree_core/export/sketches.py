@@ -10,8 +10,8 @@ from dtree_core.models.membership import Membership
 from dtree_core.models.split import Split
 from dtree_core.models.wording import exact_text, number_text
 
-HEIGHT = 58
-_PLOT = 45
+HEIGHT = 49
+_PLOT = 36
 _BINS, _MOST_BARS, _MOST_DOTS, _MOST_ROWS = 22, 12, 70, 20_000
 #: Up to this many distinct values, each gets a bar: equal bins would hold unequal numbers of them.
 _MOST_SINGLE_BARS = 45
@@ -88,10 +88,10 @@ class Sketches:
         largest = [k for k in np.argsort(-rows, kind="stable")[:3] if rows[k]]
         marks = ""
         for line, k in enumerate(sorted(largest)):
-            top, share = 19 * line + (HEIGHT - 19 * len(largest)) / 2, rows[k] / rows.sum()
+            top, share = 17 * line + (HEIGHT - 17 * len(largest)) / 2, rows[k] / rows.sum()
             marks += text(fitted(self.cards.class_names[k], width - 36, 10), 0, top + 8, 10)
             marks += text(share_text(share), width, top + 8, 10, anchor="end", soft=True)
-            marks += rect(0, top + 11, max(share * width, 1), 5, fill=self.cards.colours[k], rx=1)
+            marks += rect(0, top + 10.5, max(share * width, 1), 4, fill=self.cards.colours[k], rx=1)
         return marks
 
     def _target_spread(self, node: int, y: np.ndarray, shares: np.ndarray, width: float) -> str:

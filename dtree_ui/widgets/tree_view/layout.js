@@ -31,7 +31,7 @@ function arrange(root, open, sideways) {
     extents[depth] = Math.max(extents[depth] ?? 0, sideways ? data.width : data.height);
   }
   const starts = [0];
-  for (const extent of extents) starts.push(starts.at(-1) + extent + (sideways ? 62 : LABEL + 22));
+  for (const extent of extents) starts.push(starts.at(-1) + extent + (sideways ? 62 : LABEL + 17));
 
   const box = { left: Infinity, right: -Infinity, top: Infinity, bottom: -Infinity };
   for (const node of placed) {
