@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         ConditionalTreeRegressor,
     )
     from dtree_core.estimators.mars import MARSClassifier, MARSRegressor
+    from dtree_core.estimators.optimal import OptimalTreeClassifier
     from dtree_core.estimators.quinlan import C45Classifier, C50Classifier, ID3Classifier
     from dtree_core.evaluation.curves import cost_complexity_curve, depth_curve
     from dtree_core.evaluation.deciding.segments import segments
@@ -39,6 +40,7 @@ __all__ = [
     "ID3Classifier",
     "MARSClassifier",
     "MARSRegressor",
+    "OptimalTreeClassifier",
     "cost_complexity_curve",
     "default_estimator",
     "depth_curve",
@@ -61,6 +63,7 @@ _NAMES_IN = {
     "errors": ("DataError",),
     "estimators.cart": ("CARTClassifier", "CARTRegressor"),
     "estimators.chaid": ("CHAIDClassifier", "CHAIDRegressor"),
+    "estimators.optimal": ("OptimalTreeClassifier",),
     "estimators.conditional": ("ConditionalTreeClassifier", "ConditionalTreeRegressor"),
     "estimators.mars": ("MARSClassifier", "MARSRegressor"),
     "estimators.quinlan": ("C45Classifier", "C50Classifier", "ID3Classifier"),

@@ -103,4 +103,4 @@ def _graft(tree: Tree, node: int, branch: Tree, data: Dataset) -> Tree:
         edited=gathered(_edits(tree), fresh == 0),
         test=None if tree.nodes.test is None else gathered(tests(tree), tests(branch)),
     )
-    return replace(tree, routes=routes, nodes=nodes)
+    return replace(tree, routes=routes, nodes=nodes, search=None)

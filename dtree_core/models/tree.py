@@ -33,6 +33,16 @@ class Stop(IntEnum):
     BY_HAND = 11
     #: Only nominal columns had a gain, and none is left once it is adjusted for chance.
     CHANCE_GAIN = 12
+    #: A search for the optimal tree found no branch here with fewer errors.
+    NO_BETTER_BRANCH = 13
+
+
+class Search(NamedTuple):
+    """The limits within which a tree was sought, and whether it is proven to be the best."""
+
+    max_depth: int
+    min_leaf: int
+    finished: bool
 
 
 class Arrivals(NamedTuple):
@@ -98,6 +108,8 @@ class Tree(Model):
     smoothed: bool = False
     #: Whether `nodes.test` is of a whole column, before any cut, and not of a split's branches.
     tests_columns: bool = False
+    #: The search for the fewest errors that gave this very tree. A change of shape drops it.
+    search: Search | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "routes", Routes(*map(frozen, self.routes, ROUTE_TYPES)))
@@ -270,7 +282,9 @@ class Tree(Model):
             branch_of=routes.branch_of[kept_keys],
             blank_share=routes.blank_share[kept],
         )
-        return replace(self, routes=pruned, nodes=replace(nodes, stop=stop.astype(np.uint8)))
+        nodes = replace(nodes, stop=stop.astype(np.uint8))
+        search = self.search if len(kept) == self.n_nodes else None
+        return replace(self, routes=pruned, nodes=nodes, search=search)
 
 
 def checked_tree(model: Model) -> Tree:

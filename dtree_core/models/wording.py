@@ -27,6 +27,7 @@ STOP_REASONS = {
     Stop.NOT_SIGNIFICANT: "no split is statistically significant",
     Stop.BY_HAND: "it comes from a split made by hand, and has not been grown further",
     Stop.CHANCE_GAIN: "no split has any gain left once it is adjusted for chance",
+    Stop.NO_BETTER_BRANCH: "the search found no branch here with fewer errors",
 }
 
 

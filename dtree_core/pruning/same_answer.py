@@ -57,7 +57,9 @@ def joined_tree(tree: Tree, joins: np.ndarray) -> Tree:
         None if tree.is_leaf[node] else _joined_split(tree.split(node), group[tree.children(node)])
         for node in kept
     ]
-    return replace(tree, routes=routes_of(splits), nodes=_joined_nodes(tree, kept, group))
+    nodes = _joined_nodes(tree, kept, group)
+    search = tree.search if len(splits) == tree.n_nodes else None
+    return replace(tree, routes=routes_of(splits), nodes=nodes, search=search)
 
 
 def _joined_split(split: Split, groups: np.ndarray) -> Split:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import astuple
 
 from dtree_core.data.schema import Kind, Schema
 from dtree_core.export.saved.checks import flattened, matrix, require, require_dates
 from dtree_core.export.saved.records import NodeRecord, SplitRecord, TreeRecord
 from dtree_core.impurity import CLASS_IMPURITIES, CRITERION_NAMES, class_shares
 from dtree_core.models.routing import Routes
-from dtree_core.models.tree import Nodes, Stop, Tree, starts_of
+from dtree_core.models.tree import Nodes, Search, Stop, Tree, starts_of
 
 
 def tree_from(record: TreeRecord, schema: Schema, costs: np.ndarray | None) -> Tree:
@@ -26,6 +27,7 @@ def tree_from(record: TreeRecord, schema: Schema, costs: np.ndarray | None) -> T
         nodes=_nodes(record.nodes, len(schema.classes)),
         smoothed=record.smoothed,
         tests_columns=record.tests_columns,
+        search=Search(*astuple(record.search)) if record.search else None,
     )
     with np.errstate(over="ignore", invalid="ignore"):  # A sum that overflows fails its check.
         _check_keys(tree)

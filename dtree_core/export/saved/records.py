@@ -76,12 +76,20 @@ class NodeRecord(Record):
     children: tuple[Index, ...] = ()
 
 
+class SearchRecord(Record):
+    max_depth: Index
+    min_leaf: Index
+    finished: bool
+
+
 class TreeRecord(Record, tag_field="kind", tag="tree"):
     costs: Costs
     criterion: str
     smoothed: bool
     nodes: Annotated[list[NodeRecord], Meta(min_length=1)]
     tests_columns: bool = False
+    #: Since version 2.
+    search: SearchRecord | None = None
 
 
 class ConditionRecord(Record):

@@ -70,8 +70,14 @@ def _costs(model: Model) -> records.Costs:
 
 def _tree_or_rules(model: Model) -> records.TreeRecord | records.RuleSetRecord:
     if isinstance(model, Tree):
+        search = records.SearchRecord(*model.search) if model.search else None
         return records.TreeRecord(
-            _costs(model), model.criterion, model.smoothed, _nodes(model), model.tests_columns
+            _costs(model),
+            model.criterion,
+            model.smoothed,
+            _nodes(model),
+            model.tests_columns,
+            search,
         )
     assert isinstance(model, RuleSet)
     rules = list(map(_rule, model.rules))

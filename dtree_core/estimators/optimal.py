@@ -1,0 +1,71 @@
+"""The optimal tree as a scikit-learn estimator."""
+
+from numbers import Integral
+from typing import Any, ClassVar
+
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from dtree_core.algorithms.optimal import grow_optimal
+from dtree_core.data.dataset import Dataset
+from dtree_core.estimators.base import Classifier, TreeEstimator, with_class_weight
+from dtree_core.models.tree import Tree
+
+
+class OptimalTreeClassifier(TreeEstimator, Classifier):
+    """The tree of a given depth with the least weight of misclassified training rows.
+
+    Fewer leaves win a tie. It searches every cut of a number, date or ordered category, with
+    blanks on either side or alone. A nominal column is grouped in every way if it has up to four
+    values, the blank being one; with more, each value is tried against the rest. It starts from
+    CART's tree, whatever levels that groups, and never returns a worse one.
+
+    Parameters
+    ----------
+    max_depth : int
+        Up to 20, though few searches deeper than 4 finish.
+    min_samples_leaf : int
+        The fewest rows in a leaf, whatever their weights.
+    class_weight : dict or "balanced"
+        Multiplies the sample weights.
+    max_work : int or None
+        The search returns the best tree so far after this much work, or with None runs to its
+        end. A unit is about a thousand visits to a cell, and the default takes a few seconds.
+
+    Attributes
+    ----------
+    is_optimal_ : bool
+        Whether the search finished, which proves that no tree of those tests is better.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "max_depth": [Interval(Integral, 0, 20, closed="both")],
+        "min_samples_leaf": [Interval(Integral, 1, None, closed="left")],
+        "class_weight": [dict, StrOptions({"balanced"}), None],
+        "max_work": [Interval(Integral, 1, None, closed="left"), None],
+    }
+
+    def __init__(
+        self,
+        *,
+        max_depth: int = 3,
+        min_samples_leaf: int = 1,
+        class_weight: Any = None,
+        max_work: int | None = 2_000_000,
+    ) -> None:
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
+        self.class_weight = class_weight
+        self.max_work = max_work
+
+    def _grow(self, data: Dataset) -> Tree:
+        return grow_optimal(
+            with_class_weight(data, self.class_weight),
+            int(self.max_depth),
+            int(min(self.min_samples_leaf, data.n_rows)),
+            self.max_work and int(self.max_work),
+        )
+
+    @property
+    def is_optimal_(self) -> bool:
+        search = self._tree().search
+        return search is not None and search.finished
