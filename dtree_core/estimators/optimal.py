@@ -50,7 +50,7 @@ class OptimalTreeClassifier(TreeEstimator, Classifier):
         max_depth: int = 3,
         min_samples_leaf: int = 1,
         class_weight: Any = None,
-        max_work: int | None = 2_000_000,
+        max_work: int | None = 500_000,
     ) -> None:
         self.max_depth = max_depth
         self.min_samples_leaf = min_samples_leaf

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtree_core.algorithms.optimal.bounds import ENDLESS, End, open_cuts, whole_weights
+from dtree_core.algorithms.optimal.bounds import ENDLESS, End, Prices, open_cuts, whole_weights
 from dtree_core.algorithms.optimal.chains import Part, Test, chains_of, part_of
 from dtree_core.algorithms.optimal.shallow import room_for, solve_shallow
 from dtree_core.data.dataset import Dataset
@@ -108,8 +108,17 @@ class Searcher:
             return best
         if depth > 2:
             return self._solve_deep(part, depth, best)
+        if self.prices.min_leaf > 1 and depth > 1:
+            # Without the minimum leaf size it is much quicker, and often settles the matter.
+            free = self.prices._replace(min_leaf=1, small_leaf=0)
+            found = self._solve_shallow(part, depth, best, free)
+            if found is best or self._trimmed(found.tree, part.rows) == found:
+                return found
+        return self._solve_shallow(part, depth, best, self.prices)
+
+    def _solve_shallow(self, part: Part, depth: int, best: Found, prices: Prices) -> Found:
         cost, steps, finished = solve_shallow(
-            part, depth, best.cost, self.limit - self.steps, self.prices, self.room
+            part, depth, best.cost, self.limit - self.steps, prices, self.room
         )
         checkpoint()
         self.steps += steps
@@ -127,13 +136,9 @@ class Searcher:
         best = _cheaper(best, shallower)
         whole = int(self.weights[part.rows].sum()) * prices.error
         slack = min((2 ** (depth - 1) - 1) * prices.small_leaf, ENDLESS)
+        undivided = shallower.cost
         gaps = [
-            (
-                -ENDLESS,
-                chain,
-                End(start, 0, 0, shallower.cost),
-                End(stop + 1, whole, shallower.cost, 0),
-            )
+            (-ENDLESS, chain, End(start, 0, 0, undivided), End(stop + 1, whole, undivided, 0))
             for chain, (start, stop, _) in enumerate(part.chains.tolist())
         ]
         while gaps:

@@ -11,11 +11,12 @@ import numpy as np
 from dtree_core.algorithms.optimal.bounds import End, Prices, open_cuts, open_range
 from dtree_core.algorithms.optimal.chains import Part
 from dtree_core.algorithms.optimal.lanes import WIDTH, if_above, larger, load, masked, spread, store
-from dtree_core.compiled import inner, kernel
+from dtree_core.compiled import inlined, inner, kernel
 from dtree_core.data.ordering import row_of
 
 #: The rows of `Room.sides`, each followed by the same for the rows that fail the lane's test.
 _WEIGHT, _LEAF_RIGHT, _STUMP_RIGHT, _STUMP_CUT = 0, 2, 4, 6
+_BLOCK = 256
 
 
 class Room(NamedTuple):
@@ -26,6 +27,8 @@ class Room(NamedTuple):
     #: For each row: its class among those present, and a bit for each lane's test that it passes.
     labels: np.ndarray
     bits: np.ndarray
+    #: (_BLOCK, 3) the label, weight and bits of the entries that a sweep is about to reach.
+    fetched: np.ndarray
     #: For each entry: whether a stump that cuts after it could be the best.
     worth: np.ndarray
     #: For each class, its label. For each label, its weight: in all, and so far in the chain.
@@ -52,6 +55,7 @@ def room_for(y: np.ndarray, weights: np.ndarray, n_entries: int, stop: np.ndarra
         weights=weights,
         labels=np.empty(n_rows, np.uint32),
         bits=np.empty(n_rows, np.uint32),
+        fetched=np.empty((_BLOCK, 3), kind),
         worth=np.empty(n_entries, np.bool_),
         label_of=np.empty(n_classes, np.int64),
         totals=np.empty(n_classes, kind),
@@ -211,17 +215,21 @@ def _set_bits(part: Part, n_lanes: int, room: Room) -> None:
         bits *= follows
 
 
+@inlined
+def _fetch(entries: np.ndarray, room: Room) -> None:
+    """In a loop with no branch to mispredict, the rows' reads from memory overlap."""
+    for i in range(len(entries)):
+        row = row_of(entries[i])
+        room.fetched[i, 0], room.fetched[i, 1] = room.labels[row], room.weights[row]
+        room.fetched[i, 2] = np.int32(room.bits[row])
+
+
 @inner
 def _sweep(part: Part, n_labels: int, min_leaf: int, room: Room) -> None:
     """Fill `room.sides`. "In" and "out" are a lane's sides; "before" and "after" are a stump's."""
     sides, lane_totals, lane_swept = room.sides, room.lane_totals, room.lane_swept
-    labels, bits, weights, totals, swept = (
-        room.labels,
-        room.bits,
-        room.weights,
-        room.totals,
-        room.swept,
-    )
+    labels, bits, weights = room.labels, room.bits, room.weights
+    totals, swept, fetched = room.totals, room.swept, room.fetched
     zero, one, fewest = spread(sides, 0), spread(sides, 1), spread(sides, min_leaf)
     n_in = zero
     for k in range(n_labels):
@@ -251,13 +259,15 @@ def _sweep(part: Part, n_labels: int, min_leaf: int, room: Room) -> None:
             store(lane_swept, k, zero)
             swept[k] = 0
         for i in range(len(entries)):
-            row = row_of(entries[i])
-            label, weight = labels[row], weights[row]
-            added = masked(spread(sides, weight), bits[row])
+            slot = i & (_BLOCK - 1)
+            if not slot:
+                _fetch(entries[i : i + _BLOCK], room)
+            label, weight = np.uint32(fetched[slot, 0]), fetched[slot, 1]
+            added = masked(spread(sides, weight), fetched[slot, 2])
             store(lane_swept, label, load(lane_swept, label) + added)
             swept[label] += weight
             if min_leaf > 1:
-                n_in_before = n_in_before + masked(one, bits[row])
+                n_in_before = n_in_before + masked(one, fetched[slot, 2])
             if not worth[i]:
                 continue
             in_before = in_after = out_before = out_after = zero
