@@ -68,6 +68,12 @@ def one_hot(X):
     return pd.DataFrame(columns)
 
 
+def filled_indicators(X):
+    """As ConTree was given it: a blank number is its column's median, and each level a column."""
+    encoded = pd.get_dummies(X, dummy_na=True, dtype=float)
+    return encoded.fillna(encoded.median()).loc[:, encoded.nunique() > 1]
+
+
 def reference_folds(n_rows):
     fold = np.arange(n_rows) % 5
     return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(5)]

@@ -37,6 +37,7 @@ CLASSIFIERS = [
     dt.C50Classifier(trials=3, rules=True, min_cases=1),
     dt.CHAIDClassifier(min_samples_split=2, min_samples_leaf=1, alpha_merge=0.5, alpha_split=1),
     dt.ConditionalTreeClassifier(alpha=1, min_samples_split=2, min_samples_leaf=1),
+    dt.OptimalTreeClassifier(max_work=5000),
     dt.MARSClassifier(degree=2, endspan=1),
 ]
 REGRESSORS = [

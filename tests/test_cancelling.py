@@ -16,6 +16,7 @@ from dtree_core import (
     ConditionalTreeClassifier,
     ID3Classifier,
     MARSClassifier,
+    OptimalTreeClassifier,
     to_python,
     to_rules,
     to_sql,
@@ -25,6 +26,7 @@ from dtree_core.algorithms.c50 import boosting
 from dtree_core.algorithms.c50 import rules as c50_rules
 from dtree_core.algorithms.mars.forward import ForwardPass
 from dtree_core.algorithms.multiway.mutable_tree import MutableTree
+from dtree_core.algorithms.optimal import search
 from dtree_core.data import encoding
 from dtree_core.data.reading.new_rows import read_new_rows
 from dtree_core.data.schema import Task
@@ -113,6 +115,7 @@ def test_carts_kernel_splits_no_further_node_and_gives_no_model(monkeypatch, lar
         (C50Classifier(trials=4), boosting, "votes_of"),
         (CHAIDClassifier(min_samples_split=20, min_samples_leaf=5), chaid, "_examine"),
         (ConditionalTreeClassifier(), conditional, "associate"),
+        (OptimalTreeClassifier(), search, "solve_shallow"),
         (MARSClassifier(), ForwardPass, "_best_step"),
     ],
 )

@@ -25,6 +25,8 @@ ESTIMATORS = [
     dt.C50Classifier(trials=3),
     dt.CHAIDClassifier(min_samples_split=10, min_samples_leaf=3),
     dt.CHAIDRegressor(min_samples_split=10, min_samples_leaf=3),
+    dt.OptimalTreeClassifier(max_depth=2, min_samples_leaf=4),
+    dt.OptimalTreeClassifier(max_work=100),
     dt.MARSClassifier(),
     dt.MARSRegressor(degree=2),
 ]

@@ -13,6 +13,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.errors import DataError
 from dtree_core.estimators.base import Estimator, encode_for, grow_unpruned
 from dtree_core.estimators.cart import CART
+from dtree_core.estimators.optimal import OptimalTreeClassifier
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.recipes.steps import Decision
@@ -168,6 +169,14 @@ def depth_curve(
     """
     if isinstance(estimator, CART):
         estimator = clone(estimator).set_params(max_leaf_nodes=None)
+    if isinstance(estimator, OptimalTreeClassifier):  # Its shallow trees are no part of its deep.
+        tables = []
+        for depth in range(1, max(estimator.max_depth, 1) + 1):
+            refit = clone(estimator).set_params(max_depth=min(depth, estimator.max_depth))
+            paths, score = _prepare(refit, X, y, cv, scoring, sample_weight, groups)
+            curve = replace(by_depth(paths), values=np.array([depth]))
+            tables.append(curve.table(score, paths.data))
+        return pd.concat(tables, ignore_index=True)
     paths, score = _prepare(estimator, X, y, cv, scoring, sample_weight, groups)
     return by_depth(paths).table(score, paths.data)
 

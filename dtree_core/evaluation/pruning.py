@@ -18,6 +18,7 @@ from dtree_core.selection.scores import AnswerScore, Score
 from dtree_core.selection.study import Study
 
 REFITTED_CONFIDENCES = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5)
+SEARCHED_DEPTHS = (1, 2, 3, 4)
 
 _CURVES = {
     "cost_complexity": curves.by_alpha,
@@ -57,6 +58,8 @@ class Pruning:
         if self.method == "leaf_size":
             largest = max(self.study.train.n_rows // 4, 2)
             return np.unique(np.geomspace(1, largest, 9).round().astype(int)).tolist()
+        if self.method == "depth" and self.recipe.spec.regrows_for_depth and not self.recipe.steps:
+            return sorted({*SEARCHED_DEPTHS, self.recipe.setting("max_depth")})
         return []
 
     def result(self, value: float, score: Score) -> Recipe:
@@ -72,7 +75,7 @@ class Pruning:
         """`sharing` has the same `source`, and may have grown its trees already."""
         recipe, data, folds = self.recipe, self.study.train, self.folds
         grow, decision = partial(tree_to_prune, recipe, self.method), recipe.decision
-        if self.method in _CURVES:
+        if self.method in _CURVES and not self.values:
             return _CURVES[self.method]((sharing or self).paths).with_decision(decision)
         if self.method == "error_based":
             return sweeps.by_confidence((sharing or self).paths, decision)

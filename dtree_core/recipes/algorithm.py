@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dtree_core.data.schema import Task
-from dtree_core.recipes.settings import Number, Setting
+from dtree_core.recipes.settings import Number, Setting, Switch
 from dtree_core.selection.study import Study
 
 Settings = Mapping[str, Any]
@@ -28,6 +28,8 @@ class Algorithm:
     pruning: Mapping[str, str | None]
     #: The settings that a first pruning brings with it, since it takes the place of their limits.
     when_pruned: Settings = field(default_factory=dict)
+    #: Whether a lower maximum depth gives another tree, and not the top of the same one.
+    regrows_for_depth: bool = False
     #: Whether its estimator takes a `random_state`.
     is_seeded: bool = False
     #: Whether it takes the two-way split of greatest gain, and on a tie the first column's.
@@ -45,6 +47,12 @@ class Algorithm:
 
 #: The methods that can cut any tree, and none of which is a setting.
 TREE_METHODS = dict.fromkeys(("cost_complexity", "depth", "reduced_error", "error_based"))
+
+BALANCE = Switch(
+    label="Balance the classes",
+    values=(None, "balanced"),
+    help="Rows of rare classes weigh more, so that every class counts the same.",
+)
 
 
 def never(settings: Settings) -> bool:

@@ -82,7 +82,8 @@ def tree_to_prune(recipe: Recipe, method: str, rows: Dataset) -> Tree:
 def holdout_stages(recipe: Recipe, step: Prune, rows: Dataset) -> list[Tree]:
     """The tree as it was grown on a part of the rows, and after the rest have pruned it."""
     growing, held = divide_for_pruning(rows, recipe.seed)
-    grown = tree_to_prune(recipe, step.method, growing)
+    # What a search proved of a part of the rows says nothing of them all.
+    grown = replace(tree_to_prune(recipe, step.method, growing), search=None)
     if held is None:
         return [grown, grown]
     prune = partial(

@@ -12,9 +12,12 @@ from dtree_core.estimators.conditional import ConditionalTree
 from tests.strategies import CLASSIFIERS, REGRESSORS, tables
 
 WEIGHTS_ARE_NOT_REPEATS = "Bins, node sizes and knots count rows, not their weights."
+LIGHT_ROWS_STILL_COUNT = "However light a class is, a leaf of it alone still saves errors."
 
 
 def expected_failures(estimator):
+    if isinstance(estimator, dt.OptimalTreeClassifier):
+        return {"check_class_weight_classifiers": LIGHT_ROWS_STILL_COUNT}
     if isinstance(estimator, dt.C45Classifier | dt.C50Classifier | ConditionalTree):
         return {}
     return {"check_sample_weight_equivalence_on_dense_data": WEIGHTS_ARE_NOT_REPEATS}
@@ -29,6 +32,7 @@ def expected_failures(estimator):
         dt.CHAIDRegressor(),
         dt.ConditionalTreeClassifier(),
         dt.ConditionalTreeRegressor(),
+        dt.OptimalTreeClassifier(),
         dt.MARSClassifier(),
         dt.MARSRegressor(),
     ],

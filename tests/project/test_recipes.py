@@ -93,6 +93,7 @@ def test_every_method_belongs_to_an_algorithm():
         ("ID3", {"max_depth": 2}),
         ("CHAID", {"max_depth": 2, "alpha_split": 1, "min_samples_split": 2}),
         ("Conditional tree", {"max_depth": 2, "alpha": 1}),
+        ("Optimal tree", {"max_depth": 2}),
     ],
 )
 def test_growing_by_hand_keeps_to_the_limits(name, settings):

@@ -15,10 +15,8 @@ from dtree_core.compiled import inlined, kernel
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.ordering import row_of
 from dtree_core.data.schema import Kind
+from dtree_core.models.search import MOST_GROUPED
 from dtree_core.models.split import BLANK
-
-#: A nominal column with up to this many values, the blank being one, is grouped in every way.
-MOST_GROUPED = 4
 
 
 class Test(NamedTuple):
@@ -73,8 +71,9 @@ def chains_of(data: Dataset, weights: np.ndarray) -> tuple[Part, list[Source]]:
             sources += [source] * len(lengths)
     ends, entries = np.cumsum(sizes), np.concatenate(pieces)
     chains = np.column_stack([ends[:-1], ends[1:], np.arange(len(sources))])
-    totals = np.bincount(data.y, weights)
-    promise = _purities(entries, chains, data.y, weights.astype(np.float64), totals)
+    # Small whole numbers, so that sums of squares are exact whatever the order of the rows.
+    coarse = np.ceil(weights / max(weights.sum() / 2**25, 1))
+    promise = _purities(entries, chains, data.y, coarse, np.bincount(data.y, coarse))
     chains = chains[np.argsort(-promise, kind="stable")]
     return Part(np.arange(data.n_rows), entries, chains), sources
 

@@ -6,10 +6,12 @@ from dtree_core.recipes.catalogue.cart import CART
 from dtree_core.recipes.catalogue.chaid import CHAID
 from dtree_core.recipes.catalogue.conditional import CONDITIONAL
 from dtree_core.recipes.catalogue.mars import MARS
+from dtree_core.recipes.catalogue.optimal import OPTIMAL
 from dtree_core.recipes.catalogue.quinlan import C45, C50, ID3
 
 ALGORITHMS = {
-    algorithm.name: algorithm for algorithm in (CART, ID3, C45, C50, CHAID, CONDITIONAL, MARS)
+    algorithm.name: algorithm
+    for algorithm in (CART, ID3, C45, C50, CHAID, CONDITIONAL, OPTIMAL, MARS)
 }
 DEFAULT_ALGORITHM = CART.name
 

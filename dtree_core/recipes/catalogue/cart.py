@@ -5,6 +5,7 @@ from dtree_core.data.schema import Task
 from dtree_core.impurity import CRITERION_NAMES, criteria_for
 from dtree_core.models.wording import number_text
 from dtree_core.recipes.algorithm import (
+    BALANCE,
     Algorithm,
     Settings,
     count,
@@ -71,11 +72,7 @@ def _settings(task: Task) -> dict[str, Setting]:
         ),
     }
     if task is Task.CLASSIFICATION:
-        settings["class_weight"] = Switch(
-            label="Balance the classes",
-            values=(None, "balanced"),
-            help="Rows of rare classes weigh more, so that every class counts the same.",
-        )
+        settings["class_weight"] = BALANCE
     return settings
 
 

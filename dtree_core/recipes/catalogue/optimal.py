@@ -1,0 +1,50 @@
+"""The optimal tree's settings and default."""
+
+from dataclasses import replace
+
+from dtree_core.data.schema import Task
+from dtree_core.recipes.algorithm import (
+    BALANCE,
+    TREE_METHODS,
+    Algorithm,
+    Settings,
+    count,
+    depth_words,
+    limit,
+    max_depth,
+)
+
+_USUAL_DEPTH = 3
+#: Enough to finish at depth 3 on a few thousand rows. Folds and resamples each spend it again.
+_QUICK_WORK = 100_000
+_SETTINGS = {
+    "max_depth": replace(max_depth(_USUAL_DEPTH), most=20, blank=""),
+    "min_samples_leaf": count("Minimum rows in a leaf", 1),
+    "max_work": limit(
+        "Search budget",
+        default=500_000,
+        help="The search gives the best tree so far after this much work. 100,000 takes about a "
+        "second for each fold. With no limit, a deep or large search can take hours.",
+    ),
+    "class_weight": BALANCE,
+}
+
+
+def _describe(settings: Settings) -> list[str]:
+    return ["balanced"] * bool(settings["class_weight"]) + depth_words(settings, _USUAL_DEPTH)
+
+
+OPTIMAL = Algorithm(
+    name="Optimal tree",
+    advice="Searches for the small tree with the fewest training errors. For a tree that must fit "
+    "on a slide.",
+    estimators={Task.CLASSIFICATION: "OptimalTreeClassifier"},
+    settings=lambda task: _SETTINGS,
+    default=lambda study: {"max_work": _QUICK_WORK},
+    describe=_describe,
+    pruning={"depth": "max_depth"} | {key: None for key in TREE_METHODS if key != "depth"},
+    regrows_for_depth=True,
+    splits="Two ways, all chosen together for the fewest errors",
+    stops="A maximum depth",
+    refusal="The optimal tree is for classes only.",
+)
