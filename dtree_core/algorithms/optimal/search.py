@@ -87,7 +87,7 @@ class Searcher:
 
     def _improved(self, part: Part, start: Found, depth: int) -> Found:
         """First the tree's own branches, which is cheap and gains much. Then every other tree."""
-        if start.tree and depth > 2:
+        if start.tree and depth > 2 and self._may_go_on():
             test, *branches = start.tree
             passes, sides = test.passes(self.data.columns, part.rows), []
             for branch, chosen in zip(branches, (passes, ~passes), strict=True):
