@@ -12,6 +12,7 @@ LESSONS = {
     "pruning": ("3. Prune it", lessons.pruning),
     "algorithms": ("4. The algorithms", overview.algorithms),
     "strengths": ("5. Strengths and weaknesses", overview.strengths),
+    "greed": ("6. Greedy or optimal", lessons.greed),
 }
 
 st.title("Learn", anchor=False)

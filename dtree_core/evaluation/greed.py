@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from dtree_core.evaluation.criteria import clearest_gap
-from dtree_core.evaluation.pruning import SEARCHED_DEPTHS
 from dtree_core.evaluation.sweeps import Sweep, by_refitting
 from dtree_core.models.tree import Tree, checked_tree
 from dtree_core.notes import Note, Severity, note
@@ -17,12 +16,13 @@ from dtree_core.selection.scores import SCORES, Score
 from dtree_core.selection.study import Study
 from dtree_core.selection.wording import gap_text, in_sentence, score_text
 
+DEPTHS = (1, 2, 3, 4)
 _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class ByDepth:
-    """One algorithm at each of `SEARCHED_DEPTHS`."""
+    """One algorithm at each of `DEPTHS`."""
 
     recipe: Recipe
     curve: Sweep
@@ -30,7 +30,7 @@ class ByDepth:
     table: pd.DataFrame
 
     def tree(self, depth: int) -> Tree:
-        return checked_tree(self.curve.model(SEARCHED_DEPTHS.index(depth)))
+        return checked_tree(self.curve.model(DEPTHS.index(depth)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class Greed:
         """What it costs on the training rows, and then on new ones."""
         both, score = (self.greedy, self.optimal), self.score
         greedy, optimal = (float(each.table["train_score"][depth]) for each in both)
-        point, search = SEARCHED_DEPTHS.index(depth), self.optimal.tree(depth).search
+        point, search = DEPTHS.index(depth), self.optimal.tree(depth).search
         by_fold = [each.curve.fold_scores(score)[:, point] for each in both]
         gap = clearest_gap(dict(zip(("greedy", "optimal"), by_fold, strict=True)), score)
         held = {"score": score, "greedy": by_fold[0].mean(), "optimal": by_fold[1].mean()}
@@ -74,10 +74,10 @@ def cost_of_greed(greedy: Recipe, optimal: Recipe, study: Study) -> Greed:
     score = SCORES["balanced_accuracy" if optimal.setting("class_weight") else "accuracy"]
 
     def by_depth(recipe: Recipe) -> ByDepth:
-        recipes = [recipe.with_settings(max_depth=depth) for depth in SEARCHED_DEPTHS]
+        recipes = [recipe.with_settings(max_depth=depth) for depth in DEPTHS]
         curve = by_refitting(
             "max_depth",
-            SEARCHED_DEPTHS,
+            DEPTHS,
             lambda rows: [build(each, rows) for each in recipes],
             study.train.keep_order(),
             study.folds,

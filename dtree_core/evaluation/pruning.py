@@ -18,7 +18,7 @@ from dtree_core.selection.scores import AnswerScore, Score
 from dtree_core.selection.study import Study
 
 REFITTED_CONFIDENCES = (0.001, 0.01, 0.05, 0.1, 0.25, 0.5)
-SEARCHED_DEPTHS = (1, 2, 3, 4)
+SEARCHED_DEPTHS = (1, 2, 3)
 
 _CURVES = {
     "cost_complexity": curves.by_alpha,

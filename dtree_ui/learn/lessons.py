@@ -1,4 +1,4 @@
-"""Reading, growing and pruning a tree."""
+"""Reading, growing and pruning a tree, and what greed costs."""
 
 from functools import partial
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dtree_core.algorithms.optimal import grow_optimal
 from dtree_core.data.phrases import counted
 from dtree_core.evaluation.candidates import candidates_of
 from dtree_core.evaluation.passed_over import CandidateSplit, candidate_splits
@@ -127,3 +128,36 @@ def pruning() -> None:
     with right:
         marks = Marks(revealed=[tree.n_nodes - 1])
         show_tree(pruned, key="learn_pruning", height=HEIGHT, cut_from=tree, marks=marks)
+
+
+def greed() -> None:
+    tree, data, depth = hiring.tree(), hiring.study().train, 2
+    st.markdown(
+        "CART is **greedy**: it takes the split that looks best now, and never goes back. An "
+        "**optimal** tree chooses all its splits together, for the fewest errors in the end. Here "
+        f"each may ask {depth} questions."
+    )
+
+    def both() -> dict[str, tuple[Tree, int]]:
+        trees = {
+            "Greedy": tree.collapse(tree.node_depth >= depth),
+            "Optimal": grow_optimal(data, depth, 1, None),
+        }
+        return {
+            name: (t, int(np.sum(t.answers(data.columns) != data.y))) for name, t in trees.items()
+        }
+
+    found = jobs.compute("learn_greed", None, both, "Searching")
+    for slot, (name, (shown, n_wrong)) in zip(st.columns(2), found.items(), strict=True):
+        with slot:
+            st.text(
+                f"{name}: it starts with {split_text(shown.split(0), data.schema)}, whose Gini "
+                f"index is {shown.nodes.impurity[0] - shown.gains[0]:.4f}, and gets {n_wrong} of "
+                f"the {data.n_rows} applicants wrong."
+            )
+            show_tree(shown, key=f"learn_{name.lower()}", height=HEIGHT - 120)
+    st.caption(
+        "So the best first split need not be the first split of the best tree. Fewer training "
+        "errors can also be overfitting: on Pruning, choose Depth and “Optimal beside greedy” to "
+        "see what greed costs on your own table."
+    )

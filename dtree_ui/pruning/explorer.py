@@ -91,6 +91,8 @@ def _footnote(pruning: Pruning, method: Method, score: Score) -> str:
         sentences.append("The maximum leaves and the alpha from Train are set aside here.")
     elif not (pruning.recipe.steps or method.regrows) and pruning.recipe.spec.when_pruned:
         sentences.append("This takes the place of the algorithm's own pruning.")
+    if method.key == "depth" and pruning.values:
+        sentences.append("Each depth is a new search, and so can have other splits.")
     if method.holds_out and isinstance(score, RocAuc):
         sentences.append("ROC AUC cannot judge one branch, so log loss does.")
     if rule := pruning.recipe.decision:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dtree_core.data.schema import Task
 from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.pruning import Pruning
 from dtree_core.models.tree import checked_tree
@@ -9,6 +10,7 @@ from dtree_core.recipes.methods import METHODS
 from dtree_core.recipes.recipe import why_not
 from dtree_core.selection.scores import Score
 from dtree_ui.pruning.explorer import show_method
+from dtree_ui.pruning.greed import show_greed
 from dtree_ui.pruning.preview import show_merging
 from dtree_ui.session import state
 
@@ -34,6 +36,17 @@ def show_pruning(fit: Fit, score: Score) -> None:
         show_merging(fit, checked_tree(fit.model), score)
         return
     method = METHODS[str(key)]
+    if (
+        method.key == "depth"
+        and fit.study.task is Task.CLASSIFICATION
+        and bar.toggle(
+            "Optimal beside greedy",
+            help="Search for the best tree of each depth up to 4, and set it beside CART's.",
+            **state.kept("show_greed"),
+        )
+    ):
+        show_greed(fit)
+        return
     start = recipe.before(method.key)
     if start.steps and bar.toggle(
         "Start again",

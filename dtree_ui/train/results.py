@@ -21,7 +21,7 @@ from dtree_ui.text import gap_text, in_sentence, md, score_text
 from dtree_ui.widgets.charts import scores as charts
 from dtree_ui.widgets.charts.style import MOST_POINTS, show_chart
 from dtree_ui.widgets.controls import pin_button
-from dtree_ui.widgets.models import UNLIKE_FOLDS, early_stop_text, show_decision
+from dtree_ui.widgets.models import UNLIKE_FOLDS, early_stop_text, show_decision, show_search
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.tables import number_column, share_column, show_table
 
@@ -33,6 +33,7 @@ def show_scores(fit: Fit, score: Score) -> None:
     verdict, ranks = _verdict(fit, score, baseline_cv), one_answer(fit.model)
     st.text(f"{verdict} {ranks}" if ranks else verdict)
     show_decision(fit.model)
+    show_search(fit.model)
 
     def card(slot: st.delta_generator.DeltaGenerator, label: str, value: str, note: str) -> None:
         with slot.container(border=True, gap="xxsmall", height="stretch"):

@@ -22,7 +22,7 @@ from dtree_ui.session import jobs, state
 from dtree_ui.text import in_sentence, score_text
 from dtree_ui.tree.inspector import show_inspector
 from dtree_ui.tree.overviews import show_overviews
-from dtree_ui.widgets.models import BLANKS_MAY_MOVE
+from dtree_ui.widgets.models import BLANKS_MAY_MOVE, show_search
 from dtree_ui.widgets.tree_view import Marks, show_tree
 
 HEIGHT = 590
@@ -44,6 +44,7 @@ def show_in_full(
         st.text(_sentence(tree, fit if editable else None, look["test"]), width="stretch")
         if fit and editable:
             _offer_merging(tree, fit)
+    show_search(tree)
     if fit and (n_held_out := fit.study.train.n_rows - fit.grown_on.n_rows):
         st.caption(
             f"The nodes count the {fit.grown_on.n_rows:,} training rows that the tree was grown "

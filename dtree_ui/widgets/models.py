@@ -17,6 +17,7 @@ from dtree_core.models.equation import equation_lines
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
+from dtree_core.models.search import search_note
 from dtree_core.models.tree import Tree
 from dtree_ui.session import jobs
 from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, show_table
@@ -95,6 +96,11 @@ def explain_log_odds(model: Mars) -> None:
 def show_decision(model: Model) -> None:
     if rule := decision_text(model):
         st.text(rule)
+
+
+def show_search(model: Model) -> None:
+    if found := search_note(model):
+        st.text(str(found))
 
 
 def early_stop_text(fit: Fit) -> str:

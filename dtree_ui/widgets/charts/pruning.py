@@ -110,6 +110,31 @@ def score_curves(
     )
 
 
+def greedy_and_optimal(greedy: pd.DataFrame, optimal: pd.DataFrame, score: Score) -> go.Figure:
+    """Each table has a row for each depth."""
+    chart = figure("Maximum depth", score.label, height=360)
+    for name, table, colour, symbol in (
+        ("Greedy", greedy, SECOND, "square"),
+        ("Optimal", optimal, ACCENT, "circle"),
+    ):
+        for rows, column, line in (
+            ("training", "train_score", {"dash": "dash", "width": 1.5}),
+            ("cross-validation", "cv_score", {"width": 2.5}),
+        ):
+            chart.add_scatter(
+                x=table.index,
+                y=table[column],
+                name=f"{name}, {rows}",
+                mode="lines+markers",
+                line={"color": colour, **line},
+                marker={"symbol": symbol, "size": 6},
+                text=[plotly_text(score_text(value, score)) for value in table[column]],
+                hoverinfo="text+name",
+            )
+    chart.update_xaxes(dtick=1).update_layout(legend_font_size=11, hoverlabel_namelength=-1)
+    return with_score_axis(chart, score)
+
+
 def against(x: np.ndarray, y: np.ndarray, title: str, chosen: int) -> go.Figure:
     chart = figure("", title, height=200).update_layout(margin_t=8)
     chart.add_scatter(

@@ -1,0 +1,63 @@
+"""The optimal tree beside the greedy one, at each small depth."""
+
+from functools import partial
+
+import streamlit as st
+
+from dtree_core.evaluation.fit import Fit
+from dtree_core.evaluation.greed import DEPTHS, Greed, cost_of_greed, rivals
+from dtree_core.models.search import search_note
+from dtree_core.models.wording import size_text
+from dtree_ui.session import jobs, state
+from dtree_ui.text import in_sentence, md
+from dtree_ui.widgets.charts.pruning import greedy_and_optimal, with_line
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.controls import pin_button, unless_edited
+from dtree_ui.widgets.tree_view import show_tree
+
+HEIGHT = 330
+
+
+def show_greed(fit: Fit) -> None:
+    recipes = rivals(fit.recipe, fit.study)
+    work = partial(cost_of_greed, *recipes, fit.study)
+    _explore(jobs.compute("greed", (recipes, fit.study), work, "Searching"))
+
+
+@st.fragment
+def _explore(greed: Greed) -> None:
+    sentence = st.empty()
+    left, right = st.columns([2, 3])
+    chart = left.empty()
+    depth = left.select_slider(
+        "Maximum depth", DEPTHS, 3, key="greed_depth", persist_state="session"
+    )
+    sentence.text(" ".join(map(str, greed.notes(depth))))
+    with chart:
+        curves = greedy_and_optimal(greed.greedy.table, greed.optimal.table, greed.score)
+        show_chart(with_line(curves, depth))
+    recipe = greed.optimal.recipe.with_settings(max_depth=depth)
+    with left.container(horizontal=True):
+        if st.button("Use the optimal tree", type="primary"):
+            unless_edited(partial(state.train, recipe))
+        pin_button(recipe)
+    left.caption(md(_footnote(greed)))
+    with right.container(gap="xxsmall"):
+        for key, name, each in (
+            ("greedy", "Greedy", greed.greedy),
+            ("optimal", "Optimal", greed.optimal),
+        ):
+            tree = each.tree(depth)
+            st.caption(md(f"{name} tree: {size_text(tree)}. {search_note(tree) or ''}"))
+            show_tree(tree, key=key, height=HEIGHT, small=True)
+
+
+def _footnote(greed: Greed) -> str:
+    least = greed.optimal.recipe.setting("min_samples_leaf")
+    leaves = f" Both keep at least {least:,} rows in a leaf." if least > 1 else ""
+    return (
+        f"The greedy tree is “{greed.greedy.recipe.title}”, which takes the best split at each "
+        "node. The optimal tree chooses its splits together, for the best training "
+        f"{in_sentence(greed.score.label)}, so that is the score here.{leaves} Neither has a "
+        "pruning, an edit or a decision rule."
+    )
