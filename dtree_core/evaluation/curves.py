@@ -1,4 +1,4 @@
-"""Score against size. Each curve grows one tree per fold, and never refits for a value."""
+"""Score against size. A nested curve grows one tree per fold, and never refits for a value."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace

@@ -83,7 +83,7 @@ def open_cuts(
     least, most = open_range(low, high, bar, slack)
     n_found, passed = 0, low.passed
     for cut in range(low.cut + 1, min(high.cut - 1, start + n_rows - prices.min_leaf) + 1):
-        passed += np.int64(weights[row_of(entries[np.uint64(cut - 1)])]) * prices.error
+        passed += int(weights[row_of(entries[np.uint64(cut - 1)])]) * prices.error
         if passed >= most:
             break
         found[np.uint64(n_found), 0], found[np.uint64(n_found), 1] = cut, passed

@@ -85,7 +85,7 @@ def _number_chains(
     feature: int, order: np.ndarray, values: np.ndarray, weights: np.ndarray
 ) -> _Chains:
     """Blanks never pass, so the two directions put them on either side of each cut."""
-    n_known = len(values) - np.count_nonzero(np.isnan(values))
+    n_known = int(np.count_nonzero(~np.isnan(values)))
     rising = order[:n_known]
     falling = (rising >> 1 << 1 | np.roll(rising, -1) & 1)[::-1]
     if 0 < n_known < len(values):

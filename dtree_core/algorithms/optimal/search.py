@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,9 @@ from dtree_core.work import checkpoint, report, stop_flag
 
 #: A step is about one entry of one sweep. Python's share of a subproblem counts as this many.
 _OVERHEAD = 15_000
-#: About how many steps for each entry it takes to find a good tree of depth 3.
-_STEPS_TO_EXPLORE = 3_000
+#: About how many steps for each entry it takes to find a good tree of depth 2, and of depth 3.
+_STEPS_TO_EXPLORE = (50, 5_000)
+_FEWEST_SAMPLED = 500
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -47,21 +49,21 @@ class Searcher:
     def run(self, greedy: Branch | None, depth: int) -> Branch | None:
         """The best tree that the budget finds, which is `greedy` unless another costs less."""
         starts = [self._trimmed(greedy, self.whole.rows)]
-        share = self.limit / 2 / _STEPS_TO_EXPLORE / max(len(self.whole.entries), 1)
-        share *= 1 if depth > 2 else 50
+        needed = _STEPS_TO_EXPLORE[depth > 2] * max(len(self.whole.entries), 1)
+        share = self.limit / 2 / needed
         if depth > 1 and share < 0.5:
             starts.append(self._trimmed(self._on_sample(greedy, depth, share), self.whole.rows))
-        return self._improved(self.whole, min(starts, key=lambda found: found.cost), depth).tree
+        return self._improved(self.whole, starts, depth).tree
 
     def _on_sample(self, greedy: Branch | None, depth: int, share: float) -> Branch | None:
         """On a large table, half the budget goes much further on evenly spread rows."""
-        share = max(share, min(0.5, 500 / self.data.n_rows))
+        share = max(share, min(0.5, _FEWEST_SAMPLED / self.data.n_rows))
         sample = part_of(self.whole, self.whole.rows * _GOLDEN_RATIO % 1 < share, self.marks)
         prices = self.prices
-        self.prices = prices._replace(min_leaf=int(np.ceil(prices.min_leaf * share)))
-        self.prices = self.prices._replace(small_leaf=0)  # Nothing is being proven.
+        min_leaf = int(np.ceil(prices.min_leaf * share))
+        self.prices = prices._replace(min_leaf=min_leaf, small_leaf=0)  # Nothing is being proven.
         with self._spending(0.5):
-            found = self._improved(sample, self._trimmed(greedy, sample.rows), depth)
+            found = self._improved(sample, [self._trimmed(greedy, sample.rows)], depth)
         self.prices = prices
         return found.tree
 
@@ -85,18 +87,24 @@ class Searcher:
         sides = self._trimmed(tree.inside, rows[passes]), self._trimmed(tree.outside, rows[~passes])
         return _cheaper(leaf, self._joined(tree.test, *sides))
 
-    def _improved(self, part: Part, start: Found, depth: int) -> Found:
-        """First the tree's own branches, which is cheap and gains much. Then every other tree."""
-        if start.tree and depth > 2 and self._may_go_on():
-            test, *branches = start.tree
-            passes, sides = test.passes(self.data.columns, part.rows), []
-            for branch, chosen in zip(branches, (passes, ~passes), strict=True):
-                with self._spending(0.7 if sides else 0.8 * np.count_nonzero(chosen) / len(chosen)):
-                    side = self._part(part, chosen)
-                    sides.append(self._improved(side, self._trimmed(branch, side.rows), depth - 1))
-                    del side
-            start = _cheaper(start, self._joined(test, *sides))
-        return _cheaper(start, self._solve(part, depth, start.cost))
+    def _improved(self, part: Part, starts: list[Found], depth: int) -> Found:
+        """First these trees' own branches, which is cheap and gains much. Then every other tree."""
+        by_cost = attrgetter("cost")
+        rebuilt = [self._rebuilt(part, start, depth) for start in sorted(starts, key=by_cost)]
+        best = min(rebuilt, key=by_cost)
+        return _cheaper(best, self._solve(part, depth, best.cost))
+
+    def _rebuilt(self, part: Part, start: Found, depth: int) -> Found:
+        """The same first test, with better branches."""
+        if not (start.tree and depth > 2 and self._may_go_on()):
+            return start
+        test, *branches = start.tree
+        passes, sides = test.passes(self.data.columns, part.rows), list[Found]()
+        for branch, chosen in zip(branches, (passes, ~passes), strict=True):
+            with self._spending(0.7 if sides else 0.8 * np.count_nonzero(chosen) / len(chosen)):
+                held = self._trimmed(branch, part.rows[chosen])
+                sides.append(self._improved(self._part(part, chosen), [held], depth - 1))
+        return _cheaper(start, self._joined(test, *sides))
 
     def _solve(self, part: Part, depth: int, upper: int) -> Found:
         """The best tree if it costs less than `upper`. If none does, only the cost `upper`."""

@@ -170,7 +170,7 @@ def _label(rows: np.ndarray, room: Room) -> tuple[int, int]:
             n_labels += 1
         room.labels[row] = room.label_of[room.y[row]]
         room.totals[room.labels[row]] += room.weights[row]
-        weight += np.int64(room.weights[row])
+        weight += int(room.weights[row])
     return n_labels, weight
 
 
@@ -262,7 +262,7 @@ def _sweep(part: Part, n_labels: int, min_leaf: int, room: Room) -> None:
             slot = i & (_BLOCK - 1)
             if not slot:
                 _fetch(entries[i : i + _BLOCK], room)
-            label, weight = np.uint32(fetched[slot, 0]), fetched[slot, 1]
+            label, weight = int(np.uint32(fetched[slot, 0])), fetched[slot, 1]
             added = masked(spread(sides, weight), fetched[slot, 2])
             store(lane_swept, label, load(lane_swept, label) + added)
             swept[label] += weight
