@@ -3,23 +3,18 @@
 from dtree_core.data.phrases import counted, joined
 from dtree_core.data.schema import Kind
 from dtree_core.models.model import Model
-from dtree_core.models.tree import Search, Tree, checked_tree
+from dtree_core.models.tree import Tree
 from dtree_core.notes import Note, Severity, note
 
 #: A nominal column with up to this many values, the blank being one, is grouped in every way.
 MOST_GROUPED = 4
 
 
-def standing_search(model: Model) -> Search | None:
-    """None unless it is the tree that a search returned, and still answers as it did then."""
-    has_rule = model.costs is not None or model.cutoff is not None
-    return model.search if isinstance(model, Tree) and not has_rule else None
-
-
 def search_note(model: Model) -> Note | None:
-    if not (search := standing_search(model)):
+    """None unless it is the tree that a search returned, and still answers as it did then."""
+    if not (isinstance(model, Tree) and model.search) or model.costs is not None or model.cutoff:
         return None
-    max_depth, min_leaf, finished = search
+    max_depth, min_leaf, finished = model.search
     if not finished:
         return best_found(max_depth=max_depth)
     ungrouped = [
@@ -30,7 +25,7 @@ def search_note(model: Model) -> Note | None:
     return proven_best(
         max_depth=max_depth,
         min_leaf=min_leaf,
-        weighted=checked_tree(model).is_weighted,
+        weighted=model.is_weighted,
         ungrouped=ungrouped,
     )
 

@@ -12,7 +12,6 @@ from dtree_core.evaluation.fit import Fit, baseline_fold_scores, beats
 from dtree_core.evaluation.leaderboard import leaderboard
 from dtree_core.evaluation.training import judged_by, train
 from dtree_core.evaluation.weaknesses import rare_class
-from dtree_core.models.search import standing_search
 from dtree_core.models.wording import size_text
 from dtree_core.project.pins import Pin
 from dtree_core.project.project import Project
@@ -163,10 +162,7 @@ def _name(fit: Fit, pin: Pin | None, score: Score) -> str:
 
 def _marked(name: str, fit: Fit, pin: Pin | None) -> str:
     project = state.project()
-    search = standing_search(fit.model)
     marks = {
-        "proven best": search and search.finished,
-        "best found": search and not search.finished,
         "current": project.result and project.result.recipe == fit.recipe,
         "pinned": pin,
         "optimistic": fit.cv and fit.cv.optimistic,

@@ -157,7 +157,7 @@ def greed() -> None:
             )
             show_tree(shown, key=f"learn_{name.lower()}", height=HEIGHT - 120)
     st.caption(
-        "So the best first split need not be the first split of the best tree. Fewer training "
-        "errors can also be overfitting: on Pruning, choose Depth and “Optimal beside greedy” to "
-        "see what greed costs on your own table."
+        "A lower Gini index is a better split, so the best first split need not be the first split "
+        "of the best tree. Fewer training errors can also be overfitting: on Pruning, choose Depth "
+        "and “Optimal beside greedy” to see what greed costs on your own table."
     )

@@ -13,7 +13,7 @@ from dtree_ui.text import in_sentence, md
 from dtree_ui.widgets.charts.pruning import greedy_and_optimal, with_line
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.controls import pin_button, unless_edited
-from dtree_ui.widgets.tree_view import show_tree
+from dtree_ui.widgets.tree_view import Marks, show_tree
 
 HEIGHT = 330
 
@@ -49,7 +49,8 @@ def _explore(greed: Greed) -> None:
         ):
             tree = each.tree(depth)
             st.caption(md(f"{name} tree: {size_text(tree)}. {search_note(tree) or ''}"))
-            show_tree(tree, key=key, height=HEIGHT, small=True)
+            marks = Marks(revealed=tree.nodes.id[tree.node_depth <= 3].tolist())
+            show_tree(tree, key=key, height=HEIGHT, marks=marks, small=True)
 
 
 def _footnote(greed: Greed) -> str:

@@ -6,12 +6,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from dtree_ui.handover.report import make_report
 
 from dtree_core.data.phrases import share_text
 from dtree_core.evaluation.candidates import candidates_of
 from dtree_core.evaluation.regions import axis_values, grid_rows, typical_row
 from dtree_core.selection.scores import SCORES
+from dtree_ui.handover.report import make_report
 from dtree_ui.impurity.contest import _early_stop_sentence
 from dtree_ui.text import score_text
 from dtree_ui.tree import overviews
