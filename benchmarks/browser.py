@@ -96,9 +96,8 @@ def main() -> None:
             figures["Decide: a new budget"] = _retype(user.go("Decide"), "Share to act on (%)")
             user.choose("Costs of mistakes")
             figures["Decide: a new cost"] = _retype(user, "A miss costs")
-            user.go("Train").go("Impurity").go("Predict").go("Export").choose("Report").download(
-                "Report"
-            )
+            user.go("Train").go("Impurity").go("Predict").go("Export").choose("Report")
+            user.press("Prepare the report").download("Report")
             peak = megabytes("VmHWM", server.pid)
             user.go("Compare").page.get_by_role("button", name="Run every algorithm").click()
             user.page.wait_for_selector("button:has-text('Cancel')")

@@ -101,7 +101,7 @@ def run_python(model, rows, **options):
 
 
 @every_estimator
-@settings(max_examples=3)
+@settings(max_examples=8)
 @given(seed=seeds, typed_dates=st.booleans())
 def test_sql(database, estimator, seed, typed_dates):
     model, rows = trained(estimator, seed)
@@ -180,7 +180,7 @@ def test_details_get_names_of_their_own(database):
 
 
 @every_estimator
-@settings(max_examples=10)
+@settings(max_examples=15)
 @given(seeds)
 def test_python_and_json(estimator, seed):
     model, rows = trained(estimator, seed)
