@@ -47,7 +47,7 @@ def test_counts_weigh_a_number_on_every_page():
     frame = survey(240).assign(people=lambda f: f["count"])
     app = uploaded("spend", frame).set("Weight", "people")
     assert f"weighted mean {np.average(frame['spend'], weights=frame['people']):.4g}" in app.text
-    assert "take them as numbers of rows" in app.text
+    assert "treat a weight of 3 as three rows" in app.text
     assert "Class of interest" not in [box.label for box in app.at.selectbox]
     app.go("train")
     test = frame.iloc[app.project.study.test_rows]
