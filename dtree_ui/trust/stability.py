@@ -60,9 +60,8 @@ def show_splits(fit: Fit, stability: Stability) -> None:
         _show_use(stability)
         return
     text = (
-        f"Each mark is the share of refits, on resampled rows, that make much the same split: "
-        f"firm from {FIRM:.0%}, "
-        f"and perhaps luck under {LUCK:.0%}."
+        f"Each mark is the share of refits, on resampled rows, that make much the same split "
+        f"somewhere: firm from {FIRM:.0%}, and perhaps luck under {LUCK:.0%}."
     )
     if len(stability.splits) < tree.n_nodes - tree.n_leaves:
         unedited = " that no edit affects" if tree.is_edited else ""

@@ -237,7 +237,7 @@ def test_an_edit_that_the_new_reading_cannot_keep_is_named(project, monkeypatch)
     assert again.result.recipe.steps == (Prune("depth", 2),)
 
 
-@pytest.mark.parametrize("name", ["titanic", "shop"])
+@pytest.mark.parametrize("name", ["titanic", "shop", "survey"])
 def test_files_of_format_1_give_their_recorded_answers(name):
     recorded = json.loads((FILES / f"{name}-answers.json").read_text())
     project = from_file((FILES / f"{name}.dtree").read_bytes())
@@ -258,3 +258,13 @@ def test_files_of_format_1_give_their_recorded_answers(name):
         answers = model.predict(project.loaded.table.frame[:12]).tolist()
         assert answers == pytest.approx(step["answers"])
         project = project.redo()
+
+
+def test_a_file_of_format_1_keeps_its_roles_its_goal_and_its_rule():
+    project = from_file((FILES / "survey.dtree").read_bytes())
+    problem, goal = project.problem, project.setup.goal
+    assert problem.roles == {"time": "wave", "weight": "weight"}
+    assert (problem.positive, problem.counts) == ("yes", False)
+    assert (goal.basis, goal.success_gain, goal.rows) == ("action", 7, 40)
+    assert project.result.recipe.decision.costs == [[0, 5], [1, 0]]
+    assert project.setup.pins[0].result.model.cutoff == (1, 0.3)
