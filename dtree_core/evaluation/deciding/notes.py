@@ -197,8 +197,8 @@ def figures_from_test_rows(*, n_rows: int, weight: str | None) -> str:
     if weight is None:
         return f"The figures come from the {rows}, which had no say in the model or the order."
     return (
-        f"The figures come from the {rows}, weighted by {weight}, which had no say in the model "
-        "or the order."
+        f"The figures come from the {rows}, which had no say in the model or the order, and are "
+        f"weighted by {weight}."
     )
 
 
