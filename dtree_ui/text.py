@@ -3,6 +3,7 @@
 import html
 import re
 
+from dtree_core.data.phrases import shortened
 from dtree_core.selection.wording import gap_text as gap_text
 from dtree_core.selection.wording import in_sentence as in_sentence
 from dtree_core.selection.wording import score_text as score_text
@@ -20,10 +21,6 @@ def plotly_text(text: str, most: int | None = None) -> str:
     """For a chart, which would read tags, entities, `%{}` and `$`."""
     text = shortened(text, most) if most else text
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%", "&#37;")
-
-
-def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def capitalised(text: str) -> str:

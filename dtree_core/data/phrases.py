@@ -19,6 +19,10 @@ def joined(items: Sequence[str], word: str = "or", most: int | None = None) -> s
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def share_text(share: float, digits: int = 0) -> str:
     """A percentage that is 0% or 100% only if the share is. One near either end gets a decimal."""
     if share < 1e-12 or share > 1 - 1e-12:

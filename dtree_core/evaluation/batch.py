@@ -120,10 +120,8 @@ def _fingerprints(columns: np.ndarray, y: np.ndarray) -> pd.Series:
 
 def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
     """The rule of each row's leaf. A row that is shared out gets that of its largest share."""
-    rows, leaves, shares = tree.arrivals(columns)
-    order = np.lexsort((-shares, rows))
-    largest = order[np.flatnonzero(np.diff(rows[order], prepend=-1))]
-    keys, codes = np.unique(2 * leaves[largest] + (shares[largest] < 1), return_inverse=True)
+    _, leaves, shares = tree.arrivals(columns).largest()
+    keys, codes = np.unique(2 * leaves + (shares < 1), return_inverse=True)
     rules = dict(leaf_rules(tree))
     texts = []
     for key in interruptible(keys.tolist()):

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from dtree_core.data.phrases import shortened
 from dtree_core.evaluation.deciding.budget import Budget
 from dtree_core.evaluation.deciding.costs import Costing
 from dtree_core.evaluation.deciding.evidence import Evidence
@@ -142,7 +143,9 @@ class Summary:
     def n_top(self) -> int:
         """How many segments the one page shows: those acted on, as far as there is room."""
         rules = self.evidence.segments.rules(MOST_TOP, brief=True)
-        n_fitting = np.sum(np.cumsum([len(_shortened(rule)) for rule in rules]) <= TOP_RULES)
+        n_fitting = np.sum(
+            np.cumsum([len(shortened(rule, LONGEST_TOP_RULE)) for rule in rules]) <= TOP_RULES
+        )
         n_acted = np.flatnonzero(self.counts[1]).max(initial=0) + 1
         return int(min(n_fitting, max(n_acted, FEWEST_TOP)))
 
@@ -151,7 +154,7 @@ class Summary:
         evidence, (sizes, taken) = self.evidence, self.counts
         rules = evidence.segments.rules(most, brief=brief)
         if brief:
-            rules = [_shortened(rule) for rule in rules]
+            rules = [shortened(rule, LONGEST_TOP_RULE) for rule in rules]
         table = evidence.table.assign(
             rank=lambda table: table.index + 1, size=sizes, taken=taken
         ).head(len(rules))
@@ -201,7 +204,3 @@ class Summary:
         if most is not None and most < n_segments:
             said.insert(0, notes.first_segments(n_shown=most, n_segments=n_segments))
         return said
-
-
-def _shortened(rule: str) -> str:
-    return rule if len(rule) <= LONGEST_TOP_RULE else rule[: LONGEST_TOP_RULE - 1] + "…"

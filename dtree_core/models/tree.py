@@ -52,6 +52,12 @@ class Arrivals(NamedTuple):
     leaves: np.ndarray
     shares: np.ndarray
 
+    def largest(self) -> "Arrivals":
+        """One for each row, in the rows' order: its largest share, and on a tie the first."""
+        order = np.lexsort((-self.shares, self.rows))
+        kept = order[np.flatnonzero(np.diff(self.rows[order], prepend=-1))]
+        return Arrivals(*(each[kept] for each in self))
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Nodes:

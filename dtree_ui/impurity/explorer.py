@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import counted, joined
+from dtree_core.data.phrases import counted, joined, shortened
 from dtree_core.evaluation.candidates import (
     ALL_GROUPINGS,
     Candidates,
@@ -26,7 +26,7 @@ from dtree_core.models.wording import number_text, rule_text, split_text
 from dtree_core.notes import Note
 from dtree_core.recipes.recipe import Recipe
 from dtree_ui.session import jobs, state
-from dtree_ui.text import in_sentence, md, shortened
+from dtree_ui.text import in_sentence, md
 from dtree_ui.widgets.charts import impurity as charts
 from dtree_ui.widgets.charts.style import sample_of, show_chart
 from dtree_ui.widgets.formulas import figure_text, worked_lines

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import joined, share_text
+from dtree_core.data.phrases import joined, share_text, shortened
 from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.leaves import leaves_table
 from dtree_core.evaluation.regions import typical_row
@@ -16,7 +16,6 @@ from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import exact_text
 from dtree_ui.session import jobs, state
-from dtree_ui.text import shortened
 from dtree_ui.widgets.charts.icicle import icicle
 from dtree_ui.widgets.charts.regions import MOST_DOTS, regions
 from dtree_ui.widgets.charts.style import show_chart

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dtree_core.data.phrases import shortened
 from dtree_core.data.reading.blanks import is_blank
 from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.schema import Column
@@ -14,7 +15,7 @@ from dtree_core.models.wording import exact_text
 from dtree_core.project.tables import Source
 from dtree_core.recipes.settings import Number
 from dtree_ui.session import housekeeping
-from dtree_ui.text import md, shortened
+from dtree_ui.text import md
 
 _UNSET = object()
 

@@ -51,9 +51,7 @@ def action_list(plan: Plan) -> ActionList:
     columns, _ = encode_rows(evidence.frame, model.schema.features)
     outputs = model.outputs(columns)
     estimates = outputs[:, evidence.positive or 0]
-    rows, ranks, shares = segments.arrivals(columns)
-    by_share = np.lexsort((-shares, rows))
-    ranks = ranks[by_share[np.flatnonzero(np.diff(rows[by_share], prepend=-1))]]
+    ranks = segments.arrivals(columns).largest().leaves
     draw = np.random.default_rng([1, evidence.fit.study.problem.seed]).random(len(ranks))
     order = np.lexsort((draw, ranks, -segments.sign * estimates))
     if isinstance(plan, Costing):

@@ -91,9 +91,8 @@ class SplitFinder:
 
     def _meetings(self, other: Tree) -> tuple[np.ndarray, np.ndarray]:
         """Each time a split's row meets a test of the same column: its entry, and where it goes."""
-        rows, leaves, shares = other.arrivals(self._columns)
-        if len(rows) > self._columns.shape[1]:  # A row that is shared out follows its largest part.
-            leaves = leaves[np.lexsort((-shares, rows))][np.diff(rows, prepend=-1) > 0]
+        arrivals = other.arrivals(self._columns)
+        leaves = (arrivals.largest() if other.splits_fractionally else arrivals).leaves
         entries, nodes = np.arange(len(self._row)), leaves[self._row]
         met, children = [], []
         while len(entries):
