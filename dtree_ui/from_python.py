@@ -1,18 +1,17 @@
 """Opening the dashboard on a DataFrame, from a notebook or a script."""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
-import tempfile
 import time
 import webbrowser
-from pathlib import Path
+from contextlib import suppress
 from threading import Thread
 from typing import Any
 
 import pandas as pd
+import psutil
 
 from dtree_core.data.inputs import as_frame
 from dtree_core.data.schema import level_text
@@ -21,6 +20,7 @@ from dtree_core.models.model import Model, checked_model
 from dtree_core.project.file import SUFFIX, to_file
 from dtree_core.project.project import Project, SavedModel
 from dtree_core.project.tables import Source, load
+from dtree_ui.session import FILES_IN_MEMORY, START_FILE
 
 _HOST = "127.0.0.1"
 _SECONDS_TO_START = 120
@@ -31,7 +31,7 @@ class Dashboard:
 
     def __init__(self, url: str, process: "subprocess.Popen[bytes]") -> None:
         self.url, self._process = url, process
-        _running.append(self)  # Or else its pipe would close as soon as the caller let go of it.
+        _running.append(self)  # Python warns of a process that is let go of while it runs.
 
     def __repr__(self) -> str:
         is_running = self._process.poll() is None
@@ -39,8 +39,8 @@ class Dashboard:
 
     def stop(self) -> None:
         if self in _running:
-            # Closing the pipe is not enough: a process forked since then holds it open.
-            self._process.communicate(b".")
+            self._process.kill()
+            self._process.wait()
             _running.remove(self)
 
 
@@ -67,7 +67,7 @@ def open_dashboard(
     target : str, default=None
         The column to predict. By default the model's, or else a guess.
     port : int, default=None
-        By default a free one.
+        By default a free one. The browser keeps a copy of the work only if you name the port.
     browser : bool, default=True
         Whether to open the address in a browser.
     wait : bool, default=None
@@ -79,24 +79,26 @@ def open_dashboard(
         With `url` and `stop()`.
     """
     project = _project_of(as_frame(table), None if model is None else checked_model(model), target)
-    raw, port = to_file(project), _free_port(port)
-    file = Path(tempfile.mkdtemp(prefix="dtree-lab-")) / f"table{SUFFIX}"
-    file.write_bytes(raw)
-    flags = [f"--server.address={_HOST}", f"--server.port={port}", "--server.headless=true"]
-    command = [sys.executable, "-c", f"import {__name__} as m; m._serve()", str(file), *flags]
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
-    dashboard = Dashboard(f"http://{_HOST}:{port}/{'' if model is None else 'tree'}", process)
-    if not _starts(process, port):
+    raw, free_port = to_file(project), _free_port(port)
+    # A browser files its copies by port, so nobody could reach or remove one of a random port.
+    process = _start_server(len(raw), free_port, {} if port else {"DTREE_BROWSER_COPY": "0"})
+    dashboard = Dashboard(f"http://{_HOST}:{free_port}/{'' if model is None else 'tree'}", process)
+    try:
+        assert process.stdin
+        with suppress(OSError), process.stdin as pipe:  # It fails if the server has ended already.
+            pipe.write(raw)
+        _wait_until_up(process, free_port)
+    except BaseException:
         dashboard.stop()
-        raise RuntimeError("The dashboard did not start. Run `dtree-lab` in a terminal to see why.")
+        raise
     if browser:
         webbrowser.open(dashboard.url)
     if not hasattr(sys, "ps1") if wait is None else wait:
-        print(f"{dashboard}. Press Ctrl+C to stop it.", flush=True)
-        try:
-            process.wait()
-        except KeyboardInterrupt:
-            dashboard.stop()
+        with suppress(KeyboardInterrupt):
+            print(f"{dashboard}. Press Ctrl+C to stop it.", flush=True)
+            while process.poll() is None:  # On Windows, Ctrl+C does not interrupt `process.wait`.
+                time.sleep(0.2)
+        dashboard.stop()
     return dashboard
 
 
@@ -140,29 +142,45 @@ def _free_port(wanted: int | None) -> int:
         raise DataError(f"Port {wanted} is in use, or not allowed. Choose another.") from error
 
 
-def _starts(process: "subprocess.Popen[bytes]", port: int) -> bool:
+def _start_server(n_bytes: int, port: int, settings: dict[str, str]) -> "subprocess.Popen[bytes]":
+    """Return a process that waits for a project file of this length on its standard input."""
+    code = f"import {__name__} as m; m._serve({os.getpid()}, {n_bytes}, {port})"
+    # In a group of its own, it is not stopped when a notebook interrupts some other cell.
+    return subprocess.Popen(
+        [sys.executable, "-c", code],
+        env=os.environ | settings,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+def _wait_until_up(process: "subprocess.Popen[bytes]", port: int) -> None:
     deadline = time.monotonic() + _SECONDS_TO_START
     while process.poll() is None and time.monotonic() < deadline:
         with socket.socket() as probe:
             if probe.connect_ex((_HOST, port)) == 0:
-                return True
+                return
         time.sleep(0.1)
-    return False
+    raise RuntimeError("The dashboard did not start. Run `dtree-lab` in a terminal to see why.")
 
 
-def _serve() -> None:
-    """In the server's process. Its read returns when the caller stops it, ends or is killed."""
-    from dtree_ui.launcher import main
+def _serve(caller_id: int, n_bytes: int, port: int) -> None:
+    """Run the dashboard, in the server's process, until the caller ends."""
+    # This is the only read, and no other thread runs yet. On Windows, a read that is pending on
+    # standard input blocks the import of NumPy and SciPy (github.com/numpy/numpy/issues/24290).
+    name = os.environ[START_FILE] = f"table{SUFFIX}"
+    FILES_IN_MEMORY[name] = sys.stdin.buffer.read(n_bytes)
+    Thread(target=_end_with, args=[caller_id], daemon=True).start()
+    from dtree_ui.launcher import serve
 
-    folder = Path(sys.argv[1]).parent
+    serve([f"--server.address={_HOST}", f"--server.port={port}", "--server.headless=true"])
 
-    def end_with_caller() -> None:
-        os.read(0, 1)
-        shutil.rmtree(folder, ignore_errors=True)
-        os._exit(0)
 
-    Thread(target=end_with_caller, daemon=True).start()
-    try:
-        main()
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+def _end_with(caller_id: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        caller = psutil.Process(caller_id)
+        while caller.is_running() and caller.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    os._exit(0)

@@ -8,7 +8,7 @@ from threading import Thread
 
 from streamlit.web import cli
 
-from dtree_ui.session import START_FILE, engine
+from dtree_ui.session import START_FILE, engine, hosts
 
 USAGE = """\
 usage: dtree-lab [FILE] [Streamlit flags]
@@ -45,6 +45,12 @@ def main() -> None:
         if not file.is_file():
             sys.exit(f"dtree-lab: there is no file named {file}.")
         os.environ[START_FILE] = str(file.resolve())
+    serve(flags)
+
+
+def serve(flags: list[str]) -> None:
+    """Run the server until it is stopped, and then end the process."""
+    hosts.refuse_others()
     Thread(target=_preload, daemon=True).start()
     # The user's flags come last, and so win.
     cli.main(["run", str(app_script()), "--server.address=127.0.0.1", *flags], "dtree-lab")

@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from dtree_core import DataError
-from dtree_ui.session import browser_copy, engine, housekeeping, jobs, links, start, state
+from dtree_ui.session import browser_copy, engine, hosts, housekeeping, jobs, links, start, state
 from dtree_ui.text import md
 from dtree_ui.widgets.pages import PAGES, show_next_step
 from dtree_ui.widgets.sidebar import show_messages, show_sidebar
@@ -20,6 +20,9 @@ _inside: ContextVar[bool] = ContextVar("inside", default=False)
 def run(root: Path) -> None:
     # Before the navigation, which would otherwise fetch a page's icon from another host.
     st.set_page_config(page_icon="🌳", layout="wide")
+    if hosts.is_foreign_visit():
+        st.error("This server answers under another name. `--server.allowedHosts` adds this one.")
+        st.stop()
     st.html(_HERE / "style.css")
     pages = {
         stem: st.Page(

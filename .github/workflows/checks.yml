@@ -40,3 +40,18 @@ jobs:
           python-version: "3.11"
       - run: sudo apt-get update -qq && sudo apt-get install -y -qq graphviz postgresql
       - run: make test-lowest ARGS="--numprocesses=auto --ignore=tests/browser tests"
+
+  smoke:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: python -m pip install --constraint requirements.txt --editable ".[dev]"
+      - run: python -m pytest tests/server/test_smoke.py

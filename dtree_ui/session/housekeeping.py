@@ -1,22 +1,29 @@
-"""Giving back the memory that Streamlit holds on to. It has no public call for any of this.
+"""Freeing the memory and ending the work that Streamlit would leave. It has no public call for it.
 
-Each use of a private part may fail, as a later Streamlit changes. The memory then stays for longer.
+Each use of a private part may fail, as a later Streamlit changes. Both then stay for longer.
 """
 
 import asyncio
 import ctypes
 import gc
 import logging
+import os
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from threading import Thread
+from importlib import import_module
+from threading import Event, Thread
 from typing import Any
 
 import pyarrow as pa
 
+from dtree_ui.session import jobs
+
 INTERVAL = 10
+#: How long a stopped server waits for work that reaches no checkpoint, such as compiling.
+SECONDS_TO_EXIT = 2
 
 #: glibc's `mallopt` settings, by number: the free bytes that a thread's heap may keep at its end,
 #: and the size from which a block is mapped alone. Left to adapt, each heap keeps up to 64 MB,
@@ -52,6 +59,36 @@ def start() -> None:
         if runtime.exists() and type(server := runtime.get_instance()) is runtime.Runtime:
             _keep_less()
             Thread(target=_keep_tidy, args=[server], name="dtree-housekeeping", daemon=True).start()
+            _cancel_jobs_at_stop()
+            _cancel_jobs_at_exit()
+
+
+def _cancel_jobs_at_stop() -> None:
+    """A page cannot tell the Stop button from a click or a lost connection: all three end it."""
+    with _if_possible("cancel work when Stop is pressed"):
+        session_class: Any = import_module("streamlit.runtime.app_session").AppSession
+        stop_page = session_class._handle_stop_script_request
+
+        def stop(session: Any) -> None:
+            stop_page(session)
+            jobs.cancel_visitor(session.session_state)
+
+        session_class._handle_stop_script_request = stop
+
+
+def _cancel_jobs_at_exit() -> None:
+    """After Ctrl+C, Python waits for every thread, and only then calls what `atexit` holds."""
+    is_exiting = Event()
+
+    def exit_in_time() -> None:
+        is_exiting.wait()
+        jobs.cancel_every_visitor()
+        time.sleep(SECONDS_TO_EXIT)
+        os._exit(0)
+
+    with _if_possible("cancel work when the server stops"):
+        threading._register_atexit(is_exiting.set)  # type: ignore[attr-defined]
+        Thread(target=exit_in_time, name="dtree-exit", daemon=True).start()
 
 
 def _keep_less() -> None:

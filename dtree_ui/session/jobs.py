@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -22,6 +23,8 @@ PATIENCE = 0.7
 #: Shared by all visitors. Each job has a thread at once, and `turns` says which of them run.
 _pool = ThreadPoolExecutor(1000, thread_name_prefix="dtree-job")
 turns = Turns(n_at_once=n_cores())
+#: Those of every visitor's jobs that have not ended.
+_unfinished: set[Monitor] = set()
 # A job gives up the interpreter at every kernel, and the server at every message. By default each
 # would then wait 5 ms for every page that is being drawn.
 sys.setswitchinterval(0.001)
@@ -63,7 +66,9 @@ def start(name: str, key: object, function: Callable[[], Any]) -> Job:
             with turns.working(monitor, visitor):
                 return function()
 
+        _unfinished.add(monitor)
         jobs[name] = Job(key, monitor, _pool.submit(watched))
+        jobs[name].future.add_done_callback(lambda _: _unfinished.discard(monitor))
     return jobs[name]
 
 
@@ -144,6 +149,19 @@ def forget_all() -> None:
     for name in list(_jobs()):
         forget(name)
     st.session_state.pop("remembered", None)
+
+
+def cancel_visitor(session_state: Any) -> None:
+    """Cancel one visitor's unfinished jobs, from any thread. Finished ones keep their results."""
+    with suppress(KeyError):
+        for job in list(session_state["jobs"].values()):
+            if not job.future.done():
+                job.monitor.cancel()
+
+
+def cancel_every_visitor() -> None:
+    for monitor in _unfinished.copy():
+        monitor.cancel()
 
 
 def _jobs() -> _SessionJobs:

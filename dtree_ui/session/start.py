@@ -10,7 +10,7 @@ from dtree_core.errors import DataError
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_ui.examples import DEFAULT_EXAMPLE, EXAMPLES
-from dtree_ui.session import START_FILE, browser_copy, links, opening, state
+from dtree_ui.session import FILES_IN_MEMORY, START_FILE, browser_copy, links, opening, state
 from dtree_ui.session.browser_copy.keeper import Incoming, Keeper
 from dtree_ui.session.copy_status import CopyStatus
 from dtree_ui.session.state import Workspace
@@ -60,6 +60,8 @@ def _restore(keeper: Keeper, incoming: Incoming) -> None:
 
 def _start_file() -> Source | None:
     path = os.environ.get(START_FILE)
+    if path in FILES_IN_MEMORY:
+        return Source(path, FILES_IN_MEMORY[path])
     return Source(Path(path).name, Path(path).read_bytes()) if path else None
 
 

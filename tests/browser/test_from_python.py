@@ -1,15 +1,11 @@
 """`open_dashboard`, as a notebook or a script calls it."""
 
-import os
 import socket
-import subprocess
-import sys
-import time
-from threading import Thread
 from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from playwright.sync_api import expect
 from sklearn.tree import DecisionTreeClassifier
@@ -17,25 +13,20 @@ from sklearn.tree import DecisionTreeClassifier
 import dtree_core as dt
 from dtree_core.data.schema import Kind
 from dtree_ui import open_dashboard
-from dtree_ui.from_python import Dashboard, _project_of
+from dtree_ui.from_python import _project_of
 from tests.browser.dashboard import Visitor
 
 STAFF = pd.DataFrame({"pay": [1, 2, 8, 9], "left": ["no", "no", "yes", "yes"]})
 
 
-def listens(host, port):
-    with socket.socket() as probe:
-        return probe.connect_ex((host, port)) == 0
-
-
-def test_it_shows_a_scikit_learn_tree_on_this_computer_only(browser, tmp_path, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+def test_it_shows_a_scikit_learn_tree_on_this_computer_only(browser):
     theirs = DecisionTreeClassifier(class_weight={"yes": 2}).fit(STAFF[["pay"]], STAFF["left"])
     model = dt.from_sklearn(theirs, target="left")
     dashboard = open_dashboard(STAFF, model, browser=False, wait=False)
     port = urlsplit(dashboard.url).port
     try:
-        assert listens("127.0.0.1", port) and not listens("127.0.0.2", port)
+        sockets = psutil.Process(dashboard._process.pid).net_connections()
+        assert [one.laddr for one in sockets if one.status == "LISTEN"] == [("127.0.0.1", port)]
         visitor = Visitor(browser, dashboard.url)
         expect(visitor.node(0)).to_contain_text("pay")
         visitor.node(2).click()
@@ -43,41 +34,11 @@ def test_it_shows_a_scikit_learn_tree_on_this_computer_only(browser, tmp_path, m
         expect(visitor.go("Predict").main).to_contain_text("yes: 100.0%")
         expect(visitor.go("Export").main).to_contain_text("pay")
         expect(visitor.go("Upload").main).to_contain_text("4 rows")
+        assert visitor.page.evaluate("indexedDB.databases()") == []
         visitor.page.close()
     finally:
         dashboard.stop()
-    assert not listens("127.0.0.1", port) and not list(tmp_path.glob("dtree-lab-*"))
-
-
-def test_a_script_waits_and_its_dashboard_ends_with_it():
-    script = (
-        "import pandas as pd, dtree_ui; "
-        "dtree_ui.open_dashboard(pd.DataFrame({'a': [1, 2], 'b': ['x', 'y']}), browser=False)"
-    )
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as process:
-        try:
-            port = int(process.stdout.readline().decode().rsplit(":", 1)[1].split("/")[0])
-            assert listens("127.0.0.1", port) and process.poll() is None
-        finally:
-            process.kill()
-    for _ in range(600):
-        if not listens("127.0.0.1", port):
-            return
-        time.sleep(0.1)
-    pytest.fail("the server outlived the script")
-
-
-def test_it_stops_while_a_forked_worker_holds_its_pipe():
-    reader = [sys.executable, "-c", "import os; os.read(0, 1)"]
-    process = subprocess.Popen(reader, stdin=subprocess.PIPE)
-    dashboard, held = Dashboard("an address", process), os.dup(process.stdin.fileno())
-    stopping = Thread(target=dashboard.stop)
-    stopping.start()
-    stopping.join(60)
-    has_stopped = not stopping.is_alive()
-    os.close(held)
-    assert has_stopped and repr(dashboard) == "A stopped dashboard"
-    dashboard.stop()
+    assert repr(dashboard) == "A stopped dashboard"
 
 
 def test_the_columns_keep_their_types():
