@@ -1,4 +1,4 @@
-"""Tables as CSV that a spreadsheet opens without running anything."""
+"""Cells for a spreadsheet: CSV that opens without running anything, and classes with a type."""
 
 import io
 import re
@@ -12,11 +12,14 @@ from dtree_core.data.reading.numbers import parse_number
 from dtree_core.data.texts import TEXT
 from dtree_core.work import report
 
-_ROWS_AT_ONCE = 10_000
+_ROWS_AT_ONCE, _MOST_DIGITS = 10_000, 15
+_EXACT_NUMBER = re.compile(r"(?!-0$)-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?")
 
 #: What a spreadsheet takes for a formula. Signs with nothing after them, as in `+/-`, are text.
 _FORMULA = re.compile(r"\s*[=+\-@][\s=+\-@/]*[^\s=+\-@/]")
-#: The same in compiled code, where `\s` is narrower, and the commonest numbers, to pass over.
+#: With no letter, as in a telephone number, it can call no function and name no cell.
+_HARMLESS = re.compile(r"[0-9 \u00a0\u202f+\-().]+")
+#: The start of a formula in compiled code, where `\s` is narrower, and the commonest numbers.
 _SUSPECT, _PLAIN_NUMBER = r"^[\pZ\pC]*[=+\-@]", r"^[+-][0-9]+([.,][0-9]+)?$"
 
 
@@ -42,13 +45,25 @@ def count_formulas(table: pd.DataFrame) -> int:
     return count
 
 
+def typed_label(text: str) -> str | bool | int | float:
+    """Return the number or truth value that a class's name spells exactly, or else the name.
+
+    A code such as 007 stays text, as does a number with more digits than a spreadsheet keeps.
+    """
+    if text in ("TRUE", "FALSE"):
+        return text == "TRUE"
+    if not _EXACT_NUMBER.fullmatch(text) or sum(map(str.isdigit, text)) > _MOST_DIGITS:
+        return text
+    return float(text) if "." in text else int(text)
+
+
 def guarded(text: str) -> str:
     return f"'{text}" if is_formula(text) else text
 
 
 def is_formula(text: str) -> bool:
     """An amount such as -1 234,50 € is none. With letters, as in -EUR5, it would name a cell."""
-    if not _FORMULA.match(text):
+    if not _FORMULA.match(text) or _HARMLESS.fullmatch(text):
         return False
     number = parse_number(text)
     return number is None or any(map(str.isalpha, number.unit))

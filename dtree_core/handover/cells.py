@@ -39,6 +39,8 @@ class Cells:
             if isinstance(value, str):
                 if value:
                     sheet.write_string(row, column, self.fitted(value), look)
+            elif isinstance(value, bool):
+                sheet.write_boolean(row, column, value, look)
             elif value is not None and value - value == 0:
                 sheet.write_number(row, column, value, look)
 

@@ -1,18 +1,18 @@
-"""A plan as an Excel workbook. Each sheet is written from the top down, and not kept in memory."""
+"""A plan as an Excel workbook. Each sheet is written from the top down, and none to the disk."""
 
 import io
 import math
-import tempfile
 import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from xlsxwriter import Workbook
 
 from dtree_core.evaluation.deciding.budget import Budget
 from dtree_core.evaluation.deciding.evidence import Evidence
+from dtree_core.export.new_workbook import new_workbook
 from dtree_core.export.rules import rules_table, to_rules
+from dtree_core.export.spreadsheet import typed_label
 from dtree_core.handover import notes
 from dtree_core.handover.cells import LONGEST_TEXT, Cells, GivenColumn
 from dtree_core.handover.rows import given_cells, our_columns
@@ -50,10 +50,7 @@ def too_large(evidence: Evidence) -> Note | None:
 
 def make_workbook(summary: Summary, loaded: LoadedTable) -> bytes:
     written, refusal = io.BytesIO(), too_large(summary.evidence)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Workbook(written, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book,
-    ):
+    with new_workbook(written) as book:
         cells = Cells(book)
         first, segments, gains, rules = map(
             book.add_worksheet, ("Summary", "Segments", "Gains", "Rules")
@@ -288,6 +285,7 @@ def _write_rows(cells: Cells, sheet: Any, summary: Summary, loaded: LoadedTable)
         report("Writing the rows", 0.9 * start / len(order))
         rows = order[start : start + step]
         columns = [values.tolist() for _, values in ours.take(rows).items()]
+        columns[0] = list(map(typed_label, columns[0]))
         columns += [each.take(rows) for each in given]
         for row, values in enumerate(zip(*columns, strict=True), start + 1):
             cells.write(sheet, row, values, looks)

@@ -105,8 +105,12 @@ class Model(ABC):
 
 
 def encoded_for(model: Model, X: Any) -> np.ndarray:
-    """It warns the caller's caller of what it could not read."""
+    """It warns the caller's caller of what it could not read in the columns that it uses."""
+    from dtree_core.models.used import used_names  # It imports this module.
+
     columns, unreadable = encode_rows(X, model.schema.features)
+    used = used_names(model) if unreadable else []
+    unreadable = [note for note in unreadable if note.values["column"] in used]
     for warning in (*unreadable, *model.warnings(columns)):
         warnings.warn(str(warning), stacklevel=3)
     return columns

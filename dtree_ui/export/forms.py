@@ -10,7 +10,7 @@ import streamlit as st
 from dtree_core import to_python
 from dtree_core.evaluation.fit import Fit
 from dtree_core.export.rules import ranked_rules, rules_table
-from dtree_core.export.saved import to_json
+from dtree_core.export.saved import exported_json
 from dtree_core.export.spreadsheet import to_csv
 from dtree_core.export.sql import DIALECTS, sql_with_notes
 from dtree_core.export.sql.names import unused_name
@@ -178,7 +178,7 @@ def script(model: Model, fit: Fit | None) -> None:
     data = (
         loaded.source.raw
         if retrains
-        else jobs.compute("json", model, partial(to_json, model), "Writing")
+        else jobs.compute("json", model, partial(exported_json, model), "Writing")
     )
     with _bar(purpose):
         _download("Script", lambda: source, "reproduce.py")
@@ -187,10 +187,10 @@ def script(model: Model, fit: Fit | None) -> None:
 
 
 def saved(model: Model, fit: Fit | None) -> None:
-    text = jobs.compute("json", model, partial(to_json, model), "Writing")
+    text = jobs.compute("json", model, partial(exported_json, model), "Writing")
     with _bar(
         "The whole model as JSON, edits included, to open here later or with "
-        "load_model. It holds no rows, but names every category of the columns that you ticked."
+        "load_model. It holds no rows, but names every category of the columns that it uses."
     ):
         _download("Model", lambda: text, MODEL_FILE)
     ask_saved_model()

@@ -1,6 +1,7 @@
 """A script that gives the current model again, through the public API."""
 
 from pprint import pformat
+from typing import Any
 
 from dtree_core.data.schema import Kind, Task
 from dtree_core.evaluation.fit import Fit
@@ -28,11 +29,19 @@ def can_retrain(fit: Fit) -> bool:
     return fit.recipe.needs_only_settings and not (problem.roles or problem.copies_together)
 
 
+def _read_options(loaded: LoadedTable, fit: Fit) -> dict[str, Any]:
+    """Return the options without the orders of columns left out, which list their values."""
+    options, problem = dict(loaded.used_options), fit.study.problem
+    given = options.pop("orders", {})
+    orders = {name: given[name] for name in (problem.target, *problem.features) if name in given}
+    return options | ({"orders": orders} if orders else {})
+
+
 def make_script(loaded: LoadedTable, fit: Fit | None) -> str:
     if fit is None or not can_retrain(fit):
         return _LOADING
     problem, (name, arguments) = fit.study.problem, estimator_arguments(fit.recipe)
-    options = "".join(f", {k}={v!r}" for k, v in loaded.used_options.items())
+    options = "".join(f", {k}={v!r}" for k, v in _read_options(loaded, fit).items())
     settings = "".join(f"\n    {k}={v!r}," for k, v in arguments.items())
     classify = problem.task is Task.CLASSIFICATION
     as_classes = '.astype("category")' * (

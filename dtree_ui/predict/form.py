@@ -51,6 +51,8 @@ def _ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray | None, str | No
     prefix = state.key(f"field_{number}_{0 if fit else state.workspace().n_models}")
     credit = jobs.remember("importances", model, model.importances)
     order, row = np.argsort(-credit, kind="stable").tolist(), start.copy()
+    # A saved model has no categories to offer for a column that it does not use.
+    order = [f for f in order if features[f].levels or not features[f].is_categorical]
     scrolls = len(order) > 7
     with st.container(height=540 if scrolls else "content", border=scrolls, gap="xsmall"):
         values = {

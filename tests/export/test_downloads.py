@@ -54,10 +54,11 @@ def test_a_french_file_keeps_its_bytes(encoding):
     assert (download.suffix, download.notes) == (".csv", [])
 
 
-def test_some_rows_come_under_the_titles_and_the_header():
+def test_some_rows_come_under_the_header_alone():
     written = numbered(FRENCH.encode(), np.array([2, 0])).write().decode()
-    assert written == 'Clients fidèles\r\n\r\nnom ; Montant ;n\r\n"Zoé";12,30;0\r\nc;1;2\r\n'
+    assert written == 'nom ; Montant ;n\r\n"Zoé";12,30;0\r\nc;1;2\r\n'
     assert numbered(FRENCH.encode(), np.array([], int)).write().endswith(b"Montant ;n\r\n")
+    assert numbered(b"sep=;\na;b\n1;x\n2;y\n", np.array([1])).write() == b"sep=;\na;b;n\n2;y;1\n"
 
 
 def test_an_encoding_that_cannot_hold_the_answers_gives_way():
@@ -103,7 +104,7 @@ def test_guarded_cells_are_counted_and_signs_are_not_guarded():
     written = download.write().decode()
     assert written == "'=title\n\n'@a,b,c,answer\n'=1+1,-5,+,'=2\nx,-2.5,+/-,+\n-,3,'-A1,'=2\n"
     assert noted(download.notes) == {"formulas_guarded": {"n_cells": written.count("'")}}
-    assert numbered(raw, np.array([1])).notes[0].values == {"n_cells": 2}
+    assert numbered(raw, np.array([1])).notes[0].values == {"n_cells": 1}
     assert to_csv(pd.DataFrame({"class": ["+", "-"]})).split()[1:] == [b"+", b"-"]
 
 
@@ -123,10 +124,10 @@ def workbook():
     return file.getvalue()
 
 
-def cells_of(raw):
+def cells_of(raw, sheets=("Sheet", "Clients")):
     book = openpyxl.load_workbook(io.BytesIO(raw))
-    assert book.sheetnames == ["Sheet", "Clients"]
-    assert book["Sheet"]["A1"].value == "Read me"
+    assert book.sheetnames == list(sheets)
+    assert "Sheet" not in sheets or book["Sheet"]["A1"].value == "Read me"
     return [[(c.value, c.number_format, c.data_type) for c in row] for row in book["Clients"]]
 
 
@@ -147,7 +148,7 @@ def test_a_workbook_keeps_its_formats_formulas_and_other_parts():
 def test_some_rows_of_a_workbook_keep_their_formats():
     raw = workbook()
     download = numbered(raw, np.array([1]), answer=["a", "=b", "c"])
-    before, (header, row) = cells_of(raw), cells_of(download.write())
+    before, (header, row) = cells_of(raw), cells_of(download.write(), ["Clients"])
     assert (header[:4], row[:3]) == (before[0][:4], before[3][:3])
     assert row[4] == ("=b", "General", "s")
     assert list(noted(download.notes)) == ["formulas_become_values"]

@@ -46,8 +46,9 @@ def test_a_file_of_each_kind_opens_whole(file, tmp_path):
         expected if model.schema.classes else pytest.approx(expected)
     )
     dt.save_model(model, tmp_path / "again.json")
-    again = (tmp_path / "again.json").read_text(encoding="utf-8")
-    assert json.loads(again) == json.loads(file.read_bytes())
+    assert (dt.load_model(tmp_path / "again.json").predict(rows) == model.predict(rows)).all()
+    again = to_json(model)
+    assert json.loads(again) == json.loads(file.read_bytes()) | {"version": 2}
     assert to_json(from_json(again)) == again
 
 
@@ -58,36 +59,34 @@ def test_a_file_of_version_2_opens_whole():
     assert json.loads(to_json(model)) == json.loads(file.read_bytes())
 
 
-def test_a_changed_header_is_kept_in_version_1():
+def test_a_changed_header_is_kept():
     frame = dt.read_table(io.BytesIO(b"pay ,ok\n1,a\n2,b\n")).frame
     saved = to_json(dt.CARTClassifier().fit(frame[["pay"]], frame["ok"]).model_)
-    assert json.loads(saved)["version"] == 1
     assert from_json(saved).schema.features[0].reading.headers == ("pay ", "pay")
 
 
 @pytest.mark.parametrize("name", ["cart", "c50-rules", "c50-boosted", "mars"])
 @pytest.mark.parametrize(
-    ("rule", "version"),
+    "rule",
     [
-        ({"positive": "survived", "cutoff": 0.1}, 2),
-        ({"costs": [[0, 0], [1, -9]]}, 2),
-        ({"costs": [[0, 9], [1, 0]]}, 1),
+        {"positive": "survived", "cutoff": 0.1},
+        {"costs": [[0, 0], [1, -9]]},
+        {"costs": [[0, 9], [1, 0]]},
     ],
 )
-def test_a_decision_rule_is_kept(name, rule, version):
+def test_a_decision_rule_is_kept(name, rule):
     plain = dt.load_model(FOLDER / f"v1-{name}.json")
     model = dt.with_decision(plain, **rule)
     saved = to_json(model)
-    assert json.loads(saved)["version"] == version
+    assert json.loads(saved)["version"] == 2
     answers = from_json(saved).predict(TITANIC).tolist()
     assert answers == model.predict(TITANIC).tolist() != plain.predict(TITANIC).tolist()
 
 
-def test_the_class_of_interest_and_the_weight_are_kept_in_version_1():
+def test_the_class_of_interest_and_the_weight_are_kept():
     model = dt.load_model(FOLDER / "v1-c50-boosted.json")
     saved = to_json(replace(model, schema=replace(model.schema, positive=0, weight="w")))
     opened = from_json(saved)
-    assert json.loads(saved)["version"] == 1
     assert {(m.schema.positive, m.schema.weight) for m in (opened, *opened.members)} == {(0, "w")}
 
 
@@ -129,7 +128,9 @@ def test_what_would_not_open_is_not_saved():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_that_an_editor_saved_again_opens(encoding):
     text = (FOLDER / "v1-cart.json").read_text()
-    assert to_json(from_json(text.replace("\n", "\r\n").encode(encoding))) == text
+    assert to_json(from_json(text.replace("\n", "\r\n").encode(encoding))) == to_json(
+        from_json(text)
+    )
 
 
 def test_opening_does_not_wait_for_scikit_learn():

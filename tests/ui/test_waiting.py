@@ -18,7 +18,7 @@ from tests.ui.driver import App
     [
         ("predict", None, explanation, "nearest_changes"),
         ("predict", None, explanation, "steps_of"),
-        ("export", ("Form", "Saved model"), forms, "to_json"),
+        ("export", ("Form", "Saved model"), forms, "exported_json"),
         ("learn", None, hiring, "grow_cart"),
         ("learn", ("Lesson", "2. Grow by Gini"), growing, "candidate_splits"),
         ("learn", ("Lesson", "4. Prune it"), lessons, "closing_alphas"),

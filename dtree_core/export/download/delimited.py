@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice, pairwise
 from typing import Any
@@ -17,6 +18,9 @@ from dtree_core.data.reading.grid import Dialect, Grid, Layout
 from dtree_core.data.reading.row import Row
 from dtree_core.export.download.placed import Placed
 from dtree_core.export.spreadsheet import are_formulas, count_formulas, guarded, is_formula
+
+#: The first line, where it tells Excel the separator.
+_SEPARATOR_LINE = re.compile(r'"?sep=."?', re.I)
 
 
 def encoding_for(file: bytes, placed: Placed, chosen: str | None) -> tuple[str, str | None]:
@@ -40,7 +44,8 @@ def count_guarded(file: bytes, placed: Placed, encoding: str | None) -> int:
     end = None if placed.is_whole and not isinstance(layout.rows, range) else layout.rows[0]
     inside = set(layout.rows) if end is None else set()
     records = enumerate(islice(rows_of(as_utf8(file, encoding)[0], dialect), end))
-    outside = [cell for i, row in records if i not in inside for cell in row.cells]
+    top = 0 if placed.is_whole else placed.heading.start
+    outside = [cell for i, row in records if i >= top and i not in inside for cell in row.cells]
     names = placed.added.columns if placed.grid.names else []
     return (
         sum(map(is_formula, chain(outside, names)))
@@ -51,7 +56,7 @@ def count_guarded(file: bytes, placed: Placed, encoding: str | None) -> int:
 
 def write(file: bytes, placed: Placed, options: Mapping[str, Any], encoding: str) -> bytes:
     grid, (layout, dialect) = placed.grid, _layout_of(placed.grid)
-    width, first, separator = len(grid.columns), layout.rows[0], dialect.separator
+    width, heading, separator = len(grid.columns), placed.heading, dialect.separator
     conventions = find_conventions(grid.columns, grid, options.get("decimal"), None)
     mark = "," if conventions.is_european and conventions.decimal != "." else "."
     ours = zip(*(_texts(values, mark, dialect) for _, values in placed.added.items()), strict=True)
@@ -72,7 +77,7 @@ def write(file: bytes, placed: Placed, options: Mapping[str, Any], encoding: str
                 added = ()
             elif has_formula[row] or len(cells) != width:
                 text = line_of(column[row].as_py() for column in grid.columns)
-        elif i >= first and not placed.is_whole:
+        elif not (placed.is_whole or i in heading or (i == 0 and _SEPARATOR_LINE.fullmatch(text))):
             continue
         elif i == layout.header:
             added = [line_of(placed.added.columns)]

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from dtree_core.data.reading.archives import unpacked
 from dtree_core.data.reading.formats import read_grid
 from dtree_core.data.reading.grid import Grid
 from dtree_core.data.reading.parquet import is_parquet
 from dtree_core.data.reading.statistical import statistical_format
-from dtree_core.export.download import delimited, notes
-from dtree_core.export.download.placed import Placed, free_names, place
+from dtree_core.export.download import delimited, notes, parquet
+from dtree_core.export.download.placed import Placed, place
 from dtree_core.export.spreadsheet import count_formulas, to_csv
 from dtree_core.notes import Note
 from dtree_core.work import report
@@ -47,7 +46,7 @@ def with_columns(
     """The file, with its cells as they were and `added` on their right.
 
     `options` are `read_table`'s. `rows` and the index of `added` are positions in the table that
-    it gives. With `rows`, only those are kept, in the file's order, under its titles and header.
+    it gives. With `rows`, only those are kept, in the file's order, under its header.
     """
 
     def read() -> Placed:
@@ -75,7 +74,7 @@ def _writer_for(
 ) -> tuple[Callable[[bytes, Placed], bytes], str, list[Note]]:
     layout = placed.grid.layout
     if is_parquet(file):
-        return _write_parquet, ".parquet", []
+        return parquet.write, ".parquet", []
     if layout is None:
         guarded = _guarded(count_formulas(_as_frame(placed)))
         change = notes.labels_written_as_csv if statistical_format(file) else notes.written_as_csv
@@ -86,13 +85,15 @@ def _writer_for(
         found += _guarded(delimited.count_guarded(file, placed, options.get("encoding")))
         suffix = {"\t": ".tsv", " ": ".txt"}.get(layout.dialect.separator, ".csv")
         return partial(delimited.write, options=options, encoding=encoding), suffix, found
-    from dtree_core.export.download import workbook, xlsx  # openpyxl is slow to load.
+    from dtree_core.export.download import sheet_xml, workbook, xlsx  # XlsxWriter is slow to load.
 
-    if not xlsx.is_xlsx(file):
-        return workbook.write_values, ".xlsx", [notes.written_as_xlsx()]
-    if placed.is_whole:
+    if not placed.is_whole:
+        n_hidden = workbook.count_hidden_columns(file, placed)
+        found = [notes.hidden_columns_left_out(n_columns=n_hidden)] if n_hidden else []
+        return workbook.write_some_rows, ".xlsx", [notes.formulas_become_values(), *found]
+    if sheet_xml.is_xlsx(file):
         return xlsx.write, xlsx.suffix_of(file), []
-    return workbook.write_some_rows, ".xlsx", [notes.formulas_become_values()]
+    return workbook.write_values, ".xlsx", [notes.written_as_xlsx()]
 
 
 def _guarded(n_cells: int) -> list[Note]:
@@ -107,21 +108,3 @@ def _as_frame(placed: Placed) -> pd.DataFrame:
 
 def _write_plain_csv(_: bytes, placed: Placed) -> bytes:
     return to_csv(_as_frame(placed))
-
-
-def _write_parquet(file: bytes, placed: Placed) -> bytes:
-    # In nanoseconds, the older kind of timestamp would overflow after the year 2262.
-    table = pq.ParquetFile(pa.BufferReader(file), coerce_int96_timestamp_unit="us").read()
-    if not placed.is_whole:
-        table = pa.concat_tables([table[:0], *(table[a:b] for a, b in _runs(placed.rows))])
-    names = free_names(placed.added.columns, table.column_names)  # The grid lacks nested columns.
-    for name, (_, values) in zip(names, placed.added.items(), strict=True):
-        table = table.append_column(name, pa.array(values, from_pandas=True))
-    pq.write_table(table, written := pa.BufferOutputStream())
-    return written.getvalue().to_pybytes()
-
-
-def _runs(rows: np.ndarray) -> list[tuple[int, int]]:
-    """Slices work on every type of column, and `take` does not."""
-    runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
-    return [(run[0], run[-1] + 1) for run in runs if len(run)]

@@ -41,9 +41,12 @@ def written_as_xlsx() -> str:
 
 @note(Severity.INFO)
 def formulas_become_values() -> str:
-    return (
-        "Rows move in the download, so it keeps values and cell formats, but no formula or chart."
-    )
+    return "The download is a new workbook with only these rows. Formulas become their values."
+
+
+@note(Severity.INFO)
+def hidden_columns_left_out(*, n_columns: int) -> str:
+    return f"The download leaves out {counted(n_columns, 'column')} that the sheet hides."
 
 
 @note(Severity.INFO)

@@ -25,6 +25,13 @@ class Placed:
     def rows(self) -> np.ndarray:
         return self.added.index.to_numpy()
 
+    @property
+    def heading(self) -> range:
+        """The file's rows from its names to its first values. Titles above them are not in it."""
+        layout = self.grid.layout
+        assert layout
+        return range(layout.rows[0] if layout.header is None else layout.header, layout.rows[0])
+
     def writing(self, lines: Iterable[T], total: int | None = None) -> Iterator[T]:
         """With progress, among `total` lines or else all the grid's rows."""
         return reported(lines, "Writing the rows", total or len(self.grid.columns[0]))

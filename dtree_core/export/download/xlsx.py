@@ -1,34 +1,27 @@
 """Adding cells to one sheet of an xlsx file, in its XML.
 
-Every other part keeps its bytes. Loading and saving the workbook would lose its charts, and the
-results of its formulas.
+Every other part keeps its bytes, but for the ranges that take in the new columns. Loading and
+saving the workbook would lose its charts, and the results of its formulas.
 """
 
 import io
 import re
 import zipfile
-from collections.abc import Iterator
 from typing import Any
-from xml.sax.saxutils import escape
 
-from openpyxl.utils import column_index_from_string, get_column_letter
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
 from dtree_core.data.reading.workbook import sheet_part
+from dtree_core.export.download import ranges
 from dtree_core.export.download.placed import Placed
+from dtree_core.export.download.sheet_xml import cells_in, escaped, rows_in
 from dtree_core.export.download.workbook import added_rows
 from dtree_core.work import interruptible
 
-_ROW = re.compile(r"<(\w+:|)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.S)
-_CELL = re.compile(r"<(\w+:|)c\b([^>]*?)(?:/>|>.*?</\1c>)", re.S)
-_NUMBER = re.compile(r"""\sr=["'](\d+)""")
-_LETTERS = re.compile(r"""\sr=["']([A-Z]+)""")
+_WORKBOOK = "xl/workbook.xml"
 _STYLE = re.compile(r"""\ss=["']\d+["']""")
 _SPANS = re.compile(r"""\sspans=["'][^"']*["']""")
 _DIMENSION = re.compile(r"""(<(?:\w+:)?dimension ref=["']\w+:)([A-Z]+)""")
-
-
-def is_xlsx(file: bytes) -> bool:
-    return "xl/workbook.xml" in _parts(file)
 
 
 def suffix_of(file: bytes) -> str:
@@ -37,70 +30,72 @@ def suffix_of(file: bytes) -> str:
         return ".xlsm" if b"macroEnabled.main" in archive.read("[Content_Types].xml") else ".xlsx"
 
 
-def _parts(file: bytes) -> list[str]:
-    return zipfile.ZipFile(io.BytesIO(file)).namelist() if file.startswith(b"PK") else []
-
-
 def write(file: bytes, placed: Placed) -> bytes:
-    layout = placed.grid.layout
-    assert layout
-    assert layout.sheet
     written = io.BytesIO()
     with (
         zipfile.ZipFile(io.BytesIO(file)) as given,
         zipfile.ZipFile(written, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
-        sheet = sheet_part(given, layout.sheet)
+        changed = _changed_parts(given, placed)
         for name in given.namelist():
-            part = given.read(name)
-            archive.writestr(name, _extended(part.decode(), placed) if name == sheet else part)
+            archive.writestr(name, changed.get(name) or given.read(name))
     return written.getvalue()
 
 
-def _extended(xml: str, placed: Placed) -> str:
-    added, width, number = added_rows(placed), len(placed.grid.columns), 0
-    header = placed.grid.layout.header if placed.grid.layout else None
-    # A formula with no result is no part of the grid, and must not be written over.
-    for row in interruptible(_ROW.finditer(xml)) if "f>" in xml else ():
-        filled = (column for column, cell in _cells(row[3] or "") if "f>" in cell[0])
+def _changed_parts(given: zipfile.ZipFile, placed: Placed) -> dict[str, str]:
+    layout = placed.grid.layout
+    assert layout
+    assert layout.sheet
+    sheet = sheet_part(given, layout.sheet)
+    xml, added, names = given.read(sheet).decode(), added_rows(placed), list(placed.added.columns)
+    rows, width = (int(layout.rows[0]), int(layout.rows[-1])), _width(xml, placed)
+    end, parts = width + len(names), {}
+    for path, header in ranges.tables_ending_at(given, sheet, rows, width):
+        # Excel wants a Table's names in the cells of its header, too.
+        if header is None or added.setdefault(header, names) == names:
+            table = ranges.widened(given.read(path).decode(), rows, width, end)
+            parts[path] = ranges.with_table_columns(table, names)
+    parts[sheet] = ranges.widened(_extended(xml, placed, added, width), rows, width, end)
+    workbook = given.read(_WORKBOOK).decode()
+    return parts | {_WORKBOOK: ranges.with_filter_name(workbook, layout.sheet, parts[sheet])}
+
+
+def _width(xml: str, placed: Placed) -> int:
+    """A formula with no result is no part of the grid, and must not be written over."""
+    width = len(placed.grid.columns)
+    for _, row in interruptible(rows_in(xml)) if "f>" in xml else ():
+        filled = (column + 1 for column, cell in cells_in(row) if "f>" in cell[0])
         width = max(width, max(filled, default=0))
+    return width
+
+
+def _extended(xml: str, placed: Placed, added: dict[int, list[Any]], width: int) -> str:
+    header = placed.grid.layout.header if placed.grid.layout else None
     end = width + placed.added.shape[1]
 
-    def extend(row: re.Match[str]) -> str:
-        nonlocal number
-        prefix, attributes, content = row[1], row[2], row[3] or ""
-        number = int(found[1]) if (found := _NUMBER.search(attributes)) else number + 1
-        if number - 1 not in added:
-            return row[0]
-        cells = list(_cells(content))
-        left = [cell for column, cell in cells if column <= width]
-        right = [cell[0] for column, cell in cells if column > end]
-        style = _STYLE.search(left[-1][2]) if left and number - 1 == header else None
+    def extend(position: int, row: re.Match[str]) -> str:
+        prefix, cells = row[1], list(cells_in(row))
+        left = [cell for column, cell in cells if column < width]
+        right = [cell[0] for column, cell in cells if column >= end]
+        style = _STYLE.search(left[-1][2]) if left and position == header else None
+        rest = f'{position + 1}"{style[0] if style else ""}'
         ours = (
-            _cell(prefix, f'r="{get_column_letter(column)}{number}"{style[0] if style else ""}', v)
-            for column, v in enumerate(added[number - 1], width + 1)
-            if v is not None
+            _cell(prefix, f'r="{xl_col_to_name(column)}{rest}', value)
+            for column, value in enumerate(added[position], width)
+            if value is not None
         )
         content = "".join((*(cell[0] for cell in left), *ours, *right))
-        return f"<{prefix}row{_SPANS.sub('', attributes)}>{content}</{prefix}row>"
+        return f"<{prefix}row{_SPANS.sub('', row[2])}>{content}</{prefix}row>"
 
     def widen(found: re.Match[str]) -> str:
-        return found[1] + get_column_letter(max(end, column_index_from_string(found[2])))
+        return found[1] + xl_col_to_name(max(end - 1, xl_cell_to_rowcol(f"{found[2]}1")[1]))
 
     parts, start = [], 0
-    for row in placed.writing(_ROW.finditer(xml)):
-        parts += [xml[start : row.start()], extend(row)]
-        start = row.end()
+    for position, row in placed.writing(rows_in(xml)):
+        if position in added:
+            parts += [xml[start : row.start()], extend(position, row)]
+            start = row.end()
     return _DIMENSION.sub(widen, "".join([*parts, xml[start:]]), count=1)
-
-
-def _cells(row: str) -> Iterator[tuple[int, re.Match[str]]]:
-    """Each cell with its column, from 1. One that names no place follows the last."""
-    column = 0
-    for cell in _CELL.finditer(row):
-        letters = _LETTERS.search(cell[2])
-        column = column_index_from_string(letters[1]) if letters else column + 1
-        yield column, cell
 
 
 def _cell(prefix: str, attributes: str, value: Any) -> str:
@@ -108,7 +103,7 @@ def _cell(prefix: str, attributes: str, value: Any) -> str:
         return f"<{prefix}{name}{attributes}>{content}</{prefix}{name}>"
 
     if isinstance(value, str):
-        text = element("is", element("t", escape(value), ' xml:space="preserve"'))
+        text = element("is", element("t", escaped(value), ' xml:space="preserve"'))
         return element("c", text, f' {attributes} t="inlineStr"')
     if isinstance(value, bool):
         return element("c", element("v", str(int(value))), f' {attributes} t="b"')

@@ -11,10 +11,9 @@ from dtree_core.errors import DataError
 from dtree_core.export.saved.loading import model_from, schema_from, with_cutoff
 from dtree_core.export.saved.records import ModelFile
 from dtree_core.export.saved.saving import cutoff_record, model_record, schema_record
+from dtree_core.export.saved.stripping import without_unused_values
 from dtree_core.export.saved.versioned import FileFormat, decode_versioned
-from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model, checked_model
-from dtree_core.models.tree import Stop
 
 FORMAT = FileFormat(
     name="dtree-lab-model",
@@ -29,7 +28,7 @@ FORMAT = FileFormat(
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    """Write a model as JSON. It holds no rows, but names every category of every column.
+    """Write a model as JSON. It holds no rows, and no value of a column that it does not use.
 
     Parameters
     ----------
@@ -38,7 +37,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     path : str or path
         The file to write. One that exists is replaced.
     """
-    Path(path).write_text(to_json(model), encoding="utf-8")
+    Path(path).write_text(exported_json(model), encoding="utf-8")
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -67,10 +66,16 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         ) from error
 
 
+def exported_json(model: Model) -> str:
+    """Return the JSON to hand to others: it holds no value of a column that is not used."""
+    return to_json(without_unused_values(checked_model(model)))
+
+
 def to_json(model: Model) -> str:
+    """Return the whole model as JSON, for a project, which holds the table too."""
     model = checked_model(model)
     records = schema_record(model.schema), model_record(model), cutoff_record(model)
-    file = ModelFile(FORMAT.name, _lowest_version(model), *records)
+    file = ModelFile(FORMAT.name, FORMAT.version, *records)
     try:
         return msgspec.json.encode(file, enc_hook=_plain).decode() + "\n"
     except UnicodeEncodeError:  # A text holds a lone surrogate, which only `json` can write.
@@ -80,14 +85,6 @@ def to_json(model: Model) -> str:
 def from_json(raw: bytes | str) -> Model:
     file = decode_versioned(raw, ModelFile, FORMAT)
     return with_cutoff(model_from(file.model, schema_from(file.schema)), file.cutoff)
-
-
-def _lowest_version(model: Model) -> int:
-    """So that earlier releases open all that they can apply, and nothing else."""
-    has_times = any(column.reading.time_of_day for column in model.schema.features)
-    has_gains = model.costs is not None and (model.costs < 0).any()
-    has_new_stop = any(tree.figures.stop.max() > Stop.BY_HAND for tree in trees_of(model))
-    return 2 if has_times or has_gains or has_new_stop or model.cutoff else 1
 
 
 def _plain(value: object) -> object:
