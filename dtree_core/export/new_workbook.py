@@ -38,7 +38,7 @@ def new_workbook(file: io.BytesIO) -> Iterator[Workbook]:
                 archive.writestr(name, parts.read(name))
 
 
-class _StreamedSheet(Worksheet):  # type: ignore[misc]
+class _StreamedSheet(Worksheet):
     def _initialize(self, init_data: dict[str, Any]) -> None:
         super()._initialize(init_data)
         self.constant_memory, self._packed_rows = True, io.BytesIO()

@@ -112,7 +112,7 @@ def test_missing_columns_are_named():
 
 
 def test_formulas_stay_text_and_negative_numbers_stay_numbers():
-    texts = ["=1+1", "+33 x", "-2+3", "@home", "\t=A1", "-5", "-1 234,50 €", "plain", None]
+    texts = ["=1+1", "+33 x", "-2+A3", "@home", "\t=A1", "-5", "-1 234,50 €", "plain", None]
     table = pd.DataFrame({"=name": texts, "number": -1.5, "level": pd.Categorical(["-a"] * 9)})
     back = pd.read_csv(io.BytesIO(to_csv(table)), keep_default_na=False)
     assert back["'=name"].tolist() == [f"'{text}" for text in texts[:5]] + [*texts[5:8], ""]
