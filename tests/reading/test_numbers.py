@@ -70,7 +70,7 @@ def test_the_readers_fast_path_agrees_with_the_parser(text):
 
 
 def test_a_download_escapes_all_but_the_numbers_that_cannot_name_a_cell():
-    numbers, others = ["-1.25", "-1.250", "+5 %", "-£5"], ["-EUR5", "-A$5", "+33 6 12", "-1.5+A1"]
+    numbers, others = ["-1.25", "-1.250", "+5 %", "-£5", "+33 6 12"], ["-EUR5", "-A$5", "-1.5+A1"]
     written = to_csv(pd.DataFrame({"x": [*numbers, *others, np.nan], "y": 1}))
     back = pd.read_csv(io.BytesIO(written), keep_default_na=False)["x"].tolist()
     assert back == [*numbers, *(f"'{text}" for text in others), ""]
