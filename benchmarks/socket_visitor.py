@@ -29,8 +29,8 @@ class SocketVisitor:
         self.timers: dict[str, float] = {}
         self._run()
         store, fragment = self.find("bidi_component", "browser_store")
-        topic = json.loads(store.bytes.split(b"\n")[0])["topic"]
-        no_copy = json.dumps({"answer": {"topic": topic, "others": []}})
+        session = json.loads(store.bytes.split(b"\n")[0])["session"]
+        no_copy = json.dumps({"answer": {"session": session}})
         self._run(WidgetState(id=store.id, json_value=no_copy), fragment=fragment)
 
     def find(self, kind: str, name: str = "") -> tuple[Any, str]:

@@ -18,7 +18,7 @@ from dtree_core.data.schema import level_text
 from dtree_core.errors import DataError
 from dtree_core.models.model import Model, checked_model
 from dtree_core.project.file import SUFFIX, to_file
-from dtree_core.project.project import Project, SavedModel
+from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_ui.session import FILES_IN_MEMORY, START_FILE
 
@@ -115,7 +115,7 @@ def _project_of(frame: pd.DataFrame, model: Model | None, target: str | None) ->
     if target is not None and str(target) not in loaded.columns:
         raise DataError(f"The table has no column {target!r}.")
     project = Project.start(loaded, loaded.first_problem(None if target is None else str(target)))
-    return project.open_model(SavedModel("From Python", model)) if model else project
+    return project.open_model(model, "From Python") if model else project
 
 
 def _as_parquet(frame: pd.DataFrame) -> bytes:

@@ -40,15 +40,14 @@ def run(root: Path) -> None:
     stem = page.url_path or "upload"
     st.set_page_config(f"{page.title} · Decision Tree Lab")
     unseen = st.container(key="browser_copy")
-    script = (_HERE / "phone.js").read_text("utf-8")
+    script = "".join((_HERE / name).read_text("utf-8") for name in ("phone.js", "leaving.js"))
     unseen.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
     copy_slot = unseen.container()
     housekeeping.forget_absent_widgets()
     housekeeping.start()
     if not start.begin():
-        st.container(key="waiting").caption("Looking for your work in this browser…")
-        with copy_slot:
-            return browser_copy.exchange()
+        with st.container(key="waiting"):
+            return browser_copy.exchange(is_waiting=True)
     token = _inside.set(True)
     try:
         if not state.finish_requests() and stem != "upload":

@@ -30,24 +30,6 @@ class CrossValidation:
         return float(mean), float(error)
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
-    """What training gave. It holds no rows, so it is cheap to keep."""
-
-    recipe: Recipe
-    model: Model
-    #: None after an edit by hand, as is the time of the fit.
-    cv: CrossValidation | None
-    seconds: float | None
-
-    @property
-    def title(self) -> str:
-        return self.recipe.title
-
-    def on(self, study: Study) -> "Fit":
-        return Fit(self.recipe, self.model, self.cv, self.seconds, study)
-
-
 class _OnTrain(NamedTuple):
     value: float
     #: On the rows that the folds hold out. With times, those are only the later ones.
@@ -57,12 +39,21 @@ class _OnTrain(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Fit(Result):
-    """A result with the rows that it came from."""
+class Fit:
+    """A trained model, with its recipe, its cross-validation and the rows that it came from."""
 
+    recipe: Recipe
+    model: Model
+    #: None after an edit by hand, as is the time of the fit.
+    cv: CrossValidation | None
+    seconds: float | None
     study: Study
     #: The outputs for each fold's held-out rows, while they are at hand. They save a refit.
     held_outputs: list[np.ndarray] | None = field(default=None, repr=False)
+
+    @property
+    def title(self) -> str:
+        return self.recipe.title
 
     def has_model(self, model: Model) -> bool:
         """Whether its model is this one in size, splits and outputs, however each was made."""

@@ -9,9 +9,19 @@ from dtree_core.project.packing import pack
 from dtree_core.project.parts import CONTENTS, check_sizes, require
 from dtree_core.project.project import Project
 from dtree_core.project.records import FORMAT
-from dtree_core.project.unpacking import IsExample, unpack
+from dtree_core.project.unpacking import IsExample, unpack, unpack_all
 
-__all__ = ["CONTENTS", "SUFFIX", "from_file", "is_project_file", "pack", "to_file", "unpack"]
+__all__ = [
+    "CONTENTS",
+    "SUFFIX",
+    "from_file",
+    "is_project_file",
+    "pack",
+    "parts_of",
+    "to_file",
+    "unpack",
+    "unpack_all",
+]
 
 SUFFIX = ".dtree"
 
@@ -33,21 +43,25 @@ def to_file(project: Project) -> bytes:
 
 
 def from_file(raw: bytes, is_example: IsExample | None = None) -> Project:
-    """As `unpack`. No size is taken on trust, and nothing is written to disk."""
+    """Return the file's current project, as `unpack` does."""
+    return unpack(parts_of(raw), is_example)
+
+
+def parts_of(raw: bytes) -> dict[str, bytes]:
+    """Unzip a project file in memory, taking no size on trust. Raises `DataError`."""
     if not is_project_file(raw):
         raise DataError(FORMAT.foreign)
     try:
         with zipfile.ZipFile(io.BytesIO(raw)) as archive:
             entries = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
             check_sizes({name: entry.file_size for name, entry in entries.items()})
-            parts = {name: _unpacked(archive, entry) for name, entry in entries.items()}
+            return {name: _unpacked(archive, entry) for name, entry in entries.items()}
     except DataError:
         raise
     except _DAMAGE as error:
         raise DataError(
             "The project file is damaged, or was not copied whole. Open another copy."
         ) from error
-    return unpack(parts, is_example)
 
 
 def is_project_file(raw: bytes) -> bool:

@@ -3,10 +3,71 @@
 from dtree_core.data.reading.wording import listed
 from dtree_core.notes import Severity, note
 
+_OPTIONS = {"header_line": "header line", "day_first": "order of day and month"}
+
 
 @note(Severity.INFO)
-def started_afresh(*, earlier: str) -> str:
-    return f"This table has other columns, so it starts afresh. Undo goes back to {earlier}."
+def settings_carried_over(*, earlier: str) -> str:
+    return f"This new project starts with the settings of {earlier}, which is still under Project."
+
+
+@note(Severity.INFO)
+def project_reopened(*, name: str) -> str:
+    return f"You have worked on this table before, so your project on {name} is open."
+
+
+@note(Severity.INFO)
+def other_tables_split_off(*, names: tuple[str, ...]) -> str:
+    return f"The file also held work on {listed(names)}. Each is now a project under Project."
+
+
+@note(Severity.WARNING)
+def columns_missing(*, names: tuple[str, ...]) -> str:
+    return (
+        f"This table lacks {listed(names)}, so it starts without the last project's settings. "
+        "That project is still under Project."
+    )
+
+
+@note(Severity.WARNING)
+def new_columns_left_out(*, names: tuple[str, ...]) -> str:
+    return f"New in this table, and left out until you tick them under Columns: {listed(names)}."
+
+
+@note(Severity.WARNING)
+def column_left_out(*, name: str) -> str:
+    return f"{name!r} now holds another kind of value, which a tree cannot use, so it is unticked."
+
+
+@note(Severity.WARNING)
+def role_not_kept(*, role: str, name: str, reason: str) -> str:
+    return f"{name!r} is no longer the {role} column. {reason}"
+
+
+@note(Severity.WARNING)
+def option_not_kept(*, option: str) -> str:
+    name = _OPTIONS.get(option, option)
+    return f"The {name} that you chose does not fit this file, so it was guessed."
+
+
+@note(Severity.WARNING)
+def order_not_kept(*, name: str) -> str:
+    return f"{name!r} has other categories here, so they are not in order."
+
+
+@note(Severity.WARNING)
+def class_not_kept(*, name: str) -> str:
+    return f"No row has the class {name!r}, so it is no longer the class of interest."
+
+
+@note(Severity.INFO)
+def work_set_aside(*, target: str) -> str:
+    return f"This table has no column {target!r}. Your work on it returns when you go back."
+
+
+@note(Severity.INFO)
+def work_brought_back(*, target: str) -> str:
+    return f"Your earlier work on {target!r} is back."
 
 
 @note(Severity.INFO)
@@ -20,7 +81,7 @@ def retrained(*, title: str, n_pins: int) -> str:
 
 @note(Severity.WARNING)
 def model_not_kept(*, name: str, reason: str) -> str:
-    return f"“{name}” could not be kept. {reason} Undo brings it back."
+    return f"“{name}” could not be kept. {reason}"
 
 
 @note(Severity.WARNING)
@@ -35,12 +96,7 @@ def setting_not_kept(*, name: str, setting: str) -> str:
 
 @note(Severity.WARNING)
 def step_not_kept(*, name: str, step: str, reason: str) -> str:
-    return f"In “{name}”, the step “{step}” could not be kept. {reason} Undo brings it back."
-
-
-@note(Severity.WARNING)
-def earlier_files_dropped(*, name: str, most: int) -> str:
-    return f"Undo holds the last {most} files, so it no longer reaches your work on {name}."
+    return f"In “{name}”, the step “{step}” could not be kept. {reason}"
 
 
 @note(Severity.WARNING)

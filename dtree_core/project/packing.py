@@ -1,27 +1,29 @@
-"""A project as named parts."""
+"""Write a project as named parts."""
 
 import json
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
 
 from dtree_core.errors import DataError
 from dtree_core.project import records
+from dtree_core.project.history import Analysis, Snapshot
 from dtree_core.project.parts import CONTENTS, check_sizes, model_part, table_part
-from dtree_core.project.project import Project, Setup, Version
-from dtree_core.project.results import StoredModel, StoredResult
+from dtree_core.project.project import Project
+from dtree_core.project.stored_fit import Part, StoredFit
 from dtree_core.project.tables import ReadingOptions
 
 
 def pack(project: Project) -> dict[str, bytes]:
-    """`project.json`, and each table and model under a name that holds its SHA-256.
+    """Return `project.json`, and the table and each model under a name that holds its SHA-256.
 
     What it gives always opens again. So if the models are over the limit, it leaves out the steps
     furthest from the current one, and raises `DataError` if that step alone is too large.
     """
     history, position = project.history, project.position
     while True:
-        parts = _Writer().parts_of(history, position, len(project.history) - len(history))
+        parts = _Writer(project).parts_of(history, position)
         try:
             check_sizes({name: len(raw) for name, raw in parts.items()})
         except DataError:
@@ -36,54 +38,56 @@ def pack(project: Project) -> dict[str, bytes]:
 
 
 class _Writer:
-    def __init__(self) -> None:
-        self._parts: dict[str, bytes] = {}
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._parts = {table_part(project.source.digest): project.source.raw}
 
-    def parts_of(
-        self, history: tuple[Version, ...], position: int, steps_left_out: int
-    ) -> dict[str, bytes]:
-        setups = {id(version.setup): version.setup for version in history}
+    def parts_of(self, history: Sequence[Snapshot], position: int) -> dict[str, bytes]:
+        set_aside = self._project.set_aside
+        analyses = {id(each.analysis): each.analysis for each in (*history, *set_aside)}
+        places = {key: place for place, key in enumerate(analyses)}
         record = records.ProjectRecord(
             records.FORMAT.name,
             records.FORMAT.version,
-            [self._setup(setup) for setup in setups.values()],
-            [self._version(version, list(setups).index(id(version.setup))) for version in history],
+            [self._analysis(analysis) for analysis in analyses.values()],
+            [self._snapshot(each, places[id(each.analysis)]) for each in history],
             position,
-            steps_left_out,
+            len(self._project.history) - len(history),
+            [self._snapshot(each, places[id(each.analysis)]) for each in set_aside],
         )
         plain = msgspec.to_builtins(record, enc_hook=np.generic.item)
         # A file's name may hold a lone surrogate, which only `json` can write.
         contents = json.dumps(plain, separators=(",", ":")).encode()
         return {CONTENTS: contents} | dict(sorted(self._parts.items()))
 
-    def _setup(self, setup: Setup) -> records.SetupRecord:
-        source = setup.source
-        self._parts[table_part(source.digest)] = source.raw
-        return records.SetupRecord(
+    def _analysis(self, analysis: Analysis) -> records.AnalysisRecord:
+        source = self._project.source
+        return records.AnalysisRecord(
             records.SourceRecord(source.name, source.digest, source.example),
-            ReadingOptions(**setup.options),
-            setup.problem,
+            ReadingOptions(**analysis.options),
+            analysis.problem,
             tuple(
-                records.PinRecord(pin.name, self._result(pin.result), pin.is_renamed)
-                for pin in setup.pins
+                records.PinRecord(pin.name, self._fit(pin.result), pin.is_renamed)
+                for pin in analysis.pins
             ),
-            setup.score,
-            setup.goal,
+            analysis.score,
+            analysis.goal,
         )
 
-    def _version(self, version: Version, setup: int) -> records.VersionRecord:
-        result, opened = version.result, version.opened
-        return records.VersionRecord(
-            setup,
-            self._result(result) if result else None,
-            records.OpenedRecord(opened.name, self._model(opened.stored)) if opened else None,
+    def _snapshot(self, snapshot: Snapshot, analysis: int) -> records.SnapshotRecord:
+        result, opened = self._fit(snapshot.result) if snapshot.result else None, None
+        if model := snapshot.opened:
+            opened = records.OpenedRecord(snapshot.opened_name, self._model(Part.of(model)))
+        return records.SnapshotRecord(analysis, result, opened)
+
+    def _fit(self, fit: StoredFit) -> records.FitRecord:
+        cv = records.CrossValidationRecord(**vars(fit.cv)) if fit.cv else None
+        own = fit.recipe
+        recipe = records.RecipeRecord(
+            own.algorithm, own.task, own.all_settings, own.steps, own.seed, own.decision
         )
+        return records.FitRecord(recipe, self._model(fit.part), fit.study_digest, cv, fit.seconds)
 
-    def _result(self, result: StoredResult) -> records.ResultRecord:
-        cv = records.CrossValidationRecord(**vars(result.cv)) if result.cv else None
-        model = self._model(result.stored)
-        return records.ResultRecord(result.recipe, model, result.study_digest, cv, result.seconds)
-
-    def _model(self, stored: StoredModel) -> str:
-        self._parts[model_part(stored.digest)] = stored.raw
-        return stored.digest
+    def _model(self, part: Part) -> str:
+        self._parts[model_part(part.digest)] = part.raw
+        return part.digest

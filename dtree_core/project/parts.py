@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from dtree_core.data.reading import limits
 from dtree_core.errors import DataError
-from dtree_core.project.project import MOST_FILES
 
 CONTENTS = "project.json"
+#: In a file of format 1. Later formats hold one table.
+MOST_TABLES = 3
 _TABLES = "tables/"
 
 
@@ -21,7 +22,7 @@ def model_part(digest: str) -> str:
 def check_sizes(sizes: Mapping[str, int]) -> None:
     """Each table has the limit of an upload. The other parts share that of an unpacked file."""
     tables = [size for name, size in sizes.items() if name.startswith(_TABLES)]
-    require(len(tables) <= MOST_FILES, "It holds too many tables.")
+    require(len(tables) <= MOST_TABLES, "It holds too many tables.")
     limits.SIZE.check(max(tables, default=0) / limits.MEGABYTE, "A table in the project")
     if sum(sizes.values()) - sum(tables) > limits.UNPACKED.value * limits.MEGABYTE:
         raise DataError(

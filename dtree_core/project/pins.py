@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import count
 
-from dtree_core.project.results import StoredResult
+from dtree_core.project.stored_fit import StoredFit
 from dtree_core.recipes.recipe import Recipe
 
 MOST_PINS, LONGEST_NAME = 12, 200
@@ -12,7 +12,7 @@ MOST_PINS, LONGEST_NAME = 12, 200
 @dataclass(frozen=True)
 class Pin:
     name: str
-    result: StoredResult
+    result: StoredFit
     #: Whether the user chose the name, which then outlasts a change of title.
     is_renamed: bool = False
 

@@ -1,4 +1,4 @@
-"""The whole of one person's work, as a value. Every action gives a new project."""
+"""Hold one table and the work on it as a value. Every action gives a new project."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,107 +9,85 @@ from msgspec import structs
 from dtree_core.errors import DataError
 from dtree_core.evaluation.deciding.goal import Goal
 from dtree_core.evaluation.fit import Fit
-from dtree_core.lazy import cached_property
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.notes import Note, warnings_among
 from dtree_core.project import notes
+from dtree_core.project.cache import Cache
+from dtree_core.project.history import (
+    MOST_UNDOS,
+    Analysis,
+    Snapshot,
+    layout_of,
+    pins_only_in,
+    set_aside_after,
+)
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, Pin, new_name
-from dtree_core.project.results import StoredModel, StoredResult, meaning_of_codes, study_digest
+from dtree_core.project.stored_fit import StoredFit, meaning_of_codes, study_digest
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.selection.scores import COST, AnswerScore, Score, leading_score, scores_for
 from dtree_core.selection.study import Problem, Study, make_study
 
-#: Undo reaches back this many steps, over at most this many files. That bounds the memory.
-MOST_UNDOS, MOST_FILES = 20, 3
-
-
-@dataclass(frozen=True)
-class SavedModel:
-    """A model that was opened from a file, and that file's name."""
-
-    name: str
-    model: Model
-
-    @cached_property
-    def stored(self) -> StoredModel:
-        return StoredModel(model=self.model)
-
-
-@dataclass(frozen=True)
-class Setup:
-    """A table and a problem. Its pins, score and goal outlast an Undo from one model to another."""
-
-    source: Source
-    options: Mapping[str, Any]
-    problem: Problem
-    pins: tuple[Pin, ...] = ()
-    #: The key of the score that pages show, or None for the usual one.
-    score: str | None = None
-    goal: Goal = field(default_factory=Goal)
-
-    @property
-    def table_key(self) -> tuple[Any, ...]:
-        return self.source, self.options
-
-    @property
-    def study_key(self) -> tuple[Any, ...]:
-        return self.source, self.options, self.problem
-
-
-@dataclass(frozen=True)
-class Version:
-    """One step of the history. Steps that differ only in their model share one `Setup` object."""
-
-    setup: Setup
-    #: None until a page first needs a model.
-    result: StoredResult | None = None
-    #: While one is open, it stands in for the result.
-    opened: SavedModel | None = None
-    #: False for one from a file, until its models have been compared with its table.
-    is_checked: bool = field(default=True, compare=False)
-
 
 @dataclass(frozen=True)
 class Project:
-    """The table, the study and the fit are worked out when first asked for, and are only caches.
+    """An action that cannot be done raises `DataError`. One that changes nothing returns `self`."""
 
-    An action that cannot be done raises `DataError`, and one that changes nothing returns `self`.
-    """
-
-    history: tuple[Version, ...]
-    #: The current version. Redo leads to those after it.
+    source: Source
+    history: tuple[Snapshot, ...]
+    #: The current step. Redo leads to those after it.
     position: int = 0
+    #: The latest work on each other sheet and target, which comes back with it.
+    set_aside: tuple[Snapshot, ...] = ()
     #: What the action that gave this project has to say.
     notes: tuple[Note, ...] = field(default=(), compare=False)
+    cache: Cache = field(default_factory=Cache, compare=False, repr=False)
 
     @classmethod
     def start(cls, loaded: LoadedTable, problem: Problem) -> "Project":
         loaded.check(problem)
-        project = cls((Version(Setup(loaded.source, loaded.options, problem)),))
-        vars(project)["loaded"] = loaded
+        project = cls(loaded.source, (Snapshot(Analysis(loaded.options, problem)),))
+        project.cache.get("table", loaded.options, lambda: loaded)
         return project
 
     @property
-    def version(self) -> Version:
+    def snapshot(self) -> Snapshot:
         return self.history[self.position]
 
     @property
-    def setup(self) -> Setup:
-        return self.version.setup
+    def analysis(self) -> Analysis:
+        return self.snapshot.analysis
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        return self.analysis.options
 
     @property
     def problem(self) -> Problem:
-        return self.setup.problem
+        return self.analysis.problem
 
     @property
-    def result(self) -> StoredResult | None:
-        return self.version.result
+    def pins(self) -> tuple[Pin, ...]:
+        return self.analysis.pins
 
     @property
-    def opened(self) -> SavedModel | None:
-        return self.version.opened
+    def goal(self) -> Goal:
+        return self.analysis.goal
+
+    @property
+    def result(self) -> StoredFit | None:
+        return self.snapshot.result
+
+    @property
+    def opened(self) -> Model | None:
+        return self.snapshot.opened
+
+    @property
+    def has_work(self) -> bool:
+        """Return whether the table is the user's own, or they did more than look at an example."""
+        is_changed = len(self.history) > 1 or self.pins or self.analysis.score
+        return bool(not self.source.example or is_changed or self.goal != Goal())
 
     @property
     def scores(self) -> list[Score]:
@@ -117,31 +95,43 @@ class Project:
 
     @property
     def score(self) -> Score:
-        """The usual one stands in for cost while the current model has no rule with costs."""
-        chosen = (score for score in self.scores if score.key == self.setup.score)
+        """Return the chosen score, or the usual one if the current model cannot be judged by it."""
+        chosen = (score for score in self.scores if score.key == self.analysis.score)
         return next(chosen, None) or leading_score(self.study.train)
 
     @property
     def is_loaded(self) -> bool:
-        return "loaded" in vars(self)
+        return self.cache.has("table", self.options)
 
-    @cached_property
+    @property
     def loaded(self) -> LoadedTable:
-        loaded = load(self.setup.source, self.setup.options)
-        loaded.check(self.problem)
-        return loaded
+        def read() -> LoadedTable:
+            loaded = load(self.source, self.options)
+            loaded.check(self.problem)
+            return loaded
 
-    @cached_property
+        return self.cache.get("table", self.options, read)
+
+    @property
     def study(self) -> Study:
-        return make_study(self.loaded.table.frame, self.problem)
+        key = self.analysis.study_key
+        return self.cache.get(
+            "study", key, lambda: make_study(self.loaded.table.frame, self.problem)
+        )
 
-    @cached_property
-    def _study_digest(self) -> str:
-        return study_digest(self.study)
+    @property
+    def study_digest(self) -> str:
+        return self.cache.get("digest", self.analysis.study_key, lambda: study_digest(self.study))
 
-    @cached_property
+    @property
     def fit(self) -> Fit | None:
-        return self.result.on(self.study) if self.result else None
+        if not (result := self.result):
+            return None
+        return self.cache.get("fit", (result, self.study), lambda: result.on(self.study))
+
+    def closed(self) -> "Project":
+        """Return the same work without the memory that its table takes once it is read."""
+        return replace(self, notes=(), cache=Cache())
 
     @property
     def can_undo(self) -> bool:
@@ -152,54 +142,53 @@ class Project:
         return self.position < len(self.history) - 1
 
     def undo(self) -> "Project":
-        """Like `redo`, it does the work of `checked` on first reaching a step from a file."""
+        """Go back one step. Like `redo`, it checks a step from a file on first reaching it."""
         return self._moved_to(self.position - 1) if self.can_undo else self
 
     def redo(self) -> "Project":
         return self._moved_to(self.position + 1) if self.can_redo else self
 
     def checked(self) -> "Project":
-        """With its table read, and the current step's models from a file compared with it.
+        """Read the table, and compare the current step's models with it.
 
         If the table no longer gives the rows that they were trained on, they are trained again.
         """
-        result, pins = self.result, self.setup.pins
+        result, pins = self.result, self.pins
         said: list[Note] = []
         self.loaded.check(self.problem)
-        if any(pin.result.study_digest != self._study_digest for pin in pins):
+        if any(pin.result.study_digest != self.study_digest for pin in pins):
             _, pins, said = self._retrained(None, pins)
-        if result and result.study_digest != self._study_digest:
+        if result and result.study_digest != self.study_digest:
             result, _, more = self._retrained(result, ())
             said += [each for each in more if each not in said]
         pins = tuple(replace(pin, result=self._matched(pin.result)) for pin in pins)
-        project = self._with_setup(pins=pins)._with_result(
-            self._matched(result) if result else None
-        )
-        return project._with_history(project.history, self.position, (*self.notes, *said))
+        project = self._with_analysis(pins=pins)._with_result(result and self._matched(result))
+        return project.saying([*self.notes, *said])
+
+    def saying(self, said: Sequence[Note]) -> "Project":
+        """Return the same project with these notes."""
+        return self._with(notes=tuple(said))
 
     def last_recipe(self, algorithm: str) -> Recipe:
-        """The latest of this algorithm's on the same file and target, or else its default."""
-        for version in reversed(self.history[: self.position + 1]):
-            setup, result = version.setup, version.result
-            is_alike = (
-                setup.problem.target == self.problem.target and setup.source == self.setup.source
-            )
-            if not (is_alike and setup.problem.task is self.problem.task):
+        """Return this algorithm's latest recipe for the same target, or else its default."""
+        for snapshot in reversed(self.history[: self.position + 1]):
+            problem, result = snapshot.analysis.problem, snapshot.result
+            if (problem.target, problem.task) != (self.problem.target, self.problem.task):
                 break
             if result and result.recipe.algorithm == algorithm:
                 return structs.replace(result.recipe, seed=self.problem.seed)
         return default_recipe(self.study, algorithm)
 
     def with_model(self, recipe: Recipe | None = None) -> "Project":
-        """With this model or the default, if there is none yet. That is no step for Undo."""
+        """Train this model or the default, if there is none yet. That is no step for Undo."""
         if self.result:
             return self
         return self._with_result(self._result_of(recipe or default_recipe(self.study)))
 
     def with_model_of(self, other: "Project") -> "Project":
-        """As `with_model`, with that of another project if it has the same table and problem."""
-        is_same = other.setup.study_key == self.setup.study_key
-        return self._with_result(other.result) if is_same and not self.result else self
+        """Take another project's model, if there is none yet and the table and problem match."""
+        is_wanted = self._has_rows_of(other) and not self.result
+        return self._with_result(other.result) if is_wanted else self
 
     def train(self, recipe: Recipe, known: Fit | None = None) -> "Project":
         """Make this recipe's model the current one. Pruning and editing are recipes too.
@@ -209,55 +198,81 @@ class Project:
         if self.result and self.result.recipe == recipe and not self.opened:
             return self
         if known and (known.recipe, known.study) == (recipe, self.study):
-            result = StoredResult.of(known, self._study_digest)
+            result = StoredFit.of(known, self.study_digest)
         else:
             result = self._result_of(recipe)
         old, said = self.result.recipe if self.result else recipe, []
         if old.decision and not recipe.decision and recipe != old.with_decision(None):
             said.append(notes.rule_left_behind(rule=old.decision.title))
-        return self._with_version(Version(self.setup, result), said=said)
+        return self._then(Snapshot(self.analysis, result), self.cache, said)
 
-    def open_model(self, opened: SavedModel | None) -> "Project":
-        """None closes the one that is open."""
-        return (
-            self
-            if opened == self.opened
-            else self._with_version(replace(self.version, opened=opened))
-        )
+    def open_model(self, model: Model | None, name: str = "") -> "Project":
+        """Show a saved model in place of the current one. None closes the one that is open."""
+        if model is self.opened:
+            return self
+        return self._then(replace(self.snapshot, opened=model, opened_name=name), self.cache)
 
     def change(
         self, loaded: LoadedTable, problem: Problem, recipe: Recipe | None = None
     ) -> "Project":
-        """Another table or problem, as one step. The pins are retrained, and so is the current
-        model unless `recipe` is to take its place."""
-        loaded.check(problem)
-        old, setup = self.setup, Setup(loaded.source, loaded.options, problem)
-        if setup.study_key == old.study_key:
-            return self.train(recipe) if recipe else self.open_model(None)
-        changed = Project.start(loaded, problem)
-        if old.problem.target not in loaded.columns or (
-            setup.source != old.source and not set(old.problem.features) <= loaded.columns.keys()
-        ):
-            has_work = _has_work(self.history[: self.position + 1], old.source)
-            said = [notes.started_afresh(earlier=old.source.name)] if has_work else []
-            return self._with_version(Version(setup), changed, said)
-        if setup.source == old.source and problem.task is old.problem.task:
-            setup = replace(setup, score=old.score)
-        if (problem.target, problem.task) == (old.problem.target, old.problem.task):
-            cutoff = old.goal.cutoff if problem.positive == old.problem.positive else None
-            setup = replace(setup, goal=structs.replace(old.goal, cutoff=cutoff))
-        if not (self.result or old.pins or recipe):
-            return self._with_version(Version(setup), changed)
-        from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
+        """Take another reading of the same file, or another problem, as one step.
 
-        kept = None if recipe else self.result
-        result, pins, said = retrain_all(kept, old.pins, self.study, changed.study)
-        result = changed._result_of(recipe) if recipe else result
-        return self._with_version(Version(replace(setup, pins=pins), result), changed, said)
+        Work that was set aside for that sheet and target comes back. Otherwise the pins are
+        trained again, and so is the current model unless `recipe` is to take its place.
+        """
+        if loaded.source != self.source:
+            raise ValueError("Another file starts another project.")
+        if (loaded.options, problem) == self.analysis.study_key:
+            return self.train(recipe) if recipe else self.open_model(None)
+        new = Project.start(loaded, problem)
+        if earlier := self.work_set_aside_for(new):
+            left = self._with(history=(earlier,), position=0)
+            new = new.with_work_of(left if earlier.is_checked else left.checked(), recipe)
+            said = [notes.work_brought_back(target=problem.target), *warnings_among(new.notes)]
+        elif self.problem.target not in loaded.columns:
+            said = [notes.work_set_aside(target=self.problem.target)]
+        else:
+            new = new.with_work_of(self, recipe)
+            said = list(new.notes)
+        return self._then(new.snapshot, new.cache, said)
+
+    def work_set_aside_for(self, new: "Project") -> Snapshot | None:
+        """Return the work that was left on the subject of `new`, or on the very same rows."""
+        subject = new.analysis.subject
+        if subject == self.analysis.subject:
+            return None
+        for each in self.set_aside:
+            own = each.analysis
+            is_reread = own.problem == new.problem and layout_of(self.options) != subject[0]
+            if own.subject == subject or (
+                is_reread and each.result and each.result.study_digest == new.study_digest
+            ):
+                return each
+        return None
+
+    def with_work_of(self, other: "Project", recipe: Recipe | None = None) -> "Project":
+        """Give a project that has just started the score, goal, model and pins of another.
+
+        The models are trained on this one's rows, and its notes say what they could not keep.
+        """
+        old, problem, analysis = other.problem, self.problem, self.analysis
+        if problem.task is old.task:
+            analysis = replace(analysis, score=other.analysis.score)
+        if (problem.target, problem.task) == (old.target, old.task):
+            cutoff = other.goal.cutoff if problem.positive == old.positive else None
+            analysis = replace(analysis, goal=structs.replace(other.goal, cutoff=cutoff))
+        result, pins = None if recipe else other.result, other.pins
+        said: list[Note] = []
+        if (result or pins) and not self._has_rows_of(other):
+            from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
+
+            result, pins, said = retrain_all(result, pins, other.study, self.study)
+        result = self._result_of(recipe) if recipe else result
+        return self._with(history=(Snapshot(replace(analysis, pins=pins), result),), notes=said)
 
     def with_score(self, key: str) -> "Project":
         if key in (score.key for score in self.scores):
-            return self._with_setup(score=key)
+            return self._with_analysis(score=key)
         if key == COST.key:
             raise DataError("Cost needs a rule with costs. Choose one on Decide.")
         raise DataError(f"That score is not one for {self.problem.task}.")
@@ -274,40 +289,45 @@ class Project:
         return project.with_score("roc_auc") if is_misjudged else project
 
     def with_goal(self, **changes: Any) -> "Project":
-        return self._with_setup(goal=structs.replace(self.setup.goal, **changes).checked())
+        return self._with_analysis(goal=structs.replace(self.goal, **changes).checked())
 
     def pin_of(self, recipe: Recipe) -> Pin | None:
-        return next((pin for pin in self.setup.pins if pin.result.recipe == recipe), None)
+        return next((pin for pin in self.pins if pin.result.recipe == recipe), None)
 
     def pin(self, recipe: Recipe) -> "Project":
-        pins = self.setup.pins
+        pins = self.pins
         if self.pin_of(recipe):
             return self
         if len(pins) == MOST_PINS:
             raise DataError(f"{MOST_PINS} models are pinned already. Unpin one on Compare first.")
-        return self._with_setup(pins=(*pins, Pin(new_name(recipe, pins), self._result_of(recipe))))
+        pin = Pin(new_name(recipe, pins), self._result_of(recipe))
+        return self._with_analysis(pins=(*pins, pin))
 
     def unpin(self, name: str) -> "Project":
-        return self._with_setup(pins=tuple(pin for pin in self.setup.pins if pin.name != name))
+        return self._with_analysis(pins=tuple(pin for pin in self.pins if pin.name != name))
 
     def rename_pin(self, name: str, to: str) -> "Project":
-        to, pins = " ".join(to.split()), self.setup.pins
+        to = " ".join(to.split())
         if not 0 < len(to) <= LONGEST_NAME:
             raise DataError(f"A pinned model needs a name of 1 to {LONGEST_NAME} characters.")
-        if to != name and any(pin.name == to for pin in pins):
+        if to != name and any(pin.name == to for pin in self.pins):
             raise DataError(f"Another pinned model is named “{to}”. Choose another name.")
-        renamed = (Pin(to, pin.result, True) if pin.name == name else pin for pin in pins)
-        return self._with_setup(pins=tuple(renamed))
+        renamed = (Pin(to, pin.result, True) if pin.name == name else pin for pin in self.pins)
+        return self._with_analysis(pins=tuple(renamed))
+
+    def _has_rows_of(self, other: "Project") -> bool:
+        return (other.source, other.analysis.study_key) == (self.source, self.analysis.study_key)
 
     def _moved_to(self, position: int) -> "Project":
-        project = self._with_history(self.history, position)
-        project = project if project.version.is_checked else project.checked()
-        if position < self.position and (left := _pins_only_in([self.version], [project.version])):
-            said = (*project.notes, notes.pins_left_behind(names=left))
-            return project._with_history(project.history, position, said)
+        set_aside = set_aside_after(self.set_aside, self.snapshot, self.history[position])
+        project = self._with(position=position, set_aside=set_aside)
+        project = project if project.snapshot.is_checked else project.checked()
+        left = pins_only_in([self.snapshot], [project.snapshot, *set_aside])
+        if position < self.position and left:
+            return project.saying([*project.notes, notes.pins_left_behind(names=left)])
         return project
 
-    def _matched(self, result: StoredResult) -> StoredResult:
+    def _matched(self, result: StoredFit) -> StoredFit:
         rows, rule = self.study.train, result.recipe.decision
         n_folds = {len(scores) for scores in result.cv.fold_scores.values()} if result.cv else set()
         if not (
@@ -322,22 +342,16 @@ class Project:
         return result
 
     def _retrained(
-        self, result: StoredResult | None, pins: tuple[Pin, ...]
-    ) -> tuple[StoredResult | None, tuple[Pin, ...], list[Note]]:
+        self, result: StoredFit | None, pins: tuple[Pin, ...]
+    ) -> tuple[StoredFit | None, tuple[Pin, ...], list[Note]]:
         from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
 
         result, pins, said = retrain_all(result, pins, self.study, self.study)
-        # Those notes offer Undo, which has no earlier reading to go back to.
         names = dict.fromkeys(each.values["name"] for each in warnings_among(said))
-        cause = notes.table_read_differently(name=self.setup.source.name)
+        cause = notes.table_read_differently(name=self.source.name)
         return result, pins, [cause, *(notes.not_rebuilt_whole(name=name) for name in names)]
 
-    def _with_result(self, result: StoredResult | None) -> "Project":
-        history = list(self.history)
-        history[self.position] = replace(self.version, result=result, is_checked=True)
-        return self._with_history(tuple(history), self.position)
-
-    def _result_of(self, recipe: Recipe) -> StoredResult:
+    def _result_of(self, recipe: Recipe) -> StoredFit:
         from dtree_core.evaluation.training import train  # Opening a project needs no engine.
 
         if recipe.task is not self.problem.task:
@@ -346,54 +360,29 @@ class Project:
             return pin.result
         if self.result and self.result.recipe == recipe:
             return self.result
-        return StoredResult.of(train(recipe, self.study, known=self.fit), self._study_digest)
+        return StoredFit.of(train(recipe, self.study, known=self.fit), self.study_digest)
 
-    def _with_setup(self, **changes: Any) -> "Project":
-        """With the current setup changed in every version that has it."""
-        setup = replace(self.setup, **changes)
-        if setup == self.setup:
+    def _with_result(self, result: StoredFit | None) -> "Project":
+        history = list(self.history)
+        history[self.position] = replace(self.snapshot, result=result, is_checked=True)
+        return self._with(history=tuple(history))
+
+    def _with_analysis(self, **changes: Any) -> "Project":
+        """Change the current analysis in every step that has it."""
+        old, new = self.analysis, replace(self.analysis, **changes)
+        if new == old:
             return self
-        history = (replace(v, setup=setup) if v.setup is self.setup else v for v in self.history)
-        return self._with_history(tuple(history), self.position)
+        history = (replace(s, analysis=new) if s.analysis is old else s for s in self.history)
+        return self._with(history=tuple(history))
 
-    def _with_version(
-        self, version: Version, prepared: "Project | None" = None, said: list[Note] | None = None
-    ) -> "Project":
-        """One more step. `prepared` has already worked out the new version's table or study."""
-        history, said = [*self.history[: self.position + 1], version][-MOST_UNDOS - 1 :], said or []
-        reached = list(history)
-        if self.position == MOST_UNDOS and (lost := _pins_only_in(self.history[:1], history)):
-            said.append(notes.pins_out_of_reach(names=lost, most=MOST_UNDOS))
-        while len({each.setup.source for each in history}) > MOST_FILES:
-            oldest = history.pop(0).setup.source
-            if _has_work(reached, oldest) and all(v.setup.source != oldest for v in history):
-                said.append(notes.earlier_files_dropped(name=oldest.name, most=MOST_FILES))
-        return (prepared or self)._with_history(tuple(history), len(history) - 1, tuple(said))
+    def _then(self, snapshot: Snapshot, cache: Cache, said: Sequence[Note] = ()) -> "Project":
+        """Add a step to the history, in place of those that Redo could reach."""
+        history = (*self.history[: self.position + 1], snapshot)[-MOST_UNDOS - 1 :]
+        aside = set_aside_after(self.set_aside, self.snapshot, snapshot)
+        lost = self.position == MOST_UNDOS and pins_only_in(self.history[:1], history + aside)
+        if lost:
+            said = [*said, notes.pins_out_of_reach(names=lost, most=MOST_UNDOS)]
+        return Project(self.source, history, len(history) - 1, aside, tuple(said), cache.copy())
 
-    def _with_history(
-        self, history: tuple[Version, ...], position: int, said: tuple[Note, ...] = ()
-    ) -> "Project":
-        new = Project(history, position, said)
-        same_study = new.setup.study_key == self.setup.study_key
-        still_true = {
-            "loaded": new.setup.table_key == self.setup.table_key,
-            "study": same_study,
-            "_study_digest": same_study,
-            "fit": same_study and new.result is self.result,
-        }
-        vars(new).update(
-            {name: value for name, value in vars(self).items() if still_true.get(name)}
-        )
-        return new
-
-
-def _pins_only_in(some: Sequence[Version], others: Sequence[Version]) -> tuple[str, ...]:
-    elsewhere = {pin.name for version in others for pin in version.setup.pins}
-    names = (pin.name for version in some for pin in version.setup.pins)
-    return tuple(name for name in names if name not in elsewhere)
-
-
-def _has_work(history: Sequence[Version], source: Source) -> bool:
-    """Whether the file is the user's own, or an example on which they did more than look."""
-    versions = [version for version in history if version.setup.source == source]
-    return not source.example or len(versions) > 1 or any(v.setup.pins for v in versions)
+    def _with(self, notes: Sequence[Note] = (), **changes: Any) -> "Project":
+        return replace(self, notes=tuple(notes), cache=self.cache.copy(), **changes)

@@ -1,19 +1,20 @@
-"""Format 1 of `project.json`. `docs/project-files.md` describes it, and how it may grow."""
+"""Define `project.json`. `docs/project-files.md` describes it, and how it may grow."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
+from dtree_core.data.schema import Task
 from dtree_core.evaluation.deciding.goal import Goal
 from dtree_core.export.saved.versioned import FileFormat
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS
 from dtree_core.project.tables import ReadingOptions
-from dtree_core.recipes.recipe import Recipe
+from dtree_core.recipes.steps import Decision, Step
 from dtree_core.selection.study import Problem
 
 FORMAT = FileFormat(
     name="dtree-lab-project",
-    version=1,
+    version=2,
     not_json="The project is damaged: its list of contents is not whole. Open another copy.",
     foreign="The file is not a project saved by Decision Tree Lab. Choose another.",
     newer="The project has format version {found}, which is newer than this release's {known}. "
@@ -44,8 +45,18 @@ class CrossValidationRecord(Record, frozen=True):
     nested: bool = False
 
 
-class ResultRecord(Record, frozen=True):
-    recipe: Recipe
+class RecipeRecord(Record, frozen=True):
+    algorithm: str
+    task: Task
+    #: All of them. Format 1 leaves out those that `stored_settings` lists.
+    settings: dict[str, Any] = {}
+    steps: tuple[Step, ...] = ()
+    seed: int = 0
+    decision: Decision | None = None
+
+
+class FitRecord(Record, frozen=True):
+    recipe: RecipeRecord
     model: Digest
     study: Digest
     cv: CrossValidationRecord | None = None
@@ -54,17 +65,17 @@ class ResultRecord(Record, frozen=True):
 
 class PinRecord(Record, frozen=True):
     name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
-    result: ResultRecord
+    result: FitRecord
     is_renamed: bool = False
 
 
-class SetupRecord(Record, frozen=True):
+class AnalysisRecord(Record, frozen=True):
     source: SourceRecord
     options: ReadingOptions
     problem: Problem
     pins: Annotated[tuple[PinRecord, ...], Meta(max_length=MOST_PINS)] = ()
     score: str | None = None
-    goal: Goal = Goal()
+    goal: Goal = field(default_factory=Goal)
 
 
 class OpenedRecord(Record, frozen=True):
@@ -72,18 +83,31 @@ class OpenedRecord(Record, frozen=True):
     model: Digest
 
 
-class VersionRecord(Record, frozen=True):
+class SnapshotRecord(Record, frozen=True):
     #: A position in `setups`.
     setup: Index
-    result: ResultRecord | None = None
+    result: FitRecord | None = None
     opened: OpenedRecord | None = None
 
 
 class ProjectRecord(Record, frozen=True):
     format: str
     version: int
-    setups: list[SetupRecord]
-    history: list[VersionRecord]
+    setups: list[AnalysisRecord]
+    history: list[SnapshotRecord]
     position: Index
     #: How many steps of the history there was no room for.
     steps_left_out: Index = 0
+    set_aside: list[SnapshotRecord] = []
+
+
+class _Skipped(Struct, gc=False):
+    """Any object, none of whose fields is decoded."""
+
+
+class Outline(Struct):
+    """The lengths of a project's lists, which are quick to count however long they are."""
+
+    setups: list[_Skipped]
+    history: list[_Skipped]
+    set_aside: Annotated[list[_Skipped], Meta(max_length=2000)] = []

@@ -1,15 +1,15 @@
 """Following a recipe again on other rows or columns, keeping all of it that still applies."""
 
 from dtree_core.errors import DataError
-from dtree_core.evaluation.fit import Result
+from dtree_core.evaluation.fit import Fit
 from dtree_core.evaluation.training import train
 from dtree_core.notes import Note
 from dtree_core.project import notes
 from dtree_core.project.pins import Pin, new_name
-from dtree_core.project.results import StoredResult, study_digest
+from dtree_core.project.stored_fit import StoredFit, study_digest
 from dtree_core.recipes.building import build
 from dtree_core.recipes.recipe import Recipe, default_recipe
-from dtree_core.recipes.steps import Merge, Prune
+from dtree_core.recipes.steps import Merge, Prune, SplitAt
 from dtree_core.selection.study import Study
 
 #: These list the target's classes.
@@ -17,8 +17,8 @@ _OF_THE_TARGET = ("costs",)
 
 
 def retrain_all(
-    current: StoredResult | None, pins: tuple[Pin, ...], before: Study, study: Study
-) -> tuple[StoredResult | None, tuple[Pin, ...], list[Note]]:
+    current: StoredFit | None, pins: tuple[Pin, ...], before: Study, study: Study
+) -> tuple[StoredFit | None, tuple[Pin, ...], list[Note]]:
     """The current model and the pins of one study, on another, with what there is to say of it."""
     result, said, digest = None, [], study_digest(study)
     kept: list[Pin] = []
@@ -42,8 +42,8 @@ def retrain_all(
 
 
 def _retrain(
-    name: str, old: Result, before: Study, study: Study, digest: str
-) -> tuple[StoredResult | None, list[Note]]:
+    name: str, old: StoredFit, before: Study, study: Study, digest: str
+) -> tuple[StoredFit | None, list[Note]]:
     """The new result, if there can be one, and notes on what the model of this name lost."""
     try:
         recipe, lost = _settings_for(name, old, before, study)
@@ -54,6 +54,8 @@ def _retrain(
                     raise DataError("It was chosen for another kind of target.")
                 if isinstance(step, Prune | Merge) and step.decision and not same_classes:
                     raise DataError("The target or its classes have changed.")
+                if isinstance(step, SplitAt):
+                    step = step.within(study.train.schema)
                 longer = recipe.then(step)
                 if longer.is_edited:  # Only an edit can fail to find its place.
                     model = build(longer, study.train, before=model)
@@ -66,19 +68,21 @@ def _retrain(
             else:
                 reason = "The target or its classes have changed."
                 lost.append(notes.step_not_kept(name=name, step=decision.title, reason=reason))
-        result = Result(recipe, model, None, None) if model else train(recipe, study)
-        return StoredResult.of(result, digest), lost
+        result = Fit(recipe, model, None, None, study) if model else train(recipe, study)
+        return StoredFit.of(result, digest), lost
     except DataError as error:
         return None, [notes.model_not_kept(name=name, reason=str(error))]
 
 
-def _has_same_classes(old: Result, study: Study) -> bool:
+def _has_same_classes(old: StoredFit, study: Study) -> bool:
     """Another column's yes and no are other classes, with other costs."""
     before, now = old.model.schema, study.train.schema
     return (before.target, before.classes) == (now.target, now.classes)
 
 
-def _settings_for(name: str, old: Result, before: Study, study: Study) -> tuple[Recipe, list[Note]]:
+def _settings_for(
+    name: str, old: StoredFit, before: Study, study: Study
+) -> tuple[Recipe, list[Note]]:
     """What was left at its default follows the new default. The rest stays, where it fits."""
     recipe, lost = default_recipe(study, old.recipe.algorithm), []
     usual = default_recipe(before, old.recipe.algorithm).all_settings

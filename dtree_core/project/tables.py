@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from dtree_core.data.profile import ColumnProfile, guess_target, guess_task, profile
 from dtree_core.data.reading import Table, limits, read_with_overrides
 from dtree_core.data.reading.archives import member_names
-from dtree_core.data.reading.formats import sheet_choices
+from dtree_core.data.reading.formats import sheet_choices, sheet_in_use
 from dtree_core.data.schema import Kind, Task
 from dtree_core.errors import DataError
 from dtree_core.lazy import cached_property
@@ -71,6 +71,12 @@ class LoadedTable:
     table: Table
     columns: Mapping[str, ColumnProfile]
 
+    @property
+    def sheet(self) -> str | None:
+        """Return the name of the sheet that was read, whether it was chosen or guessed."""
+        chosen, table = self.options.get("sheet"), self.table
+        return sheet_in_use(chosen, table.reading_notes, table.sheets) if table.sheets else None
+
     def first_problem(self, target: str | None = None) -> Problem:
         frame = self.table.frame
         target = target or guess_target(frame)
@@ -98,31 +104,6 @@ class LoadedTable:
         changed = replace(_without_role(problem, name), copies_together=together, counts=counts)
         changed = replace(changed, **{role: name})
         return self.using(changed, {*problem.features, *freed})
-
-    def carried_over(self, problem: Problem, earlier: "LoadedTable") -> Problem:
-        """The same question of this table, as far as its columns allow. Others are guessed.
-
-        Another file starts afresh unless it has every column in use, and is divided afresh.
-        """
-        is_same_file = self.source == earlier.source
-        needed = {problem.target} if is_same_file else {problem.target, *problem.features}
-        if not needed <= self.columns.keys():
-            guess = self.first_problem()
-            division = {"test_share": problem.test_share, "seed": problem.seed}
-            return replace(guess, **division) if is_same_file else guess
-        alike = {
-            name
-            for name, column in self.columns.items()
-            if name in earlier.columns and _family(column) is _family(earlier.columns[name])
-        }
-        guess = self.first_problem(problem.target)
-        task = problem.task if problem.target in alike else guess.task
-        names = alike.intersection(problem.features) | (set(guess.features) - alike)
-        roles = {
-            role: name if name in self.columns else None for role, name in problem.roles.items()
-        }
-        division = {} if is_same_file else {"test_share": guess.test_share, "seed": guess.seed}
-        return self.using(replace(problem, task=task, **division, **roles), names)
 
     def target(self, problem: Problem) -> Target:
         return target_of(self.table.frame, problem)
@@ -166,6 +147,12 @@ class LoadedTable:
             raise DataError(f"{fault} {remedy}")
         if not problem.features:
             raise DataError("There is no column to learn from. Tick one under Columns.")
+        self.check_roles(problem)
+
+    def check_roles(self, problem: Problem) -> None:
+        """Raise `DataError` unless each column with a role is there, and can fill it."""
+        if absent := set(problem.roles.values()) - self.columns.keys():
+            raise DataError(f"The table has no column {min(absent)[:80]!r}.")
         if problem.roles:
             frame = self.table.frame
             role_values(frame, counted_rows(frame, problem)[0], problem)
@@ -190,8 +177,3 @@ def load(source: Source, options: Mapping[str, Any] | None = None) -> LoadedTabl
     table, used = read_with_overrides(source.raw, options)
     columns = {column.name: column for column in profile(table.frame)}
     return LoadedTable(source, options, used, table, columns)
-
-
-def _family(column: ColumnProfile) -> Kind:
-    """Ordering a column's categories leaves it the same column."""
-    return Kind.NOMINAL if column.kind is Kind.ORDINAL else column.kind

@@ -1,4 +1,4 @@
-"""A project from its parts. The type and range of each single value are in `records`."""
+"""Read projects from their parts. The type and range of each single value are in `records`."""
 
 import hashlib
 from collections.abc import Callable, Mapping
@@ -7,42 +7,76 @@ from msgspec.structs import asdict
 
 from dtree_core.errors import DataError
 from dtree_core.evaluation.fit import CrossValidation
+from dtree_core.export.saved import from_json
 from dtree_core.export.saved.versioned import decode_versioned
+from dtree_core.models.model import Model
 from dtree_core.project import notes, records
-from dtree_core.project.parts import CONTENTS, check_sizes, model_part, require, table_part
+from dtree_core.project.history import MOST_UNDOS, Analysis, Snapshot
+from dtree_core.project.parts import (
+    CONTENTS,
+    MOST_TABLES,
+    check_sizes,
+    model_part,
+    require,
+    table_part,
+)
 from dtree_core.project.pins import Pin
-from dtree_core.project.project import MOST_FILES, MOST_UNDOS, Project, SavedModel, Setup, Version
-from dtree_core.project.results import StoredModel, StoredResult
+from dtree_core.project.project import Project
+from dtree_core.project.stored_fit import Part, StoredFit
 from dtree_core.project.tables import Source, check_division
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.recipes.stored_settings import completed
 from dtree_core.selection.scores import COST, SCORES
 from dtree_core.selection.study import Problem
 
 #: Whether a source really is the bundled example that it names.
 IsExample = Callable[[Source], bool]
+_MISFIT = "The steps of its history do not fit together."
 
 
 def unpack(parts: Mapping[str, bytes], is_example: IsExample | None = None) -> Project:
-    """The project, with its current table read and its current models checked against it.
+    """Return the current project, with its table read and its current models checked against it.
 
-    The other steps' models are decoded and checked when Undo or Redo reaches them. Parts that
-    nothing names are passed over. Raises `DataError` if it is damaged, too large or too new.
-    A table that `is_example` does not know becomes a file of the user's own.
+    The other steps' models are decoded and checked when Undo or Redo reaches them.
+    """
+    return unpack_all(parts, is_example)[0].checked()
+
+
+def unpack_all(parts: Mapping[str, bytes], is_example: IsExample | None = None) -> list[Project]:
+    """Return a project for each table, the current one first. Only format 1 can hold several.
+
+    No table is read, so each has yet to be `checked`. Parts that nothing names are passed over. A
+    table that `is_example` does not know becomes a file of the user's own. Raises `DataError` if
+    the parts are damaged, too large or too new.
     """
     if CONTENTS not in parts:
         raise DataError(records.FORMAT.foreign)
     check_sizes({CONTENTS: len(parts[CONTENTS])})
+    outline = decode_versioned(parts[CONTENTS], records.Outline, records.FORMAT)
+    n_steps = len(outline.history) + len(outline.set_aside)
+    require(len(outline.history) <= MOST_UNDOS + 1 and len(outline.setups) <= n_steps, _MISFIT)
     record = decode_versioned(parts[CONTENTS], records.ProjectRecord, records.FORMAT)
-    require(
-        record.position < len(record.history) <= MOST_UNDOS + 1
-        and {version.setup for version in record.history} == set(range(len(record.setups))),
-        "The steps of its history do not fit together.",
-    )
+    used = {step.setup for step in (*record.history, *record.set_aside)}
+    require(record.position < len(record.history) and used == {*range(len(record.setups))}, _MISFIT)
+    tables = [(each.source.table, each.source.example) for each in record.setups]
+    require(len(set(tables)) <= (MOST_TABLES if record.version == 1 else 1), "It has many tables.")
+
     reader = _Reader(parts, is_example)
-    setups = [reader.setup(setup) for setup in record.setups]
-    require(len({setup.source for setup in setups}) <= MOST_FILES, "It holds too many tables.")
-    history = tuple(reader.version(version, setups[version.setup]) for version in record.history)
-    said = (notes.steps_left_out(n_steps=record.steps_left_out),) if record.steps_left_out else ()
-    return Project(history, record.position, said).checked()
+    analyses = [reader.analysis(each) for each in record.setups]
+    latest_first = sorted(range(len(record.history)), key=lambda i: abs(i - record.position))
+    projects = []
+    for table in dict.fromkeys(tables[record.history[i].setup] for i in latest_first):
+        own = [i for i, step in enumerate(record.history) if tables[step.setup] == table]
+        current = max((i for i in own if i <= record.position), default=own[-1])
+        history, set_aside = (
+            tuple(reader.snapshot(step, analyses[step.setup]) for step in steps)
+            for steps in ([record.history[i] for i in own], record.set_aside)
+        )
+        source = reader.source(record.setups[record.history[current].setup].source)
+        projects.append(Project(source, history, own.index(current), set_aside))
+    if record.steps_left_out:
+        projects[0] = projects[0].saying([notes.steps_left_out(n_steps=record.steps_left_out)])
+    return projects
 
 
 class _Reader:
@@ -51,15 +85,14 @@ class _Reader:
     def __init__(self, parts: Mapping[str, bytes], is_example: IsExample | None) -> None:
         self._parts, self._is_example = parts, is_example
         self._sizes = {CONTENTS: len(parts[CONTENTS])}
-        self._models: dict[str, StoredModel] = {}
-        self._sources: dict[records.SourceRecord, Source] = {}
-        self._opened: dict[records.OpenedRecord, SavedModel] = {}
+        self._fits: dict[str, StoredFit] = {}
+        self._opened: dict[str, Model] = {}
 
-    def setup(self, record: records.SetupRecord) -> Setup:
+    def analysis(self, record: records.AnalysisRecord) -> Analysis:
         problem = record.problem
         check_division(problem)
         pins = tuple(
-            Pin(pin.name, self._result(pin.result, problem), pin.is_renamed) for pin in record.pins
+            Pin(pin.name, self._fit(pin.result, problem), pin.is_renamed) for pin in record.pins
         )
         recipes = [pin.result.recipe for pin in pins]
         require(
@@ -69,17 +102,30 @@ class _Reader:
         )
         suitable = (key for key, score in SCORES.items() if score.task is problem.task)
         require(record.score in (None, *suitable), "A score does not suit its target.")
-        source, goal = self._source(record.source), record.goal.checked()
-        return Setup(source, record.options.given, problem, pins, record.score, goal)
+        goal = record.goal.checked()
+        return Analysis(record.options.given, problem, pins, record.score, goal)
 
-    def version(self, record: records.VersionRecord, setup: Setup) -> Version:
-        result = self._result(record.result, setup.problem) if record.result else None
-        opened = self._saved_model(record.opened) if record.opened else None
-        return Version(setup, result, opened, is_checked=False)
+    def snapshot(self, record: records.SnapshotRecord, analysis: Analysis) -> Snapshot:
+        result = self._fit(record.result, analysis.problem) if record.result else None
+        if not (opened := record.opened):
+            return Snapshot(analysis, result, is_checked=False)
+        if opened.model not in self._opened:
+            self._opened[opened.model] = from_json(self._model(opened.model).raw)
+        return Snapshot(analysis, result, self._opened[opened.model], opened.name, is_checked=False)
 
-    def _result(self, record: records.ResultRecord, problem: Problem) -> StoredResult:
-        recipe, cv = record.recipe, CrossValidation(**asdict(record.cv)) if record.cv else None
-        require(recipe.task is problem.task, "A model does not suit its target.")
+    def source(self, record: records.SourceRecord) -> Source:
+        raw = self._part(table_part(record.table), record.table)
+        source = Source(record.name, raw, record.example)
+        is_false = source.example and self._is_example and not self._is_example(source)
+        return Source(record.name, raw) if is_false else source
+
+    def _fit(self, record: records.FitRecord, problem: Problem) -> StoredFit:
+        require(record.recipe.task is problem.task, "A model does not suit its target.")
+        key = repr(record)
+        if key in self._fits:
+            return self._fits[key]
+        recipe = _recipe(record.recipe)
+        cv = CrossValidation(**asdict(record.cv)) if record.cv else None
         require(
             recipe.is_edited
             if cv is None
@@ -89,36 +135,28 @@ class _Reader:
             and all(x >= 0 for key, xs in cv.fold_scores.items() if key != COST.key for x in xs),
             "A model's scores do not suit it.",
         )
-        stored = self._model(record.model)
-        return StoredResult(recipe, stored, cv, record.seconds, record.study)
+        fit = StoredFit(recipe, self._model(record.model), cv, record.seconds, record.study)
+        return self._fits.setdefault(key, fit)
 
-    def _source(self, record: records.SourceRecord) -> Source:
-        if record not in self._sources:
-            raw = self._part(table_part(record.table), record.table)
-            source = Source(record.name, raw, record.example)
-            if source.example and self._is_example and not self._is_example(source):
-                source = Source(record.name, raw)
-            vars(source)["digest"] = record.table
-            self._sources[record] = source
-        return self._sources[record]
-
-    def _saved_model(self, record: records.OpenedRecord) -> SavedModel:
-        if record not in self._opened:
-            stored = self._model(record.model)
-            self._opened[record] = SavedModel(record.name, stored.model)
-            vars(self._opened[record])["stored"] = stored
-        return self._opened[record]
-
-    def _model(self, digest: str) -> StoredModel:
-        if digest not in self._models:
-            raw = self._part(model_part(digest), digest)
-            self._models[digest] = StoredModel(raw=raw, digest=digest)
-        return self._models[digest]
+    def _model(self, digest: str) -> Part:
+        return Part(self._part(model_part(digest), digest), digest)
 
     def _part(self, name: str, digest: str) -> bytes:
         require(name in self._parts, "A table or a model is missing.")
         raw = self._parts[name]
-        self._sizes[name] = len(raw)
-        check_sizes(self._sizes)
-        require(hashlib.sha256(raw).hexdigest() == digest, "A table or a model has been changed.")
+        if name not in self._sizes:
+            self._sizes[name] = len(raw)
+            check_sizes(self._sizes)
+            is_whole = hashlib.sha256(raw).hexdigest() == digest
+            require(is_whole, "A table or a model has been changed.")
         return raw
+
+
+def _recipe(record: records.RecipeRecord) -> Recipe:
+    settings = completed(record.algorithm, record.task, record.settings)
+    try:
+        return Recipe(
+            record.algorithm, record.task, settings, record.steps, record.seed, record.decision
+        )
+    except DataError as error:
+        raise DataError(records.FORMAT.damaged) from error

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 from msgspec.structs import force_setattr
 
 from dtree_core.data.schema import Kind, Schema
@@ -178,6 +178,14 @@ class SplitAt(Edit, frozen=True, tag="split_at"):
     @property
     def title(self) -> str:
         return f"split by hand on {self.column}"
+
+    def within(self, schema: Schema) -> "SplitAt":
+        """Return the same split without the categories that this schema lacks."""
+        split = self.split_in(schema)
+        if split.levels is None:
+            return self
+        levels = tuple(schema.features[split.feature].levels[code] for code in split.levels)
+        return structs.replace(self, levels=levels, branch_of=tuple(split.branch_of))
 
     def split_in(self, schema: Schema) -> Split:
         if self.column not in schema.names:

@@ -101,7 +101,7 @@ def _offer_start(contest: _Contest, study: Study) -> None:
 
 def _pinned(study: Study, score: Score) -> list[tuple[Pin, Fit]]:
     """Each pin, and its fit as this score judges it. Other costs need its folds' models again."""
-    pins = state.project().setup.pins
+    pins = state.project().pins
     results = [pin.result for pin in pins]
     fits = jobs.remember("pinned", results, lambda: [result.on(study) for result in results])
     if fits and isinstance(score, Cost):

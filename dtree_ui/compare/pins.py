@@ -12,7 +12,7 @@ from dtree_ui.widgets.inputs import bound
 
 
 def show_pins() -> None:
-    pins = state.project().setup.pins
+    pins = state.project().pins
     if not pins:
         return
     with st.expander(f"Pinned models: {len(pins)}", key="pins"):

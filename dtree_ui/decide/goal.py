@@ -27,12 +27,12 @@ def ask_basis(has_classes: bool) -> None:
         format_func=labels.__getitem__,
         required=True,
         label_visibility="collapsed",
-        **bound(f"goal_{name}", getattr(state.project().setup.goal, name), partial(_set, name)),
+        **bound(f"goal_{name}", getattr(state.project().goal, name), partial(_set, name)),
     )
 
 
 def ask_amounts(evidence: Evidence) -> None:
-    goal, positive = state.project().setup.goal, evidence.positive
+    goal, positive = state.project().goal, evidence.positive
     if goal.basis == "budget" or positive is None:
         _ask("percent", disabled=goal.rows is not None)
         is_weighted = evidence.rows.schema.weight is not None
@@ -57,20 +57,20 @@ def ask_amounts(evidence: Evidence) -> None:
 
 
 def _ask(name: str, **options: Any) -> None:
-    value = getattr(state.project().setup.goal, name)
+    value = getattr(state.project().goal, name)
     ask_number(AMOUNTS[name], f"goal_{name}", value, partial(_set, name), width=_WIDTH, **options)
 
 
 def _ask_mistake(amount: Number, name: str, predicted: int, actual: int) -> None:
     def with_cost(cost: Any, project: Project) -> Project:
-        costs = project.setup.goal.mistake_costs(2)
+        costs = project.goal.mistake_costs(2)
         costs[predicted, actual] = amount.checked(cost)
         return project.with_goal(mistakes=_frozen(costs.tolist()))
 
     def take(cost: Any) -> None:
         state.request(f"goal {name}", partial(with_cost, cost), "Deciding")
 
-    value = state.project().setup.goal.mistake_costs(2)[predicted, actual]
+    value = state.project().goal.mistake_costs(2)[predicted, actual]
     ask_number(amount, f"goal_{name}", float(value), take, width=_WIDTH)
 
 

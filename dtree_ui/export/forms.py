@@ -121,7 +121,7 @@ def methods(model: Model, fit: Fit | None) -> None:
     if not fit:
         st.text("A saved model does not record how it was made, so it has no methods paragraph.")
         return
-    write = partial(methods_paragraph, fit, state.project().setup.source.name)
+    write = partial(methods_paragraph, fit, state.project().source.name)
     text = "\n\n".join(
         [jobs.compute("methods", fit, write, "Writing"), *reference_list(fit.recipe)]
     )
@@ -197,7 +197,7 @@ def saved(model: Model, fit: Fit | None) -> None:
 
 
 def shared_link(model: Model, fit: Fit | None) -> None:
-    if not (fit and state.project().setup.source.example):
+    if not (fit and state.project().source.example):
         st.text(
             "A link can carry a bundled example only, since your own table stays in "
             "your session. Send the project file, the report or the saved model instead."

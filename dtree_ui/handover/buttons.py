@@ -57,13 +57,14 @@ def offer_report(plan: Plan | None) -> None:
         about = "One HTML file, whose first printed page is the summary. It holds no row."
         _offer("Report", "report.html", about, summary, partial(make_report, summary))
     elif opened := state.project().opened:
-        offer_file("Report", "report.html", partial(model_report, opened.model, opened.name))
+        name = state.project().snapshot.opened_name
+        offer_file("Report", "report.html", partial(model_report, opened, name))
 
 
 def _summary(plan: Plan) -> Summary:
     project, model = state.project(), plan.evidence.fit.model
     at_hand = (jobs.finished(name, model) for name in ("stability", "learning"))
-    return Summary(plan, project.setup.source.name, project.score, *at_hand)
+    return Summary(plan, project.source.name, project.score, *at_hand)
 
 
 def _offer(
@@ -72,7 +73,7 @@ def _offer(
     project = state.project()
     key = (
         project.fit,
-        project.setup.goal,
+        project.goal,
         summary.score,
         not summary.stability,
         not summary.learning,

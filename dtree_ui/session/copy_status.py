@@ -1,33 +1,35 @@
-"""How a project stands with its copy in the browser."""
+"""Say how a project stands with its copy in the browser."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
 from uuid import uuid4
 
 
-class Trouble(StrEnum):
-    """Why the project is not being kept."""
+class StorageFailure(StrEnum):
+    """Why the browser does not keep a project."""
 
-    FORGOTTEN = "forgotten"
+    TURNED_OFF = "turned_off"
     REMOVED = "removed"
     TOO_LARGE = "too_large"
     FULL = "full"
     REFUSED = "refused"
-    NO_ANSWER = "no_answer"
+
+
+def new_id() -> str:
+    return uuid4().hex
 
 
 @dataclass
 class CopyStatus:
-    #: False for an example or a link, until it is worked on.
-    is_wanted: bool = False
-    #: The copy from which the project came, and the digest of its project file.
-    id: str | None = None
+    id: str = field(default_factory=new_id)
+    #: The digest of the project file from which it was opened, if it was.
     origin: str = ""
-    is_sent: bool = False
-    trouble: Trouble | None = None
-    #: Whether the user has closed the warning about that trouble.
+    #: The copy's stamp when this session read it. Another tab may have changed it since.
+    base: str = ""
+    #: For an old copy that is stored again: when it was last used, in milliseconds since 1970.
+    used: float | None = None
+    #: Whether the browser has said that it has a copy.
+    is_stored: bool = False
+    failure: StorageFailure | None = None
+    #: Whether the user has closed the warning about that failure.
     is_dismissed: bool = False
-    #: The copy that would have opened but for a link, until the user has dismissed the notice.
-    set_aside: str | None = None
-    #: Tells this project from the next, in what is said to the browser.
-    topic: str = field(default_factory=lambda: uuid4().hex)

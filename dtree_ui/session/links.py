@@ -16,6 +16,7 @@ from dtree_core.project.tables import load
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
 from dtree_core.recipes.steps import Decision, Step
+from dtree_core.recipes.stored_settings import abridged, completed
 from dtree_core.selection.study import ROLES
 from dtree_ui.examples import DEFAULT_EXAMPLE, EXAMPLES
 from dtree_ui.examples.trained import trained
@@ -26,29 +27,29 @@ LESSON = "lesson"
 
 def query_of(project: Project) -> dict[str, Any]:
     """Nothing for a visitor's own table, whose names must stay out of the address."""
-    setup, problem = project.setup, project.problem
-    if not setup.source.example or project.opened:
+    source, problem = project.source, project.problem
+    if not source.example or project.opened:
         return {}
     used = {problem.target, *problem.features, *problem.roles.values()}
     query = {
-        "example": setup.source.example,
+        "example": source.example,
         "target": problem.target,
         "task": problem.task.value,
         "without": [name for name in project.loaded.columns if name not in used],
-        "orders": _as_json(setup.options.get("orders")),
+        "orders": _as_json(project.options.get("orders")),
         "test": str(round(100 * problem.test_share)),
         "seed": str(problem.seed),
         **problem.roles,
         "counts": "" if problem.counts is None else str(int(problem.counts)),
         "positive": problem.positive,
-        "goal": _as_json(msgspec.to_builtins(setup.goal)),
+        "goal": _as_json(project.goal.changes),
         "copies": "together" * problem.copies_together,
     }
     if project.result:
         recipe = project.result.recipe
         own_seed = {} if recipe.seed == problem.seed else {"random_state": recipe.seed}
         query["algorithm"] = recipe.algorithm
-        query["settings"] = _as_json(recipe.settings | own_seed)
+        query["settings"] = _as_json(abridged(recipe) | own_seed)
         query["steps"] = _as_json(recipe.steps)
         query["decision"] = _as_json(recipe.decision)
     return {name: value for name, value in query.items() if value}
@@ -129,7 +130,8 @@ def _read_recipe(project: Project) -> Recipe:
     steps = msgspec.json.decode(query.get("steps", "[]"), type=tuple[Step, ...])
     seed = settings.pop("random_state", project.problem.seed)
     decision = msgspec.json.decode(query.get("decision", "null"), type=Decision | None)
-    recipe = Recipe(query["algorithm"], project.problem.task, settings, steps, seed, decision)
+    algorithm, task = query["algorithm"], project.problem.task
+    recipe = Recipe(algorithm, task, completed(algorithm, task, settings), steps, seed, decision)
     costs, n_classes = recipe.setting("costs"), project.study.train.n_classes
     if costs and len(costs) != n_classes:
         raise DataError(f"Costs must have a row and a column for each of the {n_classes} classes.")

@@ -12,7 +12,7 @@ from dtree_ui.session import jobs, state
 def current_plan(fit: Fit) -> Plan:
     """Using a rule changes no probability, so the evidence outlasts it."""
     project = state.project()
-    goal = project.setup.goal
+    goal = project.goal
     key = fit.recipe.with_decision(None), goal.lowest_first
 
     def gather() -> Evidence:

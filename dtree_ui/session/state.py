@@ -7,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
+from dtree_core.data.reading import limits
 from dtree_core.errors import Cancelled, DataError
-from dtree_core.evaluation.deciding.goal import Goal
 from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
 from dtree_core.notes import Note
@@ -20,7 +20,7 @@ from dtree_core.selection.study import Study
 from dtree_ui.examples.trained import trained
 from dtree_ui.session import engine, housekeeping, jobs
 from dtree_ui.session.copy_status import CopyStatus
-from dtree_ui.session.proposal import Proposal
+from dtree_ui.session.rejected import RejectedChange
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Request:
     message: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Workspace:
     """Only `project` is work. The rest is what is on screen, and may be thrown away."""
 
@@ -40,13 +40,14 @@ class Workspace:
     #: In the order asked for. A new request takes the place of one with the same name.
     requests: dict[str, Request] = field(default_factory=dict)
     #: A change on Upload that could not be made.
-    proposal: Proposal | None = None
+    rejected: RejectedChange | None = None
     #: What the last action had to say, and what stopped it.
     notes: tuple[Note, ...] = ()
     error: str | None = None
     #: For each form on Train, the values that were typed but not yet trained with.
     typed: dict[str, dict[str, Any]] = field(default_factory=dict)
-    #: How many problems and models there have been. Keys hold them, so that widgets start afresh.
+    #: How many of each there have been. Keys hold them, so that widgets start afresh.
+    n_projects: int = 0
     n_problems: int = 0
     n_models: int = 0
     #: The number of the node that is being inspected.
@@ -54,18 +55,18 @@ class Workspace:
     #: A file of rows to predict, and its reading options.
     to_predict: tuple[Source, dict[str, Any]] | None = None
     copy: CopyStatus = field(default_factory=CopyStatus)
-    #: The one that this took the place of, if the browser has no copy of it.
-    earlier: "Workspace | None" = None
+    #: True for an example that was stored or saved, which is then work whatever it holds.
+    is_own_work: bool = False
+    #: The other projects in the file that this one came from, until it is opened.
+    brings: list["Workspace"] = field(default_factory=list)
 
     @property
     def has_work(self) -> bool:
-        setup = self.project.setup
-        is_changed = len(self.project.history) > 1 or setup.pins or setup.score
-        return self.copy.is_wanted or bool(is_changed) or setup.goal != Goal()
+        return self.is_own_work or self.project.has_work
 
 
 #: The project's next step, a change that could not be made, or another project altogether.
-Outcome = Project | Proposal | Workspace
+Outcome = Project | RejectedChange | Workspace
 
 
 def has_workspace() -> bool:
@@ -80,29 +81,55 @@ def project() -> Project:
     return workspace().project
 
 
-def open_workspace(new: Workspace) -> None:
-    """In place of the current one, if there is one, and of any work under way on it."""
+def others() -> list[Workspace]:
+    """Return the visitor's other projects that the browser has not stored, the latest first."""
+    return st.session_state.setdefault("others", [])
+
+
+def all_workspaces() -> list[Workspace]:
+    return [workspace(), *others()] if has_workspace() else others()
+
+
+def open_workspace(new: Workspace, *, keep_earlier: bool = True) -> None:
+    """Make this the current project. The earlier one joins the others, and its jobs stop."""
+    earlier = []
     if has_workspace():
         old = workspace()
         old.requests.clear()
         jobs.forget_all()
+        new.n_projects = old.n_projects + 1
         new.n_problems, new.n_models = old.n_problems + 1, old.n_models + 1
-        is_only_copy = old.has_work and (old.copy.trouble or not old.copy.is_sent)
-        earlier, old.earlier = old if is_only_copy else old.earlier, None
-        new.earlier = None if earlier is new else earlier
+        if keep_earlier:
+            earlier = [Workspace(old.project.closed(), copy=old.copy, is_own_work=old.is_own_work)]
+    by_id = {space.copy.id: space for space in (*earlier, *new.brings, *others())}
+    others()[:] = [space for key, space in by_id.items() if key != new.copy.id]
+    new.brings, new.copy.used = [], None
     st.session_state["workspace"] = new
+
+
+def _check_room(new: Workspace) -> None:
+    """Refuse another project, where the alternative is to drop one that only the session has."""
+    is_off = st.session_state["store"] is None
+    unkept = [s for s in all_workspaces() if s.has_work and (is_off or s.copy.failure)]
+    most_mb = 2 * limits.SIZE.value
+    is_new = all(space.copy.id != new.copy.id for space in unkept)
+    if is_new and sum(len(s.project.source.raw) for s in unkept) > most_mb * limits.MEGABYTE:
+        raise DataError(
+            f"The browser does not keep your projects, and the server holds only {most_mb:,} MB of "
+            "their tables. Under Project, save the file of one and forget it, and then try again."
+        )
 
 
 def _adopt(new: Project) -> None:
     """The one place where the project changes. What depended on the old one goes."""
     space = workspace()
-    old, space.project, space.proposal = space.project, new, None
+    old, space.project, space.rejected = space.project, new, None
     if new is old:
         return
     space.notes = new.notes
-    if len({(p.setup.source, p.problem.target, p.problem.task) for p in (old, new)}) > 1:
+    if len({(p.problem.target, p.problem.task) for p in (old, new)}) > 1:
         space.typed, space.to_predict = {}, None
-    if new.setup.study_key != old.setup.study_key:
+    if new.analysis.study_key != old.analysis.study_key:
         jobs.forget_all()
         space.n_problems += 1
         space.selected = None
@@ -166,6 +193,10 @@ def finish_requests() -> bool:
         try:
             with slot.container():
                 outcome = jobs.result(job, "request", first.message)
+            if isinstance(outcome, Project) and outcome.source != space.project.source:
+                outcome = Workspace(outcome, notes=outcome.notes)
+            if isinstance(outcome, Workspace):
+                _check_room(outcome)
         except Cancelled:
             space.error = "That was cancelled, and nothing has changed."
         except DataError as error:
@@ -174,8 +205,8 @@ def finish_requests() -> bool:
             cancel_requests()  # Or else every later run would fail in the same way.
             raise
         else:
-            if isinstance(outcome, Proposal):
-                space.proposal, is_accepted = outcome, False
+            if isinstance(outcome, RejectedChange):
+                space.rejected, is_accepted = outcome, False
             elif isinstance(outcome, Workspace):
                 open_workspace(space := outcome)
             else:
@@ -210,7 +241,7 @@ def _move(action: Callable[[Project], Project], by: int) -> None:
     space = workspace()
     space.notes, space.error = (), None
     position = space.project.position + by
-    if any(not version.is_checked for version in space.project.history[position : position + 1]):
+    if any(not step.is_checked for step in space.project.history[position : position + 1]):
         request_model(action, message="Opening that step")
     else:
         _adopt(action(space.project))
@@ -247,7 +278,7 @@ def current_fit() -> Fit:
 def with_default_model() -> Project:
     """What the project, which has no model yet, would be with the default one."""
     current = project()
-    example = current.setup.source.example
+    example = current.source.example
     if example and (ready := current.with_model_of(trained(example))).result:
         return ready
 
@@ -261,6 +292,6 @@ def with_default_model() -> Project:
 def current_model() -> tuple[Model, Fit | None]:
     """The saved model that is open, or else the current one with its fit."""
     if opened := project().opened:
-        return opened.model, None
+        return opened, None
     fit = current_fit()
     return fit.model, fit

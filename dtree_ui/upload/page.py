@@ -14,7 +14,7 @@ from dtree_core.selection.study import Problem
 from dtree_core.selection.target import Target
 from dtree_ui.examples import EXAMPLES
 from dtree_ui.session import jobs, state
-from dtree_ui.session.proposal import Proposal, on_screen
+from dtree_ui.session.rejected import RejectedChange, on_screen
 from dtree_ui.text import md
 from dtree_ui.upload import changes
 from dtree_ui.upload.orders import ask_orders
@@ -36,17 +36,18 @@ _TASKS = {
 
 
 def show_upload() -> None:
-    proposal = state.workspace().proposal
-    loaded, problem = on_screen(state.project(), proposal)
-    is_unread = bool(proposal and not proposal.read)
+    rejected = state.workspace().rejected
+    draft = on_screen(state.project(), rejected)
+    loaded, problem = draft.loaded, draft.problem
+    is_unread = bool(rejected and not rejected.draft)
 
     with st.container():  # Always there, so that what follows keeps its place.
-        if proposal:
-            _show_fault(proposal)
+        if rejected:
+            _show_fault(rejected)
     left, right = st.container(key="first_screen").columns([3, 7], gap="medium")
     with left.container(gap="xsmall"):
         ask_source(loaded)
-    is_usable = is_unread or not proposal
+    is_usable = is_unread or not rejected
     work = partial(loaded.target, problem)
     target = jobs.remember("target", (loaded, problem), work) if is_usable else None
     with right.container(key="question"):
@@ -78,35 +79,32 @@ def show_upload() -> None:
     if is_usable:
         with preview:
             show_preview()
-    if not (proposal or loaded.source.example):
+    if not (rejected or loaded.source.example):
         with flattery:
             offer_weight(loaded, problem)
             show_table_warnings()
 
 
-def _show_fault(proposal: Proposal) -> None:
-    name, current = proposal.source.name, state.project().setup.source
-    if not proposal.read:
+def _show_fault(rejected: RejectedChange) -> None:
+    name, current = rejected.source.name, state.project().source
+    if not rejected.draft:
         heading = f"{name} could not be read. Your work on the table below is unchanged."
-    elif proposal.source != current:
+    elif rejected.source != current:
         heading = f"A tree cannot learn from {name} yet. Your work on {current.name} is unchanged."
     else:
         heading = "A tree cannot learn from this choice. Other pages keep the last one."
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.error(md(heading))
-            st.button("Go back", icon=":material/undo:", on_click=changes.drop_proposal)
-        st.text(proposal.fault)
-        if not proposal.read:
+            st.button("Go back", icon=":material/undo:", on_click=changes.drop_rejected)
+        st.text(rejected.fault)
+        if not rejected.draft:
             with st.expander("Reading options for that file"):
-                ask_options(None, proposal.source, proposal.options, "upload", changes.set_option)
+                ask_options(None, rejected.source, rejected.options, "upload", changes.set_option)
 
 
 def _ask_target(loaded: LoadedTable, problem: Problem, target: Target | None) -> None:
     """There is no `target` while the problem has a fault."""
-
-    def take_target(name: str) -> None:
-        changes.set_problem("target", lambda table, old: table.with_target(old, name))
 
     def take_task(task: Task) -> None:
         changes.set_problem("task", lambda _, old: replace(old, task=task))
@@ -118,7 +116,7 @@ def _ask_target(loaded: LoadedTable, problem: Problem, target: Target | None) ->
     left.selectbox(
         "Column to predict",
         list(loaded.columns),
-        **bound("upload_target", problem.target, take_target),
+        **bound("upload_target", problem.target, changes.set_target),
     )
     middle.selectbox(
         "Predict it as",

@@ -17,7 +17,8 @@ def show_preview() -> None:
     project = state.project()
     n_cells = len(project.loaded.table.frame) * len(project.problem.features)
     if project.opened:
-        model, title = project.opened.model, f"The saved model that is open, {project.opened.name}"
+        model = project.opened
+        title = f"The saved model that is open, {project.snapshot.opened_name}"
     elif project.result or n_cells <= MOST_CELLS:
         result = project.result or state.with_default_model().result
         assert result

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from dtree_core.data.reading.formats import sheet_guesses, sheet_in_use
+from dtree_core.data.reading.formats import sheet_guesses
 from dtree_core.project.tables import LoadedTable, Source
 from dtree_ui.examples import EXAMPLES
+from dtree_ui.session import projects
 from dtree_ui.text import md
 from dtree_ui.upload import changes
 from dtree_ui.widgets.controls import ask_saved_model
@@ -14,16 +15,16 @@ from dtree_ui.widgets.reading_options import sheet_label
 
 def ask_source(loaded: LoadedTable) -> None:
     def take_pasted() -> None:
-        text = st.session_state["upload_pasted"]
-        changes.read_file(Source("pasted.txt", text.encode(errors="replace")))
+        text, st.session_state["upload_pasted"] = st.session_state["upload_pasted"], ""
+        projects.open_table(Source("pasted.txt", text.encode(errors="replace")))
 
     def take_example(name: str | None) -> None:
         if name:
-            changes.read_file(EXAMPLES[name].source())
+            projects.open_table(EXAMPLES[name].source())
 
     with st.container(key="drop_zone"):
         formats = "CSV, Excel, ODS, SPSS, Stata, SAS, Parquet or ARFF, zipped or not."
-        ask_file("Drop your table here", "upload_file", changes.read_file, help=formats)
+        ask_file("Drop your table here", "upload_file", projects.open_table, help=formats)
     with st.container(horizontal=True, gap="small"):
         with st.popover("Paste a table", type="tertiary"), st.form("paste", border=False):
             st.text_area(
@@ -48,12 +49,8 @@ def ask_source(loaded: LoadedTable) -> None:
 
 
 def _ask_sheet(loaded: LoadedTable) -> None:
-    def take_sheet(sheet: str) -> None:
-        changes.read_file(loaded.source, {"sheet": sheet})
-
     notes = loaded.table.reading_notes
-    shown = sheet_in_use(loaded.options.get("sheet"), notes, loaded.table.sheets)
-    binding = bound("upload_which_sheet", shown, take_sheet)
+    binding = bound("upload_which_sheet", loaded.sheet, changes.set_sheet)
     st.selectbox(sheet_label(loaded.source), loaded.table.sheets, **binding)
     if guesses := sheet_guesses(notes):
         st.caption(md(" ".join(map(str, guesses))))

@@ -8,7 +8,7 @@ import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.export.saved import from_json
-from dtree_core.project.project import Project, SavedModel
+from dtree_core.project.project import Project
 from dtree_core.project.tables import Source
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.selection.scores import Score
@@ -93,11 +93,13 @@ def ask_saved_model() -> None:
 
     def take(file: Source) -> None:
         try:
-            opened = SavedModel(file.name, from_json(file.raw))
+            model = from_json(file.raw)
         except DataError as error:
             state.workspace().error = str(error)
         else:
-            state.request("model", partial(Project.open_model, opened=opened), "Opening")
+            state.request(
+                "model", partial(Project.open_model, model=model, name=file.name), "Opening"
+            )
             st.session_state["just_opened"] = True
 
     ask_file("Open a saved model (JSON)", "saved_model", take)

@@ -7,19 +7,19 @@ from dtree_core.models.wording import size_text
 from dtree_core.notes import Severity, warnings_among
 from dtree_ui.session import state
 from dtree_ui.text import md
-from dtree_ui.widgets.project_menu import show_copy_trouble, show_project_menu, show_set_aside
+from dtree_ui.widgets.project_menu import show_project_menu, show_set_aside, show_storage_failure
 
 
 def show_sidebar() -> None:
     project = state.project()
     show_project_menu()
-    if opened := project.opened:
-        model = opened.model
-        _show("Saved model", f"{opened.name}\n{size_text(model)}, to predict {model.schema.target}")
+    if model := project.opened:
+        name = project.snapshot.opened_name
+        _show("Saved model", f"{name}\n{size_text(model)}, to predict {model.schema.target}")
         st.sidebar.button("Close this model", on_click=state.close_model)
     else:
         rows, result = counted(len(project.loaded.table.frame), "row"), project.result
-        _show("Table", f"{project.setup.source.name}\n{rows}, to predict {project.problem.target}")
+        _show("Table", f"{project.source.name}\n{rows}, to predict {project.problem.target}")
         _show("Model", f"{result.title}\n{size_text(result.model)}" if result else "The default")
     with st.sidebar.container(horizontal=True, gap="xsmall"):
         st.button("Undo", on_click=state.undo, disabled=not project.can_undo)
@@ -51,4 +51,4 @@ def show_messages() -> None:
                 st.warning("  \n".join(md(str(note)) for note in space.notes))
             st.button("Dismiss", type="tertiary", icon=":material/close:", on_click=dismiss)
     show_set_aside()
-    show_copy_trouble()
+    show_storage_failure()

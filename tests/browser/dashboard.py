@@ -63,13 +63,19 @@ class Visitor:
         self.page.set_default_timeout(90_000)
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
-        self.page.on(
-            "dialog", lambda dialog: (self.faults.append("a script ran"), dialog.dismiss())
-        )
+        self.n_asked_to_stay = 0
+        self.page.on("dialog", self._close)
         self.page.goto(address + path)
         self.main = self.page.get_by_test_id("stMain")
         self.sidebar = self.page.get_by_test_id("stSidebar")
         self.page.wait_for_selector("h1")
+
+    def _close(self, dialog):
+        if dialog.type == "beforeunload":
+            self.n_asked_to_stay += 1
+        else:
+            self.faults.append("a script ran")
+        dialog.accept()
 
     def settle(self):
         """Wait until no run has been under way for a moment."""

@@ -1,5 +1,6 @@
 """Work outlasts the page, the connection and the server, and stays in its own browser."""
 
+import json
 import random
 import re
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 from dtree_core.project.file import from_file
 from tests.browser.dashboard import Visitor, serving
+from tests.ui.browser_twin import RELEASED
 
 STAFF = b"pay,team,left\n" + b"".join(
     f"{pay // 2},{'abc'[pay % 3]},{'yes' if pay > 20 else 'no'}\n".encode() for pay in range(40)
@@ -121,7 +123,7 @@ def test_a_reload_and_a_new_tab_bring_it_all_back_and_a_stranger_sees_none(tab, 
     user.page.close()
     user = tab("/tree")
     assert saved(user) == before
-    assert len(stored(user)) == 1
+    assert (len(stored(user)), user.n_asked_to_stay) == (1, 0)
 
     stranger = Visitor(browser, server).settle()
     expect(stranger.sidebar).to_contain_text("Titanic")
@@ -137,9 +139,9 @@ def test_a_connection_that_outlasts_its_session_needs_no_click(tab, profile):
     user.page.wait_for_timeout(2000)
     user.page.evaluate("seen.clear()")
     profile.set_offline(False)
-    user.page.wait_for_function("[...seen].some((text) => text.includes('Looking for your work'))")
+    user.page.wait_for_function("[...seen].some((text) => text.includes('Bringing back'))")
     expect(user.main).to_contain_text("staff.csv has")
-    expect(user.settle().press("Undo").sidebar).to_contain_text("Titanic")
+    expect(user.settle().pick("Column to predict", "team").sidebar).to_contain_text("predict team")
 
 
 def test_two_tabs_and_a_duplicate_each_keep_their_own(tab):
@@ -153,8 +155,8 @@ def test_two_tabs_and_a_duplicate_each_keep_their_own(tab):
 
     second, third = tab(), tab(new_page=duplicate)
     expect(third.sidebar).to_contain_text("first.csv")
-    second.upload("second.csv", STAFF)
-    third.upload("third.csv", STAFF)
+    second.upload("second.csv", STAFF + b"\n")
+    third.upload("third.csv", STAFF + b"\n\n")
     for user, name in ((first, "first.csv"), (second, "second.csv"), (third, "third.csv")):
         expect(reload(user).sidebar).to_contain_text(name)
     assert len(stored(first)) == 3
@@ -180,7 +182,7 @@ def test_a_link_says_which_work_it_set_aside_and_leads_back_to_it(tab):
     first = tab(link)
     expect(first.main).not_to_contain_text("set aside")
     first.upload("*first*.csv", STAFF)
-    tab().upload("second.csv", STAFF)
+    tab().upload("second.csv", STAFF + b"\n")
 
     other = tab(link)
     expect(other.main).to_contain_text(re.compile(r"set aside your work on second\W+csv"))
@@ -195,31 +197,36 @@ def test_a_link_says_which_work_it_set_aside_and_leads_back_to_it(tab):
     expect(first.main).not_to_contain_text("set aside")
 
 
-def test_a_project_file_opens_beside_the_work_and_the_oldest_copy_goes(tab):
-    user = tab().upload("first.csv", STAFF)
-    file = {"name": "first.dtree", "mimeType": "application/zip", "buffer": saved(user)}
-    user.upload("second.csv", STAFF)
-    old = "for (let n = 1; n < 10; n++) store.put({ id: `${n}`, used: n, parts: [] });"
-    user.page.evaluate(WITH_STORE % old, "copies")
-    menu(user).locator("input[type=file]").set_input_files(file)
-    expect(user.sidebar).to_contain_text("first.csv")
-    expect(menu(user.settle())).to_contain_text("second.csv")
-    expect(reload(user).sidebar).to_contain_text("first.csv")
-    ids = {copy["id"] for copy in stored(user)}
-    assert (len(ids), "1" in ids, "2" in ids) == (10, False, True)
+def test_a_released_copy_of_three_tables_becomes_three_projects(tab):
+    user, kept = tab(), json.loads(RELEASED.read_text())
+    for digest, raw in kept["parts"].items():
+        put = f"store.put(Uint8Array.from(atob('{raw}'), (c) => c.charCodeAt(0)), '{digest}')"
+        user.page.evaluate(WITH_STORE % f"await done({put});", "parts")
+    put = f"await done(store.put({json.dumps(kept['copies'][0])}));"
+    user.page.evaluate(WITH_STORE % put, "copies")
+    user = tab()
+    expect(user.sidebar).to_contain_text("flowers.csv")
+    menu(user.settle()).get_by_role("button", name="Open", exact=True).first.click()
+    expect(user.sidebar).to_contain_text("salaries.csv")
+    names = sorted(copy["name"] for copy in stored(user.settle()))
+    assert names == ["Hiring", "flowers.csv", "salaries.csv"]
 
 
-def test_forget_removes_every_part_for_good(tab):
-    user = tab().upload("staff.csv", STAFF)
-    other = tab()
-    assert stored(user, "parts")
-    menu(user).get_by_role("button", name="Forget this project").click()
-    expect(user.sidebar).to_contain_text("Not kept")
-    user.page.keyboard.press("Escape")
-    user.settle().press("Undo").press("Redo")
+def test_forget_removes_every_copy_of_one_table_and_no_other(tab, profile):
+    profile.add_init_script("navigator.storage.persist = async () => (window.hasAsked = true);")
+    user = tab().upload("kept.csv", STAFF + b"\n").upload("staff.csv", STAFF)
+    assert user.page.evaluate("hasAsked")
+    other = tab().pick("Column to predict", "team")
+    user.pick("Column to predict", "pay")
+    assert sorted(copy["name"] for copy in stored(user)) == ["kept.csv", "staff.csv", "staff.csv"]
+    menu(user).get_by_role("button", name="Forget this table").click()
+    user.page.get_by_role("button", name="Forget it").click()
+    expect(user.sidebar).to_contain_text("Titanic")
+    user.settle()
     expect(other.press("Undo").main).to_contain_text("removed from the browser")
-    assert stored(user) == stored(user, "parts") == []
-    expect(reload(user).sidebar).to_contain_text("Titanic")
+    [copy] = stored(user)
+    assert (copy["name"], len(stored(user, "parts"))) == ("kept.csv", len(copy["parts"]))
+    expect(reload(user.upload("next.csv", STAFF + b"\n\n")).sidebar).to_contain_text("next.csv")
 
 
 @pytest.mark.parametrize(
@@ -234,7 +241,8 @@ def test_storage_that_fails_is_reported_with_the_project_file(tab, profile, meth
     user = tab().upload("staff.csv", STAFF)
     expect(user.main).to_contain_text(said)
     expect(user.sidebar).to_contain_text("Not kept")
-    assert from_file(user.download("Save the project file")).setup.source.raw == STAFF
+    assert from_file(user.download("Save the project file")).source.raw == STAFF
+    assert reload(user).n_asked_to_stay == 1
 
 
 def test_a_damaged_copy_is_reported_and_left_until_it_is_given_up(tab):
@@ -242,10 +250,11 @@ def test_a_damaged_copy_is_reported_and_left_until_it_is_given_up(tab):
     [copy] = stored(user)
     user.page.evaluate(WITH_STORE % f"await done(store.put('?', '{copy['stamp']}'));", "parts")
     expect(reload(user).main).to_contain_text("could not be opened")
-    assert copy in stored(user.upload("next.csv", STAFF))
-    menu(user).get_by_role("button", name="Forget", exact=True).click()
+    assert copy in stored(user.upload("next.csv", STAFF + b"\n"))
+    menu(user).get_by_role("button", name="Forget", exact=True).first.click()
+    user.page.get_by_role("button", name="Forget it").click()
     expect(user.page.get_by_test_id("stPopoverBody")).not_to_contain_text("staff.csv")
-    assert [each["name"] for each in stored(user)] == ["next.csv"]
+    assert [each["name"] for each in stored(user.settle())] == ["next.csv"]
 
 
 def test_the_command_lines_file_keeps_its_work_and_another_file_opens(tab, tmp_path):

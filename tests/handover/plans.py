@@ -17,6 +17,6 @@ def project_of(table, recipe=None, target="y", **problem):
 
 
 def summary_of(project, **at_hand):
-    goal = project.setup.goal
+    goal = project.goal
     evidence = Evidence(project.fit, project.loaded.table.frame, goal.lowest_first)
-    return Summary(make_plan(evidence, goal), project.setup.source.name, project.score, **at_hand)
+    return Summary(make_plan(evidence, goal), project.source.name, project.score, **at_hand)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from dtree_core import editing
 from dtree_core.export.saved import to_json
+from dtree_core.project.carrying import read_again, read_other
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe
@@ -58,9 +59,12 @@ def changed(project, **changes):
     return project.change(project.loaded, replace(project.problem, **changes))
 
 
-def reread(project, source, options=ORDERED):
-    loaded = load(source, options)
-    return project.change(loaded, loaded.carried_over(project.problem, project.loaded))
+def reread(project, options):
+    return read_again(project, options).applied_to(project)
+
+
+def next_month(project, source):
+    return read_other(project, source, {}).applied_to(project)
 
 
 def split_by_hand(project, name, node=0):
@@ -78,21 +82,21 @@ def _of_result(result):
     return result and (result.recipe, to_json(result.model), result.cv, result.seconds)
 
 
-def facts(version):
+def facts(step):
     """All that a step of the history holds, as values that can be compared."""
-    setup, opened = version.setup, version.opened
+    analysis, opened = step.analysis, step.opened
     return (
-        (setup.source, setup.options, setup.problem, setup.score),
-        [(pin.name, _of_result(pin.result)) for pin in setup.pins],
-        _of_result(version.result),
-        opened and (opened.name, to_json(opened.model)),
+        (analysis.options, analysis.problem, analysis.score),
+        [(pin.name, _of_result(pin.result)) for pin in analysis.pins],
+        _of_result(step.result),
+        opened and (step.opened_name, to_json(opened)),
     )
 
 
 def sharing(project):
-    """For each step, the first that has the very same setup."""
-    setups = [id(version.setup) for version in project.history]
-    return list(map(setups.index, setups))
+    """For each step, the first that has the very same analysis."""
+    analyses = [id(step.analysis) for step in project.history]
+    return list(map(analyses.index, analyses))
 
 
 def codes(project):

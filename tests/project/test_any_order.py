@@ -20,7 +20,6 @@ from dtree_core.export.saved import from_json, to_json
 from dtree_core.project import project as project_module
 from dtree_core.project import tables
 from dtree_core.project.file import from_file, pack, to_file, unpack
-from dtree_core.project.project import SavedModel
 from dtree_core.recipes.building import build
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.methods import METHODS
@@ -32,6 +31,7 @@ from tests.project.projects import (
     ORDERED,
     changed,
     facts,
+    next_month,
     reread,
     sharing,
     shop,
@@ -42,7 +42,7 @@ from tests.project.projects import (
 )
 
 #: Lower than the real ones, so that a short run meets them.
-MOST_UNDOS, MOST_FILES, MOST_PINS = 6, 2, 2
+MOST_UNDOS, MOST_PINS = 6, 2
 
 FILES = [shop(), shop(1), shop(2, 30), shop(3, colours=("red", "amber")), shop(4, age="years")]
 OPTIONS = [
@@ -93,8 +93,8 @@ class AnyOrder(RuleBasedStateMachine):
             return
         if is_step:
             assert not after.can_redo
-            assert facts(after.undo().version) == facts(before.version)
-            assert facts(after.undo().redo().version) == facts(after.version)
+            assert facts(after.undo().snapshot) == facts(before.snapshot)
+            assert facts(after.undo().redo().snapshot) == facts(after.snapshot)
         else:
             assert len(after.history) == len(before.history)
 
@@ -113,11 +113,15 @@ class AnyOrder(RuleBasedStateMachine):
 
     @rule(source=ONE_OF(FILES))
     def new_file(self, source):
-        self.act("file", lambda p: reread(p, source))
+        with suppress(DataError):
+            if source != self.project.source:
+                self.project = next_month(self.project, source)
+                assert not self.project.can_undo
+                done["file"] += 1
 
     @rule(options=ONE_OF(OPTIONS))
     def reading_options(self, options):
-        self.act("options", lambda p: reread(p, p.setup.source, options))
+        self.act("options", lambda p: reread(p, options))
 
     @rule(name=ONE_OF(["bought", "stars", "spend", "size", "joined"]))
     def choose_target(self, name):
@@ -179,12 +183,12 @@ class AnyOrder(RuleBasedStateMachine):
     @rule(to=ONE_OF(["Mine", " Ours  too ", ""]))
     def rename(self, to):
         self.pin()
-        for pin in self.project.setup.pins[-1:]:
+        for pin in self.project.pins[-1:]:
             self.act("rename", lambda p, name=pin.name: p.rename_pin(name, to), is_step=False)
 
     @rule()
     def unpin(self):
-        for pin in self.project.setup.pins[:1]:
+        for pin in self.project.pins[:1]:
             self.act("unpin", lambda p, name=pin.name: p.unpin(name), is_step=False)
 
     @rule(key=ONE_OF(list(SCORES)))
@@ -198,7 +202,7 @@ class AnyOrder(RuleBasedStateMachine):
         else:
             self.on_model(
                 "open",
-                lambda p: p.open_model(SavedModel("m.json", from_json(to_json(p.result.model)))),
+                lambda p: p.open_model(from_json(to_json(p.result.model)), "m.json"),
             )
 
     @rule(times=st.integers(1, 3), back=st.integers(0, 2))
@@ -207,7 +211,7 @@ class AnyOrder(RuleBasedStateMachine):
             history, position = self.project.history, self.project.position
             self.act(name, lambda p, name=name: getattr(p, name)(), is_step=False)
             expected = history[min(max(position + step, 0), len(history) - 1)]
-            assert facts(self.project.version) == facts(expected)
+            assert facts(self.project.snapshot) == facts(expected)
 
     @rule()
     def go_on_from_the_file(self):
@@ -219,11 +223,11 @@ class AnyOrder(RuleBasedStateMachine):
     def each_model_is_what_its_recipe_rebuilds(self):
         project = self.project
         rows = make_study(self.reopened().loaded.table.frame, project.problem).train
-        for result in filter(None, [project.result, *(pin.result for pin in project.setup.pins)]):
-            if (result, repr(project.setup.study_key)) not in self.rebuilt:
+        for result in filter(None, [project.result, *(pin.result for pin in project.pins)]):
+            if (result, repr((project.source, project.analysis.study_key))) not in self.rebuilt:
                 assert to_json(build(result.recipe, rows)) == to_json(result.model)
                 assert result.recipe.seed == project.problem.seed
-                self.rebuilt.add((result, repr(project.setup.study_key)))
+                self.rebuilt.add((result, repr((project.source, project.analysis.study_key))))
         assert project.fit is None or project.fit.model is project.result.model
 
     def reopened(self):
@@ -232,15 +236,14 @@ class AnyOrder(RuleBasedStateMachine):
         again = unpack(parts)
         assert (again.position, again.notes) == (project.position, ())
         assert sharing(again) == sharing(project)
-        assert facts(again.version) == facts(project.version)
+        assert facts(again.snapshot) == facts(project.snapshot)
         assert pack(again) == parts
         return again
 
     @invariant()
     def history_and_pins_are_bounded(self):
-        history, pins = self.project.history, self.project.setup.pins
+        history, pins = self.project.history, self.project.pins
         assert self.project.position < len(history) <= MOST_UNDOS + 1
-        assert len({version.setup.source for version in history}) <= MOST_FILES
         assert len({pin.name for pin in pins}) == len(pins) <= MOST_PINS
 
 
@@ -255,7 +258,7 @@ def _quick_and_bounded(monkeypatch):
         return seen[key]
 
     monkeypatch.setattr(tables, "read_with_overrides", read_once)
-    for name in ("MOST_UNDOS", "MOST_FILES", "MOST_PINS"):
+    for name in ("MOST_UNDOS", "MOST_PINS"):
         monkeypatch.setattr(project_module, name, globals()[name])
     done.clear()
 

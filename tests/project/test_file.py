@@ -16,16 +16,26 @@ import pytest
 from dtree_core.data.reading import limits
 from dtree_core.errors import DataError
 from dtree_core.export.saved import to_json
-from dtree_core.project import results, tables
-from dtree_core.project.file import CONTENTS, from_file, is_project_file, pack, to_file, unpack
-from dtree_core.project.project import SavedModel
+from dtree_core.project import stored_fit, tables
+from dtree_core.project.file import (
+    CONTENTS,
+    from_file,
+    is_project_file,
+    pack,
+    parts_of,
+    to_file,
+    unpack,
+    unpack_all,
+)
 from dtree_core.recipes.building import build
+from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.steps import Prune
+from dtree_core.recipes.stored_settings import completed
 from dtree_core.selection import study
 from tests.project.projects import (
+    changed,
     codes,
     facts,
-    reread,
     sharing,
     shop,
     split_by_hand,
@@ -40,10 +50,10 @@ FILES = Path(__file__).parent / "files"
 @pytest.fixture(scope="module")
 def project():
     work = trained(started(), "C4.5")
-    work = reread(work.pin(work.result.recipe).with_score("balanced_accuracy"), shop(1))
+    work = changed(work.pin(work.result.recipe).with_score("balanced_accuracy"), seed=1)
     work = trained(work, steps=(Prune("depth", 2),))
     work = stepped(work, split_by_hand(work, "colour"))
-    return work.open_model(SavedModel("m.json", work.result.model)).undo()
+    return work.open_model(work.result.model, "m.json").undo()
 
 
 def rewritten(project, path, value):
@@ -75,10 +85,10 @@ def test_parts_are_named_by_their_content_and_written_once(project, monkeypatch)
     parts = pack(project)
     for name in parts.keys() - {CONTENTS}:
         assert hashlib.sha256(parts[name]).hexdigest() in name
-    assert len(parts) == 1 + 2 + 4
+    assert len(parts) == 1 + 1 + 4
     again = unpack(parts)
     for function in ("to_json", "from_json"):
-        monkeypatch.delattr(results, function)
+        monkeypatch.delattr(stored_fit, function)
     assert pack(project) == pack(again) == parts
 
 
@@ -94,7 +104,7 @@ def test_opening_needs_no_scikit_learn(project):
 
 def test_a_name_that_is_not_valid_text_survives():
     project = started(source=replace(shop(), name="caf\udce9.csv")).with_model()
-    assert facts(from_file(to_file(project)).version) == facts(project.version)
+    assert facts(from_file(to_file(project)).snapshot) == facts(project.snapshot)
 
 
 def test_a_project_file_is_told_from_a_table(project):
@@ -134,10 +144,12 @@ SETUP, RESULT = ("setups", 1), ("history", 3, "result")
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        (("version",), 2, "Upgrade"),
+        (("version",), 3, "Upgrade"),
         (("format",), "dtree-lab-model", "not a project"),
         (("position",), 9, "history"),
         (("history",), [], "history"),
+        (("history",), [{"setup": 0}] * 100_000, "history"),
+        (("setups", 0, "source", "table"), "0" * 64, "many tables"),
         (("history", 0, "setup"), 5, "history"),
         (("setups", 0, "problem", "seed"), -1, "Seed"),
         (("setups", 0, "problem", "test_share"), 0.9, "Test rows"),
@@ -174,8 +186,8 @@ def test_a_model_of_another_table_is_refused_when_its_step_is_reached(project):
 
 def test_only_a_known_example_stays_one():
     raw = to_file(started(source=replace(shop(), example="shop")))
-    assert from_file(raw, lambda source: source.raw == shop().raw).setup.source.example == "shop"
-    assert from_file(raw, lambda source: False).setup.source == shop()
+    assert from_file(raw, lambda source: source.raw == shop().raw).source.example == "shop"
+    assert from_file(raw, lambda source: False).source == shop()
 
 
 @pytest.mark.parametrize(
@@ -200,7 +212,7 @@ def test_a_project_over_the_limit_keeps_the_nearest_steps(project, monkeypatch):
     monkeypatch.setenv("DTREE_MAX_UNPACKED_MB", "1")
     again = from_file(to_file(project))
     assert list(map(facts, again.history)) == list(map(facts, project.history[2:]))
-    assert (facts(again.version), codes(again)) == (facts(project.version), ["steps_left_out"])
+    assert (facts(again.snapshot), codes(again)) == (facts(project.snapshot), ["steps_left_out"])
     monkeypatch.setenv("DTREE_MAX_UNPACKED_MB", "0")
     with pytest.raises(DataError, match="Prune or unpin"):
         pack(project)
@@ -220,7 +232,7 @@ def test_a_table_that_now_reads_differently_is_trained_on_again(project, monkeyp
     for _ in range(4):
         assert codes(again) == ["table_read_differently"]
         assert again.result.recipe == expected.result.recipe
-        for result in (again.result, again.setup.pins[0].result):
+        for result in (again.result, again.pins[0].result):
             assert to_json(result.model) == to_json(build(result.recipe, again.study.train))
         assert not from_file(to_file(again)).notes
         again, expected = again.undo(), expected.undo()
@@ -240,31 +252,72 @@ def test_an_edit_that_the_new_reading_cannot_keep_is_named(project, monkeypatch)
 @pytest.mark.parametrize("name", ["titanic", "shop", "survey"])
 def test_files_of_format_1_give_their_recorded_answers(name):
     recorded = json.loads((FILES / f"{name}-answers.json").read_text())
-    project = from_file((FILES / f"{name}.dtree").read_bytes())
-    assert project.position == recorded["position"]
-    while project.can_undo:
-        assert {note.code for note in project.notes} <= {"pins_left_behind"}
-        project = project.undo()
-    assert len(project.history) == len(recorded["steps"])
-    for step in recorded["steps"]:
-        setup, fit = project.setup, project.fit
-        assert not project.notes
-        assert [setup.source.name, project.score.key] == [step["table"], step["score"]]
-        assert [[pin.name, pin.result.model.size] for pin in setup.pins] == step["pins"]
-        model = project.opened.model if project.opened else fit.model
-        assert [type(model).__name__, model.size] == step["model"]
-        assert fit.test_score(project.score) == pytest.approx(step["test"])
-        assert (fit.cv and fit.cv.summary(project.score)[0]) == pytest.approx(step["cv"])
-        answers = model.predict(project.loaded.table.frame[:12]).tolist()
-        assert answers == pytest.approx(step["answers"])
-        project = project.redo()
+    projects = unpack_all(parts_of((FILES / f"{name}.dtree").read_bytes()))
+    current = recorded["steps"][recorded["position"]]["table"]
+    assert projects[0].source.name == current
+    assert {each.source.name for each in projects} == {s["table"] for s in recorded["steps"]}
+    for project in projects:
+        steps = [step for step in recorded["steps"] if step["table"] == project.source.name]
+        assert len(project.history) == len(steps)
+        if project is projects[0]:
+            assert steps[project.position] is recorded["steps"][recorded["position"]]
+        project = project.checked()
+        while project.can_undo:
+            assert {note.code for note in project.notes} <= {"pins_left_behind"}
+            project = project.undo()
+        for step in steps:
+            assert_is_as_recorded(project, step)
+            project = project.redo()
+
+
+def assert_is_as_recorded(project, step):
+    fit = project.fit
+    assert (project.notes, project.score.key) == ((), step["score"])
+    assert [[pin.name, pin.result.model.size] for pin in project.pins] == step["pins"]
+    model = project.opened or fit.model
+    assert [type(model).__name__, model.size] == step["model"]
+    assert fit.test_score(project.score) == pytest.approx(step["test"])
+    assert (fit.cv and fit.cv.summary(project.score)[0]) == pytest.approx(step["cv"])
+    answers = model.predict(project.loaded.table.frame[:12]).tolist()
+    assert answers == pytest.approx(step["answers"])
+
+
+def test_a_file_of_three_tables_gives_three_projects_that_each_hold_one():
+    projects = unpack_all(parts_of((FILES / "three-tables.dtree").read_bytes()))
+    found = [(p.source.name, p.checked().result.title, len(p.pins)) for p in projects]
+    assert found == [
+        ("flowers.csv", "CHAID", 0),
+        ("salaries.csv", "C4.5", 1),
+        ("Hiring", "CART, Gini", 1),
+    ]
+    assert [b"Audit" in b"".join(pack(each).values()) for each in projects] == [False, True, False]
+
+
+def test_a_new_default_changes_no_stored_recipe(project, monkeypatch):
+    old, new = (FILES / "three-tables.dtree").read_bytes(), to_file(trained(started(), "CHAID"))
+    stored = json.loads(parts_of(new)[CONTENTS])["history"][-1]["result"]["recipe"]["settings"]
+    chaid = ALGORITHMS["CHAID"]
+    assert stored.keys() == chaid.settings(project.problem.task).keys()
+
+    def settings(task):
+        usual = chaid.settings(task)
+        return usual | {"alpha_split": replace(usual["alpha_split"], default=0.2)}
+
+    monkeypatch.setitem(ALGORITHMS, "CHAID", replace(chaid, settings=settings))
+    assert [from_file(raw).result.recipe.setting("alpha_split") for raw in (old, new)] == [0.05] * 2
+
+
+def test_every_setting_has_a_meaning_where_it_is_left_out():
+    for name, algorithm in ALGORITHMS.items():
+        for task in algorithm.estimators:
+            assert completed(name, task, {}).keys() == algorithm.settings(task).keys()
 
 
 def test_a_file_of_format_1_keeps_its_roles_its_goal_and_its_rule():
     project = from_file((FILES / "survey.dtree").read_bytes())
-    problem, goal = project.problem, project.setup.goal
+    problem, goal = project.problem, project.goal
     assert problem.roles == {"time": "wave", "weight": "weight"}
     assert (problem.positive, problem.counts) == ("yes", False)
     assert (goal.basis, goal.success_gain, goal.rows) == ("action", 7, 40)
     assert project.result.recipe.decision.costs == [[0, 5], [1, 0]]
-    assert project.setup.pins[0].result.model.cutoff == (1, 0.3)
+    assert project.pins[0].result.model.cutoff == (1, 0.3)

@@ -4,13 +4,13 @@ import pytest
 
 from dtree_core.data.schema import Task
 from dtree_core.errors import DataError
-from dtree_core.project.project import MOST_FILES, MOST_UNDOS
+from dtree_core.project.project import MOST_UNDOS
 from dtree_core.recipes.recipe import default_recipe
 from dtree_core.recipes.steps import Prune
 from tests.project.projects import (
     changed,
     codes,
-    reread,
+    next_month,
     shop,
     split_by_hand,
     started,
@@ -21,7 +21,7 @@ from tests.project.projects import (
 
 def pinned(project, name=None):
     project = project.pin(project.result.recipe)
-    return project.rename_pin(project.setup.pins[-1].name, name) if name else project
+    return project.rename_pin(project.pins[-1].name, name) if name else project
 
 
 def edited(column):
@@ -35,14 +35,17 @@ def retargeted(project, name):
 
 def test_a_split_by_hand_follows_its_category_to_another_code():
     before = pinned(edited("colour"), "Mine")
-    after = reread(before, shop(5, colours=("amber", "red", "green", "blue")))
+    after = next_month(before, shop(5, colours=("amber", "red", "green", "blue")))
     tree = after.result.model
     split, levels = tree.split(0), tree.schema.features[tree.split(0).feature].levels
     assert [levels[c] for c, b in zip(split.levels, split.branch_of, strict=True) if not b] == [
         "blue"
     ]
     assert after.result.recipe == before.result.recipe
-    assert ([pin.name for pin in after.setup.pins], codes(after)) == (["Mine"], ["retrained"])
+    assert ([pin.name for pin in after.pins], codes(after)) == (
+        ["Mine"],
+        ["settings_carried_over", "retrained"],
+    )
 
 
 def test_an_edit_on_a_column_that_is_dropped_is_lost_alone():
@@ -58,7 +61,7 @@ def test_a_numeric_target_loses_only_what_needs_classes():
     after = retargeted(project, "spend")
     assert codes(after) == ["model_not_kept", "setting_not_kept", "step_not_kept", "retrained"]
     recipe = after.result.recipe
-    assert (recipe.task, recipe.steps, after.setup.pins) == (Task.REGRESSION, (), ())
+    assert (recipe.task, recipe.steps, after.pins) == (Task.REGRESSION, (), ())
     assert recipe.settings == {"min_samples_leaf": 9}
 
 
@@ -70,15 +73,16 @@ def test_costs_last_as_long_as_their_classes():
 
 
 def test_a_default_follows_the_table():
-    after = reread(started().with_model(), shop(2, 30))
+    before = started().with_model()
+    after = next_month(before, shop(2, 30))
     assert after.result.recipe == default_recipe(after.study)
-    assert after.result.recipe != after.undo().result.recipe
+    assert after.result.recipe != before.result.recipe
 
 
 def test_pins_that_become_one_model_become_one_pin():
     project = pinned(trained(pinned(edited("colour")), steps=(Prune("depth", 2),)))
     after = changed(project, features=("age", "size"))
-    assert len(after.setup.pins) == 1
+    assert len(after.pins) == 1
     assert "pin_now_repeated" in codes(after)
 
 
@@ -86,13 +90,13 @@ def test_a_pin_is_renamed_only_if_the_user_did_not_name_it():
     project = edited("colour")
     own = f"{project.result.title}, for Monday"
     for name, expected in ((None, "CART, Gini, pruned to depth 2"), (own, own)):
-        assert changed(pinned(project, name), features=("age",)).setup.pins[0].name == expected
+        assert changed(pinned(project, name), features=("age",)).pins[0].name == expected
 
 
 def test_other_columns_start_afresh():
-    after = reread(changed(pinned(edited("size")), test_share=0.0), shop(4, age="years"))
-    assert (after.result, after.setup.pins, after.problem.test_share) == (None, (), 0.25)
-    assert codes(after) == ["started_afresh"]
+    after = next_month(changed(pinned(edited("size")), test_share=0.0), shop(4, age="years"))
+    assert (after.result, after.pins, after.problem.test_share) == (None, (), 0.25)
+    assert codes(after) == ["columns_missing"]
 
 
 def test_an_algorithms_last_recipe_takes_the_new_seed():
@@ -101,15 +105,11 @@ def test_an_algorithms_last_recipe_takes_the_new_seed():
     assert (recipe.settings, recipe.seed) == ({"max_depth": 2}, 7)
 
 
-def test_history_is_bounded_and_says_when_a_file_drops_out():
+def test_history_is_bounded():
     project = started()
     for seed in range(1, MOST_UNDOS + 3):
         project = changed(project, seed=seed)
     assert len(project.history) == MOST_UNDOS + 1
-    for seed in range(1, MOST_FILES + 1):
-        assert not project.notes
-        project = reread(project, shop(seed))
-    assert (len(project.history), codes(project)) == (MOST_FILES, ["earlier_files_dropped"])
 
 
 @pytest.mark.parametrize(

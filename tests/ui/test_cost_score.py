@@ -48,7 +48,7 @@ def test_a_pruning_by_cost_keeps_the_rule_and_goes_into_a_link():
 
 def test_a_pin_is_judged_by_the_current_costs():
     app = small().train("CHAID").click("Pin").train("CART")
-    costs, pin = with_gains(app).fit.recipe.decision.costs, app.project.setup.pins[0]
+    costs, pin = with_gains(app).fit.recipe.decision.costs, app.project.pins[0]
     table = app.go("compare").at.dataframe[0].value
     refit = train(pin.result.recipe.with_decision(Decision(costs)), app.project.study)
     shown = table.loc[table["model"].str.contains("pinned"), "cv_score"].item()

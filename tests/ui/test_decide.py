@@ -26,17 +26,17 @@ def test_a_budget_as_a_share_or_as_rows():
 
 def test_a_rule_is_a_step_that_links_files_and_undo_keep():
     app = with_costs(App(example="titanic")).set("Cut-off (%)", "17,5").click("Use this rule")
-    recipe, goal = app.fit.recipe, app.project.setup.goal
+    recipe, goal = app.fit.recipe, app.project.goal
     assert recipe.decision == Decision([[0, 5], [1, 0]], "survived", 0.175)
     assert "“survived” from 17.5%" in app.sidebar
     assert app.widget("Rule in use").disabled
     for other in (from_file(to_file(app.project)), App("decide", **query_of(app.project)).project):
-        assert (other.result.recipe, other.setup.goal) == (recipe, goal)
+        assert (other.result.recipe, other.goal) == (recipe, goal)
     app.tour()
     assert app.go("decide").click("Remove the rule").fit.model.cutoff is None
     assert app.click("Undo").fit.recipe == recipe
     assert app.train("CART", Seed=3).fit.recipe.decision == recipe.decision
-    assert app.project.setup.goal == goal
+    assert app.project.goal == goal
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_what_is_handed_over_is_of_the_model_with_its_rule():
     for button, is_used in (("Use this rule", True), ("Remove the rule", False)):
         app.click(button)
         evidence = app.at.session_state["remembered"]["evidence"][1]
-        summary = Summary(make_plan(evidence, app.project.setup.goal), "t", app.project.score)
+        summary = Summary(make_plan(evidence, app.project.goal), "t", app.project.score)
         assert evidence.fit is app.fit
         assert ("rule_not_in_model" in [note.code for note in summary.rule]) != is_used
         assert ("The SQL follows this rule once" in app.text) != is_used
@@ -113,8 +113,8 @@ def test_a_rule_does_not_carry_over_to_another_target_with_the_same_labels():
 def test_next_months_file_keeps_the_class_of_interest_and_another_class_drops_the_cutoff():
     app = App().upload(two_outcomes()).set("Class of interest", "stayed")
     with_costs(app).set("Cut-off (%)", 80).go("upload").upload(two_outcomes(1), "next.csv")
-    assert (app.project.problem.positive, app.project.setup.goal.cutoff) == ("stayed", 80)
-    assert app.set("Class of interest", "left").project.setup.goal.cutoff is None
+    assert (app.project.problem.positive, app.project.goal.cutoff) == ("stayed", 80)
+    assert app.set("Class of interest", "left").project.goal.cutoff is None
 
 
 def test_weights_that_start_above_1_can_be_called_counts():

@@ -20,7 +20,7 @@ STAFF = "pay,team,left\n1,a,no\n2,b,no\n8,a,yes\n9,b,yes\n"
 def test_an_example_ships_with_the_model_that_training_gives(key):
     """If this fails, run `python -m dtree_ui.examples.trained`."""
     shipped, fresh = trained(key), EXAMPLES[key].project().with_model()
-    assert not shipped.notes and shipped.setup == fresh.setup
+    assert not shipped.notes and shipped.analysis == fresh.analysis
     assert shipped.result.recipe == fresh.result.recipe
     assert shipped.fit.has_model(fresh.result.model), path_of(key)
     assert shipped.result.model.figures.id.tolist() == fresh.result.model.figures.id.tolist()
@@ -53,7 +53,7 @@ def test_each_page_ends_with_a_step_that_works():
     for stem, page in PAGES.items():
         step = next_step(app.go(stem))
         assert step.label.startswith("Next: ") and (step.page or "upload") == page.next != stem
-    app.go("upload").upload(app.project.result.stored.raw, "model.json", box=1)
+    app.go("upload").upload(app.project.result.part.raw, "model.json", box=1)
     assert next_step(app.go("tree")).page == "predict"
 
 

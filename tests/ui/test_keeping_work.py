@@ -9,7 +9,6 @@ import pytest
 
 from dtree_core.evaluation import training
 from dtree_core.export.saved import to_json
-from dtree_core.project.project import MOST_FILES
 from dtree_core.project.tables import LoadedTable, Source
 from dtree_core.pruning.parts import as_part_of
 from dtree_ui.session.state import Request
@@ -32,10 +31,10 @@ def test_a_tick_on_upload_retrains_the_recipe_and_the_pins_as_one_step():
     app = App().train("C4.5", Confidence_factor=0.1).click("Pin").train("CHAID")
     before = app.project
     app.go("upload").untick(0)
-    (pin,) = app.project.setup.pins
+    (pin,) = app.project.pins
     assert (app.fit.title, pin.name) == ("CHAID", "C4.5, confidence 0.1")
     assert "Sex" not in app.fit.model.schema.names + pin.result.model.schema.names
-    assert app.click("Undo").project.version == before.version
+    assert app.click("Undo").project.snapshot == before.snapshot
 
 
 def test_a_change_on_upload_says_what_it_could_not_keep():
@@ -73,7 +72,7 @@ def test_cancelling_after_a_new_seed_leaves_the_earlier_model(cancel_during):
 
 def test_a_new_division_keeps_the_pins_and_is_one_step():
     app = App("train").click("Pin").set("Algorithm", "ID3").set("Test rows (%)", 40).click("Train")
-    (pin,) = app.project.setup.pins
+    (pin,) = app.project.pins
     assert pin.result.model.figures.n_rows[0] == app.fit.study.train.n_rows == 534
     assert (app.click("Undo").fit.title, app.widget("Test rows (%)").value) == ("CART, Gini", "25")
 
@@ -205,14 +204,14 @@ def test_a_scored_file_is_named_beside_its_result():
     assert "Predicted" not in app.click("Choose another file").text
 
 
-def test_replaced_files_are_let_go():
+def test_of_another_project_only_the_file_is_held():
     app = App()
-    for n in range(MOST_FILES + 3):
+    for n in range(3):
         app.go("upload").upload(rare_table(n), f"replaced-{n}.csv").go("pruning").go("impurity")
     gc.collect()
     sources = [each for each in gc.get_objects() if type(each) is Source]
     tables = [each.source for each in gc.get_objects() if type(each) is LoadedTable]
-    assert sum(each.name.startswith("replaced") for each in sources) == MOST_FILES
+    assert sum(each.name.startswith("replaced") for each in sources) == 3
     assert sum(each.name.startswith("replaced") for each in tables) == 1
 
 

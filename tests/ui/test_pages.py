@@ -183,7 +183,7 @@ def test_changing_the_table_stops_the_work_on_the_old_one(monkeypatch):
 )
 def test_a_bad_link_opens_the_usual_example(query):
     app = App("tree", **query)
-    assert app.project.setup.source.example == "titanic"
+    assert app.project.source.example == "titanic"
     assert app.fit
 
 

@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 from dtree_core.data.schema import Task
+from dtree_core.project import carrying
 from dtree_core.project.tables import Source
-from dtree_ui.session import proposal
+from dtree_ui.session import rejected
 from dtree_ui.session.state import Request
 from tests.ui.driver import App
 
@@ -81,7 +82,7 @@ def test_an_impossible_task_keeps_the_current_choice():
 def test_a_reading_that_is_cancelled_under_way_keeps_the_current_table(cancel_during):
     app = App()
     before = app.project
-    cancel_during(proposal, "load")
+    cancel_during(carrying, "load")
     assert app.upload(STAFF).project is before
     assert "cancelled, and nothing has changed" in app.text
 
@@ -89,11 +90,11 @@ def test_a_reading_that_is_cancelled_under_way_keeps_the_current_table(cancel_du
 def test_leaving_during_a_reading_waits_for_it_or_comes_back_with_the_fault():
     def asked(raw):
         source = Source("staff.csv", raw)
-        return {"file": Request(lambda p: proposal.with_file(p, None, source, {}), "Reading")}
+        return {"file": Request(lambda p: rejected.with_file(p, source, {}), "Reading")}
 
     app = App()
     app.space.requests = asked(STAFF)
-    assert app.go("train").project.setup.source.name == "staff.csv"
+    assert app.go("train").project.source.name == "staff.csv"
     assert app.at.title[0].value == "Train"
     app.space.requests = asked(b"")
     assert app.go("tree").at.title[0].value == "Decision Tree Lab"
@@ -145,10 +146,10 @@ def test_one_click_reads_the_rest_as_numbers_and_puts_the_column_in_use():
 
 def test_a_message_taken_for_a_table_warns_and_one_click_goes_back():
     app = App()
-    before = app.project.setup.source
+    before = app.project.source
     app.upload(b"Error, code\n500, retry\n503, wait\n")
     assert "only 2 rows" in app.at.warning[0].value
-    assert app.click("Undo").project.setup.source == before
+    assert app.click("Open").project.source == before
 
 
 def test_orders_and_kinds_go_with_the_model_to_another_sheet_or_file():

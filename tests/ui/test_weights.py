@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from sklearn import metrics
 
 from dtree_core.project.file import from_file, to_file
-from dtree_ui.session.proposal import with_file, with_problem
+from dtree_ui.session.rejected import with_file
 from tests.evaluation.test_weights import FEATURES, survey
 from tests.ui.driver import App
 
@@ -80,7 +80,7 @@ def test_a_chosen_class_goes_when_a_new_reading_merges_it_away():
     frame = survey(240).assign(vote=lambda f: f["vote"].where(f["age"] > 20, "For"))
     project = uploaded("vote", frame).project
     source = project.loaded.source
-    apart = with_file(project, None, source, {"merge_spellings": False})
-    chosen = with_problem(apart, apart.loaded, replace(apart.problem, positive="For"))
+    apart = with_file(project, source, {"merge_spellings": False})
+    chosen = apart.change(apart.loaded, replace(apart.problem, positive="For"))
     assert chosen.problem.positive == "For"
-    assert with_file(chosen, None, source, {}).problem.positive is None
+    assert with_file(chosen, source, {}).problem.positive is None

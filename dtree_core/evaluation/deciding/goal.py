@@ -1,11 +1,11 @@
 """What someone wants from a model: a budget to spend, or costs to keep low."""
 
 import dataclasses
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from dtree_core.models.decision import LARGEST_COST, cost_matrix
 from dtree_core.recipes.settings import Number
@@ -53,7 +53,7 @@ FALSE_ALARM = Number(
 )
 
 
-class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Goal(Struct, frozen=True, forbid_unknown_fields=True):
     """It keeps what was typed for every basis, so that trying another loses nothing."""
 
     basis: Literal["budget", "mistakes", "action"] = "budget"
@@ -76,6 +76,12 @@ class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
         return replace(
             self, **{k: amount.checked(getattr(self, k)) for k, amount in AMOUNTS.items()}
         )
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """Return the fields that differ from those of a new goal."""
+        usual = asdict(Goal())
+        return {name: value for name, value in asdict(self).items() if value != usual[name]}
 
     def mistake_costs(self, n_classes: int) -> np.ndarray:
         fits = self.mistakes is not None and len(self.mistakes) == n_classes

@@ -1,6 +1,7 @@
-"""A copy of the project in the visitor's own browser, from which a new session carries on."""
+"""Keep a copy of each project in the visitor's own browser, from which a new session carries on."""
 
 import os
+import time
 from functools import cache
 from pathlib import Path
 
@@ -8,75 +9,85 @@ import msgspec
 import streamlit as st
 
 from dtree_ui.session import state
-from dtree_ui.session.browser_copy.keeper import Incoming, Keeper
 from dtree_ui.session.browser_copy.protocol import Answer
-from dtree_ui.session.copy_status import Trouble
+from dtree_ui.session.browser_copy.store import BrowserStore
+from dtree_ui.session.copy_status import StorageFailure
+from dtree_ui.text import md
 
 #: The environment variable with which a host turns the copy off, by setting it to 0.
 SWITCH = "DTREE_BROWSER_COPY"
 MOST_MB = 100
+#: Seconds after which a visitor who is waiting for the browser may choose not to.
+PATIENCE = 5
 
 
 def begin(file: str) -> None:
-    """`file` is the digest of the command line's file, or empty."""
+    """Start the session's store. `file` is the digest of the command line's file, or empty."""
     most_mb = min(MOST_MB, 0.9 * st.get_option("server.maxMessageSize"))
     piece_mb = st.get_option("server.maxWidgetStateSize") / 2  # It grows by a third as base64.
     is_on = os.environ.get(SWITCH) != "0"
-    st.session_state["keeper"] = (
-        Keeper(file, int(most_mb * 1e6), int(piece_mb * 1e6)) if is_on else None
-    )
+    store = BrowserStore(file, int(most_mb * 1e6), int(piece_mb * 1e6))
+    st.session_state["store"] = store if is_on else None
 
 
 def has_begun() -> bool:
-    return "keeper" in st.session_state
+    return "store" in st.session_state
 
 
-def current() -> Keeper | None:
-    """None if the host has turned the copy off."""
-    return st.session_state["keeper"]
+def current() -> BrowserStore | None:
+    """Return None if the host has turned the copy off."""
+    return st.session_state["store"]
 
 
-def exchange() -> None:
+def failure_of(space: state.Workspace) -> StorageFailure | None:
+    """Return why a project's work is not kept, if it has any and it is not."""
+    if not space.has_work:
+        return None
+    return space.copy.failure if current() else StorageFailure.TURNED_OFF
+
+
+def exchange(*, is_waiting: bool = False) -> None:
     """Send this run's order. The answer runs only a fragment, which does not interrupt the page."""
-    if keeper := current():
-        keeper.n_runs += 1
-        keeper.has_news = False
-        # The short timer notices a silent browser. Any timer makes a tab run the page as soon as it
-        # has reconnected, where it would otherwise spend the user's next click on that.
-        st.fragment(_exchange, run_every=3 if keeper.incoming else 86_400)(keeper)
+    if store := current():
+        store.n_runs += 1
+        store.has_news = False
+        # Any timer makes a tab run the page as soon as it has reconnected, where it would
+        # otherwise spend the user's next click on that.
+        st.fragment(_exchange, run_every=3 if is_waiting else 86_400)(store, is_waiting)
 
 
-def _exchange(keeper: Keeper) -> None:
+def _exchange(store: BrowserStore, is_waiting: bool) -> None:
     def take() -> None:
         answer = msgspec.convert(st.session_state["browser_store"]["answer"], Answer)
-        if keeper.incoming:
-            keeper.take_piece(keeper.incoming, answer)
-        else:
-            keeper.take_report(state.workspace(), answer)
+        stored = store.take(answer, state.all_workspaces())
+        state.others()[:] = [space for space in state.others() if space not in stored]
 
-    if not keeper.has_news:
-        incoming = keeper.incoming
-        order = keeper.fetch_order(incoming) if incoming else keeper.keep_order(state.workspace())
-        store = st.components.v2.component("browser_store", js=_script())
-        store(key="browser_store", data=order, on_answer_change=take)
-    if keeper.has_news:
+    if not store.has_news:
+        order = store.order(state.all_workspaces(), is_waiting=is_waiting)
+        component = st.components.v2.component("browser_store", js=_script())
+        component(key="browser_store", data=order, on_answer_change=take)
+        if is_waiting:
+            _show_progress(store)
+    if store.has_news:
         st.rerun()
+
+
+def _show_progress(store: BrowserStore) -> None:
+    def give_up() -> None:
+        """Nothing in the browser is touched, and the copy stays in the project menu."""
+        if store.incoming:
+            store.unreadable.add(store.incoming.copy.id)
+        store.greeting = store.greeting or Answer(store.session)
+        store.incoming, store.has_news = None, True
+
+    if incoming := store.incoming:
+        st.progress(incoming.share_received, f"Bringing back {md(incoming.copy.name)}…")
+    else:
+        st.caption("Looking for your work in this browser…")
+    if time.monotonic() - store.began > PATIENCE:
+        st.button("Go on without it", on_click=give_up, help="It stays in this browser.")
 
 
 @cache
 def _script() -> str:
     return Path(__file__).with_name("store.js").read_text(encoding="utf-8")
-
-
-def open_other(keeper: Keeper, copy_id: str) -> None:
-    keeper.incoming = Incoming(copy_id)
-
-
-def forget() -> None:
-    copy = state.workspace().copy
-    copy.trouble, copy.id = Trouble.FORGOTTEN, None
-
-
-def keep_again() -> None:
-    copy = state.workspace().copy
-    copy.trouble, copy.is_dismissed = None, False

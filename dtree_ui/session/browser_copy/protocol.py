@@ -1,6 +1,6 @@
-"""What the server and `store.js` say to each other.
+"""Define what the server and `store.js` say to each other.
 
-Each run of the page sends an order: a line of JSON, and then any parts of the project that have not
+Each run of the page sends an order: a line of JSON, and then any parts of projects that have not
 been sent before. The browser answers only if it has news, so a click costs no second run. An order
 says all that should be true, so one that is lost is made good by the next. A part is named by its
 SHA-256, and a copy's stamp is that of its `project.json`. Parts travel and are stored compressed.
@@ -12,84 +12,96 @@ import msgspec
 from msgspec import Struct
 
 from dtree_core.errors import DataError
-from dtree_ui.session.copy_status import Trouble
+from dtree_ui.session.copy_status import StorageFailure
 
-MOST_COPIES = 10
+#: Of a copy's record. A record without one may hold several tables.
+RECORD_VERSION = 2
 DAMAGED, OVERSIZED = "It is damaged.", "It is larger than this server accepts."
 
 
-class Fetch(Struct):
-    """Send `size` bytes of a copy's parts, laid end to end. With no id, the browser chooses."""
+class Listed(Struct):
+    """What finds a copy again, and what the menu calls it."""
 
-    id: str | None
-    offset: int
-    size: int
-    #: Whether the address is a lesson's, whose link gives way to the browser's own work.
-    lesson: bool
+    id: str
+    stamp: str
+    name: str
+    model: str
+    #: The digests of its table and of its project file, and for an example its link.
+    table: str
+    origin: str
+    link: str
+    version: int = RECORD_VERSION
+    #: When it was last used: in milliseconds since 1970, and as the user would write it.
+    used: float | None = None
+    when: str = ""
 
 
 class Keep(Struct):
-    """A copy's record."""
+    """Store a copy, unless another tab has changed or removed it."""
 
-    stamp: str
+    copy: Listed
     parts: list[str]
-    #: What finds it again: its link, the digest of its table, and that of its project file.
-    link: str
-    table: str
-    origin: str
-    #: What the menu calls it.
-    name: str
-    model: str
+    base: str
+    was_stored: bool
+
+
+class Fetch(Struct):
+    """Send `size` bytes of a copy's parts, laid end to end."""
+
+    id: str
+    offset: int
+    size: int
+
+
+class Tab(Struct):
+    """What a tab shows. It remembers this through a reload."""
+
+    id: str | None = None
+    #: The link in the address, and the digest of the command line's file. Either may be empty.
+    link: str = ""
+    file: str = ""
 
 
 class Order(Struct):
-    #: Names the project or the fetch that this is about. An answer repeats it.
-    topic: str
+    #: Names the server's session. An answer repeats it.
+    session: str
     #: The browser acts only on an order that differs from the last.
     number: int
-    #: The link in the address, and the digest of the command line's file. Either may be empty.
-    link: str
-    file: str
+    #: The ids of the copies that the server knows of, or None before the first answer.
+    known: list[str] | None
+    tab: Tab | None = None
     fetch: Fetch | None = None
-    keep: Keep | None = None
+    keep: list[Keep] = []
+    #: Copies to remove: all those with these tables, or with these ids.
+    forget: list[str] = []
     #: The digest and size of each part that follows.
     enclosed: list[tuple[str, int]] = []
-    #: The copy from which the project came.
-    copy: str | None = None
-    #: Whether to remove the project's own copy, and which others.
-    forget: bool = False
-    remove: list[str] = []
-    #: What the server knows already.
-    others: list[str] = []
-    trouble: Trouble | None = None
-    most: int = MOST_COPIES
-
-
-class Listed(Struct):
-    id: str
-    name: str
-    model: str
-    when: str
 
 
 class Piece(Struct):
     id: str
+    #: Empty if there is no such copy.
     stamp: str
-    origin: str
     sizes: list[tuple[str, int]]
     offset: int
     data: bytes
 
 
 class Answer(Struct):
-    topic: str
-    others: list[Listed] | None = None
+    session: str
+    #: The latest first.
+    copies: list[Listed] = []
+    #: What the tab showed before this session, and whether it has done so without a reload.
+    last: Tab | None = None
+    has_reconnected: bool = False
     piece: Piece | None = None
-    #: The copy that the browser would have chosen but for the link.
-    set_aside: str | None = None
-    #: Parts without which nothing could be stored.
+    #: By id, what came of each `Keep`: its stamp if it was stored, or else why it was not.
+    stored: dict[str, str] = {}
+    failed: dict[str, StorageFailure] = {}
+    changed_elsewhere: list[str] = []
+    #: Parts without which some copy could not be stored.
     missing: list[str] = []
-    trouble: Trouble | None = None
+    forgotten: list[str] = []
 
 
 def encode(order: Order, parts: dict[str, bytes]) -> bytes:
@@ -99,7 +111,7 @@ def encode(order: Order, parts: dict[str, bytes]) -> bytes:
 
 
 def decompressed(parts: dict[str, bytes], most_bytes: int) -> dict[str, bytes]:
-    """Raises `DataError`."""
+    """Return the parts whole. Raises `DataError`."""
     whole, room = {}, most_bytes
     for digest, raw in parts.items():
         try:

@@ -1,29 +1,20 @@
-// The copies of projects in this browser. `protocol.py` describes the orders and the answers.
+// Keeps the copies of projects in this browser. `protocol.py` describes the orders and the answers.
 //
 // IndexedDB holds a record for each copy, and the parts that they share, by digest. sessionStorage
-// says which copy is this tab's, and localStorage which copies are open in any tab.
+// says what this tab shows.
 
 const NAME = "dtree-lab";
-const OPEN = `${NAME}:open:`;
-const newId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
-const pageKey = OPEN + newId();
 
-// The server's project, its copy, and that copy's stamp when this page last read or wrote it.
-let tab = { project: null, id: null, stamp: null };
-let reading = null;
 let queue = Promise.resolve();
+// The copy that is being handed over.
+let reading = null;
+let hasShownProject = false;
 
 export default function ({ data, setTriggerValue }) {
   queue = queue.then(async () => {
     const { order, parts } = decode(data);
-    const answer = await obey(order, parts).catch((error) => ({
-      trouble: error?.name === "QuotaExceededError" ? "full" : "refused",
-    }));
-    const ids = answer.others?.map((copy) => copy.id).sort();
-    const isNews = order.fetch || answer.missing?.length || (ids && `${ids}` !== `${order.others}`);
-    if (isNews || (answer.trouble && !order.trouble)) {
-      setTriggerValue("answer", { ...answer, topic: order.topic });
-    }
+    const answer = await obey(order, parts).catch(() => refusal(order));
+    if (isNews(order, answer)) setTriggerValue("answer", { ...answer, session: order.session });
   });
 }
 
@@ -34,121 +25,104 @@ function decode(bytes) {
   return { order, parts: new Map(order.enclosed.map(cut)) };
 }
 
+function refusal({ keep, fetch }) {
+  const failed = Object.fromEntries(keep.map(({ copy }) => [copy.id, "refused"]));
+  const piece = fetch && { id: fetch.id, stamp: "", sizes: [], offset: fetch.offset, data: "" };
+  return { copies: [], stored: {}, failed, piece };
+}
+
+// That the current project's copy is up to date again is no news.
+function isNews({ known, fetch, keep, tab }, { copies, stored, forgotten }) {
+  const isRoutine = ({ copy, was_stored }) => was_stored && copy.id === tab.id && stored[copy.id];
+  const hasOthers = `${copies.map(({ id }) => id).sort()}` !== `${known}`;
+  return !known || fetch || hasOthers || forgotten?.length || !keep.every(isRoutine);
+}
+
 async function obey(order, parts) {
-  if (order.fetch) return fetchPiece(order);
-  if (order.topic !== tab.project) {
-    const isRead = reading && reading.id === order.copy;
-    tab = { project: order.topic, id: order.copy, stamp: isRead ? reading.stamp : null };
+  const answer = { stored: {}, failed: {}, changed_elsewhere: [], missing: [] };
+  if (!order.known) {
+    answer.last = JSON.parse(sessionStorage.getItem(NAME));
+    answer.has_reconnected = hasShownProject;
   }
-  reading = null;
-  const [answer, next] = await transact((stores) => update(stores, order, parts));
-  tab = next;
-  sessionStorage.setItem(NAME, JSON.stringify({ id: tab.id, link: order.link, file: order.file }));
-  addEventListener("pagehide", release);
-  if (tab.id) localStorage.setItem(pageKey, tab.id);
-  else release();
-  return answer;
-}
-
-function release() {
-  localStorage.removeItem(pageKey);
-}
-
-function otherPagesWith(id) {
-  const holds = (key) => key.startsWith(OPEN) && key !== pageKey && localStorage[key] === id;
-  return Object.keys(localStorage).filter(holds);
-}
-
-async function update(stores, order, parts) {
-  let copies = await latestFirst(stores);
-  const own = copies.find((copy) => copy.id === tab.id);
-  let [answer, next] = [{}, tab];
-  if (order.forget) {
-    next = { ...tab, id: null };
-  } else if (tab.id && !own) {
-    [answer, next] = [{ trouble: "removed" }, { ...tab, id: null }];
-  } else if (order.keep) {
-    const stored = new Set(await result(stores.parts.getAllKeys()));
-    answer.missing = order.keep.parts.filter((digest) => !stored.has(digest) && !parts.has(digest));
-    if (!answer.missing.length) {
-      const copy = { ...order.keep, id: placeFor(order.keep, own, copies), used: Date.now() };
-      parts.forEach((bytes, digest) => stores.parts.put(bytes, digest));
-      stores.copies.put(copy);
-      copies = [copy, ...copies.filter(({ id }) => id !== copy.id)];
-      next = { ...tab, id: copy.id, stamp: copy.stamp };
+  if (order.fetch) answer.piece = await fetchPiece(order.fetch);
+  if (order.tab) {
+    [reading, hasShownProject] = [null, true];
+    sessionStorage.setItem(NAME, JSON.stringify(order.tab));
+    // Removing comes first and by itself, so that it works in a browser that is full.
+    if (order.forget.length) await transact((stores) => forget(stores, order));
+    answer.forgotten = order.forget;
+    for (const keep of order.keep) {
+      await transact((stores) => store(stores, keep, parts, order)).then(
+        (report) => report(answer),
+        (error) => (answer.failed[keep.copy.id] = error?.name === "QuotaExceededError" ? "full" : "refused"),
+      );
     }
+    if (order.keep.some((keep) => !keep.was_stored)) navigator.storage?.persist?.().catch(() => {});
   }
-  const unwanted = (copy) => order.remove.includes(copy.id) || (order.forget && copy === own);
-  const kept = copies.filter((copy) => !unwanted(copy)).slice(0, order.most);
-  await removeAllBut(stores, copies, kept);
-  return [{ ...answer, others: kept.filter(({ id }) => id !== next.id).map(listed) }, next];
+  const copies = await transact((stores) => result(stores.copies.getAll()));
+  return { ...answer, copies: copies.sort((a, b) => b.used - a.used).map(listed) };
 }
 
-// A copy that another tab shows, or has changed, is left to that tab.
-function placeFor({ stamp }, own, copies) {
-  if (own?.stamp === stamp) return own.id;
-  if (own && own.stamp === tab.stamp && !otherPagesWith(own.id).length) return own.id;
-  return copies.find((copy) => copy.stamp === stamp)?.id ?? newId();
+// Returns a function that writes the outcome into the answer, once the transaction has held.
+async function store(stores, { copy, parts: needed, base, was_stored }, parts, order) {
+  const old = await result(stores.copies.get(copy.id));
+  if (!old && was_stored) return (answer) => (answer.failed[copy.id] = "removed");
+  const isSame = old?.stamp === copy.stamp;
+  if (old && !isSame && old.writer !== order.session && old.stamp !== base) {
+    return (answer) => answer.changed_elsewhere.push(copy.id);
+  }
+  const present = new Set(await result(stores.parts.getAllKeys()));
+  const absent = needed.filter((digest) => !present.has(digest));
+  const missing = absent.filter((digest) => !parts.has(digest));
+  if (missing.length) return (answer) => answer.missing.push(...missing);
+  absent.forEach((digest) => stores.parts.put(parts.get(digest), digest));
+  const used = copy.id === order.tab.id ? Date.now() : (copy.used ?? old?.used ?? Date.now() - 1000);
+  stores.copies.put({ ...copy, parts: needed, used, writer: isSame ? old.writer : order.session });
+  if (old && !isSame) await dropUnusedParts(stores);
+  return (answer) => (answer.stored[copy.id] = copy.stamp);
 }
 
-async function removeAllBut(stores, copies, kept) {
-  for (const { id } of copies.filter((copy) => !kept.includes(copy))) {
-    stores.copies.delete(id);
-    otherPagesWith(id).forEach((key) => localStorage.removeItem(key));
+async function forget(stores, order) {
+  const isNew = (id) => order.keep.some(({ copy }) => copy.id === id);
+  for (const { id, table } of await result(stores.copies.getAll())) {
+    const isNamed = order.forget.includes(String(id)) || order.forget.includes(table);
+    if (isNamed && !isNew(id)) stores.copies.delete(id);
   }
-  const needed = new Set(kept.flatMap((copy) => copy.parts));
+  await dropUnusedParts(stores);
+}
+
+async function dropUnusedParts(stores) {
+  const needed = new Set((await result(stores.copies.getAll())).flatMap((copy) => copy.parts));
   for (const digest of await result(stores.parts.getAllKeys())) {
     if (!needed.has(digest)) stores.parts.delete(digest);
   }
 }
 
-// The copy with which a new session begins, if any, and the one that a link sets aside.
-function choose(copies, { link, file, fetch }) {
-  const last = JSON.parse(sessionStorage.getItem(NAME));
-  let own;
-  if (last && (!file || file === last.file)) {
-    own = copies.find(({ id }) => id === last.id);
-    const hasReconnected = tab.project !== null;
-    if (hasReconnected || link === last.link) return [own];
-  }
-  own ??= copies.find((copy) => !file || copy.table === file || copy.origin === file);
-  if (!link || fetch.lesson || own?.link === link) return [own];
-  return [copies.find((copy) => copy.link === link), own];
-}
-
-async function fetchPiece(order) {
-  const { id, offset, size } = order.fetch;
-  let found = {};
-  if (!offset) {
-    [reading, found] = await transact(async (stores) => {
-      const copies = await latestFirst(stores);
-      const [copy, aside] = id ? [copies.find((each) => each.id === id)] : choose(copies, order);
-      const told = { others: copies.map(listed), set_aside: aside && String(aside.id) };
-      return [copy && (await read(stores, copy)), told];
-    });
-  }
-  if (!reading) return found;
+async function fetchPiece({ id, offset, size }) {
+  if (!offset || reading?.id !== id) reading = await transact((stores) => read(stores, id));
   const { blob, ...about } = reading;
-  const data = await base64(blob.slice(offset, offset + size));
-  return { ...found, piece: { ...about, offset, data } };
+  return { ...about, offset, data: await base64(blob.slice(offset, offset + size)) };
 }
 
-// Whatever is there: the server decides whether it is whole.
-async function read(stores, { id, stamp, origin, parts }) {
+// Returns whatever is there: the server decides whether it is whole.
+async function read(stores, id) {
+  const { stamp = "", parts } = (await result(stores.copies.get(id))) ?? {};
   const digests = Array.isArray(parts) ? parts.map(String) : [];
   const found = await Promise.all(digests.map((digest) => result(stores.parts.get(digest))));
   const blobs = found.map((bytes) => new Blob([bytes ?? ""]));
   const sizes = digests.map((digest, i) => [digest, blobs[i].size]);
-  return { id, stamp: String(stamp), origin: String(origin), sizes, blob: new Blob(blobs) };
+  return { id, stamp: String(stamp), sizes, blob: new Blob(blobs) };
 }
 
-function listed({ id, name, model, used }) {
-  const when = new Date(used).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return { id: String(id), name: String(name), model: String(model), when };
-}
-
-async function latestFirst(stores) {
-  return (await result(stores.copies.getAll())).sort((a, b) => b.used - a.used);
+function listed(copy) {
+  const texts = ["id", "stamp", "name", "model", "table", "origin", "link"];
+  const used = Number(copy.used) || 0;
+  return {
+    ...Object.fromEntries(texts.map((name) => [name, String(copy[name] ?? "")])),
+    version: Number(copy.version) || 1,
+    used,
+    when: new Date(used).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+  };
 }
 
 // All of the work is stored, or none of it.

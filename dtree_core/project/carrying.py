@@ -1,0 +1,188 @@
+"""Carry a project's choices over to another file, sheet, reading or target."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from msgspec import structs
+
+from dtree_core.data.schema import Kind
+from dtree_core.errors import DataError
+from dtree_core.notes import Note
+from dtree_core.project import notes
+from dtree_core.project.history import LAYOUT_OPTIONS, layout_of
+from dtree_core.project.project import Project
+from dtree_core.project.tables import LoadedTable, Source, load
+from dtree_core.selection.study import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A table and a problem that are not yet a project's, since no model may be able to learn."""
+
+    loaded: LoadedTable
+    problem: Problem
+    #: What could not be carried over to it.
+    notes: tuple[Note, ...] = ()
+
+    def applied_to(self, project: Project) -> Project:
+        """Return the project's next step or, for another file, a new project. Raises `DataError`.
+
+        A new project takes the work of this one if it has the columns in use, and none of its rows.
+        """
+        loaded, problem, said = self.loaded, self.problem, self.notes
+        loaded.check(problem)
+        if problem.positive is not None and problem.positive not in loaded.target(problem).shares:
+            said += (notes.class_not_kept(name=problem.positive),)
+            problem = structs.replace(problem, positive=None)
+        if loaded.source == project.source:
+            new = project.change(loaded, problem)
+        else:
+            new = Project.start(loaded, problem)
+            if not _missing(project.problem, loaded):
+                new = new.with_work_of(project)
+                said = (notes.settings_carried_over(earlier=project.source.name), *said)
+        return new if new is project else new.saying([*said, *new.notes])
+
+
+def read_other(project: Project, source: Source, options: Mapping[str, Any]) -> Draft:
+    """Read another file or sheet: as the project's own if it has the columns in use."""
+    plain, failure = None, None
+    try:
+        plain = load(source, options)
+    except DataError as error:
+        failure = error
+    for loaded in _readings_like(project, source, options, plain):
+        if not _missing(project.problem, loaded):
+            return _with_choices(project, _without_other_names(loaded), options)
+    if plain is None:
+        raise failure or AssertionError
+    missing = _missing(project.problem, plain)
+    is_alike = 2 * len(missing) <= len(project.problem.features) + 1 and project.has_work
+    said = (notes.columns_missing(names=missing),) if is_alike and source != project.source else ()
+    if source == project.source and project.problem.target in plain.columns:
+        return _carried(project.loaded, project.problem, plain)
+    return Draft(plain, plain.first_problem(), said)
+
+
+def read_again(project: Project, options: Mapping[str, Any]) -> Draft:
+    """Read the project's file with other options. Work that was left on that reading returns."""
+    sheet = options.get("sheet")
+    if sheet != project.options.get("sheet"):
+        for chosen in (sheet, None):  # The first sheet to be read was guessed, and not chosen.
+            analyses = (each.analysis for each in (project.snapshot, *project.set_aside))
+            if earlier := next((a for a in analyses if a.options.get("sheet") == chosen), None):
+                loaded = load(project.source, earlier.options)
+                if loaded.sheet == sheet:
+                    return Draft(loaded, earlier.problem)
+        return read_other(project, project.source, options)
+    loaded = load(project.source, options)
+    if layout_of(loaded.options) != layout_of(project.options):
+        for each in project.set_aside:
+            problem = each.analysis.problem
+            if each.analysis.subject[0] == layout_of(project.options):
+                continue  # It was left for another target, and not for another reading.
+            with suppress(DataError):
+                if project.work_set_aside_for(Project.start(loaded, problem)) is each:
+                    return Draft(loaded, problem)
+    return _carried(project.loaded, project.problem, loaded)
+
+
+def with_target(project: Project, draft: Draft, target: str) -> Draft:
+    """Predict another column, with the ticks and roles that it had if it was predicted before."""
+    loaded = draft.loaded
+    if loaded.source == project.source:
+        for each in (project.snapshot, *project.set_aside):
+            earlier = each.analysis
+            is_same = earlier.subject[:2] == (layout_of(loaded.options), target)
+            if is_same and not _missing(earlier.problem, loaded):
+                return replace(draft, problem=earlier.problem)
+        if loaded is project.loaded:  # A choice that was refused in between leaves no trace.
+            draft = replace(draft, problem=project.problem)
+    roles = (role for role, name in draft.problem.roles.items() if name == target)
+    said = (notes.role_not_kept(role=r, name=target, reason="It is now the target.") for r in roles)
+    return Draft(loaded, loaded.with_target(draft.problem, target), (*draft.notes, *said))
+
+
+def _missing(problem: Problem, loaded: LoadedTable) -> tuple[str, ...]:
+    return tuple(name for name in (problem.target, *problem.features) if name not in loaded.columns)
+
+
+def _readings_like(
+    project: Project, source: Source, chosen: Mapping[str, Any], plain: LoadedTable | None
+) -> Iterator[LoadedTable]:
+    """Yield the file as read with all of the project's options, and then with fewer."""
+    every = dict(project.options)
+    if every.get("sheet") not in (plain.table.sheets if plain else source.sheets):
+        every.pop("sheet", None)
+    if not source.raw.isascii() and source.raw.decode(errors="ignore").encode() == source.raw:
+        every.pop("encoding", None)  # Any other would garble a file that is valid UTF-8.
+    of_values = {name: value for name, value in every.items() if name not in LAYOUT_OPTIONS}
+    has_columns = plain and not _missing(project.problem, plain)
+    for own in (every if every != of_values else {}, of_values if has_columns else {}):
+        if own:
+            with suppress(DataError):
+                yield load(source, {**own, **chosen})
+    if plain:
+        yield plain
+
+
+def _without_other_names(loaded: LoadedTable) -> LoadedTable:
+    """Drop the columns and categories that the options name and this table lacks."""
+    options, frame = dict(loaded.options), loaded.table.frame
+    kinds = {k: v for k, v in options.pop("kinds", {}).items() if k in loaded.columns}
+    orders = {}
+    for name, order in loaded.used_options.get("orders", {}).items():
+        present = set(frame[name].dropna().unique())
+        orders[name] = [level for level in order if level in present]
+    options.pop("orders", None)
+    options |= {name: value for name, value in (("kinds", kinds), ("orders", orders)) if value}
+    return loaded if options == loaded.options else load(loaded.source, options)
+
+
+def _with_choices(project: Project, loaded: LoadedTable, chosen: Mapping[str, Any]) -> Draft:
+    """Return the project's problem on another table, which learns from no new column unasked."""
+    draft = _carried(project.loaded, project.problem, loaded)
+    new = tuple(name for name in draft.problem.features if name not in project.loaded.columns)
+    said = [*draft.notes, *([notes.new_columns_left_out(names=new)] if new else [])]
+    lost = project.options.keys() - loaded.options.keys() - chosen.keys() - {"kinds", "orders"}
+    said += (notes.option_not_kept(option=name) for name in sorted(lost))
+    for name in project.options.get("orders", {}).keys() - loaded.options.get("orders", {}).keys():
+        if name in loaded.columns:
+            said.append(notes.order_not_kept(name=name))
+    problem = loaded.using(draft.problem, set(draft.problem.features) - set(new))
+    return Draft(loaded, problem, tuple(said))
+
+
+def _carried(earlier: LoadedTable, problem: Problem, loaded: LoadedTable) -> Draft:
+    """Ask the same question of another table, as far as its columns allow."""
+    if problem.target not in loaded.columns:
+        division = {"test_share": problem.test_share, "seed": problem.seed}
+        return Draft(loaded, structs.replace(loaded.first_problem(), **division))
+    guess, said = loaded.first_problem(problem.target), []
+    task = problem.task if _is_alike(problem.target, earlier, loaded) else guess.task
+    names = set(guess.features) - earlier.columns.keys()
+    for name in filter(loaded.columns.__contains__, earlier.columns):
+        is_used, is_alike = name in problem.features, _is_alike(name, earlier, loaded)
+        # A column that was of no use may be of use once it is read as another kind.
+        is_open = not is_alike and (is_used or earlier.columns[name].left_out)
+        if name in guess.features if is_open else is_used:
+            names.add(name)
+        elif is_used:
+            said.append(notes.column_left_out(name=name))
+    carried = structs.replace(problem, task=task, **dict.fromkeys(problem.roles))
+    for role, name in problem.roles.items():
+        with_role = structs.replace(carried, **{role: name})
+        try:
+            loaded.check_roles(with_role)
+            carried = with_role
+        except DataError as error:
+            said.append(notes.role_not_kept(role=role, name=name, reason=str(error)))
+    return Draft(loaded, loaded.using(carried, names), tuple(said))
+
+
+def _is_alike(name: str, earlier: LoadedTable, loaded: LoadedTable) -> bool:
+    """Return whether a column is of the same kind in both. An order makes no difference."""
+    kinds = {table.columns[name].kind for table in (earlier, loaded)}
+    return len(kinds) == 1 or kinds == {Kind.NOMINAL, Kind.ORDINAL}

@@ -1,0 +1,83 @@
+"""Describe the steps of a project's history, and the work that a change sets aside."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from dtree_core.evaluation.deciding.goal import Goal
+from dtree_core.models.model import Model
+from dtree_core.project.pins import Pin
+from dtree_core.project.stored_fit import StoredFit
+from dtree_core.selection.study import Problem
+
+#: Undo reaches back this many steps.
+MOST_UNDOS = 20
+#: The work on this many other sheets and targets is kept, and beyond that any that has pins.
+MOST_SET_ASIDE = 50
+#: The reading options that decide which cells the table has.
+LAYOUT_OPTIONS = ("sheet", "encoding", "separator", "header_line")
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """One reading of the table and one problem. Undo between its models keeps its pins and goal."""
+
+    options: Mapping[str, Any]
+    problem: Problem
+    pins: tuple[Pin, ...] = ()
+    #: The key of the score that pages show, or None for the usual one.
+    score: str | None = None
+    goal: Goal = field(default_factory=Goal)
+
+    @property
+    def study_key(self) -> tuple[Any, ...]:
+        return self.options, self.problem
+
+    @property
+    def subject(self) -> tuple[Any, ...]:
+        """Return the layout and the target. Work on one subject is set aside for another."""
+        return layout_of(self.options), self.problem.target, self.problem.task
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One step of the history. Steps that differ only in their model share one `Analysis`."""
+
+    analysis: Analysis
+    #: None until a page first needs a model.
+    result: StoredFit | None = None
+    #: A saved model that stands in for the result while it is open, and the name of its file.
+    opened: Model | None = None
+    opened_name: str = ""
+    #: False for one from a file, until its models have been compared with its table.
+    is_checked: bool = field(default=True, compare=False)
+
+
+def layout_of(options: Mapping[str, Any]) -> tuple[Any, ...]:
+    return tuple(map(options.get, LAYOUT_OPTIONS))
+
+
+def set_aside_after(
+    set_aside: Sequence[Snapshot], left: Snapshot, reached: Snapshot
+) -> tuple[Snapshot, ...]:
+    """Return the latest work on each subject but the one that is reached, latest first."""
+    subjects = left.analysis.subject, reached.analysis.subject
+    if subjects[0] == subjects[1]:
+        return tuple(set_aside)
+    every = (left, *(each for each in set_aside if each.analysis.subject not in subjects))
+    kept = (each for i, each in enumerate(every) if i < MOST_SET_ASIDE or each.analysis.pins)
+    digest = reached.result and reached.result.study_digest
+    # Naming the encoding that was guessed leaves the same rows, and so nothing to come back to.
+    return tuple(
+        each
+        for each in kept
+        if not (each.result and each.result.study_digest == digest)
+        or each.analysis.options.get("sheet") != reached.analysis.options.get("sheet")
+    )
+
+
+def pins_only_in(some: Sequence[Snapshot], others: Sequence[Snapshot]) -> tuple[str, ...]:
+    """Return the names of the pins that `some` have and `others` lack."""
+    elsewhere = {pin.name for snapshot in others for pin in snapshot.analysis.pins}
+    names = (pin.name for snapshot in some for pin in snapshot.analysis.pins)
+    return tuple(name for name in names if name not in elsewhere)

@@ -1,0 +1,87 @@
+"""Keep a fit without its rows, with a digest that ties it to them."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from dtree_core.data.schema import Schema
+from dtree_core.evaluation.fit import CrossValidation, Fit
+from dtree_core.export.saved import from_json, to_json
+from dtree_core.lazy import cached_property
+from dtree_core.models.model import Model
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.selection.study import Study
+
+
+class Part(NamedTuple):
+    """A part of a project file, and its SHA-256."""
+
+    raw: bytes
+    digest: str
+
+    @classmethod
+    def of(cls, model: Model) -> "Part":
+        """Return a model's JSON, which is written once for as long as the model lasts."""
+        if model not in _parts:
+            raw = to_json(model).encode()
+            _parts[model] = cls(raw, hashlib.sha256(raw).hexdigest())
+        return _parts[model]
+
+
+_parts: WeakKeyDictionary[Model, Part] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class StoredFit:
+    """A fit as a project keeps it. It holds no rows, so a long history stays small."""
+
+    recipe: Recipe
+    #: One that comes from a file is decoded when it is first needed.
+    model_or_part: Model | Part
+    cv: CrossValidation | None
+    seconds: float | None
+    #: The `study_digest` of the rows that it was trained and scored on.
+    study_digest: str
+
+    @classmethod
+    def of(cls, fit: Fit, digest: str) -> "StoredFit":
+        return cls(fit.recipe, fit.model, fit.cv, fit.seconds, digest)
+
+    @property
+    def title(self) -> str:
+        return self.recipe.title
+
+    @cached_property
+    def model(self) -> Model:
+        given = self.model_or_part
+        return from_json(given.raw) if isinstance(given, Part) else given
+
+    @property
+    def part(self) -> Part:
+        given = self.model_or_part
+        return given if isinstance(given, Part) else Part.of(given)
+
+    def on(self, study: Study) -> Fit:
+        """Return the fit with its rows."""
+        return Fit(self.recipe, self.model, self.cv, self.seconds, study)
+
+
+def meaning_of_codes(schema: Schema) -> list[object]:
+    """Return all that a model and a table must agree on, for the one to answer for the other."""
+    columns = [[column.name, column.kind.value, column.levels] for column in schema.features]
+    return [schema.target, schema.class_names, columns]
+
+
+def study_digest(study: Study) -> str:
+    """Return a digest of the training rows and the test rows that is the same on any computer."""
+    digest = hashlib.sha256(json.dumps(meaning_of_codes(study.train.schema)).encode())
+    for rows in filter(None, (study.train, study.test)):
+        roles = (role for role in (rows.groups, rows.times) if role is not None)
+        for values in (*rows.columns, rows.y, rows.weights, *roles):
+            # NaN has many bit patterns, and no value in a study is infinite.
+            digest.update(np.where(np.isnan(values), np.inf, values).astype("<f8").data)
+    return digest.hexdigest()

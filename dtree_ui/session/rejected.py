@@ -1,0 +1,45 @@
+"""Hold a change of table or problem from which no model could learn, until it is put right."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dtree_core.errors import DataError
+from dtree_core.project.carrying import Draft, read_again, read_other
+from dtree_core.project.project import Project
+from dtree_core.project.tables import Source
+
+
+@dataclass(frozen=True, eq=False)
+class RejectedChange:
+    """Upload shows it in place of the project, which is unchanged."""
+
+    source: Source
+    options: Mapping[str, Any]
+    fault: str
+    #: None if the file could not even be read.
+    draft: Draft | None = None
+
+
+def on_screen(project: Project, rejected: RejectedChange | None) -> Draft:
+    return rejected.draft if rejected and rejected.draft else Draft(project.loaded, project.problem)
+
+
+def with_draft(project: Project, draft: Draft) -> Project | RejectedChange:
+    try:
+        draft.loaded.check(draft.problem)
+    except DataError as error:
+        return RejectedChange(draft.loaded.source, draft.loaded.options, str(error), draft)
+    return draft.applied_to(project)
+
+
+def with_file(
+    project: Project, source: Source, options: Mapping[str, Any]
+) -> Project | RejectedChange:
+    """Return the project's next step if the file is its own, or else a new project."""
+    try:
+        is_own = source == project.source
+        draft = read_again(project, options) if is_own else read_other(project, source, options)
+    except DataError as error:
+        return RejectedChange(source, options, str(error))
+    return with_draft(project, draft)
