@@ -15,7 +15,7 @@ from dtree_core.errors import DataError
 @dataclass(frozen=True, kw_only=True)
 class Setting:
     label: str
-    #: The estimator's own, which never changes, so a recipe leaves it out.
+    #: The estimator's own, so a recipe need not pass it.
     default: Any = None
     help: str | None = None
     #: Whether a form shows it, given the values of all the settings.
