@@ -54,7 +54,7 @@ def _retrain(
                     raise DataError("It was chosen for another kind of target.")
                 if isinstance(step, Prune | Merge) and step.decision and not same_classes:
                     raise DataError("The target or its classes have changed.")
-                if isinstance(step, SplitAt):
+                if isinstance(step, SplitAt) and before is not study:
                     step = step.within(study.train.schema)
                 longer = recipe.then(step)
                 if longer.is_edited:  # Only an edit can fail to find its place.

@@ -31,6 +31,11 @@ class Part(NamedTuple):
             _parts[model] = cls(raw, hashlib.sha256(raw).hexdigest())
         return _parts[model]
 
+    def model(self) -> Model:
+        model = from_json(self.raw)
+        _parts[model] = self
+        return model
+
 
 _parts: WeakKeyDictionary[Model, Part] = WeakKeyDictionary()
 
@@ -58,7 +63,7 @@ class StoredFit:
     @cached_property
     def model(self) -> Model:
         given = self.model_or_part
-        return from_json(given.raw) if isinstance(given, Part) else given
+        return given.model() if isinstance(given, Part) else given
 
     @property
     def part(self) -> Part:

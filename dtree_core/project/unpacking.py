@@ -7,7 +7,6 @@ from msgspec.structs import asdict
 
 from dtree_core.errors import DataError
 from dtree_core.evaluation.fit import CrossValidation
-from dtree_core.export.saved import from_json
 from dtree_core.export.saved.versioned import decode_versioned
 from dtree_core.models.model import Model
 from dtree_core.project import notes, records
@@ -110,7 +109,7 @@ class _Reader:
         if not (opened := record.opened):
             return Snapshot(analysis, result, is_checked=False)
         if opened.model not in self._opened:
-            self._opened[opened.model] = from_json(self._model(opened.model).raw)
+            self._opened[opened.model] = self._model(opened.model).model()
         return Snapshot(analysis, result, self._opened[opened.model], opened.name, is_checked=False)
 
     def source(self, record: records.SourceRecord) -> Source:

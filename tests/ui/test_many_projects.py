@@ -15,7 +15,7 @@ MARKS = ["Quince", "Rowan", "Sorrel", "Tansy"]
 def table(mark):
     """The first three have the same columns, and so take over each other's settings."""
     names = "pay,team,left" if mark != "Tansy" else "petal,colour,species"
-    rows = (f"{n // 2},{mark}{'AB'[n % 2]},{'yes' if n > 9 else 'no'}\n" for n in range(20))
+    rows = (f"{n // 2},{mark}{'ABC'[n % 3]},{'yes' if n > 9 else 'no'}\n" for n in range(20))
     return f"{names}\n{''.join(rows)}"
 
 
@@ -72,7 +72,8 @@ class Visitor:
 
     def order(self):
         if self.name in MARKS[:3] and not self.app.project.options.get("orders"):
-            self.app.set("Pick its categories, lowest first", [self.name + "B", self.name + "A"])
+            self.app.set("Column to order", "team")
+            self.app.set("Pick its categories, lowest first", [self.name + c for c in "BCA"])
             self.app.click("Use this order")
 
     def pin(self):

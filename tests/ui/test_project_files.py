@@ -145,7 +145,7 @@ def test_an_answer_meant_for_another_session_is_ignored():
 
 
 def test_a_project_that_is_too_large_is_reported_and_not_sent(monkeypatch):
-    monkeypatch.setattr(browser_copy, "MOST_MB", 0.001)
+    monkeypatch.setattr(browser_copy, "MOST_MB", 0.0005)
     app = Browser().visit()
     assert "too large" not in app.text
     assert "too large" in app.upload(STAFF).text
