@@ -22,7 +22,7 @@ def grow_id3(data: Dataset, *, max_bins: int, max_depth: int | None = None) -> T
     tree = MutableTree(_as_levels(data, binned), _order_of(binned.codes))
     limits = Limits(max_depth=np.inf if max_depth is None else max_depth)
     Grower(tree, plain_choice(Method.ID3, tree.data), limits).grow(0, present_rows(data.weights))
-    nodes = tree.breadth_first()
+    nodes = tree.final_nodes()
     routes = _unbinned(tree.routes(nodes), binned)
     return measured_tree(routes, data, "entropy", stop=tree.shape.stop[nodes])
 

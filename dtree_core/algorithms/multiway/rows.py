@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtree_core.algorithms.arrays import with_room
-from dtree_core.algorithms.integers import unsigned
+from dtree_core.algorithms.integers import signed, unsigned
 from dtree_core.algorithms.multiway.mutable_tree import (
     FEATURE,
     FIRST_LEVEL,
@@ -63,6 +63,9 @@ def plan_division(
     values, cut = table.columns[shape.links[node, FEATURE]], shape.cuts[node]
     n_branches, first_level = shape.links[node, N_CHILDREN], shape.links[node, FIRST_LEVEL]
     positions, weights = rows.positions[start:stop], rows.weights[start:stop]
+    n_levels = table.n_levels[shape.links[node, FEATURE]]
+    n_listed = shape.level_branches[first_level] if first_level >= 0 else 0
+    listing = shape.level_branches[first_level + 1 :]
     for branch in range(n_branches):
         filled[branch] = 0
     n_blanks = 0
@@ -72,11 +75,12 @@ def plan_division(
             branch_of[row] = BLANK
             n_blanks += 1
         else:
-            own = (
-                np.int32(value > cut)
-                if first_level < 0
-                else shape.level_branches[first_level + int(value)]
-            )
+            if first_level < 0:
+                own = np.int32(value > cut)
+            elif n_listed == n_levels:
+                own = listing[int(value)]
+            else:
+                own = np.int32(_listed_branch(listing, n_listed, int(value), n_branches - 1))
             branch_of[row] = own
             filled[own] += 1
     any_known = False
@@ -92,6 +96,16 @@ def plan_division(
             known[branch] = 1.0
         starts[branch + 1] = starts[branch] + filled[branch] + n_blanks * (known[branch] > 0)
     return starts[n_branches]
+
+
+@inner
+def _listed_branch(listing: np.ndarray, n_listed: int, level: int, otherwise: int) -> int:
+    """Return a level's branch in a partial listing (see `Shape`), by bisection."""
+    low, high = signed(0), n_listed - 1
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if level > listing[n_listed + middle] else (low, middle)
+    return listing[low] if listing[n_listed + low] == level else otherwise
 
 
 @inner

@@ -32,6 +32,9 @@ from dtree_core.models.tree import starts_of
 
 #: With more levels than this absent from a node, they share one empty branch.
 MOST_EMPTY_BRANCHES = 40
+#: With more than so many absent, and than so many for each that is present, a test lists only
+#: those present. Otherwise a tree's memory would grow as its tests times the column's levels.
+MOST_ABSENT, MOST_ABSENT_EACH = 1000, 8
 
 
 class Search(NamedTuple):
@@ -173,20 +176,26 @@ def open_node(
         middle = low / 2 + high / 2 + TOLERANCE * (high / 2 - low / 2)
         shape.cuts[node] = middle if middle < high else low
     else:
-        links[FIRST_LEVEL] = used[1]
-        branch_of = shape.level_branches[used[1] : used[1] + n_levels]
-        used[1] += n_levels
         entries = entries[: _count_known(entries, values)]
         n_present = _count_levels(entries)
-        pools_absent = is_grouped or n_levels - n_present > MOST_EMPTY_BRANCHES
+        n_absent = n_levels - n_present
+        pools_absent = is_grouped or n_absent > MOST_EMPTY_BRANCHES
+        is_partial = n_absent > max(MOST_ABSENT, MOST_ABSENT_EACH * n_present)
+        n_listed = n_present if is_partial else n_levels
+        links[FIRST_LEVEL], shape.level_branches[used[1]] = used[1], n_listed
+        listing = shape.level_branches[used[1] + 1 :]
+        used[1] += 1 + n_listed + n_listed * is_partial
         n_branches = split["n_branches"] if is_grouped else n_present + 1
         n_branches = n_branches if pools_absent else n_levels
-        for level in range(n_levels):
-            branch_of[level] = n_branches - 1 if pools_absent else level
+        for level in range(n_listed):
+            listing[level] = n_branches - 1 if pools_absent else level
         grouping, rank = search.grouping[search.first_level[feature] :], 0
         for i in range(len(entries) if pools_absent else 0):
             if not i or entries[i] & 1:
-                branch_of[int(values[row_of(entries[i])])] = grouping[rank] if is_grouped else rank
+                level = int(values[row_of(entries[i])])
+                listing[rank if is_partial else level] = grouping[rank] if is_grouped else rank
+                if is_partial:
+                    listing[n_listed + rank] = level
                 rank += 1
     links[N_CHILDREN] = n_branches
     used[0] += n_branches
