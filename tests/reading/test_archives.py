@@ -121,22 +121,24 @@ REFUSED = {
     "'a.pdf' and 'b.png', and no table": zipped({"a.pdf": b"a", "b.png": b"b"}),
     "password": _with_password(),
     "other than Deflate": zipped({"t.csv": FRENCH}, zipfile.ZIP_BZIP2),
-    "a PDF": zipped({"a.pdf": b"%PDF-1.7\n\xe2\xe3\0"}),
-    "a Word": zipped({"[Content_Types].xml": b"<a/>", "word/document.xml": b"<a/>"}),
+}
+NO_TABLES = {
+    "PDF": zipped({"a.pdf": b"%PDF-1.7\n\xe2\xe3\0"}),
+    "Word": zipped({"[Content_Types].xml": b"<a/>", "word/document.xml": b"<a/>"}),
     "OpenDocument text": zipped(
         {"mimetype": b"application/vnd.oasis.opendocument.text", "META-INF/manifest.xml": b"<a/>"},
         zipfile.ZIP_STORED,
     ),
-    "a PNG": b"\x89PNG\r\n\x1a\n\0\0",
-    "a JSON": b"[[1, 2], [3, 4]]",
-    "an HTML": b"\xef\xbb\xbf\n<!DOCTYPE html><table>",
-    "an SQLite": _sqlite(),
-    "an R object": gzip.compress(b"X\n\0\0\0\3\0\4"),
+    "PNG": b"\x89PNG\r\n\x1a\n\0\0",
+    "JSON": b"[[1, 2],\n[3, 4]]",
+    "HTML": b"\xef\xbb\xbf\n<!DOCTYPE html><table>",
+    "SQLite": _sqlite(),
+    "R": gzip.compress(b"X\n\0\0\0\3\0\4"),
     "Feather": (pd.DataFrame({"a": [1]}).to_feather(file := io.BytesIO()) or file).getvalue(),
     "pickle": pickle.dumps([1]),
     "bzip2": bz2.compress(FRENCH),
-    "an xz": lzma.compress(FRENCH),
-    "a tar": gzip.compress(_tar()),
+    "xz": lzma.compress(FRENCH),
+    "tar": gzip.compress(_tar()),
 }
 
 
@@ -145,6 +147,13 @@ def test_what_cannot_be_read_is_named(cause):
     with pytest.raises(DataError, match=cause):
         read(REFUSED[cause])
     assert Source("t", REFUSED[cause]).sheets == ()
+
+
+@pytest.mark.parametrize("form", NO_TABLES)
+def test_another_format_is_refused_with_the_remedy(form):
+    with pytest.raises(DataError, match="CSV"):
+        read(NO_TABLES[form])
+    assert Source("t", NO_TABLES[form]).sheets == ()
 
 
 @pytest.mark.parametrize("name", ["BMI", "BZh", "RIFF", "X", "Obj", "MATLAB", "[id]", "$FL2", "€"])

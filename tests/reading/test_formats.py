@@ -97,7 +97,7 @@ def test_a_small_parquet_file_that_unpacks_hugely_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("variable", "unit"), [("ROWS", "rows"), ("COLUMNS", "columns"), ("PARQUET_CELLS", "cells")]
+    ("variable", "unit"), [("ROWS", "rows"), ("COLUMNS", "columns"), ("CELLS", "cells")]
 )
 def test_a_host_sets_the_limits(monkeypatch, variable, unit):
     monkeypatch.setenv(f"DTREE_MAX_{variable}", "3")

@@ -155,6 +155,31 @@ def test_a_refusal_names_the_limit(monkeypatch, variable, limit, unit):
         read(CLEAN)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,c\n" + "1,2,3\n" * 10,
+        "a;b;c\r" + "1;2;3\r" * 10,
+        "a b c\n" + "1 2 3\n" * 10,
+        "a,b,c\n" + '1,"two\nlines",3\n' * 10,
+        "@relation r\n@attribute a real\n@attribute b real\n@attribute c real\n@data\n"
+        + "1,2,3\n" * 10,
+    ],
+    ids=["commas", "returns", "spaces", "quoted", "arff"],
+)
+def test_the_limit_on_cells_is_exact_and_comes_before_loading(monkeypatch, text):
+    monkeypatch.setenv("DTREE_MAX_CELLS", "30")
+    assert read(text).frame.shape == (10, 3)
+    monkeypatch.setenv("DTREE_MAX_CELLS", "29")
+    with pytest.raises(DataError, match="limit of 29 cells"):
+        read(text)
+    monkeypatch.setenv("DTREE_MAX_CELLS", "20")
+    monkeypatch.setattr("dtree_core.data.reading.delimited._regular_columns", None)
+    monkeypatch.setattr("dtree_core.data.reading.arff._rows", None)
+    with pytest.raises(DataError, match="limit of 20 cells"):
+        read(text)
+
+
 def test_paths(tmp_path):
     (tmp_path / "a.csv").write_bytes(CLEAN.encode())
     assert cells(read_table(tmp_path / "a.csv")) == TABLE

@@ -139,7 +139,7 @@ def test_a_file_cut_short(saved, form):
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize(
     ("variable", "enough", "too_few"),
-    [("ROWS", 320, 290), ("COLUMNS", 4, 3), ("PARQUET_CELLS", 1280, 1160)],
+    [("ROWS", 320, 290), ("COLUMNS", 4, 3), ("CELLS", 1280, 1160)],
 )
 def test_the_limits_hold(saved, monkeypatch, form, variable, enough, too_few):
     raw = saved(form, {name: np.arange(300.0) for name in "ABCD"})

@@ -114,6 +114,7 @@ def test_an_added_column_meets_its_rows_in_each_form(form):
         ("1\t\t3\n4\t5\t\n", unnamed([1, 4], [None, 5], [3, None])),
         ("New York\t1\nLa Paz\t2\n", unnamed(["New York", "La Paz"], [1, 2])),
         ("1 234,5\t1\n2 345,5\t2\n", unnamed([1234.5, 2345.5], [1, 2])),
+        ("nom;ville\nl'a;L'Isle\nb;d'Or\n", {"nom": ["l'a", "b"], "ville": ["L'Isle", "d'Or"]}),
         ("a,b\nc,d\nm,w\nd,c\n", {"a": [*"cmd"], "b": [*"dwc"]}),
         ('name\n"Lee, Ann"\n"Wu, Bo"\n', {"name": ["Lee, Ann", "Wu, Bo"]}),
         ("id,age\n,34\n2,51\n3,20\n", {"id": [None, 2, 3], "age": [34, 51, 20]}),

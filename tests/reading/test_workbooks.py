@@ -145,16 +145,16 @@ def no_loading(monkeypatch):
 
 @pytest.mark.parametrize("name", ["people.xls", "people.ods"])
 def test_other_formats_are_measured_exactly_and_before_loading(name, monkeypatch, request):
-    monkeypatch.setenv("DTREE_MAX_SHEET_CELLS", "12")
+    monkeypatch.setenv("DTREE_MAX_CELLS", "12")
     assert cells(read_table(FILES / name)) == PEOPLE
     request.getfixturevalue("no_loading")
-    monkeypatch.setenv("DTREE_MAX_SHEET_CELLS", "11")
+    monkeypatch.setenv("DTREE_MAX_CELLS", "11")
     with pytest.raises(DataError, match="limit of 11 cells"):
         read_table(FILES / name)
 
 
 def test_a_far_cell_in_an_ods_sheet_is_refused_before_loading(no_loading):
-    with pytest.raises(DataError, match="limit of 5,000,000 cells"):
+    with pytest.raises(DataError, match="farthest cell, is over the limit"):
         read(ods_with_far_cell())
 
 

@@ -53,8 +53,7 @@ def read_arff(data: bytes) -> Grid:
     attributes = _ATTRIBUTE.findall(text[: start.start()]) if start else []
     if not (start and attributes):
         raise DataError("The ARFF file lacks its @attribute lines or its @data line. Add them.")
-    limits.COLUMNS.check(len(attributes))
-    limits.ROWS.check(text.count("\n", start.end()) - 1)
+    limits.check_shape(text.count("\n", start.end()) - 1, len(attributes))
 
     rows, n_weighted = [], 0
     for cells, weight in _rows(text, start.end(), len(attributes)):

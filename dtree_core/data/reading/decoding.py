@@ -9,19 +9,20 @@ from dtree_core.data.reading.notes import encoding_guessed
 from dtree_core.errors import DataError
 from dtree_core.notes import Note
 
-#: How much of a file a guess looks at.
-SAMPLE_BYTES = 30_000
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _NOT_A_TABLE = "Save the table as CSV or as an Excel workbook."
+#: Text that would otherwise be cut into cells at its commas.
+_DOCUMENT = re.compile(
+    rb'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\[\s*\[|\{\\rtf)', re.I
+)
 
 
 def encoding_of(raw: bytes, chosen: str | None) -> str:
-    # An accent may come anywhere, so all of a file that has one is looked at.
-    looked_at = SAMPLE_BYTES if raw.isascii() else len(raw)
-    if re.match(rb"[ -~]{2}", raw):  # chardet would take a first column `BMI` for a bitmap.
-        raw = b"\n\n" + raw[:looked_at]
+    # chardet would take a first column `BMI` for a bitmap, so it does not see the first letters.
+    text = b"\n\n" + raw[2:] if re.match(rb"[ -~]{2}", raw) else raw
     encoding = (
-        chosen or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=looked_at)["encoding"]
+        chosen
+        or chardet.detect(text, include_encodings=_ENCODINGS, max_bytes=len(text))["encoding"]
     )
     if encoding is None:
         raise DataError(f"The file is not text. {_NOT_A_TABLE}")
@@ -44,11 +45,10 @@ def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[Note]]:
             "encoding: choose it, or save the file as CSV UTF-8."
         ) from None
     data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
-    control = re.search(rb"[\x00-\x08\x0e-\x1a]", data[:SAMPLE_BYTES])
-    if (position := control.start() if control else data.find(b"\0")) >= 0:
+    if (position := data.find(b"\0")) >= 0:
         line = data.count(b"\n", 0, position) + 1
         raise DataError(f"Line {line:,} holds binary data, not text. {_NOT_A_TABLE}")
-    if re.match(rb'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\{\\rtf)', data, re.I):
+    if _DOCUMENT.match(data):
         raise DataError(f"The file is a document (PDF, HTML, XML or JSON). {_NOT_A_TABLE}")
     if chosen or codec.startswith("utf") or raw.isascii():
         return data, []

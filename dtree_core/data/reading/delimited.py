@@ -14,8 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from dtree_core.data.phrases import counted
 from dtree_core.data.reading import limits
-from dtree_core.data.reading.decoding import SAMPLE_BYTES
-from dtree_core.data.reading.dialects import sniff, spaced, unwrapped
+from dtree_core.data.reading.dialects import SAMPLE_BYTES, sniff, spaced, unwrapped
 from dtree_core.data.reading.grid import REMARK, Dialect, Grid, Layout, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, find_start, looks_like_prose
 from dtree_core.data.reading.notes import (
@@ -76,12 +75,13 @@ def _read_as(data: bytes, dialect: Dialect, header_line: int | None, said: list[
     ):
         notes.append(may_not_be_table())
 
-    if body and len(data) > limits.ROWS.value:
-        limits.ROWS.check(_n_line_ends(data, dialect.quote) - body[0].line)
+    most_rows = min(limits.ROWS.value, limits.CELLS.value // width)
+    if body and len(data) > most_rows:
+        _check_rows(_n_line_ends(data, dialect.quote, most_rows) - body[0].line, width)
     columns = _regular_columns(data, dialect, body[0].line, width) if body else None
     if columns is None:
-        rows = list(islice(rows_of(data, dialect), start.body, start.body + limits.ROWS.value + 1))
-        limits.ROWS.check(len(rows))
+        rows = list(islice(rows_of(data, dialect), start.body, start.body + most_rows + 1))
+        _check_rows(len(rows), width)
         if dialect.separator == "\t" and _tabs_are_doubled(rows, start.header, width):
             merging = replace(dialect, merges_tabs=True)
             return _read_as(data, merging, header_line, [*said, repeated_tabs_merged()])
@@ -101,6 +101,11 @@ def _read_as(data: bytes, dialect: Dialect, header_line: int | None, said: list[
         separator=dialect.separator,
         layout=Layout(header, places, dialect),
     )
+
+
+def _check_rows(n_rows: int, width: int) -> None:
+    limits.ROWS.check(n_rows)
+    limits.CELLS.check(n_rows * width)
 
 
 def rows_of(data: bytes, dialect: Dialect) -> Iterator[Row]:
@@ -212,10 +217,10 @@ def _occurrences(byte: bytes, data: bytes) -> int:
     return int(sum(np.count_nonzero(block == ord(byte)) for block in blocks))
 
 
-def _n_line_ends(data: bytes, quote: str) -> int:
-    """Those inside quotes are left out, if the count would otherwise pass the limit of rows."""
+def _n_line_ends(data: bytes, quote: str, most_rows: int) -> int:
+    """Those inside quotes are left out, if the count would otherwise pass `most_rows`."""
     end = b"\n" if b"\n" in data else b"\r"
-    if (n_ends := _occurrences(end, data)) <= limits.ROWS.value:
+    if (n_ends := _occurrences(end, data)) <= most_rows:
         return n_ends
     n_ends, inside = 0, False
     for block in _blocks(data):

@@ -8,11 +8,14 @@ from dataclasses import replace
 import clevercsv
 
 from dtree_core.data.reading.blanks import is_blank
-from dtree_core.data.reading.decoding import SAMPLE_BYTES
 from dtree_core.data.reading.grid import Dialect
 from dtree_core.data.reading.number_columns import is_code
 from dtree_core.data.reading.numbers import parse_number
 
+#: How much of a file a guess looks at.
+SAMPLE_BYTES = 30_000
+#: Where CleverCSV names none, the first that occurs is taken. Cells hold commas most often.
+_SEPARATORS = "\t;|,"
 _WRAPPED = re.compile(r'"((?:[^"\n]|"")*+)"(\n?)')
 _QUOTED_OR_TAB = re.compile(r'("[^"]*")|\t')
 
@@ -57,16 +60,14 @@ def _without_open_cell(sample: list[str]) -> list[str]:
 
 def _dialect_of(sample: list[str], separator: str | None) -> Dialect:
     text = "\n".join(sample)
-    candidates = [separator] if separator else [mark for mark in ",;\t|" if mark in text]
+    candidates = [separator] if separator else [mark for mark in _SEPARATORS if mark in text]
     found = clevercsv.Detector().detect(text, delimiters=candidates) if candidates else None
     if not separator:
-        separator = found.delimiter if found else ""
-        if not separator and _is_even(sample, Dialect("\t")):
-            separator = "\t"
+        separator = (found and found.delimiter) or "".join(candidates[:1])
         absent = not separator or separator not in sample[0]
         if (absent and _is_spaced(sample)) or (separator == "\t" and _tabs_only_align(sample)):
             separator = " "
-        separator = separator or max(candidates or [","], key=text.count)
+        separator = separator or ","
         if separator == "," and absent and _is_one_column_of_numbers(sample):
             separator = ";"
     edge = re.escape(separator)

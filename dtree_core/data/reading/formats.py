@@ -10,7 +10,6 @@ from dtree_core.data.reading.decoding import as_utf8
 from dtree_core.data.reading.delimited import read_delimited
 from dtree_core.data.reading.grid import Grid
 from dtree_core.data.reading.notes import member_guessed
-from dtree_core.data.reading.other_formats import refuse_other_formats
 from dtree_core.data.reading.parquet import is_parquet, read_parquet
 from dtree_core.data.reading.statistical import read_statistical, statistical_format
 from dtree_core.data.reading.wording import sample_of
@@ -32,7 +31,6 @@ def read_grid(
     """`kinds` decide between a column's codes and its labels, in a file that has both."""
     file = unpacked(raw, sheet)
     raw = file.raw
-    refuse_other_formats(raw)
     if is_workbook(raw):
         grid = read_workbook(raw, sheet=file.sheet, decimal=decimal, header_line=header_line)
     elif is_parquet(raw):

@@ -83,7 +83,6 @@ def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[Note], np.ndarray
 
     Also returns the notes, and a mask of the grid's rows that were kept.
     """
-    limits.ROWS.check(len(grid.columns[0]))
     notes: list[Note] = []
     given = [" ".join(name.split()) for name in grid.names]
     kept: list[tuple[str, pa.ChunkedArray]] = [
@@ -91,7 +90,7 @@ def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[Note], np.ndarray
         for name, cells in zip_longest(given, grid.columns, fillvalue="")
         if name or len(_rows_equal([cells], [""])) < len(cells)
     ]
-    limits.COLUMNS.check(len(kept))
+    limits.check_shape(len(grid.columns[0]), len(kept))
     names, columns = [name for name, _ in kept], [cells for _, cells in kept]
 
     keep = np.ones(len(grid.columns[0]), dtype=bool)

@@ -27,11 +27,10 @@ def read_parquet(raw: bytes) -> Grid:
 def _grid(raw: bytes) -> Grid:
     file = pq.ParquetFile(pa.BufferReader(raw))
     about, fields = file.metadata, list(file.schema_arrow)
-    limits.ROWS.check(about.num_rows)
-    limits.COLUMNS.check(about.num_columns)
-    limits.TYPED_CELLS.check(about.num_rows * about.num_columns)
+    limits.check_shape(about.num_rows, about.num_columns)
+    as_numbers = about.num_rows * about.num_columns * limits.NUMBER_BYTES
     unpacked = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-    limits.UNPACKED.check(unpacked / limits.MEGABYTE)
+    limits.UNPACKED.check(max(unpacked, as_numbers) / limits.MEGABYTE)
 
     unusable = [field.name for field in fields if not _is_plain(field.type)]
     names = [

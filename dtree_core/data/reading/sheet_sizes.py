@@ -22,18 +22,18 @@ def check_xlsx_sheet(xml: bytes, name: str) -> None:
             height, widest = max(height, int(cell[2])), max(widest, (len(cell[1]), cell[1]))
         width = sum((letter - ord("A") + 1) * 26**i for i, letter in enumerate(widest[1][::-1]))
         corner = f"{widest[1].decode()}{height}"
-        limits.CELLS.check(height * width, f"Sheet {name!r}, from A1 to {corner},")
+        limits.check_sheet(height * width, f"Sheet {name!r}, from A1 to {corner},")
 
 
 def check_xls(raw: bytes) -> None:
     """Its sheets are all loaded together, and so count together."""
     sizes = (struct.unpack("<IH", found[1] + found[2]) for found in _DIMENSIONS.finditer(raw))
-    limits.CELLS.check(sum(height * width for height, width in sizes), _EVERY_SHEET)
+    limits.check_sheet(sum(height * width for height, width in sizes), _EVERY_SHEET)
 
 
 def check_ods(xml: bytes) -> None:
     """As `check_xls`."""
-    limits.CELLS.check(sum(map(_ods_cells, xml.split(b"</table:table>"))), _EVERY_SHEET)
+    limits.check_sheet(sum(map(_ods_cells, xml.split(b"</table:table>"))), _EVERY_SHEET)
 
 
 def _ods_cells(sheet: bytes) -> int:

@@ -24,26 +24,26 @@ _STATA_WIDTHS = {_LONG_TEXT: 8, 65526: 8, 65527: 4, 65528: 4, 65529: 2, 65530: 1
 def check_size(raw: bytes, form: str, about: Any, read: Read) -> None:
     n_columns = len(about.column_names)
     limits.COLUMNS.check(n_columns)
-    width = max(sum(about.variable_storage_width.values()), 1)
+    stored = max(sum(about.variable_storage_width.values()), 1)
+    width = max(stored, limits.NUMBER_BYTES * n_columns)
     if raw.startswith(b"$FL3"):
         limits.UNPACKED.check(_zsav_size(raw) / limits.MEGABYTE)
     if about.number_rows is not None:
         n_rows = about.number_rows
     elif form == "xport":
-        n_rows = _xport_rows(raw, width)
+        n_rows = _xport_rows(raw, stored)
     elif form == "por":
         # Every value holds a slash, but for a blank, which is a star and a point.
         n_rows = (raw.count(b"/") + raw.count(b"*.")) // n_columns
     else:
         most = min(
             limits.ROWS.value,
-            limits.TYPED_CELLS.value // n_columns,
+            limits.CELLS.value // n_columns,
             limits.UNPACKED.value * limits.MEGABYTE // width,
         )
         beyond = read(row_offset=most, row_limit=1, usecols=about.column_names[:1])[0]
         n_rows = most + len(beyond)
-    limits.ROWS.check(n_rows)
-    limits.TYPED_CELLS.check(n_rows * n_columns)
+    limits.check_shape(n_rows, n_columns)
     limits.UNPACKED.check(n_rows * width / limits.MEGABYTE)
     if form == "dta":
         limits.UNPACKED.check(_long_texts_size(raw, n_rows, n_columns) / limits.MEGABYTE)

@@ -15,7 +15,6 @@ from dtree_core.data.reading.grid import Grid, Layout, to_columns
 from dtree_core.data.reading.header import HEAD_ROWS, find_start
 from dtree_core.data.reading.notes import merged_cells_repeated, sheet_guessed
 from dtree_core.data.reading.numbers import parse_number
-from dtree_core.data.reading.other_formats import OLE
 from dtree_core.data.reading.row import Row
 from dtree_core.data.reading.sheet_contents import ods_contents, xlsx_notes
 from dtree_core.data.reading.wording import listed
@@ -23,6 +22,7 @@ from dtree_core.errors import DataError
 from dtree_core.notes import Note
 from dtree_core.work import interruptible
 
+OLE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (CalamineError, ElementTree.ParseError, KeyError, OSError, *ZIP_DAMAGE)
 
 
@@ -91,7 +91,7 @@ def _load(
     if found is None:
         raise DataError("The sheet is empty. Choose another sheet or file.")
     sheet, notes = found
-    limits.CELLS.check((sheet.total_height + 1) * (sheet.total_width + 1), f"Sheet {sheet.name!r}")
+    limits.check_sheet((sheet.total_height + 1) * (sheet.total_width + 1), f"Sheet {sheet.name!r}")
     if chosen is None and len(sheets) > 1:
         others = tuple(name for name in sheets if name != sheet.name)
         notes.insert(0, sheet_guessed(sheet=sheet.name, others=others))
@@ -117,6 +117,8 @@ def _checked_archive(raw: bytes) -> zipfile.ZipFile | None:
         sheet_sizes.check_xls(raw)
         return None
     archive = zipfile.ZipFile(io.BytesIO(raw))
+    if "xl/workbook.bin" in archive.namelist():  # Its range cannot be checked before it loads.
+        raise DataError("Excel's binary form (.xlsb) is not read. Save the table as .xlsx or CSV.")
     limits.UNPACKED.check(sum(part.file_size for part in archive.infolist()) / limits.MEGABYTE)
     for part in archive.infolist():  # Calamine would unpack more than a part states.
         part_of(archive, part)

@@ -111,7 +111,7 @@ def _sheet_names(names: Sequence[str]) -> list[str]:
 def _values(book: CalamineWorkbook, name: str, *, is_table: bool) -> list[list[Any]]:
     """Return a sheet's rows. In the table, a cell merged downwards fills each of its rows."""
     sheet = book.get_sheet_by_name(name)
-    limits.CELLS.check((sheet.total_height + 1) * (sheet.total_width + 1), f"Sheet {name!r}")
+    limits.check_sheet((sheet.total_height + 1) * (sheet.total_width + 1), f"Sheet {name!r}")
     rows = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         for cells in rows[top + 1 : bottom + 1] if is_table and left == right else ():
