@@ -116,7 +116,21 @@ class Fit:
         return self._on_train(score).value
 
     def test_score(self, score: Score) -> float | None:
-        return score.of(self.study.test, self.reported) if self.study.test else None
+        test = self.study.test
+        if test and score not in self._test_scores:
+            is_kept = not has_large_outputs(self.study.train)
+            own = self.reported if is_kept else self.model.predictions(test.columns)
+            self._test_scores[score] = score.of(test, own)
+        return self._test_scores.get(score)
+
+    @cached_property
+    def _test_scores(self) -> dict[Score, float]:
+        return {}
+
+
+def has_large_outputs(data: Dataset) -> bool:
+    """Return whether a probability for each row and class takes far more memory than the table."""
+    return data.n_rows * data.n_classes > max(1_000_000, 2 * data.columns.size)
 
 
 def baseline_answer(data: Dataset, score: Score) -> float:

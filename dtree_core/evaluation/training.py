@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import structs
 
 from dtree_core.estimators.cart import chosen_alpha
-from dtree_core.evaluation.fit import CrossValidation, Fit
+from dtree_core.evaluation.fit import CrossValidation, Fit, has_large_outputs
 from dtree_core.models.measuring import as_trained, measure
 from dtree_core.models.model import Model, Predictions
 from dtree_core.models.tree import Tree
@@ -118,7 +118,7 @@ def _fold_outputs(recipe: Recipe, study: Study) -> list[np.ndarray]:
         outputs,
         study.folds,
         message="Cross-validating",
-        worthwhile=data.is_large,
+        worthwhile=data.is_large and not has_large_outputs(data),
         threads_each=recipe.spec.threads_a_fold if data.is_large else 1,
     )
 

@@ -28,16 +28,20 @@ class SparseTable:
     def shape(self) -> tuple[int, int]:
         return self.totals.shape
 
-    def __getitem__(self, nodes: slice) -> np.ndarray:
+    def __getitem__(self, nodes: slice | np.ndarray) -> np.ndarray:
         totals = self.totals[nodes].toarray()
         return totals if self.prior is None else class_shares(totals + self.prior)
 
     @cached_property
     def full(self) -> np.ndarray:
-        full = np.empty(self.shape)
-        for block in _blocks(*self.shape):
-            full[block] = self[block]
-        return full
+        return self.rows(np.arange(self.shape[0]))
+
+    def rows(self, nodes: np.ndarray) -> np.ndarray:
+        """Return these nodes' rows as a plain array, which is not kept."""
+        rows = np.empty((len(nodes), self.shape[1]))
+        for block in _blocks(*rows.shape):
+            rows[block] = self[nodes[block]]
+        return rows
 
 
 Table = np.ndarray | SparseTable

@@ -39,7 +39,9 @@ class Ensemble(Model):
 
 def votes_of(member: Model, columns: np.ndarray) -> np.ndarray:
     if isinstance(member, Tree) and not member.may_share_out(columns):
-        return member.blended(_votes(member, member.figures.value), columns)
+        value = member.figures.held["value"]
+        if isinstance(value, np.ndarray):
+            return member.blended(_votes(member, value), columns)
     return _votes(member, member.outputs(columns))
 
 

@@ -353,7 +353,12 @@ class Tree(Model):
         return self.blended(below[:, None], columns)[:, 0]
 
     def outputs(self, columns: np.ndarray) -> np.ndarray:
-        return self.blended(self.figures.value, columns)
+        value = self.figures.held["value"]
+        if isinstance(value, np.ndarray):
+            return self.blended(value, columns)
+        if self.may_share_out(columns):
+            return self.blended(value.rows(np.arange(self.n_nodes)), columns)
+        return value.rows(route_whole(self.routes, frozen(columns, np.float64)))
 
     def blended(self, values: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """For each row, its leaf's row of `values`, or its leaves' rows weighted by its shares."""

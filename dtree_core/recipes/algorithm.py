@@ -39,6 +39,8 @@ class Algorithm:
     regrows_for_depth: bool = False
     #: More where a fit takes several times the table's memory, so that fewer folds run at once.
     threads_a_fold: int = 1
+    #: The peak memory of training, in arrays of a number for each row and class, as measured.
+    class_arrays: Callable[[Settings], float] = lambda settings: 3
     #: Whether its estimator takes a `random_state`.
     is_seeded: bool = False
     #: Whether it takes the two-way split of greatest gain, and on a tie the first column's.

@@ -7,7 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.phrases import counted
+from dtree_core.data.reading.limits import COMPARE
 from dtree_core.errors import Cancelled
+from dtree_core.evaluation.contest import (
+    fits_in_memory,
+    lightened,
+    megabytes_allowed,
+    megabytes_for_classes,
+)
 from dtree_core.evaluation.fit import Fit, baseline_fold_scores, beats
 from dtree_core.evaluation.leaderboard import leaderboard
 from dtree_core.evaluation.training import judged_by, train
@@ -15,7 +22,6 @@ from dtree_core.evaluation.weaknesses import rare_class
 from dtree_core.models.wording import size_text
 from dtree_core.project.pins import Pin
 from dtree_core.project.project import Project
-from dtree_core.recipes.catalogue import algorithms_for
 from dtree_core.recipes.recipe import Recipe, contestants
 from dtree_core.recipes.steps import common_rule
 from dtree_core.selection.scores import Cost, Score
@@ -47,7 +53,7 @@ class _Contest:
         while self.waiting:
             title = self.waiting[0].title
             try:
-                self.fits.append(train(self.waiting[0], study))
+                self.fits.append(lightened(train(self.waiting[0], study)))
             except Cancelled:
                 return
             except Exception as error:  # Whatever it is, the other algorithms can still run.
@@ -57,7 +63,9 @@ class _Contest:
 
 
 def show_comparison(study: Study, score: Score) -> None:
-    contest = jobs.remember("contest", study, lambda: _Contest(contestants(study)))
+    recipes = contestants(study)
+    within = [recipe for recipe in recipes if fits_in_memory(recipe, study)]
+    contest = jobs.remember("contest", study, lambda: _Contest(within))
     pinned = _pinned(study, score)
     if not contest.has_begun and study.train.columns.size <= MOST_CELLS_UNASKED:
         _begin(contest, study)
@@ -68,6 +76,8 @@ def show_comparison(study: Study, score: Score) -> None:
         elif contest.waiting:
             with st.container(horizontal=True, vertical_alignment="center"):
                 _offer_start(contest, study)
+        if skipped := [recipe for recipe in recipes if recipe not in within]:
+            _show_skipped(skipped, study)
     _show_board(contest, pinned, study, score, busy=is_running)
     show_pins()
 
@@ -95,8 +105,23 @@ def _offer_start(contest: _Contest, study: Study) -> None:
     if st.button("Run the rest" if contest.fits else "Run every algorithm", type="primary"):
         _begin(contest, study)
         st.rerun()
-    names = ", ".join(algorithm.name for algorithm in algorithms_for(study.task))
+    names = ", ".join(dict.fromkeys(recipe.spec.name for recipe in contest.waiting))
     st.caption(f"{names}, with their default settings, on the same {len(study.folds)} folds.")
+
+
+def _show_skipped(recipes: list[Recipe], study: Study) -> None:
+    needs = "; ".join(
+        f"{recipe.title} (about {round(megabytes_for_classes(recipe, study), -1):,.0f} MB)"
+        for recipe in recipes
+    )
+    data = study.train
+    st.info(
+        md(
+            f"Skipped, because {data.n_classes} classes on {data.n_rows:,} training rows would "
+            f"take over {megabytes_allowed(study):,.0f} MB of memory: {needs}. {COMPARE.remedy} "
+            f"Whoever runs this app can also raise {COMPARE.variable}."
+        )
+    )
 
 
 def _pinned(study: Study, score: Score) -> list[tuple[Pin, Fit]]:
@@ -111,14 +136,24 @@ def _pinned(study: Study, score: Score) -> list[tuple[Pin, Fit]]:
 
 
 def _judged(fits: list[Fit], score: Score) -> list[Fit]:
-    return [judged_by(fit, score) for fit in fits]
+    return [lightened(judged_by(fit, score)) for fit in fits]
+
+
+def _judged_contestants(done: list[Fit], score: Score) -> list[Fit]:
+    """Return each fit as this score judges it. A lightened one needs its folds' models again."""
+    rule = common_rule(score)
+    if rule is None or all(fit.held_outputs is not None for fit in done):
+        return jobs.remember("judged", (done, rule), partial(_judged, done, score))[:]
+    return [
+        jobs.compute(f"judged_{i}", (fit, rule), partial(_judged, [fit], score), "Costing")[0]
+        for i, fit in enumerate(done)
+    ]
 
 
 def _show_board(
     contest: _Contest, pinned: list[tuple[Pin, Fit]], study: Study, score: Score, *, busy: bool
 ) -> None:
-    done = contest.fits[:]
-    fits = jobs.remember("judged", (done, common_rule(score)), partial(_judged, done, score))[:]
+    fits = _judged_contestants(contest.fits[:], score)
     for fit in filter(None, (*(fit for _, fit in pinned), state.project().fit)):
         if all(fit.recipe != other.recipe for other in fits):
             fits.append(fit)

@@ -1,6 +1,7 @@
 """One C5.0 tree: grown, pruned node by node, then pruned as a whole."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from dtree_core.algorithms.multiway.raising import Bound, Raising, prune
 from dtree_core.algorithms.multiway.rows import present_rows
 from dtree_core.compiled import kernel
 from dtree_core.data.dataset import Dataset
+from dtree_core.models.class_tables import for_each_node
 from dtree_core.models.conditions import path_conditions
 from dtree_core.models.measuring import measure
 from dtree_core.models.tree import Tree
@@ -90,7 +92,7 @@ def _tidied(tree: Tree, *, fuses_empty: bool) -> Tree:
 def _prune_globally(tree: Tree, data: Dataset) -> Tree:
     """Cut the subtrees that add the fewest errors per leaf, up to one standard error in all."""
     nodes = tree.figures
-    own_errors = nodes.weight - nodes.class_weights.max(axis=1)
+    own_errors = nodes.weight - for_each_node(partial(np.max, axis=1), nodes.held["class_weights"])
     errors = data.weights @ (tree.answers(data.columns) != data.y)
     budget = float(np.sqrt(max(errors * (1 - errors / nodes.weight[0]), 0)))
     return tree.collapse(

@@ -118,6 +118,7 @@ C50 = Algorithm(
     estimators={Task.CLASSIFICATION: "C50Classifier"},
     settings=lambda task: _C50,
     describe=_describe_c50,
+    class_arrays=lambda settings: 8 if settings["rules"] or settings["trials"] > 1 else 3,
     pruning=_PRUNING,
     when_pruned={"confidence": CONFIDENCE.default},
     pruning_settings=("confidence", "global_pruning"),
