@@ -9,6 +9,7 @@ import streamlit as st
 from dtree_core import DataError
 from dtree_ui.session import browser_copy, engine, hosts, housekeeping, jobs, links, start, state
 from dtree_ui.text import md
+from dtree_ui.widgets.held_clicks import hold_early_clicks
 from dtree_ui.widgets.pages import PAGES, show_next_step
 from dtree_ui.widgets.sidebar import show_messages, show_sidebar
 
@@ -40,8 +41,11 @@ def run(root: Path) -> None:
     stem = page.url_path or "upload"
     st.set_page_config(f"{page.title} · Decision Tree Lab")
     unseen = st.container(key="browser_copy")
-    script = "".join((_HERE / name).read_text("utf-8") for name in ("phone.js", "leaving.js"))
+    names = ("phone.js", "leaving.js", "clipboard.js")
+    script = "".join((_HERE / name).read_text("utf-8") for name in names)
     unseen.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    with unseen:
+        hold_early_clicks()
     copy_slot = unseen.container()
     housekeeping.forget_absent_widgets()
     housekeeping.start()

@@ -29,7 +29,9 @@ function withResolution(png, dpi) {
 }
 
 export default function ({ data: { svg, width, height, dpi }, parentElement }) {
-  parentElement.querySelector("button").onclick = async () => {
+  const button = parentElement.querySelector("button");
+  button.disabled = false;
+  button.onclick = async () => {
     const image = new Image();
     image.src = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
     await image.decode();
@@ -53,7 +55,7 @@ _STYLE = """
 .actions svg { width: 1rem; fill: none; stroke: currentColor; stroke-width: 2; }
 """
 _MARKUP = """
-<div class="actions"><button>
+<div class="actions"><button disabled>
   <svg viewBox="0 0 24 24" aria-hidden="true"><path d="M12 4v11M7 10l5 5l5-5M5 15v4h14v-4"/></svg>
   PNG
 </button></div>

@@ -81,7 +81,9 @@ class Visitor:
         """Wait until no run has been under way for a moment."""
         for _ in range(2):
             self.page.wait_for_timeout(250)
-            self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
+            self.page.wait_for_selector(
+                "html:not([data-click-held]) [data-testid=stApp][data-test-script-state=notRunning]"
+            )
         assert not self.page.get_by_test_id("stException").all_inner_texts()
         return self
 
