@@ -227,7 +227,7 @@ def main() -> None:
     print_table(
         [
             {"Compare, 200 classes": f"{n_rows:,} rows", **_capped(partial(_comparison, n_rows))}
-            for n_rows in (20_000, 50_000)
+            for n_rows in (10_000, 20_000, 50_000)
         ]
     )
     print_table([_growth_with_rows(f"{name}Classifier") for name in ("C50", "C45", "ID3", "CHAID")])

@@ -32,7 +32,7 @@ MARS = Algorithm(
     describe=_describe,
     pruning={"terms": "n_terms"},
     threads_a_fold=2,
-    class_arrays=lambda settings: 5 if settings["degree"] == 1 else 7,
+    class_arrays=lambda settings: 5 if settings["degree"] == 1 else 20,
     splits="Bends a line at a knot, by squared error",
     stops="Dropping terms, by GCV",
     footnote="MARS takes a blank number for the training median.",
