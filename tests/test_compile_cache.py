@@ -7,8 +7,6 @@ from importlib import import_module, invalidate_caches
 import numba
 import pytest
 from numba.core.caching import Cache, IndexDataCacheFile
-from numba.core.codegen import JITCodeLibrary
-from numba.core.cpu import CPUTargetOptions
 from numba.extending import overload
 
 from dtree_core import compiled
@@ -165,29 +163,6 @@ def test_a_numba_that_reads_its_files_by_another_call_loads_no_old_code(start, e
     start()
     edit("distant", "+ 1", "- 1")
     assert start() == (109, "compiled")
-
-
-def test_a_later_numba_has_the_cache_too(start, edit, monkeypatch):
-    monkeypatch.setattr(compiled, "LINKING_TESTED_TO", (0, 0))
-    assert [start(), start()] == [(111, "compiled"), (111, "loaded")]
-    edit("distant", "+ 1", "- 1")
-    assert [start(), start()] == [(109, "compiled"), (109, "loaded")]
-
-
-@pytest.mark.parametrize(
-    ("owner", "name"),
-    [(JITCodeLibrary, "_optimize_final_module"), (CPUTargetOptions, "no_cfunc_wrapper")],
-)
-def test_a_numba_that_lacks_a_hook_for_linking_compiles_in_its_own_way(monkeypatch, owner, name):
-    def half(x):
-        return x / 2
-
-    monkeypatch.setattr(compiled, "LINKING_TESTED_TO", numba.version_info.short)
-    assert compiled.inner(half) is not half
-    with monkeypatch.context() as changed:
-        changed.delattr(next(base for base in owner.__mro__ if name in vars(base)), name)
-        assert compiled.inner(half) is half
-    assert numba.njit(lambda x: half(x))(3) == 1.5
 
 
 def test_it_is_known_while_a_kernel_compiles():

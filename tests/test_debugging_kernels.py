@@ -79,27 +79,18 @@ def test_kernels_give_the_same_models_without_numbas_private_parts():
     code = """
 import numba, pickle, sys
 from unittest.mock import patch
-gone = ("caching", "codegen", "compiler", "cpu", "registry")
+gone = ("caching", "cpu")
 kept = {f"numba.core.{name}": sys.modules[f"numba.core.{name}"] for name in gone}
 sys.modules.update(dict.fromkeys(kept))
 with patch.object(numba.core, "event", None):
-    from dtree_core.algorithms.multiway.scans import information
+    import dtree_core.algorithms.multiway.scans
     from tests.test_debugging_kernels import SOME, every_model, route
 sys.modules.update(kept)  # Numba itself needs them.
 models = every_model(SOME)
-pickle.dump((type(information).__name__, route.stats.cache_path, models), sys.stdout.buffer)
+pickle.dump((route.stats.cache_path, models), sys.stdout.buffer)
 """
-    kind, folder, models = pickle.loads(in_new_process(code))
-    assert (kind, folder) == ("function", None)
+    folder, models = pickle.loads(in_new_process(code))
+    assert folder is None
     for plain, usual in zip(models, every_model(SOME), strict=True):
         assert plain[:3] == usual[:3]
         np.testing.assert_array_equal(plain[3], usual[3])
-
-
-def test_an_inner_function_can_be_called_before_and_after_a_kernel_compiles_it():
-    code = (
-        "import numba, numpy; from dtree_core.algorithms.multiway.entropy import information\n"
-        "counts, caller = numpy.array([4.0, 2.0, 2.0]), numba.njit(lambda c: information(c))\n"
-        "print(information(counts), caller(counts), information(counts=counts))"
-    )
-    assert in_new_process(code).split() == [b"12.0"] * 3  # 8 rows of 1.5 bits.

@@ -7,8 +7,6 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from dtree_core.compiled import LINKING_TESTED_TO
-
 ROOT = Path(__file__).parents[1]
 WIDEST = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
 TESTED = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if line[0] != "#"]
@@ -34,7 +32,3 @@ def test_the_tested_versions_lie_inside_the_widest(machine):
     for name, ends in tested.items():
         assert widest[name][">="] <= ends[">="] < ends["<"], name
         assert ends["<"] <= widest[name].get("<", ends["<"]), name
-
-
-def test_the_tested_numba_compiles_in_the_quick_way():
-    assert bounds(TESTED, *MACHINES[0])["numba"][">="].release[:2] <= LINKING_TESTED_TO

@@ -3,7 +3,7 @@
 Kernels release the GIL, so that a fit never freezes a server, and never use `parallel=True`,
 which aborts the process when two threads enter it. `fastmath` stays off: blanks are NaN.
 
-Two modules save compiling time through numba's private parts, and either can be done without.
+`cache.py` saves compiling time through numba's private parts, and can be done without.
 """
 
 import time
@@ -17,9 +17,6 @@ import numpy as np
 from numba.extending import is_jitted, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-#: The last numba on which `linking` has passed the tests. A mismatch there could crash the process.
-LINKING_TESTED_TO = (0, 68)
 
 
 def kernel(function: F) -> F:
@@ -43,11 +40,6 @@ def inner(function: F, *, inline: bool = False) -> F:
     if numba.config.DISABLE_JIT:
         return function
     options = {"forceinline": inline, "_nrt": False}
-    if numba.version_info.short <= LINKING_TESTED_TO:
-        with suppress(Exception):
-            from dtree_core.compiled.linking import only_linked
-
-            return cast(F, only_linked(function, options))
     return cast(F, register_jitable(error_model="numpy", **_accepted(options))(function))
 
 

@@ -1,5 +1,8 @@
-"""Kernels on disk. Numba's cache notices edits to a kernel's own file only, and raises if it is
-damaged. These hooks are private: whatever goes wrong in them, the kernel is compiled instead.
+"""Kernels on disk, where numba's `cache=True` would not be safe.
+
+That notices edits to a kernel's own file only, and raises if the cache is damaged or the disk is
+full. When two processes write at once, its index can name another signature's code. These hooks are
+private: whatever goes wrong in them, the kernel is compiled instead.
 """
 
 import hashlib
