@@ -5,7 +5,7 @@ INSTALL := -m pip install --quiet
 LOWEST := .venv/lowest
 # Running the exported SQL is slow, and no library has a part in writing it.
 LOWEST_TESTS := tests --ignore=tests/ui --ignore=tests/browser \
-	--deselect=tests/export/test_agreement.py::test_sql
+	--deselect=tests/core/codegen/test_agreement.py::test_sql
 
 .PHONY: run test test-lowest lint bench
 

@@ -1,5 +1,5 @@
 from pathlib import Path
 
-from dtree_ui.navigation import run
+from dtree_ui.shell.navigation import run
 
 run(Path(__file__).parent)

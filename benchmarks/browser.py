@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks import tables
 from benchmarks.reading import csv_bytes
 from benchmarks.timing import print_table, seconds_of
-from dtree_ui.session.precompiling import fill_cache
+from dtree_ui.runtime.precompiling import fill_cache
 from tests.browser.dashboard import Visitor, chromium_path, serving
 
 #: In the page: do something, and give the seconds until the frame after a text has changed.

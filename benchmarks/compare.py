@@ -12,10 +12,9 @@ import pandas as pd
 from benchmarks import tables
 from benchmarks.released import in_release
 from benchmarks.timing import print_table
-from dtree_core.data.schema import Task
 
 #: From a table, the training of each contestant by its title.
-Contest = Callable[[pd.DataFrame, Task], dict[str, Callable[[], Any]]]
+Contest = Callable[[pd.DataFrame, str], dict[str, Callable[[], Any]]]
 
 
 def main() -> None:
@@ -46,7 +45,7 @@ def _seconds(
 ) -> dict[str, float]:
     table = make(n_rows)
     frame = table.X.assign(y=table.y)
-    task = Task.REGRESSION if table.is_regression else Task.CLASSIFICATION
+    task = "REGRESSION" if table.is_regression else "CLASSIFICATION"
     for training in contest(frame[:200], task).values():  # Compiles.
         training()
     seconds = {}
@@ -57,18 +56,27 @@ def _seconds(
     return seconds
 
 
-def _today(frame: pd.DataFrame, task: Task) -> dict[str, Callable[[], Any]]:
+def _today(frame: pd.DataFrame, task: str) -> dict[str, Callable[[], Any]]:
     """The release imports this file too, and has none of these modules."""
-    from dtree_core.evaluation.training import train
+    from dtree_core.model_selection.experiment import Problem, make_experiment
     from dtree_core.recipes.recipe import contestants
-    from dtree_core.selection.study import Problem, make_study
+    from dtree_core.schema import Task
+    from dtree_core.training.fitting import train
 
-    study = make_study(frame, Problem("y", task, tuple(frame)))
-    return {recipe.title: partial(train, recipe, study) for recipe in contestants(study)}
+    experiment = make_experiment(frame, Problem("y", Task[task], tuple(frame)))
+    return {recipe.title: partial(train, recipe, experiment) for recipe in contestants(experiment)}
 
 
-def _released(frame: pd.DataFrame, task: Task) -> dict[str, Callable[[], Any]]:
-    studies, page = import_module("dtree_core.evaluation.study"), import_module("dtree_ui.compare")
-    study = studies.make_study(frame, studies.Problem("y", task, tuple(frame)))
-    estimators = {page.title_of(estimator): estimator for estimator in page._contestants(study)}
-    return {title: partial(page.train, each, study, title) for title, each in estimators.items()}
+def _released(frame: pd.DataFrame, task: str) -> dict[str, Callable[[], Any]]:
+    experiments, page = (
+        import_module("dtree_core.evaluation.study"),
+        import_module("dtree_ui.compare"),
+    )
+    kind = import_module("dtree_core.data.schema").Task[task]
+    experiment = experiments.make_study(frame, experiments.Problem("y", kind, tuple(frame)))
+    estimators = {
+        page.title_of(estimator): estimator for estimator in page._contestants(experiment)
+    }
+    return {
+        title: partial(page.train, each, experiment, title) for title, each in estimators.items()
+    }

@@ -16,10 +16,10 @@ from sklearn.model_selection import PredefinedSplit, cross_val_score
 from benchmarks import tables
 from benchmarks.timing import print_table
 from dtree_core import default_estimator, read_table
-from dtree_core.data.schema import Task
-from dtree_core.evaluation.training import train
+from dtree_core.model_selection.experiment import FEWEST_ROWS_TO_SPLIT, Problem, make_experiment
 from dtree_core.recipes.recipe import default_recipe
-from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT, Problem, make_study
+from dtree_core.schema import Task
+from dtree_core.training.fitting import train
 from tests.references import reference_table
 
 #: What makes the default plain CART.
@@ -121,12 +121,14 @@ def _times() -> None:
             ("columns of 30 levels", levels, y),
             ("numbers, rare class", numbers, rare),
         ):
-            study = make_study(X.assign(y=target), Problem("y", Task.CLASSIFICATION, tuple(X)))
-            default = default_recipe(study)
+            experiment = make_experiment(
+                X.assign(y=target), Problem("y", Task.CLASSIFICATION, tuple(X))
+            )
+            default = default_recipe(experiment)
             seconds = np.empty((5, 2))
             for turn, which in np.ndindex(seconds.shape):
                 start = time.process_time()
-                train(default if which else default.with_settings(**_plain(True)), study)
+                train(default if which else default.with_settings(**_plain(True)), experiment)
                 seconds[turn, which] = time.process_time() - start
             plain, own = np.median(seconds, axis=0)
             figures = {"plain": plain, "default": own, "ratio": own / plain}

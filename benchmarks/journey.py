@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.browser import click_node, table_file
 from benchmarks.servers import serving_by_streamlit, weighing
 from benchmarks.timing import megabytes, print_table
-from dtree_ui.session.precompiling import fill_cache
+from dtree_ui.runtime.precompiling import fill_cache
 from dtree_ui.widgets.pages import PAGES
 from tests.browser.dashboard import Visitor, chromium_path
 

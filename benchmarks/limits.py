@@ -26,15 +26,15 @@ import dtree_core as dt
 from benchmarks import tables
 from benchmarks.timing import megabytes, print_table
 from dtree_core import DataError, read_table
-from dtree_core.data.schema import Task
-from dtree_core.evaluation.contest import fits_in_memory, lightened
-from dtree_core.evaluation.leaderboard import leaderboard
-from dtree_core.evaluation.training import train
+from dtree_core.model_selection.experiment import Problem, make_experiment
 from dtree_core.project.file import from_file
 from dtree_core.recipes.recipe import contestants
-from dtree_core.selection.study import Problem, make_study
-from dtree_ui.session.housekeeping import release_memory
-from tests.reading.reader import ods_with_far_cell, with_part, zipped
+from dtree_core.schema import Task
+from dtree_core.training.comparison_memory import fits_in_memory, lightened
+from dtree_core.training.fitting import train
+from dtree_core.training.leaderboard import leaderboard
+from dtree_ui.runtime.memory import release_memory
+from tests.core.io.read.reader import ods_with_far_cell, with_part, zipped
 
 T = TypeVar("T")
 
@@ -114,7 +114,7 @@ def _twenty_million_cells() -> bytes:
 
 
 def _long_history() -> bytes:
-    raw = (ROOT / "tests/project/files/titanic.dtree").read_bytes()
+    raw = (ROOT / "tests/core/project/files/titanic.dtree").read_bytes()
     project = json.loads(zipfile.ZipFile(io.BytesIO(raw)).read("project.json"))
     project["history"] = [min(project["history"], key=lambda step: len(str(step)))] * 100_000
     return with_part(raw, "project.json", lambda _: json.dumps(project).encode())
@@ -158,11 +158,11 @@ def _comparison(n_rows: int) -> dict[str, str]:
     def compare(n_rows: int, n_classes: int) -> list[str]:
         table = tables.classes(n_rows, 12, n_classes)
         frame = table.X.assign(y=table.y)
-        study = make_study(frame, Problem("y", Task.CLASSIFICATION, tuple(frame)))
+        experiment = make_experiment(frame, Problem("y", Task.CLASSIFICATION, tuple(frame)))
         fits, skipped = [], []
-        for recipe in contestants(study):
-            if fits_in_memory(recipe, study):
-                fits.append(lightened(train(recipe, study)))
+        for recipe in contestants(experiment):
+            if fits_in_memory(recipe, experiment):
+                fits.append(lightened(train(recipe, experiment)))
                 release_memory()
                 leaderboard(fits, recipe.scores[0])
             else:

@@ -21,7 +21,7 @@ from benchmarks.browser import click_node
 from benchmarks.reading import csv_bytes
 from benchmarks.socket_visitor import SocketVisitor, visiting
 from benchmarks.timing import megabytes, print_table, seconds_of
-from dtree_ui.session.precompiling import fill_cache
+from dtree_ui.runtime.precompiling import fill_cache
 from tests.browser.dashboard import Visitor, chromium_path, serving
 
 #: `DTREE_ROOM` gives other sizes, in the same order.

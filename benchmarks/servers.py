@@ -10,7 +10,7 @@ from unittest.mock import patch
 import psutil
 
 from benchmarks.timing import megabytes
-from dtree_ui.launcher import app_script
+from dtree_ui.shell.launcher import app_script
 from tests.browser.dashboard import serving
 
 

@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.servers import serving_by_streamlit
 from benchmarks.timing import REPEATS, print_table
-from dtree_ui.session.precompiling import fill_cache
+from dtree_ui.runtime.precompiling import fill_cache
 from tests.browser.dashboard import Visitor, chromium_path
 
 

@@ -3,8 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from dtree_core.models.display import register_view
+
 if TYPE_CHECKING:
-    from dtree_core.data.reading import read_table
+    from dtree_core.codegen.python import to_python
+    from dtree_core.codegen.rules import to_rules
+    from dtree_core.codegen.sql import to_sql
+    from dtree_core.decisions.segments import segments
     from dtree_core.errors import DataError
     from dtree_core.estimators.cart import CARTClassifier, CARTRegressor
     from dtree_core.estimators.chaid import CHAIDClassifier, CHAIDRegressor
@@ -15,19 +20,16 @@ if TYPE_CHECKING:
     from dtree_core.estimators.mars import MARSClassifier, MARSRegressor
     from dtree_core.estimators.optimal import OptimalTreeClassifier
     from dtree_core.estimators.quinlan import C45Classifier, C50Classifier, ID3Classifier
-    from dtree_core.evaluation.curves import cost_complexity_curve, depth_curve
-    from dtree_core.evaluation.deciding.segments import segments
-    from dtree_core.evaluation.explain import explain
-    from dtree_core.evaluation.trust.stability import stability
-    from dtree_core.export.dot import to_dot
-    from dtree_core.export.python import to_python
-    from dtree_core.export.rules import to_rules
-    from dtree_core.export.saved import load_model, save_model
-    from dtree_core.export.sql import to_sql
-    from dtree_core.export.svg import to_svg
+    from dtree_core.inspection.explain import explain
+    from dtree_core.io.read import read_table
     from dtree_core.models.decision import with_decision
-    from dtree_core.models.imported import from_sklearn
+    from dtree_core.models.saved import load_model, save_model
+    from dtree_core.models.sklearn_trees import from_sklearn
     from dtree_core.recipes.default import default_estimator
+    from dtree_core.render.dot import to_dot
+    from dtree_core.render.svg import to_svg
+    from dtree_core.training.curves import cost_complexity_curve, depth_curve
+    from dtree_core.trust.stability import stability
 
 __version__ = "0.2.0"
 
@@ -66,7 +68,7 @@ __all__ = [
 
 #: Each name loads on first use, so that reading a table does not wait for scikit-learn.
 _NAMES_IN = {
-    "data.reading": ("read_table",),
+    "io.read": ("read_table",),
     "errors": ("DataError",),
     "estimators.cart": ("CARTClassifier", "CARTRegressor"),
     "estimators.chaid": ("CHAIDClassifier", "CHAIDRegressor"),
@@ -74,20 +76,30 @@ _NAMES_IN = {
     "estimators.conditional": ("ConditionalTreeClassifier", "ConditionalTreeRegressor"),
     "estimators.mars": ("MARSClassifier", "MARSRegressor"),
     "estimators.quinlan": ("C45Classifier", "C50Classifier", "ID3Classifier"),
-    "evaluation.curves": ("cost_complexity_curve", "depth_curve"),
-    "evaluation.trust.stability": ("stability",),
-    "evaluation.deciding.segments": ("segments",),
-    "evaluation.explain": ("explain",),
-    "models.imported": ("from_sklearn",),
-    "export.dot": ("to_dot",),
-    "export.python": ("to_python",),
-    "export.rules": ("to_rules",),
-    "export.saved": ("load_model", "save_model"),
-    "export.sql": ("to_sql",),
-    "export.svg": ("to_svg",),
+    "training.curves": ("cost_complexity_curve", "depth_curve"),
+    "trust.stability": ("stability",),
+    "decisions.segments": ("segments",),
+    "inspection.explain": ("explain",),
+    "models.sklearn_trees": ("from_sklearn",),
+    "render.dot": ("to_dot",),
+    "codegen.python": ("to_python",),
+    "codegen.rules": ("to_rules",),
+    "models.saved": ("load_model", "save_model"),
+    "codegen.sql": ("to_sql",),
+    "render.svg": ("to_svg",),
     "recipes.default": ("default_estimator",),
     "models.decision": ("with_decision",),
 }
+
+
+def _notebook_html(model: Any) -> str:
+    """Return a model's view for a notebook. The view loads on first use, as the names do."""
+    from dtree_core.render.view.notebook import notebook_html
+
+    return notebook_html(model)
+
+
+register_view(_notebook_html)
 
 
 def __dir__() -> list[str]:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dtree_ui.from_python import open_dashboard
+    from dtree_ui.shell.from_python import open_dashboard
 
 __all__ = ["open_dashboard"]
 
@@ -12,6 +12,6 @@ if not TYPE_CHECKING:  # Loaded on first use, so that the server starts before p
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from dtree_ui.from_python import open_dashboard
+        from dtree_ui.shell.from_python import open_dashboard
 
         return open_dashboard

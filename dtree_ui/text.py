@@ -1,12 +1,9 @@
-"""Users' text kept literal, and numbers made readable."""
+"""Escaping users' text, so that it stays literal in Markdown and in charts."""
 
 import html
 import re
 
-from dtree_core.data.phrases import shortened
-from dtree_core.selection.wording import gap_text as gap_text
-from dtree_core.selection.wording import in_sentence as in_sentence
-from dtree_core.selection.wording import score_text as score_text
+from dtree_core.text.phrases import shortened
 
 
 def md(text: str) -> str:

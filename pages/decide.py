@@ -1,5 +1,5 @@
 from dtree_ui.decide.page import show_decide
-from dtree_ui.navigation import guard
+from dtree_ui.shell.navigation import guard
 
 guard(__file__)
 

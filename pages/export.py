@@ -2,8 +2,8 @@ import streamlit as st
 
 from dtree_ui.export import forms
 from dtree_ui.export.picture import picture
-from dtree_ui.navigation import guard
 from dtree_ui.session import state
+from dtree_ui.shell.navigation import guard
 from dtree_ui.widgets.controls import ask_view
 
 guard(__file__)

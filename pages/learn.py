@@ -1,7 +1,7 @@
 import streamlit as st
 
 from dtree_ui.learn.course import show_course
-from dtree_ui.navigation import guard
+from dtree_ui.shell.navigation import guard
 
 guard(__file__)
 

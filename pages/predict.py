@@ -1,9 +1,9 @@
 import streamlit as st
 
-from dtree_ui.navigation import guard
 from dtree_ui.predict.batch import show_batch
 from dtree_ui.predict.form import show_row
 from dtree_ui.session import state
+from dtree_ui.shell.navigation import guard
 from dtree_ui.widgets.controls import ask_view
 
 guard(__file__)

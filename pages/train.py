@@ -1,5 +1,5 @@
-from dtree_ui.navigation import guard
 from dtree_ui.session import state
+from dtree_ui.shell.navigation import guard
 from dtree_ui.train.details import show_details
 from dtree_ui.train.results import show_footnote, show_scores
 from dtree_ui.train.settings import ask_training
@@ -9,7 +9,7 @@ from dtree_ui.widgets.controls import title_with_score
 guard(__file__)
 
 score = title_with_score("Train")
-ask_training(state.current_study())
+ask_training(state.current_experiment())
 fit = state.current_fit()
 show_scores(fit, score)
 show_weaknesses(fit, score)

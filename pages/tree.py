@@ -1,5 +1,5 @@
-from dtree_ui.navigation import guard
 from dtree_ui.session import state
+from dtree_ui.shell.navigation import guard
 from dtree_ui.tree.page import show_in_full
 
 guard(__file__)

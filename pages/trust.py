@@ -1,5 +1,5 @@
-from dtree_ui.navigation import guard
 from dtree_ui.session import state
+from dtree_ui.shell.navigation import guard
 from dtree_ui.trust.page import show_trust
 from dtree_ui.widgets.controls import title_with_score
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from dtree_ui.navigation import guard
+from dtree_ui.shell.navigation import guard
 from dtree_ui.upload.page import show_upload
 
 guard(__file__)

@@ -33,7 +33,7 @@ print(*sys.modules)
 
 
 def test_the_first_page_does_not_wait_for_scikit_learn():
-    code = "import sys, dtree_ui.navigation, dtree_ui.widgets.controls, dtree_ui.upload.page;"
+    code = "import sys, dtree_ui.shell.navigation, dtree_ui.widgets.controls, dtree_ui.upload.page;"
     loaded = subprocess.check_output(
         [sys.executable, "-c", code + "print(*sys.modules)"], text=True
     )

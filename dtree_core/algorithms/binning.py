@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind
 from dtree_core.models.split import Split
+from dtree_core.schema import Kind
 
 
 @dataclass(frozen=True, eq=False)

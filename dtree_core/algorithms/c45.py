@@ -3,8 +3,8 @@
 from dtree_core.algorithms.multiway.choice import Method, plain_choice
 from dtree_core.algorithms.multiway.growth import Grower, Limits
 from dtree_core.algorithms.multiway.mutable_tree import MutableTree
-from dtree_core.algorithms.multiway.raising import Bound, Raising, prune
 from dtree_core.algorithms.multiway.rows import present_rows
+from dtree_core.algorithms.multiway.subtree_raising import Bound, Raising, prune
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.error_based import normal_deviate

@@ -10,10 +10,10 @@ from dtree_core.algorithms.multiway.growth import Grower, Limits
 from dtree_core.algorithms.multiway.mutable_tree import MutableTree
 from dtree_core.algorithms.multiway.rows import present_rows
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Column, Kind
-from dtree_core.models.measuring import measured_tree
+from dtree_core.models.node_statistics import measured_tree
 from dtree_core.models.routing import Routes
 from dtree_core.models.tree import Tree, starts_of
+from dtree_core.schema import Column, Kind
 
 
 def grow_id3(data: Dataset, *, max_bins: int, max_depth: int | None = None) -> Tree:

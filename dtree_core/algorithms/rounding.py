@@ -10,12 +10,12 @@ import numpy as np
 
 from dtree_core.algorithms.cart.thresholds import EXACT_POWER
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind
 from dtree_core.models.conditions import Condition
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
+from dtree_core.schema import Kind
 
 M = TypeVar("M", bound=Model)
 #: From a column's position and cuts of it, to the cuts that take their place.

@@ -1,1 +1,1 @@
-"""Tables: reading them, typing their columns and encoding them for the algorithms."""
+"""Profiling a typed table, and encoding it for the algorithms."""

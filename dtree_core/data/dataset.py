@@ -6,7 +6,7 @@ import numpy as np
 
 from dtree_core.compiled import frozen
 from dtree_core.data.ordering import THREADED_CELLS, filter_order, sort_columns
-from dtree_core.data.schema import Schema, Task
+from dtree_core.schema import Schema, Task
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,24 +9,15 @@ import pandas as pd
 
 from dtree_core.compiled import frozen
 from dtree_core.data import notes
+from dtree_core.data.ambiguous_readings import guessed_readings
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.guesses import guessed_readings
 from dtree_core.data.inputs import as_frame, as_named, is_by_position
 from dtree_core.data.kinds import DATES, NUMBERS, TIME, content_of, kind_of
-from dtree_core.data.reading import as_dates, as_numbers
-from dtree_core.data.schema import (
-    CLOCK_DAY,
-    READINGS,
-    Column,
-    Kind,
-    Reading,
-    Schema,
-    Task,
-    level_text,
-)
-from dtree_core.data.texts import TEXT
 from dtree_core.errors import DataError
-from dtree_core.notes import Note
+from dtree_core.io.pandas_conventions import TEXT
+from dtree_core.io.read import as_dates, as_numbers
+from dtree_core.schema import CLOCK_DAY, READINGS, Column, Kind, Reading, Schema, Task, level_text
+from dtree_core.text.notes import Note
 from dtree_core.work import checkpoint
 
 #: Squares of anything larger overflow.

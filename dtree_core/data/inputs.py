@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.errors import DataError
-
-#: How Arrow and Parquet name a pandas index that had no name.
-PANDAS_INDEX = "__index_level_"
+from dtree_core.io.pandas_conventions import PANDAS_INDEX
 
 
 def as_named(X: Any, wanted: Collection[str] = ()) -> Any:

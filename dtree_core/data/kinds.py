@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from dtree_core.data.schema import Kind
 from dtree_core.errors import DataError
+from dtree_core.schema import Kind
 
 #: What pandas' `infer_dtype` calls them.
 NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")

@@ -1,6 +1,6 @@
 """What the profile of a column, and the encoding of new rows, tell the user."""
 
-from dtree_core.notes import Severity, note
+from dtree_core.text.notes import Severity, note
 
 # A column's profile. Each fits a table's cell, whether or not the column is then used.
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from dtree_core.data import notes
 from dtree_core.data.kinds import kind_of
-from dtree_core.data.reading.date_forms import looks_like_date
-from dtree_core.data.reading.number_columns import is_code
-from dtree_core.data.reading.numbers import parse_number
-from dtree_core.data.schema import Kind, Task, level_text
-from dtree_core.data.texts import TEXT
-from dtree_core.notes import Note
+from dtree_core.io.pandas_conventions import TEXT
+from dtree_core.io.read.values.date_forms import looks_like_date
+from dtree_core.io.read.values.number_columns import is_code
+from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.schema import Kind, Task, level_text
+from dtree_core.text.notes import Note
 
 N_BARS = 12
 #: Whole numbers with at most this many values are taken for class codes.

@@ -14,16 +14,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from dtree_core.algorithms.rounding import M, with_rounded_thresholds
 from dtree_core.data import notes
+from dtree_core.data.ambiguous_readings import lost_readings
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import check_target, checked_weights, encode_dataset, rarest_class
-from dtree_core.data.guesses import lost_readings
 from dtree_core.data.inputs import as_frame, as_named, as_target
-from dtree_core.data.schema import Task, level_text
-from dtree_core.data.wrong_types import wrong_types
+from dtree_core.data.type_warnings import wrong_types
 from dtree_core.errors import DataError
 from dtree_core.estimators.parameters import check_parameters
 from dtree_core.models.model import Model, class_array
 from dtree_core.models.tree import Tree
+from dtree_core.schema import Task, level_text
 
 
 class Estimator(BaseEstimator):

@@ -18,12 +18,12 @@ from dtree_core.estimators.base import (
 )
 from dtree_core.estimators.docstrings import documented
 from dtree_core.estimators.parameters import Interval, RealNotInt, StrOptions
-from dtree_core.impurity import CLASS_IMPURITIES
+from dtree_core.model_selection.folds import make_folds
+from dtree_core.model_selection.paths import FoldPaths, alpha_path, choose_alpha, grow_paths
+from dtree_core.model_selection.scores import score_for
+from dtree_core.models.impurity import CLASS_IMPURITIES
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.cost_complexity import prune_cost_complexity
-from dtree_core.selection.folds import make_folds
-from dtree_core.selection.paths import FoldPaths, alpha_path, choose_alpha, grow_paths
-from dtree_core.selection.scores import score_for
 
 
 class CART(TreeEstimator):

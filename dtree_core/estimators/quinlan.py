@@ -9,7 +9,6 @@ from dtree_core.algorithms.c45 import grow_c45
 from dtree_core.algorithms.c50 import fit_c50
 from dtree_core.algorithms.id3 import grow_id3
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Schema
 from dtree_core.errors import DataError
 from dtree_core.estimators.base import Classifier, CutsAtValues
 from dtree_core.estimators.docstrings import documented
@@ -17,6 +16,7 @@ from dtree_core.estimators.parameters import Interval
 from dtree_core.models.decision import cost_matrix, costs_in_order
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
+from dtree_core.schema import Schema
 
 _PRUNING = {
     "confidence": [Interval(Real, 0, 0.5, closed="right")],

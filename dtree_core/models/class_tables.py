@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from dtree_core.impurity import class_shares
 from dtree_core.lazy import cached_property
+from dtree_core.models.impurity import class_shares
 
 #: The cells that are worked on at a time. A table of no more, or of few classes, is a plain array.
 BLOCK_CELLS, FEW_CLASSES = 2**19, 8

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from dtree_core.data.schema import Column
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
+from dtree_core.schema import Column
 from dtree_core.work import checkpoint, interruptible
 
 

@@ -10,14 +10,14 @@ import pandas as pd
 
 from dtree_core.data.encoding import rarest_class
 from dtree_core.data.inputs import as_named
-from dtree_core.data.schema import Schema, level_text
 from dtree_core.errors import DataError
 from dtree_core.models import notes
 from dtree_core.models.ensemble import Ensemble
-from dtree_core.models.measuring import has_weighted_probabilities
 from dtree_core.models.model import Cutoff, Model, checked_model
+from dtree_core.models.node_statistics import has_weighted_probabilities
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
+from dtree_core.schema import Schema, level_text
 
 LARGEST_COST = 1e15
 

@@ -1,9 +1,10 @@
 """A MARS model's terms and equation, in words."""
 
-from dtree_core.data.schema import Schema
 from dtree_core.models.mars import Factor, Mars, Term
 from dtree_core.models.split import BLANK
-from dtree_core.models.wording import exact_text, level_names, number_text
+from dtree_core.models.wording import exact_text, level_names
+from dtree_core.schema import Schema
+from dtree_core.text.numbers import number_text
 
 
 def factor_text(factor: Factor, schema: Schema) -> str:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtree_core.data.schema import DAY, Column, Kind, Schema
 from dtree_core.models.model import Model
 from dtree_core.models.notes import outside_training_range
 from dtree_core.models.split import BLANK
-from dtree_core.notes import Note
+from dtree_core.schema import DAY, Column, Kind, Schema
+from dtree_core.text.notes import Note
 from dtree_core.work import checkpoint
 
 #: Log-odds are held within this, so that no probability underflows.

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from dtree_core.data.encoding import encode_rows
-from dtree_core.data.schema import Schema, Task
-from dtree_core.notes import Note
+from dtree_core.models.display import model_html
+from dtree_core.schema import Schema, Task
+from dtree_core.text.notes import Note
 
 #: Scores this close to the best are tied, so that the order of a sum never decides a class.
 TIE = 1e-9
@@ -52,9 +53,7 @@ class Model(ABC):
 
     def _repr_html_(self) -> str:
         """What a notebook shows."""
-        from dtree_core.export.view.notebook import notebook_html  # It imports this module.
-
-        return notebook_html(self)
+        return model_html(self)
 
     @abstractmethod
     def outputs(self, columns: np.ndarray) -> np.ndarray:
@@ -106,7 +105,7 @@ class Model(ABC):
 
 def encoded_for(model: Model, X: Any) -> np.ndarray:
     """It warns the caller's caller of what it could not read in the columns that it uses."""
-    from dtree_core.models.used import used_names  # It imports this module.
+    from dtree_core.models.used_columns import used_names  # It imports this module.
 
     columns, unreadable = encode_rows(X, model.schema.features)
     used = used_names(model) if unreadable else []

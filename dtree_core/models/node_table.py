@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from dtree_core.impurity import shown_impurity
 from dtree_core.models.conditions import edge_condition
+from dtree_core.models.impurity import shown_impurity
 from dtree_core.models.model import class_array
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import condition_text

@@ -1,6 +1,6 @@
 """What a model tells the user about its answers."""
 
-from dtree_core.notes import Severity, note
+from dtree_core.text.notes import Severity, note
 
 
 @note(Severity.WARNING)

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from dtree_core.data.phrases import counted, joined, share_text
-from dtree_core.data.schema import DAY, SECOND, Column, Kind, Schema
 from dtree_core.models.conditions import Condition, branch_condition
 from dtree_core.models.model import Model
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Stop, Tree
+from dtree_core.schema import DAY, SECOND, Column, Kind, Schema
+from dtree_core.text.numbers import number_text, p_text, probability_text
+from dtree_core.text.phrases import counted, joined, share_text
 
 STOP_REASONS = {
     Stop.PURE: "all its rows have the same answer",
@@ -45,30 +46,8 @@ def exact_text(value: float, column: Column) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def number_text(value: float, digits: int = 3) -> str:
-    """A measurement, rounded for reading."""
-    if 10 ** (digits - 1) <= abs(value) < 1e12:
-        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"  # Years take no comma.
-    return f"{value + 0.0:.{digits}g}"
-
-
-def probability_text(probability: float) -> str:
-    """Four significant digits, or as many as tell it from 1."""
-    texts = (f"{probability:.{digits}g}" for digits in range(4, 13))
-    return next((text for text in texts if text != "1"), "1")
-
-
 def answer_text(answer: float, schema: Schema) -> str:
     return schema.class_names[int(answer)] if schema.classes else number_text(answer, 4)
-
-
-def p_text(log_p: float, equals: str = "=") -> str:
-    """From its logarithm, since a large table's p is below the smallest float."""
-    if log_p >= math.log(0.0001):
-        return f"p {equals} {math.exp(min(log_p, 0)):.3g}"
-    exponent, rest = divmod(log_p / math.log(10), 1)
-    digits, carried = f"{10**rest:.1e}".split("e")
-    return f"p {equals} {digits}e{exponent + int(carried):.15g}"
 
 
 def significance_texts(tree: Tree, node: int) -> tuple[str, str]:

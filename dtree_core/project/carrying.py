@@ -7,14 +7,14 @@ from typing import Any
 
 from msgspec import structs
 
-from dtree_core.data.schema import Kind
 from dtree_core.errors import DataError
-from dtree_core.notes import Note
+from dtree_core.model_selection.experiment import Problem
 from dtree_core.project import notes
 from dtree_core.project.history import LAYOUT_OPTIONS, layout_of
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable, Source, load
-from dtree_core.selection.study import Problem
+from dtree_core.schema import Kind
+from dtree_core.text.notes import Note
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from dtree_core.evaluation.deciding.goal import Goal
+from dtree_core.decisions.goal import Goal
+from dtree_core.model_selection.experiment import Problem
 from dtree_core.models.model import Model
 from dtree_core.project.pins import Pin
 from dtree_core.project.stored_fit import StoredFit
-from dtree_core.selection.study import Problem
 
 #: Undo reaches back this many steps.
 MOST_UNDOS = 20
@@ -30,7 +30,7 @@ class Analysis:
     goal: Goal = field(default_factory=Goal)
 
     @property
-    def study_key(self) -> tuple[Any, ...]:
+    def experiment_key(self) -> tuple[Any, ...]:
         return self.options, self.problem
 
     @property
@@ -66,12 +66,12 @@ def set_aside_after(
         return tuple(set_aside)
     every = (left, *(each for each in set_aside if each.analysis.subject not in subjects))
     kept = (each for i, each in enumerate(every) if i < MOST_SET_ASIDE or each.analysis.pins)
-    digest = reached.result and reached.result.study_digest
+    digest = reached.result and reached.result.experiment_digest
     # Naming the encoding that was guessed leaves the same rows, and so nothing to come back to.
     return tuple(
         each
         for each in kept
-        if not (each.result and each.result.study_digest == digest)
+        if not (each.result and each.result.experiment_digest == digest)
         or each.analysis.options.get("sheet") != reached.analysis.options.get("sheet")
     )
 

@@ -1,7 +1,7 @@
 """What a change of table or problem could not keep."""
 
-from dtree_core.data.reading.wording import listed
-from dtree_core.notes import Severity, note
+from dtree_core.text.lists import listed
+from dtree_core.text.notes import Severity, note
 
 _OPTIONS = {"header_line": "header line", "day_first": "order of day and month"}
 

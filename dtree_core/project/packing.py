@@ -86,7 +86,9 @@ class _Writer:
         recipe = records.RecipeRecord(
             own.algorithm, own.task, own.all_settings, own.steps, own.seed, own.decision
         )
-        return records.FitRecord(recipe, self._model(fit.part), fit.study_digest, cv, fit.seconds)
+        return records.FitRecord(
+            recipe, self._model(fit.part), fit.experiment_digest, cv, fit.seconds
+        )
 
     def _model(self, part: Part) -> str:
         self._parts[model_part(part.digest)] = part.raw

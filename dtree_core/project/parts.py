@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from dtree_core.data.reading import limits
 from dtree_core.errors import DataError
+from dtree_core.io.read import limits
 
 CONTENTS = "project.json"
 #: In a file of format 1. Later formats hold one table.

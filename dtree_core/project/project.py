@@ -6,12 +6,12 @@ from typing import Any
 
 from msgspec import structs
 
+from dtree_core.decisions.goal import Goal
 from dtree_core.errors import DataError
-from dtree_core.evaluation.deciding.goal import Goal
-from dtree_core.evaluation.fit import Fit
+from dtree_core.model_selection.experiment import Experiment, Problem, make_experiment
+from dtree_core.model_selection.scores import COST, AnswerScore, Score, leading_score, scores_for
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
-from dtree_core.notes import Note, warnings_among
 from dtree_core.project import notes
 from dtree_core.project.cache import Cache
 from dtree_core.project.history import (
@@ -23,11 +23,11 @@ from dtree_core.project.history import (
     set_aside_after,
 )
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, Pin, new_name
-from dtree_core.project.stored_fit import StoredFit, meaning_of_codes, study_digest
+from dtree_core.project.stored_fit import StoredFit, experiment_digest, meaning_of_codes
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
-from dtree_core.selection.scores import COST, AnswerScore, Score, leading_score, scores_for
-from dtree_core.selection.study import Problem, Study, make_study
+from dtree_core.text.notes import Note, warnings_among
+from dtree_core.training.fit import Fit
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Project:
     def score(self) -> Score:
         """Return the chosen score, or the usual one if the current model cannot be judged by it."""
         chosen = (score for score in self.scores if score.key == self.analysis.score)
-        return next(chosen, None) or leading_score(self.study.train)
+        return next(chosen, None) or leading_score(self.experiment.train)
 
     @property
     def is_loaded(self) -> bool:
@@ -113,21 +113,23 @@ class Project:
         return self.cache.get("table", self.options, read)
 
     @property
-    def study(self) -> Study:
-        key = self.analysis.study_key
+    def experiment(self) -> Experiment:
+        key = self.analysis.experiment_key
         return self.cache.get(
-            "study", key, lambda: make_study(self.loaded.table.frame, self.problem)
+            "experiment", key, lambda: make_experiment(self.loaded.table.frame, self.problem)
         )
 
     @property
-    def study_digest(self) -> str:
-        return self.cache.get("digest", self.analysis.study_key, lambda: study_digest(self.study))
+    def experiment_digest(self) -> str:
+        return self.cache.get(
+            "digest", self.analysis.experiment_key, lambda: experiment_digest(self.experiment)
+        )
 
     @property
     def fit(self) -> Fit | None:
         if not (result := self.result):
             return None
-        return self.cache.get("fit", (result, self.study), lambda: result.on(self.study))
+        return self.cache.get("fit", (result, self.experiment), lambda: result.on(self.experiment))
 
     def closed(self) -> "Project":
         """Return the same work without the memory that its table takes once it is read."""
@@ -156,9 +158,9 @@ class Project:
         result, pins = self.result, self.pins
         said: list[Note] = []
         self.loaded.check(self.problem)
-        if any(pin.result.study_digest != self.study_digest for pin in pins):
+        if any(pin.result.experiment_digest != self.experiment_digest for pin in pins):
             _, pins, said = self._retrained(None, pins)
-        if result and result.study_digest != self.study_digest:
+        if result and result.experiment_digest != self.experiment_digest:
             result, _, more = self._retrained(result, ())
             said += [each for each in more if each not in said]
         pins = tuple(replace(pin, result=self._matched(pin.result)) for pin in pins)
@@ -177,13 +179,13 @@ class Project:
                 break
             if result and result.recipe.algorithm == algorithm:
                 return structs.replace(result.recipe, seed=self.problem.seed)
-        return default_recipe(self.study, algorithm)
+        return default_recipe(self.experiment, algorithm)
 
     def with_model(self, recipe: Recipe | None = None) -> "Project":
         """Train this model or the default, if there is none yet. That is no step for Undo."""
         if self.result:
             return self
-        return self._with_result(self._result_of(recipe or default_recipe(self.study)))
+        return self._with_result(self._result_of(recipe or default_recipe(self.experiment)))
 
     def with_model_of(self, other: "Project") -> "Project":
         """Take another project's model, if there is none yet and the table and problem match."""
@@ -197,8 +199,8 @@ class Project:
         """
         if self.result and self.result.recipe == recipe and not self.opened:
             return self
-        if known and (known.recipe, known.study) == (recipe, self.study):
-            result = StoredFit.of(known, self.study_digest)
+        if known and (known.recipe, known.experiment) == (recipe, self.experiment):
+            result = StoredFit.of(known, self.experiment_digest)
         else:
             result = self._result_of(recipe)
         old, said = self.result.recipe if self.result else recipe, []
@@ -222,7 +224,7 @@ class Project:
         """
         if loaded.source != self.source:
             raise ValueError("Another file starts another project.")
-        if (loaded.options, problem) == self.analysis.study_key:
+        if (loaded.options, problem) == self.analysis.experiment_key:
             return self.train(recipe) if recipe else self.open_model(None)
         new = Project.start(loaded, problem)
         if earlier := self.work_set_aside_for(new):
@@ -245,7 +247,7 @@ class Project:
             own = each.analysis
             is_reread = own.problem == new.problem and layout_of(self.options) != subject[0]
             if own.subject == subject or (
-                is_reread and each.result and each.result.study_digest == new.study_digest
+                is_reread and each.result and each.result.experiment_digest == new.experiment_digest
             ):
                 return each
         return None
@@ -266,7 +268,7 @@ class Project:
         if (result or pins) and not self._has_rows_of(other):
             from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
 
-            result, pins, said = retrain_all(result, pins, other.study, self.study)
+            result, pins, said = retrain_all(result, pins, other.experiment, self.experiment)
         result = self._result_of(recipe) if recipe else result
         return self._with(history=(Snapshot(replace(analysis, pins=pins), result),), notes=said)
 
@@ -316,7 +318,10 @@ class Project:
         return self._with_analysis(pins=tuple(renamed))
 
     def _has_rows_of(self, other: "Project") -> bool:
-        return (other.source, other.analysis.study_key) == (self.source, self.analysis.study_key)
+        return (other.source, other.analysis.experiment_key) == (
+            self.source,
+            self.analysis.experiment_key,
+        )
 
     def _moved_to(self, position: int) -> "Project":
         set_aside = set_aside_after(self.set_aside, self.snapshot, self.history[position])
@@ -328,13 +333,13 @@ class Project:
         return project
 
     def _matched(self, result: StoredFit) -> StoredFit:
-        rows, rule = self.study.train, result.recipe.decision
+        rows, rule = self.experiment.train, result.recipe.decision
         n_folds = {len(scores) for scores in result.cv.fold_scores.values()} if result.cv else set()
         if not (
             meaning_of_codes(result.model.schema) == meaning_of_codes(rows.schema)
             and (isinstance(result.model, Tree) or not result.recipe.makes_tree)
             and (not (rule and rule.costs) or len(rule.costs) == rows.n_classes)
-            and n_folds <= {len(self.study.folds)}
+            and n_folds <= {len(self.experiment.folds)}
         ):
             raise DataError(
                 "The project is damaged. A model does not match its table. Open another copy."
@@ -346,13 +351,13 @@ class Project:
     ) -> tuple[StoredFit | None, tuple[Pin, ...], list[Note]]:
         from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
 
-        result, pins, said = retrain_all(result, pins, self.study, self.study)
+        result, pins, said = retrain_all(result, pins, self.experiment, self.experiment)
         names = dict.fromkeys(each.values["name"] for each in warnings_among(said))
         cause = notes.table_read_differently(name=self.source.name)
         return result, pins, [cause, *(notes.not_rebuilt_whole(name=name) for name in names)]
 
     def _result_of(self, recipe: Recipe) -> StoredFit:
-        from dtree_core.evaluation.training import train  # Opening a project needs no engine.
+        from dtree_core.training.fitting import train  # Opening a project needs no engine.
 
         if recipe.task is not self.problem.task:
             raise DataError(f"That model is for {recipe.task}, and the problem has changed.")
@@ -360,7 +365,7 @@ class Project:
             return pin.result
         if self.result and self.result.recipe == recipe:
             return self.result
-        return StoredFit.of(train(recipe, self.study, known=self.fit), self.study_digest)
+        return StoredFit.of(train(recipe, self.experiment, known=self.fit), self.experiment_digest)
 
     def _with_result(self, result: StoredFit | None) -> "Project":
         history = list(self.history)

@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from dtree_core.data.schema import Task
-from dtree_core.evaluation.deciding.goal import Goal
-from dtree_core.export.saved.versioned import FileFormat
+from dtree_core.decisions.goal import Goal
+from dtree_core.model_selection.experiment import Problem
+from dtree_core.models.saved.versioned import FileFormat
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS
 from dtree_core.project.tables import ReadingOptions
 from dtree_core.recipes.steps import Decision, Step
-from dtree_core.selection.study import Problem
+from dtree_core.schema import Task
 
 FORMAT = FileFormat(
     name="dtree-lab-project",
@@ -58,7 +58,7 @@ class RecipeRecord(Record, frozen=True):
 class FitRecord(Record, frozen=True):
     recipe: RecipeRecord
     model: Digest
-    study: Digest
+    experiment: Digest = field(name="study")
     cv: CrossValidationRecord | None = None
     seconds: Amount | None = None
 

@@ -1,29 +1,30 @@
 """Following a recipe again on other rows or columns, keeping all of it that still applies."""
 
 from dtree_core.errors import DataError
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.training import train
-from dtree_core.notes import Note
+from dtree_core.model_selection.experiment import Experiment
 from dtree_core.project import notes
 from dtree_core.project.pins import Pin, new_name
-from dtree_core.project.stored_fit import StoredFit, study_digest
+from dtree_core.project.stored_fit import StoredFit, experiment_digest
 from dtree_core.recipes.building import build
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.recipes.steps import Merge, Prune, SplitAt
-from dtree_core.selection.study import Study
+from dtree_core.text.notes import Note
+from dtree_core.training.fit import Fit
+from dtree_core.training.fitting import train
 
 #: These list the target's classes.
 _OF_THE_TARGET = ("costs",)
 
 
 def retrain_all(
-    current: StoredFit | None, pins: tuple[Pin, ...], before: Study, study: Study
+    current: StoredFit | None, pins: tuple[Pin, ...], before: Experiment, experiment: Experiment
 ) -> tuple[StoredFit | None, tuple[Pin, ...], list[Note]]:
-    """The current model and the pins of one study, on another, with what there is to say of it."""
-    result, said, digest = None, [], study_digest(study)
+    """The current model and the pins of one experiment, on another, with what there is to say of
+    it."""
+    result, said, digest = None, [], experiment_digest(experiment)
     kept: list[Pin] = []
     for pin in pins:
-        new, lost = _retrain(pin.name, pin.result, before, study, digest)
+        new, lost = _retrain(pin.name, pin.result, before, experiment, digest)
         said += lost
         if current and current.recipe == pin.result.recipe:
             result, current = new, None
@@ -34,7 +35,7 @@ def retrain_all(
             name = new_name(new.recipe, (*kept, *pins)) if is_outdated else pin.name
             kept.append(Pin(name, new, pin.is_renamed))
     if current:
-        result, lost = _retrain(current.title, current, before, study, digest)
+        result, lost = _retrain(current.title, current, before, experiment, digest)
         said += lost
     if result:
         said.append(notes.retrained(title=result.title, n_pins=len(kept)))
@@ -42,23 +43,23 @@ def retrain_all(
 
 
 def _retrain(
-    name: str, old: StoredFit, before: Study, study: Study, digest: str
+    name: str, old: StoredFit, before: Experiment, experiment: Experiment, digest: str
 ) -> tuple[StoredFit | None, list[Note]]:
     """The new result, if there can be one, and notes on what the model of this name lost."""
     try:
-        recipe, lost = _settings_for(name, old, before, study)
-        model, same_classes = None, _has_same_classes(old, study)
+        recipe, lost = _settings_for(name, old, before, experiment)
+        model, same_classes = None, _has_same_classes(old, experiment)
         for step in old.recipe.steps:
             try:
                 if isinstance(step, Prune) and recipe.task is not old.recipe.task:
                     raise DataError("It was chosen for another kind of target.")
                 if isinstance(step, Prune | Merge) and step.decision and not same_classes:
                     raise DataError("The target or its classes have changed.")
-                if isinstance(step, SplitAt) and before is not study:
-                    step = step.within(study.train.schema)
+                if isinstance(step, SplitAt) and before is not experiment:
+                    step = step.within(experiment.train.schema)
                 longer = recipe.then(step)
                 if longer.is_edited:  # Only an edit can fail to find its place.
-                    model = build(longer, study.train, before=model)
+                    model = build(longer, experiment.train, before=model)
                 recipe = longer
             except DataError as error:
                 lost.append(notes.step_not_kept(name=name, step=step.title, reason=str(error)))
@@ -68,25 +69,25 @@ def _retrain(
             else:
                 reason = "The target or its classes have changed."
                 lost.append(notes.step_not_kept(name=name, step=decision.title, reason=reason))
-        result = Fit(recipe, model, None, None, study) if model else train(recipe, study)
+        result = Fit(recipe, model, None, None, experiment) if model else train(recipe, experiment)
         return StoredFit.of(result, digest), lost
     except DataError as error:
         return None, [notes.model_not_kept(name=name, reason=str(error))]
 
 
-def _has_same_classes(old: StoredFit, study: Study) -> bool:
+def _has_same_classes(old: StoredFit, experiment: Experiment) -> bool:
     """Another column's yes and no are other classes, with other costs."""
-    before, now = old.model.schema, study.train.schema
+    before, now = old.model.schema, experiment.train.schema
     return (before.target, before.classes) == (now.target, now.classes)
 
 
 def _settings_for(
-    name: str, old: StoredFit, before: Study, study: Study
+    name: str, old: StoredFit, before: Experiment, experiment: Experiment
 ) -> tuple[Recipe, list[Note]]:
     """What was left at its default follows the new default. The rest stays, where it fits."""
-    recipe, lost = default_recipe(study, old.recipe.algorithm), []
+    recipe, lost = default_recipe(experiment, old.recipe.algorithm), []
     usual = default_recipe(before, old.recipe.algorithm).all_settings
-    same_classes = _has_same_classes(old, study)
+    same_classes = _has_same_classes(old, experiment)
     for key, value in old.recipe.all_settings.items():
         if value == usual[key]:
             continue

@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from dtree_core.data.schema import Schema
-from dtree_core.evaluation.fit import CrossValidation, Fit
-from dtree_core.export.saved import from_json, to_json
 from dtree_core.lazy import cached_property
+from dtree_core.model_selection.experiment import Experiment
 from dtree_core.models.model import Model
+from dtree_core.models.saved import from_json, to_json
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.selection.study import Study
+from dtree_core.schema import Schema
+from dtree_core.training.fit import CrossValidation, Fit
 
 
 class Part(NamedTuple):
@@ -49,8 +49,8 @@ class StoredFit:
     model_or_part: Model | Part
     cv: CrossValidation | None
     seconds: float | None
-    #: The `study_digest` of the rows that it was trained and scored on.
-    study_digest: str
+    #: The `experiment_digest` of the rows that it was trained and scored on.
+    experiment_digest: str
 
     @classmethod
     def of(cls, fit: Fit, digest: str) -> "StoredFit":
@@ -70,9 +70,9 @@ class StoredFit:
         given = self.model_or_part
         return given if isinstance(given, Part) else Part.of(given)
 
-    def on(self, study: Study) -> Fit:
+    def on(self, experiment: Experiment) -> Fit:
         """Return the fit with its rows."""
-        return Fit(self.recipe, self.model, self.cv, self.seconds, study)
+        return Fit(self.recipe, self.model, self.cv, self.seconds, experiment)
 
 
 def meaning_of_codes(schema: Schema) -> list[object]:
@@ -81,12 +81,12 @@ def meaning_of_codes(schema: Schema) -> list[object]:
     return [schema.target, schema.class_names, columns]
 
 
-def study_digest(study: Study) -> str:
+def experiment_digest(experiment: Experiment) -> str:
     """Return a digest of the training rows and the test rows that is the same on any computer."""
-    digest = hashlib.sha256(json.dumps(meaning_of_codes(study.train.schema)).encode())
-    for rows in filter(None, (study.train, study.test)):
+    digest = hashlib.sha256(json.dumps(meaning_of_codes(experiment.train.schema)).encode())
+    for rows in filter(None, (experiment.train, experiment.test)):
         roles = (role for role in (rows.groups, rows.times) if role is not None)
         for values in (*rows.columns, rows.y, rows.weights, *roles):
-            # NaN has many bit patterns, and no value in a study is infinite.
+            # NaN has many bit patterns, and no value in an experiment is infinite.
             digest.update(np.where(np.isnan(values), np.inf, values).astype("<f8").data)
     return digest.hexdigest()

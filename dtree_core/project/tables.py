@@ -9,15 +9,15 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from dtree_core.data.profile import ColumnProfile, guess_target, guess_task, profile
-from dtree_core.data.reading import Table, limits, read_with_overrides
-from dtree_core.data.reading.archives import member_names
-from dtree_core.data.reading.formats import sheet_choices, sheet_in_use
-from dtree_core.data.schema import Kind, Task
 from dtree_core.errors import DataError
+from dtree_core.io.read import Table, limits, read_with_overrides
+from dtree_core.io.read.formats.archives import member_names
+from dtree_core.io.read.formats.detection import sheet_choices, sheet_in_use
 from dtree_core.lazy import cached_property
+from dtree_core.model_selection.experiment import Problem, counted_rows, role_values
+from dtree_core.model_selection.target import Target, target_of
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
-from dtree_core.selection.study import Problem, counted_rows, role_values
-from dtree_core.selection.target import Target, target_of
+from dtree_core.schema import Kind, Task
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import asdict
 
 from dtree_core.errors import DataError
-from dtree_core.evaluation.fit import CrossValidation
-from dtree_core.export.saved.versioned import decode_versioned
+from dtree_core.model_selection.experiment import Problem
+from dtree_core.model_selection.scores import COST, SCORES
 from dtree_core.models.model import Model
+from dtree_core.models.saved.versioned import decode_versioned
 from dtree_core.project import notes, records
 from dtree_core.project.history import MOST_UNDOS, Analysis, Snapshot
 from dtree_core.project.parts import (
@@ -25,8 +26,7 @@ from dtree_core.project.stored_fit import Part, StoredFit
 from dtree_core.project.tables import Source, check_division
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.stored_settings import completed
-from dtree_core.selection.scores import COST, SCORES
-from dtree_core.selection.study import Problem
+from dtree_core.training.fit import CrossValidation
 
 #: Whether a source really is the bundled example that it names.
 IsExample = Callable[[Source], bool]
@@ -134,7 +134,7 @@ class _Reader:
             and all(x >= 0 for key, xs in cv.fold_scores.items() if key != COST.key for x in xs),
             "A model's scores do not suit it.",
         )
-        fit = StoredFit(recipe, self._model(record.model), cv, record.seconds, record.study)
+        fit = StoredFit(recipe, self._model(record.model), cv, record.seconds, record.experiment)
         return self._fits.setdefault(key, fit)
 
     def _model(self, digest: str) -> Part:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from dtree_core.data.schema import Task
+from dtree_core.model_selection.experiment import Experiment
 from dtree_core.recipes.references import Reference
 from dtree_core.recipes.settings import Number, Setting, Switch
-from dtree_core.selection.study import Study
+from dtree_core.schema import Task
 
 Settings = Mapping[str, Any]
 
@@ -25,7 +25,7 @@ class Algorithm:
     #: By the estimator's name for each, in the order of a form.
     settings: Callable[[Task], Mapping[str, Setting]]
     #: Settings that need no tuning on this table.
-    default: Callable[[Study], Settings] = lambda study: {}
+    default: Callable[[Experiment], Settings] = lambda experiment: {}
     #: Given every setting, those that shape the model, in a word or two each.
     describe: Callable[[Settings], list[str]]
     #: Its methods of pruning, the most natural first, each with the setting that can express it.

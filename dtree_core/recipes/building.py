@@ -6,22 +6,22 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from dtree_core import editing
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import counted
 from dtree_core.errors import DataError
 from dtree_core.estimators.base import Estimator, fit_model, grow_unpruned
-from dtree_core.models.measuring import as_trained
+from dtree_core.model_selection.paths import depth_path, leaves_path
+from dtree_core.model_selection.reduced_error import divide_for_pruning, prune_reduced_error
+from dtree_core.model_selection.scores import score_for
+from dtree_core.models import editing
 from dtree_core.models.model import Model
+from dtree_core.models.node_statistics import as_trained
 from dtree_core.models.tree import Tree, checked_tree
 from dtree_core.pruning.cost_complexity import prune_cost_complexity
 from dtree_core.pruning.error_based import prune_error_based
-from dtree_core.pruning.same_answer import merge_same_answers
+from dtree_core.pruning.redundant_splits import merge_same_answers
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import Decision, GrowAt, Merge, Prune, PruneAt, SplitAt
-from dtree_core.selection.holdout import divide_for_pruning, prune_reduced_error
-from dtree_core.selection.paths import depth_path, leaves_path
-from dtree_core.selection.scores import score_for
+from dtree_core.text.phrases import counted
 
 _CUTS = {
     "cost_complexity": prune_cost_complexity,

@@ -8,11 +8,11 @@ import pandas as pd
 from dtree_core.data.encoding import encode_dataset
 from dtree_core.data.inputs import as_target
 from dtree_core.data.profile import guess_task, is_whole
-from dtree_core.data.schema import Task
 from dtree_core.estimators.base import Estimator
+from dtree_core.model_selection.experiment import Problem, divided
 from dtree_core.recipes.building import estimator_of
 from dtree_core.recipes.recipe import default_recipe
-from dtree_core.selection.study import Problem, divided
+from dtree_core.schema import Task
 
 
 def default_estimator(X: Any, y: Any) -> Estimator:

@@ -7,16 +7,16 @@ from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Task
 from dtree_core.errors import DataError
+from dtree_core.model_selection.experiment import Experiment
+from dtree_core.model_selection.reduced_error import divide_for_pruning
+from dtree_core.model_selection.scores import Score, scores_for
 from dtree_core.recipes.algorithm import Algorithm
 from dtree_core.recipes.catalogue import ALGORITHMS, CONTESTANTS, DEFAULT_ALGORITHM
-from dtree_core.recipes.methods import METHODS, Method
+from dtree_core.recipes.pruning_methods import METHODS, Method
 from dtree_core.recipes.settings import SEED
 from dtree_core.recipes.steps import Decision, Edit, Prune, Step
-from dtree_core.selection.holdout import divide_for_pruning
-from dtree_core.selection.scores import Score, scores_for
-from dtree_core.selection.study import Study
+from dtree_core.schema import Task
 
 MOST_STEPS = 100
 
@@ -222,23 +222,25 @@ def why_not(method: Method, *, has_steps: bool, is_edited: bool) -> str | None:
     return None
 
 
-def default_recipe(study: Study, algorithm: str = DEFAULT_ALGORITHM) -> Recipe:
+def default_recipe(experiment: Experiment, algorithm: str = DEFAULT_ALGORITHM) -> Recipe:
     spec = ALGORITHMS[algorithm]
-    settings = dict(spec.default(study))
-    if "short_thresholds" in spec.settings(study.task):
+    settings = dict(spec.default(experiment))
+    if "short_thresholds" in spec.settings(experiment.task):
         settings["short_thresholds"] = True
-    return Recipe(algorithm, study.task, settings, seed=study.problem.seed)
+    return Recipe(algorithm, experiment.task, settings, seed=experiment.problem.seed)
 
 
-def cart_recipe(recipe: Recipe, study: Study) -> Recipe:
+def cart_recipe(recipe: Recipe, experiment: Experiment) -> Recipe:
     """Its settings if it is CART's, or else the default ones."""
-    return recipe.with_settings() if recipe.algorithm == "CART" else default_recipe(study, "CART")
+    return (
+        recipe.with_settings() if recipe.algorithm == "CART" else default_recipe(experiment, "CART")
+    )
 
 
-def contestants(study: Study) -> list[Recipe]:
+def contestants(experiment: Experiment) -> list[Recipe]:
     """Those that can do its task, the quickest first."""
     return [
-        default_recipe(study, algorithm.name).with_settings(**changes)
+        default_recipe(experiment, algorithm.name).with_settings(**changes)
         for algorithm, changes in CONTESTANTS
-        if study.task in algorithm.estimators
+        if experiment.task in algorithm.estimators
     ]

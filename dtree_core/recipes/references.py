@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dtree_core.data.phrases import joined
+from dtree_core.text.phrases import joined
 
 
 class Reference(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from dtree_core.data.phrases import joined
-from dtree_core.data.reading.numbers import parse_number
 from dtree_core.errors import DataError
+from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.text.phrases import joined
 
 
 @dataclass(frozen=True, kw_only=True)

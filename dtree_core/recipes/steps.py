@@ -11,14 +11,14 @@ from typing import TypeVar
 from msgspec import Struct, structs
 from msgspec.structs import force_setattr
 
-from dtree_core.data.schema import Kind, Schema
 from dtree_core.errors import DataError
+from dtree_core.model_selection.scores import Cost, Score
 from dtree_core.models.decision import checked_cutoff, cost_matrix, cutoff_text
 from dtree_core.models.model import Cutoff, Model
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
-from dtree_core.recipes.methods import METHODS
-from dtree_core.selection.scores import Cost, Score
+from dtree_core.recipes.pruning_methods import METHODS
+from dtree_core.schema import Kind, Schema
 
 M = TypeVar("M", bound=Model)
 

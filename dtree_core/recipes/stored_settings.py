@@ -8,8 +8,8 @@ the value that turns it off.
 from collections.abc import Mapping
 from typing import Any
 
-from dtree_core.data.schema import Task
 from dtree_core.recipes.recipe import Recipe
+from dtree_core.schema import Task
 
 _LIMITS = {"min_samples_leaf": 7, "min_samples_split": 20, "short_thresholds": False}
 _QUINLAN = {"confidence": 0.25, "min_cases": 2, "short_thresholds": False}

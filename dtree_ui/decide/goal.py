@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from dtree_core.evaluation.deciding.evidence import Evidence
-from dtree_core.evaluation.deciding.goal import AMOUNTS, FALSE_ALARM, MISS, TOTAL_WEIGHT
+from dtree_core.decisions.gains_analysis import GainsAnalysis
+from dtree_core.decisions.goal import AMOUNTS, FALSE_ALARM, MISS, TOTAL_WEIGHT
 from dtree_core.project.project import Project
 from dtree_core.recipes.settings import Number
 from dtree_ui.session import state
@@ -31,11 +31,11 @@ def ask_basis(has_classes: bool) -> None:
     )
 
 
-def ask_amounts(evidence: Evidence) -> None:
-    goal, positive = state.project().goal, evidence.positive
+def ask_amounts(analysis: GainsAnalysis) -> None:
+    goal, positive = state.project().goal, analysis.positive
     if goal.basis == "budget" or positive is None:
         _ask("percent", disabled=goal.rows is not None)
-        is_weighted = evidence.rows.schema.weight is not None
+        is_weighted = analysis.rows.schema.weight is not None
         ask_number(
             TOTAL_WEIGHT if is_weighted else AMOUNTS["rows"],
             "goal_rows",
@@ -46,12 +46,12 @@ def ask_amounts(evidence: Evidence) -> None:
     elif goal.basis == "action":
         for name in ("action_cost", "success_gain", "cutoff"):
             _ask(name)
-    elif evidence.rows.n_classes == 2:
+    elif analysis.rows.n_classes == 2:
         _ask_mistake(MISS, "miss", 1 - positive, positive)
         _ask_mistake(FALSE_ALARM, "false_alarm", positive, 1 - positive)
         _ask("cutoff")
     else:
-        names = evidence.rows.schema.class_names
+        names = analysis.rows.schema.class_names
         costs = goal.mistake_costs(len(names))
         edit_costs("goal_costs", costs, names, lambda new: _set("mistakes", _frozen(new)))
 

@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from dtree_core.data.schema import Task
-from dtree_core.evaluation import diagnostics
-from dtree_core.evaluation.deciding.budget import Budget
-from dtree_core.evaluation.deciding.costs import Costing
-from dtree_core.evaluation.deciding.plan import Plan, source_of_figures
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.training import decided
-from dtree_core.notes import Severity, warnings_among
+from dtree_core.decisions.budget import Budget
+from dtree_core.decisions.costs import Costing
+from dtree_core.decisions.plan import Plan, source_of_figures
 from dtree_core.project.project import Project
+from dtree_core.schema import Task
+from dtree_core.text.notes import Severity, warnings_among
+from dtree_core.training import diagnostics
+from dtree_core.training.fit import Fit
+from dtree_core.training.fitting import decided
 from dtree_ui.decide.goal import ask_amounts, ask_basis, set_percent
 from dtree_ui.decide.segments import show_segments
-from dtree_ui.handover.buttons import show_hand_over
+from dtree_ui.reports.buttons import show_hand_over
 from dtree_ui.session import state
 from dtree_ui.session.planning import current_plan
 from dtree_ui.text import md
@@ -29,17 +29,17 @@ def show_decide() -> None:
     fit = state.current_fit()
     plan = current_plan(fit)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        ask_amounts(plan.evidence)
+        ask_amounts(plan.analysis)
         st.space("stretch")
-        if plan.evidence.positive is not None:
+        if plan.analysis.positive is not None:
             _offer_rule(plan, fit)
     _show_findings(plan)
     if isinstance(plan, Budget):
         _show_gains(plan)
     else:
         _show_costs(plan)
-    if fit.study.test:
-        st.caption(md(str(source_of_figures(plan.evidence))))
+    if fit.experiment.test:
+        st.caption(md(str(source_of_figures(plan.analysis))))
     show_hand_over(plan)
     show_segments(plan, fit)
 
@@ -49,7 +49,7 @@ def _offer_rule(plan: Plan, fit: Fit) -> None:
 
     def use(project: Project) -> Project:
         assert decision
-        return project.use_rule(decided(fit, decision, plan.evidence.fold_outputs))
+        return project.use_rule(decided(fit, decision, plan.analysis.fold_outputs))
 
     if current:
         st.button("Remove the rule", on_click=state.train, args=(fit.recipe.with_decision(None),))
@@ -69,7 +69,7 @@ def _offer_rule(plan: Plan, fit: Fit) -> None:
 
 
 def _show_findings(plan: Plan) -> None:
-    findings = [*plan.findings, *warnings_among([source_of_figures(plan.evidence)])]
+    findings = [*plan.findings, *warnings_among([source_of_figures(plan.analysis)])]
     said = [str(each) for each in findings if each.severity is Severity.INFO]
     with st.container(gap="xxsmall"):
         if findings[0].severity is Severity.INFO:
@@ -81,11 +81,11 @@ def _show_findings(plan: Plan) -> None:
 
 
 def _show_gains(budget: Budget) -> None:
-    evidence = budget.evidence
-    figures = [charts.gains(budget)] if evidence.has_gains else []
-    if evidence.positive is None:
-        figures.append(charts.ranges(evidence))
-    elif evidence.has_gains:
+    analysis = budget.analysis
+    figures = [charts.gains(budget)] if analysis.has_gains else []
+    if analysis.positive is None:
+        figures.append(charts.ranges(analysis))
+    elif analysis.has_gains:
         figures.append(charts.lift(budget))
     for slot, figure in zip(st.columns(len(figures)) if figures else (), figures, strict=True):
         with slot:
@@ -93,7 +93,7 @@ def _show_gains(budget: Budget) -> None:
 
 
 def _show_costs(costing: Costing) -> None:
-    rows = costing.evidence.rows
+    rows = costing.analysis.rows
     left, right = st.columns([3, 2])
     with left:
         chart = charts.outcome if costing.has_cutoff else charts.against_single_answers

@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.phrases import count_text, share_text
-from dtree_core.evaluation.deciding.evidence import TAIL
-from dtree_core.evaluation.deciding.plan import Plan
-from dtree_core.evaluation.estimates import FEWEST_FOR_MEAN
-from dtree_core.evaluation.fit import Fit
+from dtree_core.decisions.gains_analysis import TAIL
+from dtree_core.decisions.plan import Plan
+from dtree_core.inspection.intervals import FEWEST_FOR_MEAN
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import number_text
-from dtree_ui.session import jobs, state
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import count_text, share_text
+from dtree_core.training.fit import Fit
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.rule_table import Heading, columns_of, percent_text, show_rule_table
 from dtree_ui.widgets.tree_view import Marks, show_tree
@@ -24,30 +25,30 @@ _MIDDLE = f"middle {1 - 2 * TAIL:.0%}"
 
 
 def show_segments(plan: Plan, fit: Fit) -> None:
-    evidence, tree, space = plan.evidence, fit.model, state.workspace()
-    name, acted = evidence.class_name, plan.acted
+    analysis, tree, space = plan.analysis, fit.model, state.workspace()
+    name, acted = analysis.class_name, plan.acted
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Segments, best first", anchor=False)
         if name:
             st.text(f"Rates are of “{name}”.", width="content")
             link("upload", "Choose another class")
-    write = partial(evidence.segments.rules, MOST_SEGMENTS, brief=True)
-    rules = jobs.remember("segment_rules", evidence, write)
-    figures = evidence.table.head(len(rules))
+    write = partial(analysis.segments.rules, MOST_SEGMENTS, brief=True)
+    rules = jobs.remember("segment_rules", analysis, write)
+    figures = analysis.table.head(len(rules))
     first = {
         "rank": figures.index + 1,
         "rule": rules,
         "act": acted[: len(rules)],
     }
-    hidden = ["weight"] * (evidence.rows.schema.weight is None)
-    hidden += [] if evidence.has_gains else ["lift", "cumulative_gain"]
+    hidden = ["weight"] * (analysis.rows.schema.weight is None)
+    hidden += [] if analysis.has_gains else ["lift", "cumulative_gain"]
     hidden += [
         each for each in ("most_low", "most_high") if each in figures and figures[each].isna().all()
     ]
     table = pd.concat([pd.DataFrame(first), figures.drop(columns=hidden)], axis=1)
     show_rule_table(
         "segments",
-        columns_of(table, _headings(bool(name), fit.study.test is not None)),
+        columns_of(table, _headings(bool(name), fit.experiment.test is not None)),
         height=MOST_HEIGHT,
         nodes=figures["node"].tolist() if isinstance(tree, Tree) else None,
         selected=space.selected,
@@ -68,7 +69,7 @@ def show_segments(plan: Plan, fit: Fit) -> None:
         "Click a segment to find it in the tree, whose figures are those of the training rows. The "
         "paths to the segments acted on stand out."
     )
-    _show_on_tree(tree, evidence.segments.leaves, acted)
+    _show_on_tree(tree, analysis.segments.leaves, acted)
 
 
 def _show_on_tree(tree: Tree, leaves: np.ndarray, acted: np.ndarray) -> None:

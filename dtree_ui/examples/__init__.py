@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from dtree_core.data.reading import Table, read_table
-from dtree_core.data.schema import Task
+from dtree_core.io.read import Table, read_table
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
+from dtree_core.schema import Task
 
 
 @dataclass(frozen=True)

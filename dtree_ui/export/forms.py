@@ -8,19 +8,20 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from dtree_core import to_python
-from dtree_core.evaluation.fit import Fit
-from dtree_core.export.rules import ranked_rules, rules_table
-from dtree_core.export.saved import exported_json
-from dtree_core.export.spreadsheet import to_csv
-from dtree_core.export.sql import DIALECTS, sql_with_notes
-from dtree_core.export.sql.names import unused_name
-from dtree_core.handover.method import methods_paragraph, reference_list
+from dtree_core.codegen.rules import ranked_rules, rules_table
+from dtree_core.codegen.sql import DIALECTS, sql_with_notes
+from dtree_core.codegen.sql.names import unused_name
+from dtree_core.io.write.spreadsheet import to_csv
 from dtree_core.models.model import Model
+from dtree_core.models.saved import exported_json
 from dtree_core.models.tree import Tree
-from dtree_core.notes import warnings_among
+from dtree_core.reports.methods_text import methods_paragraph, reference_list
+from dtree_core.text.notes import warnings_among
+from dtree_core.training.fit import Fit
 from dtree_ui.export.script import MODEL_FILE, can_retrain, make_script, table_file
-from dtree_ui.handover import buttons
-from dtree_ui.session import jobs, links, state
+from dtree_ui.reports import buttons
+from dtree_ui.runtime import jobs
+from dtree_ui.session import links, state
 from dtree_ui.session.planning import current_plan
 from dtree_ui.text import md
 from dtree_ui.widgets.controls import ask_saved_model

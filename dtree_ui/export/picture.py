@@ -3,18 +3,18 @@
 import streamlit as st
 
 from dtree_core.errors import DataError
-from dtree_core.evaluation.fit import Fit
-from dtree_core.export.figure import LONGEST_TITLE, NARROWEST_CM, WIDEST_CM, Style, default_title
-from dtree_core.export.printing import print_notes
-from dtree_core.export.svg import details_offered
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.model import Model
-from dtree_core.notes import warnings_among
 from dtree_core.recipes.settings import Number
+from dtree_core.render.figure import LONGEST_TITLE, NARROWEST_CM, WIDEST_CM, Style, default_title
+from dtree_core.render.printing import print_notes
+from dtree_core.render.svg import details_offered
+from dtree_core.text.notes import warnings_among
+from dtree_core.training.fit import Fit
 from dtree_ui.export.preview import show_preview
 from dtree_ui.session import state
 from dtree_ui.text import md
-from dtree_ui.widgets.figure import ask_depth, drawn, fits_browser, offer_files
+from dtree_ui.widgets.figure_download import ask_depth, drawn, fits_browser, offer_files
 
 WIDTH = Number(
     label="Width (cm)",

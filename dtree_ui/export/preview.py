@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dtree_core.export.svg import Figure
+from dtree_core.render.svg import Figure
 
 HEIGHT = 560
 

@@ -3,12 +3,12 @@
 from pprint import pformat
 from typing import Any
 
-from dtree_core.data.schema import Kind, Task
-from dtree_core.evaluation.fit import Fit
-from dtree_core.export.comments import comments
+from dtree_core.codegen.comments import comments
 from dtree_core.models.decision import decision_text
 from dtree_core.project.tables import LoadedTable, Source
 from dtree_core.recipes.building import estimator_arguments
+from dtree_core.schema import Kind, Task
+from dtree_core.training.fit import Fit
 
 MODEL_FILE = "model.json"
 
@@ -25,13 +25,13 @@ def table_file(source: Source) -> str:
 
 def can_retrain(fit: Fit) -> bool:
     """Whether one public estimator, given the table, makes this model."""
-    problem = fit.study.problem
+    problem = fit.experiment.problem
     return fit.recipe.needs_only_settings and not (problem.roles or problem.copies_together)
 
 
 def _read_options(loaded: LoadedTable, fit: Fit) -> dict[str, Any]:
     """Return the options without the orders of columns left out, which list their values."""
-    options, problem = dict(loaded.used_options), fit.study.problem
+    options, problem = dict(loaded.used_options), fit.experiment.problem
     given = options.pop("orders", {})
     orders = {name: given[name] for name in (problem.target, *problem.features) if name in given}
     return options | ({"orders": orders} if orders else {})
@@ -40,7 +40,7 @@ def _read_options(loaded: LoadedTable, fit: Fit) -> dict[str, Any]:
 def make_script(loaded: LoadedTable, fit: Fit | None) -> str:
     if fit is None or not can_retrain(fit):
         return _LOADING
-    problem, (name, arguments) = fit.study.problem, estimator_arguments(fit.recipe)
+    problem, (name, arguments) = fit.experiment.problem, estimator_arguments(fit.recipe)
     options = "".join(f", {k}={v!r}" for k, v in _read_options(loaded, fit).items())
     settings = "".join(f"\n    {k}={v!r}," for k, v in arguments.items())
     classify = problem.task is Task.CLASSIFICATION
@@ -49,7 +49,7 @@ def make_script(loaded: LoadedTable, fit: Fit | None) -> str:
     )
     decision = fit.recipe.decision
     lines = [
-        *["import numpy as np", ""] * bool(fit.study.test),
+        *["import numpy as np", ""] * bool(fit.experiment.test),
         f"from dtree_core import {name}, read_table, to_rules" + ", with_decision" * bool(decision),
         "",
         f"target = {problem.target!r}",
@@ -59,7 +59,7 @@ def make_script(loaded: LoadedTable, fit: Fit | None) -> str:
         "",
         f"estimator = {name}({settings}{chr(10) * bool(settings)})",
     ]
-    if fit.study.test:
+    if fit.experiment.test:
         strata = (
             "(order[y.to_numpy()[order] == label] for label in y.unique())"
             if classify

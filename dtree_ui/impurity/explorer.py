@@ -8,27 +8,29 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import counted, joined, shortened
-from dtree_core.evaluation.candidates import (
+from dtree_core.inspection.candidate_splits import candidate_splits, why_not_the_largest_gain
+from dtree_core.inspection.instructive_column import instructive_column
+from dtree_core.inspection.split_gains import (
     ALL_GROUPINGS,
     Candidates,
     candidates_of,
     column_gains,
     ranks_of,
 )
-from dtree_core.evaluation.opening import instructive_column
-from dtree_core.evaluation.passed_over import candidate_splits, why_not_the_largest_gain
-from dtree_core.impurity import CRITERION_NAMES, highest_impurity
+from dtree_core.model_selection.wording import in_sentence
 from dtree_core.models.conditions import path_conditions
-from dtree_core.models.measuring import as_trained, class_factors
+from dtree_core.models.impurity import CRITERION_NAMES, highest_impurity
 from dtree_core.models.membership import rows_at
+from dtree_core.models.node_statistics import as_trained, class_factors
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import rule_text, split_text
-from dtree_core.notes import Note
 from dtree_core.recipes.recipe import Recipe
-from dtree_ui.session import jobs, state
-from dtree_ui.text import in_sentence, md
-from dtree_ui.widgets.charts import impurity as charts
+from dtree_core.text.notes import Note
+from dtree_core.text.phrases import counted, joined, shortened
+from dtree_ui.impurity import charts
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
+from dtree_ui.text import md
 from dtree_ui.widgets.charts.style import sample_of, show_chart
 from dtree_ui.widgets.formulas import figure_text, gain_decimals, worked_lines
 from dtree_ui.widgets.inputs import bound
@@ -65,12 +67,12 @@ def show_explorer(tree: Tree, recipe: Recipe, train: Dataset, n_held_out: int = 
     else:
         st.text(f"{names[feature]} has one value at this node, so it cannot split it.")
     st.caption(md(" ".join(_about_counts(tree, train, n_held_out))))
-    explain = partial(_why_passed_over, tree, node, recipe, rows, gains)
+    explain = partial(_why_not_chosen, tree, node, recipe, rows, gains)
     why = jobs.compute("passed_over", (tree, node), explain, "Adjusting the gains")
     _show_ranking(gains, names, why)
 
 
-def _why_passed_over(
+def _why_not_chosen(
     tree: Tree, node: int, recipe: Recipe, rows: Dataset, gains: pd.DataFrame
 ) -> Note | None:
     if tree.is_leaf[node] or not recipe.setting("adjust_for_chance"):

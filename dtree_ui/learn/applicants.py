@@ -4,11 +4,11 @@ import numpy as np
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.export.markup import escaped
-from dtree_core.export.palette import class_colours
 from dtree_core.models.conditions import edge_condition
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import condition_text
+from dtree_core.render.markup import escaped
+from dtree_core.render.palette import class_colours
 
 #: Streamlit's own tables cannot group rows, or fit eight columns in this width.
 _STYLE = """<style>

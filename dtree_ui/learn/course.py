@@ -9,7 +9,7 @@ import streamlit as st
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Tree
 from dtree_ui.learn import growing, hiring, lessons, overview, questions, quiz
-from dtree_ui.session import jobs
+from dtree_ui.runtime import jobs
 from dtree_ui.session.links import LESSON
 from dtree_ui.widgets.inputs import bound
 
@@ -50,7 +50,7 @@ def show_course() -> None:
     lesson = LESSONS[name]
     with st.container(key=f"lesson_{name}"):
         lesson.show()
-    make = partial(lesson.question, hiring.tree(), hiring.study().train)
+    make = partial(lesson.question, hiring.tree(), hiring.experiment().train)
     quiz.ask(jobs.compute("learn_question", name, make, "Setting the question"), name)
     for following in names[names.index(name) + 1 :][:1]:
         title = LESSONS[following].title

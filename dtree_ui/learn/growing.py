@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtree_core.evaluation.candidates import candidates_of
-from dtree_core.evaluation.passed_over import candidate_splits
+from dtree_core.inspection.candidate_splits import candidate_splits
+from dtree_core.inspection.split_gains import candidates_of
 from dtree_core.models.membership import rows_at
 from dtree_core.models.wording import split_text
 from dtree_ui.learn import hiring
 from dtree_ui.learn.applicants import groups_at, show_applicants
-from dtree_ui.session import jobs
+from dtree_ui.runtime import jobs
 from dtree_ui.widgets.formulas import node_lines, worked_lines
 from dtree_ui.widgets.tables import number_column, show_table
 from dtree_ui.widgets.tree_view import Marks, show_tree
@@ -35,7 +35,7 @@ def by_entropy() -> None:
 
 
 def _grow(criterion: str, introduction: str) -> None:
-    tree, data = hiring.tree(criterion), hiring.study().train
+    tree, data = hiring.tree(criterion), hiring.experiment().train
     splits = np.flatnonzero(~tree.is_leaf)
     words, control = st.columns([8, 3])
     words.markdown(introduction)

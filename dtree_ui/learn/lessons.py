@@ -6,13 +6,13 @@ import numpy as np
 import streamlit as st
 
 from dtree_core.algorithms.optimal import grow_optimal
-from dtree_core.data.phrases import counted
 from dtree_core.models.conditions import edge_condition
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import answer_text, condition_text, size_text, split_text
 from dtree_core.pruning.cost_complexity import alpha_steps, closing_alphas, typical_alphas
+from dtree_core.text.phrases import counted
 from dtree_ui.learn import hiring
-from dtree_ui.session import jobs
+from dtree_ui.runtime import jobs
 from dtree_ui.widgets.tree_view import Marks, show_tree
 
 HEIGHT = 560
@@ -20,7 +20,7 @@ APPLICANT = (0, 0, 0, 0, 1, 1)
 
 
 def reading() -> None:
-    tree, data = hiring.tree(), hiring.study().train
+    tree, data = hiring.tree(), hiring.experiment().train
     left, right = st.columns([2, 3])
     left.markdown(
         f"This tree predicts hiring from {data.n_rows} applicants. Start at the **root**, answer "
@@ -59,7 +59,7 @@ def reading() -> None:
 
 
 def pruning() -> None:
-    tree, data = hiring.tree(), hiring.study().train
+    tree, data = hiring.tree(), hiring.experiment().train
     left, right = st.columns([2, 3])
     left.markdown(
         "A tree grown to the end learns the accidents of its rows, and does worse on new ones. "
@@ -97,7 +97,7 @@ def pruning() -> None:
 
 
 def greed() -> None:
-    tree, data, depth = hiring.tree(), hiring.study().train, 2
+    tree, data, depth = hiring.tree(), hiring.experiment().train, 2
     st.markdown(
         "CART is **greedy**: it takes the split that looks best now, and never goes back. An "
         "**optimal** tree chooses all its splits together, for the fewest errors in the end. Here "

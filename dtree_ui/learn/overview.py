@@ -14,7 +14,7 @@ from dtree_core.recipes.building import build
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.recipe import default_recipe
 from dtree_ui.learn import hiring
-from dtree_ui.session import jobs
+from dtree_ui.runtime import jobs
 
 #: The words of the table. A link may lead here past the lessons that explain some of them.
 TERMS = {
@@ -36,9 +36,9 @@ TERMS = {
 
 @cache
 def _table() -> pd.DataFrame:
-    study, rows = hiring.study(), []
+    experiment, rows = hiring.experiment(), []
     for name, algorithm in ALGORITHMS.items():
-        model = build(default_recipe(study, name), study.train)
+        model = build(default_recipe(experiment, name), experiment.train)
         credit = model.importances()
         leader = model.schema.names[np.argmax(credit)]
         use = f"relying most on {leader}" if credit.any() else "so one answer for everyone"
@@ -73,7 +73,7 @@ def _count_changes(tree: Tree, data: Dataset) -> int:
 
 
 def strengths() -> None:
-    data = hiring.study().train
+    data = hiring.experiment().train
     count = partial(_count_changes, hiring.tree(), data)
     n_changed = jobs.compute("learn_changes", None, count, "Leaving out each row")
     left, right = st.columns(2)

@@ -6,13 +6,13 @@ import numpy as np
 
 from dtree_core.algorithms.optimal import grow_optimal
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import joined
-from dtree_core.evaluation.candidates import candidates_of
-from dtree_core.impurity import entropy
+from dtree_core.inspection.split_gains import candidates_of
 from dtree_core.models.conditions import edge_condition
+from dtree_core.models.impurity import entropy
 from dtree_core.models.membership import rows_at
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import answer_text, condition_text, split_text
+from dtree_core.text.phrases import joined
 from dtree_ui.widgets.formulas import counts_text, node_lines, worked_lines
 
 #: In the order of the table's columns. It is none of the 13.

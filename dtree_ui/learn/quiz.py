@@ -4,8 +4,8 @@ import math
 
 import streamlit as st
 
-from dtree_core.data.phrases import shortened
-from dtree_core.data.reading.numbers import parse_number
+from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.text.phrases import shortened
 from dtree_ui.learn.questions import Question
 from dtree_ui.text import md
 

@@ -10,19 +10,21 @@ import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import counted, joined
-from dtree_core.data.reading.formats import sheet_guesses
-from dtree_core.data.reading.new_rows import NewRows, read_new_rows
-from dtree_core.evaluation.batch import Batch, predict_batch
-from dtree_core.evaluation.fit import Fit, baseline_score
-from dtree_core.export.download import Download, with_columns
+from dtree_core.io.read.formats.detection import sheet_guesses
+from dtree_core.io.read.new_rows import NewRows, read_new_rows
+from dtree_core.io.write import Download, with_columns
+from dtree_core.model_selection.scores import scores_for
+from dtree_core.model_selection.wording import in_sentence, score_text
 from dtree_core.models.model import Model
-from dtree_core.models.used import used_names
-from dtree_core.notes import warnings_among
+from dtree_core.models.used_columns import used_names
 from dtree_core.project.tables import Source
-from dtree_core.selection.scores import scores_for
-from dtree_ui.session import jobs, state
-from dtree_ui.text import in_sentence, md, score_text
+from dtree_core.scoring.batch import Batch, predict_batch
+from dtree_core.text.notes import warnings_among
+from dtree_core.text.phrases import counted, joined
+from dtree_core.training.fit import Fit, baseline_score
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
+from dtree_ui.text import md
 from dtree_ui.widgets.downloads import download_notes, offer_download
 from dtree_ui.widgets.inputs import ask_file
 from dtree_ui.widgets.models import show_decision
@@ -33,7 +35,7 @@ SHOWN_ROWS = 200
 
 
 def show_batch(model: Model, fit: Fit | None) -> None:
-    space, train = state.workspace(), fit.study.train if fit else None
+    space, train = state.workspace(), fit.experiment.train if fit else None
 
     def take_file(file: Source | None) -> None:
         space.to_predict = (file, {}) if file else None

@@ -6,18 +6,19 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.phrases import counted, joined, share_text
-from dtree_core.evaluation import explanation
-from dtree_core.evaluation.fit import Fit
+from dtree_core.inspection import explanation
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import response_text
 from dtree_core.models.mars import Mars
-from dtree_core.models.measuring import has_weighted_probabilities, real_rates
 from dtree_core.models.model import Model
+from dtree_core.models.node_statistics import has_weighted_probabilities, real_rates
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import answer_text, rule_text
-from dtree_ui.session import jobs, state
+from dtree_core.text.phrases import counted, joined, share_text
+from dtree_core.training.fit import Fit
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.charts.mars import contributions
 from dtree_ui.widgets.charts.style import show_chart
@@ -120,7 +121,7 @@ def _show_path(tree: Tree, row: np.ndarray) -> None:
 
 def _show_changes(tree: Tree, row: np.ndarray, fit: Fit | None, answer: float) -> None:
     def find() -> list[explanation.Change]:
-        spreads = explanation.spreads_of(tree, fit.study.train.columns if fit else None)
+        spreads = explanation.spreads_of(tree, fit.experiment.train.columns if fit else None)
         return explanation.nearest_changes(tree, row, spreads)
 
     st.markdown("**What would change the answer**")

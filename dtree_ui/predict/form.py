@@ -8,12 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.encoding import encode_rows
-from dtree_core.data.schema import DAY, Column, Kind, level_text
-from dtree_core.evaluation.fit import Fit
 from dtree_core.models.model import Model
-from dtree_core.models.wording import number_text
+from dtree_core.schema import DAY, Column, Kind, level_text
+from dtree_core.text.numbers import number_text
+from dtree_core.training.fit import Fit
 from dtree_ui.predict.explanation import show_explanation
-from dtree_ui.session import jobs, state
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.inputs import ask_cell
 

@@ -6,23 +6,25 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from dtree_core.data.phrases import counted
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.pruning import Pruning
+from dtree_core.model_selection.scores import Cost, RocAuc, Score
+from dtree_core.model_selection.wording import in_sentence, score_text
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
-from dtree_core.recipes.methods import METHODS, Method
+from dtree_core.recipes.pruning_methods import METHODS, Method
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.selection.scores import Cost, RocAuc, Score
+from dtree_core.text.phrases import counted
+from dtree_core.training.fit import Fit
+from dtree_core.training.pruning_curves import Pruning
 from dtree_ui.pruning.preview import show_change, show_model, show_reported_change
-from dtree_ui.session import jobs, state
-from dtree_ui.text import capitalised, in_sentence, md, score_text
-from dtree_ui.widgets.blind_folds import warn_of_blind_folds
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
+from dtree_ui.text import capitalised, md
 from dtree_ui.widgets.charts import pruning as charts
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.controls import pin_button, unless_edited
 from dtree_ui.widgets.pruning_curve import ScoredCurve, score_curve
+from dtree_ui.widgets.single_class_folds import warn_of_single_class_folds
 from dtree_ui.widgets.tables import number_column, score_column, show_table
 
 
@@ -32,13 +34,13 @@ def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
     sharing = jobs.remember("pruning", pruning.source, lambda: pruning)
     work = partial(pruning.curve, score, sharing)
     curve = jobs.compute(f"curve_{method.key}", key, work, "Growing")
-    scoring = partial(score_curve, curve, method, fit.study, score)
+    scoring = partial(score_curve, curve, method, fit.experiment, score)
     scored = jobs.compute(f"scored_{method.key}", (curve, score), scoring, "Scoring")
     scored = jobs.compute("marked", (scored, fit), partial(scored.with_current, fit), "Scoring")
     said = [_sentence(scored, score), _under_least(fit, scored), _against_train(fit, scored)]
     st.text(" ".join(filter(None, said)))
     if pruning.folds:
-        warn_of_blind_folds(fit.study, score)
+        warn_of_single_class_folds(fit.experiment, score)
     _explore(pruning, scored, fit, state.key(f"point_{method.key}_{hash(repr(key))}_{score.key}"))
 
 

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from dtree_core.data.schema import Task
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.pruning import Pruning
+from dtree_core.model_selection.scores import Score
 from dtree_core.models.tree import checked_tree
-from dtree_core.recipes.methods import METHODS
+from dtree_core.recipes.pruning_methods import METHODS
 from dtree_core.recipes.recipe import why_not
-from dtree_core.selection.scores import Score
+from dtree_core.schema import Task
+from dtree_core.training.fit import Fit
+from dtree_core.training.pruning_curves import Pruning
 from dtree_ui.pruning.explorer import show_method
-from dtree_ui.pruning.greed import show_greed
+from dtree_ui.pruning.optimality_gap import show_optimality_gap
 from dtree_ui.pruning.preview import show_merging
 from dtree_ui.session import state
 
@@ -38,14 +38,14 @@ def show_pruning(fit: Fit, score: Score) -> None:
     method = METHODS[str(key)]
     if (
         method.key == "depth"
-        and fit.study.task is Task.CLASSIFICATION
+        and fit.experiment.task is Task.CLASSIFICATION
         and bar.toggle(
             "Optimal beside greedy",
             help="Search for the best tree of each depth up to 4, and set it beside CART's.",
-            **state.kept("show_greed"),
+            **state.kept("show_optimality_gap"),
         )
     ):
-        show_greed(fit)
+        show_optimality_gap(fit)
         return
     start = recipe.before(method.key)
     if start.steps and bar.toggle(
@@ -57,4 +57,4 @@ def show_pruning(fit: Fit, score: Score) -> None:
     if reason := why_not(method, has_steps=bool(start.steps), is_edited=start.is_edited):
         st.info(f"{reason} Choose another method, or switch on “Start again”.")
     else:
-        show_method(Pruning(start, method.key, fit.study), fit, score)
+        show_method(Pruning(start, method.key, fit.experiment), fit, score)

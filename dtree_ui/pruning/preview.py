@@ -2,17 +2,19 @@
 
 import streamlit as st
 
-from dtree_core.data.phrases import counted
-from dtree_core.evaluation.fit import Fit
+from dtree_core.model_selection.scores import AnswerScore, Score
+from dtree_core.model_selection.wording import in_sentence, score_text
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
-from dtree_core.pruning.parts import as_part_of
-from dtree_core.pruning.same_answer import merge_same_answers
+from dtree_core.pruning.redundant_splits import merge_same_answers
+from dtree_core.pruning.subtrees import as_part_of
 from dtree_core.recipes.steps import Merge
-from dtree_core.selection.scores import AnswerScore, Score
-from dtree_ui.session import jobs, state
-from dtree_ui.text import capitalised, in_sentence, score_text
+from dtree_core.text.phrases import counted
+from dtree_core.training.fit import Fit
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
+from dtree_ui.text import capitalised
 from dtree_ui.widgets.models import BLANKS_MAY_MOVE, show_briefly
 from dtree_ui.widgets.tree_view import show_tree
 
@@ -35,9 +37,9 @@ def show_change(
 
 def show_reported_change(fit: Fit, after: Model, score: Score) -> None:
     """For a change that cross-validation has not scored."""
-    rows = fit.study.reporting
+    rows = fit.experiment.reporting
     scores = score.of(rows, fit.reported), score.of_model(rows, after)
-    basis = "on the test rows" if fit.study.test else "on the training rows"
+    basis = "on the test rows" if fit.experiment.test else "on the training rows"
     show_change(fit.model, after, scores, score, basis)
 
 

@@ -9,15 +9,15 @@ import streamlit as st
 from msgspec.structs import asdict, replace
 
 from dtree_core import DataError
-from dtree_core.data.schema import Task
-from dtree_core.evaluation.deciding.goal import Goal
+from dtree_core.decisions.goal import Goal
+from dtree_core.model_selection.experiment import ROLES
 from dtree_core.project.project import Project
 from dtree_core.project.tables import load
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
 from dtree_core.recipes.steps import Decision, Step
 from dtree_core.recipes.stored_settings import abridged, completed
-from dtree_core.selection.study import ROLES
+from dtree_core.schema import Task
 from dtree_ui.examples import DEFAULT_EXAMPLE, EXAMPLES
 from dtree_ui.examples.trained import trained
 
@@ -132,7 +132,7 @@ def _read_recipe(project: Project) -> Recipe:
     decision = msgspec.json.decode(query.get("decision", "null"), type=Decision | None)
     algorithm, task = query["algorithm"], project.problem.task
     recipe = Recipe(algorithm, task, completed(algorithm, task, settings), steps, seed, decision)
-    costs, n_classes = recipe.setting("costs"), project.study.train.n_classes
+    costs, n_classes = recipe.setting("costs"), project.experiment.train.n_classes
     if costs and len(costs) != n_classes:
         raise DataError(f"Costs must have a row and a column for each of the {n_classes} classes.")
     return recipe

@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from dtree_core.evaluation.deciding.costs import Costing
-from dtree_core.evaluation.deciding.evidence import Evidence
-from dtree_core.evaluation.deciding.plan import Plan, make_plan
-from dtree_core.evaluation.fit import Fit
-from dtree_ui.session import jobs, state
+from dtree_core.decisions.costs import Costing
+from dtree_core.decisions.gains_analysis import GainsAnalysis
+from dtree_core.decisions.plan import Plan, make_plan
+from dtree_core.training.fit import Fit
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 
 
 def current_plan(fit: Fit) -> Plan:
@@ -15,14 +16,14 @@ def current_plan(fit: Fit) -> Plan:
     goal = project.goal
     key = fit.recipe.with_decision(None), goal.lowest_first
 
-    def gather() -> Evidence:
-        evidence = Evidence(fit, project.loaded.table.frame, goal.lowest_first)
-        return evidence.worked_out()
+    def gather() -> GainsAnalysis:
+        analysis = GainsAnalysis(fit, project.loaded.table.frame, goal.lowest_first)
+        return analysis.worked_out()
 
     first = jobs.compute("evidence", key, gather, "Ranking the rows")
-    evidence = jobs.remember("evidence", (first, fit), partial(first.of, fit))
-    plan = make_plan(evidence, goal)
+    analysis = jobs.remember("evidence", (first, fit), partial(first.of, fit))
+    plan = make_plan(analysis, goal)
     if isinstance(plan, Costing) and plan.has_cutoff:
-        work = partial(evidence.worked_out, with_folds=True)
-        jobs.compute("out_of_fold", evidence, work, "Cross-validating")
+        work = partial(analysis.worked_out, with_folds=True)
+        jobs.compute("out_of_fold", analysis, work, "Cross-validating")
     return plan

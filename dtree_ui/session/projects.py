@@ -11,7 +11,8 @@ from dtree_core.project.file import SUFFIX, is_project_file, parts_of, unpack_al
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source
 from dtree_ui.examples import DEFAULT_EXAMPLE, EXAMPLES
-from dtree_ui.session import browser_copy, housekeeping, state
+from dtree_ui.runtime import memory
+from dtree_ui.session import browser_copy, state
 from dtree_ui.session.browser_copy.protocol import Listed
 from dtree_ui.session.browser_copy.store import listing_of, stamped_parts
 from dtree_ui.session.rejected import with_file
@@ -133,4 +134,4 @@ def forget(copy: Listed) -> None:
     for space in state.all_workspaces():
         if space.to_predict and space.to_predict[0].digest == copy.table:
             space.to_predict = None
-    housekeeping.release_memory()
+    memory.release_memory()

@@ -7,18 +7,18 @@ from typing import Any
 
 import streamlit as st
 
-from dtree_core.data.reading import limits
 from dtree_core.errors import Cancelled, DataError
-from dtree_core.evaluation.fit import Fit
+from dtree_core.io.read import limits
+from dtree_core.model_selection.experiment import Experiment
 from dtree_core.models.model import Model
-from dtree_core.notes import Note
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import Step
-from dtree_core.selection.study import Study
+from dtree_core.text.notes import Note
+from dtree_core.training.fit import Fit
 from dtree_ui.examples.trained import trained
-from dtree_ui.session import engine, housekeeping, jobs
+from dtree_ui.runtime import engine, jobs, memory
 from dtree_ui.session.copy_status import CopyStatus
 from dtree_ui.session.rejected import RejectedChange
 
@@ -129,7 +129,7 @@ def _adopt(new: Project) -> None:
     space.notes = new.notes
     if len({(p.problem.target, p.problem.task) for p in (old, new)}) > 1:
         space.typed, space.to_predict = {}, None
-    if new.analysis.study_key != old.analysis.study_key:
+    if new.analysis.experiment_key != old.analysis.experiment_key:
         jobs.forget_all()
         space.n_problems += 1
         space.selected = None
@@ -219,7 +219,7 @@ def finish_requests() -> bool:
         jobs.forget("table")
     slot.empty()
     if had_requests:
-        housekeeping.release_memory()
+        memory.release_memory()
     return is_accepted
 
 
@@ -252,7 +252,7 @@ def close_model() -> None:
     _adopt(project().open_model(None))
 
 
-def current_study() -> Study:
+def current_experiment() -> Experiment:
     """For a page that needs training rows, which a saved model does not have."""
     if project().opened:
         st.info(
@@ -261,12 +261,12 @@ def current_study() -> Study:
         )
         st.button("Close it and go back to the table", on_click=close_model)
         st.stop()
-    return project().study
+    return project().experiment
 
 
 def current_fit() -> Fit:
     """The current model. If there is none yet, the default is trained."""
-    current_study()
+    current_experiment()
     current = project()
     if current.fit:
         return current.fit

@@ -8,12 +8,13 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from dtree_core.evaluation import diagnostics
-from dtree_core.evaluation.fit import Fit
-from dtree_core.export.palette import class_colours
-from dtree_core.models.wording import number_text
-from dtree_core.selection.scores import scores_for
-from dtree_ui.session import jobs, state
+from dtree_core.model_selection.scores import scores_for
+from dtree_core.render.palette import class_colours
+from dtree_core.text.numbers import number_text
+from dtree_core.training import diagnostics
+from dtree_core.training.fit import Fit
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.charts import scores as charts
 from dtree_ui.widgets.charts.style import MOST_POINTS, show_chart
@@ -21,7 +22,7 @@ from dtree_ui.widgets.tables import number_column, share_column, show_table
 
 
 def show_details(fit: Fit) -> None:
-    rows = "test rows" if fit.study.test else "training rows"
+    rows = "test rows" if fit.experiment.test else "training rows"
     if fit.model.schema.classes:
         _show_classes(fit, rows)
     else:
@@ -40,7 +41,7 @@ def _show(name: str, key: object, draw: Callable[[], go.Figure]) -> None:
 
 
 def _show_classes(fit: Fit, rows: str) -> None:
-    data, names = fit.study.reporting, fit.model.schema.class_names
+    data, names = fit.experiment.reporting, fit.model.schema.class_names
     counts = diagnostics.confusion(data, fit.reported.answers)
     left, right = st.columns(2)
     left.subheader(f"Answers on the {rows}", anchor=False)
@@ -92,7 +93,7 @@ def _show_classes(fit: Fit, rows: str) -> None:
 
 
 def _show_residuals(fit: Fit, rows: str) -> None:
-    data, answers = fit.study.reporting, fit.reported.answers
+    data, answers = fit.experiment.reporting, fit.reported.answers
     figures = pd.Series({s.label: s.of(data, fit.reported) for s in scores_for(data.task)})
     if data.n_rows > 1:
         figures["R²"] = diagnostics.r_squared(data, answers)

@@ -2,19 +2,21 @@
 
 import streamlit as st
 
-from dtree_core.data.phrases import counted
-from dtree_core.evaluation.fit import Fit, baseline_answer, baseline_fold_scores, baseline_score
-from dtree_core.evaluation.fit import beats as beats_score
-from dtree_core.evaluation.notes import division_notes, target_notes
-from dtree_core.evaluation.training import folds_chose_size
-from dtree_core.evaluation.weaknesses import one_answer
+from dtree_core.checks.weaknesses import one_answer
+from dtree_core.model_selection.experiment import FEWEST_ROWS_TO_SPLIT
+from dtree_core.model_selection.scores import COST, AnswerScore, Score, score_for
+from dtree_core.model_selection.wording import gap_text, in_sentence, score_text, score_with_sign
 from dtree_core.models.tree import Stop, Tree
-from dtree_core.models.wording import answer_text, number_text, size_text, why_leaf
-from dtree_core.selection.scores import COST, AnswerScore, Score, score_for
-from dtree_core.selection.study import FEWEST_ROWS_TO_SPLIT
-from dtree_core.selection.wording import score_with_sign
-from dtree_ui.session import jobs, state
-from dtree_ui.text import gap_text, in_sentence, md, score_text
+from dtree_core.models.wording import answer_text, size_text, why_leaf
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import counted
+from dtree_core.training.fit import Fit, baseline_answer, baseline_fold_scores, baseline_score
+from dtree_core.training.fit import beats as beats_score
+from dtree_core.training.fitting import folds_chose_size
+from dtree_core.training.notes import division_notes, target_notes
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
+from dtree_ui.text import md
 from dtree_ui.widgets.controls import pin_button
 from dtree_ui.widgets.models import (
     UNLIKE_FOLDS,
@@ -29,8 +31,10 @@ HEIGHT = 380
 
 
 def show_scores(fit: Fit, score: Score) -> None:
-    study = fit.study
-    by_fold = jobs.remember("baseline", (study, score), lambda: baseline_fold_scores(study, score))
+    experiment = fit.experiment
+    by_fold = jobs.remember(
+        "baseline", (experiment, score), lambda: baseline_fold_scores(experiment, score)
+    )
     baseline_cv = float(by_fold.mean())
     verdict, ranks = _verdict(fit, score, baseline_cv), one_answer(fit.model)
     st.text(f"{verdict} {ranks}" if ranks else verdict)
@@ -49,7 +53,7 @@ def show_scores(fit: Fit, score: Score) -> None:
 
 
 def _show_cards(fit: Fit, score: Score, baseline_cv: float) -> None:
-    study, train = fit.study, fit.study.train
+    experiment, train = fit.experiment, fit.experiment.train
 
     def card(label: str, value: str, note: str) -> None:
         with st.container(border=True, gap=None, key=f"card_{label.split(',')[0]}"):
@@ -68,36 +72,43 @@ def _show_cards(fit: Fit, score: Score, baseline_cv: float) -> None:
         mean, error = summary
         kind = "optimistic" if fit.cv.optimistic else ""
         label = ", ".join(
-            filter(None, ["Cross-validation", counted(len(study.folds), "fold"), kind])
+            filter(None, ["Cross-validation", counted(len(experiment.folds), "fold"), kind])
         )
         note = f"{baseline(baseline_cv)} · standard error {gap_text(error, score)}"
         card(label, score_text(mean, score), note)
     else:
         reason = UNLIKE_FOLDS if fit.cv else "Changes by hand cannot be cross-validated."
         card("Cross-validation", "None", reason)
-    if study.test and (tested := fit.test_score(score)) is not None:
-        label = f"Test, {counted(study.test.n_rows, 'row')}"
-        card(label, score_text(tested, score), baseline(baseline_score(train, study.test, score)))
+    if experiment.test and (tested := fit.test_score(score)) is not None:
+        label = f"Test, {counted(experiment.test.n_rows, 'row')}"
+        card(
+            label,
+            score_text(tested, score),
+            baseline(baseline_score(train, experiment.test, score)),
+        )
     else:
         cause = (
             f"Under {FEWEST_ROWS_TO_SPLIT} rows: all are used for training."
-            if study.is_tiny
+            if experiment.is_tiny
             else "All rows are used for training."
         )
         card("Test", "None", cause)
 
 
 def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
-    study, model = fit.study, fit.model
+    experiment, model = fit.experiment, fit.model
     if summary := fit.cv_summary(score):
         value, baseline, where = summary[0], baseline_cv, "in cross-validation"
     else:
-        rows, where = study.reporting, "on the test rows" if study.test else "on the training rows"
+        rows, where = (
+            experiment.reporting,
+            "on the test rows" if experiment.test else "on the training rows",
+        )
         value, baseline = (
             score.of(rows, fit.reported),
-            baseline_score(study.train, rows, score),
+            baseline_score(experiment.train, rows, score),
         )
-    answer = answer_text(baseline_answer(study.train, score), model.schema)
+    answer = answer_text(baseline_answer(experiment.train, score), model.schema)
     result = (
         f"{fit.title}, with {size_text(model)}: {in_sentence(score.label)} is "
         f"{score_with_sign(value, score)} {where}, against {score_text(baseline, score)} for the "
@@ -111,9 +122,9 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
     if isinstance(model, Tree) and model.n_nodes == 1 and model.figures.stop[0] != Stop.PURE:
         return f"{text} The tree is a single leaf: {why_leaf(model, 0)}."
     if not fit.recipe.decision and (costs := fit.recipe.setting("costs")) is not None:
-        cost, rows = score_for(study.task, COST.key, costs), study.reporting
+        cost, rows = score_for(experiment.task, COST.key, costs), experiment.reporting
         own, least = cost.of(rows, fit.reported), baseline_score(rows, rows, cost)
-        rows_name = "test" if study.test else "training"
+        rows_name = "test" if experiment.test else "training"
         return (
             f"{text} It aims at a low cost instead: {number_text(own)} per "
             f"{rows_name} row, against "
@@ -123,9 +134,9 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
         return f"{text} It does not beat the baseline."
     tested = fit.test_score(score)
     if (
-        study.test
+        experiment.test
         and tested is not None
-        and not beats_score(tested, baseline_score(study.train, study.test, score), score)
+        and not beats_score(tested, baseline_score(experiment.train, experiment.test, score), score)
     ):
         return f"{text} On the test rows, though, it does not beat the baseline."
     return text
@@ -134,7 +145,7 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
 def _why_optimistic(fit: Fit) -> str:
     if not (fit.recipe.decision and fit.recipe.decision.may_be_tuned):
         return "Optimistic: the same folds chose the size, so trust the test score more."
-    if folds_chose_size(fit.recipe, fit.study):
+    if folds_chose_size(fit.recipe, fit.experiment):
         return (
             "Optimistic: the same folds chose the size, and the cut-off unless you set it, so "
             "trust the test score more."
@@ -147,7 +158,7 @@ def _why_optimistic(fit: Fit) -> str:
 
 def show_footnote(fit: Fit, score: Score) -> None:
     notes = [score.meaning, early_stop_text(fit), fit.recipe.spec.footnote]
-    loaded, problem = state.project().loaded, fit.study.problem
+    loaded, problem = state.project().loaded, fit.experiment.problem
     target = jobs.remember("target", (loaded, problem), lambda: loaded.target(problem))
     notes += map(str, [*target_notes(target), *division_notes(problem)])
     if fit.cv and fit.cv.nested:
@@ -157,8 +168,10 @@ def show_footnote(fit: Fit, score: Score) -> None:
         )
     if fit.cv and fit.cv.optimistic:
         notes.append(_why_optimistic(fit))
-    if fit.study.test:
-        notes += [f"Test rows: {note}" for note in fit.model.warnings(fit.study.test.columns)[:2]]
-    if fit.study.n_dropped:
-        notes.append(f"Dropped for having no target: {counted(fit.study.n_dropped, 'row')}.")
+    if fit.experiment.test:
+        notes += [
+            f"Test rows: {note}" for note in fit.model.warnings(fit.experiment.test.columns)[:2]
+        ]
+    if fit.experiment.n_dropped:
+        notes.append(f"Dropped for having no target: {counted(fit.experiment.n_dropped, 'row')}.")
     st.caption(md(" ".join(notes)))

@@ -6,11 +6,11 @@ import streamlit as st
 from msgspec.structs import replace
 
 from dtree_core import DataError
+from dtree_core.model_selection.experiment import Experiment, Problem
 from dtree_core.project.project import Project
 from dtree_core.recipes.catalogue import ALGORITHMS, DEFAULT_ALGORITHM, algorithms_for
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
-from dtree_core.selection.study import Problem, Study
 from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.train.form import Form
@@ -18,36 +18,36 @@ from dtree_ui.widgets.controls import unless_edited
 from dtree_ui.widgets.inputs import bound
 
 
-def ask_training(study: Study) -> None:
+def ask_training(experiment: Experiment) -> None:
     project = state.project()
     current = project.result.recipe if project.result else None
     with st.container(horizontal=True, vertical_alignment="center"):
         algorithm = ALGORITHMS[_ask_algorithm(current.algorithm if current else DEFAULT_ALGORITHM)]
-        applies = study.task in algorithm.estimators
+        applies = experiment.task in algorithm.estimators
         pressed = st.button("Train", type="primary", disabled=not applies, width=90)
         st.caption(algorithm.advice if applies else "", width="stretch")
     if not applies:
-        able = ", ".join(each.name for each in algorithms_for(study.task))
+        able = ", ".join(each.name for each in algorithms_for(experiment.task))
         st.info(f"{algorithm.refusal} For this target, choose one of {able}.")
         return
 
-    start, names = project.last_recipe(algorithm.name), study.train.schema.class_names
+    start, names = project.last_recipe(algorithm.name), experiment.train.schema.class_names
     with st.expander("Settings", key="train_settings"):
         form = Form(algorithm.name, start.all_settings, names)
-        form.ask(algorithm.settings(study.task))
-        division = _ask_division(study)
+        form.ask(algorithm.settings(experiment.task))
+        division = _ask_division(experiment)
     try:
         problem = replace(
-            study.problem,
+            experiment.problem,
             test_share=TEST_PERCENT.checked(division.values["test"]) / 100,
             seed=SEED.checked(division.values["seed"]),
         )
-        recipe = Recipe(algorithm.name, study.task, form.values, seed=problem.seed)
+        recipe = Recipe(algorithm.name, experiment.task, form.values, seed=problem.seed)
     except DataError as error:
         st.error(md(str(error)))
         return
     is_same = current and current.with_settings() == replace(recipe, seed=current.seed)
-    if pressed and is_same and problem != study.problem:
+    if pressed and is_same and problem != experiment.problem:
         state.request_model(partial(_train, problem, None))  # Its prunings and edits carry over.
         st.rerun()
     elif pressed:
@@ -57,7 +57,7 @@ def ask_training(study: Study) -> None:
             f"Press Train to fit {algorithm.name}. The results below are still "
             f"{current.algorithm}'s."
         )
-    elif current and (not is_same or problem != study.problem):
+    elif current and (not is_same or problem != experiment.problem):
         st.caption("Press Train to use the changed settings. The results below are without them.")
 
 
@@ -75,10 +75,10 @@ def _ask_algorithm(trained: str) -> str:
     return form.values["name"]
 
 
-def _ask_division(study: Study) -> Form:
-    problem = study.problem
+def _ask_division(experiment: Experiment) -> Form:
+    problem = experiment.problem
     form = Form("division", {"test": round(100 * problem.test_share), "seed": problem.seed}, [])
-    form.ask({"test": TEST_PERCENT}, disabled=study.is_tiny)
+    form.ask({"test": TEST_PERCENT}, disabled=experiment.is_tiny)
     form.ask({"seed": SEED})
     return form
 

@@ -5,26 +5,27 @@ from typing import Any
 
 import streamlit as st
 
-from dtree_core.data.phrases import counted, share_text
-from dtree_core.evaluation import weaknesses
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.trust.verdict import answers_finding, checks_of, warns
+from dtree_core.checks import weaknesses
+from dtree_core.model_selection.scores import AnswerScore, Cost, Score
 from dtree_core.models.wording import size_text
-from dtree_core.notes import warnings_among
 from dtree_core.project.project import Project
 from dtree_core.recipes.recipe import cart_recipe
-from dtree_core.selection.scores import AnswerScore, Cost, Score
-from dtree_ui.session import jobs, state
+from dtree_core.text.notes import warnings_among
+from dtree_core.text.phrases import counted, share_text
+from dtree_core.training.fit import Fit
+from dtree_core.trust.verdict import answers_finding, checks_of, warns
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.widgets.controls import unless_edited
 from dtree_ui.widgets.models import imbalance_text
 from dtree_ui.widgets.table_warnings import show_table_warnings, warn
 
 
 def show_weaknesses(fit: Fit, score: Score) -> None:
-    study, settings = fit.study, fit.recipe.all_settings
+    experiment, settings = fit.experiment, fit.recipe.all_settings
     show_table_warnings()
 
-    rare = weaknesses.rare_class(study.train)
+    rare = weaknesses.rare_class(experiment.train)
     has_own_aim = fit.recipe.decision is not None or settings.get("costs") is not None
     is_addressed = settings.get("class_weight") or has_own_aim or not isinstance(score, AnswerScore)
     if rare and not is_addressed:
@@ -32,7 +33,7 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
         if warn(imbalance_text(*rare), remedy, "balance"):
             _retrain(fit, class_weight="balanced", scoring="balanced_accuracy")
 
-    far = weaknesses.outliers(study.train)
+    far = weaknesses.outliers(experiment.train)
     if far and settings.get("criterion") != "absolute_error":
         message = (
             f"The target has {counted(far[0], 'outlier')}, with {share_text(far[1])} of the "
@@ -44,7 +45,7 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
 
     checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")
     has_other_aim = has_own_aim and not isinstance(score, Cost)
-    is_doubtful = warns(checks.lead) and not (study.is_tiny or has_other_aim)
+    is_doubtful = warns(checks.lead) and not (experiment.is_tiny or has_other_aim)
     if checks.lead and checks.lead.code == "lead_lost_over_time":
         warn(str(checks.lead), "", "lead")  # Neither another algorithm nor pruning would help.
         return
@@ -70,7 +71,7 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
 
 def _retrain(fit: Fit, **changes: Any) -> None:
     """With CART, and from then on by the score that it is told to judge by."""
-    recipe = cart_recipe(fit.recipe, fit.study).with_settings(**changes)
+    recipe = cart_recipe(fit.recipe, fit.experiment).with_settings(**changes)
 
     def work(project: Project) -> Project:
         trained = project.train(recipe)

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtree_core import DataError, editing
+from dtree_core import DataError
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import DAY, SECOND, Kind
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.passed_over import CandidateSplit
+from dtree_core.inspection.candidate_splits import CandidateSplit
+from dtree_core.models import editing
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import number_text, split_text
+from dtree_core.models.wording import split_text
 from dtree_core.recipes.steps import GrowAt, PruneAt, SplitAt, path_to
+from dtree_core.schema import DAY, SECOND, Kind
+from dtree_core.text.numbers import number_text
+from dtree_core.training.fit import Fit
 from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.inputs import ask_cell

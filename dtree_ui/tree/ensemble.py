@@ -3,12 +3,12 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dtree_core.evaluation.fit import Fit
 from dtree_core.models.decision import decision_text
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
+from dtree_core.training.fit import Fit
 from dtree_ui.session import state
 from dtree_ui.tree import rules, single
 from dtree_ui.widgets.models import early_stop_text, show_decision

@@ -6,22 +6,24 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import count_text, counted, joined
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.passed_over import (
+from dtree_core.inspection.candidate_splits import (
     CandidateSplit,
     candidate_splits,
     why_not_the_largest_gain,
 )
-from dtree_core.export.cards import Cards
-from dtree_core.impurity import CRITERION_NAMES
+from dtree_core.model_selection.wording import in_sentence
 from dtree_core.models import wording
 from dtree_core.models.conditions import path_conditions
-from dtree_core.models.measuring import as_trained, measure
+from dtree_core.models.impurity import CRITERION_NAMES
 from dtree_core.models.membership import rows_at
+from dtree_core.models.node_statistics import as_trained, measure
 from dtree_core.models.tree import Nodes, Tree
-from dtree_ui.session import jobs, state
-from dtree_ui.text import in_sentence
+from dtree_core.render.cards import Cards
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import count_text, counted, joined
+from dtree_core.training.fit import Fit
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.tree.editor import show_editor
 from dtree_ui.tree.rows import show_rows
 from dtree_ui.widgets.formulas import gain_decimals
@@ -48,7 +50,7 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
     name, tab = next((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open)
     with tab:
         if name == "about":
-            test = fit.study.test
+            test = fit.experiment.test
             tested = jobs.remember("tested", tree, partial(measure, tree, test)) if test else None
             _show_about(tree, node, tested)
         elif name == "rows":
@@ -114,14 +116,14 @@ def _figures(tree: Tree, node: int, sources: dict[str, Nodes]) -> pd.DataFrame:
     table = {" ": ["All rows", *names] if names else figures}
     for name, nodes in sources.items():
         n_rows = nodes.n_rows[node]
-        centre = wording.number_text(nodes.value[node, 0], 4) if n_rows else "–"
+        centre = number_text(nodes.value[node, 0], 4) if n_rows else "–"
         counts = [count_text(n) for n in (n_rows, *nodes.class_rows[node])]
         if not tree.knows_class_rows:
             counts[1:] = ["–"] * len(names)
         table[name] = counts if names else [*counts, centre]
         if nodes.sampled is not None:
             by_class = nodes.sampled[node, : len(names)]
-            totals = [wording.number_text(w) for w in (nodes.real_size[node], *by_class)]
+            totals = [number_text(w) for w in (nodes.real_size[node], *by_class)]
             if names:
                 table["Weight" if nodes is tree.figures else "Test weight"] = totals
             else:

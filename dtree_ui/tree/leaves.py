@@ -6,12 +6,13 @@ from functools import partial
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import count_text, share_text, shortened
-from dtree_core.evaluation.leaves import leaves_table
-from dtree_core.export.spreadsheet import to_csv
+from dtree_core.inspection.leaves import leaves_table
+from dtree_core.io.write.spreadsheet import to_csv
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import number_text
-from dtree_ui.session import jobs, state
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import count_text, share_text, shortened
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.widgets.downloads import offer_file
 from dtree_ui.widgets.rule_table import Heading, columns_of, percent_text, show_rule_table
 

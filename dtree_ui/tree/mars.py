@@ -4,13 +4,13 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dtree_core.data.phrases import joined
-from dtree_core.evaluation import effects
-from dtree_core.evaluation.fit import Fit
-from dtree_core.export.rules import rules_table
+from dtree_core.codegen.rules import rules_table
+from dtree_core.inspection import mars_effects
 from dtree_core.models.equation import response_text
 from dtree_core.models.mars import Mars
 from dtree_core.models.wording import size_text
+from dtree_core.text.phrases import joined
+from dtree_core.training.fit import Fit
 from dtree_ui.session import state
 from dtree_ui.widgets.charts import mars as charts
 from dtree_ui.widgets.charts.scores import importance
@@ -50,7 +50,7 @@ def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
     if len(used) > MOST_CURVES:
         label = f"Show all {len(used)} curves, not only the first {MOST_CURVES}"
         used = used if st.toggle(label, **state.kept("all_curves")) else used[:MOST_CURVES]
-    curves = {f: effects.effect_of(model, held, [f], response) for f in used}
+    curves = {f: mars_effects.effect_of(model, held, [f], response) for f in used}
     ends = [end(values) for _, values in curves.values() for end in (np.min, np.max)]
     title = response_text(model, response)
     slots: list[DeltaGenerator] = []
@@ -62,14 +62,14 @@ def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
             )
     explain_log_odds(model)
 
-    if pairs := effects.interactions(model):
+    if pairs := mars_effects.interactions(model):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Interactions", anchor=False)
             pair = st.selectbox(
                 "Pair", pairs, 0, lambda pair: " and ".join(names[f] for f in pair),
                 label_visibility="collapsed", width=380,
             )  # fmt: skip
-        steps_of_pair, surface = effects.effect_of(model, held, list(pair), response)
+        steps_of_pair, surface = mars_effects.effect_of(model, held, list(pair), response)
         show_chart(charts.surface(model, pair, steps_of_pair, surface, title))
     equation, terms, weights = st.tabs(["Equation", "Terms", "Importance"])
     with equation:

@@ -6,17 +6,19 @@ import numpy as np
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import joined
-from dtree_core.data.schema import Column, Kind
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.regions import typical_row
+from dtree_core.inspection.decision_regions import typical_row
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import exact_text, number_text
-from dtree_ui.session import jobs, state
+from dtree_core.models.wording import exact_text
+from dtree_core.schema import Column, Kind
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import joined
+from dtree_core.training.fit import Fit
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
+from dtree_ui.tree.icicle import icicle
 from dtree_ui.tree.leaves import show_leaves
-from dtree_ui.widgets.charts.icicle import icicle
 from dtree_ui.widgets.charts.regions import MOST_DOTS, regions
 from dtree_ui.widgets.charts.style import show_chart
 
@@ -26,7 +28,7 @@ def show_overviews(tree: Tree, fit: Fit | None) -> None:
     leaves, layers, *plane = st.tabs(names, key="overview", on_change="rerun")
     if leaves.open:
         with leaves:
-            show_leaves(tree, fit.study.test if fit else None)
+            show_leaves(tree, fit.experiment.test if fit else None)
     if layers.open:
         with layers:
             size = "rows" if tree.figures.sampled is None else "weight"
@@ -37,7 +39,7 @@ def show_overviews(tree: Tree, fit: Fit | None) -> None:
             show_chart(jobs.remember("icicle", tree, partial(icicle, tree)))
     if fit and plane[0].open:
         with plane[0]:
-            show_regions(fit.model, fit.study.train)
+            show_regions(fit.model, fit.experiment.train)
 
 
 def show_regions(model: Model, train: Dataset) -> None:

@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
-from dtree_core.evaluation.fit import Fit
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
+from dtree_core.training.fit import Fit
 from dtree_ui.tree import ensemble, mars, rules, single
 
 _VIEWS: dict[type[Model], Any] = {Tree: single, RuleSet: rules, Ensemble: ensemble, Mars: mars}

@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from dtree_core.export.view import assets
-from dtree_core.export.view.growth import growth
 from dtree_core.models.tree import Tree
-from dtree_ui.session import jobs
+from dtree_core.render.view import assets
+from dtree_core.render.view.growth import growth
+from dtree_ui.runtime import jobs
 
 _ENTRY = """
 export default function ({ data, parentElement, setTriggerValue }) {

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.phrases import counted
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.node_rows import SHARE, node_rows
-from dtree_core.export.download import Download, with_columns
+from dtree_core.inspection.node_rows import SHARE, node_rows
+from dtree_core.io.write import Download, with_columns
 from dtree_core.models.tree import Tree
 from dtree_core.project.tables import LoadedTable
-from dtree_ui.session import jobs, state
+from dtree_core.text.phrases import counted
+from dtree_core.training.fit import Fit
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.widgets.downloads import download_notes, offer_download
 from dtree_ui.widgets.tables import day_columns
 
@@ -38,6 +39,6 @@ def show_rows(tree: Tree, node: int, fit: Fit) -> None:
 
 
 def _find(tree: Tree, node: int, fit: Fit, loaded: LoadedTable) -> tuple[pd.DataFrame, Download]:
-    found = node_rows(tree, node, fit.study, loaded.table.frame)
+    found = node_rows(tree, node, fit.experiment, loaded.table.frame)
     rows = np.asarray(found.index)
     return found, with_columns(loaded.source.raw, loaded.used_options, found, rows)

@@ -3,10 +3,10 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dtree_core.evaluation.fit import Fit
 from dtree_core.models.decision import answer_without_rules
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.wording import size_text
+from dtree_core.training.fit import Fit
 from dtree_ui.tree.overviews import show_regions
 from dtree_ui.widgets.models import show_decision, show_rules
 
@@ -26,4 +26,4 @@ def show_in_full(
     show_rules(model)
     if fit:
         st.subheader("Decision regions", anchor=False)
-        show_regions(fit.model, fit.study.train)
+        show_regions(fit.model, fit.experiment.train)

@@ -8,21 +8,22 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dtree_core.data.phrases import counted
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.weaknesses import one_answer
-from dtree_core.models.measuring import disagreements, measure
+from dtree_core.checks.weaknesses import one_answer
+from dtree_core.model_selection.scores import AnswerScore
+from dtree_core.model_selection.wording import in_sentence, score_text
+from dtree_core.models.node_statistics import disagreements, measure
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text, why_leaf
-from dtree_core.pruning.same_answer import merge_same_answers
+from dtree_core.pruning.redundant_splits import merge_same_answers
 from dtree_core.recipes.steps import Merge
-from dtree_core.selection.scores import AnswerScore
-from dtree_ui.session import jobs, state
-from dtree_ui.text import in_sentence, score_text
+from dtree_core.text.phrases import counted
+from dtree_core.training.fit import Fit
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.tree.inspector import show_inspector
 from dtree_ui.tree.overviews import show_overviews
 from dtree_ui.tree.presentation import offer_presentation, show_presentation
-from dtree_ui.widgets.figure import figure_menu
+from dtree_ui.widgets.figure_download import figure_menu
 from dtree_ui.widgets.models import BLANKS_MAY_MOVE, show_search
 from dtree_ui.widgets.tree_view import Marks, show_tree
 
@@ -48,7 +49,7 @@ def show_in_full(
         if fit and editable:
             _offer_merging(tree, fit)
     show_search(tree)
-    if fit and (n_held_out := fit.study.train.n_rows - fit.grown_on.n_rows):
+    if fit and (n_held_out := fit.experiment.train.n_rows - fit.grown_on.n_rows):
         st.caption(
             f"The nodes count the {fit.grown_on.n_rows:,} training rows that the tree was grown "
             f"on. Reduced-error pruning held out {n_held_out:,} more."
@@ -75,7 +76,7 @@ def show_in_full(
 
 
 def _ask_look(tree: Tree, fit: Fit | None) -> dict[str, Any]:
-    test = fit.study.test if fit else None
+    test = fit.experiment.test if fit else None
     sideways = st.toggle("Sideways", **state.kept("sideways"))
     tested = st.toggle("Test rows", disabled=not test, **state.kept("tested"))
     names, classes = tree.schema.names, tree.schema.class_names
@@ -118,11 +119,11 @@ def _sentence(tree: Tree, fit: Fit | None, test: Any, found: str) -> str:
     parts = [found] if found else []
     if fit and fit.recipe.is_edited:
         score = state.project().score
-        value = score_text(score.of(fit.study.reporting, fit.reported), score)
+        value = score_text(score.of(fit.experiment.reporting, fit.reported), score)
         size, label = size_text(tree), in_sentence(score.label)
         parts.append(
             f"Edited by hand: {size}, {label} {value} on the test rows."
-            if fit.study.test
+            if fit.experiment.test
             else f"Edited by hand: {size}, {label} {value} on the training rows."
         )
     if test:

@@ -5,17 +5,17 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.phrases import joined
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.trust.importance import MOST_ROWS, N_SHUFFLES, helps, importance_of
-from dtree_core.evaluation.trust.stand_ins import stand_ins
+from dtree_core.model_selection.scores import Score
+from dtree_core.model_selection.wording import gap_text, in_sentence
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.mars import Mars
-from dtree_core.models.used import used_names
-from dtree_core.selection.scores import Score
-from dtree_ui.session import jobs
-from dtree_ui.text import gap_text, in_sentence
-from dtree_ui.widgets.charts import trust as charts
+from dtree_core.models.used_columns import used_names
+from dtree_core.text.phrases import joined
+from dtree_core.training.fit import Fit
+from dtree_core.trust.correlated_columns import correlated_columns
+from dtree_core.trust.importance import MOST_ROWS, N_SHUFFLES, helps, importance_of
+from dtree_ui.runtime import jobs
+from dtree_ui.trust import charts
 from dtree_ui.widgets.charts.style import show_chart
 
 MOST_STAND_INS = 4
@@ -33,9 +33,11 @@ def show_importance(fit: Fit, score: Score) -> None:
         return
     table = table[table.index.isin(used) | (table["loss"] != 0)]
     shown = table.head(charts.MOST_COLUMNS)
-    compare = partial(stand_ins, fit.study.train, shown.index.tolist())
+    compare = partial(correlated_columns, fit.experiment.train, shown.index.tolist())
     alike = jobs.compute("stand_ins", (fit, score), compare, "Comparing the columns")
-    st.text("\n".join(filter(None, (_finding(table, used, score), _stand_ins_text(alike)))))
+    st.text(
+        "\n".join(filter(None, (_finding(table, used, score), _correlated_columns_text(alike))))
+    )
     left, right = st.columns(2)
     with left:
         show_chart(charts.shuffling(shown, score))
@@ -56,7 +58,7 @@ def _finding(table: pd.DataFrame, used: list[str], score: Score) -> str:
     return text
 
 
-def _stand_ins_text(alike: dict[str, list[str]]) -> str:
+def _correlated_columns_text(alike: dict[str, list[str]]) -> str:
     if not alike:
         return ""
     pairs = [f"{name} with {joined(others, 'and', 2)}" for name, others in alike.items()]
@@ -74,7 +76,7 @@ def _own_measure(fit: Fit) -> str:
 
 
 def _method(fit: Fit, n_shown: int, n_columns: int) -> str:
-    test = fit.study.test
+    test = fit.experiment.test
     if test is None:
         rows = "the rows that each fold holds out, and scored with that fold's model"
     else:

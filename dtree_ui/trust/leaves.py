@@ -6,21 +6,21 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.phrases import count_text, counted, share_text
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.leaves import (
+from dtree_core.inspection.leaves import (
     FEWEST_TEST_ROWS,
     LeafCheck,
     check_leaves,
     leaf_rule_texts,
     rated_classes,
 )
-from dtree_core.evaluation.trust.verdict import leaves_finding
-from dtree_core.impurity import class_shares
+from dtree_core.models.impurity import class_shares
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import number_text
-from dtree_ui.session import jobs
-from dtree_ui.widgets.charts.intervals import against_training
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import count_text, counted, share_text
+from dtree_core.training.fit import Fit
+from dtree_core.trust.verdict import leaves_finding
+from dtree_ui.runtime import jobs
+from dtree_ui.trust.interval_chart import against_training
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.rule_table import Heading, columns_of, percent_text, show_rule_table
@@ -35,7 +35,7 @@ def show_leaves(fit: Fit) -> None:
         return
     if check is None:
         st.text("No rows were kept for a test, so nothing can check the leaves.")
-        if not fit.study.is_tiny:
+        if not fit.experiment.is_tiny:
             link("train", "Keep some test rows, under Settings")
         return
     st.text(_finding(check))

@@ -6,14 +6,14 @@ from functools import partial
 
 import streamlit as st
 
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.trust.verdict import Verdict, checks_of, verdict_of
-from dtree_core.notes import Severity
-from dtree_core.selection.scores import Score
-from dtree_ui.session import jobs
+from dtree_core.model_selection.scores import Score
+from dtree_core.text.notes import Severity
+from dtree_core.training.fit import Fit
+from dtree_core.trust.verdict import Verdict, checks_of, verdict_of
+from dtree_ui.runtime import jobs
 from dtree_ui.text import md
 from dtree_ui.trust import stability
-from dtree_ui.trust.evidence import TrustJobs, edits_text
+from dtree_ui.trust.background_jobs import TrustJobs, edits_text
 from dtree_ui.trust.importance import show_importance
 from dtree_ui.trust.learning import show_learning
 from dtree_ui.trust.leaves import show_leaves
@@ -27,13 +27,13 @@ _ICONS = {Severity.WARNING: ":orange[:material/warning:]", Severity.INFO: ":gray
 
 def show_trust(fit: Fit, score: Score) -> None:
     """The verdict is shown at once, and grows as the slow evidence comes in."""
-    box, evidence = st.container(border=True, gap="xxsmall"), TrustJobs(fit)
+    box, background = st.container(border=True, gap="xxsmall"), TrustJobs(fit)
     slot = box.empty()
     has_table_warnings = show_table_warnings()
     checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")
 
     def update() -> None:
-        at_hand = evidence.stability.at_hand(), evidence.curve.at_hand()
+        at_hand = background.stability.at_hand(), background.curve.at_hand()
         verdict = verdict_of(
             fit, score, *at_hand, checks=checks, has_table_warnings=has_table_warnings
         )
@@ -41,18 +41,18 @@ def show_trust(fit: Fit, score: Score) -> None:
             _show_verdict(verdict, edits_text(fit))
 
     update()
-    refits = partial(stability.show_refits, fit, evidence.stability)
+    refits = partial(stability.show_refits, fit, background.stability)
     views: dict[str, tuple[str, Callable[[], None]]] = {
         "splits": ("Firm or luck?", partial(refits, stability.show_splits)),
         "columns": ("Columns and cuts", partial(refits, stability.show_columns)),
         "answers": ("Do answers change?", partial(refits, stability.show_answers)),
         "importance": ("Which columns matter?", partial(show_importance, fit, score)),
         "leaves": ("Does each leaf hold up?", partial(show_leaves, fit)),
-        "learning": ("Would more rows help?", partial(show_learning, fit, score, evidence.curve)),
+        "learning": ("Would more rows help?", partial(show_learning, fit, score, background.curve)),
     }
     show = ask_view("Evidence", views, "evidence")
     show()
-    for part in (evidence.stability, evidence.curve):
+    for part in (background.stability, background.curve):
         update()
         with box:
             part.awaited()

@@ -5,21 +5,22 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from dtree_core.data.phrases import counted, share_text
-from dtree_core.data.schema import Column, Kind
-from dtree_core.evaluation.fit import Fit
-from dtree_core.evaluation.trust import verdict
-from dtree_core.evaluation.trust.refitting import before_edits
-from dtree_core.evaluation.trust.splits import cuts_of
-from dtree_core.evaluation.trust.stability import FIRM, LUCK, Stability
-from dtree_core.export.drawing import Stamp, Tone
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import exact_text, number_text, size_text
+from dtree_core.models.wording import exact_text, size_text
+from dtree_core.render.drawing import Stamp, Tone
+from dtree_core.schema import Column, Kind
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import counted, share_text
+from dtree_core.training.fit import Fit
+from dtree_core.trust import verdict
+from dtree_core.trust.refitting import before_edits
+from dtree_core.trust.split_agreement import cuts_of
+from dtree_core.trust.stability import FIRM, LUCK, Stability
 from dtree_ui.session import state
 from dtree_ui.text import md
-from dtree_ui.trust.evidence import TrustJob
-from dtree_ui.widgets.charts import trust as charts
+from dtree_ui.trust import charts
+from dtree_ui.trust.background_jobs import TrustJob
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.tree_view import show_tree
 
@@ -35,7 +36,7 @@ def show_refits(
 
 
 def _method(fit: Fit, stability: Stability) -> str:
-    rows = "training rows" if fit.study.train.groups is None else "groups of training rows"
+    rows = "training rows" if fit.experiment.train.groups is None else "groups of training rows"
     text = (
         f"Each of the {stability.n_resamples} refits learns from a random half of the {rows}, with "
         "its limits on rows halved to match."
@@ -124,7 +125,7 @@ def _show_cuts(fit: Fit, stability: Stability) -> None:
     column = features[feature]
     own = [cut for f, cut in cuts_of(fit.model) if f == feature]
     made = cuts.loc[cuts["feature"] == feature, "value"].to_numpy()
-    show_chart(charts.cut_places(made, own, fit.study.train.columns[feature], column))
+    show_chart(charts.cut_places(made, own, fit.experiment.train.columns[feature], column))
     if isinstance(stability.model, Tree):
         low, high = (_place(end, column) for end in stability.first_cut_range(feature))
         where = f"at {low}" if low == high else f"between {low} and {high}"
@@ -140,7 +141,7 @@ def _place(cut: float, column: Column) -> str:
 
 def show_answers(fit: Fit, stability: Stability) -> None:
     rows, schema = stability.rows, fit.model.schema
-    kind = "test rows" if fit.study.test else "training rows"
+    kind = "test rows" if fit.experiment.test else "training rows"
     if schema.classes and not stability.has_one_answer:
         amounts, title = stability.changes, "Share of the refits that give the row another class"
         sure, unsure = (

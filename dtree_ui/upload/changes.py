@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from dtree_core.notes import Remedy
+from dtree_core.model_selection.experiment import Problem
 from dtree_core.project.carrying import with_target
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable
-from dtree_core.selection.study import Problem
+from dtree_core.text.notes import Remedy
 from dtree_ui.session import state
 from dtree_ui.session.rejected import RejectedChange, on_screen, with_draft, with_file
 

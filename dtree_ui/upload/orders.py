@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from dtree_core.data.schema import Kind
 from dtree_core.project.tables import LoadedTable
+from dtree_core.schema import Kind
 from dtree_ui.session import state
 from dtree_ui.upload.changes import set_orders
 

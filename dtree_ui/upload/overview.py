@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.profile import ColumnProfile
-from dtree_core.data.schema import Kind
+from dtree_core.schema import Kind
 from dtree_ui.widgets.inputs import tick_rows
 
 _KIND_NAMES = {

@@ -5,15 +5,16 @@ from functools import partial
 import streamlit as st
 from msgspec.structs import replace
 
-from dtree_core.data.phrases import counted, share_text
-from dtree_core.data.schema import Task
-from dtree_core.evaluation.notes import division_notes, target_notes
-from dtree_core.models.wording import number_text
+from dtree_core.model_selection.experiment import Problem
+from dtree_core.model_selection.target import Target
 from dtree_core.project.tables import LoadedTable
-from dtree_core.selection.study import Problem
-from dtree_core.selection.target import Target
+from dtree_core.schema import Task
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import counted, share_text
+from dtree_core.training.notes import division_notes, target_notes
 from dtree_ui.examples import EXAMPLES
-from dtree_ui.session import jobs, state
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.session.rejected import RejectedChange, on_screen
 from dtree_ui.text import md
 from dtree_ui.upload import changes

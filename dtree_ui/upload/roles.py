@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from dtree_core.data.notes import column_may_be_weights
 from dtree_core.data.profile import looks_like_weights
-from dtree_core.data.schema import Kind
+from dtree_core.model_selection.experiment import Problem
 from dtree_core.project.tables import LoadedTable
-from dtree_core.selection.study import Problem
+from dtree_core.schema import Kind
 from dtree_ui.upload import changes
 from dtree_ui.widgets.inputs import bound
 from dtree_ui.widgets.table_warnings import warn

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dtree_core.data.reading.formats import sheet_guesses
+from dtree_core.io.read.formats.detection import sheet_guesses
 from dtree_core.project.tables import LoadedTable, Source
 from dtree_ui.examples import EXAMPLES
 from dtree_ui.session import projects

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from dtree_core.data.reading import Table
-from dtree_core.data.reading.notes import very_few_rows
-from dtree_core.notes import warnings_among
+from dtree_core.io.read import Table
+from dtree_core.io.read.notes import very_few_rows
+from dtree_core.text.notes import warnings_among
 from dtree_ui.text import md
 from dtree_ui.upload.changes import apply_remedy
 

@@ -7,11 +7,11 @@ from typing import TypeVar
 import streamlit as st
 
 from dtree_core import DataError
-from dtree_core.export.saved import from_json
+from dtree_core.model_selection.scores import Score
+from dtree_core.models.saved import from_json
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.selection.scores import Score
 from dtree_ui.session import state
 from dtree_ui.widgets.inputs import ask_file, bound
 

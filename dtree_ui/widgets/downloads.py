@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from dtree_core.errors import Cancelled
-from dtree_core.export.download import Download
-from dtree_ui.session import jobs
+from dtree_core.io.write import Download
+from dtree_ui.runtime import jobs
 from dtree_ui.text import md
 
 #: A file of more cells takes seconds to write, and so is prepared first.

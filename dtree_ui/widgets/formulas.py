@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.phrases import count_text, counted
-from dtree_core.evaluation.candidates import Candidates, impurity_of
-from dtree_core.impurity import CLASS_IMPURITIES, shown_impurity
-from dtree_core.models.wording import number_text
+from dtree_core.inspection.split_gains import Candidates, impurity_of
+from dtree_core.models.impurity import CLASS_IMPURITIES, shown_impurity
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import count_text, counted
 
 _INDEX_NAMES = {"gini": "Gini index", "entropy": "Weighted entropy", "squared_error": "Pooled RMSE"}
 _GAIN_NAMES = {"entropy": "Information gain"}

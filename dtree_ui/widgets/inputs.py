@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.phrases import shortened
-from dtree_core.data.reading.blanks import is_blank
-from dtree_core.data.reading.numbers import parse_number
-from dtree_core.data.schema import Column
+from dtree_core.io.read.values.blanks import is_blank
+from dtree_core.io.read.values.numbers import parse_number
 from dtree_core.models.wording import exact_text
 from dtree_core.project.tables import Source
 from dtree_core.recipes.settings import Number
-from dtree_ui.session import housekeeping
+from dtree_core.schema import Column
+from dtree_core.text.phrases import shortened
+from dtree_ui.runtime import memory
 from dtree_ui.text import md
 
 _UNSET = object()
@@ -24,7 +24,7 @@ def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, A
     """Arguments that make a widget show `value`, and hand a new one to `on_change`."""
     # Streamlit sends a value once. A widget whose code was still loading then would take its
     # default, and hand that to `on_change` with the next click.
-    if not housekeeping.is_reported(key) or st.session_state.get(key, _UNSET) != value:
+    if not memory.is_reported(key) or st.session_state.get(key, _UNSET) != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
@@ -117,7 +117,7 @@ def ask_file(label: str, name: str, on_file: Callable[[Source], None], **options
     def take() -> None:
         if file := st.session_state[_key(name)]:
             _replace(name)
-            housekeeping.forget_upload(file.file_id)
+            memory.forget_upload(file.file_id)
             on_file(Source(file.name, file.getvalue()))
 
     st.file_uploader(label, key=_key(name), on_change=take, **options)

@@ -6,19 +6,19 @@ import numpy as np
 import streamlit as st
 
 from dtree_core.algorithms.c50.boosting import FEWEST_MEMBERS
-from dtree_core.data.phrases import count_text, share_text, shortened
-from dtree_core.evaluation import effects
-from dtree_core.evaluation.fit import Fit
-from dtree_core.export.rules import rules_table
+from dtree_core.codegen.rules import rules_table
+from dtree_core.inspection import mars_effects
 from dtree_core.models.decision import decision_text
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import equation_lines
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
-from dtree_core.models.search import search_note
+from dtree_core.models.search_notes import search_note
 from dtree_core.models.tree import Tree
-from dtree_ui.session import jobs
+from dtree_core.text.phrases import count_text, share_text, shortened
+from dtree_core.training.fit import Fit
+from dtree_ui.runtime import jobs
 from dtree_ui.widgets.rule_table import Heading, columns_of, percent_text, show_rule_table
 from dtree_ui.widgets.tree_view import show_tree
 
@@ -84,8 +84,8 @@ def show_equation(model: Mars, height: int, response: int = 0) -> None:
 
 
 def typical_values(model: Mars, fit: Fit | None) -> np.ndarray:
-    train = fit.study.train if fit else None
-    return jobs.remember("held_values", model, lambda: effects.held_values(model, train))
+    train = fit.experiment.train if fit else None
+    return jobs.remember("held_values", model, lambda: mars_effects.held_values(model, train))
 
 
 def explain_log_odds(model: Mars) -> None:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from dtree_core.export.printing import raster_of
-from dtree_core.export.svg import Figure
+from dtree_core.render.printing import raster_of
+from dtree_core.render.svg import Figure
 
 _SCRIPT = """
 const HEADER = 33; // The signature and the IHDR chunk.

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dtree_core.data.phrases import counted
-from dtree_core.evaluation.curves import Curve, spread_out
-from dtree_core.evaluation.fit import Fit
 from dtree_core.lazy import cached_property
-from dtree_core.recipes.methods import Method, value_text
+from dtree_core.model_selection.experiment import Experiment
+from dtree_core.model_selection.scores import Score, best_and_smallest
+from dtree_core.recipes.pruning_methods import Method, value_text
 from dtree_core.recipes.steps import Prune
-from dtree_core.selection.scores import Score, best_and_smallest
-from dtree_core.selection.study import Study
+from dtree_core.text.phrases import counted
+from dtree_core.training.curves import Curve, spread_out
+from dtree_core.training.fit import Fit
 from dtree_ui.widgets.charts import pruning as charts
 
 MOST_ALPHAS = 150
@@ -72,8 +72,8 @@ class ScoredCurve:
         return chart.update_xaxes(self.axis)
 
 
-def score_curve(curve: Curve, method: Method, study: Study, score: Score) -> ScoredCurve:
-    table = curve.table(score, study.train, study.test).assign(**curve.extras())
+def score_curve(curve: Curve, method: Method, experiment: Experiment, score: Score) -> ScoredCurve:
+    table = curve.table(score, experiment.train, experiment.test).assign(**curve.extras())
     sizes = table["n_leaves"].to_numpy()
     choices: tuple[int, ...] = ()
     if "cv_score" in table:

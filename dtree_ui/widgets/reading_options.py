@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dtree_core.data.phrases import counted
-from dtree_core.data.reading import Table
-from dtree_core.notes import Note
+from dtree_core.io.read import Table
 from dtree_core.project.tables import Source
+from dtree_core.text.notes import Note
+from dtree_core.text.phrases import counted
 from dtree_ui.widgets.inputs import bound
 
 _TEXT_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {

@@ -6,11 +6,12 @@ from functools import partial
 import streamlit as st
 from msgspec.structs import replace
 
-from dtree_core.evaluation.table_warnings import TableWarnings, table_warnings
+from dtree_core.checks.table_warnings import TableWarnings, table_warnings
+from dtree_core.model_selection.experiment import Problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable
-from dtree_core.selection.study import Problem
-from dtree_ui.session import jobs, state
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.text import md
 
 Change = Callable[[LoadedTable, Problem], Problem]
@@ -40,7 +41,7 @@ def show_table_warnings() -> bool:
 
 
 def _examine(project: Project) -> TableWarnings:
-    return table_warnings(project.loaded.table.frame, project.study)
+    return table_warnings(project.loaded.table.frame, project.experiment)
 
 
 def _without(column: str, table: LoadedTable, problem: Problem) -> Problem:

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dtree_core.selection.scores import Score
-from dtree_core.selection.wording import decimals
+from dtree_core.model_selection.scores import Score
+from dtree_core.model_selection.wording import decimals
 
 #: From this height on, Streamlit wraps the text of a cell.
 WRAPPING_ROWS = 62

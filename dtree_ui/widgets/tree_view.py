@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.export.drawing import Stamp
-from dtree_core.export.view import assets
-from dtree_core.export.view.scene import Marks, Scene
 from dtree_core.models.tree import Tree
-from dtree_ui.session import jobs
+from dtree_core.render.drawing import Stamp
+from dtree_core.render.view import assets
+from dtree_core.render.view.scene import Marks, Scene
+from dtree_ui.runtime import jobs
 
 __all__ = ["Marks", "show_tree"]
 

@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 from sklearn.tree import DecisionTreeClassifier
 
 import dtree_core as dt
-from dtree_core.data.schema import Kind
+from dtree_core.schema import Kind
 from dtree_ui import open_dashboard
-from dtree_ui.from_python import _project_of
+from dtree_ui.shell.from_python import _project_of
 from tests.browser.dashboard import Visitor
 
 STAFF = pd.DataFrame({"pay": [1, 2, 8, 9], "left": ["no", "no", "yes", "yes"]})
@@ -70,7 +70,7 @@ def test_a_categorical_stays_one_whatever_its_levels_look_like():
     frame = project.loaded.table.frame
     assert {column.kind for column in project.loaded.columns.values()} == {Kind.NOMINAL}
     assert frame.nunique().tolist() == [3, 3, 20] and frame.isna().sum().tolist() == [20, 20, 0]
-    assert project.study.train.n_classes == 20
+    assert project.experiment.train.n_classes == 20
 
 
 def test_faults_are_raised_in_the_callers_program():

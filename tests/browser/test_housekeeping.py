@@ -13,7 +13,7 @@ from pathlib import Path
 import streamlit as st
 
 from dtree_core.work import stop_flag
-from dtree_ui.session import housekeeping, jobs
+from dtree_ui.runtime import memory, jobs
 
 class Table:
     pass
@@ -27,8 +27,8 @@ folder, name = Path(os.environ["MARKS"]), st.query_params["name"]
 st.session_state["kept"] = Table()
 weakref.finalize(st.session_state["kept"], (folder / f"{name}: table freed").touch)
 jobs.start("endless", 0, lambda mark=folder / f"{name}: job cancelled": work(mark))
-housekeeping.INTERVAL = 0.1
-housekeeping.start()
+memory.INTERVAL = 0.1
+memory.start()
 st.title(name)
 """
 

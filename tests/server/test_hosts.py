@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from dtree_ui.launcher import app_script
-from dtree_ui.session import hosts
+from dtree_ui.shell import hosts
+from dtree_ui.shell.launcher import app_script
 from tests.browser.dashboard import serving
 from tests.server.client import ask, connected, read
 

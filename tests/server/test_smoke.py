@@ -11,8 +11,9 @@ import pandas as pd
 import psutil
 import pytest
 
-from dtree_ui import from_python, open_dashboard
-from dtree_ui.session import precompiling
+from dtree_ui import open_dashboard
+from dtree_ui.runtime import precompiling
+from dtree_ui.shell import from_python
 from tests.server.client import ask, connected, eventually, read
 
 STAFF = pd.DataFrame({"wage": [1, 2, 8, 9], "left": ["no", "no", "yes", "yes"]})

@@ -9,7 +9,7 @@ from streamlit.components.v2.bidi_component.main import _make_trigger_id
 
 from tests.ui.driver import App
 
-RELEASED = Path(__file__).parents[1] / "project/files/three-tables-browser.json"
+RELEASED = Path(__file__).parents[1] / "core/project/files/three-tables-browser.json"
 
 
 def order_of(app):

@@ -4,14 +4,14 @@ import time
 import pytest
 
 from dtree_core.work import checkpoint
-from dtree_ui.compare import board
-from dtree_ui.session import jobs
+from dtree_ui.compare import leaderboard
+from dtree_ui.runtime import jobs
 
 
 @pytest.fixture(autouse=True)
 def _compare_waits_to_be_asked(monkeypatch):
     """As on a large table. Otherwise each tour would leave every algorithm running behind it."""
-    monkeypatch.setattr(board, "MOST_CELLS_UNASKED", 0)
+    monkeypatch.setattr(leaderboard, "MOST_CELLS_UNASKED", 0)
 
 
 @pytest.fixture

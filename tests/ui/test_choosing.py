@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtree_core.evaluation.fit import CrossValidation, Fit, baseline_fold_scores
-from dtree_core.evaluation.training import train
+from dtree_core.model_selection.scores import SCORES
+from dtree_core.model_selection.wording import score_text
 from dtree_core.project.history import Snapshot
 from dtree_core.project.pins import Pin
 from dtree_core.project.project import Project
 from dtree_core.project.stored_fit import StoredFit
-from dtree_core.selection.scores import SCORES
-from dtree_ui.text import score_text
-from dtree_ui.widgets.charts.compare import score_against_size
+from dtree_core.training.fit import CrossValidation, Fit, baseline_fold_scores
+from dtree_core.training.fitting import train
+from dtree_ui.compare.chart import score_against_size
 from tests.ui.driver import App
 
 ACCURACY = SCORES["accuracy"]
@@ -67,7 +67,7 @@ def test_every_pruning_method_starts_from_the_current_model(algorithm):
 def test_the_current_models_score_on_the_curve_is_that_of_a_refit_at_its_alpha():
     app = App("pruning").click("Current").click("Pin")
     (pinned,) = app.project.pins
-    refitted = train(pinned.result.recipe.as_settings, app.fit.study)
+    refitted = train(pinned.result.recipe.as_settings, app.fit.experiment)
     assert app.fit.cv.nested and not refitted.cv.nested
     expected = score_text(refitted.cv.summary(ACCURACY)[0], ACCURACY)
     assert figures(app)["Accuracy, cross-validated"] == (expected, expected)
@@ -155,10 +155,12 @@ def test_compare_names_no_winner_when_nothing_beats_the_baseline():
 def test_compare_doubts_a_lead_of_less_than_a_standard_error():
     app = App("train")
     fit = app.fit
-    scores = baseline_fold_scores(fit.study, ACCURACY) + np.array([0.05, -0.04, 0, 0, 0])
+    scores = baseline_fold_scores(fit.experiment, ACCURACY) + np.array([0.05, -0.04, 0, 0, 0])
     result = replace(fit, cv=CrossValidation({"accuracy": scores.tolist()}))
     deeper = replace(result, recipe=fit.recipe.with_settings(max_depth=9))
-    result, deeper = (StoredFit.of(r, app.project.result.study_digest) for r in (result, deeper))
+    result, deeper = (
+        StoredFit.of(r, app.project.result.experiment_digest) for r in (result, deeper)
+    )
     other = Pin("Another", deeper)
     app.space.project = Project(
         app.project.source, (Snapshot(replace(app.project.analysis, pins=(other,)), result),)

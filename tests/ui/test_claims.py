@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtree_core.data.phrases import share_text
-from dtree_core.evaluation.candidates import candidates_of
-from dtree_core.evaluation.regions import axis_values, grid_rows, typical_row
-from dtree_core.selection.scores import SCORES
-from dtree_ui.handover.report import make_report
-from dtree_ui.impurity.contest import _early_stop_sentence, _sentence
-from dtree_ui.text import score_text
+from dtree_core.inspection.decision_regions import axis_values, grid_rows, typical_row
+from dtree_core.inspection.split_gains import candidates_of
+from dtree_core.model_selection.scores import SCORES
+from dtree_core.model_selection.wording import score_text
+from dtree_core.text.phrases import share_text
+from dtree_ui.impurity.criterion_comparison import _early_stop_sentence, _sentence
+from dtree_ui.reports.report import make_report
 from dtree_ui.tree import overviews
 from dtree_ui.widgets.formulas import worked_lines
-from tests.evaluation.studies import example_study, study_of
-from tests.handover.plans import summary_of
+from tests.core.experiments import example_experiment, experiment_of
+from tests.core.reports.plans import summary_of
 from tests.ui.driver import App
 
 
@@ -30,7 +30,7 @@ def counts_in(line):
 
 
 def test_each_card_can_be_redone_from_its_own_counts():
-    data = example_study("titanic").train
+    data = example_experiment("titanic").train
     ages = data.columns[age := data.schema.names.index("Age")]
     candidates, sides_taken = candidates_of(data, age), set()
     for cut in range(len(candidates) - 1):
@@ -51,7 +51,7 @@ def test_each_card_can_be_redone_from_its_own_counts():
 
 
 def test_a_formula_has_a_term_for_every_class():
-    data = study_of(x=[0] * 5 + [1], y=list("abcdea")).train
+    data = experiment_of(x=[0] * 5 + [1], y=list("abcdea")).train
     assert worked_lines(candidates_of(data, 0), 0, "gini")[1].count("(1/5)²") == 5
 
 
@@ -60,7 +60,9 @@ def test_after_reduced_error_pruning_the_label_and_the_formulas_count_the_same_r
     n_rows = app.fit.model.figures.n_rows[0]
     sides = [line for line in app.text.split("\n") if re.match("(Left|Right): [\\d.]+ of", line)]
     first_card = re.findall(r"(?:Left|Right): ((?:[\d.]+ of “\w+”(?:, )?)+)", app.text)[:2]
-    assert sides and sum(counts_in(" ".join(first_card))) == n_rows < app.fit.study.train.n_rows
+    assert (
+        sides and sum(counts_in(" ".join(first_card))) == n_rows < app.fit.experiment.train.n_rows
+    )
     assert f"the {n_rows:.0f} training rows that the tree was grown on" in app.text
     assert app.inspect(1, "Edit").click("Split here").fit.model.figures.n_rows[0] == n_rows
 
@@ -125,7 +127,7 @@ def test_the_regions_of_a_boosted_model_are_its_own_answers(monkeypatch):
     app = App(example="penguins").train("C5.0", Boosting_trials=4)
     app.at.session_state["overview"] = "Decision regions"
     app.go("tree")
-    (((*_, across, up), chart),), train = drawn, app.fit.study.train
+    (((*_, across, up), chart),), train = drawn, app.fit.experiment.train
     rows = grid_rows(typical_row(train), {f: axis_values(train, f) for f in (across, up)})
     assert chart.data[0].z.T.ravel().tolist() == app.fit.model.answers(rows).tolist()
     assert (app.fit.model.members[0].answers(rows) != app.fit.model.answers(rows)).any()

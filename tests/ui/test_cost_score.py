@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from dtree_core.evaluation.training import train
 from dtree_core.project.file import from_file, to_file
 from dtree_core.recipes.steps import Decision
+from dtree_core.training.fitting import train
 from dtree_ui.session.links import query_of
-from tests.deciding.test_segments import customers
+from tests.core.decisions.test_segments import customers
 from tests.ui.driver import App
 
 
@@ -50,7 +50,7 @@ def test_a_pin_is_judged_by_the_current_costs():
     app = small().train("CHAID").click("Pin").train("CART")
     costs, pin = with_gains(app).fit.recipe.decision.costs, app.project.pins[0]
     table = app.go("compare").at.dataframe[0].value
-    refit = train(pin.result.recipe.with_decision(Decision(costs)), app.project.study)
+    refit = train(pin.result.recipe.with_decision(Decision(costs)), app.project.experiment)
     shown = table.loc[table["model"].str.contains("pinned"), "cv_score"].item()
     assert shown == pytest.approx(np.mean(refit.cv.fold_scores["cost"]))
     assert "Each model answers by least expected cost" in app.text

@@ -2,8 +2,8 @@
 
 import pytest
 
-from dtree_core.evaluation import curves, pruning
-from dtree_ui.compare import board as compare
+from dtree_core.training import curves, pruning_curves
+from dtree_ui.compare import leaderboard as compare
 from tests.ui.driver import App
 
 
@@ -63,7 +63,7 @@ def test_a_boosting_trial_ranks_no_splits():
 
 
 def test_pruning_methods_share_their_grown_trees(monkeypatch):
-    grown = calls_to(monkeypatch, pruning, "grow_paths")
+    grown = calls_to(monkeypatch, pruning_curves, "grow_paths")
     app = App("pruning")
     for method in ("Depth", "Leaves", "Error-based"):
         app.set("Method", method)

@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 import dtree_core as dt
-from dtree_core.export.saved import to_json
+from dtree_core.models.saved import to_json
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_ui.export.script import make_script, table_file
-from dtree_ui.handover.report import make_report
+from dtree_ui.reports.report import make_report
 from dtree_ui.widgets.pages import PAGES
-from tests.handover.plans import summary_of
+from tests.core.reports.plans import summary_of
 from tests.ui.driver import App
 
 MODELS = [

@@ -7,7 +7,7 @@ from sklearn import metrics
 
 from dtree_core.project.file import from_file, to_file
 from dtree_ui.session.rejected import with_file
-from tests.evaluation.test_weights import FEATURES, survey
+from tests.core.training.test_weights import FEATURES, survey
 from tests.ui.driver import App
 
 
@@ -31,7 +31,7 @@ def test_a_survey_of_classes_is_weighted_on_every_page():
         assert "The class of interest is “against”" in text
         assert "scaled to average 1" in text
         assert "Dropped for having a weight of 0: 3 rows" in text
-    test = frame.iloc[app.project.study.test_rows]
+    test = frame.iloc[app.project.experiment.test_rows]
     recall = metrics.recall_score(
         test["vote"], app.fit.model.predict(test), average=None, sample_weight=test["people"]
     )
@@ -50,7 +50,7 @@ def test_counts_weigh_a_number_on_every_page():
     assert "treat a weight of 3 as three rows" in app.text
     assert "Class of interest" not in [box.label for box in app.at.selectbox]
     app.go("train")
-    test = frame.iloc[app.project.study.test_rows]
+    test = frame.iloc[app.project.experiment.test_rows]
     r2 = metrics.r2_score(test["spend"], app.fit.model.predict(test), sample_weight=test["people"])
     assert f"R² {r2:.4g}" in app.text
     app.tour()

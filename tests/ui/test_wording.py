@@ -1,8 +1,8 @@
 """What the pages claim is so."""
 
-from dtree_core.data.schema import Schema
-from dtree_core.evaluation import explanation
-from dtree_core.export.palette import class_colours
+from dtree_core.inspection import explanation
+from dtree_core.render.palette import class_colours
+from dtree_core.schema import Schema
 from dtree_ui.widgets.charts import style
 from tests.ui.driver import App
 

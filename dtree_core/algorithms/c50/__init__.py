@@ -9,8 +9,8 @@ from dtree_core.algorithms.c50.boosting import boost
 from dtree_core.algorithms.c50.rule_selection import rules_from
 from dtree_core.algorithms.c50.trees import Settings, grow_tree
 from dtree_core.data.dataset import Dataset
-from dtree_core.models.measuring import measure
 from dtree_core.models.model import Model
+from dtree_core.models.node_statistics import measure
 from dtree_core.models.tree import Tree
 
 

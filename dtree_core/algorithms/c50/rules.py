@@ -11,11 +11,11 @@ import numpy as np
 from dtree_core.algorithms.c50.row_sets import packed
 from dtree_core.algorithms.c50.shortening import ascend, descend, new_path
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind
-from dtree_core.impurity import entropy
 from dtree_core.models.conditions import Condition
+from dtree_core.models.impurity import entropy
 from dtree_core.models.rules import Rule
 from dtree_core.models.tree import Tree
+from dtree_core.schema import Kind
 from dtree_core.work import checkpoint
 
 

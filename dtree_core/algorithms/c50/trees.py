@@ -8,15 +8,15 @@ import numpy as np
 from dtree_core.algorithms.multiway.choice import Choice, Method, plain_choice
 from dtree_core.algorithms.multiway.growth import Grower, Limits
 from dtree_core.algorithms.multiway.mutable_tree import MutableTree
-from dtree_core.algorithms.multiway.raising import Bound, Raising, prune
 from dtree_core.algorithms.multiway.rows import present_rows
+from dtree_core.algorithms.multiway.subtree_raising import Bound, Raising, prune
 from dtree_core.compiled import kernel
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.class_tables import for_each_node
 from dtree_core.models.conditions import path_conditions
-from dtree_core.models.measuring import measure
+from dtree_core.models.node_statistics import measure
 from dtree_core.models.tree import Tree
-from dtree_core.pruning.same_answer import join_siblings, joined_tree
+from dtree_core.pruning.redundant_splits import join_siblings, joined_tree
 
 #: The normal deviates that C5.0 interpolates between: 0.6925 at a confidence of 0.25.
 _CONFIDENCES = (0, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.4, 1)

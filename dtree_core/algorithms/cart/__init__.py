@@ -9,10 +9,10 @@ from dtree_core.algorithms.cart.growth import Limits
 from dtree_core.algorithms.cart.thresholds import cuts_between
 from dtree_core.compiled import frozen
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind, Schema
-from dtree_core.models.measuring import measured_tree
+from dtree_core.models.node_statistics import measured_tree
 from dtree_core.models.routing import Routes
 from dtree_core.models.tree import Arrivals, Stop, Tree, starts_of
+from dtree_core.schema import Kind, Schema
 
 _CRITERIA = {
     "gini": scans.GINI,

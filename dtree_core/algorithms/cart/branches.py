@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from dtree_core.algorithms.arrays import with_room
-from dtree_core.algorithms.cart.chance import room_for_chance
+from dtree_core.algorithms.cart.adjusted_gain import room_for_chance
 from dtree_core.algorithms.cart.growth import KEY, NODE, Limits, Work, grow
 from dtree_core.algorithms.cart.medians import in_target_order, room_for_medians
 from dtree_core.algorithms.cart.scans import VARIANCE, Target
 from dtree_core.algorithms.cart.subsets import room_for_groups
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.ordering import THREADED_CELLS, mark_rows, rows_of
-from dtree_core.data.schema import Kind
+from dtree_core.schema import Kind
 from dtree_core.work import checkpoint, in_threads, n_threads, stop_flag
 
 #: A branch is small if it has less than this part of one thread's share of the rows.

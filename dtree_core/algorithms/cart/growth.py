@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtree_core.algorithms.cart.chance import Chance, pool, share_and_pooling, unpool
+from dtree_core.algorithms.cart.adjusted_gain import Chance, pool, share_and_pooling, unpool
 from dtree_core.algorithms.cart.medians import (
     Medians,
     best_median_cut,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dtree_core.data.schema import DAY, SECOND, Kind
+from dtree_core.schema import DAY, SECOND, Kind
 
 #: How far from the midpoint a threshold may lie, as a share of the gap between the neighbours.
 #: A short one keeps to the gap's middle half: at its edge, new rows would take the wrong side.

@@ -16,9 +16,9 @@ from dtree_core.algorithms.chaid.merging import (
     merge_levels,
     tabulate,
 )
-from dtree_core.algorithms.counting import log_stirling
+from dtree_core.algorithms.grouping_counts import log_stirling
 from dtree_core.data.dataset import Dataset
-from dtree_core.models.measuring import measured_tree
+from dtree_core.models.node_statistics import measured_tree
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Stop, Tree, routes_of
 from dtree_core.work import checkpoint

@@ -6,7 +6,7 @@ the weight of each class, or the weighted sum and sum of squares of the centred 
 
 import numpy as np
 
-from dtree_core.algorithms.chaid.tails import log_chi_square_tail, log_f_tail
+from dtree_core.algorithms.chaid.p_values import log_chi_square_tail, log_f_tail
 from dtree_core.compiled import inner, kernel
 
 ROWS, WEIGHT, FIRST = 0, 1, 2

@@ -15,10 +15,10 @@ from dtree_core.algorithms.conditional.division import (
 )
 from dtree_core.algorithms.conditional.response import Moments, moments_of, response_of
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind
-from dtree_core.models.measuring import measured_tree
+from dtree_core.models.node_statistics import measured_tree
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Stop, Tree, routes_of
+from dtree_core.schema import Kind
 from dtree_core.work import checkpoint
 
 #: Each side of a split holds at least this share of its node.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtree_core.algorithms.chaid.tails import log_chi_square_tail
+from dtree_core.algorithms.chaid.p_values import log_chi_square_tail
 from dtree_core.algorithms.conditional.response import Moments, Response
 from dtree_core.compiled import inner, kernel
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind
 from dtree_core.models.mars import Factor
 from dtree_core.models.split import BLANK
+from dtree_core.schema import Kind
 
 #: Rarer levels of a column get no indicator, and so answer as its first level does.
 MOST_INDICATORS = 50

@@ -8,7 +8,7 @@ import numpy as np
 from dtree_core.algorithms.multiway.scans import TOLERANCE
 from dtree_core.compiled import inner
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind
+from dtree_core.schema import Kind
 
 #: Each column's best split. Gains are in bits per row of the node, and -1 where no split is. A
 #: threshold has `cut` rows on its left, and was chosen among `n_cuts`. The column's range at the

@@ -7,10 +7,10 @@ import numpy as np
 from dtree_core.algorithms.arrays import with_room
 from dtree_core.compiled import frozen
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind
-from dtree_core.models.measuring import measured_tree
+from dtree_core.models.node_statistics import measured_tree
 from dtree_core.models.routing import Routes
 from dtree_core.models.tree import Stop, Tree, starts_of
+from dtree_core.schema import Kind
 
 #: The columns of `links`. A leaf has no children, and a threshold has -1 for its levels.
 FEATURE, FIRST_CHILD, N_CHILDREN, FIRST_LEVEL = range(4)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtree_core.algorithms.counting import fill_log_stirling
+from dtree_core.algorithms.grouping_counts import fill_log_stirling
 from dtree_core.algorithms.integers import signed
 from dtree_core.algorithms.multiway.entropy import information, n_log_n
 from dtree_core.algorithms.multiway.rows import clear, total_of

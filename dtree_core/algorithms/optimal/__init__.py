@@ -12,10 +12,10 @@ from dtree_core.algorithms.cart.thresholds import cuts_between
 from dtree_core.algorithms.optimal.chains import Test
 from dtree_core.algorithms.optimal.search import Branch, Searcher
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.schema import Kind
-from dtree_core.models.measuring import measured_tree
+from dtree_core.models.node_statistics import measured_tree
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Search, Stop, Tree, routes_of
+from dtree_core.schema import Kind
 
 #: The steps in a unit of work.
 _UNIT = 1000

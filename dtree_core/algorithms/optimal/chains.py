@@ -14,9 +14,9 @@ import numpy as np
 from dtree_core.compiled import inlined, kernel
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.ordering import row_of
-from dtree_core.data.schema import Kind
-from dtree_core.models.search import MOST_GROUPED
+from dtree_core.models.search_notes import MOST_GROUPED
 from dtree_core.models.split import BLANK
+from dtree_core.schema import Kind
 
 
 class Test(NamedTuple):

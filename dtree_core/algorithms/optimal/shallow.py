@@ -10,7 +10,7 @@ import numpy as np
 
 from dtree_core.algorithms.optimal.bounds import End, Prices, open_cuts, open_range
 from dtree_core.algorithms.optimal.chains import Part
-from dtree_core.algorithms.optimal.lanes import WIDTH, if_above, larger, load, masked, spread, store
+from dtree_core.algorithms.optimal.simd import WIDTH, if_above, larger, load, masked, spread, store
 from dtree_core.compiled import inlined, inner, kernel
 from dtree_core.data.ordering import row_of
 

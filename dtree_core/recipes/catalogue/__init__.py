@@ -1,6 +1,5 @@
 """The algorithms that a recipe can name."""
 
-from dtree_core.data.schema import Task
 from dtree_core.recipes.algorithm import Algorithm, Settings
 from dtree_core.recipes.catalogue.cart import CART
 from dtree_core.recipes.catalogue.chaid import CHAID
@@ -8,6 +7,7 @@ from dtree_core.recipes.catalogue.conditional import CONDITIONAL
 from dtree_core.recipes.catalogue.mars import MARS
 from dtree_core.recipes.catalogue.optimal import OPTIMAL
 from dtree_core.recipes.catalogue.quinlan import C45, C50, ID3
+from dtree_core.schema import Task
 
 ALGORITHMS = {
     algorithm.name: algorithm

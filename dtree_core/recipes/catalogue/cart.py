@@ -1,9 +1,8 @@
 """CART's settings and default."""
 
-from dtree_core.data.phrases import counted
-from dtree_core.data.schema import Task
-from dtree_core.impurity import CRITERION_NAMES, criteria_for
-from dtree_core.models.wording import number_text
+from dtree_core.model_selection.experiment import Experiment
+from dtree_core.model_selection.scores import has_rare_class, leading_score, scores_for
+from dtree_core.models.impurity import CRITERION_NAMES, criteria_for
 from dtree_core.recipes import references
 from dtree_core.recipes.algorithm import (
     BALANCE,
@@ -17,8 +16,9 @@ from dtree_core.recipes.algorithm import (
     never,
 )
 from dtree_core.recipes.settings import Choice, Number, Setting, Switch
-from dtree_core.selection.scores import has_rare_class, leading_score, scores_for
-from dtree_core.selection.study import Study
+from dtree_core.schema import Task
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import counted
 
 
 def _settings(task: Task) -> dict[str, Setting]:
@@ -79,11 +79,11 @@ def _settings(task: Task) -> dict[str, Setting]:
     return settings
 
 
-def _default(study: Study) -> Settings:
+def _default(experiment: Experiment) -> Settings:
     """Up to 20 leaves (or two per class), by cross-validation. A tiny table is fitted whole."""
-    if study.is_tiny:
+    if experiment.is_tiny:
         return {}
-    data = study.train
+    data = experiment.train
     settings = {
         "max_leaf_nodes": max(20, 2 * data.n_classes),
         "min_leaf_nodes": 3,

@@ -1,6 +1,6 @@
 """CHAID's settings and default."""
 
-from dtree_core.data.schema import Task
+from dtree_core.model_selection.experiment import Experiment
 from dtree_core.recipes import references
 from dtree_core.recipes.algorithm import (
     SHORT_THRESHOLDS,
@@ -12,7 +12,7 @@ from dtree_core.recipes.algorithm import (
     max_depth,
 )
 from dtree_core.recipes.settings import Number
-from dtree_core.selection.study import Study
+from dtree_core.schema import Task
 
 _USUAL_DEPTH = 3
 _SETTINGS = {
@@ -37,9 +37,9 @@ _SETTINGS = {
 }
 
 
-def _default(study: Study) -> Settings:
+def _default(experiment: Experiment) -> Settings:
     """SPSS's 100 and 50 rows suit a few thousand. Smaller and larger tables get their share."""
-    n_rows = study.train.n_rows
+    n_rows = experiment.train.n_rows
     leaf = max(1, min(n_rows // 30, 50), n_rows // 100)
     return {"min_samples_split": 2 * leaf, "min_samples_leaf": leaf}
 

@@ -1,6 +1,6 @@
 """The conditional inference tree's settings and default."""
 
-from dtree_core.data.schema import Task
+from dtree_core.model_selection.experiment import Experiment
 from dtree_core.recipes import references
 from dtree_core.recipes.algorithm import (
     SHORT_THRESHOLDS,
@@ -12,7 +12,7 @@ from dtree_core.recipes.algorithm import (
     max_depth,
 )
 from dtree_core.recipes.settings import Number
-from dtree_core.selection.study import Study
+from dtree_core.schema import Task
 
 _USUAL_ALPHA = 0.05
 _SETTINGS = {
@@ -32,9 +32,9 @@ _SETTINGS = {
 }
 
 
-def _default(study: Study) -> Settings:
+def _default(experiment: Experiment) -> Settings:
     """The usual sizes would stop a tiny table before any column was tested."""
-    return {"min_samples_split": 4, "min_samples_leaf": 2} if study.is_tiny else {}
+    return {"min_samples_split": 4, "min_samples_leaf": 2} if experiment.is_tiny else {}
 
 
 def _describe(settings: Settings) -> list[str]:

@@ -1,9 +1,9 @@
 """The settings of MARS."""
 
-from dtree_core.data.phrases import counted
-from dtree_core.data.schema import Task
 from dtree_core.recipes import references
 from dtree_core.recipes.algorithm import Algorithm, Settings, count, limit
+from dtree_core.schema import Task
+from dtree_core.text.phrases import counted
 
 MOST_TERMS = 201
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from dtree_core.data.schema import Task
 from dtree_core.recipes import references
 from dtree_core.recipes.algorithm import (
     BALANCE,
@@ -15,6 +14,7 @@ from dtree_core.recipes.algorithm import (
     limit,
     max_depth,
 )
+from dtree_core.schema import Task
 
 _USUAL_DEPTH = 3
 #: Enough to finish at depth 3 on a few thousand rows. Folds and resamples each spend it again.
@@ -45,7 +45,7 @@ OPTIMAL = Algorithm(
     "on a slide.",
     estimators={Task.CLASSIFICATION: "OptimalTreeClassifier"},
     settings=lambda task: _SETTINGS,
-    default=lambda study: {"max_work": _QUICK_WORK},
+    default=lambda experiment: {"max_work": _QUICK_WORK},
     describe=_describe,
     pruning={"depth": "max_depth"} | {key: None for key in TREE_METHODS if key != "depth"},
     regrows_for_depth=True,

@@ -1,6 +1,5 @@
 """The settings of ID3, C4.5 and C5.0."""
 
-from dtree_core.data.schema import Task
 from dtree_core.recipes import references
 from dtree_core.recipes.algorithm import (
     SHORT_THRESHOLDS,
@@ -12,6 +11,7 @@ from dtree_core.recipes.algorithm import (
     max_depth,
 )
 from dtree_core.recipes.settings import Costs, Number, Setting, Switch
+from dtree_core.schema import Task
 
 CONFIDENCE = Number(
     label="Confidence factor", default=0.25, least=0.001, most=0.5, help="A lower one prunes more."

@@ -3,12 +3,12 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from dtree_core.data.phrases import share_text
-from dtree_core.evaluation.deciding.budget import Budget
-from dtree_core.evaluation.deciding.costs import Costing
-from dtree_core.evaluation.deciding.evidence import Evidence
+from dtree_core.decisions.budget import Budget
+from dtree_core.decisions.costs import Costing
+from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.models.decision import cutoff_text
-from dtree_core.models.wording import number_text
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import share_text
 from dtree_ui.text import plotly_text
 from dtree_ui.widgets.charts.style import ACCENT, GREY, SECOND, THIRD, faded, figure, named_ticks
 
@@ -20,10 +20,10 @@ _ACTED = "Rows acted on, best first"
 
 
 def gains(budget: Budget) -> go.Figure:
-    evidence, shares = budget.evidence, budget.evidence.curve_shares(budget.share)
-    what = f"“{evidence.class_name}” rows" if evidence.class_name else evidence.rows.schema.target
+    analysis, shares = budget.analysis, budget.analysis.curve_shares(budget.share)
+    what = f"“{analysis.class_name}” rows" if analysis.class_name else analysis.rows.schema.target
     chart = figure(_ACTED, f"Gain: share of {plotly_text(what, 26)} reached", height=HEIGHT)
-    reached = evidence.gains.gain_within([budget.share, *shares])
+    reached = analysis.gains.gain_within([budget.share, *shares])
     hover = "%{x:.0%} of rows reach %{y:.0%}<extra></extra>"
     chart.add_scatter(x=shares, y=reached[1:], line=_LINE, name="The model", hovertemplate=hover)
     chart.add_scatter(x=[0, 1], y=[0, 1], line=_GUIDE, name="At random", hoverinfo="skip")
@@ -38,7 +38,7 @@ def gains(budget: Budget) -> go.Figure:
 
 
 def lift(budget: Budget) -> go.Figure:
-    curve, shares = budget.evidence.gains, budget.evidence.curve_shares(budget.share)
+    curve, shares = budget.analysis.gains, budget.analysis.curve_shares(budget.share)
     shares = shares[shares >= 0.01]
     chart = figure(_ACTED, "Lift: times as many as at random", height=HEIGHT)
     lifts = curve.gain_within(shares) / shares
@@ -53,15 +53,15 @@ def lift(budget: Budget) -> go.Figure:
     )
 
 
-def ranges(evidence: Evidence) -> go.Figure:
-    table = evidence.table.head(MOST_BARS)
-    n_segments, lines = len(evidence.table), np.arange(len(table))
+def ranges(analysis: GainsAnalysis) -> go.Figure:
+    table = analysis.table.head(MOST_BARS)
+    n_segments, lines = len(analysis.table), np.arange(len(table))
     side = (
         "Segment"
         if n_segments == len(table)
         else f"Segment: the first {len(table)} of {n_segments:,}"
     )
-    chart = figure(plotly_text(evidence.rows.schema.target, 60), side, height=HEIGHT)
+    chart = figure(plotly_text(analysis.rows.schema.target, 60), side, height=HEIGHT)
     chart.add_bar(
         base=table["most_low"],
         x=table["most_high"] - table["most_low"],
@@ -87,20 +87,20 @@ def ranges(evidence: Evidence) -> go.Figure:
 
 
 def outcome(costing: Costing) -> go.Figure:
-    evidence, is_gain = costing.evidence, costing.goal.basis == "action"
-    sign, name = -1 if is_gain else 1, plotly_text(evidence.segments.estimate_name, 44)
+    analysis, is_gain = costing.analysis, costing.goal.basis == "action"
+    sign, name = -1 if is_gain else 1, plotly_text(analysis.segments.estimate_name, 44)
     chart = figure(
         f"Cut-off: {name}", "Earned per row" if is_gain else "Cost per row", height=HEIGHT
     )
     cutoffs = np.unique([*np.linspace(0, 1, 401), costing.cutoff or 0])
-    reporting = "Test rows" if evidence.fit.study.test else "Training rows"
+    reporting = "Test rows" if analysis.fit.experiment.test else "Training rows"
     for label, steps, line in (
-        (reporting, evidence.gains_by_row, _LINE),
-        ("Cross-validation", evidence.out_of_fold, {"color": SECOND, "width": 1.5}),
+        (reporting, analysis.gains_by_row, _LINE),
+        ("Cross-validation", analysis.out_of_fold, {"color": SECOND, "width": 1.5}),
     ):
         costs = sign * costing.curve(steps)[steps.steps_from(cutoffs)]
         chart.add_scatter(x=cutoffs, y=costs, line=line, name=label)
-    on_none, on_all = sign * costing.curve(evidence.gains_by_row)[[0, -1]]
+    on_none, on_all = sign * costing.curve(analysis.gains_by_row)[[0, -1]]
     chart.add_scatter(x=[0, 1], y=[on_all] * 2, line=_GUIDE, name="Everyone")
     chart.add_scatter(x=[0, 1], y=[on_none] * 2, line=_GUIDE | {"dash": "dash"}, name="No one")
     chart.update_traces(mode="lines", hovertemplate="From %{x:.1%}: %{y:.3~r}")
@@ -112,7 +112,7 @@ def outcome(costing: Costing) -> go.Figure:
 
 def against_single_answers(costing: Costing) -> go.Figure:
     """The cheapest of them, if there are many."""
-    alone, names = costing.one_answer_costs, costing.evidence.rows.schema.class_names
+    alone, names = costing.one_answer_costs, costing.analysis.rows.schema.class_names
     cheapest = np.argsort(alone, kind="stable")[: MOST_BARS - 1]
     costs = [costing.cost, *alone[cheapest]]
     labels = ["The rule", *(f"Always {plotly_text(names[k], 24)}" for k in cheapest)]

@@ -3,10 +3,10 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from dtree_core.data.schema import Column
-from dtree_core.evaluation.effects import knots_of
+from dtree_core.inspection.mars_effects import knots_of
 from dtree_core.models.mars import Mars
-from dtree_core.models.wording import number_text
+from dtree_core.schema import Column
+from dtree_core.text.numbers import number_text
 from dtree_ui.text import plotly_text
 from dtree_ui.widgets.charts.regions import VALUE_SCALE
 from dtree_ui.widgets.charts.style import ACCENT, SECOND, THIRD, figure, named_ticks, on_axis

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dtree_core.recipes.methods import NEARLY_ZERO
-from dtree_core.selection.scores import Score
-from dtree_ui.text import plotly_text, score_text
+from dtree_core.model_selection.scores import Score
+from dtree_core.model_selection.wording import score_text
+from dtree_core.recipes.pruning_methods import NEARLY_ZERO
+from dtree_ui.text import plotly_text
 from dtree_ui.widgets.charts.style import (
     ACCENT,
     GREY,

@@ -4,9 +4,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.evaluation.regions import axis_values, grid_rows
-from dtree_core.export.palette import class_colours, value_colour
+from dtree_core.inspection.decision_regions import axis_values, grid_rows
 from dtree_core.models.model import Model
+from dtree_core.render.palette import class_colours, value_colour
 from dtree_ui.text import plotly_text
 from dtree_ui.widgets.charts.style import faded, figure, named_ticks, on_axis, sample_of
 

@@ -3,9 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from dtree_core.data.phrases import counted, share_text
-from dtree_core.evaluation.diagnostics import Confusion
-from dtree_core.models.wording import number_text
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import counted, share_text
+from dtree_core.training.diagnostics import Confusion
 from dtree_ui.text import plotly_text
 from dtree_ui.widgets.charts.style import ACCENT, GREY, faded, figure, named_ticks, sample_of
 

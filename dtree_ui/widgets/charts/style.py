@@ -6,8 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from dtree_core.data.schema import Column, Kind
-from dtree_core.selection.scores import Score
+from dtree_core.model_selection.scores import Score
+from dtree_core.schema import Column, Kind
 
 GREY = "#8a8f98"
 #: For series that are not classes, and so must not borrow their colours.

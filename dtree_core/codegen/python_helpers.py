@@ -1,0 +1,67 @@
+"""A model from Decision Tree Lab. Call predict(row) with a dict keyed by column name.
+
+A blank is None or NaN, and so is an unseen category. Numbers and dates may be given as text, which
+is read as in the training file. Text that cannot be read counts as blank, with a warning.
+"""
+
+import math
+import warnings
+from datetime import datetime, timedelta, timezone
+from typing import Any
+
+from dtree_core.io.read.values.date_forms import iso_text
+from dtree_core.io.read.values.numbers import parse_number
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone(timedelta(0)))
+
+
+def _cell(row: dict[str, Any], *headers: str) -> Any:
+    """Under the first of a column's headers that the row has."""
+    return row[next((header for header in headers if header in row), headers[0])]
+
+
+def _unread(value: object, blanks: tuple[str, ...]) -> float:
+    """NaN stands for a blank, and fails every comparison."""
+    if str(value).strip() not in ("", "None", "nan", "NaT", "<NA>", *blanks):
+        warnings.warn(f"{value!r} cannot be read, so it counts as blank.", stacklevel=4)
+    return math.nan
+
+
+def _number(value: Any, decimal: str, blanks: tuple[str, ...] = ()) -> float:
+    if isinstance(value, str):
+        number = parse_number(value)
+        return number.value(decimal) if number else _unread(value, blanks)
+    try:
+        return float(value)
+    except TypeError:
+        return _unread(value, blanks)
+
+
+def _date(value: object, day_first: bool, blanks: tuple[str, ...] = ()) -> float:
+    """Microseconds since 1970, in UTC. A pandas period stands for its start."""
+    value = getattr(value, "start_time", value)
+    text = str(value).strip()
+    try:
+        moment = datetime.fromisoformat(
+            text if isinstance(value, datetime) else iso_text(text, day_first=day_first) or ""
+        )
+    except ValueError:
+        return _unread(value, blanks)
+    since = moment.replace(tzinfo=moment.tzinfo or _EPOCH.tzinfo) - _EPOCH
+    return since / timedelta(microseconds=1)
+
+
+def _time(value: object) -> float:
+    """Microseconds since midnight."""
+    text = f"1970-01-01T{str(value).strip()}"
+    return _date(text, False) if iso_text(text, day_first=False) else _unread(value, ())
+
+
+def _level(value: object, levels: dict[str, str]) -> "str | None":
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    level = levels.get(text)
+    if level is None and not isinstance(value, str):  # Such as 620, for the code "000620".
+        _unread(value, ())
+    return level

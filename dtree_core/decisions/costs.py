@@ -1,0 +1,181 @@
+"""The rule that keeps costs lowest, and what it costs on rows that had no say in it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtree_core.decisions import notes
+from dtree_core.decisions.gains import Gains
+from dtree_core.decisions.gains_analysis import GainsAnalysis
+from dtree_core.decisions.goal import Goal
+from dtree_core.lazy import cached_property
+from dtree_core.model_selection.scores import COST, Score, score_for
+from dtree_core.models.decision import answer_that_always_wins, measure_name
+from dtree_core.models.model import Predictions
+from dtree_core.models.notes import one_answer_always_wins
+from dtree_core.models.tree import Tree
+from dtree_core.recipes.steps import Decision
+from dtree_core.text.notes import Note
+from dtree_core.training.fit import baseline_answer, beats
+from dtree_core.trust.baseline_gap import gap_on_test_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Costing:
+    """Costs are per row, or per unit of weight. What is earned is a negative cost."""
+
+    analysis: GainsAnalysis
+    goal: Goal
+
+    @property
+    def positive(self) -> int:
+        assert self.analysis.positive is not None
+        return self.analysis.positive
+
+    @cached_property
+    def costs(self) -> np.ndarray:
+        return self.goal.costs(self.analysis.rows.n_classes, self.positive)
+
+    @property
+    def has_cutoff(self) -> bool:
+        """Whether there are only two things to do with a row."""
+        return len(self.costs) == 2 or self.goal.basis == "action"
+
+    @property
+    def _two_by_two(self) -> np.ndarray:
+        """With the class of interest second."""
+        pair = [int(self.positive == 0), self.positive]
+        return self.costs[np.ix_(pair, pair)]
+
+    def curve(self, gains: Gains) -> np.ndarray:
+        """The cost of acting on none of its steps, on one, and so on up to all."""
+        (ignored, missed), (wasted, found) = self._two_by_two
+        hits, others = gains.amount, gains.weight - gains.amount
+        acted = found * hits + wasted * others
+        left = missed * (hits[-1] - hits) + ignored * (others[-1] - others)
+        return (acted + left) / gains.weight[-1]
+
+    @cached_property
+    def cutoff(self) -> float | None:
+        """The one typed, or else the cheapest out of fold. None if that is to act on no row."""
+        if self.goal.cutoff is not None:
+            return float(f"{self.goal.cutoff / 100:.14g}")
+        gains = self.analysis.out_of_fold
+        stops = gains.stops
+        costs = self.curve(gains)[stops]
+        best = stops[np.argmax(costs <= costs.min() + 1e-12 * np.abs(self.costs).max())]
+        (ignored, missed), (wasted, found) = self._two_by_two
+        loss, benefit = wasted - ignored, missed - found
+        break_even = loss / (loss + benefit) if loss > 0 and benefit > 0 else None
+        return gains.cutoff_after(int(best), near=break_even)
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        """None where no row is to be acted on, or the costs leave nothing to decide."""
+        if self._winner is not None and (self.goal.cutoff is None or not self.has_cutoff):
+            return None
+        if not self.has_cutoff:
+            return Decision(self.costs.tolist())
+        if self.cutoff is None:
+            return None
+        return Decision(self.costs.tolist(), self.analysis.class_name, self.cutoff)
+
+    def answers(self, outputs: np.ndarray) -> np.ndarray:
+        if self.decision:
+            return self.decision.applied_to(self.analysis.fit.model).decide(outputs)
+        only = int(self.positive == 0) if self._winner is None else self._winner
+        return np.full(len(outputs), only)
+
+    @cached_property
+    def reported_answers(self) -> np.ndarray:
+        return self.answers(self.analysis.fit.reported.outputs)
+
+    @property
+    def _score(self) -> Score:
+        return score_for(COST.task, COST.key, self.costs.tolist())
+
+    @property
+    def _reported(self) -> Predictions:
+        return Predictions(self.analysis.fit.reported.outputs, self.reported_answers)
+
+    @cached_property
+    def cost(self) -> float:
+        return self._score.of(self.analysis.rows, self._reported)
+
+    @cached_property
+    def one_answer_costs(self) -> np.ndarray:
+        """Of giving every row the same answer, by class."""
+        totals = self.analysis.rows.class_weights()
+        return self.costs @ totals / totals.sum()
+
+    @property
+    def acted(self) -> np.ndarray:
+        """How much of each segment gets the class of interest as its answer, from 0 to 1."""
+        segments, rows = self.analysis.segments, self.analysis.rows
+        if isinstance(tree := segments.model, Tree):
+            return 1.0 * (self.answers(tree.figures.value[segments.leaves]) == self.positive)
+        bands, is_acted = (
+            segments.arrivals(rows.columns).leaves,
+            self.reported_answers == self.positive,
+        )
+        acted, total = (
+            np.bincount(bands, w, len(segments)) for w in (rows.weights * is_acted, rows.weights)
+        )
+        return acted / np.where(total > 0, total, np.nan)
+
+    @cached_property
+    def _winner(self) -> int | None:
+        return answer_that_always_wins(self.costs)
+
+    @property
+    def findings(self) -> list[Note]:
+        """The first one leads."""
+        rows, name = self.analysis.rows, self.analysis.class_name
+        alone, names = self.one_answer_costs, rows.schema.class_names
+        warned = []
+        if self._winner is not None:
+            is_action = self.goal.basis == "action"
+            warned = [
+                notes.action_needs_no_model(
+                    pays=self._winner == self.positive and bool(self.costs.any())
+                )
+                if is_action
+                else one_answer_always_wins(name=names[self._winner])
+            ]
+        if self.decision is None:
+            return warned or [notes.acting_never_pays(name=name)]
+        if not self.has_cutoff:
+            best = int(np.argmin(alone))
+            lead = notes.least_cost(cost=self.cost, name=names[best], alone=float(alone[best]))
+            return [lead, *self._doubt()]
+        is_acted = self.reported_answers == self.positive
+        outcome = notes.cutoff_earns if self.goal.basis == "action" else notes.cutoff_costs
+        lead = outcome(
+            name=name, measure=measure_name(self.analysis.fit.model),
+            cutoff=self.cutoff or 0.0, cost=self.cost,
+            on_all=float(alone[self.positive]), on_none=float(alone[int(self.positive == 0)]),
+        )  # fmt: skip
+        weights, is_positive = rows.weights, rows.y == self.positive
+        found, total = weights @ (is_acted & is_positive), weights @ is_positive
+        reach = notes.cutoff_reach(
+            share=float(weights @ is_acted / weights.sum()),
+            gain=float(found / total) if total else None,
+            name=name,
+            is_weighted=rows.schema.weight is not None,
+        )
+        origin = (
+            []
+            if self.goal.cutoff is not None
+            else [notes.cutoff_chosen(is_edited=self.analysis.fit.recipe.is_edited)]
+        )
+        return [lead, reach, *origin, *warned, *self._doubt()]
+
+    def _doubt(self) -> list[Note]:
+        """Unless the rule clearly beats the cheapest single answer, as the Trust page judges it."""
+        fit, score = self.analysis.fit, self._score
+        lead = gap_on_test_rows(fit.experiment, self._reported, score)
+        names, cheapest = fit.model.schema.class_names, int(np.argmin(self.one_answer_costs))
+        if not beats(lead.value, float(self.one_answer_costs[cheapest]), score):
+            return [notes.rule_saves_nothing(name=names[cheapest])]
+        usual = names[int(baseline_answer(fit.experiment.train, score))]
+        return [] if lead.is_clear(score) else [notes.saving_within_chance(name=usual)]

@@ -1,0 +1,128 @@
+"""All that is slow to work out about one model, and that no budget or cost changes."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.encoding import rarest_class
+from dtree_core.decisions.gains import Gains
+from dtree_core.decisions.segments import Segments
+from dtree_core.lazy import cached_property
+from dtree_core.training.fit import Fit
+from dtree_core.training.fitting import fold_outputs
+
+#: A numeric segment's range leaves out this share of its rows at each end.
+TAIL = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class GainsAnalysis:
+    fit: Fit
+    #: The whole table, whose rows without a target can be acted on too.
+    frame: pd.DataFrame
+    lowest_first: bool = False
+    #: Not a `cached_property`, whose lock Python 3.11 shares among all visitors.
+    _fold_outputs: list[np.ndarray] = field(default_factory=list, repr=False)
+
+    def of(self, fit: Fit) -> "GainsAnalysis":
+        """Of the same model under another decision rule, which changes no probability."""
+        new = replace(self, fit=fit)
+        vars(new).update(
+            vars(self) | {"fit": fit, "segments": replace(self.segments, model=fit.model)}
+        )
+        return new
+
+    @property
+    def rows(self) -> Dataset:
+        """Those that supply the figures."""
+        return self.fit.experiment.reporting
+
+    @cached_property
+    def positive(self) -> int | None:
+        train = self.fit.experiment.train
+        if not train.n_classes or train.schema.positive is not None:
+            return train.schema.positive
+        return rarest_class(train.class_weights())
+
+    @property
+    def class_name(self) -> str:
+        return "" if self.positive is None else self.rows.schema.class_names[self.positive]
+
+    @cached_property
+    def segments(self) -> Segments:
+        sign = -1 if self.lowest_first and self.positive is None else 1
+        return Segments.of(self.fit.model, self.positive, self.fit.experiment.train, sign)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """For a number, also the range that holds most of a segment's rows."""
+        table = self.segments.table(self.rows)
+        if self.positive is None:
+            parts = self.segments.parts(self.rows)
+            table["most_low"], table["most_high"] = parts.range(TAIL)
+        return table
+
+    @cached_property
+    def gains(self) -> Gains:
+        return self.segments.gains(self.rows)
+
+    @property
+    def has_gains(self) -> bool:
+        """Whether the target adds up to a total, of which some rows hold a share."""
+        return bool(self.gains.amount[-1] > 0 and self.rows.y.min() >= 0)
+
+    def curve_shares(self, *marked: float) -> np.ndarray:
+        """Where to draw the gains: at each percent, at the first segments' ends, and at these."""
+        ends = self.table["cumulative_rows"].to_numpy()[:200]
+        return np.unique([*np.linspace(0, 1, 101), *ends, *marked])
+
+    @cached_property
+    def gains_by_row(self) -> Gains:
+        """As a cut-off sees them: a row that is shared among leaves has one probability."""
+        estimates = self.fit.reported.outputs[:, self.positive or 0]
+        return Gains.of_rows(estimates, self.rows.weights, self.segments.targets(self.rows))
+
+    @property
+    def fold_outputs(self) -> list[np.ndarray]:
+        if not self._fold_outputs:
+            self._fold_outputs[:] = fold_outputs(self.fit)
+        return self._fold_outputs
+
+    def worked_out(self, *, with_folds: bool = False) -> "GainsAnalysis":
+        """For a caller that would rather wait now, where it can show progress."""
+        folds = ("fold_outputs", "out_of_fold") if with_folds else ()
+        for name in ("table", "gains", "gains_by_row", *folds):
+            getattr(self, name)
+        return self
+
+    @cached_property
+    def out_of_fold(self) -> Gains:
+        experiment = self.fit.experiment
+        held = experiment.train.only([]).take(
+            np.concatenate([rows for _, rows in experiment.folds])
+        )
+        estimates = np.concatenate(self.fold_outputs)[:, self.positive or 0]
+        return Gains.of_rows(estimates, held.weights, self.segments.targets(held))
+
+    @cached_property
+    def table_weights(self) -> np.ndarray:
+        """One for each row of the table. Only a row without a target can lack a usable one."""
+        if (name := self.fit.experiment.problem.weight) is None:
+            return np.ones(len(self.frame))
+        weights = self.frame[name].to_numpy(np.float64, na_value=np.nan)
+        return np.where(np.isfinite(weights) & (weights > 0), weights, 0)
+
+    @property
+    def population(self) -> float:
+        return float(self.table_weights.sum())
+
+    @property
+    def n_positives(self) -> float:
+        """How many of the population have the class of interest, at the rate in the known rows."""
+        experiment = self.fit.experiment
+        totals = np.sum(
+            [part.class_weights() for part in (experiment.train, experiment.test) if part], 0
+        )
+        return self.population * float(totals[self.positive] / totals.sum())

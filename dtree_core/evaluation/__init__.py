@@ -1,1 +1,0 @@
-"""Scores, curves and comparisons of fitted models."""

@@ -1,1 +1,0 @@
-"""Models as text and pictures."""

@@ -1,5 +1,0 @@
-"""The user's own file, handed back with columns added."""
-
-from dtree_core.export.download.files import Download, with_columns
-
-__all__ = ["Download", "with_columns"]

@@ -1,0 +1,1 @@
+"""Looking inside a model: candidate splits, leaves, and one row's explanation."""

@@ -1,0 +1,151 @@
+"""A tree's leaves: what each says of its training rows, and whether other rows agree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.inspection.intervals import Estimates, Parts
+from dtree_core.models.conditions import leaf_rules, path_conditions
+from dtree_core.models.impurity import class_shares
+from dtree_core.models.node_statistics import has_weighted_probabilities
+from dtree_core.models.tree import Tree
+from dtree_core.models.wording import rule_text
+from dtree_core.training.fit import Fit
+from dtree_core.work import interruptible
+
+#: A leaf with fewer test rows is not judged.
+FEWEST_TEST_ROWS = 5
+#: A gap under this share of the target's standard deviation is too small to matter.
+SMALL_GAP = 0.1
+#: In a condition of the table of leaves on screen. Its download lists them all.
+LISTED_LEVELS = 50
+
+
+def rated_classes(tree: Tree) -> np.ndarray:
+    """For each node, the class whose rate is shown: the class of interest, or else its answer."""
+    positive = tree.schema.positive
+    return tree.node_answers if positive is None else np.full(tree.n_nodes, positive)
+
+
+def leaf_estimates(tree: Tree, data: Dataset) -> Estimates:
+    """By node, for the leaves only: these rows' rate, or the mean or median that the tree gives."""
+    parts = Parts(data, tree.arrivals(data.columns), tree.n_nodes)
+    if tree.schema.classes:
+        return parts.rates(rated_classes(tree))
+    return parts.medians() if tree.criterion == "absolute_error" else parts.means()
+
+
+def leaf_rule_texts(
+    tree: Tree, leaves: np.ndarray | None, *, brief: bool, most_levels: int = 4
+) -> dict[int, str]:
+    """Of these leaves, or with None, of all from left to right.
+
+    A rule names all its levels and says where blanks go, unless it is to be `brief`.
+    """
+    rules = (
+        dict(leaf_rules(tree))
+        if leaves is None
+        else {leaf: path_conditions(tree, leaf) for leaf in leaves.tolist()}
+    )
+    most = most_levels if brief else None
+    return {
+        leaf: rule_text(conditions, tree.schema, most=most, always_blanks=not brief)
+        for leaf, conditions in interruptible(rules.items())
+    }
+
+
+def _by_size(tree: Tree) -> np.ndarray:
+    return np.lexsort((-tree.figures.real_size, ~tree.is_leaf))[: tree.n_leaves]
+
+
+def leaves_table(
+    tree: Tree, test: Dataset | None = None, most: int | None = None, *, brief: bool = False
+) -> pd.DataFrame:
+    """One row per leaf, or for the `most` largest. Rates count sampling weights, and no others.
+
+    With a class of interest, its `rate` replaces `confidence`, and the highest comes first.
+    Only test rows give an interval: the training rows chose the leaf, and so flatter it.
+    """
+    largest = None if most is None or tree.n_leaves <= most else _by_size(tree)[:most]
+    rules = leaf_rule_texts(tree, largest, brief=brief, most_levels=LISTED_LEVELS)
+    leaves, nodes = np.array(list(rules)), tree.figures
+    answers, n_rows = tree.node_answers[leaves], nodes.n_rows[leaves]
+    table = {
+        "node": nodes.id[leaves],
+        "rule": list(rules.values()),
+        "rows": n_rows,
+    }
+    if nodes.sampled is not None:
+        table["weight"] = nodes.real_size[leaves]
+    is_ranked = tree.schema.positive is not None
+    if tree.schema.classes:
+        shares, rated = class_shares(nodes.real_totals), rated_classes(tree)[leaves]
+        rate = np.where(n_rows > 0, shares[leaves, rated], np.nan)
+        table["prediction"] = np.array(tree.schema.class_names, dtype=object)[answers]
+        table["rate" if is_ranked else "confidence"] = rate
+        table["lift"] = rate / shares[0, rated].clip(1e-12)
+        if has_weighted_probabilities(tree):
+            table["weighted_probability"] = nodes.value[leaves, rated]
+    else:
+        table |= {"prediction": answers, "lift": answers / (tree.node_answers[0] or np.nan)}
+    if test:
+        tested = leaf_estimates(tree, test).take(leaves)
+        table |= {"test_rows": tested.n_rows, "test_value": tested.value}
+        table |= {"test_low": tested.low, "test_high": tested.high}
+    frame = pd.DataFrame(table)
+    if is_ranked:
+        return frame.sort_values("rate", ascending=False, kind="stable", ignore_index=True)
+    return frame
+
+
+@dataclass(frozen=True, eq=False)
+class LeafCheck:
+    """Each leaf's training figure beside that of the test rows. Arrays follow `leaves`."""
+
+    #: Positions in the tree, the largest first.
+    leaves: np.ndarray
+    train: Estimates
+    test: Estimates
+    #: Whether it has test rows enough to tell.
+    is_judged: np.ndarray
+    #: Whether its training figure lies outside the test rows' interval, by a gap that matters.
+    fails: np.ndarray
+
+    @property
+    def n_judged(self) -> int:
+        return int(self.is_judged.sum())
+
+    @property
+    def n_failing(self) -> int:
+        return int(self.fails.sum())
+
+    @property
+    def is_beyond_chance(self) -> bool:
+        """Whether more fail than the 1 in 20 that a 95% interval misses anyway."""
+        return bool(self.n_failing and bdtrc(self.n_failing - 1, self.n_judged, 0.05) < 0.05)
+
+    @property
+    def unjudged_share(self) -> float:
+        """Of the training rows, by weight."""
+        return float(self.train.weight[~self.is_judged].sum() / self.train.weight.sum())
+
+
+def check_leaves(fit: Fit) -> LeafCheck | None:
+    """None unless the model is a single tree, and there are test rows."""
+    tree, rows = fit.model, fit.experiment.test
+    if not isinstance(tree, Tree) or rows is None:
+        return None
+    leaves = _by_size(tree)
+    train, test = (leaf_estimates(tree, data).take(leaves) for data in (fit.grown_on, rows))
+    if rows.n_classes:
+        shares = class_shares(rows.class_weights())[rated_classes(tree)[leaves]]
+        deviation = np.sqrt(shares * (1 - shares))
+    else:
+        deviation = np.array(rows.deviation())
+    is_judged = (test.n_rows >= FEWEST_TEST_ROWS) & ~np.isnan(test.low + train.value)
+    is_outside = (train.value < test.low) | (train.value > test.high)
+    matters = np.abs(train.value - test.value) > SMALL_GAP * deviation
+    return LeafCheck(leaves, train, test, is_judged, is_judged & is_outside & matters)

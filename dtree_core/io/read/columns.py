@@ -1,0 +1,278 @@
+"""From a column of texts to numbers, dates or categories."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtree_core.io.pandas_conventions import TEXT
+from dtree_core.io.read import notes
+from dtree_core.io.read.conventions import FileConventions
+from dtree_core.io.read.values.blanks import blank_levels, is_blank
+from dtree_core.io.read.values.date_forms import has_short_year, is_day_count, looks_like_date
+from dtree_core.io.read.values.dates import parse_dates
+from dtree_core.io.read.values.number_columns import CODE, is_code, proven_marks, trimmings_of
+from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.io.read.values.spellings import merged_spellings
+from dtree_core.schema import Reading
+from dtree_core.text.lists import sample_of
+from dtree_core.text.notes import Note
+from dtree_core.work import interruptible
+
+#: How many values are tried before the whole column is.
+_TRIAL = 50
+_COMMON_BLANKS = pa.array(["", " ", "NA", "N/A", "?", "NaN", "nan", "NULL", "null", "#N/A"])
+
+
+@dataclass(frozen=True)
+class Typed:
+    values: Any
+    reading: Reading = field(default_factory=Reading)
+    notes: Sequence[Note] = ()
+
+
+class _Distinct:
+    """A column's distinct texts, so that each is parsed once."""
+
+    def __init__(self, name: str, cells: pa.ChunkedArray) -> None:
+        self.name = name
+        encoded = cells.combine_chunks().dictionary_encode()
+        self.positions = encoded.indices.to_numpy()
+        self.raw: list[str] = encoded.dictionary.to_pylist()
+        self.texts = [text.strip() for text in self.raw]
+        self.n_rows: Counter[str] = Counter()
+        for text, n_rows in zip(self.texts, np.bincount(self.positions).tolist(), strict=True):
+            self.n_rows[text] += n_rows
+        #: Trimmed, and without what would be a blank among numbers.
+        self.filled = [text for text in self.n_rows if not is_blank(text)]
+
+    def spread(self, value_of: dict[str, Any], blank: Any, dtype: Any) -> np.ndarray:
+        values = [value_of.get(text, blank) for text in self.texts]
+        return np.array(values, dtype=dtype)[self.positions]
+
+    def markers(self, kept: Any) -> tuple[str, ...]:
+        """The texts, as written, that became blanks."""
+        return tuple(r for r, t in zip(self.raw, self.texts, strict=True) if t and t not in kept)
+
+
+def type_column(
+    name: str, cells: pa.ChunkedArray, kind: str | None, conventions: FileConventions, merge: bool
+) -> Typed:
+    """`kind` is the user's choice. Without one, a single odd value keeps the column as text."""
+    if kind in (None, "numeric") and (clean := _clean_numbers(name, cells, conventions)):
+        return clean
+    column = _Distinct(name, cells)
+    if kind == "text":
+        return Typed(_texts(column, {text: text for text in column.n_rows if text}))
+    if kind == "numeric":
+        return _numbers(column, conventions)
+    if kind == "date":
+        return _dates(column, conventions)
+    reason = None
+    if kind is None:
+        trial = column.filled[:_TRIAL]
+        if not trial and len(blank_levels(column.n_rows)) == len(column.n_rows):
+            return _numbers(column, conventions)
+        if trial and 2 * sum(parse_number(text) is not None for text in trial) >= len(trial):
+            if not (reason := _why_not_numbers(column)):
+                return _numbers(column, conventions)
+        elif trial and 2 * sum(map(looks_like_date, trial)) >= len(trial):
+            dates = _dates(column, conventions)
+            odd = [text for text in dates.reading.blanks if not is_blank(text)]
+            if not odd:
+                return dates
+            reason = notes.not_all_dates(columns=(name,), **sample_of(odd))
+    return _categories(column, merge, reason)
+
+
+def _clean_numbers(name: str, cells: pa.ChunkedArray, conventions: FileConventions) -> Typed | None:
+    """The fast path, in compiled code throughout, for a column that needs no judgement."""
+    trial = [text for text in cells[:_TRIAL].to_pylist() if not is_blank(text)]
+    numbers = [parse_number(text) for text in trial]
+    if not all(number and not number.unit for number in numbers):
+        return None
+    decimal = conventions.decimal or "."
+    point_is_safe = (
+        conventions.decimal == "." if conventions.decimal else conventions.point_is_usual
+    )
+    if not point_is_safe and pc.any(pc.match_substring(cells, ".")).as_py():
+        return None
+    if decimal == ",":
+        if "," not in proven_marks(numbers) and pc.any(pc.match_substring(cells, ",")).as_py():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    markers: list[str] = []
+    if (values := _finite_floats(cells)) is None:
+        blank = pc.is_in(cells, _COMMON_BLANKS)
+        markers = [text for text in cells.filter(blank).unique().to_pylist() if text.strip()]
+        if (values := _finite_floats(pc.if_else(blank, None, cells))) is None:
+            return None
+    fractional = any((part > np.floor(part)).any() for part in (values[:_TRIAL], values))
+    if not fractional and pc.any(pc.match_substring_regex(cells, CODE)).as_py():
+        return None
+    found = _blank_notes(name, markers)
+    if decimal == "," and fractional:
+        found.append(notes.decimal_comma(columns=(name,)))
+    reading = Reading(blanks=tuple(markers), decimal=decimal)
+    return Typed(values if fractional else _narrowed(values), reading, found)
+
+
+def _finite_floats(cells: pa.ChunkedArray) -> np.ndarray | None:
+    """With NaN for the null cells, if all the others are finite numbers."""
+    try:
+        values = cells.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+    return (
+        values if np.count_nonzero(np.isfinite(values)) == len(values) - cells.null_count else None
+    )
+
+
+def _narrowed(values: np.ndarray) -> np.ndarray:
+    whole = (values == np.rint(values)).all() and (np.abs(values) < 2**53).all()
+    return values.astype(np.int64) if whole else values
+
+
+def _blank_notes(name: str, markers: Sequence[str]) -> list[Note]:
+    texts = tuple(sorted({marker.strip() for marker in markers}))
+    return [notes.markers_read_as_blank(columns=(name,), markers=texts)] if texts else []
+
+
+def _lost_notes(column: _Distinct, kept: Any, blanked: Callable[..., Note]) -> list[Note]:
+    found = _blank_notes(column.name, [text for text in column.markers(kept) if is_blank(text)])
+    if lost := [text for text in column.filled if text not in kept]:
+        n_cells = sum(column.n_rows[text] for text in lost)
+        found.append(blanked(columns=(column.name,), n_cells=n_cells, **sample_of(lost)))
+    return found
+
+
+def _why_not_numbers(column: _Distinct) -> Note | None:
+    texts, names = column.filled, (column.name,)
+    numbers = {text: parse_number(text) for text in interruptible(texts)}
+    if odd := [text for text, number in numbers.items() if number is None]:
+        why = notes.not_all_numbers if _are_strays(odd, column) else notes.numbers_among_texts
+        return why(columns=names, **sample_of(odd))
+    codes = [text for text in texts if is_code(text)]
+    if codes and not any("." in text or "," in text for text in texts):
+        return notes.digits_are_codes(columns=names, **sample_of(codes))
+    by_unit = {number.unit: text for text, number in numbers.items() if number and number[0] != 0}
+    if len(by_unit.keys() - {""}) > 1 or {"", "%"} <= by_unit.keys():
+        return notes.mixed_units(columns=names, **sample_of(by_unit.values()))
+    return None
+
+
+def _are_strays(odd: Sequence[str], column: _Distinct) -> bool:
+    """One cell, or a tenth at most of the cells or of the values. `2, 4, more` is a scale."""
+    n_odd, n_filled = (sum(column.n_rows[text] for text in texts) for texts in (odd, column.filled))
+    return n_odd == 1 or 10 * n_odd <= n_filled or 10 * len(odd) <= len(column.filled)
+
+
+def _numbers(column: _Distinct, conventions: FileConventions) -> Typed:
+    numbers = {
+        text: number for text in interruptible(column.filled) if (number := parse_number(text))
+    }
+    marks = proven_marks(numbers.values())
+    unsettled = (text for text, number in numbers.items() if number.is_ambiguous)
+    ambiguous = max(unsettled, key=lambda text: "," in text, default=None)
+    if conventions.decimal_is_chosen or len(marks) != 1:
+        usual = "," if ambiguous and "," in ambiguous and conventions.is_european else "."
+        decimal = conventions.decimal or conventions.trained_decimal or usual
+    else:
+        (decimal,) = marks
+    values = {text: number.value(decimal) for text, number in numbers.items()}
+
+    names = (column.name,)
+    found = _lost_notes(column, values, notes.non_numbers_blanked)
+    if len(marks) == 2:
+        found.append(notes.both_decimal_marks(columns=names))
+    elif marks == {","}:
+        found.append(notes.decimal_comma(columns=names))
+    usual_point = conventions.point_is_usual and decimal == "." and "." in (ambiguous or "")
+    if ambiguous and len(marks) != 1 and not conventions.decimal_is_chosen and not usual_point:
+        other = numbers[ambiguous].value("," if decimal == "." else ".")
+        taken = values[ambiguous]
+        found.append(
+            notes.ambiguous_number(
+                columns=names, text=ambiguous, taken=taken, other=other, decimal=decimal
+            )
+        )
+    if units := sorted({number.unit for number in numbers.values()} - {""}):
+        found.append(notes.units_dropped(columns=names, units=tuple(units)))
+    reading = Reading(
+        blanks=column.markers(values), decimal=decimal, trimmings=trimmings_of(numbers, decimal)
+    )
+    return Typed(_narrowed(column.spread(values, np.nan, np.float64)), reading, found)
+
+
+def _dates(column: _Distinct, conventions: FileConventions) -> Typed:
+    texts = column.filled
+    read = {first: parse_dates(texts, day_first=first) for first in (True, False)}
+    n_lost = {first: int(np.isnat(moments).sum()) for first, moments in read.items()}
+    differ = np.flatnonzero(read[True].view(np.int64) != read[False].view(np.int64))
+    names, found = (column.name,), []
+    if conventions.day_first_is_chosen:
+        day_first = conventions.day_first
+    elif n_lost[True] != n_lost[False]:
+        day_first = n_lost[True] < n_lost[False]
+        found.append(notes.date_order_found(columns=names, day_first=day_first))
+    elif len(differ):
+        example = texts[differ[0]]
+        usual = conventions.is_european or "." in example[:3]
+        day_first = usual if conventions.day_first is None else conventions.day_first
+        ambiguous = differ[~np.isnat(read[True][differ]) & ~np.isnat(read[False][differ])]
+        if len(ambiguous):
+            first = ambiguous[0]
+            taken, other = (read[way][first].item().date() for way in (day_first, not day_first))
+            found.append(
+                notes.ambiguous_date(
+                    columns=names, text=texts[first], taken=taken, other=other, day_first=day_first
+                )
+            )
+        else:
+            found.append(notes.date_order_found(columns=names, day_first=day_first))
+    else:
+        day_first = conventions.day_first
+    if any(map(is_day_count, texts)):
+        found.append(notes.day_counts_read(columns=names))
+    if any(map(has_short_year, texts[:_TRIAL])):
+        found.append(notes.two_digit_years(columns=names))
+    values = {t: m for t, m in zip(texts, read[bool(day_first)], strict=True) if not np.isnat(m)}
+    return Typed(
+        column.spread(values, np.datetime64("NaT", "us"), "datetime64[us]"),
+        Reading(blanks=column.markers(values), day_first=day_first),
+        [*_lost_notes(column, values, notes.non_dates_blanked), *found],
+    )
+
+
+def _categories(column: _Distinct, merge: bool, reason: Note | None) -> Typed:
+    """`reason` says why a column that resembles numbers or dates is neither."""
+    blanks = blank_levels(column.n_rows)
+    n_rows = {text: n for text, n in column.n_rows.items() if text not in blanks}
+    merged = merged_spellings(n_rows) if merge else {}
+    level_of = {text: merged.get(text, text) for text in n_rows}
+    spellings = {
+        raw: level_of[text]
+        for raw, text in zip(column.raw, column.texts, strict=True)
+        if level_of.get(text, raw) != raw
+    }
+    markers = column.markers(level_of)
+    names, found = (column.name,), _blank_notes(column.name, markers)
+    if reason:
+        found.append(reason)
+    if merged:
+        found.append(notes.spellings_merged(columns=names, **sample_of(merged.items())))
+    if any(column.raw[i] != text for i, text in enumerate(column.texts) if text in level_of):
+        found.append(notes.spaces_trimmed(columns=names))
+    if any("\n" in text for text in level_of):
+        found.append(notes.multiline_cells(columns=names))
+    return Typed(_texts(column, level_of), Reading(spellings=spellings, blanks=markers), found)
+
+
+def _texts(column: _Distinct, level_of: dict[str, str]) -> Any:
+    levels = pd.array([level_of.get(text) for text in column.texts], dtype=TEXT)
+    return levels.take(column.positions)

@@ -1,0 +1,55 @@
+"""From the bytes of a text file to UTF-8, refusing what is not the text of a table."""
+
+import codecs
+import re
+
+import chardet
+
+from dtree_core.errors import DataError
+from dtree_core.io.read.notes import encoding_guessed
+from dtree_core.text.notes import Note
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
+_NOT_A_TABLE = "Save the table as CSV or as an Excel workbook."
+#: Text that would otherwise be cut into cells at its commas.
+_DOCUMENT = re.compile(
+    rb'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\[\s*\[|\{\\rtf)', re.I
+)
+
+
+def encoding_of(raw: bytes, chosen: str | None) -> str:
+    # chardet would take a first column `BMI` for a bitmap, so it does not see the first letters.
+    text = b"\n\n" + raw[2:] if re.match(rb"[ -~]{2}", raw) else raw
+    encoding = (
+        chosen
+        or chardet.detect(text, include_encodings=_ENCODINGS, max_bytes=len(text))["encoding"]
+    )
+    if encoding is None:
+        raise DataError(f"The file is not text. {_NOT_A_TABLE}")
+    return encoding
+
+
+def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[Note]]:
+    encoding = encoding_of(raw, chosen)
+    try:
+        if "\0" in encoding:
+            raise LookupError
+        codec = codecs.lookup(encoding).name
+        data = raw if codec == "utf-8" and raw.isascii() else raw.decode(codec).encode()
+    except LookupError:
+        raise DataError(f"There is no encoding {encoding!r}. Try 'utf-8' or 'cp1252'.") from None
+    except UnicodeError as error:
+        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise DataError(
+            f"Line {line:,} is not text in {encoding}. The file is damaged, or has another "
+            "encoding: choose it, or save the file as CSV UTF-8."
+        ) from None
+    data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
+    if (position := data.find(b"\0")) >= 0:
+        line = data.count(b"\n", 0, position) + 1
+        raise DataError(f"Line {line:,} holds binary data, not text. {_NOT_A_TABLE}")
+    if _DOCUMENT.match(data):
+        raise DataError(f"The file is a document (PDF, HTML, XML or JSON). {_NOT_A_TABLE}")
+    if chosen or codec.startswith("utf") or raw.isascii():
+        return data, []
+    return data, [encoding_guessed()]

@@ -1,0 +1,1 @@
+"""Finding the header, the rows and the footer in a grid of text."""

@@ -1,0 +1,410 @@
+"""What the reader tells the user. `columns` holds the names of the columns that share a note."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+
+from dtree_core.io.read import remedies
+from dtree_core.text.lists import lines, listed, separator_name
+from dtree_core.text.notes import Note, Severity, note
+from dtree_core.text.phrases import counted
+
+Texts = tuple[str, ...]
+
+
+def shared_between_columns(notes: Iterable[Note]) -> list[Note]:
+    """Notes that differ only in their `columns` become one."""
+    shared: dict[object, Note] = {}
+    for each in notes:
+        key = each.code, frozenset(item for item in each.values.items() if item[0] != "columns")
+        earlier = shared[key].values["columns"] if key in shared else ()
+        shared[key] = replace(
+            each, values={**each.values, "columns": earlier + each.values["columns"]}
+        )
+    return list(shared.values())
+
+
+# The file
+
+
+@note(Severity.INFO)
+def encoding_guessed() -> str:
+    return "The text was read as Western European. If letters look wrong, set the encoding."
+
+
+@note(Severity.INFO)
+def separator_guessed(*, separator: str) -> str:
+    return f"Columns are separated by {separator_name(separator)}."
+
+
+@note(Severity.INFO)
+def sheet_guessed(*, sheet: str, others: Texts) -> str:
+    return f"Read sheet {sheet!r}. The workbook also has {listed(others)}."
+
+
+@note(Severity.INFO)
+def merged_cells_repeated(*, n_cells: int) -> str:
+    return f"Repeated {counted(n_cells, 'merged cell')} on each of the rows covered."
+
+
+@note(Severity.INFO)
+def formulas_without_results() -> str:
+    return "Formulas with no saved result were read as blank. Recalculate and save again."
+
+
+@note(Severity.INFO)
+def error_values_blanked(*, n_cells: int, examples: Texts, n_values: int) -> str:
+    return (
+        f"Read {counted(n_cells, 'cell')} with a spreadsheet's error as blank: "
+        f"{listed(examples, total=n_values)}."
+    )
+
+
+@note(Severity.INFO)
+def member_guessed(*, member: str, examples: Texts, n_values: int) -> str:
+    return (
+        f"Read {member!r}, the largest table in the zip file. "
+        f"It also has {listed(examples, total=n_values)}."
+    )
+
+
+@note(Severity.INFO)
+def value_labels_used(*, columns: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, codes were replaced by their labels. "
+        "To keep numeric codes, read them as numbers."
+    )
+
+
+@note(Severity.WARNING)
+def value_labels_unused(
+    *, columns: Texts, examples: tuple[tuple[str, str], ...], n_values: int
+) -> str:
+    pairs = ", ".join(f"{code} is {listed([label])}" for code, label in examples)
+    return (
+        f"In {listed(columns, 5)}, only some values have a label ({pairs}), so all were kept as "
+        "numbers. If a label stands for no answer, declare its value missing in the file."
+    )
+
+
+@note(Severity.INFO)
+def declared_missing_blanked(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, any value that the file declares missing was read as blank."
+
+
+@note(Severity.INFO)
+def nested_columns_left_out(*, columns: Texts) -> str:
+    return f"Left out {listed(columns)}, whose cells hold lists, records or bytes."
+
+
+@note(Severity.WARNING)
+def row_weights_ignored(*, n_rows: int) -> str:
+    return f"The file gives a weight to {counted(n_rows, 'row')}, but every row counts once here."
+
+
+# Its layout
+
+
+@note(Severity.INFO)
+def titles_skipped(*, first_lines: tuple[int, ...], n_lines: int, text: str) -> str:
+    return f"Skipped {lines(first_lines, n_lines)} above the table, starting with {listed([text])}."
+
+
+@note(Severity.INFO)
+def header_not_found(*, line: int) -> str:
+    return (
+        f"Line {line} looks like data, so the columns were named 'column 1' and so on. "
+        "If it holds their names, choose it as the header line."
+    )
+
+
+@note(Severity.INFO)
+def units_skipped(*, line: int, examples: Texts, n_values: int) -> str:
+    return f"Skipped line {line}, which holds units or labels: {listed(examples, total=n_values)}."
+
+
+@note(Severity.INFO)
+def extra_headers_skipped(*, first_lines: tuple[int, ...], n_lines: int, text: str) -> str:
+    return (
+        f"Skipped the rest of the header on {lines(first_lines, n_lines)}, starting with "
+        f"{listed([text])}."
+    )
+
+
+@note(Severity.INFO)
+def lines_unwrapped() -> str:
+    return "Whole lines were wrapped in quotes, so the table was read from inside the quotes."
+
+
+@note(Severity.INFO)
+def repeated_tabs_merged() -> str:
+    return "Tabs in a row were read as one, which gives every row the same number of cells."
+
+
+@note(Severity.WARNING)
+def row_names_guessed(*, text: str) -> str:
+    return (
+        f"The rows have one more cell than the header, so their first cells, such as "
+        f"{listed([text])}, were taken for row names. If that is wrong, add the missing name."
+    )
+
+
+@note(Severity.WARNING)
+def may_not_be_table() -> str:
+    return "The file looks more like a message or a letter than a table. Check its first rows."
+
+
+@note(Severity.WARNING)
+def very_few_rows(*, n_rows: int) -> str:
+    return f"The file gave only {counted(n_rows, 'row')}. Check that it is the table you meant."
+
+
+@note(Severity.WARNING)
+def short_rows_padded(*, first_lines: tuple[int, ...], n_lines: int) -> str:
+    return (
+        f"Cells are missing from {lines(first_lines, n_lines)}, so the last columns were left "
+        "blank there. If other cells were lost, values are in the wrong columns: correct the file."
+    )
+
+
+@note(Severity.INFO)
+def remarks_skipped(*, first_lines: tuple[int, ...], n_lines: int, text: str) -> str:
+    return f"Skipped the remark on {lines(first_lines, n_lines)}, starting with {listed([text])}."
+
+
+@note(Severity.INFO)
+def empty_rows_skipped(*, n_rows: int) -> str:
+    return f"Skipped {counted(n_rows, 'empty row')}."
+
+
+@note(Severity.INFO)
+def repeated_headers_skipped(*, n_rows: int) -> str:
+    return f"Skipped {counted(n_rows, 'row')} repeating the column names."
+
+
+@note(Severity.INFO)
+def footer_skipped(*, n_rows: int, text: str) -> str:
+    return f"Skipped {counted(n_rows, 'row')} under the table, starting with {listed([text])}."
+
+
+@note(Severity.INFO)
+def unnamed_column_named(*, position: int, name: str) -> str:
+    return f"Column {position} has no name, so it is called {name!r}."
+
+
+@note(Severity.INFO)
+def duplicate_column_renamed(*, position: int, name: str) -> str:
+    return f"Column {position} repeats a name, so it is called {name!r}."
+
+
+# Blanks
+
+
+@note(Severity.INFO)
+def markers_read_as_blank(*, columns: Texts, markers: Texts) -> str:
+    if len(markers) == 1:
+        return f"In {listed(columns, 5)}, {listed(markers)} was read as blank."
+    return f"In {listed(columns, 5)}, {listed(markers, 5)} were read as blank."
+
+
+@note(Severity.WARNING)
+def non_numbers_blanked(*, columns: Texts, n_cells: int, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, {counted(n_cells, 'cell')} held no number and became blank: "
+        f"{listed(examples, total=n_values)}."
+    )
+
+
+@note(Severity.WARNING)
+def non_dates_blanked(*, columns: Texts, n_cells: int, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, {counted(n_cells, 'cell')} held no date and became blank: "
+        f"{listed(examples, total=n_values)}."
+    )
+
+
+# Numbers
+
+
+@note(Severity.INFO)
+def decimal_comma(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, the comma is the decimal mark."
+
+
+@note(Severity.INFO)
+def both_decimal_marks(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, both the point and the comma serve as the decimal mark."
+
+
+@note(Severity.WARNING, remedies.other_decimal_mark)
+def ambiguous_number(*, columns: Texts, text: str, taken: float, other: float, decimal: str) -> str:
+    return (
+        f"In {listed(columns, 5)}, {text!r} was read as {taken:g}, not {other:g}, with "
+        f"{decimal!r} as the decimal mark. If that is wrong, choose the other mark."
+    )
+
+
+@note(Severity.INFO)
+def units_dropped(*, columns: Texts, units: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, the sign {listed(units)} was dropped and the number kept as "
+        "written."
+    )
+
+
+@note(Severity.WARNING, remedies.as_dates)
+def numbers_may_be_dates(*, columns: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, what may be dates were kept as numbers. "
+        "If that is wrong, read them as dates."
+    )
+
+
+@note(Severity.WARNING, remedies.as_categories)
+def numbers_may_be_postcodes(*, columns: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, what may be postcodes were kept as numbers, so a tree would "
+        "cut them by size. If that is wrong, read them as categories."
+    )
+
+
+# Dates
+
+
+@note(Severity.INFO)
+def date_order_found(*, columns: Texts, day_first: bool) -> str:
+    if day_first:
+        return f"In {listed(columns, 5)}, dates have the day first."
+    return f"In {listed(columns, 5)}, dates have the month first."
+
+
+@note(Severity.WARNING, remedies.other_date_order)
+def ambiguous_date(*, columns: Texts, text: str, taken: date, other: date, day_first: bool) -> str:
+    reading = (
+        f"In {listed(columns, 5)}, {text!r} was read as {taken.day} {taken:%B}, not {other.day} "
+        f"{other:%B}."
+    )
+    if day_first:
+        return f"{reading} If that is wrong, read the month first."
+    return f"{reading} If that is wrong, read the day first."
+
+
+@note(Severity.INFO)
+def day_counts_read(*, columns: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, five-digit numbers were read as a spreadsheet's count of days."
+    )
+
+
+@note(Severity.INFO)
+def two_digit_years(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, two-digit years were read as 1969 to 2068."
+
+
+# Categories
+
+
+@note(Severity.INFO)
+def numbers_among_texts(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, numbers are mixed with texts "
+        f"({listed(examples, total=n_values)}), so the values were kept as categories."
+    )
+
+
+@note(Severity.WARNING, remedies.rest_as_numbers)
+def not_all_numbers(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, not every value is a number "
+        f"({listed(examples, total=n_values)}), so the values were kept as categories."
+    )
+
+
+@note(Severity.WARNING, remedies.rest_as_dates)
+def not_all_dates(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, not every value is a date of the same form "
+        f"({listed(examples, total=n_values)}), so the values were kept as categories."
+    )
+
+
+@note(Severity.WARNING, remedies.codes_as_numbers)
+def digits_are_codes(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, the digits look like codes ({listed(examples, 1, n_values)}), "
+        "so the values were kept as categories."
+    )
+
+
+@note(Severity.WARNING)
+def mixed_units(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, the numbers are in different units "
+        f"({listed(examples, total=n_values)}), so the values were kept as categories."
+    )
+
+
+@note(Severity.INFO)
+def spellings_merged(
+    *, columns: Texts, examples: tuple[tuple[str, str], ...], n_values: int
+) -> str:
+    pairs = ", ".join(f"{listed([text])} into {listed([level])}" for text, level in examples)
+    if n_more := n_values - len(examples):
+        return f"In {listed(columns, 5)}, spellings were merged: {pairs} and {n_more:,} more."
+    return f"In {listed(columns, 5)}, spellings were merged: {pairs}."
+
+
+@note(Severity.INFO)
+def spaces_trimmed(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, spaces around the text were removed."
+
+
+@note(Severity.INFO)
+def multiline_cells(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, some cells run over several lines."
+
+
+# Rows to predict
+
+
+@note(Severity.INFO)
+def column_matched(*, name: str, trained_name: str) -> str:
+    return f"Column {name!r} was taken for {trained_name!r}."
+
+
+@note(Severity.WARNING)
+def levels_matched(*, columns: Texts, examples: tuple[tuple[str, str], ...]) -> str:
+    pairs = ", ".join(f"{text!r} as {level!r}" for text, level in examples)
+    return (
+        f"In {listed(columns, 5)}, read {pairs}, which exported code would not. "
+        "If that is wrong, edit the file."
+    )
+
+
+# Kinds and orders that the user chose
+
+
+@note(Severity.WARNING)
+def override_without_column(*, columns: Texts) -> str:
+    return f"The kind or order chosen for {listed(columns, 5)} was set aside: no such column."
+
+
+@note(Severity.WARNING)
+def override_of_unknown_kind(*, columns: Texts, kind: str) -> str:
+    return f"The kind chosen for {listed(columns, 5)} was set aside: there is no kind {kind!r}."
+
+
+@note(Severity.WARNING)
+def order_set_aside(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"The order chosen for {listed(columns, 5)} was set aside, because it leaves out "
+        f"{listed(examples, total=n_values)}."
+    )
+
+
+@note(Severity.INFO)
+def order_extended(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In the order of {listed(columns, 5)}, each new spelling was placed beside the level "
+        f"that it resembles: {listed(examples, total=n_values)}."
+    )

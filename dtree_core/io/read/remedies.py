@@ -1,0 +1,48 @@
+"""The changes of options that answer the reader's warnings, from each warning's values."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dtree_core.text.notes import Remedy
+
+Values = Mapping[str, Any]
+#: A float holds no more digits than this exactly.
+_EXACT_DIGITS = 15
+
+
+def rest_as_numbers(values: Values) -> Remedy:
+    return _kind("Read the rest as numbers", values, "numeric")
+
+
+def rest_as_dates(values: Values) -> Remedy:
+    return _kind("Read the rest as dates", values, "date")
+
+
+def as_dates(values: Values) -> Remedy:
+    return _kind("Read as dates", values, "date")
+
+
+def as_categories(values: Values) -> Remedy:
+    return _kind("Read as categories", values, "nominal")
+
+
+def codes_as_numbers(values: Values) -> Remedy | None:
+    if any(len(code.lstrip("0")) > _EXACT_DIGITS for code in values["examples"]):
+        return None
+    return _kind("Read as numbers", values, "numeric")
+
+
+def other_decimal_mark(values: Values) -> Remedy:
+    if values["decimal"] == ".":
+        return Remedy("Use the decimal comma", "decimal", ",")
+    return Remedy("Use the decimal point", "decimal", ".")
+
+
+def other_date_order(values: Values) -> Remedy:
+    if values["day_first"]:
+        return Remedy("Read the month first", "day_first", False)
+    return Remedy("Read the day first", "day_first", True)
+
+
+def _kind(label: str, values: Values, kind: str) -> Remedy:
+    return Remedy(label, "kinds", dict.fromkeys(values["columns"], kind))

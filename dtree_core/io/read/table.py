@@ -1,0 +1,295 @@
+"""`read_table`: a file in, a typed table and its notes out."""
+
+import io
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pandas as pd
+import pyarrow as pa
+
+from dtree_core.errors import DataError
+from dtree_core.io.read import limits, notes
+from dtree_core.io.read.columns import Typed, type_column
+from dtree_core.io.read.conventions import FileConventions, find_conventions
+from dtree_core.io.read.formats.detection import read_grid
+from dtree_core.io.read.layout.grid import tidy
+from dtree_core.io.read.layout.header_aliases import headers_of
+from dtree_core.io.read.values.level_order import adapted_order, levels_of
+from dtree_core.schema import READINGS, Kind, Reading
+from dtree_core.text.lists import listed, sample_of
+from dtree_core.text.notes import Note
+from dtree_core.work import in_threads
+
+#: "text" is a category kept as written, with no blank markers and no merging.
+_CATEGORIES = (Kind.NOMINAL.value, "text")
+KINDS = (Kind.NUMERIC.value, Kind.DATE.value, *_CATEGORIES)
+_THREADED_ROWS = 100_000
+_BEYOND_ANY_LINE = 2**53
+_DATE_NAME = re.compile(r"date|day|time|birth|born|since|start|joined|created|jour|naiss", re.I)
+_POSTCODE_NAME = re.compile(r"post(al)?[ _-]?code|code[ _-]?postal|zip[ _-]?code|^(zip|plz)$", re.I)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame
+    #: Each guess and change made while reading.
+    reading_notes: tuple[Note, ...] = ()
+    #: What the `sheet` option can name: a workbook's sheets, or a zip file's several tables.
+    sheets: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Each guess and change made while reading, as a plain sentence."""
+        return tuple(map(str, self.reading_notes))
+
+
+def read_table(
+    source: str | os.PathLike[str] | BinaryIO,
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    header_line: int | None = None,
+    day_first: bool | None = None,
+    kinds: Mapping[str, str] | None = None,
+    orders: Mapping[str, Sequence[str]] | None = None,
+    merge_spellings: bool = True,
+) -> Table:
+    """Read a file as a typed table.
+
+    It may be delimited text, xlsx, xls, ods, Parquet, ARFF, or an SPSS, Stata or SAS file, and may
+    be packed as gzip or zip. An option left at None is guessed, and the guess goes in `notes`.
+
+    Parameters
+    ----------
+    source : str, path or binary file
+        The file to read.
+    sheet : str or None, default=None
+        The name of a workbook's sheet, or of a table in a zip file.
+    separator : str or None, default=None
+        The one character between cells. A space stands for runs of spaces.
+    encoding : str or None, default=None
+        The text encoding, such as "utf-8".
+    decimal : {".", ","} or None, default=None
+        The decimal mark.
+    header_line : int or None, default=None
+        The line of the column names, counted from 1. With 0, there is no header.
+    day_first : bool or None, default=None
+        Whether 01/02/2024 is the first of February.
+    kinds : dict or None, default=None
+        Maps a column's name to "numeric", "date", "nominal", or "text" to keep it as written.
+    orders : dict or None, default=None
+        Maps a column's name to its levels, lowest first, and makes it ordinal.
+    merge_spellings : bool, default=True
+        Whether spellings such as `AA` and `Aa` become one category.
+
+    Returns
+    -------
+    Table
+        `frame` is the DataFrame, `notes` has a sentence for each guess and change, and `sheets`
+        has the names that `sheet` can take.
+
+    Raises
+    ------
+    DataError
+        If the file cannot be read safely, or is over a size limit. The `DTREE_MAX_*` environment
+        variables raise the limits.
+    """
+    options = _Options(sheet, separator, encoding, decimal, header_line, day_first, merge_spellings)
+    overrides = _Overrides(dict(kinds or {}), dict(orders or {}), strict=True)
+    return _read(bytes_of(source), options, overrides)[0]
+
+
+def read_with_overrides(raw: bytes, options: Mapping[str, Any]) -> tuple[Table, dict[str, Any]]:
+    """As `read_table`, but a kind or an order that does not fit is adapted, or set aside.
+
+    Also returns the options that were used, with which `read_table` gives the same frame.
+    """
+    given = {name: value for name, value in options.items() if value is not None}
+    kinds, orders = dict(given.pop("kinds", {})), dict(given.pop("orders", {}))
+    table, used = _read(
+        bytes_of(io.BytesIO(raw)), _Options(**given), _Overrides(kinds, orders, strict=False)
+    )
+    kept = {"kinds": used.kinds, "orders": used.orders}
+    return table, given | {name: value for name, value in kept.items() if value}
+
+
+@dataclass(frozen=True)
+class _Options:
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    header_line: int | None = None
+    day_first: bool | None = None
+    merge_spellings: bool = True
+
+
+@dataclass(frozen=True)
+class _Overrides:
+    kinds: Mapping[str, str]
+    orders: Mapping[str, Sequence[str]]
+    #: Whether one that does not fit is an error.
+    strict: bool = True
+
+
+def _read(raw: bytes, options: _Options, chosen: _Overrides) -> tuple[Table, _Overrides]:
+    """The table, and the overrides as they were applied."""
+    _check_options(options)
+    grid = read_grid(
+        raw,
+        sheet=options.sheet,
+        separator=options.separator,
+        encoding=options.encoding,
+        decimal=options.decimal,
+        header_line=options.header_line,
+        kinds=dict.fromkeys(chosen.orders, Kind.NOMINAL.value) | dict(chosen.kinds),
+    )
+    columns, layout_notes, _ = tidy(grid)
+    file_notes, sheets = grid.notes + layout_notes, grid.members or grid.sheets
+    conventions = find_conventions(columns.values(), grid, options.decimal, options.day_first)
+    declared = _Overrides(grid.kinds, grid.orders)
+    headers = headers_of(grid, list(columns))
+    del raw, grid  # Each column's text is then freed as soon as it is typed.
+    names = list(columns)
+    chosen, column_notes = _applicable(chosen, names)
+
+    reader = _ColumnReader(conventions, options.merge_spellings, declared, chosen)
+    every = in_threads(
+        lambda name: reader.read(name, columns.pop(name)),
+        names,
+        message="Telling numbers, dates and categories apart",
+        worthwhile=len(columns[names[0]]) >= _THREADED_ROWS,
+    )
+    values, readings, orders = {}, {}, {}
+    for name, (typed, order) in zip(names, every, strict=True):
+        values[name] = typed.values
+        if typed.reading != Reading() or name in headers:
+            readings[name] = asdict(replace(typed.reading, headers=headers.get(name, ())))
+        if order is not None:
+            orders[name] = order
+        column_notes += typed.notes
+    frame = pd.DataFrame(values, copy=False)
+    frame.attrs[READINGS] = readings
+    table = Table(frame, (*file_notes, *notes.shared_between_columns(column_notes)), sheets)
+    return table, replace(chosen, orders=orders)
+
+
+def _applicable(chosen: _Overrides, names: list[str]) -> tuple[_Overrides, list[Note]]:
+    """The overrides that name a real column and a real kind."""
+    unknown = {name: kind for name, kind in chosen.kinds.items() if kind not in KINDS}
+    absent = tuple(name for name in {**chosen.orders, **chosen.kinds} if name not in names)
+    if chosen.strict and unknown:
+        raise DataError(
+            f"{listed(unknown.values())} is not a kind of column. Use {listed(KINDS, 5)}."
+        )
+    if chosen.strict and absent:
+        raise DataError(f"There is no column {listed(absent)}. The table has {listed(names, 8)}.")
+    found = [notes.override_of_unknown_kind(columns=(n,), kind=k) for n, k in unknown.items()]
+    if absent:
+        found.append(notes.override_without_column(columns=absent))
+    kinds = {name: kind for name, kind in chosen.kinds.items() if name not in (*absent, *unknown)}
+    orders = {name: order for name, order in chosen.orders.items() if name not in absent}
+    return replace(chosen, kinds=kinds, orders=orders), found
+
+
+@dataclass(frozen=True)
+class _ColumnReader:
+    conventions: FileConventions
+    merge_spellings: bool
+    #: By the file itself, and by the user.
+    declared: _Overrides
+    chosen: _Overrides
+
+    def read(self, name: str, cells: pa.ChunkedArray) -> tuple[Typed, Sequence[str] | None]:
+        """The column, and the user's order as it was applied."""
+        order, found = self.chosen.orders.get(name), []
+        kind = self._kind(name, is_ordered=order is not None)
+        typed = self._typed(name, cells, kind)
+        if order is not None and kind in _CATEGORIES and not self.chosen.strict:
+            present = set(typed.values.dropna().unique())
+            adapted = adapted_order(order, present, typed.reading.spellings)
+            if lacking := sorted(present.difference(adapted)):
+                found.append(notes.order_set_aside(columns=(name,), **sample_of(lacking)))
+                order, kind = None, self._kind(name, is_ordered=False)
+                typed = self._typed(name, cells, kind)
+            elif adapted != levels_of(order):
+                if added := sorted(present.difference(levels_of(order))):
+                    found.append(notes.order_extended(columns=(name,), **sample_of(added)))
+                order = adapted
+        levels = self.declared.orders.get(name) if order is None else order
+        if levels is not None and kind in _CATEGORIES:
+            typed = replace(typed, values=_in_order(name, typed.values, levels))
+        return replace(typed, notes=[*typed.notes, *found]), order
+
+    def _kind(self, name: str, *, is_ordered: bool) -> str | None:
+        if name in self.chosen.kinds:
+            return self.chosen.kinds[name]
+        if name in self.declared.orders:
+            return "text"
+        return "nominal" if is_ordered else self.declared.kinds.get(name)
+
+    def _typed(self, name: str, cells: pa.ChunkedArray, kind: str | None) -> Typed:
+        typed = type_column(name, cells, kind, self.conventions, self.merge_spellings)
+        column_warnings = (
+            [] if kind else _column_warnings(name, pd.Series(typed.values, copy=False))
+        )
+        return replace(typed, notes=[*typed.notes, *column_warnings])
+
+
+def _in_order(name: str, values: Any, order: Sequence[str]) -> pd.Categorical:
+    levels = levels_of(order)
+    if lacking := sorted(set(values.dropna().unique()) - set(levels)):
+        raise DataError(
+            f"The order given for {name!r} leaves out {listed(lacking)}. List every level."
+        )
+    return pd.Categorical(values, levels, ordered=True)
+
+
+def _column_warnings(name: str, values: pd.Series) -> list[Note]:
+    """About numbers that the column's name suggests are no quantities."""
+    if values.dtype.kind not in "if":
+        return []
+    if _POSTCODE_NAME.search(name) and values.min() >= 100 and (values.dropna() % 1 == 0).all():
+        return [notes.numbers_may_be_postcodes(columns=(name,))]
+    # Between 1954 and 2064, as a spreadsheet counts days.
+    if _DATE_NAME.search(name) and 20_000 <= values.min() <= values.max() <= 60_000:
+        return [notes.numbers_may_be_dates(columns=(name,))]
+    return []
+
+
+def _check_options(options: _Options) -> None:
+    separator, decimal, header_line = options.separator, options.decimal, options.header_line
+    if separator is not None and (
+        len(separator) != 1 or not separator.isascii() or separator in "\"'\\\r\n\0"
+    ):
+        raise DataError(f"{separator!r} cannot be a separator. Give one character, such as ';'.")
+    if decimal not in (None, ".", ","):
+        raise DataError(f"{decimal!r} cannot be a decimal mark. Give '.' or ','.")
+    if header_line is not None and header_line < 0:
+        raise DataError("The header line counts from 1. Give 0 for a table without a header.")
+    if header_line is not None and header_line >= _BEYOND_ANY_LINE:
+        raise DataError("The header line is past the end of the file. Choose another line.")
+
+
+def bytes_of(source: str | os.PathLike[str] | BinaryIO) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        try:
+            with Path(source).open("rb") as file:
+                return bytes_of(file)
+        except OSError as error:
+            raise DataError(
+                f"Cannot open {os.fspath(source)!r}: {error.strerror}. Check the path."
+            ) from error
+    raw = source.read(limits.SIZE.value * limits.MEGABYTE + 1)
+    if not isinstance(raw, bytes):
+        raise TypeError("read_table needs a path, or a file opened in binary mode ('rb').")
+    limits.SIZE.check(len(raw) / limits.MEGABYTE)
+    if not raw or raw.isspace():
+        raise DataError("The file is empty. Choose one with a row of names and rows of values.")
+    return raw

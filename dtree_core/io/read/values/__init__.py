@@ -1,0 +1,1 @@
+"""Parsing cells as numbers, dates, blanks and categories."""

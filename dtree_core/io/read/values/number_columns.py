@@ -1,0 +1,39 @@
+"""What a column of numbers shows as a whole, and reading new texts in the same way."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.io.read.values.numbers import Number, parse_number
+from dtree_core.schema import Reading
+
+#: Digits that stand for a thing, not an amount: 01000, or more than a float holds exactly.
+CODE = r"^(0[0-9]+|[0-9]{16,})$"
+_CODE = re.compile(CODE)
+
+
+def is_code(text: str) -> bool:
+    return bool(_CODE.match(text))
+
+
+def proven_marks(numbers: Iterable[Number | None]) -> set[str]:
+    return {mark for number in numbers if number and (mark := number.mark)}
+
+
+def trimmings_of(numbers: Mapping[str, Number], decimal: str) -> tuple[str, ...]:
+    """The units, longest first, then the marks that group thousands or enclose a debt."""
+    units = sorted({number.unit for number in numbers.values()} - {""}, key=lambda u: (-len(u), u))
+    grouping = {"," if decimal == "." else ".", *" '’()\u00a0\u202f\u2009"}
+    if len(proven_marks(numbers.values())) == 2:
+        grouping -= {",", "."}
+    return (*units, *sorted(grouping.intersection("".join(numbers))))
+
+
+def as_numbers(series: pd.Series, reading: Reading) -> pd.Series:
+    """Texts as floats, NaN where unreadable. The decimal mark settles texts such as `1,234`."""
+    positions, distinct = pd.factorize(series)
+    numbers = (parse_number(str(text)) for text in distinct)
+    values = [number.value(reading.decimal) if number else np.nan for number in numbers]
+    return pd.Series(np.array([*values, np.nan])[positions], index=series.index, name=series.name)

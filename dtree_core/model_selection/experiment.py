@@ -1,0 +1,132 @@
+"""A table divided for one question: rows to learn from, their folds, and rows that only report."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.data.encoding import encode_dataset
+from dtree_core.lazy import cached_property
+from dtree_core.model_selection.folds import Fold, held_out_mask, make_folds
+from dtree_core.model_selection.roles import copy_codes, group_codes, row_weights, time_ranks
+from dtree_core.schema import Task
+
+#: A smaller table trains on all its rows: a dozen test rows would say nothing.
+FEWEST_ROWS_TO_SPLIT = 50
+N_FOLDS = 5
+ROLES = ("group", "time", "weight")
+
+
+class Problem(Struct, frozen=True, forbid_unknown_fields=True):
+    target: str
+    task: Task
+    features: tuple[str, ...]
+    test_share: float = 0.25
+    seed: int = 0
+    #: The columns that have these roles. A model does not learn from them.
+    group: str | None = None
+    time: str | None = None
+    weight: str | None = None
+    #: Whether a weight is a number of identical rows, or None to leave that to `has_counts`.
+    counts: bool | None = None
+    #: Without a group column: whether duplicate rows stay together, as a group's do.
+    copies_together: bool = False
+    #: The name of the class of interest, if it is not left to the default.
+    positive: str | None = None
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """Each role that is filled, and its column."""
+        return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
+
+    def has_counts(self, weights: np.ndarray) -> bool:
+        """Unless told, weights above 0 are taken for counts if all are whole and the least is 1."""
+        if self.counts is not None:
+            return self.counts
+        return bool(weights.min(initial=2) == 1 and np.array_equal(weights, weights.round()))
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    problem: Problem
+    train: Dataset
+    test: Dataset | None
+    #: Positions in the table.
+    train_rows: np.ndarray
+    test_rows: np.ndarray
+    #: Rows dropped for having no target.
+    n_dropped: int = 0
+    #: Rows dropped for having a weight of 0.
+    n_weightless: int = 0
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        """Of the training rows."""
+        return make_folds(self.train, N_FOLDS, self.problem.seed)
+
+    @property
+    def task(self) -> Task:
+        return self.problem.task
+
+    @property
+    def is_tiny(self) -> bool:
+        """Whether the table is too small to spare test rows."""
+        return self.test is None and self.train.n_rows < FEWEST_ROWS_TO_SPLIT
+
+    @property
+    def reporting(self) -> Dataset:
+        """The rows that charts describe: the test rows, or failing those the training rows."""
+        return self.test or self.train
+
+
+def counted_rows(frame: pd.DataFrame, problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the rows that have a target and a weight above 0, and their weights."""
+    rows = np.flatnonzero(frame[problem.target].notna())
+    if problem.weight is None:
+        return rows, np.ones(len(rows))
+    weights = row_weights(frame[problem.weight].iloc[rows])
+    return rows[weights > 0], weights[weights > 0]
+
+
+def role_values(frame: pd.DataFrame, rows: np.ndarray, problem: Problem) -> dict[str, Any]:
+    """By their names in a `Dataset`. Raises `DataError` for a column that cannot serve."""
+    groups = None if problem.group is None else group_codes(frame[problem.group].iloc[rows])
+    times = None if problem.time is None else time_ranks(frame[problem.time].iloc[rows], groups)
+    return {"groups": groups, "times": times}
+
+
+def make_experiment(frame: pd.DataFrame, problem: Problem) -> Experiment:
+    features = [
+        name for name in problem.features if name not in (problem.target, *problem.roles.values())
+    ]
+    rows, weights = counted_rows(frame, problem)
+    known = frame if len(rows) == len(frame) else frame.iloc[rows]
+    data = encode_dataset(known[features], known[problem.target], problem.task, weights)
+    schema = replace(data.schema, weight=problem.weight)
+    if problem.positive in schema.class_names:
+        schema = replace(schema, positive=schema.code_of(problem.positive))
+    data = replace(data, schema=schema, **role_values(frame, rows, problem))
+    n_dropped = int(frame[problem.target].isna().sum())
+    n_weightless = len(frame) - n_dropped - len(rows)
+    return replace(divided(data, problem, rows), n_dropped=n_dropped, n_weightless=n_weightless)
+
+
+def divided(data: Dataset, problem: Problem, rows: np.ndarray) -> Experiment:
+    """`rows` gives each encoded row's position in the table."""
+    if problem.copies_together and data.groups is None:
+        codes = pd.Series(copy_codes((*data.columns, data.y)), name="Duplicate rows")
+        data = replace(data, groups=group_codes(codes, fewest=2))
+    share = problem.test_share if data.n_rows >= FEWEST_ROWS_TO_SPLIT else 0
+    held = held_out_mask(data, share, problem.seed)
+    if problem.weight is not None and not problem.has_counts(data.weights):
+        data = replace(data, row_weight=float(data.weights[~held].mean()))
+    return Experiment(
+        problem=problem,
+        train=data.take(~held),
+        test=data.take(held) if held.any() else None,
+        train_rows=rows[~held],
+        test_rows=rows[held],
+    )

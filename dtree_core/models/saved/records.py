@@ -1,0 +1,153 @@
+"""The format, for writing and for reading. The order of the fields is their order in the file."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from dtree_core.data.encoding import LARGEST_TARGET
+from dtree_core.models.decision import LARGEST_COST
+from dtree_core.models.split import BLANK
+from dtree_core.models.tree import Stop
+from dtree_core.schema import Kind
+
+#: A position in a list. Whether the list is that long is for `loading` to check.
+Index = Annotated[int, Meta(ge=0, lt=2**31)]
+#: Every float is finite, as JSON can spell no other.
+Amount = Annotated[float, Meta(ge=0)]
+Answer = Annotated[float, Meta(ge=-2 * LARGEST_TARGET, le=2 * LARGEST_TARGET)]
+#: Negative since version 2.
+Costs = list[list[Annotated[float, Meta(ge=-LARGEST_COST)]]] | None
+
+
+class Record(Struct, gc=False, omit_defaults=True):
+    """Records form no cycles, so the garbage collector need not track a large tree's."""
+
+
+class ReadingRecord(Record):
+    spellings: dict[str, str]
+    blanks: tuple[str, ...]
+    decimal: Annotated[str, Meta(pattern=r"\A[.,]\Z")]
+    day_first: bool | None
+    trimmings: tuple[str, ...]
+    headers: tuple[str, ...] = ()
+    #: Since version 2.
+    time_of_day: bool = False
+
+
+class ColumnRecord(Record):
+    name: str
+    kind: Kind
+    levels: tuple[str, ...]
+    has_blanks: bool
+    reading: ReadingRecord
+
+
+class SchemaRecord(Record):
+    target: str
+    classes: tuple[str | bool | int | float, ...]
+    columns: Annotated[list[ColumnRecord], Meta(min_length=1)]
+    positive: Index | None = None
+    weight: str | None = None
+
+
+class SplitRecord(Record):
+    feature: Index
+    cuts: tuple[float, ...]
+    levels: tuple[Index, ...] | None
+    branch_of: Annotated[tuple[Index, ...], Meta(min_length=1)]
+    blank_shares: Annotated[tuple[Amount, ...], Meta(min_length=2)]
+
+
+class NodeRecord(Record):
+    id: Annotated[int, Meta(ge=0, lt=2**24)]
+    n_rows: Amount
+    weight: Amount
+    class_rows: tuple[Amount, ...]
+    class_weights: tuple[Amount, ...]
+    value: tuple[Answer, ...]
+    impurity: Annotated[float, Meta(ge=-1e-9)]
+    stop: Annotated[int, Meta(ge=0, le=int(max(Stop)))]
+    #: The statistic, its two degrees of freedom, and log p.
+    test: tuple[float, float, float, Annotated[float, Meta(le=0)]] | None = None
+    edited: bool = False
+    #: The weight column's totals, by class.
+    sampled: tuple[Amount, ...] = ()
+    split: SplitRecord | None = None
+    children: tuple[Index, ...] = ()
+
+
+class SearchRecord(Record):
+    max_depth: Index
+    min_leaf: Index
+    finished: bool
+
+
+class TreeRecord(Record, tag_field="kind", tag="tree"):
+    costs: Costs
+    criterion: str
+    smoothed: bool
+    nodes: Annotated[list[NodeRecord], Meta(min_length=1)]
+    tests_columns: bool = False
+    #: Since version 2.
+    search: SearchRecord | None = None
+
+
+class ConditionRecord(Record):
+    feature: Index
+    low: float | None
+    high: float | None
+    levels: list[Index] | None
+
+
+class RuleRecord(Record):
+    conditions: Annotated[list[ConditionRecord], Meta(min_length=1)]
+    answer: Index
+    covered: Amount
+    correct: Amount
+
+
+class RuleSetRecord(Record, tag_field="kind", tag="rules"):
+    costs: Costs
+    rules: list[RuleRecord]
+    default: Index
+    prior: list[Amount]
+
+
+class EnsembleRecord(Record, tag_field="kind", tag="ensemble"):
+    costs: Costs
+    members: Annotated[list[TreeRecord | RuleSetRecord], Meta(min_length=1)]
+
+
+class FactorRecord(Record):
+    feature: Index
+    sign: Annotated[int, Meta(ge=-1, le=1)]
+    knot: float
+    level: Annotated[int, Meta(ge=BLANK)] | None
+
+
+class MarsRecord(Record, tag_field="kind", tag="mars"):
+    costs: Costs
+    terms: Annotated[list[list[FactorRecord]], Meta(min_length=1)]
+    coefficients: list[list[float]]
+    fills: list[float]
+    ranges: list[tuple[float, float]]
+    credit: list[Amount]
+    #: None where it is infinite.
+    gcv: Amount | None
+
+
+ModelRecord = TreeRecord | RuleSetRecord | EnsembleRecord | MarsRecord
+
+
+class CutoffRecord(Record):
+    positive: Index
+    least: Annotated[float, Meta(ge=0, le=1)]
+
+
+class ModelFile(Record):
+    format: str
+    version: int
+    schema: SchemaRecord
+    model: ModelRecord
+    #: Since version 2.
+    cutoff: CutoffRecord | None = None

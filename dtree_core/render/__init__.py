@@ -1,0 +1,1 @@
+"""Drawing a model as SVG, as DOT, or in the interactive view."""

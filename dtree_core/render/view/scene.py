@@ -1,0 +1,209 @@
+"""What the browser is sent: the drawings of the nodes that are, or may soon be, unfolded."""
+
+import hashlib
+import heapq
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.models.membership import Membership
+from dtree_core.models.node_statistics import measure
+from dtree_core.models.tree import Tree
+from dtree_core.render.cards import LISTED_CLASSES, Cards
+from dtree_core.render.drawing import Drawing, Stamp, draw_in
+from dtree_core.render.figure import Detail
+from dtree_core.render.node_charts import Sketches
+from dtree_core.text.phrases import shortened
+
+#: Sent unasked: more than a screen can show legibly.
+FIRST_NODES = 45
+#: Below each node that the user unfolds, so that the next clicks need no round trip.
+NODES_AHEAD = 6
+#: Under a card that has a note, where it covers no branch and no label.
+NOTE_HEIGHT = 22
+#: The size of a node's small text. The browser takes the most detail that keeps it legible.
+_SMALL_TEXT = {Detail.CHARTS: 9, Detail.FIGURES: 10.5, Detail.NAMES: 10.5}
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What to point out, by node number."""
+
+    selected: int | None = None
+    #: If given, these stand out and the rest fade.
+    lit: Collection[int] | None = None
+    #: Their ancestors are unfolded.
+    revealed: Collection[int] = ()
+    #: A few words on a node.
+    notes: Mapping[int, str] = field(default_factory=dict)
+
+
+class Scene:
+    """One tree in one style. It keeps its drawings, so that a click redraws nothing."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        cut_from: Tree | None = None,
+        train: Dataset | None = None,
+        test: Dataset | None = None,
+        tiny: bool = False,
+        stamps: Mapping[int, Stamp] | None = None,
+        *,
+        one_detail: bool = False,
+    ) -> None:
+        """`cut_from` adds its other nodes in grey, `train` small charts, and `test` its counts.
+
+        `stamps` go on tiny nodes, by node number. `one_detail` leaves out the simpler drawings.
+        """
+        self.stamps = stamps or {}
+        offered = {
+            Detail.CHARTS: train and not tiny,
+            Detail.FIGURES: not tiny,
+            Detail.NAMES: tiny or not test,
+        }
+        self.details = [each for each in Detail if offered[each]][: 1 if one_detail else None]
+        self.whole = whole = cut_from or tree
+        self.cards = Cards(tree, measure(tree, test) if test else None)
+        self.cut_cards = Cards(whole)
+        self.sketches = Sketches(self.cards, Membership(tree, train)) if train else None
+        self.kept = _positions(whole.figures.id, tree.figures.id)
+        shape = (whole.routes.feature, whole.routes.keys, whole.figures.n_rows)
+        self.signature = hashlib.sha256(b"".join(a.tobytes() for a in shape)).hexdigest()[:12]
+        self._drawn: dict[int, list[Drawing]] = {}
+
+    def after(self, earlier: "Scene | None") -> "Scene":
+        """Itself, with the drawings that it shares with another cut of the same tree."""
+        if not (earlier and earlier._is_plain_cut and self._is_plain_cut):
+            return self
+        if earlier.whole is self.whole and earlier.cards.legend() == self.cards.legend():
+            self._drawn = {
+                node: drawings
+                for node, drawings in earlier._drawn.items()
+                if earlier._state(node) == self._state(node)
+            }
+        return self
+
+    @property
+    def _is_plain_cut(self) -> bool:
+        return self.details == [Detail.NAMES] and not (self.stamps or self.cards.tested)
+
+    def _state(self, node: int) -> tuple[Any, ...]:
+        tree, kept = self.cards.tree, self.kept[node]
+        if kept < 0:
+            return ()
+        figures = tree.figures.n_rows[kept], *tree.figures.value[kept].tolist()
+        rate = self.cards.rare_class if tree.is_leaf[kept] else None
+        return tree.is_leaf[kept], tree.node_answers[kept], rate, *figures
+
+    def payload(
+        self, marks: Marks, opened: Collection[int] = (), first: int = FIRST_NODES
+    ) -> dict[str, Any]:
+        whole, ids = self.whole, self.whole.figures.id
+        selected = [] if marks.selected is None else [marks.selected]
+        revealed = [*marks.revealed, *selected]
+        above = {n for target in self._find(revealed) for n in whole.path(target)[:-1]}
+        unfolded = above | self._heaviest(0, first)
+        for node in self._find([*opened, *selected]):
+            unfolded |= {*whole.path(node), *self._heaviest(node, NODES_AHEAD)}
+        shown = sorted({0, *(child for node in unfolded for child in whole.children(node))})
+        fullest, *simpler = map(self._words, self.details)
+        return {
+            "signature": self.signature,
+            "edited": whole.is_edited,
+            "nodes": [_with_room(self.node(node), marks) for node in shown],
+            "legend": self.cards.legend(),
+            **fullest,
+            "simpler": simpler,
+            "selected": marks.selected,
+            "pointed": int(revealed[0]) if revealed else None,
+            "lit": None
+            if marks.lit is None
+            else ids[shown][np.isin(ids[shown], list(marks.lit))].tolist(),
+            "above": sorted(ids[list(above)].tolist()),
+            "notes": {str(n): marks.notes[n] for n in ids[shown].tolist() if n in marks.notes},
+        }
+
+    def _find(self, numbers: Collection[int]) -> list[int]:
+        return np.flatnonzero(np.isin(self.whole.figures.id, list(numbers))).tolist()
+
+    def _rank(self, node: int) -> float:
+        """Lowest first: larger nodes, and all that stay before any that is cut."""
+        n_rows, kept = self.whole.figures.n_rows, self.kept[node]
+        stays_split = kept >= 0 and not self.cards.tree.is_leaf[kept]
+        return -float(n_rows[node] / n_rows[0]) - stays_split
+
+    def _heaviest(self, top: int, most: int) -> set[int]:
+        """The nodes to unfold, from `top` down, to show about this many."""
+        waiting, unfolded = [(0.0, top)], set()
+        while waiting and most > 0:
+            node = heapq.heappop(waiting)[1]
+            unfolded.add(node)
+            for child in self.whole.children(node):
+                heapq.heappush(waiting, (self._rank(child), child))
+                most -= 1
+        return unfolded
+
+    def node(self, node: int) -> dict[str, Any]:
+        whole, tree, kept = self.whole, self.cards.tree, int(self.kept[node])
+        hides_cut = kept < 0 or bool(tree.is_leaf[kept])
+        below = whole.leaves_below[node] if hides_cut else tree.leaves_below[kept]
+        fullest, *simpler = self._drawings(node)
+        return {
+            **vars(fullest),
+            "simpler": [vars(drawing) for drawing in simpler],
+            "id": int(whole.figures.id[node]),
+            "parent": int(whole.figures.id[whole.parent[node]]) if node else None,
+            "hides": 0 if whole.is_leaf[node] else int(below),
+            "hidesCut": hides_cut,
+            "cut": kept < 0,
+            "rank": self._rank(node),
+        }
+
+    def _drawings(self, node: int) -> list[Drawing]:
+        if node not in self._drawn:
+            kept = int(self.kept[node])
+            cards, place = (self.cut_cards, node) if kept < 0 else (self.cards, kept)
+            sketches = None if kept < 0 else self.sketches
+            stamp = self.stamps.get(int(self.whole.figures.id[node]))
+            self._drawn[node] = [
+                draw_in(detail, cards, place, sketches, stamp) for detail in self.details
+            ]
+        return self._drawn[node]
+
+    def _words(self, detail: Detail) -> dict[str, Any]:
+        notes = self.cards.notes(
+            bars=detail is not Detail.CHARTS, figures=detail is not Detail.NAMES
+        )
+        return {
+            "detail": detail.value,
+            "smallText": _SMALL_TEXT[detail],
+            "key": self._key(detail),
+            "explanation": " ".join(notes),
+        }
+
+    def _key(self, detail: Detail) -> str:
+        cards = self.cards
+        if detail is Detail.NAMES:
+            return ""
+        if not cards.schema.classes:
+            return "" if detail is Detail.CHARTS else "Bar: the answer ± its error"
+        if len(cards.colours) > LISTED_CLASSES:
+            return ""
+        return f"Class counts: {' · '.join(shortened(name, 12) for name in cards.class_names)}"
+
+
+def _with_room(node: dict[str, Any], marks: Marks) -> dict[str, Any]:
+    if node["id"] not in marks.notes:
+        return node
+    taller = [{**each, "height": each["height"] + NOTE_HEIGHT} for each in (node, *node["simpler"])]
+    return {**taller[0], "simpler": taller[1:]}
+
+
+def _positions(numbers: np.ndarray, among: np.ndarray) -> np.ndarray:
+    position = np.full(max(numbers.max(), among.max()) + 1, -1)
+    position[among] = np.arange(len(among))
+    return position[numbers]

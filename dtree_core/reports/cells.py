@@ -1,0 +1,109 @@
+"""Values as a spreadsheet's cells: numbers and dates as such, and text that stays text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from xlsxwriter import Workbook
+
+from dtree_core.io.read.values.number_columns import CODE
+from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.schema import READINGS
+
+LONGEST_TEXT = 32_767
+#: Excel counts days from the first, and counts rightly from the second.
+_DAY_ZERO, _FIRST_DAY = pd.Timestamp("1899-12-30"), pd.Timestamp("1900-03-01")
+_ZONED = r"\d:\d\d.*(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)\s*$"
+
+
+class Cells:
+    """Writes a workbook's cells, and counts the texts that it had to cut."""
+
+    def __init__(self, book: Workbook) -> None:
+        self.book, self.n_cut = book, 0
+        self._formats: dict[tuple[Any, ...], Any] = {}
+
+    def format(self, **look: Any) -> Any:
+        key = tuple(sorted(look.items()))
+        if key not in self._formats:
+            self._formats[key] = self.book.add_format(look)
+        return self._formats[key]
+
+    def write(self, sheet: Any, row: int, values: Sequence[Any], looks: Sequence[Any]) -> None:
+        """From the first column. A blank is None, NaN or an empty text."""
+        for column, (value, look) in enumerate(zip(values, looks, strict=True)):
+            if isinstance(value, str):
+                if value:
+                    sheet.write_string(row, column, self.fitted(value), look)
+            elif isinstance(value, bool):
+                sheet.write_boolean(row, column, value, look)
+            elif value is not None and value - value == 0:
+                sheet.write_number(row, column, value, look)
+
+    def fitted(self, text: str) -> str:
+        """Excel counts a character such as an emoji as two."""
+        if (
+            2 * len(text) <= LONGEST_TEXT
+            or len(units := text.encode("utf-16-le")) <= 2 * LONGEST_TEXT
+        ):
+            return text
+        self.n_cut += 1
+        return units[: 2 * (LONGEST_TEXT - 1)].decode("utf-16-le", "ignore") + "…"
+
+
+@dataclass(frozen=True, eq=False)
+class GivenColumn:
+    """A cell is its number where it has one, and otherwise its text as it was given."""
+
+    texts: pa.Array
+    numbers: np.ndarray | None = None
+    number_format: str = "General"
+
+    @classmethod
+    def of(cls, cells: pa.ChunkedArray, frame: pd.DataFrame, name: str) -> "GivenColumn":
+        """`frame` is what the reader made of the cells."""
+        texts, values = cells.combine_chunks(), frame[name]
+        if values.dtype.kind in "iuf":
+            numbers = values.to_numpy(np.float64, na_value=np.nan)
+            numbers = np.where(_matches(texts, CODE), np.nan, numbers)
+            return cls(texts, numbers, _number_format(texts.filter(np.isfinite(numbers))))
+        is_time = frame.attrs.get(READINGS, {}).get(name, {}).get("time_of_day")
+        if values.dtype.kind != "M" or is_time:
+            return cls(texts)
+        dates = values.where((values >= _FIRST_DAY) & ~_matches(texts, _ZONED))
+        # With its own Timedelta, pandas 2 would count in nanoseconds, and overflow.
+        days = ((dates - _DAY_ZERO) / np.timedelta64(1, "D")).to_numpy(np.float64)
+        return cls(texts, days, "yyyy-mm-dd hh:mm:ss" if (days % 1 > 0).any() else "yyyy-mm-dd")
+
+    def take(self, rows: np.ndarray) -> list[Any]:
+        if self.numbers is None:
+            return self.texts.take(rows).to_pylist()
+        numbers = self.numbers[rows]
+        cells, others = numbers.astype(object), np.flatnonzero(~np.isfinite(numbers))
+        cells[others] = self.texts.take(rows[others]).to_pylist()
+        return cells.tolist()
+
+    @property
+    def width(self) -> int:
+        """In characters."""
+        longest = pc.max(pc.utf8_length(self.texts[:1000])).as_py() or 0
+        return max(longest, 0 if self.numbers is None else len(self.number_format))
+
+
+def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    return np.asarray(pc.match_substring_regex(texts, pattern))
+
+
+def _number_format(texts: pa.Array) -> str:
+    """It keeps a unit in sight, and a long whole number from being shown as 1.2E+11."""
+    first = texts[0].as_py().strip() if len(texts) else ""
+    number = parse_number(first)
+    if number and number.unit and pc.all(pc.match_substring(texts, number.unit)).as_py():
+        unit = "".join(f"\\{character}" for character in number.unit)
+        return f"General{unit}" if first.endswith(number.unit) else f"{unit}#,##0.00####"
+    is_long = _matches(texts, r"\d{12}").any() and _matches(texts, r"^-?\d+$").all()
+    return "0" if is_long else "General"

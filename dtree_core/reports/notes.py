@@ -1,0 +1,107 @@
+"""What a summary and a workbook say, beyond the plan's findings and the verdict."""
+
+from dtree_core.models.decision import cutoff_text
+from dtree_core.text.notes import Severity, note
+from dtree_core.text.phrases import counted, joined
+
+_INFO, _WARNING = note(Severity.INFO), note(Severity.WARNING)
+
+
+@_INFO
+def list_marks(*, n_acted: int, n_rows: int) -> str:
+    return f"The list marks {n_acted:,} of the table's {counted(n_rows, 'row')} to act on."
+
+
+@_INFO
+def list_answers(*, n_acted: int, n_rows: int, name: str) -> str:
+    return f"The list answers “{name}” for {n_acted:,} of the table's {counted(n_rows, 'row')}."
+
+
+@_INFO
+def list_crosses_segments(*, n_segments: int) -> str:
+    return (
+        f"They come from {counted(n_segments, 'segment')}. A row with a blank is shared among "
+        "leaves, so it is ranked by its own estimate, not by its segment's."
+    )
+
+
+@_INFO
+def act_from_cutoff(*, estimate: str, cutoff: float) -> str:
+    return f"Act on a row if its {estimate} is {cutoff_text(cutoff)} or more."
+
+
+@_INFO
+def rule_differs_from_list(*, n_by_rule: int, n_acted: int) -> str:
+    return (
+        f"In this table, the rule takes {counted(n_by_rule, 'row')}. The list follows the budget "
+        f"instead, and takes {n_acted:,}."
+    )
+
+
+@_INFO
+def answer_by_least_cost() -> str:
+    return "Give each row the answer of least expected cost."
+
+
+@_INFO
+def act_in_order(*, estimate: str, lowest: bool) -> str:
+    return (
+        f"Take the rows in order of their {estimate}, {'lowest' if lowest else 'highest'} first, "
+        "until the budget is spent."
+    )
+
+
+@_INFO
+def treat_rows_alike(*, name: str) -> str:
+    return f"There is no rule to apply: every row is treated as “{name}”."
+
+
+@_INFO
+def rule_not_in_model() -> str:
+    return "The model's own answers, as in its rules and its SQL, do not use this rule."
+
+
+@_WARNING
+def other_rule_in_use(*, used: str, planned: str) -> str:
+    return (
+        f"The workbook and the report follow the rule on Decide: {planned}. The model, and so its "
+        f"SQL and its predictions, follow the rule in use: {used}."
+    )
+
+
+@_INFO
+def first_segments(*, n_shown: int, n_segments: int) -> str:
+    return f"These are the first {n_shown:,} of {n_segments:,} segments."
+
+
+@_INFO
+def segments_explained(*, name: str | None, has_test: bool, has_range: bool) -> str:
+    figure = "The mean" if name is None else f"The rate of “{name}”"
+    return (
+        f"“Table rows” and “To act on” count rows of the whole table. {figure} and its 95% "
+        f"interval come from the {'test' if has_test else 'training'} rows."
+    ) + " The middle 80% leaves out the lowest and the highest tenth of those." * has_range
+
+
+@_INFO
+def not_checked(*, stability: bool, more_rows: bool) -> str:
+    questions = ["whether other rows would give the same model"] * stability
+    questions += ["whether more rows would help"] * more_rows
+    return f"Not checked: {joined(questions, 'and')}."
+
+
+@_WARNING
+def too_large_for_excel(*, n_rows: int, n_columns: int, most_rows: int, most_columns: int) -> str:
+    return (
+        f"The list has {counted(n_rows, 'row')} and {counted(n_columns, 'column')}, and an Excel "
+        f"sheet holds at most {most_rows:,} and {most_columns:,}. The workbook leaves the rows "
+        "out, and Decision Tree Lab offers them as CSV."
+    )
+
+
+@_WARNING
+def texts_cut_short(*, n_cells: int, most: int) -> str:
+    return (
+        f"An Excel cell holds at most {most:,} characters. Cut short, and ending in “…”: "
+        f"{counted(n_cells, 'cell')}."
+    )

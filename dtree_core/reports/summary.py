@@ -1,0 +1,216 @@
+"""What the report and the workbook both say. Whom to act on is always read off the list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.checks.table_warnings import table_warnings
+from dtree_core.decisions.budget import Budget
+from dtree_core.decisions.costs import Costing
+from dtree_core.decisions.gains_analysis import GainsAnalysis
+from dtree_core.decisions.plan import ActionList, Plan, action_list, source_of_figures
+from dtree_core.lazy import cached_property
+from dtree_core.model_selection.scores import Score
+from dtree_core.models.tree import Tree
+from dtree_core.reports import notes
+from dtree_core.reports.methods_text import method_lines, methods_paragraph, reference_list
+from dtree_core.text.notes import Note, warnings_among
+from dtree_core.text.phrases import shortened
+from dtree_core.trust.learning_curve import LearningCurve
+from dtree_core.trust.stability import Stability
+from dtree_core.trust.verdict import Verdict, verdict_of
+
+#: On the one page: how many segments, and how many characters of one rule and of them all.
+FEWEST_TOP, MOST_TOP, LONGEST_TOP_RULE, TOP_RULES = 5, 12, 170, 1200
+
+Style = Literal["text", "count", "share", "number", "lift"]
+
+
+class Figures(NamedTuple):
+    """One column of a table."""
+
+    heading: str
+    style: Style
+    values: Sequence[str | float]
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    plan: Plan
+    source_name: str
+    score: Score
+    #: The slow evidence, if it is at hand. A summary never waits for it.
+    stability: Stability | None = None
+    learning: LearningCurve | None = None
+
+    @property
+    def analysis(self) -> GainsAnalysis:
+        return self.plan.analysis
+
+    @cached_property
+    def listed(self) -> ActionList:
+        return action_list(self.plan)
+
+    @property
+    def title(self) -> str:
+        target, name = self.analysis.rows.schema.target, self.analysis.class_name
+        return f"Predicting {target}" + (f": “{name}”" if name else "")
+
+    @cached_property
+    def counts(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each segment, its rows in the list, and how many of those are to be acted on."""
+        ranks, n_segments = self.listed.segments, len(self.analysis.segments)
+        acted = ranks[self.listed.acted]
+        return np.bincount(ranks, minlength=n_segments), np.bincount(acted, minlength=n_segments)
+
+    @cached_property
+    def findings(self) -> list[Note]:
+        """The first one leads. The test rows give the outcome, and the list says whom it takes."""
+        plan, acted = self.plan, self.listed.acted
+        n_acted, n_rows = int(acted.sum()), len(acted)
+        marks = notes.list_marks(n_acted=n_acted, n_rows=n_rows)
+        if isinstance(plan, Budget):
+            said = [*plan.outcome, marks, *self._end_of_list(plan)]
+        elif plan.has_cutoff:
+            said = [*plan.findings, marks]
+        else:
+            name = self.analysis.class_name
+            said = [*plan.findings, notes.list_answers(n_acted=n_acted, n_rows=n_rows, name=name)]
+        return [*said, source_of_figures(self.analysis)]
+
+    def _end_of_list(self, budget: Budget) -> list[Note]:
+        """It can end in another segment than the budget does among the test rows."""
+        sizes, taken = self.counts
+        if not taken.any():
+            return []
+        last = int(np.flatnonzero(taken)[-1])
+        if (taken[:last] < sizes[:last]).any():
+            return [notes.list_crosses_segments(n_segments=int(np.count_nonzero(taken)))]
+        return [budget.ending(np.append(np.ones(last), taken[last] / sizes[last]), in_list=True)]
+
+    @cached_property
+    def rule(self) -> list[Note]:
+        """What to do with a new row."""
+        plan, analysis, decision = self.plan, self.analysis, self.plan.decision
+        estimate = analysis.segments.estimate_name
+        if decision is None and isinstance(plan, Costing):
+            names = analysis.rows.schema.class_names
+            return [notes.treat_rows_alike(name=names[plan.reported_answers[0]])]
+        if decision is None:
+            return [notes.act_in_order(estimate=estimate, lowest=analysis.segments.sign < 0)]
+        model, outputs = analysis.fit.model, self.listed.outputs
+        answers = decision.applied_to(model).decide(outputs)
+        unused = [notes.rule_not_in_model()] if (answers != model.decide(outputs)).any() else []
+        if decision.cutoff is None:
+            return [notes.answer_by_least_cost(), *unused]
+        said = [notes.act_from_cutoff(estimate=estimate, cutoff=decision.cutoff)]
+        n_by_rule, n_acted = int(np.sum(answers == analysis.positive)), int(self.listed.acted.sum())
+        if n_by_rule != n_acted:
+            said.append(notes.rule_differs_from_list(n_by_rule=n_by_rule, n_acted=n_acted))
+        return [*said, *unused]
+
+    @cached_property
+    def _table_warnings(self) -> list[Note]:
+        return table_warnings(self.analysis.frame, self.analysis.fit.experiment).notes
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """With the table's warnings first among its findings, and last what was not checked."""
+        fit, warned = self.analysis.fit, self._table_warnings
+        # The refits of an edited tree are of the tree before the edits.
+        stability, curve = (None, None) if fit.recipe.is_edited else (self.stability, self.learning)
+        verdict = verdict_of(fit, self.score, stability, curve, has_table_warnings=bool(warned))
+        findings = [*warned, *verdict.findings]
+        if stability is None or curve is None:
+            findings.append(notes.not_checked(stability=stability is None, more_rows=curve is None))
+        return Verdict(verdict.headline, findings)
+
+    @property
+    def trust(self) -> list[Note]:
+        """The verdict in brief: its headline, the first reasons for doubt, and what it left out."""
+        findings = self.verdict.findings
+        unchecked = [each for each in findings if each.code == "not_checked"]
+        return [self.verdict.headline, *warnings_among(findings)[:2], *unchecked]
+
+    @cached_property
+    def method(self) -> dict[str, str]:
+        return method_lines(self.plan, self.source_name)
+
+    @cached_property
+    def methods_paragraph(self) -> str:
+        return methods_paragraph(self.analysis.fit, self.source_name)
+
+    @property
+    def references(self) -> list[str]:
+        return reference_list(self.analysis.fit.recipe)
+
+    @cached_property
+    def n_top(self) -> int:
+        """How many segments the one page shows: those acted on, as far as there is room."""
+        rules = self.analysis.segments.rules(MOST_TOP, brief=True)
+        n_fitting = np.sum(
+            np.cumsum([len(shortened(rule, LONGEST_TOP_RULE)) for rule in rules]) <= TOP_RULES
+        )
+        n_acted = np.flatnonzero(self.counts[1]).max(initial=0) + 1
+        return int(min(n_fitting, max(n_acted, FEWEST_TOP)))
+
+    def segments(self, most: int | None = None, *, brief: bool = False) -> list[Figures]:
+        """The first `most`. If `brief`, with short rules and only the main figures."""
+        analysis, (sizes, taken) = self.analysis, self.counts
+        rules = analysis.segments.rules(most, brief=brief)
+        if brief:
+            rules = [shortened(rule, LONGEST_TOP_RULE) for rule in rules]
+        table = analysis.table.assign(
+            rank=lambda table: table.index + 1, size=sizes, taken=taken
+        ).head(len(rules))
+        columns = self._columns(table.assign(rule=rules), brief=brief)
+        return [each for each in columns if each.heading]
+
+    def _columns(self, table: pd.DataFrame, *, brief: bool) -> list[Figures]:
+        def column(key: str, heading: str, style: Style, shown: bool = True) -> Figures:
+            return Figures(heading * shown, style, table[key].tolist() if shown else [])
+
+        analysis, is_number = self.analysis, self.analysis.positive is None
+        style: Style = "number" if is_number else "share"
+        has_gains = analysis.has_gains
+        return [
+            column("rank", "Segment", "count"),
+            column("rule", "Rule", "text"),
+            column("size", "Table rows", "count"),
+            column("taken", "To act on", "count"),
+            column(
+                "rows", "Test rows" if analysis.fit.experiment.test else "Training rows", "count"
+            ),
+            column("weight", "Weight", "number", bool(analysis.rows.schema.weight) and not brief),
+            column("rate", "Mean" if is_number else "Rate", style),
+            column("low", "95% from", style),
+            column("high", "95% to", style),
+            column("most_low", "Middle 80% from", style, self._has_range),
+            column("most_high", "Middle 80% to", style, self._has_range),
+            column("lift", "Lift", "lift", has_gains and not (brief and is_number)),
+            column("cumulative_rows", "Rows so far", "share", not brief),
+            column("cumulative_gain", "Gain so far", "share", has_gains and not brief),
+            column("node", "Node", "count", isinstance(analysis.fit.model, Tree) and not brief),
+        ]
+
+    @property
+    def _has_range(self) -> bool:
+        return self.analysis.positive is None and bool(
+            self.analysis.table["most_low"].notna().any()
+        )
+
+    def about_segments(self, most: int | None = None) -> list[Note]:
+        analysis, n_segments = self.analysis, len(self.analysis.segments)
+        said = [
+            notes.segments_explained(
+                name=analysis.class_name if analysis.positive is not None else None,
+                has_test=analysis.fit.experiment.test is not None,
+                has_range=self._has_range,
+            )
+        ]
+        if most is not None and most < n_segments:
+            said.insert(0, notes.first_segments(n_shown=most, n_segments=n_segments))
+        return said

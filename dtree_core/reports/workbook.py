@@ -1,0 +1,295 @@
+"""A plan as an Excel workbook. Each sheet is written from the top down, and none to the disk."""
+
+import io
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dtree_core.codegen.rules import rules_table, to_rules
+from dtree_core.decisions.budget import Budget
+from dtree_core.decisions.gains_analysis import GainsAnalysis
+from dtree_core.io.write.new_workbook import new_workbook
+from dtree_core.io.write.spreadsheet import typed_label
+from dtree_core.models.model import Model
+from dtree_core.models.tree import Tree
+from dtree_core.project.tables import LoadedTable
+from dtree_core.reports import notes
+from dtree_core.reports.action_list import given_cells, our_columns
+from dtree_core.reports.cells import LONGEST_TEXT, Cells, GivenColumn
+from dtree_core.reports.summary import Figures, Style, Summary
+from dtree_core.text.notes import Note, Severity, warnings_among
+from dtree_core.work import interruptible, report
+
+#: Of one sheet, under its header.
+MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384
+_N_OURS, _CELLS_AT_ONCE = 4, 50_000
+
+_ACCENT, _GREY, _MARK = "#7b5fd0", "#8a8f98", "#d1497a"
+_PROSE = {"text_wrap": True, "valign": "top"}
+_HEADER = {"bold": True, "bottom": 1, "bg_color": "#ece8f8", **_PROSE}
+_WARNING: dict[str, Any] = {"font_color": "#9a4a00"}
+#: In characters, and for a line of text, in points.
+_FIGURE_WIDTH, _RULE_WIDTH, _TOP_RULE_WIDTH, _LINE = 9, 80, 50, 15
+_CHART_LINES = 14
+#: In characters: what the tallest row shows.
+_LONGEST_PARAGRAPH = 2800
+
+
+def too_large(analysis: GainsAnalysis) -> Note | None:
+    """Why the workbook will have no rows."""
+    n_rows, n_columns = len(analysis.frame), analysis.frame.shape[1] + _N_OURS
+    if n_rows <= MOST_ROWS and n_columns <= MOST_COLUMNS:
+        return None
+    return notes.too_large_for_excel(
+        n_rows=n_rows, n_columns=n_columns, most_rows=MOST_ROWS, most_columns=MOST_COLUMNS
+    )
+
+
+def make_workbook(summary: Summary, loaded: LoadedTable) -> bytes:
+    written, refusal = io.BytesIO(), too_large(summary.analysis)
+    with new_workbook(written) as book:
+        cells = Cells(book)
+        first, segments, gains, rules = map(
+            book.add_worksheet, ("Summary", "Segments", "Gains", "Rules")
+        )
+        _write_table(cells, segments, summary.segments(), summary.about_segments())
+        _write_gains(cells, gains, summary)
+        _write_rules(cells, rules, summary.analysis.fit.model)
+        if not refusal:
+            _write_rows(cells, book.add_worksheet("Rows"), summary, loaded)
+        _write_method(cells, book.add_worksheet("Method"), summary)
+        losses = [refusal] if refusal else []
+        if cells.n_cut:
+            losses.append(notes.texts_cut_short(n_cells=cells.n_cut, most=LONGEST_TEXT))
+        _write_summary(cells, first, summary, losses)
+        report("Packing the workbook", 0.9)
+    return written.getvalue()
+
+
+class _Page:
+    """Paragraphs down a sheet. Excel does not fit a row's height to merged cells, so this does."""
+
+    def __init__(self, cells: Cells, sheet: Any, widths: Sequence[int]) -> None:
+        self.cells, self.sheet, self.widths, self.row = cells, sheet, widths, 0
+        for column, width in enumerate(widths):
+            sheet.set_column(column, column, width)
+
+    def say(self, text: str, size: int = 11, **look: Any) -> None:
+        if text:
+            lines = _n_lines(text, sum(self.widths) * 11 / size)
+            self.sheet.set_row(self.row, lines * _LINE * size / 11 + 3)
+            style = self.cells.format(font_size=size, **_PROSE, **look)
+            self.sheet.merge_range(self.row, 0, self.row, len(self.widths) - 1, "", style)
+            self.cells.write(self.sheet, self.row, [text], [style])
+            self.row += 1
+
+    def tell(self, said: Sequence[Note], **look: Any) -> None:
+        self.say(" ".join(str(each) for each in said if each.severity is Severity.INFO), **look)
+        self.say(" ".join(map(str, warnings_among(said))), **(look | _WARNING))
+
+    def heading(self, text: str) -> None:
+        self.sheet.set_row(self.row, 26)
+        look = self.cells.format(bold=True, font_size=12, font_color=_ACCENT)
+        self.cells.write(self.sheet, self.row, [text], [look])
+        self.row += 1
+
+    def table(self, columns: Sequence[Figures]) -> None:
+        sides = ["left" if each.style == "text" else "right" for each in columns]
+        looks = [
+            self.cells.format(
+                num_format=_number_format(each), align=side, indent=int(side == "left"), **_PROSE
+            )
+            for each, side in zip(columns, sides, strict=True)
+        ]
+        headers = [self.cells.format(align=s, indent=int(s == "left"), **_HEADER) for s in sides]
+        self._line([each.heading for each in columns], headers)
+        for values in interruptible(zip(*(each.values for each in columns), strict=True)):
+            self._line(values, looks)
+
+    def _line(self, values: Sequence[Any], looks: Sequence[Any]) -> None:
+        pairs = zip(values, self.widths, strict=True)
+        lines = max((_n_lines(v, width) for v, width in pairs if isinstance(v, str)), default=1)
+        self.sheet.set_row(self.row, lines * _LINE + 2)
+        self.cells.write(self.sheet, self.row, values, looks)
+        self.row += 1
+
+
+def _n_lines(text: str, width: float) -> int:
+    """Excel allows a row 409 points."""
+    return min(sum(math.ceil(len(line) / width) or 1 for line in text.split("\n")), 18)
+
+
+def _number_format(column: Figures) -> str:
+    if column.style != "number":
+        return {"count": "#,##0", "share": "0.0%", "lift": "0.00"}.get(column.style, "General")
+    sizes = np.abs(np.array(column.values, dtype=np.float64))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    typical = np.median(sizes) if len(sizes) else 1
+    if not 1e-4 <= typical < 1e8:
+        return "0.000E+00"
+    return ("#,##0." + "0" * (3 - math.floor(math.log10(typical)))).rstrip(".")
+
+
+def _widths(columns: Sequence[Figures], rule_width: int) -> list[int]:
+    def width(column: Figures) -> int:
+        if column.style == "text":
+            return min(max(len(str(v)) for v in (column.heading, *column.values)) + 4, rule_width)
+        return _FIGURE_WIDTH + 2 * (column.style == "number")
+
+    return list(map(width, columns))
+
+
+def _write_summary(cells: Cells, sheet: Any, summary: Summary, losses: list[Note]) -> None:
+    top = summary.segments(summary.n_top, brief=True)
+    widths = _widths(top, _TOP_RULE_WIDTH)
+    page = _Page(cells, sheet, [widths[0], _TOP_RULE_WIDTH, *widths[2:]])
+    page.say(summary.title, 16, bold=True)
+    page.tell(summary.findings[:1], size=13, bold=True)
+    page.tell([*summary.findings[1:], *losses])
+    page.heading("The rule")
+    page.tell(summary.rule)
+    chart = _gains_chart(cells, summary)
+    chart.set_size({"width": 7 * sum(page.widths), "height": 20 * _CHART_LINES - 10})
+    sheet.insert_chart(page.row, 0, chart, {"y_offset": 6})
+    page.row += _CHART_LINES
+    page.heading("Segments, best first")
+    page.table(top)
+    page.tell(summary.about_segments(summary.n_top), size=9)
+    page.heading("How far to trust it")
+    page.tell(summary.trust)
+    page.heading("Method")
+    for label, text in summary.method.items():
+        page.say(f"{label}: {text}", 10)
+    sheet.hide_gridlines(2)
+    sheet.set_margins(0.5, 0.5, 0.6, 0.6)
+    sheet.print_area(0, 0, page.row - 1, len(top) - 1)
+    sheet.fit_to_pages(1, 1)
+
+
+def _write_method(cells: Cells, sheet: Any, summary: Summary) -> None:
+    page = _Page(cells, sheet, [_RULE_WIDTH, _RULE_WIDTH])
+    for part in textwrap.wrap(summary.methods_paragraph, _LONGEST_PARAGRAPH):
+        page.say(part)
+    page.heading("References")
+    for reference in summary.references:
+        page.say(reference)
+
+
+def _write_table(
+    cells: Cells, sheet: Any, columns: Sequence[Figures], said: Sequence[Note] = ()
+) -> _Page:
+    page = _Page(cells, sheet, _widths(columns, _RULE_WIDTH))
+    page.table(columns)
+    page.row += 1
+    page.tell(said)
+    sheet.freeze_panes(1, 0)
+    sheet.repeat_rows(0)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    return page
+
+
+def _write_gains(cells: Cells, sheet: Any, summary: Summary) -> None:
+    _write_table(cells, sheet, _gains_figures(summary))
+    chart = _gains_chart(cells, summary)
+    chart.set_size({"width": 640, "height": 400})
+    sheet.insert_chart(1, 4, chart)
+
+
+def _gains_figures(summary: Summary) -> list[Figures]:
+    """Where the target adds up to no total, the running mean stands in for the gain."""
+    analysis, plan = summary.analysis, summary.plan
+    shares = analysis.curve_shares(*([plan.share] if isinstance(plan, Budget) else []))
+    if analysis.has_gains:
+        return [
+            Figures("Rows acted on", "share", shares.tolist()),
+            Figures("Gain", "share", analysis.gains.gain_within(shares).tolist()),
+            Figures("At random", "share", shares.tolist()),
+        ]
+    gains, shares = analysis.gains, shares[shares > 0]
+    return [
+        Figures("Rows acted on", "share", shares.tolist()),
+        Figures("Mean so far", "number", [gains.mean_within(share) for share in shares]),
+        Figures("At random", "number", [gains.overall] * len(shares)),
+    ]
+
+
+def _gains_chart(cells: Cells, summary: Summary) -> Any:
+    """It plots the Gains sheet's cells."""
+    chart = cells.book.add_chart({"type": "scatter", "subtype": "straight"})
+    (shares, model, chance), plan = _gains_figures(summary), summary.plan
+
+    def add(name: str, column: int, first: int, last: int, **look: Any) -> None:
+        x, y = (["Gains", first + 1, each, last + 1, each] for each in (0, column))
+        values = (model, chance)[column - 1].values
+        # The chart keeps its own copy, for a viewer that reads no cells.
+        copies = {"categories_data": shares.values, "values_data": values}
+        copies = {key: each[first : last + 1] for key, each in copies.items()}
+        chart.add_series({"name": name, "categories": x, "values": y, **copies, **look})
+
+    end = len(shares.values) - 1
+    add("The model", 1, 0, end, line={"color": _ACCENT, "width": 2.25})
+    add("At random", 2, 0, end, line={"color": _GREY, "width": 1, "dash_type": "dash"})
+    if isinstance(plan, Budget) and plan.share:
+        at, colour = shares.values.index(plan.share), {"color": _MARK}
+        marker = {"type": "circle", "size": 8, "fill": colour, "border": colour}
+        add("Budget", 1, at, at, marker=marker, line={"none": True})
+    plain = {"name_font": {"bold": False}, "label_position": "low"}
+    whole = {"min": 0, "max": 1, "num_format": "0%"}
+    grid = {"major_gridlines": {"visible": True, "line": {"color": "#e6e7ea"}}}
+    chart.set_x_axis({"name": "Rows acted on, best first", **plain, **whole})
+    chart.set_y_axis(
+        {"name": "Gain: share reached", **plain, **grid, **whole}
+        if summary.analysis.has_gains
+        else {"name": model.heading, **plain, **grid}
+    )
+    chart.set_chartarea({"border": {"none": True}})
+    return chart
+
+
+def _write_rules(cells: Cells, sheet: Any, model: Model) -> None:
+    """Where a row can meet several, the text under the table says how they combine."""
+    columns = []
+    for heading, values in rules_table(model).items():
+        kind = values.dtype.kind
+        is_count = kind in "iu" or (kind == "f" and (values % 1 == 0).all())
+        style: Style = "count" if is_count else "number" if kind == "f" else "text"
+        columns.append(Figures(heading, style, values.tolist()))
+    page = _write_table(cells, sheet, columns)
+    if not isinstance(model, Tree) or model.splits_fractionally:
+        for row, line in enumerate(to_rules(model).split("\n"), page.row):
+            cells.write(sheet, row, [line], [None])
+
+
+def _write_rows(cells: Cells, sheet: Any, summary: Summary, loaded: LoadedTable) -> None:
+    report("Reading the cells", 0.0)
+    ours, order, frame = our_columns(summary), summary.listed.order, loaded.table.frame
+    given = [GivenColumn.of(texts, frame, name) for name, texts in given_cells(loaded).items()]
+    style: Style = "number" if summary.analysis.positive is None else "share"
+    estimate = _number_format(Figures("", style, summary.listed.estimates[:1000].tolist()))
+    looks = [
+        cells.format(num_format=f, align="center") for f in ("General", "0", estimate, "General")
+    ]
+    looks += [cells.format(num_format=each.number_format) for each in given]
+    names, widths = [*ours.columns, *frame.columns], [11] * _N_OURS + [c.width for c in given]
+    for column, (name, width) in enumerate(zip(names, widths, strict=True)):
+        sheet.set_column(column, column, min(max(len(name) + 4, width + 2), 40))
+    headers = [cells.format(align="center", **_HEADER)] * _N_OURS
+    headers += [cells.format(bold=True, bottom=1)] * len(given)
+    cells.write(sheet, 0, names, headers)
+    step = max(_CELLS_AT_ONCE // len(names), 1)
+    for start in range(0, len(order), step):
+        report("Writing the rows", 0.9 * start / len(order))
+        rows = order[start : start + step]
+        columns = [values.tolist() for _, values in ours.take(rows).items()]
+        columns[0] = list(map(typed_label, columns[0]))
+        columns += [each.take(rows) for each in given]
+        for row, values in enumerate(zip(*columns, strict=True), start + 1):
+            cells.write(sheet, row, values, looks)
+    sheet.freeze_panes(1, 0)
+    sheet.repeat_rows(0)
+    sheet.autofilter(0, 0, len(order), len(names) - 1)
+    sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})

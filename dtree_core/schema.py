@@ -1,0 +1,124 @@
+"""What a model knows about its table: the columns, their kinds and levels, and the classes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from dtree_core.errors import DataError
+from dtree_core.lazy import cached_property
+from dtree_core.text.phrases import joined
+
+#: Key in `DataFrame.attrs` under which `read_table` leaves `{column name: asdict(Reading)}`.
+READINGS = "dtree_readings"
+
+#: Dates are encoded as microseconds since 1970, in UTC where they carry a time zone.
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+#: A time of day is encoded as that time on this date.
+CLOCK_DAY = "1970-01-01T"
+
+
+class Kind(StrEnum):
+    NUMERIC = "numeric"
+    DATE = "date"
+    ORDINAL = "ordinal"
+    NOMINAL = "nominal"
+
+
+class Task(StrEnum):
+    CLASSIFICATION = "classification"
+    REGRESSION = "regression"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a column's text was read, so that the same text reads the same way when predicting."""
+
+    #: Text as it stood in the file, to the level that it was merged into.
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    #: Texts that stood for a blank.
+    blanks: tuple[str, ...] = ()
+    decimal: str = "."
+    #: None where the file showed no order, as with ISO dates.
+    day_first: bool | None = None
+    #: What stood among a number's digits without changing it: units, spaces, thousands marks.
+    trimmings: tuple[str, ...] = ()
+    #: Where the reader changed the header: each name that a table may have for this column, its
+    #: own included. The first that a table has is the one.
+    headers: tuple[str, ...] = field(default=(), compare=False)
+    #: Whether a column of dates holds times of day alone.
+    time_of_day: bool = False
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    #: A category's code is its position here. Ordinal levels are in their own order.
+    levels: tuple[str, ...] = ()
+    #: Whether the table that the model learnt from had a blank in this column.
+    has_blanks: bool = False
+    reading: Reading = field(default_factory=Reading)
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind in (Kind.ORDINAL, Kind.NOMINAL)
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        """Every text that stands for a level: itself, its spellings, and `True` or `1` for TRUE."""
+        codes = {level: code for code, level in enumerate(self.levels)}
+        for text, level in self.reading.spellings.items():
+            if level in codes:
+                codes.setdefault(text, codes[level])
+        for text in [text for text in codes if text.lower() in ("true", "false")]:
+            for form in (text.capitalize(), text.lower(), str(int(text.lower() == "true"))):
+                codes.setdefault(form, codes[text])
+        if codes.keys() == {"0", "1"}:
+            codes |= {"False": codes["0"], "True": codes["1"]}
+        return codes
+
+
+@dataclass(frozen=True)
+class Schema:
+    features: tuple[Column, ...]
+    target: str
+    #: The target's own values, sorted. Empty for regression.
+    classes: tuple[Any, ...] = ()
+    #: The code of the class of interest: the rarer of two, unless another was chosen.
+    positive: int | None = field(default=None, compare=False)
+    #: The column that gave the rows their weights, if one did.
+    weight: str | None = field(default=None, compare=False)
+
+    @property
+    def task(self) -> Task:
+        return Task.CLASSIFICATION if self.classes else Task.REGRESSION
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.features]
+
+    @property
+    def class_names(self) -> list[str]:
+        return [level_text(label) for label in self.classes]
+
+    def code_of(self, label: Any) -> int:
+        """A class's position, from its value or its name."""
+        if label in self.classes:
+            return self.classes.index(label)
+        if (name := level_text(label)) in self.class_names:
+            return self.class_names.index(name)
+        raise DataError(
+            f"{name[:40]!r} is not a class of {self.target!r}. Choose "
+            f"{joined([repr(each) for each in self.class_names], most=6)}."
+        )
+
+
+def level_text(value: object) -> str:
+    """A category as text. 2 and 2.0 are one level: a blank turns pandas' integers into floats."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)

@@ -1,0 +1,1 @@
+"""Applying a model to a file of new rows."""

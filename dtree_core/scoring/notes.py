@@ -1,0 +1,23 @@
+"""What scoring a file tells the user."""
+
+from dtree_core.text.lists import listed
+from dtree_core.text.notes import Severity, note
+from dtree_core.text.phrases import counted
+
+
+@note(Severity.WARNING)
+def unknown_classes_not_scored(*, n_rows: int) -> str:
+    return f"Not scored, for having a class that the model lacks: {counted(n_rows, 'row')}."
+
+
+@note(Severity.WARNING)
+def scored_without_weights(*, reason: str) -> str:
+    return f"The model was trained with weights, but these scores count every row alike. {reason}"
+
+
+@note(Severity.WARNING)
+def footer_not_predicted(*, n_rows: int, text: str) -> str:
+    return (
+        f"Taken for totals or remarks, and so not predicted: {counted(n_rows, 'row')} under the "
+        f"table, starting with {listed([text])}."
+    )

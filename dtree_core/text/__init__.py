@@ -1,0 +1,1 @@
+"""Notes, and the wording of numbers and lists."""

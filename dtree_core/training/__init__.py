@@ -1,0 +1,1 @@
+"""Fitting and cross-validating a recipe, with its curves and comparisons."""

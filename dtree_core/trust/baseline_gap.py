@@ -1,0 +1,87 @@
+"""How far a model is ahead of the baseline on held-out rows, beside the noise in that figure."""
+
+from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from dtree_core.model_selection.experiment import Experiment
+from dtree_core.model_selection.folds import make_folds
+from dtree_core.model_selection.scores import Score, mean_and_se
+from dtree_core.models.model import Predictions
+from dtree_core.training.fit import Fit, baseline_fold_scores, baseline_predictions, beats
+
+#: The jackknife leaves out each of this many parts of the test rows.
+_N_PARTS = 20
+
+
+class HeldOut(Enum):
+    FOLDS = auto()
+    #: They also chose the model's size.
+    CHOOSING_FOLDS = auto()
+    TEST = auto()
+
+
+class GapToBaseline(NamedTuple):
+    rows: HeldOut
+    value: float
+    baseline: float
+    #: Half the width of the 95% interval of the difference.
+    noise: float
+    n_rows: int
+
+    def exists(self, score: Score) -> bool:
+        return beats(self.value, self.baseline, score)
+
+    def is_clear(self, score: Score) -> bool:
+        return beats(self.value, self.baseline, score, by=self.noise)
+
+
+def gaps_to_baseline(fit: Fit, score: Score) -> list[GapToBaseline]:
+    """The folds', then the test rows'. Folds that chose the size are a last resort."""
+    experiment, leads = fit.experiment, []
+    summary = fit.cv_summary(score)
+    if fit.cv and summary and not (fit.cv.optimistic and experiment.test):
+        baseline = baseline_fold_scores(experiment, score)
+        noise = margin(np.array(fit.cv.fold_scores[score.key]) - baseline, 0.975)
+        rows = HeldOut.CHOOSING_FOLDS if fit.cv.optimistic else HeldOut.FOLDS
+        n_rows = sum(len(held) for _, held in experiment.folds)
+        leads.append(GapToBaseline(rows, summary[0], float(baseline.mean()), noise, n_rows))
+    if experiment.test and score.applies_to(experiment.test):
+        leads.append(gap_on_test_rows(experiment, fit.reported, score))
+    return leads
+
+
+def pooled(leads: list[GapToBaseline]) -> GapToBaseline:
+    """Each counts by its rows. To take the clearest would give chance two tries."""
+    _, values, baselines, noises, sizes = zip(*leads, strict=True)
+    shares = np.array(sizes) / sum(sizes)
+    figures = shares @ values, shares @ baselines, np.linalg.norm(shares * noises)
+    value, baseline, noise = map(float, figures)
+    return GapToBaseline(leads[0].rows, value, baseline, noise, sum(sizes))
+
+
+def margin(by_fold: np.ndarray, confidence: float) -> float:
+    """How far the folds' mean may lie to one side of the truth, by Student's t."""
+    if len(by_fold) < 2:
+        return np.inf
+    return float(stdtrit(len(by_fold) - 1, confidence) * mean_and_se(by_fold)[1])
+
+
+def gap_on_test_rows(experiment: Experiment, own: Predictions, score: Score) -> GapToBaseline:
+    """On the reporting rows. A jackknife gives the noise: it serves any score, and any groups."""
+    test = experiment.reporting.only([])
+    plain = baseline_predictions(experiment.train, test.n_rows, score)
+
+    def difference(rows: np.ndarray) -> float:
+        part = test.take(rows)
+        return score.of(part, own.take(rows)) - score.of(part, plain.take(rows))
+
+    parts = make_folds(replace(test, times=None), _N_PARTS)
+    pseudo_values = np.array([difference(rest) for rest, _ in parts]) * (len(parts) - 1)
+    noise = margin(pseudo_values, 0.975)
+    return GapToBaseline(
+        HeldOut.TEST, score.of(test, own), score.of(test, plain), noise, test.n_rows
+    )

@@ -1,0 +1,269 @@
+"""The sentences of a verdict. Each `score` is a score's key."""
+
+import math
+
+from dtree_core.model_selection.scores import SCORES
+from dtree_core.model_selection.wording import gap_text, in_sentence, score_text, score_with_sign
+from dtree_core.text.notes import Severity, note
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import counted, joined, share_text
+from dtree_core.trust.baseline_gap import GapToBaseline, HeldOut
+
+_WHERE = {
+    HeldOut.FOLDS: "in cross-validation",
+    HeldOut.CHOOSING_FOLDS: "in the folds that tuned it",
+    HeldOut.TEST: "on the test rows",
+}
+
+
+def _named(value: float, score: str) -> str:
+    return f"{in_sentence(SCORES[score].label)} {score_with_sign(value, SCORES[score])}"
+
+
+def _figure(value: float, score: str) -> str:
+    return score_text(value, SCORES[score])
+
+
+def _against(score: str, leads: tuple[GapToBaseline, ...]) -> str:
+    return ", and ".join(
+        f"{(_figure if i else _named)(lead.value, score)} against "
+        f"{_figure(lead.baseline, score)} {_WHERE[lead.rows]}"
+        for i, lead in enumerate(leads)
+    )
+
+
+# Headlines
+
+
+@note(Severity.WARNING)
+def too_few_rows_to_judge(*, n_rows: int) -> str:
+    return f"With only {counted(n_rows, 'row')}, take this model as a sketch, not as evidence."
+
+
+@note(Severity.WARNING)
+def cannot_be_judged() -> str:
+    return "Nothing shows how well this model predicts: no held-out rows can score it."
+
+
+@note(Severity.WARNING)
+def not_shown_to_work(*, score: str) -> str:
+    name = in_sentence(SCORES[score].label)
+    return f"Do not rely on this model yet: by {name}, it has not clearly beaten the baseline."
+
+
+@note(Severity.WARNING)
+def may_be_flattered() -> str:
+    return "This model beats the baseline, but the table may flatter it. Settle that first."
+
+
+@note(Severity.WARNING)
+def works_with_flaws() -> str:
+    return "This model beats the baseline, but take its single answers with care."
+
+
+@note(Severity.INFO)
+def works_but_is_one_of_many() -> str:
+    return "This model's predictions hold up, but other rows could give it another shape."
+
+
+@note(Severity.INFO)
+def holds_up() -> str:
+    return "This model holds up: it beats the baseline, and other rows give much the same answers."
+
+
+@note(Severity.INFO)
+def works() -> str:
+    return "This model beats the baseline on rows that it has not seen."
+
+
+# Against the baseline
+
+
+@note(Severity.INFO)
+def clear_lead(*, score: str, leads: tuple[GapToBaseline, ...]) -> str:
+    return f"It clearly beats the baseline: {_against(score, leads)}."
+
+
+@note(Severity.WARNING)
+def lead_within_noise(
+    *, score: str, leads: tuple[GapToBaseline, ...], gap: float, noise: float
+) -> str:
+    said = f"Its lead on the baseline could be noise: {_against(score, leads)}."
+    if not math.isfinite(noise):
+        return said
+    gaps = (gap_text(each, SCORES[score]) for each in (gap, noise))
+    return f"{said} That is a lead of {', give or take '.join(gaps)}."
+
+
+@note(Severity.WARNING)
+def no_lead(*, score: str, leads: tuple[GapToBaseline, ...]) -> str:
+    return f"It does no better than the baseline: {_against(score, leads)}."
+
+
+@note(Severity.WARNING)
+def lead_lost_over_time(*, score: str, earlier: float, latest: float, column: str) -> str:
+    return (
+        f"The latest rows by {column} behave differently: {_named(earlier, score)} on earlier "
+        f"ones, but {_figure(latest, score)} on them, no better than the baseline. What the model "
+        "learnt may no longer hold."
+    )
+
+
+# Overfitting
+
+
+@note(Severity.WARNING)
+def overfit(*, score: str, trained: float, value: float, rows: HeldOut) -> str:
+    return (
+        f"The model overfits: {_named(trained, score)} in training, but {_figure(value, score)} "
+        f"{_WHERE[rows]}."
+    )
+
+
+@note(Severity.INFO)
+def no_marked_overfit(*, score: str, trained: float, value: float, rows: HeldOut) -> str:
+    return (
+        f"It shows no marked overfitting: {_figure(trained, score)} in training, and "
+        f"{_figure(value, score)} {_WHERE[rows]}."
+    )
+
+
+# Stability
+
+
+@note(Severity.INFO)
+def firm_root(*, column: str, share: float) -> str:
+    return f"The root is firm: {share_text(share)} of refits start with {column} too."
+
+
+@note(Severity.WARNING)
+def shaky_root(*, column: str, share: float, rival: str | None, rival_share: float) -> str:
+    other = f", and {share_text(rival_share)} with {rival}" if rival is not None else ""
+    return f"The root is shaky: {share_text(share)} of refits start with {column}{other}."
+
+
+def _split_counts(n_splits: int, n_firm: int, n_lucky: int, is_all: bool) -> str:
+    if n_splits == 1 and is_all:
+        return f"Its one split {'is firm' if n_firm else 'may be luck' if n_lucky else 'is shaky'}."
+    parts = [f"{n_firm or 'none'} {'are' if n_firm > 1 else 'is'} firm"]
+    if n_shaky := n_splits - n_firm - n_lucky:
+        parts.append(f"{n_shaky} {'are' if n_shaky > 1 else 'is'} shaky")
+    if n_lucky:
+        parts.append(f"{n_lucky} may be luck")
+    splits = counted(n_splits, "split")
+    return f"Of {f'its {splits}' if is_all else f'the {splits} checked'}, {joined(parts, 'and')}."
+
+
+@note(Severity.INFO)
+def firm_splits(*, n_splits: int, n_firm: int, n_lucky: int, is_all: bool) -> str:
+    return _split_counts(n_splits, n_firm, n_lucky, is_all)
+
+
+@note(Severity.WARNING)
+def shaky_splits(*, n_splits: int, n_firm: int, n_lucky: int, is_all: bool) -> str:
+    return _split_counts(n_splits, n_firm, n_lucky, is_all)
+
+
+@note(Severity.INFO)
+def firm_columns(*, n_columns: int) -> str:
+    return f"{'Each' if n_columns > 1 else 'The'} column that it uses is also in most refits."
+
+
+@note(Severity.WARNING)
+def shaky_columns(*, columns: tuple[str, ...]) -> str:
+    return f"This model uses {joined(columns, 'and', most=2)}, which many refits leave out."
+
+
+@note(Severity.INFO)
+def steady_answers(*, share: float) -> str:
+    return f"Answers are steady: refits on resampled rows change {share_text(share)} of them."
+
+
+@note(Severity.WARNING)
+def unsteady_answers(*, share: float) -> str:
+    return f"Answers are unsteady: refits on resampled rows change {share_text(share)} of them."
+
+
+@note(Severity.WARNING)
+def unsteady_rare_answers(*, share: float, uncommon: float) -> str:
+    return (
+        f"Answers are unsteady: refits on resampled rows change {share_text(share)} of them, where "
+        f"only {share_text(uncommon)} differ from the commonest answer."
+    )
+
+
+def _moves(move: float, deviation: float) -> str:
+    return (
+        f"refits on resampled rows move them by {number_text(move)} on average, where the "
+        f"target's standard deviation is {number_text(deviation)}"
+    )
+
+
+@note(Severity.INFO)
+def steady_values(*, move: float, deviation: float) -> str:
+    return f"Answers are steady: {_moves(move, deviation)}."
+
+
+@note(Severity.WARNING)
+def unsteady_values(*, move: float, deviation: float) -> str:
+    return f"Answers are unsteady: {_moves(move, deviation)}."
+
+
+@note(Severity.INFO)
+def only_probabilities_differ(*, move: float) -> str:
+    return (
+        "Every row checked gets the same class. Refits move a row's probability by "
+        f"{gap_text(move, SCORES['accuracy'])}, on average."
+    )
+
+
+@note(Severity.INFO)
+def no_column_used() -> str:
+    return "It uses no column, so it says the same of every row."
+
+
+# Leaves
+
+
+def _contradicted(n_leaves: int, n_judged: int, n_failing: int) -> str:
+    leaves = counted(n_judged, "leaf", "leaves")
+    others = f" (out of {n_leaves:,})" if n_judged < n_leaves else ""
+    return f"The test rows contradict {n_failing or 'none'} of the {leaves} checked{others}"
+
+
+@note(Severity.INFO)
+def leaves_hold(*, n_leaves: int, n_judged: int, n_failing: int) -> str:
+    chance = ", as chance alone might" if n_failing else ""
+    return f"{_contradicted(n_leaves, n_judged, n_failing)}{chance}."
+
+
+@note(Severity.WARNING)
+def leaves_fail(*, n_leaves: int, n_judged: int, n_failing: int) -> str:
+    return f"{_contradicted(n_leaves, n_judged, n_failing)}: more than chance would."
+
+
+# More rows
+
+
+@note(Severity.INFO)
+def more_rows_help(*, score: str, half: float, whole: float) -> str:
+    return (
+        f"More rows would probably help: {_named(half, score)} with half of them, and "
+        f"{_figure(whole, score)} with all."
+    )
+
+
+@note(Severity.INFO)
+def more_rows_do_little(*, score: str, half: float, whole: float) -> str:
+    return (
+        f"With these settings, more rows would do little: {_named(half, score)} with half of "
+        f"them, and {_figure(whole, score)} with all."
+    )
+
+
+@note(Severity.INFO)
+def more_rows_unclear(*, score: str, half: float, whole: float) -> str:
+    return (
+        f"It is unclear whether more rows would help: {_named(half, score)} with half of them, "
+        f"and {_figure(whole, score)} with all."
+    )

@@ -1,0 +1,298 @@
+"""Every algorithm on the same folds, run in the background."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from dtree_core.checks.weaknesses import rare_class
+from dtree_core.errors import Cancelled
+from dtree_core.io.read.limits import COMPARE
+from dtree_core.model_selection.experiment import Experiment
+from dtree_core.model_selection.scores import Cost, Score
+from dtree_core.model_selection.wording import in_sentence, score_text
+from dtree_core.models.wording import size_text
+from dtree_core.project.pins import Pin
+from dtree_core.project.project import Project
+from dtree_core.recipes.recipe import Recipe, contestants
+from dtree_core.recipes.steps import common_rule
+from dtree_core.text.phrases import counted
+from dtree_core.training.comparison_memory import (
+    fits_in_memory,
+    lightened,
+    megabytes_allowed,
+    megabytes_for_classes,
+)
+from dtree_core.training.fit import Fit, baseline_fold_scores, beats
+from dtree_core.training.fitting import judged_by, train
+from dtree_core.training.leaderboard import leaderboard
+from dtree_ui.compare.chart import score_against_size
+from dtree_ui.compare.pins import show_pins
+from dtree_ui.runtime import jobs, memory
+from dtree_ui.session import state
+from dtree_ui.text import md
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.controls import unless_edited
+from dtree_ui.widgets.models import UNLIKE_FOLDS, imbalance_text
+from dtree_ui.widgets.single_class_folds import warn_of_single_class_folds
+from dtree_ui.widgets.tables import score_column, show_table
+
+#: Up to this many training cells, the comparison takes seconds, and so starts by itself.
+MOST_CELLS_UNASKED = 50_000
+
+
+@dataclass
+class _Contest:
+    """A worker fills it while the page reads it."""
+
+    waiting: list[Recipe]
+    fits: list[Fit] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    has_begun: bool = False
+
+    def run(self, experiment: Experiment) -> None:
+        while self.waiting:
+            title = self.waiting[0].title
+            try:
+                self.fits.append(lightened(train(self.waiting[0], experiment)))
+            except Cancelled:
+                return
+            except Exception as error:  # Whatever it is, the other algorithms can still run.
+                self.failures.append(f"{title} failed: {str(error) or type(error).__name__}")
+            self.waiting.pop(0)
+            memory.release_memory()
+
+
+def show_comparison(experiment: Experiment, score: Score) -> None:
+    recipes = contestants(experiment)
+    within = [recipe for recipe in recipes if fits_in_memory(recipe, experiment)]
+    contest = jobs.remember("contest", experiment, lambda: _Contest(within))
+    pinned = _pinned(experiment, score)
+    if not contest.has_begun and experiment.train.columns.size <= MOST_CELLS_UNASKED:
+        _begin(contest, experiment)
+    is_running = jobs.running("compare") is not None
+    with st.container():  # Always there, so that what follows keeps its place.
+        if is_running:
+            _show_progress(contest, len(contest.waiting))
+        elif contest.waiting:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                _offer_start(contest, experiment)
+        if skipped := [recipe for recipe in recipes if recipe not in within]:
+            _show_skipped(skipped, experiment)
+    _show_board(contest, pinned, experiment, score, busy=is_running)
+    show_pins()
+
+
+@st.fragment(run_every=0.7)
+def _show_progress(contest: _Contest, n_waiting: int) -> None:
+    """The board is slow to draw, so it is drawn again only once it has changed."""
+    job, waiting = jobs.running("compare"), contest.waiting[:]
+    if not job or len(waiting) != n_waiting:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if waiting:
+            done = len(contest.fits) + len(contest.failures)
+            text = md(f"{waiting[0].title}: {jobs.progress_text(job, 'Starting')}")
+            st.progress((done + job.monitor.fraction) / (done + len(waiting)), text)
+            st.button("Cancel", on_click=job.monitor.cancel)
+
+
+def _begin(contest: _Contest, experiment: Experiment) -> None:
+    contest.has_begun = True
+    jobs.start("compare", object(), partial(contest.run, experiment))
+
+
+def _offer_start(contest: _Contest, experiment: Experiment) -> None:
+    if st.button("Run the rest" if contest.fits else "Run every algorithm", type="primary"):
+        _begin(contest, experiment)
+        st.rerun()
+    names = ", ".join(dict.fromkeys(recipe.spec.name for recipe in contest.waiting))
+    st.caption(f"{names}, with their default settings, on the same {len(experiment.folds)} folds.")
+
+
+def _show_skipped(recipes: list[Recipe], experiment: Experiment) -> None:
+    needs = "; ".join(
+        f"{recipe.title} (about {round(megabytes_for_classes(recipe, experiment), -1):,.0f} MB)"
+        for recipe in recipes
+    )
+    data = experiment.train
+    st.info(
+        md(
+            f"Skipped, because {data.n_classes} classes on {data.n_rows:,} training rows would "
+            f"take over {megabytes_allowed(experiment):,.0f} MB of memory: {needs}. "
+            f"{COMPARE.remedy} Whoever runs this app can also raise {COMPARE.variable}."
+        )
+    )
+
+
+def _pinned(experiment: Experiment, score: Score) -> list[tuple[Pin, Fit]]:
+    """Each pin, and its fit as this score judges it. Other costs need its folds' models again."""
+    pins = state.project().pins
+    results = [pin.result for pin in pins]
+    fits = jobs.remember("pinned", results, lambda: [result.on(experiment) for result in results])
+    if fits and isinstance(score, Cost):
+        work = partial(_judged, fits, score)
+        fits = jobs.compute("pinned_by_cost", (fits, score), work, "Costing the pinned models")
+    return list(zip(pins, fits, strict=True))
+
+
+def _judged(fits: list[Fit], score: Score) -> list[Fit]:
+    return [lightened(judged_by(fit, score)) for fit in fits]
+
+
+def _judged_contestants(done: list[Fit], score: Score) -> list[Fit]:
+    """Return each fit as this score judges it. A lightened one needs its folds' models again."""
+    rule = common_rule(score)
+    if rule is None or all(fit.held_outputs is not None for fit in done):
+        return jobs.remember("judged", (done, rule), partial(_judged, done, score))[:]
+    return [
+        jobs.compute(f"judged_{i}", (fit, rule), partial(_judged, [fit], score), "Costing")[0]
+        for i, fit in enumerate(done)
+    ]
+
+
+def _show_board(
+    contest: _Contest,
+    pinned: list[tuple[Pin, Fit]],
+    experiment: Experiment,
+    score: Score,
+    *,
+    busy: bool,
+) -> None:
+    fits = _judged_contestants(contest.fits[:], score)
+    for fit in filter(None, (*(fit for _, fit in pinned), state.project().fit)):
+        if all(fit.recipe != other.recipe for other in fits):
+            fits.append(fit)
+    for failure in contest.failures:
+        st.warning(md(failure))
+    if not fits:
+        return
+    board = leaderboard(fits, score)
+
+    pins = [next((pin for pin, own in pinned if own.recipe == fit.recipe), None) for fit in fits]
+    names = [_name(fit, pin, score) for fit, pin in zip(fits, pins, strict=True)]
+    board["model"] = [_marked(names[i], fits[i], pins[i]) for i in board.index]
+    by_fold = jobs.remember(
+        "baseline", (experiment, score), partial(baseline_fold_scores, experiment, score)
+    )
+    baseline = float(by_fold.mean())
+    if board["cv_score"].count() > 1:
+        st.text(_sentence(board, fits, names, score, baseline))
+    warn_of_single_class_folds(experiment, score)
+    if isinstance(score, Cost):
+        st.caption(
+            f"{score.meaning} Each model answers by least expected cost, and keeps that rule if "
+            "you make it current. Only one that has its own cut-off for these costs uses that."
+        )
+    elif any(isinstance(each, Cost) for each in state.project().scores):
+        st.caption(
+            "Each model answers in its own way here. Choose Cost to give all the same costs."
+        )
+    ranked = [fits[i] for i in board.index]
+    _show_table(board, ranked, score, baseline)
+    if board["cv_score"].count() > 1:
+        show_chart(score_against_size(board, score, baseline))
+    if any(fit.cv is None for fit in fits):
+        st.caption("A tree that was edited by hand cannot be cross-validated, so it has no rank.")
+    if board["cv_score"].count() < sum(fit.cv is not None for fit in fits):
+        st.caption(UNLIKE_FOLDS)
+    if not busy:
+        st.caption(
+            "Cross-validation ranks the models; test rows only report. Pin more from "
+            "Train or Pruning."
+        )
+
+
+def _name(fit: Fit, pin: Pin | None, score: Score) -> str:
+    """The rule that all share is named once, above the table."""
+    if pin and (pin.is_renamed or pin.result.recipe == fit.recipe):
+        return pin.name
+    is_common = fit.recipe.decision == common_rule(score)
+    return fit.recipe.with_decision(None).title if is_common else fit.title
+
+
+def _marked(name: str, fit: Fit, pin: Pin | None) -> str:
+    project = state.project()
+    marks = {
+        "current": project.result and project.result.recipe == fit.recipe,
+        "pinned": pin,
+        "optimistic": fit.cv and fit.cv.optimistic,
+    }
+    shown = ", ".join(mark for mark, applies in marks.items() if applies)
+    return f"{name} ({shown})" if shown else name
+
+
+def _sentence(
+    board: pd.DataFrame, fits: list[Fit], names: list[str], score: Score, baseline: float
+) -> str:
+    def described(position: int) -> str:
+        value = score_text(board["cv_score"][position], score)
+        return f"{names[position]} ({value} with {size_text(fits[position].model)})"
+
+    best, simplest = board.index[0], board.index[board["simplest"]][0]
+    value, error = board.loc[best, ["cv_score", "cv_se"]]
+    label, bar = in_sentence(score.label), score_text(baseline, score)
+    experiment = fits[best].experiment
+    if experiment.is_tiny:
+        return (
+            f"With only {counted(experiment.train.n_rows, 'row')}, chance sets much of this "
+            f"order, so no model is named the best. The baseline's {label} is {bar}."
+        )
+    hint = _hint(experiment, score)
+    if not beats(value, baseline, score):
+        return f"No model beats the baseline, whose {label} is {bar}.{hint}"
+    if not beats(value, baseline, score, by=error):
+        return (
+            f"No model clearly beats the baseline, whose {label} is {bar}: the best, "
+            f"{described(best)}, is within one standard error of it.{hint}"
+        )
+    text = f"The best {label} is from {described(best)}; the baseline has {bar}."
+    if best == simplest:
+        return f"{text} No smaller model comes within one standard error of it."
+    return f"{text} The smallest within one standard error of the best is {described(simplest)}."
+
+
+def _hint(experiment: Experiment, score: Score) -> str:
+    if not (score.is_share and (rare := rare_class(experiment.train))):
+        return ""
+    remedy = (
+        "Balance the classes on Train."
+        if score.key == "balanced_accuracy"
+        else "Choose balanced accuracy above, and balance the classes on Train."
+    )
+    return f" {imbalance_text(*rare)} {remedy}"
+
+
+def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: float) -> None:
+    table = board[["model", "cv_score", "cv_se", "test_score", "seconds"]].reset_index(drop=True)
+    table.insert(
+        0,
+        "rank",
+        [str(rank) if scored else "" for rank, scored in enumerate(table["cv_score"].notna(), 1)],
+    )
+    table.insert(5, "size", [size_text(fit.model) for fit in ranked])
+    table["use"] = "Use"
+    table.loc[len(table), ["rank", "model", "cv_score", "size"]] = "", "Baseline", baseline, ""
+
+    def note_click() -> None:
+        st.session_state["compare_choice"] = ranked[st.session_state["compare_use"]["row"]]
+
+    columns = {
+        "rank": st.column_config.TextColumn("#", width=30),
+        "model": "Model",
+        "cv_score": score_column("Cross-validation", score),
+        "cv_se": score_column("Standard error", score),
+        "test_score": score_column("Test", score),
+        "size": "Size",
+        "seconds": st.column_config.NumberColumn(
+            "Fit time", help="Blank for a tree that was edited by hand.", format="%.3f s"
+        ),
+        "use": st.column_config.ButtonColumn(
+            "Make current", on_click=note_click, key="compare_use"
+        ),
+    }
+    show_table(table, columns, placeholder="", row_height=28, height="content")
+    if chosen := st.session_state.pop("compare_choice", None):
+        use = partial(Project.train, recipe=chosen.recipe, known=chosen)
+        unless_edited(partial(state.request_model, use))

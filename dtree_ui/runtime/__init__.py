@@ -1,0 +1,1 @@
+"""Background jobs, their turns on the processor, compiling, and freeing memory."""

@@ -1,0 +1,164 @@
+"""Freeing the memory and ending the work that Streamlit would leave. It has no public call for it.
+
+Each use of a private part may fail, as a later Streamlit changes. Both then stay for longer.
+"""
+
+import asyncio
+import ctypes
+import gc
+import logging
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from threading import Event, Thread
+from typing import Any
+
+import pyarrow as pa
+
+from dtree_ui.runtime import jobs
+
+INTERVAL = 10
+#: How long a stopped server waits for work that reaches no checkpoint, such as compiling.
+SECONDS_TO_EXIT = 2
+
+#: glibc's `mallopt` settings, by number: the free bytes that a thread's heap may keep at its end,
+#: and the size from which a block is mapped alone. Left to adapt, each heap keeps up to 64 MB,
+#: where `malloc_trim` does not reach. The last is the number of heaps, by default eight a core.
+_GLIBC_SETTINGS = {-1: 4 * 2**20, -3: 2**20, -8: 2}
+
+
+@contextmanager
+def _if_possible(task: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        _log_once(task, type(error).__name__)
+
+
+@cache
+def _log_once(task: str, fault: str) -> None:
+    message = "With this version of Streamlit, the dashboard cannot %s (%s). It goes on without."
+    logging.getLogger(__name__).warning(message, task, fault)
+
+
+def _run_context() -> Any:
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+    return get_script_run_ctx()
+
+
+@cache
+def start() -> None:
+    with _if_possible("free memory in the background"):
+        from streamlit import runtime
+
+        if runtime.exists() and type(server := runtime.get_instance()) is runtime.Runtime:
+            _keep_less()
+            Thread(target=_keep_tidy, args=[server], name="dtree-housekeeping", daemon=True).start()
+            _cancel_jobs_at_stop()
+            _cancel_jobs_at_exit()
+
+
+def _cancel_jobs_at_stop() -> None:
+    """A page cannot tell the Stop button from a click or a lost connection: all three end it."""
+    with _if_possible("cancel work when Stop is pressed"):
+        session_class: Any = import_module("streamlit.runtime.app_session").AppSession
+        stop_page = session_class._handle_stop_script_request
+
+        def stop(session: Any) -> None:
+            stop_page(session)
+            jobs.cancel_visitor(session.session_state)
+
+        session_class._handle_stop_script_request = stop
+
+
+def _cancel_jobs_at_exit() -> None:
+    """After Ctrl+C, Python waits for every thread, and only then calls what `atexit` holds."""
+    is_exiting = Event()
+
+    def exit_in_time() -> None:
+        is_exiting.wait()
+        jobs.cancel_every_visitor()
+        time.sleep(SECONDS_TO_EXIT)
+        os._exit(0)
+
+    with _if_possible("cancel work when the server stops"):
+        threading._register_atexit(is_exiting.set)  # type: ignore[attr-defined]
+        Thread(target=exit_in_time, name="dtree-exit", daemon=True).start()
+
+
+def _keep_less() -> None:
+    # Arrow's own allocator never gives back what its worker threads have used.
+    pa.set_memory_pool(pa.system_memory_pool())
+    if set_option := getattr(ctypes.pythonapi, "mallopt", None):
+        for option, value in _GLIBC_SETTINGS.items():
+            set_option(option, value)
+
+
+def release_memory() -> None:
+    """The allocator keeps what has been freed, and a host counts it against its limit."""
+    if trim := getattr(ctypes.pythonapi, "malloc_trim", None):  # Only glibc has it.
+        trim(0)
+
+
+def forget_upload(file_id: str) -> None:
+    """A file would otherwise stay until its visitor leaves, even once its box is gone."""
+    with _if_possible("free an upload early"):
+        context = _run_context()
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+
+
+def forget_absent_widgets() -> None:
+    """A widget's callback, and every table that it refers to, would stay in the same way."""
+    with _if_possible("free the widgets that are gone"):
+        session = _run_context().session_state._state
+        widgets = session._new_widget_state
+        for absent in (
+            widgets.widget_metadata.keys() - widgets.states.keys() - session._old_state.keys()
+        ):
+            del widgets.widget_metadata[absent]
+
+
+def is_reported(key: str) -> bool:
+    """Whether the browser is known to have sent this widget's value for this run, and so to have
+    drawn the widget."""
+    with _if_possible("tell which widgets the browser has drawn"):
+        session = _run_context().session_state._state
+        return session._get_widget_id(key) in session._new_widget_state.states
+    return False
+
+
+def _keep_tidy(server: Any) -> None:
+    """Streamlit drops an expired session only when its store is next read, and even then holds the
+    last one that it served. Both need its own loop."""
+    known: dict[str, Any] = {}
+
+    async def empty_expired() -> bool:
+        present = {info.session.id: info.session for info in server._session_mgr.list_sessions()}
+        expired = [known.pop(name) for name in known.keys() - present.keys()]
+        for session in expired:
+            session.shutdown()
+            session._session_state = type(session.session_state)()
+            session._fragment_storage.clear()
+        known.update(present)
+        return bool(expired)
+
+    collections_due = 0
+    while not _has_stopped(server):
+        with _if_possible("empty expired sessions"):
+            loop = server._get_async_objs().eventloop
+            if asyncio.run_coroutine_threadsafe(empty_expired(), loop).result():
+                collections_due = 2  # The second is for what their jobs held while they stopped.
+        if collections_due:
+            collections_due -= 1
+            gc.collect()
+        release_memory()
+        time.sleep(INTERVAL)
+
+
+def _has_stopped(server: Any) -> bool:
+    return getattr(getattr(server, "state", None), "name", None) == "STOPPED"

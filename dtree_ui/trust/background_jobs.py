@@ -1,0 +1,65 @@
+"""The slow evidence. Cancelling one part leaves the rest of the page in use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, TypeVar
+
+import streamlit as st
+
+from dtree_core.errors import Cancelled
+from dtree_core.training.fit import Fit
+from dtree_core.trust.learning_curve import LearningCurve, learning_curve
+from dtree_core.trust.refitting import before_edits
+from dtree_core.trust.stability import Stability, stability_of
+from dtree_ui.runtime import jobs
+
+T = TypeVar("T")
+
+
+@dataclass
+class TrustJob(Generic[T]):
+    """One run of the page's dealings with a job."""
+
+    name: str
+    fit: Fit
+    work: Callable[[Fit], T | None]
+    message: str
+    is_awaited: bool = False
+    is_cancelled: bool = False
+
+    def at_hand(self) -> T | None:
+        return jobs.finished(self.name, self.fit.model)
+
+    def awaited(self) -> T | None:
+        """Its progress shows where this is first called."""
+        if not self.is_awaited:
+            self.is_awaited = True
+            job = jobs.start(self.name, self.fit.model, partial(self.work, self.fit))
+            try:
+                jobs.result(job, self.name, self.message)
+            except Cancelled:
+                self.is_cancelled = True
+                with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                    st.info(f"{self.message} was cancelled, so the verdict leaves it out.")
+                    again = partial(jobs.forget, self.name)
+                    st.button("Start again", key=f"again_{self.name}", on_click=again)
+        return self.at_hand()
+
+
+class TrustJobs:
+    def __init__(self, fit: Fit) -> None:
+        self.stability: TrustJob[Stability] = TrustJob("stability", fit, stability_of, "Resampling")
+        self.curve: TrustJob[LearningCurve] = TrustJob(
+            "learning", fit, learning_curve, "Training on fewer rows"
+        )
+
+
+def edits_text(fit: Fit) -> str:
+    """Empty unless the model was edited."""
+    if not fit.recipe.is_edited:
+        return ""
+    return (
+        "Edits by hand cannot be repeated on other rows, so the refits are of the model before "
+        f"them: {before_edits(fit.recipe).title}."
+    )

@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtree_core.data.profile import guess_target, guess_task, left_out, profile, profile_column
+from dtree_core.schema import Kind, Task
+
+rng = np.random.default_rng(0)
+N = 40
+FRAME = pd.DataFrame(
+    {
+        "n": range(1, N + 1),
+        "customerID": rng.permutation(N) + 500,
+        "reference": [f"A-{i}" for i in range(N)],
+        "comment": [f"this is remark number {i}" for i in range(N)],
+        "country": "FR",
+        "empty": np.nan,
+        "ticked": ["x", None] * (N // 2),
+        "year": range(1980, 1980 + N),
+        "paid": rng.permutation(N) * 1000,
+        "weight": rng.normal(size=N),
+        "left": ["yes", "no"] * (N // 2),
+        "seen": pd.date_range("2024-01-01", periods=N),
+    }
+)
+
+
+def test_only_useless_columns_are_left_out():
+    reasons = {name: reason.code for name, reason in left_out(FRAME).items()}
+    assert reasons == {
+        "n": "column_is_row_numbers",
+        "customerID": "column_is_named_as_identifier",
+        "reference": "column_is_identifier",
+        "comment": "column_is_free_text",
+        "country": "column_is_constant",
+        "empty": "column_is_blank",
+    }
+
+
+def test_other_near_unique_integers_are_flagged():
+    assert [column.name for column in profile(FRAME) if column.caution] == ["year", "paid"]
+
+
+def test_short_tables_keep_their_measurements():
+    assert left_out(pd.DataFrame({"x": range(24), "y": np.arange(24) // 2})) == {}
+
+
+def test_histograms_count_every_known_value():
+    column = profile_column(pd.Series([*range(12), 24, None]))
+    assert (column.kind, column.n_blank, column.n_distinct) == (Kind.NUMERIC, 1, 13)
+    assert column.histogram == (2, 2, 2, 2, 2, 2, 0, 0, 0, 0, 0, 1)
+    assert column.summary == "0 to 24"
+    letters = profile_column(pd.Series([*"abb"]))
+    assert (letters.histogram, letters.summary) == ((2, 1), "b, a")
+    assert profile_column(FRAME["seen"]).summary == "2024-01-01 to 2024-02-09"
+
+
+def test_the_target_is_named_like_one_or_comes_last():
+    assert guess_target(FRAME) == "left"
+    assert guess_target(FRAME.rename(columns={"year": "Target"})) == "Target"
+
+
+@pytest.mark.parametrize(
+    ("values", "task"),
+    [
+        ([2, 2, 10, 10, 5, 5], Task.CLASSIFICATION),
+        ([0, 1, None], Task.CLASSIFICATION),
+        (["a", "b", "c"], Task.CLASSIFICATION),
+        ([120, 250, 310, 90], Task.REGRESSION),
+        ([0.5, 1.5, 2.5] * 5, Task.REGRESSION),
+    ],
+)
+def test_task(values, task):
+    assert guess_task(pd.Series(values)) is task
+
+
+def test_a_long_run_from_any_start_is_row_numbers_but_years_are_not():
+    assert list(left_out(pd.DataFrame({"Respondent": range(4001, 5001)}))) == ["Respondent"]
+    assert not left_out(pd.DataFrame({"Year": range(1659, 2025)}))

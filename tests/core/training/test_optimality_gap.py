@@ -1,0 +1,81 @@
+"""What greed costs, and each sentence in the case in which it is the true one."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import cross_val_score
+
+import dtree_core as dt
+from dtree_core.model_selection.experiment import Problem, make_experiment
+from dtree_core.models.search_notes import search_note
+from dtree_core.project.file import from_file, to_file
+from dtree_core.recipes.recipe import Recipe, default_recipe
+from dtree_core.recipes.steps import Prune
+from dtree_core.schema import Task
+from dtree_core.training.optimality_gap import compare_with_optimal, rivals
+from tests.core.project.projects import started, stepped, trained
+
+rng = np.random.default_rng(0)
+X = pd.DataFrame(rng.integers(0, 4, (240, 3)), columns=list("abc"))
+#: `c` tells a little by itself, and so leads a greedy tree astray.
+ASTRAY = np.where(rng.random(240) < 0.2, X["c"] > 1, (X["a"] > 1) ^ (X["b"] > 1))
+CHANCE = rng.random(240) < 0.5
+
+
+def greed_of(y, algorithm="CART", **settings):
+    experiment = make_experiment(
+        X.assign(y=y), Problem("y", Task.CLASSIFICATION, tuple(X), test_share=0)
+    )
+    return compare_with_optimal(
+        *rivals(Recipe(algorithm, experiment.task, settings), experiment), experiment
+    ), experiment
+
+
+def codes(greed, depth):
+    return [note.code for note in greed.notes(depth)]
+
+
+def test_its_scores_are_those_of_the_estimators_and_a_real_gain_is_called_one():
+    greed, experiment = greed_of(ASTRAY, min_samples_leaf=3)
+    for own, kind in ((greed.greedy, dt.CARTClassifier), (greed.optimal, dt.OptimalTreeClassifier)):
+        estimator = kind(max_depth=2, min_samples_leaf=3)
+        held = cross_val_score(estimator, X, ASTRAY, cv=experiment.folds).mean()
+        scores = estimator.fit(X, ASTRAY).score(X, ASTRAY), held
+        assert own.table.loc[2, ["train_score", "cv_score"]].tolist() == pytest.approx(scores)
+    assert codes(greed, 2) == ["greed_costs", "greed_on_new_rows"]
+    assert "the optimal tree leads by" in str(greed.notes(2)[1])
+    assert greed.notes(2)[1].values["is_clear"]
+
+
+def test_greed_can_cost_nothing():
+    assert codes(greed_of(X["a"] > 1)[0], 3) == ["greed_costs_nothing"]
+
+
+def test_a_search_that_was_cut_short_does_not_clear_greed():
+    greed, _ = greed_of(ASTRAY, "Optimal tree", max_work=1)
+    assert codes(greed, 3)[0] == "greed_may_cost_nothing"
+
+
+def test_a_gain_is_called_overfitting_only_where_cross_validation_shows_none():
+    greed, _ = greed_of(CHANCE)
+    lead = greed.optimal.table - greed.greedy.table
+    overfits = (lead["train_score"] > 0) & (lead["cv_score"] <= 0)
+    assert overfits.any()
+    assert ["optimal_only_overfits" in codes(greed, d) for d in lead.index] == overfits.tolist()
+
+
+def test_both_trees_take_the_class_weights_and_leaf_size_of_the_recipe():
+    greed, experiment = greed_of(
+        ASTRAY, "Optimal tree", class_weight="balanced", min_samples_leaf=30
+    )
+    assert greed.score.key == "balanced_accuracy"
+    for each in (greed.greedy, greed.optimal):
+        assert each.recipe.setting("class_weight") and each.tree(4).figures.n_rows.min() >= 30
+    assert not rivals(default_recipe(experiment), experiment)[0].chooses_size
+
+
+def test_a_project_keeps_the_proof_until_a_pruning_cuts_the_tree_or_holds_rows_out():
+    project = trained(started(), "Optimal tree", max_depth=2)
+    assert search_note(from_file(to_file(project)).result.model).code == "proven_best"
+    for step in (Prune("cost_complexity", 0.5), Prune("reduced_error", False, "accuracy")):
+        assert search_note(stepped(project, step).result.model) is None

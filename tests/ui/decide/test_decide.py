@@ -1,0 +1,156 @@
+"""The Decide page, through the four jobs that it is for."""
+
+import numpy as np
+import pytest
+
+from dtree_core.decisions.plan import make_plan
+from dtree_core.project.file import from_file, to_file
+from dtree_core.recipes.steps import Decision
+from dtree_core.reports.summary import Summary
+from dtree_core.reports.workbook import make_workbook
+from dtree_ui.session.links import query_of
+from tests.core.decisions.test_segments import customers
+from tests.ui.driver import App
+
+
+def with_costs(app):
+    return app.go("decide").set("Decide by", "Costs of mistakes").set("A miss costs", "5")
+
+
+def test_a_budget_as_a_share_or_as_rows():
+    app = App("decide", example="churn").set("Share to act on (%)", "20 %")
+    assert "Acting on the likeliest 20% of rows reaches" in app.text
+    assert "that is 400 rows" in app.set("Or a number of rows", "400").text
+    assert "that is 1,500 rows" in app.set("Or a number of rows", "1,500").text
+
+
+def test_a_rule_is_a_step_that_links_files_and_undo_keep():
+    app = with_costs(App(example="titanic")).set("Cut-off (%)", "17,5").click("Use this rule")
+    recipe, goal = app.fit.recipe, app.project.goal
+    assert recipe.decision == Decision([[0, 5], [1, 0]], "survived", 0.175)
+    assert "“survived” from 17.5%" in app.sidebar
+    assert app.widget("Rule in use").disabled
+    for other in (from_file(to_file(app.project)), App("decide", **query_of(app.project)).project):
+        assert (other.result.recipe, other.goal) == (recipe, goal)
+    app.tour()
+    assert app.go("decide").click("Remove the rule").fit.model.cutoff is None
+    assert app.click("Undo").fit.recipe == recipe
+    assert app.train("CART", Seed=3).fit.recipe.decision == recipe.decision
+    assert app.project.goal == goal
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("inf", "A miss costs must be a number"),
+        ("-1", "A miss costs must be a number"),
+        ("1,500", "could mark decimals or thousands"),
+    ],
+)
+def test_a_bad_cost_is_refused_and_the_last_one_stays(typed, message):
+    app = with_costs(App(example="titanic")).set("A miss costs", typed)
+    assert message in app.text
+    assert app.widget("A miss costs").value == "5"
+
+
+def test_more_classes_get_a_matrix():
+    app = App("decide", example="penguins").set("Decide by", "Costs of mistakes")
+    app.edit({1: {"k0": 20}}).click("Use this rule")
+    np.testing.assert_equal(app.fit.model.costs, [[0, 20, 1], [1, 0, 1], [1, 1, 0]])
+
+
+def test_the_dearest_and_the_cheapest_segments():
+    X, _, price = customers(0, 2000)
+    app = App().upload(X.assign(price=price).to_csv(index=False)).go("decide")
+    for order, is_falling in (("Highest first", True), ("Lowest first", False)):
+        table = app.set("Decide by", order).rule_table("segments")
+        assert (table["rate"].iloc[0] > table["rate"].iloc[-1]) == is_falling
+        assert table["most_low"].notna().tolist() == (table["rows"] >= 10).tolist()
+        ranged = table.dropna()
+        texts = app.rule_table("segments", "texts")["most_low"][ranged.index]
+        high = texts.str.split(" to ").str[1].str.replace(",", "").astype(float)
+        assert len(ranged) and ranged["rate"].between(ranged["most_low"], high).all()
+
+
+def test_the_middle_of_a_segment_is_explained_only_where_it_is_shown():
+    app = App("decide", example="cars")
+    assert "most_low" not in app.rule_table("segments")
+    assert "an interval needs 5. Do not rely" in app.text
+    app = App("decide", example="cars", test="0")
+    assert "most_low" in app.rule_table("segments")
+    assert "and the middle 80% needs 10" in app.text
+
+
+def test_without_test_rows_the_figures_are_called_optimistic():
+    assert "They are optimistic" in App("decide", example="titanic", test="0").text
+    assert "They are optimistic" not in App("decide", example="titanic").text
+
+
+def two_outcomes(seed=0):
+    X, left, _ = customers(seed)
+    other = np.where(X["age"] > 60, "left", "stayed")
+    return X.assign(w=2 + X["calls"], partner=other, outcome=left).to_csv(index=False)
+
+
+def test_what_is_handed_over_is_of_the_model_with_its_rule():
+    app = with_costs(App(example="churn"))
+    for button, is_used in (("Use this rule", True), ("Remove the rule", False)):
+        app.click(button)
+        analysis = app.at.session_state["remembered"]["evidence"][1]
+        summary = Summary(make_plan(analysis, app.project.goal), "t", app.project.score)
+        assert analysis.fit is app.fit
+        assert ("rule_not_in_model" in [note.code for note in summary.rule]) != is_used
+        assert ("The SQL follows this rule once" in app.text) != is_used
+        assert make_workbook(summary, app.project.loaded).startswith(b"PK")
+
+
+def test_a_rule_does_not_carry_over_to_another_target_with_the_same_labels():
+    app = with_costs(App().upload(two_outcomes())).click("Use this rule")
+    assert app.go("upload").set("Column to predict", "partner").fit.recipe.decision is None
+    assert "The target or its classes have changed" in app.text
+
+
+def test_next_months_file_keeps_the_class_of_interest_and_another_class_drops_the_cutoff():
+    app = App().upload(two_outcomes()).set("Class of interest", "stayed")
+    with_costs(app).set("Cut-off (%)", 80).go("upload").upload(two_outcomes(1), "next.csv")
+    assert (app.project.problem.positive, app.project.goal.cutoff) == ("stayed", 80)
+    assert app.set("Class of interest", "left").project.goal.cutoff is None
+
+
+def test_weights_that_start_above_1_can_be_called_counts():
+    app = App().upload(two_outcomes()).set("Weight", "w")
+    assert app.project.experiment.train.row_weight > 1
+    assert (
+        app.set("The weights count identical rows", True).project.experiment.train.row_weight == 1
+    )
+    assert "that is a weight of 300" in app.go("decide").set("Or a total weight", 300).text
+
+
+def test_a_model_that_leaves_the_rule_behind_says_so():
+    app = with_costs(App(example="titanic")).click("Use this rule")
+    assert "the last one's rule" not in app.click("Remove the rule").text
+    assert "the last one's rule" in app.click("Undo").train("CHAID").text
+
+
+def test_a_budget_that_ends_inside_a_segment_can_be_raised_and_its_rule_is_judged_by_ranking():
+    app = App("decide", example="titanic")
+    assert "acts on just 1% of rows" in app.text and app.project.score.key == "accuracy"
+    app.click("Raise the budget to 18%").click("Use this rule")
+    assert app.widget("Share to act on (%)").value == "18" and not app.at.warning
+    assert app.fit.reported.answers.mean() == pytest.approx(0.18, abs=0.005)
+    assert "It clearly beats the baseline: ROC AUC" in app.go("trust").text
+
+
+def test_a_negative_cost_is_called_a_gain():
+    app = App("decide", example="titanic").set("Decide by", "Cost and gain").click("Use this rule")
+    assert "(a gain)" in app.go("train").text and "(a gain)" in app.go("trust").text
+    assert "(a gain)" not in with_costs(app).click("Use this rule").go("train").text
+
+
+def test_a_hand_over_by_another_rule_than_the_one_in_use_names_both():
+    app = with_costs(App(example="titanic")).set("Cut-off (%)", "20").click("Use this rule")
+    assert "follow the rule in use" not in app.text
+    app.set("Cut-off (%)", "40")
+    on_decide, forms = app.text, ("Workbook", "Report")
+    for text in (on_decide, *(app.go("export").set("Form", form).text for form in forms)):
+        assert "on Decide: “survived” from 40%" in text and "in use: “survived” from 20%" in text

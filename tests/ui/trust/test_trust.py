@@ -1,0 +1,76 @@
+"""The Trust page, and its warnings on Train."""
+
+import re
+
+from dtree_core.trust import stability
+from tests.core.trust.fits import clean, noise
+from tests.ui.driver import App
+
+
+def uploaded(frame):
+    return App().upload(frame.to_csv(index=False)).set("Column to predict", "y")
+
+
+def test_each_split_is_stamped_and_no_leaf_is():
+    app = App("trust")
+    stamps = [re.findall(r">((?:firm|shaky|luck\?) \d+%)<", n["markup"]) for n in app.tree["nodes"]]
+    assert stamps[0] == ["firm 100%"]
+    assert [bool(each) for each in stamps] == [bool(n["hides"]) for n in app.tree["nodes"]]
+    assert f"the size that was chosen in training ({app.fit.model.size} leaves)" in app.text
+
+
+def test_an_edited_tree_says_what_was_refitted():
+    app = App("trust")
+    title = app.fit.title
+    assert "Edits by hand" not in app.text
+    app.inspect(0, "Edit").click("Prune here").go("trust")
+    assert f"the model before them: {title}." in app.text
+    assert "The tree is a single leaf" in app.text
+    assert "shuffling one changes nothing" in app.set("Evidence", "Which columns matter?").text
+
+
+def test_cancelling_the_refits_leaves_the_rest_of_the_page(cancel_during, monkeypatch):
+    app = App("train")
+    cancel_during(stability, "on_halves")
+    assert "Resampling was cancelled" in app.go("trust").text
+    assert "It clearly beats the baseline" in app.text and "The root is" not in app.text
+    assert "Sex matters most" in app.set("Evidence", "Which columns matter?").text
+    monkeypatch.undo()
+    assert "The root is firm" in app.click("Start again").text
+
+
+def test_train_repeats_the_warnings_that_change_the_conclusion():
+    app = uploaded(noise()).train("ID3")
+    assert app.widget("Try other algorithms") and "unsteady" not in app.text
+    assert "Do not rely on this model" in app.go("trust").text
+    assert "Answers are unsteady" in app.go("train").text
+    assert app.click("Prune it").at.title[0].value == "Pruning"
+
+
+def test_a_sound_model_gets_no_warning_and_its_stand_ins_are_named():
+    app = uploaded(clean().assign(twin=lambda f: 2 * f["a"])).go("trust")
+    assert "a with twin" in app.set("Evidence", "Which columns matter?").text
+    assert "no clear gain" not in app.text
+    assert not app.go("train").at.warning
+
+
+def test_the_refits_last_as_long_as_the_model():
+    app = App("trust")
+    running = app.at.session_state["jobs"]
+    job = running["stability"]
+    assert "balanced accuracy" in app.set("Score", "balanced_accuracy").text
+    assert running["stability"] is job
+    app.train("CHAID")
+    assert "stability" not in running
+
+
+def test_prune_it_opens_on_a_smaller_tree():
+    app = uploaded(noise()).go("train").train("CART", **{"Maximum leaves": 20})
+    size = app.fit.model.size
+    assert app.click("Prune it").click("Use this tree").fit.model.size < size
+
+
+def test_pruning_says_why_training_kept_more_leaves_than_the_best():
+    app = uploaded(clean().assign(y=lambda f: (f["a"] > 0.5) ^ (f.index % 9 == 0))).go("pruning")
+    assert "best with 2 leaves" in app.text and "keep at least 3 leaves" in app.text
+    assert "keep at least" not in App("pruning", example="churn").text

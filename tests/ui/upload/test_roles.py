@@ -1,0 +1,120 @@
+"""Roles on Upload, and the warnings that lead to them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtree_core.data.profile import guess_target
+from dtree_core.model_selection.scores import SCORES
+from dtree_core.project.file import from_file, to_file
+from tests.ui.driver import App
+
+
+def visits(n_people=80, each=4):
+    """Each person's outcome is a coin toss, which a tree can learn only by recognising them."""
+    rng = np.random.default_rng(0)
+    person = np.repeat(np.arange(n_people), each)
+    return pd.DataFrame(
+        {
+            "patient": [f"p{number}" for number in person],
+            "day": rng.permutation(len(person)) // 2,
+            "height": rng.normal(170, 9, n_people).round(2)[person],
+            "outcome": rng.choice(["ill", "well"], n_people)[person],
+        }
+    )
+
+
+def uploaded(frame):
+    return App().upload(frame.to_csv(index=False))
+
+
+def cv_accuracy(app):
+    return app.train("ID3").fit.cv.summary(SCORES["accuracy"])[0]
+
+
+def test_a_suggested_group_takes_the_flattery_out_of_every_page():
+    app = uploaded(visits())
+    assert "patient looks like an id that repeats: 80 values in 320 rows" in app.text
+    assert cv_accuracy(app) > 0.9
+    app.click("Use it as the group")
+    assert "looks like an id" not in app.text
+    assert "Rows with the same patient stay together" in app.text
+    assert app.project.problem.features == ("day", "height")
+    assert cv_accuracy(app) < 0.68
+    board = app.go("compare").click("Run every algorithm").at.dataframe[0].value
+    assert board["cv_score"].max() < 0.68
+    app.tour()
+    assert from_file(to_file(app.project)).problem.group == "patient"
+    app.go("upload").set("Group", None)
+    assert app.project.problem.features == ("patient", "day", "height")
+
+
+def test_with_a_time_the_test_rows_are_the_latest():
+    app = uploaded(visits()).set("Time", "day")
+    days, experiment = app.project.loaded.table.frame["day"], app.project.experiment
+    assert days[experiment.train_rows].max() < days[experiment.test_rows].min()
+    assert "comes from rows with a later day" in app.text
+    app.tour()
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        (visits(n_people=4, each=20), "has only 4 groups"),
+        (visits().assign(patient=lambda f: f["patient"].where(f.index > 1)), "blank in 2 rows"),
+    ],
+)
+def test_a_column_that_cannot_be_the_group_is_refused_and_nothing_is_lost(frame, message):
+    app = uploaded(frame).set("Group", "patient")
+    assert message in app.text
+    assert app.project.problem.group is None
+
+
+def test_duplicate_rows_are_kept_together_in_one_click():
+    app = uploaded(visits().eval("weight = 250 - height")[["height", "weight", "outcome"]])
+    assert "240 of the 320 rows are duplicates" in app.text
+    app.click("Keep them together")
+    experiment = app.project.experiment
+    assert "duplicates of" not in app.text
+    assert not set(experiment.train.columns[0]) & set(experiment.test.columns[0])
+
+
+def test_rows_that_are_alike_by_chance_are_not_called_duplicates():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice(["a", "b"], (300, 3)), columns=["u", "v", "w"])
+    text = uploaded(frame.assign(outcome=(frame["u"] == "a") & (frame["v"] == "b"))).text
+    assert "duplicates" not in text
+    assert "looks like an id" not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "mean", "is_offered"),
+    [("Weight", 1, True), ("Weight", 70, False), ("wt", 3, False), ("wt_final", 900, True)],
+)
+def test_a_surveys_weights_are_offered_their_role_and_a_bodys_weight_is_not(name, mean, is_offered):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.random(80), "vote": rng.choice(["for", "against"], 80)})
+    frame[name] = mean * rng.uniform(0.5, 1.5, 80)
+    assert guess_target(frame) == ("vote" if is_offered else name)
+    app = uploaded(frame.rename(columns={"vote": "outcome"}))
+    assert ("looks like a survey's weights" in app.text) == is_offered
+    if is_offered:
+        problem = app.click("Use it as the weight").project.problem
+        assert (problem.weight, problem.features) == (name, ("x",))
+        assert "looks like a survey's weights" not in app.text
+
+
+def test_upload_warns_of_a_column_that_gives_the_target_away():
+    frame = visits(n_people=200, each=1).assign(bill=lambda f: 100 * (f["outcome"] == "ill"))
+    app = uploaded(frame)
+    assert "bill alone predicts the target almost perfectly" in app.text
+    assert "(accuracy 100.0% on held-out rows)" in app.text
+    assert "bill" not in app.click("Leave it out").project.problem.features
+
+
+@pytest.mark.parametrize("changes", [True, False])
+def test_train_says_when_the_latest_rows_behave_differently(changes):
+    x, day = np.random.default_rng(0).normal(size=400), np.arange(400) // 2
+    frame = pd.DataFrame({"day": day, "x": x, "outcome": (x > 0) ^ (changes & (day >= 150))})
+    text = uploaded(frame).set("Time", "day").go("train").text
+    assert ("The latest rows by day behave differently" in text) == changes
