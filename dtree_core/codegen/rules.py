@@ -1,4 +1,10 @@
-"""A model in words. Read literally, the rules give `predict`'s answer on every row."""
+"""A model in words. Read literally, the rules give `predict`'s answer on every row.
+
+A cut in an ordinal column, and C5.0 with subsets, name every category that they send down a branch,
+since the model does not record which had rows. Rules and boosted trials show their own votes: a
+cut-off or costs apply to the total. A rule set and MARS do not record whether their rows were
+weighted.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,16 @@
-"""What each column of a table holds, which columns cannot help a model, and what to predict."""
+"""What each column of a table holds, which columns cannot help a model, and what to predict.
+
+Beside blank and constant columns, these are left out:
+
+- Identifiers and free text: text that differs on 90% of at least 20 rows, or mostly different
+  values under a name such as `id` or `customerID`.
+- Such a column is said to be numbers or dates read as categories if 90% of its first 200 values are
+  numbers or dates, and none is a code.
+- Row numbers: whole numbers that count up by one, under a name such as `no`, or from 0 or 1 over at
+  least 30 rows, or from any start over at least 1,000 rows.
+
+Other whole numbers that nearly all differ stay in, and are flagged.
+"""
 
 import re
 from dataclasses import dataclass

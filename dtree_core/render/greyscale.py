@@ -1,4 +1,7 @@
-"""A picture repainted for print in black and white. Plain greys come first, then patterns."""
+"""A picture repainted for print in black and white. Plain greys come first, then patterns.
+
+Patterns repeat after 12 classes. For a numeric target, darker is higher. DOT has plain greys only.
+"""
 
 import re
 

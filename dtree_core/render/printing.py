@@ -1,4 +1,8 @@
-"""A figure's size on paper and as a PNG, and whether its text can still be read."""
+"""A figure's size on paper and as a PNG, and whether its text can still be read.
+
+The size given is that of a node's figures in the SVG and the PNG. A small chart's labels, and a
+long label on an edge, are up to a seventh smaller. Graphviz lays DOT out in its own way.
+"""
 
 import math
 from itertools import takewhile

@@ -1,4 +1,8 @@
-"""Values as a spreadsheet's cells: numbers and dates as such, and text that stays text."""
+"""Values as a spreadsheet's cells: numbers and dates as such, and text that stays text.
+
+Codes with leading zeros, formulas, `N/A`, times with a zone and dates before March 1900 stay as
+they were given.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

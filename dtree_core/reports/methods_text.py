@@ -1,4 +1,7 @@
-"""How a result was reached: in labelled lines for one page, and in a paragraph for a paper."""
+"""How a result was reached: in labelled lines for one page, and in a paragraph for a paper.
+
+Settings that have no effect are left out, such as those of a pruning that another replaced.
+"""
 
 from collections.abc import Iterator
 from typing import Any

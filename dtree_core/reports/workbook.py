@@ -1,4 +1,7 @@
-"""A plan as an Excel workbook. Each sheet is written from the top down, and none to the disk."""
+"""A plan as an Excel workbook. Each sheet is written from the top down, and none to the disk.
+
+A list that is too large for one sheet is offered as CSV instead.
+"""
 
 import io
 import math

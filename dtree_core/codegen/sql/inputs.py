@@ -1,4 +1,9 @@
-"""The model's columns, from however the table `given` names and stores them."""
+"""The model's columns, from however the table `given` names and stores them.
+
+A header that the reader tidied is found in either form. A repeated or empty one is found under the
+reader's name (`a (2)`), pandas' (`a.1`) or DuckDB's (`a_1`). In PostgreSQL, a number may also be
+`money` or `boolean`. NaN and a day that does not exist are blank.
+"""
 
 from dtree_core.codegen.sql.dates import date_steps
 from dtree_core.codegen.sql.dialects import Dialect, quoted_name, quoted_text

@@ -1,4 +1,8 @@
-"""Plain SQL for warehouses. It takes each column as the table holds it, and reads no text."""
+"""Plain SQL for warehouses. It takes each column as the table holds it, and reads no text.
+
+No way of quoting suits every warehouse, so the standard query leaves ordinary names bare. MARS on a
+time of day has no plain query.
+"""
 
 import math
 import re

@@ -1,4 +1,9 @@
-"""The statement around a prediction: the table's rows as they are, with more columns."""
+"""The statement around a prediction: the table's rows as they are, with more columns.
+
+If the table has the added column's name, SQLite calls the new one `prediction:1`, DuckDB
+`prediction_1`, and PostgreSQL stops. SQLite and PostgreSQL work out each added column by itself, so
+the query is that many times as long.
+"""
 
 from dtree_core.codegen.sql.dialects import Dialect, quoted_name, quoted_text
 from dtree_core.codegen.sql.inputs import has_column

@@ -1,4 +1,9 @@
-"""The user's own file, handed back with columns added."""
+"""The user's own file, handed back with columns added.
+
+An added name that the file has, in any case, gets a number: `prediction (2)`. Empty rows and totals
+keep their places, with nothing added. Some rows of a workbook become a new xlsx of one sheet, with
+values for formulas, and without the hidden columns of xlsx or ods. Those of xls are not recognised.
+"""
 
 from dtree_core.io.write.files import Download, with_columns
 

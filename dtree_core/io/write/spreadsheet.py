@@ -1,4 +1,8 @@
-"""Cells for a spreadsheet: CSV that opens without running anything, and classes with a type."""
+"""Cells for a spreadsheet: CSV that opens without running anything, and classes with a type.
+
+Text that starts with `=`, `+`, `-` or `@` gets an apostrophe. A number does not, nor do signs
+alone, nor does text of only digits, spaces and `+-().`, such as a telephone number.
+"""
 
 import io
 import re

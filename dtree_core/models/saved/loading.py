@@ -1,6 +1,9 @@
 """A model from its record. Compiled code trusts its arrays, so the parts must fit each other.
 
 The type and range of each single value are in `records`.
+
+The file has no checksum. A change that leaves a consistent model, such as another threshold or a
+renamed class, opens as that model.
 """
 
 import math

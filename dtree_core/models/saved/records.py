@@ -1,4 +1,15 @@
-"""The format, for writing and for reading. The order of the fields is their order in the file."""
+"""The format, for writing and for reading. The order of the fields is their order in the file.
+
+- A node's `stop` is 0 on a split. On a leaf it is 1 pure, 2 maximum depth, 3 too few rows, 4 no
+  possible split, 5 no gain, 6 too little gain, 7 maximum leaves, 8 pruned, 9 empty, 10 not
+  significant, 11 made by hand, 12 no gain beyond chance, 13 no better branch found, or 14 from
+  scikit-learn.
+- A tree from scikit-learn may have the criterion `poisson`. If it was weighted, its `class_rows`
+  are in proportion to its `class_weights`.
+- With `tests_columns`, a node's `test` is of its column before any cut, not of its branches.
+- Only an optimal tree that has not been pruned or edited has a `search`.
+- Version 1 has no cut-off, negative cost, column of times of day, or `stop` of 12 or more.
+"""
 
 from typing import Annotated
 

@@ -1,4 +1,8 @@
-"""The table inside a gzip or zip file, unpacked in memory and never past the limit."""
+"""The table inside a gzip or zip file, unpacked in memory and never past the limit.
+
+Hidden files, `__MACOSX` and documents such as a README are skipped. Passwords, zip methods other
+than Deflate, and an archive inside an archive are refused.
+"""
 
 import copy
 import io

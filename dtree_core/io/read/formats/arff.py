@@ -1,4 +1,8 @@
-"""Weka's ARFF files: a list of typed attributes, then rows of values."""
+"""Weka's ARFF files: a list of typed attributes, then rows of values.
+
+Values are separated by commas, spaces or tabs, and a quoted `'?'` is a category. Row weights
+(`{2}`) are ignored, with a warning.
+"""
 
 import re
 from collections.abc import Iterator

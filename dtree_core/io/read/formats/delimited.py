@@ -1,4 +1,8 @@
-"""Delimited text: CSV and its relatives."""
+"""Delimited text: CSV and its relatives.
+
+Arrow splits regular files into cells, because it rejects short rows and pandas does not. Files with
+uneven rows go through the `csv` module, which gives line numbers.
+"""
 
 import csv
 import io

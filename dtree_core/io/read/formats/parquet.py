@@ -1,4 +1,8 @@
-"""Parquet files, turned into the same grid of text as a CSV file."""
+"""Parquet files, turned into the same grid of text as a CSV file.
+
+Numbers, dates and ordered categories keep their kind, and texts are typed like any others. Lists,
+records and bytes are left out, with a note.
+"""
 
 import base64
 

@@ -1,4 +1,9 @@
-"""Refusing a workbook before it is loaded: one far cell makes a sheet's whole range take memory."""
+"""Refusing a workbook before it is loaded: one far cell makes a sheet's whole range take memory.
+
+A sheet counts from A1 to its farthest value. An xls sheet states its own range, which includes
+formatted empty cells. The sheets of an xls or ods file load together, and so count together.
+Excel's binary `.xlsb` is refused, since its range is not checked.
+"""
 
 import re
 import struct

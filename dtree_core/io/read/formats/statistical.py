@@ -1,4 +1,10 @@
-"""SPSS, Stata and SAS files, turned into the same grid of text as a CSV file."""
+"""SPSS, Stata and SAS files, turned into the same grid of text as a CSV file.
+
+A column is categories if it is labelled text, or has labels on more than half of its distinct
+numbers (on all, if SPSS measures it as a scale). SPSS's ordinal measure orders them by code. A
+value without a label keeps its code, and a shared label gains it: `Other (3)`. With fewer labels
+the column is numbers, with a warning.
+"""
 
 import io
 import re

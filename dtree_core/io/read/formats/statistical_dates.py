@@ -1,4 +1,7 @@
-"""SPSS, Stata and SAS keep a date as a count. Only its display format says of what, since when."""
+"""SPSS, Stata and SAS keep a date as a count. Only its display format says of what, since when.
+
+A week, month or quarter is its first day. In SPSS and SAS, a time alone is a number of seconds.
+"""
 
 import re
 

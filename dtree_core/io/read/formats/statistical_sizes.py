@@ -1,4 +1,8 @@
-"""Refusing an SPSS, Stata or SAS file before its cells are loaded."""
+"""Refusing an SPSS, Stata or SAS file before its cells are loaded.
+
+A por file does not state its rows. They are estimated from its slashes, so text that holds slashes
+counts for more.
+"""
 
 import re
 import struct
