@@ -59,12 +59,15 @@ def _seconds(
 def _today(frame: pd.DataFrame, task: str) -> dict[str, Callable[[], Any]]:
     """The release imports this file too, and has none of these modules."""
     from dtree_core.model_selection.experiment import Problem, make_experiment
-    from dtree_core.recipes.recipe import contestants
+    from dtree_core.recipes.recipe import recipes_to_compare
     from dtree_core.schema import Task
     from dtree_core.training.fitting import train
 
     experiment = make_experiment(frame, Problem("y", Task[task], tuple(frame)))
-    return {recipe.title: partial(train, recipe, experiment) for recipe in contestants(experiment)}
+    return {
+        recipe.title: partial(train, recipe, experiment)
+        for recipe in recipes_to_compare(experiment)
+    }
 
 
 def _released(frame: pd.DataFrame, task: str) -> dict[str, Callable[[], Any]]:

@@ -28,9 +28,9 @@ from benchmarks.timing import megabytes, print_table
 from dtree_core import DataError, read_table
 from dtree_core.model_selection.experiment import Problem, make_experiment
 from dtree_core.project.file import from_file
-from dtree_core.recipes.recipe import contestants
+from dtree_core.recipes.recipe import recipes_to_compare
 from dtree_core.schema import Task
-from dtree_core.training.comparison_memory import fits_in_memory, lightened
+from dtree_core.training.comparison_memory import fits_in_memory, without_large_outputs
 from dtree_core.training.fitting import train
 from dtree_core.training.leaderboard import leaderboard
 from dtree_ui.runtime.memory import release_memory
@@ -160,9 +160,9 @@ def _comparison(n_rows: int) -> dict[str, str]:
         frame = table.X.assign(y=table.y)
         experiment = make_experiment(frame, Problem("y", Task.CLASSIFICATION, tuple(frame)))
         fits, skipped = [], []
-        for recipe in contestants(experiment):
+        for recipe in recipes_to_compare(experiment):
             if fits_in_memory(recipe, experiment):
-                fits.append(lightened(train(recipe, experiment)))
+                fits.append(without_large_outputs(train(recipe, experiment)))
                 release_memory()
                 leaderboard(fits, recipe.scores[0])
             else:

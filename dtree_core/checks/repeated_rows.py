@@ -62,7 +62,7 @@ def _describes_one_thing(others: pd.DataFrame, codes: np.ndarray) -> bool:
     return n_fixed >= 2
 
 
-def copies(experiment: Experiment) -> Note | None:
+def duplicate_rows(experiment: Experiment) -> Note | None:
     """Rows that repeat another in every column, unless they may be different cases that look alike.
 
     Such cases differ in their target now and then, or are as common once the columns are shuffled.

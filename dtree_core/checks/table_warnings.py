@@ -30,7 +30,9 @@ def table_warnings(frame: pd.DataFrame, experiment: Experiment) -> TableWarnings
         column_may_leak(column=leak.column, value=leak.score, score=score)
         for leak in weaknesses.leaks(experiment)[:MOST_LEAKS]
     ]
-    return TableWarnings(repeats, None if repeats else repeated_rows.copies(experiment), leaks)
+    return TableWarnings(
+        repeats, None if repeats else repeated_rows.duplicate_rows(experiment), leaks
+    )
 
 
 @note(Severity.WARNING)

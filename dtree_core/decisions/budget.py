@@ -69,11 +69,11 @@ class Budget:
         is_weighted = analysis.rows.schema.weight is not None
         mean, n_rows = gains.mean_within(share), share * analysis.population
         if analysis.positive is None:
-            lead = notes.budget_mean(
+            headline = notes.budget_mean(
                 share=share, target=target, mean=mean, overall=gains.overall,
                 lowest=analysis.lowest_first, is_weighted=is_weighted,
             )  # fmt: skip
-            return [lead]
+            return [headline]
         gain = share * mean / gains.overall
         positives = analysis.rows.only([]).take(analysis.rows.y == analysis.positive)
         low, high = wilson_interval(np.array(min(gain, 1)), np.array(effective_rows(positives)))

@@ -146,11 +146,11 @@ class Costing:
             return warned or [notes.acting_never_pays(name=name)]
         if not self.has_cutoff:
             best = int(np.argmin(alone))
-            lead = notes.least_cost(cost=self.cost, name=names[best], alone=float(alone[best]))
-            return [lead, *self._doubt()]
+            headline = notes.least_cost(cost=self.cost, name=names[best], alone=float(alone[best]))
+            return [headline, *self._saving_warnings()]
         is_acted = self.reported_answers == self.positive
         outcome = notes.cutoff_earns if self.goal.basis == "action" else notes.cutoff_costs
-        lead = outcome(
+        headline = outcome(
             name=name, measure=measure_name(self.analysis.fit.model),
             cutoff=self.cutoff or 0.0, cost=self.cost,
             on_all=float(alone[self.positive]), on_none=float(alone[int(self.positive == 0)]),
@@ -168,14 +168,14 @@ class Costing:
             if self.goal.cutoff is not None
             else [notes.cutoff_chosen(is_edited=self.analysis.fit.recipe.is_edited)]
         )
-        return [lead, reach, *origin, *warned, *self._doubt()]
+        return [headline, reach, *origin, *warned, *self._saving_warnings()]
 
-    def _doubt(self) -> list[Note]:
+    def _saving_warnings(self) -> list[Note]:
         """Unless the rule clearly beats the cheapest single answer, as the Trust page judges it."""
         fit, score = self.analysis.fit, self._score
-        lead = gap_on_test_rows(fit.experiment, self._reported, score)
+        gap = gap_on_test_rows(fit.experiment, self._reported, score)
         names, cheapest = fit.model.schema.class_names, int(np.argmin(self.one_answer_costs))
-        if not beats(lead.value, float(self.one_answer_costs[cheapest]), score):
+        if not beats(gap.value, float(self.one_answer_costs[cheapest]), score):
             return [notes.rule_saves_nothing(name=names[cheapest])]
         usual = names[int(baseline_answer(fit.experiment.train, score))]
-        return [] if lead.is_clear(score) else [notes.saving_within_chance(name=usual)]
+        return [] if gap.is_clear(score) else [notes.saving_within_chance(name=usual)]

@@ -90,7 +90,7 @@ class GainsAnalysis:
             self._fold_outputs[:] = fold_outputs(self.fit)
         return self._fold_outputs
 
-    def worked_out(self, *, with_folds: bool = False) -> "GainsAnalysis":
+    def precompute(self, *, with_folds: bool = False) -> "GainsAnalysis":
         """For a caller that would rather wait now, where it can show progress."""
         folds = ("fold_outputs", "out_of_fold") if with_folds else ()
         for name in ("table", "gains", "gains_by_row", *folds):

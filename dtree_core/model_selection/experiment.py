@@ -111,10 +111,12 @@ def make_experiment(frame: pd.DataFrame, problem: Problem) -> Experiment:
     data = replace(data, schema=schema, **role_values(frame, rows, problem))
     n_dropped = int(frame[problem.target].isna().sum())
     n_weightless = len(frame) - n_dropped - len(rows)
-    return replace(divided(data, problem, rows), n_dropped=n_dropped, n_weightless=n_weightless)
+    return replace(
+        experiment_from_dataset(data, problem, rows), n_dropped=n_dropped, n_weightless=n_weightless
+    )
 
 
-def divided(data: Dataset, problem: Problem, rows: np.ndarray) -> Experiment:
+def experiment_from_dataset(data: Dataset, problem: Problem, rows: np.ndarray) -> Experiment:
     """`rows` gives each encoded row's position in the table."""
     if problem.copies_together and data.groups is None:
         codes = pd.Series(copy_codes((*data.columns, data.y)), name="Duplicate rows")

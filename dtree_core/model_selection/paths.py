@@ -118,7 +118,7 @@ class FoldPaths:
         by_fold = [path_of(path.tree) for path in self.by_fold]
         return FoldPaths(self.data, self.folds, path_of(self.whole.tree), by_fold)
 
-    def answering(self, with_rule: Callable[[Tree], Tree]) -> "FoldPaths":
+    def with_decision(self, with_rule: Callable[[Tree], Tree]) -> "FoldPaths":
         """The same subtrees, with another decision rule."""
         whole, *by_fold = (Path(with_rule(p.tree), p.closing) for p in (self.whole, *self.by_fold))
         return FoldPaths(self.data, self.folds, whole, by_fold)

@@ -124,11 +124,12 @@ class Cost(AnswerScore):
 class LogLoss(Score):
     def of(self, data: Dataset, predictions: Predictions) -> float:
         own = predictions.outputs[np.arange(data.n_rows), data.y]
-        return float(np.average(_surprise(own), weights=data.weights))
+        return float(np.average(_negative_log(own), weights=data.weights))
 
     def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
         weights = losses.node_class_weights(tree, arrivals, data)
-        weights *= _surprise(tree.figures.held["value"][:])  # Not left filled out in every fold.
+        # Read through `held`, so that the full array is not kept in every fold.
+        weights *= _negative_log(tree.figures.held["value"][:])
         return weights.sum(axis=1) / data.weights.sum()
 
 
@@ -153,7 +154,7 @@ class RocAuc(LogLoss):
         return bool(np.count_nonzero(data.class_weights()) > 1)
 
 
-def _surprise(probabilities: np.ndarray) -> np.ndarray:
+def _negative_log(probabilities: np.ndarray) -> np.ndarray:
     """A probability of 0 is raised to the same least one as in scikit-learn."""
     return -np.log(probabilities.clip(np.finfo(np.float64).eps, 1))
 
@@ -213,7 +214,7 @@ def has_rare_class(data: Dataset) -> bool:
     return bool(totals.max() >= IMBALANCE * totals[totals > 0].min())
 
 
-def leading_score(data: Dataset) -> Score:
+def headline_score(data: Dataset) -> Score:
     """With a rare class, one answer for everyone has a high accuracy, so the ranking is scored."""
     return SCORES["roc_auc"] if has_rare_class(data) else score_for(data.task)
 

@@ -9,7 +9,7 @@ from msgspec import structs
 from dtree_core.decisions.goal import Goal
 from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Experiment, Problem, make_experiment
-from dtree_core.model_selection.scores import COST, AnswerScore, Score, leading_score, scores_for
+from dtree_core.model_selection.scores import COST, AnswerScore, Score, headline_score, scores_for
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.project import notes
@@ -97,7 +97,7 @@ class Project:
     def score(self) -> Score:
         """Return the chosen score, or the usual one if the current model cannot be judged by it."""
         chosen = (score for score in self.scores if score.key == self.analysis.score)
-        return next(chosen, None) or leading_score(self.experiment.train)
+        return next(chosen, None) or headline_score(self.experiment.train)
 
     @property
     def is_loaded(self) -> bool:

@@ -9,7 +9,7 @@ from dtree_core.data.encoding import encode_dataset
 from dtree_core.data.inputs import as_target
 from dtree_core.data.profile import guess_task, is_whole
 from dtree_core.estimators.base import Estimator
-from dtree_core.model_selection.experiment import Problem, divided
+from dtree_core.model_selection.experiment import Problem, experiment_from_dataset
 from dtree_core.recipes.building import estimator_of
 from dtree_core.recipes.recipe import default_recipe
 from dtree_core.schema import Task
@@ -37,4 +37,6 @@ def default_estimator(X: Any, y: Any) -> Estimator:
         task = Task.REGRESSION
     data = encode_dataset(X, target, task)
     problem = Problem(data.schema.target, data.task, tuple(data.schema.names))
-    return estimator_of(default_recipe(divided(data, problem, np.arange(data.n_rows))))
+    return estimator_of(
+        default_recipe(experiment_from_dataset(data, problem, np.arange(data.n_rows)))
+    )

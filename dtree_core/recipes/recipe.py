@@ -71,7 +71,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
                 raise DataError(f"{self.algorithm} cannot be pruned in that way here.")
             method = METHODS[step.method]
             method.control.checked(step.value)
-            if reason := why_not(method, has_steps=position > 0, is_edited=edited):
+            if reason := why_cannot_prune(method, has_steps=position > 0, is_edited=edited):
                 raise DataError(reason)
 
     @property
@@ -208,7 +208,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return self.with_steps(self.steps[:-1]) if revised else self
 
 
-def why_not(method: Method, *, has_steps: bool, is_edited: bool) -> str | None:
+def why_cannot_prune(method: Method, *, has_steps: bool, is_edited: bool) -> str | None:
     """Why a method cannot prune a tree that has already been changed."""
     if method.regrows and has_steps:
         return (
@@ -237,7 +237,7 @@ def cart_recipe(recipe: Recipe, experiment: Experiment) -> Recipe:
     )
 
 
-def contestants(experiment: Experiment) -> list[Recipe]:
+def recipes_to_compare(experiment: Experiment) -> list[Recipe]:
     """Those that can do its task, the quickest first."""
     return [
         default_recipe(experiment, algorithm.name).with_settings(**changes)

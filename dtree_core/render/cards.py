@@ -38,7 +38,7 @@ class Edge:
 
 
 @dataclass(frozen=True)
-class Tested:
+class HeldOutFigures:
     """What other rows than the training rows say at a node."""
 
     text: str
@@ -81,7 +81,7 @@ class Card:
     #: The significance test that chose the split, if one did.
     statistic: str
     p_value: str
-    tested: Tested | None
+    tested: HeldOutFigures | None
     #: Coloured stretches of a bar from 0 to 1: the class mix, or the spread of the target.
     bar: list[tuple[float, float, str]]
     #: Everything in full, a line each.
@@ -342,19 +342,19 @@ class Cards:
         ends = np.append(0.0, np.cumsum(weights) / (weights.sum() or 1)).tolist()
         return [(ends[k], ends[k + 1], self.colours[k]) for k in np.flatnonzero(weights)]
 
-    def _tested(self, node: int) -> Tested | None:
+    def _tested(self, node: int) -> HeldOutFigures | None:
         if self.tested is None or self.disagrees is None:
             return None
         n_rows, disagrees = self.tested.n_rows[node], bool(self.disagrees[node])
         if not n_rows:
-            return Tested("No test row", [], False)
+            return HeldOutFigures("No test row", [], False)
         rows = counted(n_rows, "row")
         if not self.schema.classes:
             centre = number_text(self.tested.value[node, 0], 4)
-            return Tested(f"Test: {rows}, {centre}", [], disagrees)
+            return HeldOutFigures(f"Test: {rows}, {centre}", [], disagrees)
         by_class = self.tested.real_totals[node]
         right = self._share(self.tested.real_totals, node)
-        return Tested(f"Test: {rows}, {right} right", self._class_bar(by_class), disagrees)
+        return HeldOutFigures(f"Test: {rows}, {right} right", self._class_bar(by_class), disagrees)
 
     def _spread(self, answer: float, spread: float) -> list[tuple[float, float, str]]:
         low, high = self.value_range

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from dtree_core.render import node_charts
-from dtree_core.render.cards import Card, Cards, Edge, Rate, Tested
+from dtree_core.render.cards import Card, Cards, Edge, HeldOutFigures, Rate
 from dtree_core.render.figure import Detail
 from dtree_core.render.markup import (
     FRAME,
@@ -21,7 +21,7 @@ from dtree_core.render.markup import (
     width_of,
     wrapped,
 )
-from dtree_core.render.node_charts import Sketches
+from dtree_core.render.node_charts import NodeCharts
 from dtree_core.text.phrases import counted, joined
 
 TINY_WIDTH, WIDTH, SKETCH_WIDTH = 94, 150, 176
@@ -43,7 +43,7 @@ class Tone(Enum):
     BAD = _WARNING
 
 
-class Stamp(NamedTuple):
+class Badge(NamedTuple):
     """A judgement of a node, in a word or two."""
 
     words: str
@@ -67,7 +67,7 @@ class Drawing:
 
 
 def draw_in(
-    detail: Detail, cards: Cards, node: int, sketcher: Sketches | None, stamp: Stamp | None = None
+    detail: Detail, cards: Cards, node: int, sketcher: NodeCharts | None, stamp: Badge | None = None
 ) -> Drawing:
     if detail is Detail.NAMES:
         return _draw_tiny_node(cards, node, stamp)
@@ -75,7 +75,7 @@ def draw_in(
 
 
 def draw_node(
-    cards: Cards, node: int, sketcher: Sketches | None = None, *, as_leaf: bool = False
+    cards: Cards, node: int, sketcher: NodeCharts | None = None, *, as_leaf: bool = False
 ) -> Drawing:
     card = cards.card(node, as_leaf=as_leaf)
     width = SKETCH_WIDTH if sketcher and card.column else WIDTH
@@ -130,7 +130,7 @@ def _framed(
     return Drawing(markup, width, height, card.colour, round(thickness, 1), footnote, above)
 
 
-def _draw_tiny_node(cards: Cards, node: int, stamp: Stamp | None) -> Drawing:
+def _draw_tiny_node(cards: Cards, node: int, stamp: Badge | None) -> Drawing:
     """For views in which the tree's shape matters most. The rest is on hover."""
     card, rate = cards.card(node), cards.rare_rate(node)
     name, height = card.column or card.answer, 52 if stamp else 47 if rate else 43
@@ -201,13 +201,13 @@ def _bar(stretches: list[tuple[float, float, str]], y: float, room: float) -> st
     return track + "".join(rect(a * room, y, (b - a) * room, 6, fill=c) for a, b, c in stretches)
 
 
-def _tested(tested: Tested, y: float, room: float) -> str:
+def _tested(tested: HeldOutFigures, y: float, room: float) -> str:
     line = element("path", d=f"M0 {y}H{room}", stroke_dasharray="2 2", **FRAME)
     words = _line(tested.text, y + 13, room, 10.5, bold=tested.disagrees)
     return line + words + (_bar(tested.bar, y + 17, room) if tested.bar else "")
 
 
-def _stamp(stamp: Stamp, y: float, room: float) -> str:
+def _stamp(stamp: Badge, y: float, room: float) -> str:
     """Pale, so that the theme's own ink shows on it."""
     strip = rect(0, y, room, 15, rx=4, fill=stamp.tone.value, opacity=0.42)
     return strip + text(stamp.words, room / 2, y + 11.5, 11, anchor="middle", bold=True)

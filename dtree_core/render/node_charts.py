@@ -19,7 +19,7 @@ _MOST_SINGLE_BARS = 45
 _GREY = "#8a8f98"
 
 
-class Sketches:
+class NodeCharts:
     def __init__(self, cards: Cards, membership: Membership) -> None:
         self.cards, self.membership = cards, membership
         self.tree, self.data = cards.tree, membership.data
@@ -118,10 +118,10 @@ class Sketches:
 
 
 #: Each row's x (NaN if not drawn); (n, 2) bar edges; the cuts; each branch's stretch; labels.
-AddedColumns = tuple[np.ndarray, np.ndarray, list[float], list[tuple[int, float, float]], str]
+_Placement = tuple[np.ndarray, np.ndarray, list[float], list[tuple[int, float, float]], str]
 
 
-def _place_numbers(values: np.ndarray, split: Split, column: Column, width: float) -> AddedColumns:
+def _place_numbers(values: np.ndarray, split: Split, column: Column, width: float) -> _Placement:
     """Bars break at the cuts, so that none holds rows from both sides. Blanks get the last bar."""
     blank = np.isnan(values)
     room = width - 16 * bool(blank.any())
@@ -158,7 +158,7 @@ def _place_numbers(values: np.ndarray, split: Split, column: Column, width: floa
     return x, bars, cuts, stretches, labels
 
 
-def _place_levels(values: np.ndarray, split: Split, column: Column, width: float) -> AddedColumns:
+def _place_levels(values: np.ndarray, split: Split, column: Column, width: float) -> _Placement:
     """The commonest levels, grouped by branch."""
     codes = np.nan_to_num(values, nan=len(column.levels)).astype(np.int64)
     counts = np.bincount(codes, minlength=len(column.levels) + 1)

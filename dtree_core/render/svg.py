@@ -25,7 +25,7 @@ from dtree_core.render.markup import (
     width_of,
     wrapped,
 )
-from dtree_core.render.node_charts import Sketches
+from dtree_core.render.node_charts import NodeCharts
 
 _MARGIN, _GAP, _NARROWEST = 16, 10, 420
 #: Text wraps at this width, however wide the tree.
@@ -106,7 +106,9 @@ class Figure:
         offered = details_offered(has_rows=train is not None)
         self.detail = detail = style.detail if style.detail in offered else offered[0]
         has_charts = detail is Detail.CHARTS
-        self._sketches = Sketches(cards, Membership(whole, train)) if train and has_charts else None
+        self._sketches = (
+            NodeCharts(cards, Membership(whole, train)) if train and has_charts else None
+        )
         self._drawn: dict[Detail, list[Drawing]] = {}
         self.drawings = self._drawings(self.depth, detail)
         self.layout = self.laid_out(self.depth, detail, sideways=style.sideways)

@@ -13,7 +13,7 @@ from dtree_core.project.tables import LoadedTable
 from dtree_core.reports.summary import Summary
 
 
-def our_columns(summary: Summary) -> pd.DataFrame:
+def action_columns(summary: Summary) -> pd.DataFrame:
     """In the table's order, under names that it does not have."""
     plan, listed, analysis = summary.plan, summary.listed, summary.analysis
     experiment, estimate = analysis.fit.experiment, analysis.segments.estimate_name
@@ -38,4 +38,4 @@ def given_cells(loaded: LoadedTable) -> dict[str, pa.ChunkedArray]:
 
 def rows_csv(summary: Summary, loaded: LoadedTable) -> bytes:
     given = pa.table(given_cells(loaded)).to_pandas()
-    return to_csv(pd.concat([our_columns(summary), given], axis=1).take(summary.listed.order))
+    return to_csv(pd.concat([action_columns(summary), given], axis=1).take(summary.listed.order))

@@ -20,7 +20,7 @@ from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.project.tables import LoadedTable
 from dtree_core.reports import notes
-from dtree_core.reports.action_list import given_cells, our_columns
+from dtree_core.reports.action_list import action_columns, given_cells
 from dtree_core.reports.cells import LONGEST_TEXT, Cells, GivenColumn
 from dtree_core.reports.summary import Figures, Style, Summary
 from dtree_core.text.notes import Note, Severity, warnings_among
@@ -269,7 +269,7 @@ def _write_rules(cells: Cells, sheet: Any, model: Model) -> None:
 
 def _write_rows(cells: Cells, sheet: Any, summary: Summary, loaded: LoadedTable) -> None:
     report("Reading the cells", 0.0)
-    ours, order, frame = our_columns(summary), summary.listed.order, loaded.table.frame
+    ours, order, frame = action_columns(summary), summary.listed.order, loaded.table.frame
     given = [GivenColumn.of(texts, frame, name) for name, texts in given_cells(loaded).items()]
     style: Style = "number" if summary.analysis.positive is None else "share"
     estimate = _number_format(Figures("", style, summary.listed.estimates[:1000].tolist()))

@@ -26,7 +26,7 @@ def fits_in_memory(recipe: Recipe, experiment: Experiment) -> bool:
     return megabytes_for_classes(recipe, experiment) <= megabytes_allowed(experiment)
 
 
-def lightened(fit: Fit) -> Fit:
+def without_large_outputs(fit: Fit) -> Fit:
     """Return the fit without its folds' outputs, if those are large. They can be had again."""
     is_heavy = fit.held_outputs is not None and has_large_outputs(fit.experiment.train)
     return replace(fit, held_outputs=None) if is_heavy else fit

@@ -101,7 +101,9 @@ class NestedCurve(Curve):
         return self._step * self.values[:: self._step].astype(np.float64)
 
     def with_decision(self, decision: Decision | None) -> "NestedCurve":
-        return replace(self, paths=self.paths.answering(decision.applied_to)) if decision else self
+        return (
+            replace(self, paths=self.paths.with_decision(decision.applied_to)) if decision else self
+        )
 
     def model(self, point: int) -> Tree:
         return self.paths.whole.at(self._step * self.values[point])
@@ -132,11 +134,11 @@ def unpruned_paths(estimator: Estimator, data: Dataset, folds: list[Fold]) -> Fo
 def by_alpha(paths: FoldPaths) -> NestedCurve:
     alphas = paths.alphas
     if paths.whole.tree.splits_fractionally:  # Each point then costs a pass over the rows.
-        alphas = alphas[spread_out(len(alphas), MOST_FRACTIONAL_POINTS)]
+        alphas = alphas[spaced_positions(len(alphas), MOST_FRACTIONAL_POINTS)]
     return NestedCurve("ccp_alpha", alphas, paths, is_limit=False)
 
 
-def spread_out(n_points: int, most: int) -> np.ndarray:
+def spaced_positions(n_points: int, most: int) -> np.ndarray:
     """Up to so many positions, both ends included, closest at the end where trees are small."""
     if n_points <= most:
         return np.arange(n_points)

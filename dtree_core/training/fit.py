@@ -176,5 +176,5 @@ def n_single_class_folds(experiment: Experiment, score: Score) -> int:
 
 
 def beats(one: float, other: float, score: Score, *, by: float = 0.0) -> bool:
-    lead = one - other if score.higher_is_better else other - one
-    return lead - by > max(1e-9 * abs(other), score.rounding)
+    difference = one - other if score.higher_is_better else other - one
+    return difference - by > max(1e-9 * abs(other), score.rounding)

@@ -63,19 +63,19 @@ def fold_outputs(fit: Fit) -> list[np.ndarray]:
     return _fold_outputs(recipe, experiment)
 
 
-def decided(fit: Fit, decision: Decision, outputs: list[np.ndarray]) -> Fit:
+def apply_decision(fit: Fit, decision: Decision, outputs: list[np.ndarray]) -> Fit:
     """What `train` gives for its recipe with this rule, from its `fold_outputs` and no refit."""
     recipe, model = fit.recipe.with_decision(decision), decision.applied_to(fit.model)
     cv = fit.cv and _cross_validation(recipe, model, fit.experiment, outputs)
     return Fit(recipe, model, cv, fit.seconds, fit.experiment, outputs)
 
 
-def judged_by(fit: Fit, score: Score) -> Fit:
+def with_rule_for_score(fit: Fit, score: Score) -> Fit:
     """As a rival under this score. Without a rule for the same costs, it takes the common one."""
     rule = common_rule(score)
     if rule is None or score in fit.recipe.scores:
         return fit
-    return decided(fit, rule, fold_outputs(fit))
+    return apply_decision(fit, rule, fold_outputs(fit))
 
 
 def folds_chose_size(recipe: Recipe, experiment: Experiment) -> bool:

@@ -49,16 +49,16 @@ class OptimalityGap:
         gap = clearest_gap(dict(zip(("greedy", "optimal"), by_fold, strict=True)), score)
         held = {"score": score, "greedy": by_fold[0].mean(), "optimal": by_fold[1].mean()}
         carries_over = gap.leader == "optimal" and gap.size > 0
-        on_new_rows = greed_on_new_rows(**held, is_clear=gap.exceeds_noise)
+        on_new_rows = optimality_gap_in_cv(**held, is_clear=gap.exceeds_noise)
         if optimal > greedy + _ROUNDING:
-            cost = greed_costs(depth=depth, score=score, greedy=greedy, optimal=optimal)
+            cost = optimal_fits_better(depth=depth, score=score, greedy=greedy, optimal=optimal)
             return [cost, on_new_rows if carries_over else optimal_only_overfits(**held)]
         is_proven = bool(search and search.finished)
-        free = greed_costs_nothing if is_proven else greed_may_cost_nothing
+        free = greedy_is_optimal if is_proven else no_better_tree_found
         return [free(depth=depth, score=score, greedy=greedy), *[on_new_rows] * (gap.size > 0)]
 
 
-def rivals(recipe: Recipe, experiment: Experiment) -> tuple[Recipe, Recipe]:
+def greedy_and_optimal_recipes(recipe: Recipe, experiment: Experiment) -> tuple[Recipe, Recipe]:
     """CART and the optimal tree, both with this recipe's leaf size and class weights."""
     settings = recipe.all_settings
     optimal = default_recipe(experiment, OPTIMAL.name)
@@ -88,7 +88,7 @@ def compare_with_optimal(greedy: Recipe, optimal: Recipe, experiment: Experiment
 
 
 @note(Severity.INFO)
-def greed_costs(*, depth: int, score: Score, greedy: float, optimal: float) -> str:
+def optimal_fits_better(*, depth: int, score: Score, greedy: float, optimal: float) -> str:
     return (
         f"At depth {depth}, greed costs {gap_text(optimal - greedy, score)} of training "
         f"{in_sentence(score.label)}: the greedy tree has {score_text(greedy, score)}, and the "
@@ -97,7 +97,7 @@ def greed_costs(*, depth: int, score: Score, greedy: float, optimal: float) -> s
 
 
 @note(Severity.INFO)
-def greed_costs_nothing(*, depth: int, score: Score, greedy: float) -> str:
+def greedy_is_optimal(*, depth: int, score: Score, greedy: float) -> str:
     return (
         f"At depth {depth}, greed costs nothing on the training rows: the whole search found no "
         f"tree that beats the greedy one's {in_sentence(score.label)} of "
@@ -106,7 +106,7 @@ def greed_costs_nothing(*, depth: int, score: Score, greedy: float) -> str:
 
 
 @note(Severity.INFO)
-def greed_may_cost_nothing(*, depth: int, score: Score, greedy: float) -> str:
+def no_better_tree_found(*, depth: int, score: Score, greedy: float) -> str:
     return (
         f"At depth {depth}, the search ran out of budget before it found a tree that beats the "
         f"greedy one's training {in_sentence(score.label)} of {score_text(greedy, score)}."
@@ -122,7 +122,7 @@ def optimal_only_overfits(*, score: Score, greedy: float, optimal: float) -> str
 
 
 @note(Severity.INFO)
-def greed_on_new_rows(*, score: Score, greedy: float, optimal: float, is_clear: bool) -> str:
+def optimality_gap_in_cv(*, score: Score, greedy: float, optimal: float, is_clear: bool) -> str:
     return (
         f"In cross-validation the {'optimal' if optimal > greedy else 'greedy'} tree leads by "
         f"{gap_text(abs(optimal - greedy), score)}, which is "

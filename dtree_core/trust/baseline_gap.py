@@ -41,29 +41,29 @@ class GapToBaseline(NamedTuple):
 
 def gaps_to_baseline(fit: Fit, score: Score) -> list[GapToBaseline]:
     """The folds', then the test rows'. Folds that chose the size are a last resort."""
-    experiment, leads = fit.experiment, []
+    experiment, gaps = fit.experiment, []
     summary = fit.cv_summary(score)
     if fit.cv and summary and not (fit.cv.optimistic and experiment.test):
         baseline = baseline_fold_scores(experiment, score)
-        noise = margin(np.array(fit.cv.fold_scores[score.key]) - baseline, 0.975)
+        noise = margin_of_error(np.array(fit.cv.fold_scores[score.key]) - baseline, 0.975)
         rows = HeldOut.CHOOSING_FOLDS if fit.cv.optimistic else HeldOut.FOLDS
         n_rows = sum(len(held) for _, held in experiment.folds)
-        leads.append(GapToBaseline(rows, summary[0], float(baseline.mean()), noise, n_rows))
+        gaps.append(GapToBaseline(rows, summary[0], float(baseline.mean()), noise, n_rows))
     if experiment.test and score.applies_to(experiment.test):
-        leads.append(gap_on_test_rows(experiment, fit.reported, score))
-    return leads
+        gaps.append(gap_on_test_rows(experiment, fit.reported, score))
+    return gaps
 
 
-def pooled(leads: list[GapToBaseline]) -> GapToBaseline:
+def pooled_gap(gaps: list[GapToBaseline]) -> GapToBaseline:
     """Each counts by its rows. To take the clearest would give chance two tries."""
-    _, values, baselines, noises, sizes = zip(*leads, strict=True)
+    _, values, baselines, noises, sizes = zip(*gaps, strict=True)
     shares = np.array(sizes) / sum(sizes)
     figures = shares @ values, shares @ baselines, np.linalg.norm(shares * noises)
     value, baseline, noise = map(float, figures)
-    return GapToBaseline(leads[0].rows, value, baseline, noise, sum(sizes))
+    return GapToBaseline(gaps[0].rows, value, baseline, noise, sum(sizes))
 
 
-def margin(by_fold: np.ndarray, confidence: float) -> float:
+def margin_of_error(by_fold: np.ndarray, confidence: float) -> float:
     """How far the folds' mean may lie to one side of the truth, by Student's t."""
     if len(by_fold) < 2:
         return np.inf
@@ -81,7 +81,7 @@ def gap_on_test_rows(experiment: Experiment, own: Predictions, score: Score) -> 
 
     parts = make_folds(replace(test, times=None), _N_PARTS)
     pseudo_values = np.array([difference(rest) for rest, _ in parts]) * (len(parts) - 1)
-    noise = margin(pseudo_values, 0.975)
+    noise = margin_of_error(pseudo_values, 0.975)
     return GapToBaseline(
         HeldOut.TEST, score.of(test, own), score.of(test, plain), noise, test.n_rows
     )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.schema import Kind
-from dtree_core.trust.sampling import at_most
+from dtree_core.trust.sampling import subsample
 from dtree_core.work import checkpoint
 
 #: One column explains this share of the other's variation: a rank correlation of 0.8.
@@ -23,7 +23,7 @@ class _Values(NamedTuple):
 
 def correlated_columns(data: Dataset, names: list[str]) -> dict[str, list[str]]:
     """For those of the named columns that have any, the closest first. A pair is given once."""
-    data = at_most(data, _MOST_ROWS)
+    data = subsample(data, _MOST_ROWS)
     columns = {
         column.name: _Values(values, True)
         if column.kind is Kind.NOMINAL

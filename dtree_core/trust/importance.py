@@ -13,9 +13,9 @@ from dtree_core.models.model import Model
 from dtree_core.models.used_columns import used_names
 from dtree_core.recipes.building import build
 from dtree_core.training.fit import Fit
-from dtree_core.trust.baseline_gap import margin
+from dtree_core.trust.baseline_gap import margin_of_error
 from dtree_core.trust.refitting import before_edits
-from dtree_core.trust.sampling import at_most
+from dtree_core.trust.sampling import subsample
 from dtree_core.work import checkpoint, in_threads
 
 N_SHUFFLES = 10
@@ -35,11 +35,11 @@ def importance_of(fit: Fit, score: Score) -> pd.DataFrame | None:
 
     def in_fold(fold: Fold) -> np.ndarray:
         model = build(before_edits(fit.recipe), experiment.train.take(fold[0]))
-        held = at_most(experiment.train.take(fold[1], with_order=False), MOST_ROWS)
+        held = subsample(experiment.train.take(fold[1], with_order=False), MOST_ROWS)
         return shuffling_losses(model, held, score, seed)
 
     if experiment.test:
-        test = at_most(experiment.test, MOST_ROWS)
+        test = subsample(experiment.test, MOST_ROWS)
         parts = [rows for _, rows in make_folds(replace(test, times=None), _N_PARTS)]
         losses = shuffling_losses(fit.model, test, score, seed, parts)
         loss, by_part = losses[:, 0], losses[:, 1:]
@@ -51,7 +51,7 @@ def importance_of(fit: Fit, score: Score) -> pd.DataFrame | None:
         loss = by_part.mean(axis=1)
     else:
         return None
-    spread = [margin(each, 0.975) for each in by_part]
+    spread = [margin_of_error(each, 0.975) for each in by_part]
     table = pd.DataFrame(
         {"loss": loss, "spread": spread, "own": fit.model.importances()},
         pd.Index(fit.model.schema.names, name="column"),
@@ -102,6 +102,6 @@ def _donors(weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return random.permutation(order[drawn])
 
 
-def helps(table: pd.DataFrame) -> pd.Series:
+def is_important(table: pd.DataFrame) -> pd.Series:
     """Whether shuffling each column costs more than chance would."""
     return table["loss"] > table["spread"] + 1e-12

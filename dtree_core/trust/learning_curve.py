@@ -41,7 +41,7 @@ def learning_curve(fit: Fit) -> LearningCurve | None:
 
     def point(place: tuple[int, float]) -> tuple[int, list[list[float]]]:
         (fitted, held), share = experiment.folds[place[0]], place[1]
-        rows = part_of(data.take(fitted), share, experiment.problem.seed + place[0])
+        rows = fraction_of_rows(data.take(fitted), share, experiment.problem.seed + place[0])
         model = build(recipe, rows)
         sides = (rows, data.take(held, with_order=False))
         answered = [(side, model.predictions(side.columns)) for side in sides]
@@ -57,7 +57,7 @@ def learning_curve(fit: Fit) -> LearningCurve | None:
     return LearningCurve(n_rows.reshape(-1, len(SHARES)).mean(axis=0), trained, held)
 
 
-def part_of(rows: Dataset, share: float, seed: int) -> Dataset:
+def fraction_of_rows(rows: Dataset, share: float, seed: int) -> Dataset:
     """The latest rows, if there are times; or else whole groups, with classes in proportion.
 
     With one seed, a larger share holds every smaller one.

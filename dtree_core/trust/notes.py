@@ -24,11 +24,11 @@ def _figure(value: float, score: str) -> str:
     return score_text(value, SCORES[score])
 
 
-def _against(score: str, leads: tuple[GapToBaseline, ...]) -> str:
+def _against(score: str, gaps: tuple[GapToBaseline, ...]) -> str:
     return ", and ".join(
-        f"{(_figure if i else _named)(lead.value, score)} against "
-        f"{_figure(lead.baseline, score)} {_WHERE[lead.rows]}"
-        for i, lead in enumerate(leads)
+        f"{(_figure if i else _named)(gap.value, score)} against "
+        f"{_figure(gap.baseline, score)} {_WHERE[gap.rows]}"
+        for i, gap in enumerate(gaps)
     )
 
 
@@ -80,28 +80,28 @@ def works() -> str:
 
 
 @note(Severity.INFO)
-def clear_lead(*, score: str, leads: tuple[GapToBaseline, ...]) -> str:
-    return f"It clearly beats the baseline: {_against(score, leads)}."
+def beats_baseline(*, score: str, gaps: tuple[GapToBaseline, ...]) -> str:
+    return f"It clearly beats the baseline: {_against(score, gaps)}."
 
 
 @note(Severity.WARNING)
-def lead_within_noise(
-    *, score: str, leads: tuple[GapToBaseline, ...], gap: float, noise: float
+def baseline_gap_within_noise(
+    *, score: str, gaps: tuple[GapToBaseline, ...], gap: float, noise: float
 ) -> str:
-    said = f"Its lead on the baseline could be noise: {_against(score, leads)}."
+    said = f"Its lead on the baseline could be noise: {_against(score, gaps)}."
     if not math.isfinite(noise):
         return said
-    gaps = (gap_text(each, SCORES[score]) for each in (gap, noise))
-    return f"{said} That is a lead of {', give or take '.join(gaps)}."
+    figures = (gap_text(each, SCORES[score]) for each in (gap, noise))
+    return f"{said} That is a lead of {', give or take '.join(figures)}."
 
 
 @note(Severity.WARNING)
-def no_lead(*, score: str, leads: tuple[GapToBaseline, ...]) -> str:
-    return f"It does no better than the baseline: {_against(score, leads)}."
+def no_better_than_baseline(*, score: str, gaps: tuple[GapToBaseline, ...]) -> str:
+    return f"It does no better than the baseline: {_against(score, gaps)}."
 
 
 @note(Severity.WARNING)
-def lead_lost_over_time(*, score: str, earlier: float, latest: float, column: str) -> str:
+def fails_on_latest_rows(*, score: str, earlier: float, latest: float, column: str) -> str:
     return (
         f"The latest rows by {column} behave differently: {_named(earlier, score)} on earlier "
         f"ones, but {_figure(latest, score)} on them, no better than the baseline. What the model "

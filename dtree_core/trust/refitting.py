@@ -45,7 +45,7 @@ def can_be_halved(data: Dataset) -> bool:
     return bool(make_folds(replace(data, times=None), 2))
 
 
-def on_halves(
+def map_half_samples(
     work: Callable[[Dataset], T], data: Dataset, n_resamples: int, random_state: Any
 ) -> list[T]:
     """`work` of each resample. They come in pairs, which share out the rows between them.

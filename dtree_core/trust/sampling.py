@@ -5,7 +5,7 @@ import numpy as np
 from dtree_core.data.dataset import Dataset
 
 
-def at_most(data: Dataset, n_rows: int) -> Dataset:
+def subsample(data: Dataset, n_rows: int) -> Dataset:
     """About this many rows that have weight. A rare class keeps more of its rows, and each class
     keeps its total weight."""
     data = data.without_zero_weights()

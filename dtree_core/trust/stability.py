@@ -21,10 +21,10 @@ from dtree_core.trust.refitting import (
     before_edits,
     can_be_halved,
     estimator_for_halves,
-    on_halves,
+    map_half_samples,
     recipe_for_halves,
 )
-from dtree_core.trust.sampling import at_most
+from dtree_core.trust.sampling import subsample
 from dtree_core.trust.split_agreement import SplitFinder, cuts_of, largest_splits
 
 #: A split that this share of the refits make is firm. One that fewer than that make may be luck.
@@ -76,7 +76,7 @@ def stability(
         raise ValueError(f"n_resamples must be a whole number of at least 1, not {n_resamples!r}.")
     data = with_groups(encode_for(estimator, X, y), groups).keep_order()
     learn = estimator_for_halves(estimator, data)
-    uses = on_halves(lambda rows: _uses(learn(rows)), data, int(n_resamples), random_state)
+    uses = map_half_samples(lambda rows: _uses(learn(rows)), data, int(n_resamples), random_state)
     return _column_shares(uses, data.schema)
 
 
@@ -136,7 +136,7 @@ def stability_of(fit: Fit, n_resamples: int | None = None) -> Stability | None:
     n_resamples = n_resamples or (RESAMPLES if data.columns.size <= MOST_CELLS else FEWER_RESAMPLES)
     model = build(recipe, data) if fit.recipe.is_edited else fit.model
     learn = recipe_for_halves(recipe, data, model)
-    rows = at_most(fit.experiment.reporting, MOST_ROWS)
+    rows = subsample(fit.experiment.reporting, MOST_ROWS)
     own = model.predictions(rows.columns)
     finder, numbers = None, []
     if isinstance(fit.model, Tree) and len(nodes := largest_splits(fit.model)):
@@ -153,7 +153,7 @@ def stability_of(fit: Fit, n_resamples: int | None = None) -> Stability | None:
             np.abs(outputs - own.outputs).sum(axis=1) / (2 if data.n_classes else 1),
         )
 
-    refits = on_halves(refit, data, n_resamples, fit.experiment.problem.seed)
+    refits = map_half_samples(refit, data, n_resamples, fit.experiment.problem.seed)
     uses, cuts, splits, changes, moves = zip(*refits, strict=True)
     return Stability(
         n_resamples=n_resamples,

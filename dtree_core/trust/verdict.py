@@ -12,7 +12,12 @@ from dtree_core.models.used_columns import used_names
 from dtree_core.text.notes import Note, Severity
 from dtree_core.training.fit import Fit, baseline_fold_scores, beats
 from dtree_core.trust import notes
-from dtree_core.trust.baseline_gap import GapToBaseline, gaps_to_baseline, margin, pooled
+from dtree_core.trust.baseline_gap import (
+    GapToBaseline,
+    gaps_to_baseline,
+    margin_of_error,
+    pooled_gap,
+)
 from dtree_core.trust.learning_curve import HALF, LearningCurve
 from dtree_core.trust.stability import FIRM, LUCK, Stability, root_of
 
@@ -27,7 +32,7 @@ WORTHWHILE_POINTS, WORTHWHILE_SHARE = 0.01, 0.02
 class Checks:
     """The findings that need no refit. Each is None where the rows cannot tell."""
 
-    lead: Note | None
+    baseline: Note | None
     overfit: Note | None
     leaves: Note | None
 
@@ -39,12 +44,12 @@ class Verdict:
 
 
 def checks_of(fit: Fit, score: Score) -> Checks:
-    leads = gaps_to_baseline(fit, score)
-    if not leads:
+    gaps = gaps_to_baseline(fit, score)
+    if not gaps:
         return Checks(None, None, _leaves(fit))
     return Checks(
-        _lead(leads, score, fit.experiment.problem.time),
-        _overfit(fit, leads[0], score),
+        _baseline_finding(gaps, score, fit.experiment.problem.time),
+        _overfit(fit, gaps[0], score),
         _leaves(fit),
     )
 
@@ -65,53 +70,55 @@ def verdict_of(
     shape = shape_findings(fit, stability) if stability else []
     if fit.experiment.is_tiny:
         headline = notes.too_few_rows_to_judge(n_rows=fit.experiment.train.n_rows)
-    elif checks.lead is None:
+    elif checks.baseline is None:
         headline = notes.cannot_be_judged()
-    elif warns(checks.lead):
+    elif has_warning(checks.baseline):
         headline = notes.not_shown_to_work(score=score.key)
     elif has_table_warnings:
         headline = notes.may_be_flattered()
-    elif warns(checks.overfit, checks.leaves, answers):
+    elif has_warning(checks.overfit, checks.leaves, answers):
         headline = notes.works_with_flaws()
-    elif warns(*shape):
+    elif has_warning(*shape):
         headline = notes.works_but_is_one_of_many()
     elif stability and not stability.has_one_answer and not fit.recipe.is_edited:
         headline = notes.holds_up()
     else:
         headline = notes.works()
     more_rows = rows_finding(fit, curve, score) if curve else None
-    findings = [checks.lead, checks.overfit, checks.leaves, answers, *shape, more_rows]
+    findings = [checks.baseline, checks.overfit, checks.leaves, answers, *shape, more_rows]
     return Verdict(headline, [each for each in findings if each])
 
 
-def warns(*findings: Note | None) -> bool:
+def has_warning(*findings: Note | None) -> bool:
     return any(each and each.severity is Severity.WARNING for each in findings)
 
 
-def _lead(leads: list[GapToBaseline], score: Score, time: str | None) -> Note:
-    """The leads must be clear together, and no rows may show none at all."""
-    absent = [lead for lead in leads if not lead.exists(score)]
-    clear = [lead for lead in leads if lead.is_clear(score)]
-    if time is not None and clear == leads[:1] and absent and absent == leads[1:]:
-        earlier, latest = (lead.value for lead in leads)
-        return notes.lead_lost_over_time(
+def _baseline_finding(gaps: list[GapToBaseline], score: Score, time: str | None) -> Note:
+    """The gaps must be clear together, and no rows may show none at all."""
+    absent = [gap for gap in gaps if not gap.exists(score)]
+    clear = [gap for gap in gaps if gap.is_clear(score)]
+    if time is not None and clear == gaps[:1] and absent and absent == gaps[1:]:
+        earlier, latest = (gap.value for gap in gaps)
+        return notes.fails_on_latest_rows(
             score=score.key, earlier=earlier, latest=latest, column=time
         )
     if absent:
-        return notes.no_lead(score=score.key, leads=tuple(absent))
-    if (whole := pooled(leads)).is_clear(score):
-        return notes.clear_lead(score=score.key, leads=tuple(leads))
-    gap = abs(whole.value - whole.baseline)
-    return notes.lead_within_noise(score=score.key, leads=tuple(leads), gap=gap, noise=whole.noise)
+        return notes.no_better_than_baseline(score=score.key, gaps=tuple(absent))
+    if (whole := pooled_gap(gaps)).is_clear(score):
+        return notes.beats_baseline(score=score.key, gaps=tuple(gaps))
+    size = abs(whole.value - whole.baseline)
+    return notes.baseline_gap_within_noise(
+        score=score.key, gaps=tuple(gaps), gap=size, noise=whole.noise
+    )
 
 
-def _overfit(fit: Fit, lead: GapToBaseline, score: Score) -> Note | None:
+def _overfit(fit: Fit, gap: GapToBaseline, score: Score) -> Note | None:
     trained = fit.train_score(score)
-    is_wide = is_wide_gap(trained, lead.value, score, fit.experiment.train)
+    is_wide = is_wide_gap(trained, gap.value, score, fit.experiment.train)
     if not used_names(fit.model) or (is_wide and fit.model.size < 3):
         return None
     say = notes.overfit if is_wide else notes.no_marked_overfit
-    return say(score=score.key, trained=trained, value=lead.value, rows=lead.rows)
+    return say(score=score.key, trained=trained, value=gap.value, rows=gap.rows)
 
 
 def _leaves(fit: Fit) -> Note | None:
@@ -188,15 +195,18 @@ def rows_finding(fit: Fit, curve: LearningCurve, score: Score) -> Note:
     be said to gain: one of pure noise also improves, as it overfits less."""
     half, whole = curve.held[score.key].mean(axis=0)[[HALF, -1]].tolist()
     gains, by_fold = curve.gains(score), baseline_fold_scores(fit.experiment, score)
-    baseline, doubt = by_fold.mean(), margin(curve.held[score.key][:, -1] - by_fold, 0.975)
-    gain, noise = gains.mean(), margin(gains, 0.9)
+    baseline, uncertainty = (
+        by_fold.mean(),
+        margin_of_error(curve.held[score.key][:, -1] - by_fold, 0.975),
+    )
+    gain, noise = gains.mean(), margin_of_error(gains, 0.9)
     least = score.least(fit.experiment.train)
     worthwhile = (
         WORTHWHILE_POINTS
         if score.higher_is_better
         else WORTHWHILE_SHARE * max(whole - least, (baseline - least) / 20)
     )
-    if gain > max(noise, worthwhile / 2) and beats(whole, baseline, score, by=doubt):
+    if gain > max(noise, worthwhile / 2) and beats(whole, baseline, score, by=uncertainty):
         say = notes.more_rows_help
     elif gain + noise <= worthwhile:
         say = notes.more_rows_do_little

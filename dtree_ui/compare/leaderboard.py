@@ -15,17 +15,17 @@ from dtree_core.model_selection.wording import in_sentence, score_text
 from dtree_core.models.wording import size_text
 from dtree_core.project.pins import Pin
 from dtree_core.project.project import Project
-from dtree_core.recipes.recipe import Recipe, contestants
+from dtree_core.recipes.recipe import Recipe, recipes_to_compare
 from dtree_core.recipes.steps import common_rule
 from dtree_core.text.phrases import counted
 from dtree_core.training.comparison_memory import (
     fits_in_memory,
-    lightened,
     megabytes_allowed,
     megabytes_for_classes,
+    without_large_outputs,
 )
 from dtree_core.training.fit import Fit, baseline_fold_scores, beats
-from dtree_core.training.fitting import judged_by, train
+from dtree_core.training.fitting import train, with_rule_for_score
 from dtree_core.training.leaderboard import leaderboard
 from dtree_ui.compare.chart import score_against_size
 from dtree_ui.compare.pins import show_pins
@@ -55,7 +55,7 @@ class _Contest:
         while self.waiting:
             title = self.waiting[0].title
             try:
-                self.fits.append(lightened(train(self.waiting[0], experiment)))
+                self.fits.append(without_large_outputs(train(self.waiting[0], experiment)))
             except Cancelled:
                 return
             except Exception as error:  # Whatever it is, the other algorithms can still run.
@@ -65,7 +65,7 @@ class _Contest:
 
 
 def show_comparison(experiment: Experiment, score: Score) -> None:
-    recipes = contestants(experiment)
+    recipes = recipes_to_compare(experiment)
     within = [recipe for recipe in recipes if fits_in_memory(recipe, experiment)]
     contest = jobs.remember("contest", experiment, lambda: _Contest(within))
     pinned = _pinned(experiment, score)
@@ -138,7 +138,7 @@ def _pinned(experiment: Experiment, score: Score) -> list[tuple[Pin, Fit]]:
 
 
 def _judged(fits: list[Fit], score: Score) -> list[Fit]:
-    return [lightened(judged_by(fit, score)) for fit in fits]
+    return [without_large_outputs(with_rule_for_score(fit, score)) for fit in fits]
 
 
 def _judged_contestants(done: list[Fit], score: Score) -> list[Fit]:

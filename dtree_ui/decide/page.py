@@ -10,7 +10,7 @@ from dtree_core.schema import Task
 from dtree_core.text.notes import Severity, warnings_among
 from dtree_core.training import diagnostics
 from dtree_core.training.fit import Fit
-from dtree_core.training.fitting import decided
+from dtree_core.training.fitting import apply_decision
 from dtree_ui.decide.goal import ask_amounts, ask_basis, set_percent
 from dtree_ui.decide.segments import show_segments
 from dtree_ui.reports.buttons import show_hand_over
@@ -49,7 +49,7 @@ def _offer_rule(plan: Plan, fit: Fit) -> None:
 
     def use(project: Project) -> Project:
         assert decision
-        return project.use_rule(decided(fit, decision, plan.analysis.fold_outputs))
+        return project.use_rule(apply_decision(fit, decision, plan.analysis.fold_outputs))
 
     if current:
         st.button("Remove the rule", on_click=state.train, args=(fit.recipe.with_decision(None),))

@@ -8,7 +8,12 @@ from dtree_core.model_selection.wording import in_sentence
 from dtree_core.models.search_notes import search_note
 from dtree_core.models.wording import size_text
 from dtree_core.training.fit import Fit
-from dtree_core.training.optimality_gap import DEPTHS, OptimalityGap, compare_with_optimal, rivals
+from dtree_core.training.optimality_gap import (
+    DEPTHS,
+    OptimalityGap,
+    compare_with_optimal,
+    greedy_and_optimal_recipes,
+)
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.text import md
@@ -21,7 +26,7 @@ HEIGHT = 330
 
 
 def show_optimality_gap(fit: Fit) -> None:
-    recipes = rivals(fit.recipe, fit.experiment)
+    recipes = greedy_and_optimal_recipes(fit.recipe, fit.experiment)
     work = partial(compare_with_optimal, *recipes, fit.experiment)
     _explore(jobs.compute("greed", (recipes, fit.experiment), work, "Searching"))
 

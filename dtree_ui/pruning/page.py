@@ -5,7 +5,7 @@ import streamlit as st
 from dtree_core.model_selection.scores import Score
 from dtree_core.models.tree import checked_tree
 from dtree_core.recipes.pruning_methods import METHODS
-from dtree_core.recipes.recipe import why_not
+from dtree_core.recipes.recipe import why_cannot_prune
 from dtree_core.schema import Task
 from dtree_core.training.fit import Fit
 from dtree_core.training.pruning_curves import Pruning
@@ -54,7 +54,7 @@ def show_pruning(fit: Fit, score: Score) -> None:
         **state.kept(f"start_again_{state.workspace().n_models}"),
     ):
         start = start.with_steps(())
-    if reason := why_not(method, has_steps=bool(start.steps), is_edited=start.is_edited):
+    if reason := why_cannot_prune(method, has_steps=bool(start.steps), is_edited=start.is_edited):
         st.info(f"{reason} Choose another method, or switch on “Start again”.")
     else:
         show_method(Pruning(start, method.key, fit.experiment), fit, score)

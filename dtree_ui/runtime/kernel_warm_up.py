@@ -9,7 +9,7 @@ from dtree_core.model_selection.experiment import Experiment, Problem, make_expe
 from dtree_core.models.tree import checked_tree
 from dtree_core.pruning.error_based import prune_error_based
 from dtree_core.recipes.building import build
-from dtree_core.recipes.recipe import contestants, default_recipe
+from dtree_core.recipes.recipe import default_recipe, recipes_to_compare
 from dtree_core.schema import Task
 from dtree_core.training.pruning_curves import Pruning
 from dtree_ui.examples import DEFAULT_EXAMPLE
@@ -31,7 +31,7 @@ def warm_up(part: int) -> None:
     trials = [
         (recipe, experiment)
         for experiment in (classes, numbers)
-        for recipe in contestants(experiment)
+        for recipe in recipes_to_compare(experiment)
     ]
     if part == 0:
         # The Tree page needs routing even for an example, which comes trained.

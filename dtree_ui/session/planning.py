@@ -18,12 +18,12 @@ def current_plan(fit: Fit) -> Plan:
 
     def gather() -> GainsAnalysis:
         analysis = GainsAnalysis(fit, project.loaded.table.frame, goal.lowest_first)
-        return analysis.worked_out()
+        return analysis.precompute()
 
     first = jobs.compute("evidence", key, gather, "Ranking the rows")
     analysis = jobs.remember("evidence", (first, fit), partial(first.of, fit))
     plan = make_plan(analysis, goal)
     if isinstance(plan, Costing) and plan.has_cutoff:
-        work = partial(analysis.worked_out, with_folds=True)
+        work = partial(analysis.precompute, with_folds=True)
         jobs.compute("out_of_fold", analysis, work, "Cross-validating")
     return plan

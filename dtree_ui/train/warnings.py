@@ -13,7 +13,7 @@ from dtree_core.recipes.recipe import cart_recipe
 from dtree_core.text.notes import warnings_among
 from dtree_core.text.phrases import counted, share_text
 from dtree_core.training.fit import Fit
-from dtree_core.trust.verdict import answers_finding, checks_of, warns
+from dtree_core.trust.verdict import answers_finding, checks_of, has_warning
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.widgets.controls import unless_edited
@@ -45,11 +45,11 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
 
     checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")
     has_other_aim = has_own_aim and not isinstance(score, Cost)
-    is_doubtful = warns(checks.lead) and not (experiment.is_tiny or has_other_aim)
-    if checks.lead and checks.lead.code == "lead_lost_over_time":
-        warn(str(checks.lead), "", "lead")  # Neither another algorithm nor pruning would help.
+    is_doubtful = has_warning(checks.baseline) and not (experiment.is_tiny or has_other_aim)
+    if checks.baseline and checks.baseline.code == "fails_on_latest_rows":
+        warn(str(checks.baseline), "", "lead")  # Neither another algorithm nor pruning would help.
         return
-    if is_doubtful and warn(str(checks.lead), "Try other algorithms", "lead"):
+    if is_doubtful and warn(str(checks.baseline), "Try other algorithms", "lead"):
         st.switch_page("pages/compare.py")
 
     # Refits are too slow to wait for here, so their finding shows once Trust has made them.
@@ -59,7 +59,7 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
     if flaws and warn(" ".join(map(str, flaws)), "Prune it", "overfit"):
         st.session_state["prune_further"] = True
         st.switch_page("pages/pruning.py")
-    if weaknesses.is_capped(fit) and not warns(checks.overfit):
+    if weaknesses.is_capped(fit) and not has_warning(checks.overfit):
         message = (
             f"The tree stopped at its limit of {size_text(fit.model)}, and cross-validation kept "
             "them all. A larger tree may score better, though it is harder to read. Pruning shows "

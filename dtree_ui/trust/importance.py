@@ -13,7 +13,7 @@ from dtree_core.models.used_columns import used_names
 from dtree_core.text.phrases import joined
 from dtree_core.training.fit import Fit
 from dtree_core.trust.correlated_columns import correlated_columns
-from dtree_core.trust.importance import MOST_ROWS, N_SHUFFLES, helps, importance_of
+from dtree_core.trust.importance import MOST_ROWS, N_SHUFFLES, importance_of, is_important
 from dtree_ui.runtime import jobs
 from dtree_ui.trust import charts
 from dtree_ui.widgets.charts.style import show_chart
@@ -47,13 +47,13 @@ def show_importance(fit: Fit, score: Score) -> None:
 
 
 def _finding(table: pd.DataFrame, used: list[str], score: Score) -> str:
-    helpful, name = table[helps(table)], in_sentence(score.label)
+    helpful, name = table[is_important(table)], in_sentence(score.label)
     if helpful.empty:
         return f"No column clearly matters to {name}: what shuffling one costs could be chance."
     column, cost = helpful.index[0], gap_text(helpful["loss"].iloc[0], score)
     claim = "matters most" if column == table.index[0] else "clearly matters"
     text = f"{column} {claim}: shuffling it worsens {name} by {cost}."
-    if idle := [column for column in table.index[~helps(table)] if column in used]:
+    if idle := [column for column in table.index[~is_important(table)] if column in used]:
         text += f" The model also uses {joined(idle, 'and', 3)}, to no clear gain on these rows."
     return text
 

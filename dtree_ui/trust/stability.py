@@ -8,7 +8,7 @@ import streamlit as st
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import exact_text, size_text
-from dtree_core.render.drawing import Stamp, Tone
+from dtree_core.render.drawing import Badge, Tone
 from dtree_core.schema import Column, Kind
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import counted, share_text
@@ -73,12 +73,12 @@ def show_splits(fit: Fit, stability: Stability) -> None:
     st.caption("A real effect can also get a low share, if several splits would do as well.")
 
 
-def _stamp(share: float) -> Stamp:
+def _stamp(share: float) -> Badge:
     if share >= FIRM:
-        return Stamp(f"firm {share_text(share)}", Tone.GOOD)
+        return Badge(f"firm {share_text(share)}", Tone.GOOD)
     if share >= LUCK:
-        return Stamp(f"shaky {share_text(share)}", Tone.DOUBTFUL)
-    return Stamp(f"luck? {share_text(share)}", Tone.BAD)
+        return Badge(f"shaky {share_text(share)}", Tone.DOUBTFUL)
+    return Badge(f"luck? {share_text(share)}", Tone.BAD)
 
 
 def show_columns(fit: Fit, stability: Stability) -> None:

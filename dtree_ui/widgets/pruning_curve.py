@@ -13,7 +13,7 @@ from dtree_core.model_selection.scores import Score, best_and_smallest
 from dtree_core.recipes.pruning_methods import Method, value_text
 from dtree_core.recipes.steps import Prune
 from dtree_core.text.phrases import counted
-from dtree_core.training.curves import Curve, spread_out
+from dtree_core.training.curves import Curve, spaced_positions
 from dtree_core.training.fit import Fit
 from dtree_ui.widgets.charts import pruning as charts
 
@@ -80,7 +80,7 @@ def score_curve(curve: Curve, method: Method, experiment: Experiment, score: Sco
         means, errors = table[["cv_score", "cv_se"]].to_numpy().T
         choices = best_and_smallest(means, errors, sizes, score)
     most = MOST_ALPHAS if curve.parameter == "ccp_alpha" else len(table)
-    shown = np.union1d(spread_out(len(table), most), np.array(choices, dtype=int))
+    shown = np.union1d(spaced_positions(len(table), most), np.array(choices, dtype=int))
     best, smallest = np.searchsorted(shown, choices).tolist() or (None, None)
     unit, values = curve.model(int(np.argmin(sizes))).unit, curve.values[shown]
     by_size = np.array_equal(curve.values, sizes)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Tree
-from dtree_core.render.drawing import Stamp
+from dtree_core.render.drawing import Badge
 from dtree_core.render.view import assets
 from dtree_core.render.view.scene import Marks, Scene
 from dtree_ui.runtime import jobs
@@ -49,7 +49,7 @@ def show_tree(
     sideways: bool = False,
     tiny: bool = False,
     small: bool = False,
-    stamps: Mapping[int, Stamp] | None = None,
+    stamps: Mapping[int, Badge] | None = None,
 ) -> None:
     """`on_select` gets a clicked node's number. The view grows past `height` to show a small tree.
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.model_selection.experiment import Problem, make_experiment
-from dtree_core.recipes.recipe import contestants
+from dtree_core.recipes.recipe import recipes_to_compare
 from dtree_core.schema import Task
-from dtree_core.training.comparison_memory import fits_in_memory, lightened
+from dtree_core.training.comparison_memory import fits_in_memory, without_large_outputs
 from dtree_core.training.fitting import train
 from dtree_ui.compare import leaderboard
 from tests.ui.driver import App
@@ -21,7 +21,9 @@ def experiment_of(n_rows, n_classes):
 def test_only_many_rows_of_many_classes_are_skipped():
     def skipped(experiment):
         return {
-            each.title for each in contestants(experiment) if not fits_in_memory(each, experiment)
+            each.title
+            for each in recipes_to_compare(experiment)
+            if not fits_in_memory(each, experiment)
         }
 
     assert skipped(experiment_of(50_000, 10)) == skipped(experiment_of(2000, 200)) == set()
@@ -32,8 +34,8 @@ def test_only_many_rows_of_many_classes_are_skipped():
 def test_a_compared_model_keeps_no_array_by_class_and_scores_as_before(monkeypatch):
     monkeypatch.setattr("dtree_core.models.class_tables.BLOCK_CELLS", 2**12)
     experiment = experiment_of(12_000, 200)
-    recipe = next(each for each in contestants(experiment) if each.title == "C4.5")
-    fit, score = lightened(train(recipe, experiment)), recipe.scores[0]
+    recipe = next(each for each in recipes_to_compare(experiment) if each.title == "C4.5")
+    fit, score = without_large_outputs(train(recipe, experiment)), recipe.scores[0]
     tested, value = fit.test_score(score), fit.model.figures.held["value"]
     assert fit.held_outputs is None and "reported" not in vars(fit) and "full" not in vars(value)
     whole = fit.model.blended(value.full, experiment.test.columns)

@@ -1,7 +1,7 @@
 """CART's settings and default."""
 
 from dtree_core.model_selection.experiment import Experiment
-from dtree_core.model_selection.scores import has_rare_class, leading_score, scores_for
+from dtree_core.model_selection.scores import has_rare_class, headline_score, scores_for
 from dtree_core.models.impurity import CRITERION_NAMES, criteria_for
 from dtree_core.recipes import references
 from dtree_core.recipes.algorithm import (
@@ -98,7 +98,7 @@ def _default(experiment: Experiment) -> Settings:
     totals = data.for_growing().class_weights()
     return settings | {
         "criterion": "entropy",
-        "scoring": leading_score(data).key,
+        "scoring": headline_score(data).key,
         "min_leaf_nodes": 6,
         "min_samples_leaf": 10 if totals[totals > 0].min() >= 20 else 5,
     }

@@ -20,7 +20,7 @@ def growth(tree: Tree) -> dict[str, Any]:
     scene, splits = Scene(tree, one_detail=True), list(_split_order(tree))
     shown = [0, *(child for node in splits for child in tree.children(node))]
     n_splits = tree.n_nodes - tree.n_leaves
-    lines = [_opening(tree)]
+    lines = [_root_caption(tree)]
     lines += [_line(tree, node, number, n_splits) for number, node in enumerate(splits, 1)]
     if len(splits) < n_splits:
         lines[-1] += " The presentation ends here, and the tree goes on."
@@ -48,7 +48,7 @@ def _split_order(tree: Tree) -> Iterator[int]:
                 n_shown += 1
 
 
-def _opening(tree: Tree) -> str:
+def _root_caption(tree: Tree) -> str:
     answer = answer_text(tree.node_answers[0], tree.schema)
     return f"With no split, all {counted(tree.figures.n_rows[0], 'row')} get one answer: {answer}."
 

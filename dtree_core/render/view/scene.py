@@ -13,9 +13,9 @@ from dtree_core.models.membership import Membership
 from dtree_core.models.node_statistics import measure
 from dtree_core.models.tree import Tree
 from dtree_core.render.cards import LISTED_CLASSES, Cards
-from dtree_core.render.drawing import Drawing, Stamp, draw_in
+from dtree_core.render.drawing import Badge, Drawing, draw_in
 from dtree_core.render.figure import Detail
-from dtree_core.render.node_charts import Sketches
+from dtree_core.render.node_charts import NodeCharts
 from dtree_core.text.phrases import shortened
 
 #: Sent unasked: more than a screen can show legibly.
@@ -51,7 +51,7 @@ class Scene:
         train: Dataset | None = None,
         test: Dataset | None = None,
         tiny: bool = False,
-        stamps: Mapping[int, Stamp] | None = None,
+        stamps: Mapping[int, Badge] | None = None,
         *,
         one_detail: bool = False,
     ) -> None:
@@ -69,7 +69,7 @@ class Scene:
         self.whole = whole = cut_from or tree
         self.cards = Cards(tree, measure(tree, test) if test else None)
         self.cut_cards = Cards(whole)
-        self.sketches = Sketches(self.cards, Membership(tree, train)) if train else None
+        self.sketches = NodeCharts(self.cards, Membership(tree, train)) if train else None
         self.kept = _positions(whole.figures.id, tree.figures.id)
         shape = (whole.routes.feature, whole.routes.keys, whole.figures.n_rows)
         self.signature = hashlib.sha256(b"".join(a.tobytes() for a in shape)).hexdigest()[:12]

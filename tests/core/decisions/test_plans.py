@@ -15,7 +15,7 @@ from dtree_core.model_selection.experiment import Problem, make_experiment
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import Decision, Merge, PruneAt, path_to
 from dtree_core.schema import Task
-from dtree_core.training.fitting import decided, train
+from dtree_core.training.fitting import apply_decision, train
 from tests.core.decisions.test_segments import customers
 
 CLASSES = Task.CLASSIFICATION
@@ -119,7 +119,7 @@ def test_the_cost_of_a_rule_by_hand_and_using_it_equals_training_with_it(recipe)
     steps = analysis.gains_by_row
     assert plan.curve(steps)[steps.steps_from(plan.cutoff)] == pytest.approx(cost)
 
-    quick = decided(analysis.fit, plan.decision, analysis.fold_outputs)
+    quick = apply_decision(analysis.fit, plan.decision, analysis.fold_outputs)
     afresh = train(quick.recipe, analysis.fit.experiment)
     assert quick.cv == afresh.cv
     assert (afresh.model.predict(rows) == "left").tolist() == acted.tolist()

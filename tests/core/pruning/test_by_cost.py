@@ -14,7 +14,7 @@ from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import Decision, Prune, PruneAt, path_to
 from dtree_core.schema import Task
 from dtree_core.training.fit import CrossValidation, baseline_answer, baseline_score
-from dtree_core.training.fitting import judged_by, train
+from dtree_core.training.fitting import train, with_rule_for_score
 from dtree_core.training.pruning_curves import Pruning
 from dtree_core.trust.learning_curve import learning_curve
 from dtree_core.trust.stability import stability_of
@@ -137,10 +137,10 @@ def test_a_rival_is_judged_as_if_trained_with_the_common_rule(rule):
         train(CART.with_decision(each), EXPERIMENT) for each in (rule, Decision(GAINS))
     )
     for known in (fit, fit.on(EXPERIMENT)):
-        judged = judged_by(known, cost_score(GAINS))
+        judged = with_rule_for_score(known, cost_score(GAINS))
         assert (judged.recipe, judged.cv) == (expected.recipe, expected.cv)
     own = train(CART.with_decision(CUTOFF), EXPERIMENT)
-    assert judged_by(own, cost_score(GAINS)) is own
+    assert with_rule_for_score(own, cost_score(GAINS)) is own
 
 
 @pytest.mark.parametrize(("depth", "overfits"), [(None, True), (1, False)])

@@ -10,7 +10,7 @@ from dtree_core.models.saved import to_json
 from dtree_core.recipes.building import build
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.pruning_methods import METHODS
-from dtree_core.recipes.recipe import Recipe, default_recipe, why_not
+from dtree_core.recipes.recipe import Recipe, default_recipe, why_cannot_prune
 from dtree_core.recipes.steps import GrowAt, Merge, Prune, PruneAt, path_to
 from dtree_core.schema import Task
 from dtree_core.training.fitting import train
@@ -41,7 +41,7 @@ def _shape(model):
 def _assert_curves_match(recipe, experiment):
     score = scores_for(experiment.task)[-1]
     for method in recipe.methods:
-        if why_not(method, has_steps=bool(recipe.steps), is_edited=recipe.is_edited):
+        if why_cannot_prune(method, has_steps=bool(recipe.steps), is_edited=recipe.is_edited):
             continue
         pruning = Pruning(recipe.before(method.key), method.key, experiment)
         curve = pruning.curve(score)

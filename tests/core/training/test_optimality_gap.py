@@ -12,7 +12,7 @@ from dtree_core.project.file import from_file, to_file
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.recipes.steps import Prune
 from dtree_core.schema import Task
-from dtree_core.training.optimality_gap import compare_with_optimal, rivals
+from dtree_core.training.optimality_gap import compare_with_optimal, greedy_and_optimal_recipes
 from tests.core.project.projects import started, stepped, trained
 
 rng = np.random.default_rng(0)
@@ -22,56 +22,55 @@ ASTRAY = np.where(rng.random(240) < 0.2, X["c"] > 1, (X["a"] > 1) ^ (X["b"] > 1)
 CHANCE = rng.random(240) < 0.5
 
 
-def greed_of(y, algorithm="CART", **settings):
+def gap_of(y, algorithm="CART", **settings):
     experiment = make_experiment(
         X.assign(y=y), Problem("y", Task.CLASSIFICATION, tuple(X), test_share=0)
     )
     return compare_with_optimal(
-        *rivals(Recipe(algorithm, experiment.task, settings), experiment), experiment
+        *greedy_and_optimal_recipes(Recipe(algorithm, experiment.task, settings), experiment),
+        experiment,
     ), experiment
 
 
-def codes(greed, depth):
-    return [note.code for note in greed.notes(depth)]
+def codes(gap, depth):
+    return [note.code for note in gap.notes(depth)]
 
 
 def test_its_scores_are_those_of_the_estimators_and_a_real_gain_is_called_one():
-    greed, experiment = greed_of(ASTRAY, min_samples_leaf=3)
-    for own, kind in ((greed.greedy, dt.CARTClassifier), (greed.optimal, dt.OptimalTreeClassifier)):
+    gap, experiment = gap_of(ASTRAY, min_samples_leaf=3)
+    for own, kind in ((gap.greedy, dt.CARTClassifier), (gap.optimal, dt.OptimalTreeClassifier)):
         estimator = kind(max_depth=2, min_samples_leaf=3)
         held = cross_val_score(estimator, X, ASTRAY, cv=experiment.folds).mean()
         scores = estimator.fit(X, ASTRAY).score(X, ASTRAY), held
         assert own.table.loc[2, ["train_score", "cv_score"]].tolist() == pytest.approx(scores)
-    assert codes(greed, 2) == ["greed_costs", "greed_on_new_rows"]
-    assert "the optimal tree leads by" in str(greed.notes(2)[1])
-    assert greed.notes(2)[1].values["is_clear"]
+    assert codes(gap, 2) == ["optimal_fits_better", "optimality_gap_in_cv"]
+    assert "the optimal tree leads by" in str(gap.notes(2)[1])
+    assert gap.notes(2)[1].values["is_clear"]
 
 
-def test_greed_can_cost_nothing():
-    assert codes(greed_of(X["a"] > 1)[0], 3) == ["greed_costs_nothing"]
+def test_the_greedy_tree_can_be_optimal():
+    assert codes(gap_of(X["a"] > 1)[0], 3) == ["greedy_is_optimal"]
 
 
 def test_a_search_that_was_cut_short_does_not_clear_greed():
-    greed, _ = greed_of(ASTRAY, "Optimal tree", max_work=1)
-    assert codes(greed, 3)[0] == "greed_may_cost_nothing"
+    gap, _ = gap_of(ASTRAY, "Optimal tree", max_work=1)
+    assert codes(gap, 3)[0] == "no_better_tree_found"
 
 
 def test_a_gain_is_called_overfitting_only_where_cross_validation_shows_none():
-    greed, _ = greed_of(CHANCE)
-    lead = greed.optimal.table - greed.greedy.table
+    gap, _ = gap_of(CHANCE)
+    lead = gap.optimal.table - gap.greedy.table
     overfits = (lead["train_score"] > 0) & (lead["cv_score"] <= 0)
     assert overfits.any()
-    assert ["optimal_only_overfits" in codes(greed, d) for d in lead.index] == overfits.tolist()
+    assert ["optimal_only_overfits" in codes(gap, d) for d in lead.index] == overfits.tolist()
 
 
 def test_both_trees_take_the_class_weights_and_leaf_size_of_the_recipe():
-    greed, experiment = greed_of(
-        ASTRAY, "Optimal tree", class_weight="balanced", min_samples_leaf=30
-    )
-    assert greed.score.key == "balanced_accuracy"
-    for each in (greed.greedy, greed.optimal):
+    gap, experiment = gap_of(ASTRAY, "Optimal tree", class_weight="balanced", min_samples_leaf=30)
+    assert gap.score.key == "balanced_accuracy"
+    for each in (gap.greedy, gap.optimal):
         assert each.recipe.setting("class_weight") and each.tree(4).figures.n_rows.min() >= 30
-    assert not rivals(default_recipe(experiment), experiment)[0].chooses_size
+    assert not greedy_and_optimal_recipes(default_recipe(experiment), experiment)[0].chooses_size
 
 
 def test_a_project_keeps_the_proof_until_a_pruning_cuts_the_tree_or_holds_rows_out():

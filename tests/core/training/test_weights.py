@@ -27,7 +27,7 @@ from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.recipes.steps import GrowAt, Prune
 from dtree_core.render.cards import Cards
-from dtree_core.render.node_charts import Sketches
+from dtree_core.render.node_charts import NodeCharts
 from dtree_core.render.palette import class_colours
 from dtree_core.schema import Schema, Task
 from dtree_core.scoring.batch import predict_batch
@@ -128,7 +128,7 @@ def test_counts_give_the_figures_of_repeated_rows(target):
         found += diagnostics.threshold_curves(data, said.outputs, 0).values()
         cost = score_for(data.task, "cost", [[0, 1], [5, 0]])
         found += [cost.of(data, said), baseline_score(data, data, cost)]
-        sketches = Sketches(cards, Membership(tree, data))
+        sketches = NodeCharts(cards, Membership(tree, data))
         drawn = [sketches.draw(node, 136) for node in np.flatnonzero(tree.is_leaf)]
         return [*found, drawn, [cards.rate(node).text for node in range(tree.n_nodes)]]
 

@@ -7,8 +7,8 @@ from sklearn.inspection import permutation_importance
 import dtree_core as dt
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.trust.correlated_columns import correlated_columns
-from dtree_core.trust.importance import helps, importance_of, shuffling_losses
-from dtree_core.trust.sampling import at_most
+from dtree_core.trust.importance import importance_of, is_important, shuffling_losses
+from dtree_core.trust.sampling import subsample
 from tests.core.trust.fits import clean, experiment_of, fit_of, noise
 
 ACCURACY = SCORES["accuracy"]
@@ -54,7 +54,7 @@ def test_a_weight_counts_as_so_many_rows():
 def test_noise_gets_credit_in_training_but_none_on_held_out_rows(test_share):
     frame = noise(1200).assign(y=lambda f: (f["a"] > 0.5) ^ (np.arange(1200) % 6 == 0))
     table = importance_of(fit_of(experiment_of(frame, test_share=test_share), "CART"), ACCURACY)
-    assert table.index[0] == "a" and helps(table)["a"]
+    assert table.index[0] == "a" and is_important(table)["a"]
     assert table["own"].iloc[1:].sum() > 0.3
     assert table["loss"].iloc[1:].abs().max() < 0.03
 
@@ -95,6 +95,6 @@ def test_stand_ins_follow_the_weights():
 
 def test_a_sample_keeps_a_rare_class_and_its_rate():
     data = experiment_of(pd.DataFrame({"a": 0, "y": np.arange(8000) < 20}), test_share=0).train
-    sample = at_most(data, 400)
+    sample = subsample(data, 400)
     assert sample.n_rows < 500 and sample.y.sum() == 20
     assert sample.class_weights() == approx(data.class_weights())

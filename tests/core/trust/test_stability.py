@@ -32,7 +32,7 @@ def test_the_shares_are_those_of_scikit_learn_on_the_same_halves():
         used = tree.fit(half.columns.T, half.y).tree_.feature
         return [(f in used, f == used[0]) for f in range(6)]
 
-    expected = np.mean(refitting.on_halves(refit, data, 20, 0), axis=0)
+    expected = np.mean(refitting.map_half_samples(refit, data, 20, 0), axis=0)
     table = shares(dt.CARTClassifier(max_depth=2, min_samples_leaf=20), frame)
     assert (list(table), list(table.index)) == (["used", "at_root"], list("abcdef"))
     assert table.to_numpy() == approx(expected)
@@ -65,7 +65,7 @@ def test_every_estimator_keeps_to_the_column_that_matters(estimator, has_root):
 def test_a_resample_is_half_of_the_groups_with_their_times_and_weights():
     frame = noise(240).assign(who=np.arange(240) // 4, when=np.arange(240) // 8)
     data = experiment_of(frame, 1 + frame["a"], group="who", time="when", test_share=0).train
-    halves = refitting.on_halves(lambda half: half, data, 5, 0)
+    halves = refitting.map_half_samples(lambda half: half, data, 5, 0)
     for half in halves:
         assert np.unique(half.groups, return_counts=True)[1].tolist() == [4] * 30
         assert np.array_equal(half.times, half.groups // 2)
@@ -128,7 +128,7 @@ def test_splits_of_noise_are_not_firm():
 def test_a_size_that_cross_validation_chose_is_held():
     fit = fit_of(noise().assign(y=lambda f: f["a"] + f["b"] + f["y"] / 2))
     learn = refitting.recipe_for_halves(fit.recipe, fit.experiment.train, fit.model)
-    sizes = refitting.on_halves(lambda half: learn(half).size, fit.experiment.train, 10, 0)
+    sizes = refitting.map_half_samples(lambda half: learn(half).size, fit.experiment.train, 10, 0)
     assert np.median(sizes) == fit.model.size
 
 
@@ -161,7 +161,7 @@ def test_changes_are_counted_against_the_model_and_by_weight():
         differs = learn(half).answers(test.columns) != fit.reported.answers
         return np.average(differs, weights=test.weights)
 
-    expected = np.mean(refitting.on_halves(changed, fit.experiment.train, 10, 0))
+    expected = np.mean(refitting.map_half_samples(changed, fit.experiment.train, 10, 0))
     assert stability_of(fit, 10).mean_change == approx(expected)
 
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from dtree_core.model_selection.scores import SCORES, leading_score
+from dtree_core.model_selection.scores import SCORES, headline_score
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.recipe import default_recipe
 from dtree_core.recipes.steps import Prune, PruneAt
 from dtree_core.training.fitting import train
 from dtree_core.trust import learning_curve
 from dtree_core.trust.baseline_gap import GapToBaseline, HeldOut, gaps_to_baseline
-from dtree_core.trust.importance import helps, importance_of
+from dtree_core.trust.importance import importance_of, is_important
 from dtree_core.trust.stability import stability_of
 from dtree_core.trust.verdict import checks_of, rows_finding, verdict_of
 from tests.core.trust.fits import clean, experiment_of, fit_of, noise
@@ -22,7 +22,7 @@ ACCURACY = SCORES["accuracy"]
 def said(fit, **options):
     """The headline's code, and the findings by theirs."""
     analysis = stability_of(fit, 20), learning_curve.learning_curve(fit)
-    verdict = verdict_of(fit, leading_score(fit.experiment.train), *analysis, **options)
+    verdict = verdict_of(fit, headline_score(fit.experiment.train), *analysis, **options)
     assert all(str(each).endswith(".") for each in (verdict.headline, *verdict.findings))
     return verdict.headline.code, {each.code: each for each in verdict.findings}
 
@@ -33,7 +33,7 @@ def test_a_clean_signal_holds_up():
     headline, findings = said(fit)
     assert headline == "holds_up"
     assert list(findings) == [
-        "clear_lead", "no_marked_overfit", "leaves_hold", "steady_answers", "firm_root",
+        "beats_baseline", "no_marked_overfit", "leaves_hold", "steady_answers", "firm_root",
         "firm_splits", "more_rows_do_little",
     ]  # fmt: skip
     assert str(findings["firm_splits"]) == "Of its 2 splits, 2 are firm."
@@ -47,7 +47,7 @@ def test_noise_earns_no_praise():
     assert {"overfit", "leaves_fail", "unsteady_answers", "shaky_root", "shaky_splits"} < {
         *findings
     }
-    assert not {"clear_lead", "more_rows_help"} & {*findings}
+    assert not {"beats_baseline", "more_rows_help"} & {*findings}
 
 
 @pytest.mark.parametrize("division", [{}, {"test_share": 0}])
@@ -55,9 +55,9 @@ def test_noise_seldom_beats_the_baseline(division):
     fits = (
         fit_of(experiment_of(noise(120, s), **division), "CART", max_depth=2) for s in range(40)
     )
-    codes = [checks_of(fit, ACCURACY).lead.code for fit in fits]
-    assert codes.count("clear_lead") <= 3
-    assert {"no_lead", "lead_within_noise"} <= set(codes)
+    codes = [checks_of(fit, ACCURACY).baseline.code for fit in fits]
+    assert codes.count("beats_baseline") <= 3
+    assert {"no_better_than_baseline", "baseline_gap_within_noise"} <= set(codes)
 
 
 @pytest.mark.parametrize(
@@ -74,16 +74,16 @@ def test_the_folds_and_the_test_rows_are_weighed_together(monkeypatch, by_folds,
         GapToBaseline(HeldOut.TEST, by_test[0], 0.5, by_test[1], 100),
     ]
     monkeypatch.setattr("dtree_core.trust.verdict.gaps_to_baseline", lambda *_: leads)
-    lead = checks_of(fit_of(clean()), ACCURACY).lead
+    lead = checks_of(fit_of(clean()), ACCURACY).baseline
     assert str(lead).endswith(ending)
-    assert (lead.code == "clear_lead") == ("give or take" not in ending)
+    assert (lead.code == "beats_baseline") == ("give or take" not in ending)
 
 
 def test_an_overgrown_tree_of_a_real_signal_has_flaws():
     frame = noise(600).assign(y=lambda f: 3 * f["a"] + f["y"])
     headline, findings = said(fit_of(frame, "CART"))
     assert headline == "works_with_flaws"
-    assert {"clear_lead", "overfit", "unsteady_values"} < {*findings}
+    assert {"beats_baseline", "overfit", "unsteady_values"} < {*findings}
     assert "steady_values" in said(fit_of(frame, "MARS"))[1]
 
 
@@ -105,7 +105,7 @@ def test_a_tiny_table_is_never_trusted():
 def test_a_single_leaf_is_not_called_steady(how):
     headline, findings = said(fit_of(clean(), "CART", **how))
     assert headline == "not_shown_to_work"
-    assert list(findings)[:-1] == ["no_lead", "no_column_used"]
+    assert list(findings)[:-1] == ["no_better_than_baseline", "no_column_used"]
 
 
 def test_an_edit_with_no_test_rows_cannot_be_judged():
@@ -167,11 +167,13 @@ def test_more_rows_help_a_fine_pattern_and_the_curve_ends_at_cross_validation():
 def test_fewer_rows_are_whole_groups_or_the_latest():
     frame = noise(320).assign(who=np.arange(320) // 4, when=np.arange(320) // 4)
     grouped = experiment_of(frame, group="who", test_share=0).train
-    small, large = (learning_curve.part_of(grouped, share, 0).groups for share in (0.25, 0.5))
+    small, large = (
+        learning_curve.fraction_of_rows(grouped, share, 0).groups for share in (0.25, 0.5)
+    )
     assert set(np.bincount(small)) == {0, 4} and set(small) < set(large)
     assert len(large) == approx(160, abs=4)
     timed = experiment_of(frame, time="when", test_share=0).train
-    assert set(learning_curve.part_of(timed, 0.25, 0).times) == set(range(60, 80))
+    assert set(learning_curve.fraction_of_rows(timed, 0.25, 0).times) == set(range(60, 80))
 
 
 @pytest.mark.parametrize("roles", [{}, {"group": "who"}, {"time": "when"}], ids=str)
@@ -187,6 +189,6 @@ def test_every_algorithm_finds_a_signal_among_blanks_weights_and_roles(algorithm
     fit = train(default_recipe(experiment, algorithm), experiment)
     found, curve = stability_of(fit, 4), learning_curve.learning_curve(fit)
     codes = [each.code for each in verdict_of(fit, ACCURACY, found, curve).findings]
-    assert {"clear_lead", "steady_answers"} < set(codes)
+    assert {"beats_baseline", "steady_answers"} < set(codes)
     assert found.columns.loc["a", "used"] == 1 and curve.held["accuracy"][:, -1].mean() > 0.85
-    assert helps(importance_of(fit, ACCURACY))["a"]
+    assert is_important(importance_of(fit, ACCURACY))["a"]

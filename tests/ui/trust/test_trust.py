@@ -31,7 +31,7 @@ def test_an_edited_tree_says_what_was_refitted():
 
 def test_cancelling_the_refits_leaves_the_rest_of_the_page(cancel_during, monkeypatch):
     app = App("train")
-    cancel_during(stability, "on_halves")
+    cancel_during(stability, "map_half_samples")
     assert "Resampling was cancelled" in app.go("trust").text
     assert "It clearly beats the baseline" in app.text and "The root is" not in app.text
     assert "Sex matters most" in app.set("Evidence", "Which columns matter?").text
