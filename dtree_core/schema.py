@@ -9,6 +9,7 @@ import numpy as np
 
 from dtree_core.errors import DataError
 from dtree_core.lazy import cached_property
+from dtree_core.prepare_steps import PrepareStep
 from dtree_core.text.phrases import joined
 
 #: Key in `DataFrame.attrs` under which `read_table` leaves `{column name: asdict(Reading)}`.
@@ -92,6 +93,15 @@ class Schema:
     positive: int | None = field(default=None, compare=False)
     #: The column that gave the rows their weights, if one did.
     weight: str | None = field(default=None, compare=False)
+    #: The steps that make the features, the target and the weight from a user's table, and the
+    #: columns of that table which they start from. Without steps, those are the features.
+    steps: tuple[PrepareStep, ...] = ()
+    raw_columns: tuple[Column, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[Column, ...]:
+        """Return the columns that the model reads from a user's table, before it prepares them."""
+        return self.raw_columns if self.steps else self.features
 
     @property
     def task(self) -> Task:

@@ -1,5 +1,6 @@
 """From a user's table to a `Dataset`, and from new rows to the columns that a model expects."""
 
+from collections.abc import Collection
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -36,10 +37,7 @@ def encode_dataset(X: Any, y: Any, task: Task, sample_weight: Any = None) -> Dat
         raise DataError("The table has no rows to learn from.")
     check_target(target, len(frame))
 
-    readings = frame.attrs.get(READINGS, {})
-    features = tuple(
-        _describe(name, values, readings.get(name, {})) for name, values in _by_name(frame).items()
-    )
+    features = describe_columns(frame)
     columns, _ = encode_rows(frame, features)
     for column, values in zip(features, columns, strict=True):
         if np.isinf(values).any():
@@ -53,6 +51,12 @@ def encode_dataset(X: Any, y: Any, task: Task, sample_weight: Any = None) -> Dat
     return Dataset(Schema(features, name, classes, positive), columns, encoded, weights)
 
 
+def describe_columns(frame: pd.DataFrame) -> tuple[Column, ...]:
+    """Return each column's kind and categories, and how `read_table` read it."""
+    readings, columns = frame.attrs.get(READINGS, {}), by_name(frame)
+    return tuple(_describe(name, each, readings.get(name, {})) for name, each in columns.items())
+
+
 def rarest_class(*counts: np.ndarray) -> int:
     """The class with the least share above 0, in any of these ways of counting.
 
@@ -63,10 +67,13 @@ def rarest_class(*counts: np.ndarray) -> int:
     return int(np.flatnonzero(least <= least.min() * (1 + 1e-9))[-1])
 
 
-def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[Note]]:
-    """(n_features, n_rows) values, and what was lost on the way.
+def encode_rows(
+    X: Any, features: tuple[Column, ...], needed: Collection[str] | None = None
+) -> tuple[np.ndarray, list[Note]]:
+    """Return the (n_features, n_rows) values of prepared rows, and what was lost on the way.
 
-    A DataFrame is matched by column name, in any order; an array by position.
+    A DataFrame is matched by column name, in any order; an array by position. A column that is
+    not `needed` (by default, all are) may be absent, and is then blank.
     """
     names = [column.name for column in features]
     frame = as_frame(X := as_named(X, names))
@@ -74,12 +81,9 @@ def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[
         if frame.shape[1] != len(names):
             raise DataError(f"X has {frame.shape[1]} columns, but the model needs {len(names)}.")
         frame = frame.set_axis(names, axis=1)
-    given = _by_name(frame)
-    if missing := [name for name in names if name not in given]:
-        raise DataError(
-            f"The table lacks {', '.join(map(repr, missing))}, which the model was trained with. "
-            "Add each missing column, even if it stays blank."
-        )
+    given = by_name(frame)
+    if missing := [name for name in (names if needed is None else needed) if name not in given]:
+        raise lacking_columns(missing)
     if (
         list(given) == names
         and all(column.kind is Kind.NUMERIC for column in features)
@@ -91,10 +95,35 @@ def encode_rows(X: Any, features: tuple[Column, ...]) -> tuple[np.ndarray, list[
     warnings = []
     for column, encoded in zip(features, columns, strict=True):
         checkpoint()
-        values = given[column.name]
+        if (values := given.get(column.name)) is None:
+            encoded[:] = np.nan
+            continue
         encoded[:] = encode_values(values, column)
         warnings += _lost(values, encoded, column) + guessed_readings(values, column)
     return frozen(columns, np.float64), warnings
+
+
+def lacking_columns(missing: list[str]) -> DataError:
+    return DataError(
+        f"The table lacks {', '.join(map(repr, missing))}, which the model uses. "
+        "Add each missing column, even if it stays blank."
+    )
+
+
+def read_levels(values: pd.Series, column: Column) -> pd.Categorical:
+    """Return each cell's category. A new one keeps its text, so that a formula can compare it."""
+    positions, distinct = pd.factorize(values)
+    texts = [level_text(value) for value in distinct]
+    read = [
+        column.levels[column.codes[text]]
+        if text in column.codes
+        else None
+        if text in column.reading.blanks
+        else text.strip() or None
+        for text in texts
+    ]
+    codes, levels = pd.factorize(np.array(read, dtype=object))
+    return pd.Categorical.from_codes(np.append(codes, -1)[positions], levels)
 
 
 def _lost(values: pd.Series, encoded: np.ndarray, column: Column) -> list[Note]:
@@ -150,7 +179,7 @@ def _parsed(values: pd.Series, reading: Reading, *, all_text: bool) -> pd.Series
     )
 
 
-def _by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
+def by_name(frame: pd.DataFrame) -> dict[str, pd.Series]:
     plain = pd.DataFrame(frame, copy=False)  # Without attrs, which each column would deep-copy.
     columns: dict[str, pd.Series] = {}
     for label, values in plain.items():

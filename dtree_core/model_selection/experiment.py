@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset
+from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.folds import Fold, held_out_mask, make_folds
 from dtree_core.model_selection.roles import copy_codes, group_codes, row_weights, time_ranks
@@ -98,7 +99,10 @@ def role_values(frame: pd.DataFrame, rows: np.ndarray, problem: Problem) -> dict
     return {"groups": groups, "times": times}
 
 
-def make_experiment(frame: pd.DataFrame, problem: Problem) -> Experiment:
+def make_experiment(
+    frame: pd.DataFrame, problem: Problem, preparation: Preparation | None = None
+) -> Experiment:
+    """Encode and divide a table. If it was prepared, its models will prepare new rows alike."""
     features = [
         name for name in problem.features if name not in (problem.target, *problem.roles.values())
     ]
@@ -106,6 +110,8 @@ def make_experiment(frame: pd.DataFrame, problem: Problem) -> Experiment:
     known = frame if len(rows) == len(frame) else frame.iloc[rows]
     data = encode_dataset(known[features], known[problem.target], problem.task, weights)
     schema = replace(data.schema, weight=problem.weight)
+    if preparation:
+        schema = preparation.stored_in(schema, features)
     if problem.positive in schema.class_names:
         schema = replace(schema, positive=schema.code_of(problem.positive))
     data = replace(data, schema=schema, **role_values(frame, rows, problem))

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from dtree_core.data.encoding import encode_rows
+from dtree_core.data.prepare.frames import encode_inputs
 from dtree_core.models.display import model_html
 from dtree_core.schema import Schema, Task
 from dtree_core.text.notes import Note
@@ -107,9 +107,7 @@ def encoded_for(model: Model, X: Any) -> np.ndarray:
     """It warns the caller's caller of what it could not read in the columns that it uses."""
     from dtree_core.models.used_columns import used_names  # It imports this module.
 
-    columns, unreadable = encode_rows(X, model.schema.features)
-    used = used_names(model) if unreadable else []
-    unreadable = [note for note in unreadable if note.values["column"] in used]
+    columns, unreadable = encode_inputs(X, model.schema, used_names(model))
     for warning in (*unreadable, *model.warnings(columns)):
         warnings.warn(str(warning), stacklevel=3)
     return columns

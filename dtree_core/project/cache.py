@@ -24,6 +24,10 @@ class Cache:
             self._entries[name] = key, value
         return self._entries[name][1]
 
+    def latest(self, name: str) -> Any:
+        """Return the value of this name whatever its key, or None."""
+        return self._entries.get(name, (None, None))[1]
+
     def copy(self) -> "Cache":
         copy = Cache()
         copy._entries = self._entries.copy()

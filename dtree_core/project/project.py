@@ -8,7 +8,7 @@ from msgspec import structs
 
 from dtree_core.decisions.goal import Goal
 from dtree_core.errors import DataError
-from dtree_core.model_selection.experiment import Experiment, Problem, make_experiment
+from dtree_core.model_selection.experiment import Experiment, Problem
 from dtree_core.model_selection.scores import COST, AnswerScore, Score, headline_score, scores_for
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
@@ -106,7 +106,7 @@ class Project:
     @property
     def loaded(self) -> LoadedTable:
         def read() -> LoadedTable:
-            loaded = load(self.source, self.options)
+            loaded = load(self.source, self.options, like=self.cache.latest("table"))
             loaded.check(self.problem)
             return loaded
 
@@ -115,9 +115,7 @@ class Project:
     @property
     def experiment(self) -> Experiment:
         key = self.analysis.experiment_key
-        return self.cache.get(
-            "experiment", key, lambda: make_experiment(self.loaded.table.frame, self.problem)
-        )
+        return self.cache.get("experiment", key, lambda: self.loaded.experiment(self.problem))
 
     @property
     def experiment_digest(self) -> str:

@@ -1,21 +1,33 @@
 """A file, the table that it gives, and the problems that a model could learn from it."""
 
+import dataclasses
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec.structs import asdict, replace
 
-from dtree_core.data.profile import ColumnProfile, guess_target, guess_task, profile
+from dtree_core.data.encoding import by_name, describe_columns
+from dtree_core.data.prepare.frames import PreparedRows
+from dtree_core.data.prepare.preparation import Preparation, StepError
+from dtree_core.data.profile import ColumnProfile, guess_target, guess_task, profile, profile_column
 from dtree_core.errors import DataError
 from dtree_core.io.read import Table, limits, read_with_overrides
 from dtree_core.io.read.formats.archives import member_names
 from dtree_core.io.read.formats.detection import sheet_choices, sheet_in_use
 from dtree_core.lazy import cached_property
-from dtree_core.model_selection.experiment import Problem, counted_rows, role_values
+from dtree_core.model_selection.experiment import (
+    Experiment,
+    Problem,
+    counted_rows,
+    make_experiment,
+    role_values,
+)
 from dtree_core.model_selection.target import Target, target_of
+from dtree_core.prepare_steps import KeepRows, PrepareStep
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
 from dtree_core.schema import Kind, Task
 
@@ -44,7 +56,7 @@ class Source:
 
 
 class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The names and types of `read_table`'s options. The reader checks their values."""
+    """The names and types of `read_table`'s options, and the steps that prepare the table."""
 
     sheet: str | None = None
     separator: str | None = None
@@ -55,21 +67,65 @@ class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unk
     kinds: dict[str, str] | None = None
     orders: dict[str, list[str]] | None = None
     merge_spellings: bool | None = None
+    steps: tuple[PrepareStep, ...] = ()
 
     @property
     def given(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value not in (None, {})}
+        return {name: value for name, value in asdict(self).items() if value not in (None, {}, ())}
+
+
+class _Prepared(NamedTuple):
+    before: "LoadedTable"
+    preparation: Preparation
+    #: The positions in the file of the rows that the filters keep, if there is a filter.
+    kept: np.ndarray | None
+    n_kept: tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class LoadedTable:
+    """A file, read and prepared. Its `table` has the prepared columns of the kept rows."""
+
     source: Source
     #: `read_table`'s, as the user set them. A kind or an order may be waiting for its column.
     options: Mapping[str, Any]
-    #: Those with which `read_table` gives this table.
+    #: Those with which `read_table` gives the unprepared table.
     used_options: Mapping[str, Any]
     table: Table
     columns: Mapping[str, ColumnProfile]
+    _prepared: _Prepared | None = None
+
+    @property
+    def steps(self) -> tuple[PrepareStep, ...]:
+        return self.options.get("steps", ())
+
+    @property
+    def unprepared(self) -> "LoadedTable":
+        return self._prepared.before if self._prepared else self
+
+    @cached_property
+    def preparation(self) -> Preparation:
+        if self._prepared:
+            return self._prepared.preparation
+        return Preparation(describe_columns(self.table.frame))
+
+    @property
+    def file_rows(self) -> np.ndarray:
+        """Return each row's position among the file's rows."""
+        kept = self._prepared and self._prepared.kept
+        return kept if isinstance(kept, np.ndarray) else np.arange(len(self.table.frame))
+
+    @property
+    def n_kept(self) -> tuple[int, ...]:
+        """Return how many rows remain after each filter."""
+        return self._prepared.n_kept if self._prepared else ()
+
+    def related_to(self, target: str) -> set[str]:
+        """Return the columns that would give the target away, since they share its source."""
+        return self.preparation.related_to(target) if self.steps else set()
+
+    def experiment(self, problem: Problem) -> Experiment:
+        return make_experiment(self.table.frame, problem, self.preparation if self.steps else None)
 
     @property
     def sheet(self) -> str | None:
@@ -85,7 +141,7 @@ class LoadedTable:
 
     def using(self, problem: Problem, names: set[str]) -> Problem:
         """With these columns to learn from, in the table's order."""
-        free = names - {problem.target, *problem.roles.values()}
+        free = names - {problem.target, *problem.roles.values(), *self.related_to(problem.target)}
         return replace(problem, features=tuple(name for name in self.columns if name in free))
 
     def with_target(self, problem: Problem, target: str) -> Problem:
@@ -117,6 +173,8 @@ class LoadedTable:
             raise DataError("A column cannot be used twice, or to predict itself.")
         if absent := set(named) - self.columns.keys():
             raise DataError(f"The table has no column {min(absent)[:80]!r}.")
+        if related := self.related_to(name).intersection(problem.features):
+            raise DataError(f"{min(related)!r} would give {name!r} away. Untick it.")
         target = self.columns[name]
         if len(self.columns) == 1:
             raise DataError(
@@ -167,13 +225,47 @@ def check_division(problem: Problem) -> None:
     TEST_PERCENT.checked(round(100 * problem.test_share, 9))
 
 
-def load(source: Source, options: Mapping[str, Any] | None = None) -> LoadedTable:
+def load(
+    source: Source, options: Mapping[str, Any] | None = None, like: LoadedTable | None = None
+) -> LoadedTable:
+    """Read a file and prepare it. If `like` is the same reading, the file is not read again."""
     try:
-        options = msgspec.convert(dict(options or {}), ReadingOptions).given
-    except msgspec.ValidationError as error:
+        plain = msgspec.to_builtins(dict(options or {}), enc_hook=np.generic.item)
+        options = msgspec.convert(plain, ReadingOptions).given
+    except (msgspec.ValidationError, TypeError) as error:
         raise DataError(
             "A reading option is unknown, out of range or of the wrong type."
         ) from error
-    table, used = read_with_overrides(source.raw, options)
-    columns = {column.name: column for column in profile(table.frame)}
-    return LoadedTable(source, options, used, table, columns)
+    steps = options.get("steps", ())
+    reading = {name: value for name, value in options.items() if name != "steps"}
+    if like and (like.source, like.unprepared.options) == (source, reading):
+        unprepared = like.unprepared
+    else:
+        table, used = read_with_overrides(source.raw, reading)
+        columns = {column.name: column for column in profile(table.frame)}
+        unprepared = LoadedTable(source, reading, used, table, columns)
+    return _prepared(unprepared, steps) if steps else unprepared
+
+
+def _prepared(raw: LoadedTable, steps: tuple[PrepareStep, ...]) -> LoadedTable:
+    preparation = Preparation(raw.preparation.raw.values(), steps)
+    rows = PreparedRows(raw.table.frame, preparation)
+    frame, masks = rows.frame(preparation.columns), rows.kept_after_each_filter()
+    places = [place for place, step in enumerate(steps) if isinstance(step, KeepRows)]
+    for place, mask in zip(places, masks, strict=True):
+        if not mask.any():
+            raise StepError("No row meets this condition.", place)
+    kept = np.flatnonzero(masks[-1]) if masks else None
+    frame = frame if kept is None else frame.take(kept).reset_index(drop=True)
+    columns = {}
+    for name, values in by_name(frame).items():
+        made = preparation.columns[name]
+        before = raw.columns[made.value] if made.operator == "column" else None
+        own = before if before and kept is None else profile_column(values)
+        # Row numbers that a filter leaves with gaps are still row numbers.
+        left_out = (before and before.left_out) or own.left_out
+        columns[name] = dataclasses.replace(own, name=name, left_out=left_out)
+    table = dataclasses.replace(raw.table, frame=frame)
+    prepared = _Prepared(raw, preparation, kept, tuple(int(mask.sum()) for mask in masks))
+    options = {**raw.options, "steps": steps}
+    return LoadedTable(raw.source, options, raw.used_options, table, columns, prepared)

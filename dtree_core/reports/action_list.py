@@ -33,7 +33,8 @@ def action_columns(summary: Summary) -> pd.DataFrame:
 
 def given_cells(loaded: LoadedTable) -> dict[str, pa.ChunkedArray]:
     """The table's columns as text, before any spelling was merged or marker blanked."""
-    return tidy(grid_of(loaded.source.raw, loaded.used_options))[0]
+    cells = tidy(grid_of(loaded.source.raw, loaded.used_options))[0]
+    return {k: v.take(loaded.file_rows) for k, v in cells.items()} if loaded.n_kept else cells
 
 
 def rows_csv(summary: Summary, loaded: LoadedTable) -> bytes:

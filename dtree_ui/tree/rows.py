@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -40,5 +39,5 @@ def show_rows(tree: Tree, node: int, fit: Fit) -> None:
 
 def _find(tree: Tree, node: int, fit: Fit, loaded: LoadedTable) -> tuple[pd.DataFrame, Download]:
     found = node_rows(tree, node, fit.experiment, loaded.table.frame)
-    rows = np.asarray(found.index)
+    rows = loaded.file_rows[found.index]
     return found, with_columns(loaded.source.raw, loaded.used_options, found, rows)

@@ -9,7 +9,7 @@ import numpy as np
 
 from dtree_core.errors import DataError
 from dtree_core.models.model import Model, checked_model
-from dtree_core.models.saved.loading import model_from, schema_from, with_cutoff
+from dtree_core.models.saved.loading import check_steps, model_from, schema_from, with_cutoff
 from dtree_core.models.saved.records import ModelFile
 from dtree_core.models.saved.saving import cutoff_record, model_record, schema_record
 from dtree_core.models.saved.stripping import without_unused_values
@@ -17,7 +17,7 @@ from dtree_core.models.saved.versioned import FileFormat, decode_versioned
 
 FORMAT = FileFormat(
     name="dtree-lab-model",
-    version=2,
+    version=3,
     not_json="The file is not whole JSON: it is damaged, or is no saved model.",
     foreign="The file is not a model saved by Decision Tree Lab. Choose another.",
     newer="The model has format version {found}, which is newer than this release's {known}. "
@@ -84,7 +84,9 @@ def to_json(model: Model) -> str:
 
 def from_json(raw: bytes | str) -> Model:
     file = decode_versioned(raw, ModelFile, FORMAT)
-    return with_cutoff(model_from(file.model, schema_from(file.schema)), file.cutoff)
+    model = with_cutoff(model_from(file.model, schema_from(file.schema)), file.cutoff)
+    check_steps(model)
+    return model
 
 
 def _plain(value: object) -> object:

@@ -12,6 +12,9 @@ from dataclasses import replace
 import numpy as np
 from msgspec.structs import asdict
 
+from dtree_core.data.prepare.expressions import Expression
+from dtree_core.data.prepare.preparation import Preparation
+from dtree_core.errors import DataError
 from dtree_core.models.conditions import Condition
 from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.mars import Factor, Mars
@@ -20,12 +23,16 @@ from dtree_core.models.rules import Rule, RuleSet
 from dtree_core.models.saved import records
 from dtree_core.models.saved.checks import matrix, require, require_dates
 from dtree_core.models.saved.loading_trees import tree_from
+from dtree_core.models.used_columns import used_names
 from dtree_core.schema import Column, Kind, Reading, Schema
 
 
 def schema_from(record: records.SchemaRecord) -> Schema:
     columns = tuple(map(_column, record.columns))
     schema = Schema(columns, record.target, record.classes, record.positive, record.weight)
+    schema = replace(
+        schema, steps=record.steps, raw_columns=tuple(map(_column, record.raw_columns))
+    )
     require(len(set(schema.names)) == len(schema.features), "A column is repeated.")
     require(len(set(schema.classes)) == len(schema.classes), "A class is repeated.")
     require(
@@ -33,6 +40,22 @@ def schema_from(record: records.SchemaRecord) -> Schema:
         "The class of interest is out of range.",
     )
     return schema
+
+
+def check_steps(model: Model) -> None:
+    """Raise `DataError` unless its steps make each column that it uses, of the right kind."""
+    if not model.schema.steps:
+        return
+    try:
+        made = Preparation.of(model.schema).columns
+    except DataError:
+        made = None
+    require(made is not None, "A step of its preparation cannot be followed.")
+    used = set(used_names(model))
+    for column in model.schema.features:
+        own, wanted = (made or {}).get(column.name), Expression.of_column(column).type
+        is_made = own is not None and own.type is wanted
+        require(is_made or column.name not in used, "Its preparation does not give a column.")
 
 
 def with_cutoff(model: Model, record: records.CutoffRecord | None) -> Model:

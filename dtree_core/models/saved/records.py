@@ -19,6 +19,7 @@ from dtree_core.data.encoding import LARGEST_TARGET
 from dtree_core.models.decision import LARGEST_COST
 from dtree_core.models.split import BLANK
 from dtree_core.models.tree import Stop
+from dtree_core.prepare_steps import PrepareStep
 from dtree_core.schema import Kind
 
 #: A position in a list. Whether the list is that long is for `loading` to check.
@@ -59,6 +60,9 @@ class SchemaRecord(Record):
     columns: Annotated[list[ColumnRecord], Meta(min_length=1)]
     positive: Index | None = None
     weight: str | None = None
+    #: Since version 3.
+    steps: tuple[PrepareStep, ...] = ()
+    raw_columns: tuple[ColumnRecord, ...] = ()
 
 
 class SplitRecord(Record):

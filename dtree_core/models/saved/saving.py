@@ -24,9 +24,9 @@ def schema_record(schema: Schema) -> records.SchemaRecord:
         for label in schema.classes
     ):
         raise DataError("Only classes that are texts or numbers can be saved. Convert the target.")
-    columns = list(map(_column, schema.features))
+    columns, raw = list(map(_column, schema.features)), tuple(map(_column, schema.raw_columns))
     return records.SchemaRecord(
-        schema.target, schema.classes, columns, schema.positive, schema.weight
+        schema.target, schema.classes, columns, schema.positive, schema.weight, schema.steps, raw
     )
 
 

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from dtree_core.data.prepare.preparation import Preparation
+from dtree_core.io.read.values.spellings import spelling_key
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.used_columns import used_names
-from dtree_core.schema import Column
+from dtree_core.schema import Column, Kind, Schema
 
 
 def without_unused_values(model: Model) -> Model:
@@ -17,12 +19,34 @@ def without_unused_values(model: Model) -> Model:
     """
     used, features = set(used_names(model)), model.schema.features
     columns = tuple(column if column.name in used else _emptied(column) for column in features)
-    model = replace(model, schema=replace(model.schema, features=columns))
+    schema = replace(model.schema, features=columns)
+    model = replace(model, schema=_with_needed_steps(schema, used) if schema.steps else schema)
     if isinstance(model, Mars):
         is_used = np.array([column.name in used for column in features])
         fills, ranges = np.where(is_used, model.fills, 0), np.where(is_used, model.ranges.T, 0).T
         return replace(model, fills=fills, ranges=ranges)
     return model
+
+
+def _with_needed_steps(schema: Schema, used: set[str]) -> Schema:
+    """Keep only the categories that a step names, or that reach the model or its classes."""
+    schema = Preparation.of(schema).stored_in(schema, used)
+    preparation = Preparation.of(schema)
+    named = {*schema.class_names, *(level for each in schema.features for level in each.levels)}
+    for expression in (*preparation.columns.values(), *preparation.filters):
+        for part in expression.walk():
+            if part.operator in ("constant", "in", "blank", "recode"):
+                named.update(map(str, np.ravel(np.array(part.value, dtype=object))))
+    keys = set(map(spelling_key, named))
+
+    def narrowed(column: Column) -> Column:
+        if column.kind is not Kind.NOMINAL:  # A comparison of ordered categories needs them all.
+            return column
+        levels = tuple(level for level in column.levels if spelling_key(level) in keys)
+        spellings = {k: v for k, v in column.reading.spellings.items() if spelling_key(v) in keys}
+        return replace(column, levels=levels, reading=replace(column.reading, spellings=spellings))
+
+    return replace(schema, raw_columns=tuple(map(narrowed, schema.raw_columns)))
 
 
 def _emptied(column: Column) -> Column:
