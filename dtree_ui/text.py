@@ -1,4 +1,4 @@
-"""Escaping users' text, so that it stays literal in Markdown and in charts."""
+"""Escape users' text, so that it stays literal in Markdown and in charts."""
 
 import html
 import re
@@ -7,7 +7,7 @@ from dtree_core.text.phrases import shortened
 
 
 def md(text: str) -> str:
-    """For an element that reads Markdown. Backslashes alone leave links, emoji codes and `<=`.
+    """Return text escaped for Markdown, where backslashes alone leave links, emoji codes and `<=`.
 
     The invisible joiner that stops those spoils copying, so prefer `st.text` where it fits.
     """
@@ -15,7 +15,7 @@ def md(text: str) -> str:
 
 
 def plotly_text(text: str, most: int | None = None) -> str:
-    """For a chart, which would read tags, entities, `%{}` and `$`."""
+    """Return text escaped for a chart, which would read tags, entities, `%{}` and `$`."""
     text = shortened(text, most) if most else text
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%", "&#37;")
 

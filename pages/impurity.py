@@ -5,7 +5,7 @@ import streamlit as st
 from dtree_core.models.tree import Tree, checked_tree
 from dtree_core.recipes.building import build
 from dtree_core.recipes.recipe import cart_recipe
-from dtree_ui.impurity.criterion_comparison import show_contest
+from dtree_ui.impurity.criterion_comparison import show_criterion_comparison
 from dtree_ui.impurity.explorer import show_explorer
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
@@ -27,4 +27,4 @@ else:
     )
     stand_in = jobs.compute("stand_in", None, partial(build, cart, fit.experiment.train), "Growing")
     show_explorer(checked_tree(stand_in), cart, fit.experiment.train)
-show_contest(cart, fit.experiment, score)
+show_criterion_comparison(cart, fit.experiment, score)

@@ -101,6 +101,11 @@ def leaves_table(
     return frame
 
 
+def lift_of(rates: np.ndarray, fit: Fit, positive: int) -> np.ndarray:
+    """Return a class's rates as multiples of its rate in the rows that the model was grown on."""
+    return rates / (class_shares(fit.grown_on.class_weights())[positive] or np.nan)
+
+
 @dataclass(frozen=True, eq=False)
 class LeafCheck:
     """Each leaf's training figure beside that of the test rows. Arrays follow `leaves`."""

@@ -1,1 +1,1 @@
-"""One person's work: a table, what to predict, the models tried, and the file that holds them."""
+"""Hold one person's work (a table, what to predict, the models tried), and save it as a file."""

@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class Cache:
-    """It holds the latest value of each name. A project's successor starts with a copy."""
+    """The latest value of each name, with its key. A project's successor starts with a copy."""
 
     def __init__(self) -> None:
         self._entries: dict[str, tuple[object, Any]] = {}

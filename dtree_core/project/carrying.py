@@ -19,7 +19,7 @@ from dtree_core.text.notes import Note
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """A table and a problem that are not yet a project's, since no model may be able to learn."""
+    """A table and a problem that a project is about to take, if a model can learn from them."""
 
     loaded: LoadedTable
     problem: Problem
@@ -47,7 +47,7 @@ class Draft:
 
 
 def read_other(project: Project, source: Source, options: Mapping[str, Any]) -> Draft:
-    """Read another file or sheet: as the project's own if it has the columns in use."""
+    """Return a draft of another file or sheet, set up like the project if it has its columns."""
     plain, failure = None, None
     try:
         plain = load(source, options)
@@ -67,7 +67,7 @@ def read_other(project: Project, source: Source, options: Mapping[str, Any]) -> 
 
 
 def read_again(project: Project, options: Mapping[str, Any]) -> Draft:
-    """Read the project's file with other options. Work that was left on that reading returns."""
+    """Return a draft of the project's file read with other options, and any work left on it."""
     sheet = options.get("sheet")
     if sheet != project.options.get("sheet"):
         for chosen in (sheet, None):  # The first sheet to be read was guessed, and not chosen.
@@ -90,7 +90,7 @@ def read_again(project: Project, options: Mapping[str, Any]) -> Draft:
 
 
 def with_target(project: Project, draft: Draft, target: str) -> Draft:
-    """Predict another column, with the ticks and roles that it had if it was predicted before."""
+    """Return a draft with another target, and the columns and roles that it last had, if any."""
     loaded = draft.loaded
     if loaded.source == project.source:
         for each in (project.snapshot, *project.set_aside):
@@ -156,7 +156,7 @@ def _with_choices(project: Project, loaded: LoadedTable, chosen: Mapping[str, An
 
 
 def _carried(earlier: LoadedTable, problem: Problem, loaded: LoadedTable) -> Draft:
-    """Ask the same question of another table, as far as its columns allow."""
+    """Return a draft of the same problem on another table, as far as its columns allow."""
     if problem.target not in loaded.columns:
         division = {"test_share": problem.test_share, "seed": problem.seed}
         return Draft(loaded, structs.replace(loaded.first_problem(), **division))

@@ -1,4 +1,4 @@
-"""The project file: a zip of a project's parts. `docs/project-files.md` describes it."""
+"""Write and read the project file, a zip of parts that `docs/project-files.md` describes."""
 
 import io
 import zipfile
@@ -32,7 +32,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError
 
 
 def to_file(project: Project) -> bytes:
-    """The same project gives the same bytes. Raises `DataError` as `pack` does."""
+    """Return the file's bytes, always the same for one project. Raises `DataError` like `pack`."""
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for name, raw in pack(project).items():
@@ -48,7 +48,7 @@ def from_file(raw: bytes, is_example: IsExample | None = None) -> Project:
 
 
 def parts_of(raw: bytes) -> dict[str, bytes]:
-    """Unzip a project file in memory, taking no size on trust. Raises `DataError`."""
+    """Return a project file's parts, unzipped with their sizes checked. Raises `DataError`."""
     if not is_project_file(raw):
         raise DataError(FORMAT.foreign)
     try:
@@ -65,7 +65,7 @@ def parts_of(raw: bytes) -> dict[str, bytes]:
 
 
 def is_project_file(raw: bytes) -> bool:
-    """Whether it is meant as one, even if it is cut short. A workbook is a zip too."""
+    """Return whether these bytes are meant as a project file, even if they are cut short."""
     if not raw.startswith(_ZIP):
         return False
     if raw.startswith(CONTENTS.encode(), _FIRST_NAME):
@@ -77,7 +77,7 @@ def is_project_file(raw: bytes) -> bool:
 
 
 def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    """No more than its stated size is ever unpacked, which only these two methods can promise."""
+    """Return an entry's bytes, up to its stated size. Only two zip methods can promise that."""
     is_bounded = entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
     require(is_bounded, "It is compressed in an unknown way.")
     with archive.open(entry) as part:

@@ -54,6 +54,7 @@ class Snapshot:
 
 
 def layout_of(options: Mapping[str, Any]) -> tuple[Any, ...]:
+    """Return the values of the reading options that decide which cells form the table."""
     return tuple(map(options.get, LAYOUT_OPTIONS))
 
 

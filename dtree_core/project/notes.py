@@ -1,4 +1,4 @@
-"""What a change of table or problem could not keep."""
+"""Word the notes on what a change of table or problem kept, and what it could not."""
 
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Severity, note

@@ -1,4 +1,4 @@
-"""The names of a stored project's parts, and how large they may be."""
+"""Name the parts of a stored project, and limit their sizes."""
 
 from collections.abc import Mapping
 
@@ -20,7 +20,7 @@ def model_part(digest: str) -> str:
 
 
 def check_sizes(sizes: Mapping[str, int]) -> None:
-    """Each table has the limit of an upload. The other parts share that of an unpacked file."""
+    """Raise `DataError` if a table is over the upload limit, or the rest over the unpacked one."""
     tables = [size for name, size in sizes.items() if name.startswith(_TABLES)]
     require(len(tables) <= MOST_TABLES, "It holds too many tables.")
     limits.SIZE.check(max(tables, default=0) / limits.MEGABYTE, "A table in the project")
@@ -32,5 +32,6 @@ def check_sizes(sizes: Mapping[str, int]) -> None:
 
 
 def require(holds: object, fault: str) -> None:
+    """Raise `DataError`, saying that the project is damaged, unless the condition holds."""
     if not holds:
         raise DataError(f"The project is damaged. {fault} Open another copy.")

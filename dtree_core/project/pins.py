@@ -1,4 +1,4 @@
-"""Models that are kept aside, to compare."""
+"""Keep models aside under a name, to compare them."""
 
 from dataclasses import dataclass
 from itertools import count
@@ -18,7 +18,7 @@ class Pin:
 
 
 def new_name(recipe: Recipe, pins: tuple[Pin, ...]) -> str:
-    """Its title, with a number if another pin has that name."""
+    """Return a new pin's name: the recipe's title, with a number if another pin has that."""
     title = recipe.title[: LONGEST_NAME - 5]
     names = (title if n == 1 else f"{title} ({n})" for n in count(1))
     return next(name for name in names if all(pin.name != name for pin in pins))

@@ -32,7 +32,10 @@ from dtree_core.training.fit import Fit
 
 @dataclass(frozen=True)
 class Project:
-    """An action that cannot be done raises `DataError`. One that changes nothing returns `self`."""
+    """One table and the work on it. Each action returns a new project.
+
+    An action that cannot be done raises `DataError`. One that changes nothing returns `self`.
+    """
 
     source: Source
     history: tuple[Snapshot, ...]

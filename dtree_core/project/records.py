@@ -30,7 +30,7 @@ Figure = Annotated[float, Meta(ge=-1e150, le=1e150)]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A field that is not understood could change every figure, so it is never passed over."""
+    """The base of all records. It refuses unknown fields, since one could change every figure."""
 
 
 class SourceRecord(Record, frozen=True):

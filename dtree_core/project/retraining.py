@@ -1,4 +1,4 @@
-"""Following a recipe again on other rows or columns, keeping all of it that still applies."""
+"""Train a recipe again on other rows or columns, keeping all of it that still applies."""
 
 from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Experiment
@@ -19,8 +19,7 @@ _OF_THE_TARGET = ("costs",)
 def retrain_all(
     current: StoredFit | None, pins: tuple[Pin, ...], before: Experiment, experiment: Experiment
 ) -> tuple[StoredFit | None, tuple[Pin, ...], list[Note]]:
-    """The current model and the pins of one experiment, on another, with what there is to say of
-    it."""
+    """Return the current model and the pins retrained on another experiment, and the notes."""
     result, said, digest = None, [], experiment_digest(experiment)
     kept: list[Pin] = []
     for pin in pins:
@@ -45,7 +44,7 @@ def retrain_all(
 def _retrain(
     name: str, old: StoredFit, before: Experiment, experiment: Experiment, digest: str
 ) -> tuple[StoredFit | None, list[Note]]:
-    """The new result, if there can be one, and notes on what the model of this name lost."""
+    """Return the new fit, if there can be one, and notes on what the model of this name lost."""
     try:
         recipe, lost = _settings_for(name, old, before, experiment)
         model, same_classes = None, _has_same_classes(old, experiment)
@@ -76,7 +75,7 @@ def _retrain(
 
 
 def _has_same_classes(old: StoredFit, experiment: Experiment) -> bool:
-    """Another column's yes and no are other classes, with other costs."""
+    """Return whether the target and its classes are the same. Another column's yes is not."""
     before, now = old.model.schema, experiment.train.schema
     return (before.target, before.classes) == (now.target, now.classes)
 
@@ -84,7 +83,10 @@ def _has_same_classes(old: StoredFit, experiment: Experiment) -> bool:
 def _settings_for(
     name: str, old: StoredFit, before: Experiment, experiment: Experiment
 ) -> tuple[Recipe, list[Note]]:
-    """What was left at its default follows the new default. The rest stays, where it fits."""
+    """Return the recipe's settings for the new experiment, and notes on those that do not fit.
+
+    What was left at its default follows the new default.
+    """
     recipe, lost = default_recipe(experiment, old.recipe.algorithm), []
     usual = default_recipe(before, old.recipe.algorithm).all_settings
     same_classes = _has_same_classes(old, experiment)

@@ -1,4 +1,4 @@
-"""A file, the table that it gives, and the problems that a model could learn from it."""
+"""Hold a file and the table that it gives, and set up the problems that a model could learn."""
 
 import dataclasses
 import hashlib
@@ -51,7 +51,7 @@ class Source:
 
     @cached_property
     def has_members(self) -> bool:
-        """Whether its `sheets` are the tables of a zip file."""
+        """Return whether its `sheets` are the tables of a zip file."""
         return bool(member_names(self.raw))
 
 
@@ -71,6 +71,7 @@ class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unk
 
     @property
     def given(self) -> dict[str, Any]:
+        """Return the options that are set."""
         return {name: value for name, value in asdict(self).items() if value not in (None, {}, ())}
 
 
@@ -134,25 +135,26 @@ class LoadedTable:
         return sheet_in_use(chosen, table.reading_notes, table.sheets) if table.sheets else None
 
     def first_problem(self, target: str | None = None) -> Problem:
+        """Return the problem to start with: this target or a guess, and every usable column."""
         frame = self.table.frame
         target = target or guess_target(frame)
         usable = (name for name, column in self.columns.items() if not column.left_out)
         return self.using(Problem(target, guess_task(frame[target]), ()), set(usable))
 
     def using(self, problem: Problem, names: set[str]) -> Problem:
-        """With these columns to learn from, in the table's order."""
+        """Return the problem with these columns to learn from, in the table's order."""
         free = names - {problem.target, *problem.roles.values(), *self.related_to(problem.target)}
         return replace(problem, features=tuple(name for name in self.columns if name in free))
 
     def with_target(self, problem: Problem, target: str) -> Problem:
-        """The earlier target becomes a column to learn from, unless it is of no use."""
+        """Return the problem with this target. The earlier one is learnt from, if it is usable."""
         earlier = set() if self.columns[problem.target].left_out else {problem.target}
         task = guess_task(self.table.frame[target])
         changed = replace(_without_role(problem, target), target=target, task=task, positive=None)
         return self.using(changed, {*problem.features, *earlier})
 
     def with_role(self, problem: Problem, role: str, name: str | None) -> Problem:
-        """The column that had the role is learnt from again, unless it is of no use."""
+        """Return the problem with this column in a role. The last one is learnt from if usable."""
         earlier = problem.roles.get(role)
         freed = {earlier} if earlier and not self.columns[earlier].left_out else set()
         together = problem.copies_together and role != "group"
@@ -221,6 +223,7 @@ def _without_role(problem: Problem, name: str | None) -> Problem:
 
 
 def check_division(problem: Problem) -> None:
+    """Raise `DataError` unless the seed and the share of test rows are in range."""
     SEED.checked(problem.seed)
     TEST_PERCENT.checked(round(100 * problem.test_share, 9))
 

@@ -79,7 +79,7 @@ def unpack_all(parts: Mapping[str, bytes], is_example: IsExample | None = None) 
 
 
 class _Reader:
-    """What was one object in the project is one object again."""
+    """A reader of records. What was one object in the saved project becomes one object again."""
 
     def __init__(self, parts: Mapping[str, bytes], is_example: IsExample | None) -> None:
         self._parts, self._is_example = parts, is_example

@@ -114,6 +114,25 @@ class Stability:
     def mean_move(self) -> float:
         return float(np.average(self.moves, weights=self.rows.weights))
 
+    @property
+    def steady_share(self) -> float:
+        """Return the share of the rows that keep their class in at least nine refits in ten."""
+        return float(np.average(self.changes <= 0.1, weights=self.rows.weights))
+
+    @property
+    def unsteady_share(self) -> float:
+        """Return the share of the rows that get another class in most refits."""
+        return float(np.average(self.changes > 0.5, weights=self.rows.weights))
+
+    def move_quantile(self, share: float) -> float:
+        """Return the mean move that this share of the rows, by weight, do not exceed."""
+        weights = self.rows.weights
+        return float(np.quantile(self.moves, share, weights=weights, method="inverted_cdf"))
+
+    def n_refits_cutting(self) -> pd.Series:
+        """Return how many refits cut each column, by its position. Uncut columns are left out."""
+        return self.cuts.groupby("feature")["resample"].nunique()
+
     def first_cut_range(self, feature: int) -> tuple[float, float]:
         """Where at least 80% of the trees that cut this column make their largest split on it."""
         cuts = self.cuts[self.cuts["feature"] == feature].groupby("resample")["value"].first()

@@ -1,1 +1,1 @@
-"""The parts of the Compare page."""
+"""Show the Compare page."""

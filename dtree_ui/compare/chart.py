@@ -1,4 +1,4 @@
-"""Score against size, one point per model."""
+"""Plot each model's score against its size."""
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,10 @@ PLOTS = np.array(
 
 
 def score_against_size(board: pd.DataFrame, score: Score, baseline: float) -> go.Figure:
-    """Points are labelled with their rank in the leaderboard, since names would overlap."""
+    """Return a chart with one point for each model of the leaderboard.
+
+    Points are labelled with their rank in the leaderboard, since names would overlap.
+    """
     board = board.assign(rank=np.arange(1, len(board) + 1)).dropna(subset="cv_score")
     board["hover"] = [
         f"{row.rank}. {plotly_text(row.model)}: {score_text(row.cv_score, score)}, size {row.size}"
@@ -81,7 +84,7 @@ def _padded(values: np.ndarray, least_span: float) -> tuple[float, float]:
 
 
 def _score_range(board: pd.DataFrame, score: Score, baseline: float) -> tuple[float, float]:
-    """It leaves out a baseline so far away that it would squeeze the models together."""
+    """Return the axis's range, without a baseline so far away that it would squeeze the models."""
     ends = np.append(board["cv_score"] - board["cv_se"], board["cv_score"] + board["cv_se"])
     least = LEAST_SPAN * (1 if score.higher_is_better else ends.max() or 1)
     if np.ptp([*ends, baseline]) <= 1.5 * max(np.ptp(ends), least):
@@ -94,7 +97,10 @@ def _score_range(board: pd.DataFrame, score: Score, baseline: float) -> tuple[fl
 
 
 def _label_points(chart: go.Figure, board: pd.DataFrame, ranges: np.ndarray) -> None:
-    """Models at one place share a label. The ringed one comes first, and in the ring's colour."""
+    """Label each point with its rank.
+
+    Models at one place share a label. The ringed one comes first, and in the ring's colour.
+    """
     places = board.sort_values("simplest", ascending=False, kind="stable")
     ranks = places.groupby("place", sort=False)["rank"]
     texts = [", ".join(map(str, each)) for _, each in ranks]

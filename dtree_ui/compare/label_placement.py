@@ -1,4 +1,4 @@
-"""Where to put each point's label, so that it covers no point and no other label."""
+"""Place each point's label so that it covers no point and no other label."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _OFFSETS = np.column_stack([_REACHES * np.sin(_ANGLES), _REACHES * np.cos(_ANGLE
 def label_offsets(
     points: np.ndarray, radii: np.ndarray, texts: list[str], plots: np.ndarray
 ) -> np.ndarray:
-    """In pixels, rightwards and upwards. Earlier points choose first.
+    """Return each label's offset in pixels, rightwards and upwards. Earlier points choose first.
 
     `points` is (n_points, 2), in shares of the plot. The server does not know how large that is, so
     a place must be free in each of the `plots`, whose widths and heights are (n_plots, 2).
@@ -46,7 +46,7 @@ def label_offsets(
 
 
 def _crosses(start: np.ndarray, end: np.ndarray, centres: np.ndarray, halves: np.ndarray) -> bool:
-    """Whether the line meets a box that does not already hold its start.
+    """Return whether the line meets a box that does not already hold its start.
 
     The ends are (n_plots, 1, 2), the boxes' centres (n_plots, n_boxes, 2), and their halves
     (n_boxes, 2).

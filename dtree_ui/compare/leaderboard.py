@@ -1,4 +1,4 @@
-"""Every algorithm on the same folds, run in the background."""
+"""Cross-validate every algorithm on the same folds in the background, and rank them."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -43,8 +43,8 @@ MOST_CELLS_UNASKED = 50_000
 
 
 @dataclass
-class _Contest:
-    """A worker fills it while the page reads it."""
+class _Comparison:
+    """The recipes that wait and the fits so far. A worker fills it while the page reads it."""
 
     waiting: list[Recipe]
     fits: list[Fit] = field(default_factory=list)
@@ -67,47 +67,47 @@ class _Contest:
 def show_comparison(experiment: Experiment, score: Score) -> None:
     recipes = recipes_to_compare(experiment)
     within = [recipe for recipe in recipes if fits_in_memory(recipe, experiment)]
-    contest = jobs.remember("contest", experiment, lambda: _Contest(within))
+    comparison = jobs.remember("contest", experiment, lambda: _Comparison(within))
     pinned = _pinned(experiment, score)
-    if not contest.has_begun and experiment.train.columns.size <= MOST_CELLS_UNASKED:
-        _begin(contest, experiment)
+    if not comparison.has_begun and experiment.train.columns.size <= MOST_CELLS_UNASKED:
+        _begin(comparison, experiment)
     is_running = jobs.running("compare") is not None
     with st.container():  # Always there, so that what follows keeps its place.
         if is_running:
-            _show_progress(contest, len(contest.waiting))
-        elif contest.waiting:
+            _show_progress(comparison, len(comparison.waiting))
+        elif comparison.waiting:
             with st.container(horizontal=True, vertical_alignment="center"):
-                _offer_start(contest, experiment)
+                _offer_start(comparison, experiment)
         if skipped := [recipe for recipe in recipes if recipe not in within]:
             _show_skipped(skipped, experiment)
-    _show_board(contest, pinned, experiment, score, busy=is_running)
+    _show_board(comparison, pinned, experiment, score, busy=is_running)
     show_pins()
 
 
 @st.fragment(run_every=0.7)
-def _show_progress(contest: _Contest, n_waiting: int) -> None:
-    """The board is slow to draw, so it is drawn again only once it has changed."""
-    job, waiting = jobs.running("compare"), contest.waiting[:]
+def _show_progress(comparison: _Comparison, n_waiting: int) -> None:
+    """Show the progress. The board is slow to draw, so it is drawn again only once it changes."""
+    job, waiting = jobs.running("compare"), comparison.waiting[:]
     if not job or len(waiting) != n_waiting:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         if waiting:
-            done = len(contest.fits) + len(contest.failures)
+            done = len(comparison.fits) + len(comparison.failures)
             text = md(f"{waiting[0].title}: {jobs.progress_text(job, 'Starting')}")
             st.progress((done + job.monitor.fraction) / (done + len(waiting)), text)
             st.button("Cancel", on_click=job.monitor.cancel)
 
 
-def _begin(contest: _Contest, experiment: Experiment) -> None:
-    contest.has_begun = True
-    jobs.start("compare", object(), partial(contest.run, experiment))
+def _begin(comparison: _Comparison, experiment: Experiment) -> None:
+    comparison.has_begun = True
+    jobs.start("compare", object(), partial(comparison.run, experiment))
 
 
-def _offer_start(contest: _Contest, experiment: Experiment) -> None:
-    if st.button("Run the rest" if contest.fits else "Run every algorithm", type="primary"):
-        _begin(contest, experiment)
+def _offer_start(comparison: _Comparison, experiment: Experiment) -> None:
+    if st.button("Run the rest" if comparison.fits else "Run every algorithm", type="primary"):
+        _begin(comparison, experiment)
         st.rerun()
-    names = ", ".join(dict.fromkeys(recipe.spec.name for recipe in contest.waiting))
+    names = ", ".join(dict.fromkeys(recipe.spec.name for recipe in comparison.waiting))
     st.caption(f"{names}, with their default settings, on the same {len(experiment.folds)} folds.")
 
 
@@ -127,7 +127,7 @@ def _show_skipped(recipes: list[Recipe], experiment: Experiment) -> None:
 
 
 def _pinned(experiment: Experiment, score: Score) -> list[tuple[Pin, Fit]]:
-    """Each pin, and its fit as this score judges it. Other costs need its folds' models again."""
+    """Return each pin, and its fit under this score. Other costs need its folds' models again."""
     pins = state.project().pins
     results = [pin.result for pin in pins]
     fits = jobs.remember("pinned", results, lambda: [result.on(experiment) for result in results])
@@ -153,18 +153,18 @@ def _judged_contestants(done: list[Fit], score: Score) -> list[Fit]:
 
 
 def _show_board(
-    contest: _Contest,
+    comparison: _Comparison,
     pinned: list[tuple[Pin, Fit]],
     experiment: Experiment,
     score: Score,
     *,
     busy: bool,
 ) -> None:
-    fits = _judged_contestants(contest.fits[:], score)
+    fits = _judged_contestants(comparison.fits[:], score)
     for fit in filter(None, (*(fit for _, fit in pinned), state.project().fit)):
         if all(fit.recipe != other.recipe for other in fits):
             fits.append(fit)
-    for failure in contest.failures:
+    for failure in comparison.failures:
         st.warning(md(failure))
     if not fits:
         return
@@ -205,7 +205,7 @@ def _show_board(
 
 
 def _name(fit: Fit, pin: Pin | None, score: Score) -> str:
-    """The rule that all share is named once, above the table."""
+    """Return a model's name, without the decision rule that all the models share."""
     if pin and (pin.is_renamed or pin.result.recipe == fit.recipe):
         return pin.name
     is_common = fit.recipe.decision == common_rule(score)

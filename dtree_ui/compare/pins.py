@@ -1,4 +1,4 @@
-"""Renaming and unpinning."""
+"""Rename and unpin the pinned models."""
 
 from functools import partial
 

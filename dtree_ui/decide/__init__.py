@@ -1,1 +1,1 @@
-"""The Decide page."""
+"""Show the Decide page."""

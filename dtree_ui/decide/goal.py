@@ -1,4 +1,4 @@
-"""Asking for the budget or the costs. They are part of the project, and so are never lost."""
+"""Ask for the budget or the costs, which the project keeps."""
 
 from functools import partial
 from typing import Any
@@ -19,6 +19,7 @@ _WIDTH = 170
 
 
 def ask_basis(has_classes: bool) -> None:
+    """Ask whether to decide by budget or by costs or, for a number, which end comes first."""
     name = "basis" if has_classes else "lowest_first"
     labels: dict[Any, str] = _BASES if has_classes else _ORDERS
     st.segmented_control(
@@ -32,6 +33,7 @@ def ask_basis(has_classes: bool) -> None:
 
 
 def ask_amounts(analysis: GainsAnalysis) -> None:
+    """Ask for the size of the budget, or for the costs."""
     goal, positive = state.project().goal, analysis.positive
     if goal.basis == "budget" or positive is None:
         _ask("percent", disabled=goal.rows is not None)
@@ -75,6 +77,7 @@ def _ask_mistake(amount: Number, name: str, predicted: int, actual: int) -> None
 
 
 def set_percent(percent: int) -> None:
+    """Set the budget to this percentage of the rows."""
     change = partial(Project.with_goal, percent=percent, rows=None)
     state.request("goal percent", change, "Deciding")
 

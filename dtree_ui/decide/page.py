@@ -1,4 +1,4 @@
-"""Whom to act on, and what that earns."""
+"""Show whom to act on, and what that earns."""
 
 import streamlit as st
 
@@ -13,7 +13,7 @@ from dtree_core.training.fit import Fit
 from dtree_core.training.fitting import apply_decision
 from dtree_ui.decide.goal import ask_amounts, ask_basis, set_percent
 from dtree_ui.decide.segments import show_segments
-from dtree_ui.reports.buttons import show_hand_over
+from dtree_ui.reports.buttons import show_downloads
 from dtree_ui.session import state
 from dtree_ui.session.planning import current_plan
 from dtree_ui.text import md
@@ -40,7 +40,7 @@ def show_decide() -> None:
         _show_costs(plan)
     if fit.experiment.test:
         st.caption(md(str(source_of_figures(plan.analysis))))
-    show_hand_over(plan)
+    show_downloads(plan)
     show_segments(plan, fit)
 
 
@@ -84,7 +84,7 @@ def _show_gains(budget: Budget) -> None:
     analysis = budget.analysis
     figures = [charts.gains(budget)] if analysis.has_gains else []
     if analysis.positive is None:
-        figures.append(charts.ranges(analysis))
+        figures.append(charts.segment_means(analysis))
     elif analysis.has_gains:
         figures.append(charts.lift(budget))
     for slot, figure in zip(st.columns(len(figures)) if figures else (), figures, strict=True):
@@ -96,7 +96,7 @@ def _show_costs(costing: Costing) -> None:
     rows = costing.analysis.rows
     left, right = st.columns([3, 2])
     with left:
-        chart = charts.outcome if costing.has_cutoff else charts.against_single_answers
+        chart = charts.cost_by_cutoff if costing.has_cutoff else charts.against_single_answers
         show_chart(chart(costing), key="decide_outcome")
     with right:
         counts = diagnostics.confusion(rows, costing.reported_answers)

@@ -1,4 +1,4 @@
-"""The segments, best first, and where the selected one lies in the tree."""
+"""Show the segments, best first, and where the selected one lies in the tree."""
 
 from collections.abc import Callable
 from functools import partial

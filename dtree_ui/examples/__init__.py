@@ -1,4 +1,4 @@
-"""The bundled example tables. `docs/examples.md` gives each one's source and terms."""
+"""List the bundled example tables. `docs/examples.md` gives each one's source and terms."""
 
 from dataclasses import dataclass
 from pathlib import Path

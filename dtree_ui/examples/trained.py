@@ -1,4 +1,4 @@
-"""Each example with its default model, so that the first screen waits for no compiler.
+"""Load each example with its default model, so that the first screen waits for no compiler.
 
 `python -m dtree_ui.examples.trained` writes the files again. A test holds them equal to fresh
 training.
@@ -13,12 +13,13 @@ from dtree_ui.examples import EXAMPLES
 
 
 def path_of(key: str) -> Path:
+    """Return the path of the example's project file."""
     return EXAMPLES[key].path.with_suffix(SUFFIX)
 
 
 @cache
 def trained(key: str) -> Project:
-    """Visitors share it, and it holds nothing of theirs."""
+    """Return the example's project with its default model. All visitors share this one value."""
     return from_file(path_of(key).read_bytes(), lambda source: True)
 
 

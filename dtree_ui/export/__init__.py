@@ -1,1 +1,1 @@
-"""The parts of the Export page."""
+"""Show the Export page."""

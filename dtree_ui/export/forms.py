@@ -1,4 +1,4 @@
-"""Each way to take a model away: a line on what it is, its downloads, and a preview."""
+"""Show each export format: a line on what it is, its downloads, and a preview."""
 
 from collections.abc import Callable
 from functools import partial
@@ -53,7 +53,7 @@ def _preview(text: str, language: str | None) -> None:
 
 
 def _to_copy(text: str) -> None:
-    """The style sheet keeps its copy button in view."""
+    """Show text with a copy button, which the style sheet keeps in view."""
     st.container(key="to_copy").code(text, None, wrap_lines=True)
 
 

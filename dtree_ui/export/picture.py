@@ -1,4 +1,4 @@
-"""The Picture form: a figure for the screen or for print."""
+"""Export a tree as a picture, for the screen or for print."""
 
 import streamlit as st
 
@@ -14,7 +14,7 @@ from dtree_core.training.fit import Fit
 from dtree_ui.export.preview import show_preview
 from dtree_ui.session import state
 from dtree_ui.text import md
-from dtree_ui.widgets.figure_download import ask_depth, drawn, fits_browser, offer_files
+from dtree_ui.widgets.figure_download import ask_depth, figure_of, fits_browser, offer_files
 
 WIDTH = Number(
     label="Width (cm)",
@@ -75,7 +75,7 @@ def picture(model: Model, fit: Fit | None) -> None:
         greyscale=greyscale,
         width_cm=width_cm,
     )
-    figure = drawn(tree, fit, depth, style)
+    figure = figure_of(tree, fit, depth, style)
     with files:
         offer_files(figure)
     notes = print_notes(figure)

@@ -1,4 +1,4 @@
-"""A preview of a figure, which opens at its root."""
+"""Show a preview of a figure, scrolled to its root."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""A script that gives the current model again, through the public API."""
+"""Write a script that gives the current model again, through the public API."""
 
 from pprint import pformat
 from typing import Any
@@ -20,11 +20,12 @@ print(to_rules(model))
 
 
 def table_file(source: Source) -> str:
+    """Return the name of the file that the script reads."""
     return f"{source.example}.csv" if source.example else source.name
 
 
 def can_retrain(fit: Fit) -> bool:
-    """Whether one public estimator, given the table, makes this model."""
+    """Return whether one public estimator, given the table, makes this model."""
     problem = fit.experiment.problem
     return fit.recipe.needs_only_settings and not (problem.roles or problem.copies_together)
 
@@ -38,6 +39,7 @@ def _read_options(loaded: LoadedTable, fit: Fit) -> dict[str, Any]:
 
 
 def make_script(loaded: LoadedTable, fit: Fit | None) -> str:
+    """Return a script that trains the model or, if none can, one that loads it."""
     if fit is None or not can_retrain(fit):
         return _LOADING
     problem, (name, arguments) = fit.experiment.problem, estimator_arguments(fit.recipe)

@@ -1,1 +1,1 @@
-"""The parts of the Impurity page."""
+"""Show the Impurity page."""

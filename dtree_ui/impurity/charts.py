@@ -1,4 +1,4 @@
-"""Charts that compare the impurity measures."""
+"""Plot the impurity measures side by side."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -43,7 +43,7 @@ _BINS, _MOST_GROUPINGS, _MOST_IN_LEGEND = 40, 16, 4
 
 
 def cut_label(candidates: Candidates, candidate: int) -> str:
-    """For a threshold."""
+    """Return the text for a candidate threshold."""
     column, cut = candidates.data.schema.features[candidates.feature], candidates.keys[candidate]
     if not np.isfinite(cut):
         return "known or blank"
@@ -60,6 +60,7 @@ def _shown_gains(candidates: Candidates, criterion: str) -> np.ndarray:
 
 
 def gains_over_histogram(candidates: Candidates, chosen: int) -> go.Figure:
+    """Return a chart of each cut's gains, over a histogram of the column."""
     if candidates.members is not None:
         return _grouping_gains(candidates, candidates.members, chosen)
     column = candidates.data.schema.features[candidates.feature]
@@ -109,7 +110,7 @@ def gains_over_histogram(candidates: Candidates, chosen: int) -> go.Figure:
 
 
 def _window(values: np.ndarray, marked: np.ndarray) -> tuple[float, float]:
-    """The range to draw. It leaves out a long tail, which would squeeze the rest into a corner."""
+    """Return the range to draw, without a long tail that would squeeze the rest into a corner."""
     low, high = np.percentile(values, [3, 97])
     reach = (high - low) / 10
     low, high = min(low, marked.min()) - reach, max(high, marked.max()) + reach
@@ -144,7 +145,7 @@ def _side_text(own: list[str], others: list[str]) -> str:
 
 
 def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) -> go.Figure:
-    """Each grouping's gains, beside the classes of the rows that it sends left."""
+    """Return a chart of each grouping's gains, beside the classes that it sends left."""
     data, first = candidates.data, next(iter(candidates.scores))
     levels = np.array(data.schema.features[candidates.feature].levels, dtype=object)
     order = np.argsort(-candidates.scores[first].gains, kind="stable")[:_MOST_GROUPINGS].tolist()
@@ -189,7 +190,7 @@ def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) ->
 
 
 def impurity_curves(candidates: Candidates, chosen: int, *, scaled: bool) -> go.Figure:
-    """Against the share of one class, with the node and the two sides of the cut marked."""
+    """Return a chart of impurity by one class's share, marking the node and the cut's two sides."""
     rows, n_classes = candidates.data, candidates.data.n_classes
     if (k := rows.schema.positive) is None:
         k = 1 if n_classes == 2 else int(np.argmax(rows.class_weights()))
@@ -236,7 +237,7 @@ def _clear_of_curve(from_peak: float) -> str:
 
 
 def error_curves(rows: Dataset) -> go.Figure:
-    """What a node's error would be for each answer that it could give."""
+    """Return a chart of a node's error for each answer that it could give."""
     shown = sample_of(rows.n_rows)
     y, weights = rows.y[shown], rows.weights[shown]
     low, high = np.percentile(y, [3, 97])
@@ -256,6 +257,7 @@ def error_curves(rows: Dataset) -> go.Figure:
 
 
 def scores_by_depth(by_fold: dict[str, np.ndarray], score: Score, depth: int) -> go.Figure:
+    """Return a chart of each criterion's cross-validated score at each depth."""
     chart = figure("Depth", f"{score.label}, cross-validated", height=290)
     for name, scores in by_fold.items():
         mean, error = mean_and_se(scores)

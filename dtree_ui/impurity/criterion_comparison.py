@@ -1,4 +1,4 @@
-"""One tree per criterion, side by side, and whether the choice matters."""
+"""Grow one tree for each criterion, and say whether the choice matters."""
 
 from functools import partial
 
@@ -30,7 +30,7 @@ from dtree_ui.widgets.tree_view import Marks, show_tree
 
 
 @st.fragment
-def show_contest(cart: Recipe, experiment: Experiment, score: Score) -> None:
+def show_criterion_comparison(cart: Recipe, experiment: Experiment, score: Score) -> None:
     st.subheader("Does it change the tree?", anchor=False)
     grow = partial(depth_curves, cart, experiment.train, experiment.folds)
     grown = jobs.compute("criteria", cart, grow, "Growing a tree with each metric")

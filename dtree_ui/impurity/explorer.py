@@ -1,4 +1,4 @@
-"""The split explorer: every cut of one column at one node, under each criterion."""
+"""Show every cut of one column at one node, under each criterion."""
 
 from dataclasses import replace
 from functools import partial
@@ -41,7 +41,10 @@ _MEASURES = {**CRITERION_NAMES, "gain_ratio": "Gain ratio"}
 
 @st.fragment
 def show_explorer(tree: Tree, recipe: Recipe, train: Dataset, n_held_out: int = 0) -> None:
-    """`train` is the rows that the tree was grown on, which lack any that a pruning held out."""
+    """Ask for a node and a column, and show the gain of each cut.
+
+    `train` is the rows that the tree was grown on, which lack any that a pruning held out.
+    """
     left, right = st.columns([3, 2])
     with left:
         node = _ask_node(tree)
@@ -147,7 +150,7 @@ def _ask_node(tree: Tree) -> int:
 
 
 def _show_cuts(candidates: Candidates, criterion: str, own: int | None, place: str) -> None:
-    """`own` is the column on which the tree splits this node."""
+    """Show one column's cuts. `own` is the column on which the tree splits this node."""
     scores, schema = candidates.scores, candidates.data.schema
     best = {name: each.best for name, each in scores.items()}
 
@@ -196,7 +199,10 @@ def _show_cuts(candidates: Candidates, criterion: str, own: int | None, place: s
 
 
 def _sentence(column: str, best: dict[str, str]) -> str:
-    """`best` holds each criterion's best cut in words, or nothing if it sees no gain."""
+    """Return a sentence on each criterion's best cut.
+
+    `best` holds each criterion's best cut in words, or nothing if it sees no gain.
+    """
     backers: dict[str, list[str]] = {}
     for name, cut in best.items():
         backers.setdefault(cut, []).append(in_sentence(CRITERION_NAMES[name]))

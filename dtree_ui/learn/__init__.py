@@ -1,1 +1,1 @@
-"""The lessons of the Learn page. All run on the hiring table, whatever the visitor has loaded."""
+"""Show the Learn page. Its lessons all use the hiring table, whatever the visitor has loaded."""

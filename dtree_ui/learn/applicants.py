@@ -1,4 +1,4 @@
-"""The hiring table, sorted by the way that each applicant goes at one split."""
+"""Show the hiring table, sorted by the way that each applicant goes at one split."""
 
 import numpy as np
 import streamlit as st
@@ -25,7 +25,7 @@ _STYLE = """<style>
 
 
 def groups_at(tree: Tree, node: int, data: Dataset) -> dict[str, np.ndarray]:
-    """Under each heading, the positions of its applicants."""
+    """Return the positions of the applicants on each side of a split, by heading."""
     leaves = tree.arrivals(data.columns).leaves
     paths, groups = [tree.path(leaf) for leaf in leaves], {}
     for side, child in zip(("Left", "Right"), tree.children(node), strict=True):

@@ -1,4 +1,4 @@
-"""The lessons in order, each with its own address and its closing question."""
+"""List the lessons in order, each with its own address and its closing question."""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,7 +28,7 @@ LESSONS = {
     "pruning": Lesson("4. Prune it", lessons.pruning, questions.closing_alpha),
     "algorithms": Lesson("5. The algorithms", overview.algorithms, questions.gain_ratio),
     "strengths": Lesson("6. Pros and cons", overview.strengths, questions.balancing_weight),
-    "greed": Lesson("7. Greedy or optimal", lessons.greed, questions.stump_errors),
+    "greed": Lesson("7. Greedy or optimal", lessons.greedy_or_optimal, questions.stump_errors),
 }
 
 

@@ -1,4 +1,4 @@
-"""Growing the tree one split at a time, by Gini or by entropy."""
+"""Teach how a tree grows, one split at a time, by Gini or by entropy."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""The hiring table and its tree: the same for every visitor."""
+"""Provide the hiring table and its tree, which are the same for every visitor."""
 
 from functools import cache
 
@@ -19,7 +19,10 @@ def experiment() -> Experiment:
 
 
 def tree(criterion: str = "gini") -> Tree:
-    """Even on so few rows the engine may first have to compile, so every lesson's work is a job."""
+    """Return the hiring tree, grown to the end.
+
+    Even on so few rows the engine may first have to compile, so every lesson's work is a job.
+    """
     return jobs.compute(
         f"learn_{criterion}",
         None,

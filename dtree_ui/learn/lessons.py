@@ -1,4 +1,4 @@
-"""Reading and pruning a tree, and what greed costs."""
+"""Teach how to read and prune a tree, and how a greedy tree differs from an optimal one."""
 
 from functools import partial
 
@@ -96,7 +96,7 @@ def pruning() -> None:
         show_tree(pruned, key="learn_pruning", height=HEIGHT, cut_from=tree, marks=marks)
 
 
-def greed() -> None:
+def greedy_or_optimal() -> None:
     tree, data, depth = hiring.tree(), hiring.experiment().train, 2
     st.markdown(
         "CART is **greedy**: it takes the split that looks best now, and never goes back. An "

@@ -1,4 +1,4 @@
-"""How the algorithms differ, and what trees are good and bad at."""
+"""Teach how the algorithms differ, and what trees are good and bad at."""
 
 from functools import cache, partial
 

@@ -1,4 +1,4 @@
-"""The question that ends each lesson, with its answer and working taken from the hiring table."""
+"""Write the question that ends each lesson, with its answer worked out from the hiring table."""
 
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ class Question:
     places: int = 3
 
     def accepts(self, value: float) -> bool:
-        """The last decimal may be off by one, as it is when the steps are rounded."""
+        """Return whether the answer is right. Rounded steps may put its last decimal off by one."""
         return abs(value - self.answer) <= (10.0**-self.places if self.places else 0)
 
 
@@ -58,7 +58,7 @@ def information_gain(tree: Tree, data: Dataset) -> Question:
 
 
 def _about_a_cut(data: Dataset, criterion: str) -> Question:
-    """The cut is not its column's best, so the lesson's table does not give the answer away."""
+    """Return a question on a cut that is not its column's best, and so is not in the lesson."""
     cuts, cut = candidates_of(data, data.schema.names.index("Experience")), 1
     scores, (left, right) = cuts.scores[criterion], map(counts_text, cuts.sides(cut, criterion))
     measure, answers = (

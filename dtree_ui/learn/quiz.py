@@ -1,4 +1,4 @@
-"""Asking a lesson's question, and checking what was typed."""
+"""Ask a lesson's question, and check what was typed."""
 
 import math
 
@@ -11,7 +11,10 @@ from dtree_ui.text import md
 
 
 def typed_number(text: str) -> float | None:
-    """`0.25`, `0,25`, `25%` or `1/4`. No answer is in the thousands, so a mark is a decimal one."""
+    """Return the value of `0.25`, `0,25`, `25%` or `1/4`, or None if it is no number.
+
+    No answer is in the thousands, so a point or a comma is a decimal mark.
+    """
     values = []
     for part in text.split("/", 1):
         number = parse_number(part)

@@ -1,1 +1,1 @@
-"""The parts of the Predict page."""
+"""Show the Predict page."""

@@ -1,4 +1,4 @@
-"""Predicting a whole file."""
+"""Predict every row of an uploaded file."""
 
 import io
 from functools import partial
@@ -25,7 +25,7 @@ from dtree_core.training.fit import Fit, baseline_score
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.text import md
-from dtree_ui.widgets.downloads import download_notes, offer_download
+from dtree_ui.widgets.downloads import offer_download, show_download_notes
 from dtree_ui.widgets.inputs import ask_file
 from dtree_ui.widgets.models import show_decision
 from dtree_ui.widgets.reading_options import ask_options, reading_notes
@@ -106,7 +106,7 @@ def _show_result(
     if guesses := sheet_guesses(rows.notes):
         said = " ".join(map(str, guesses))
         st.info(md(f"{said} To predict another, choose it under “How the file was read”."))
-    download_notes(download)
+    show_download_notes(download)
     warnings = [str(note) for note in (*warnings_among(rows.notes), *batch.warnings)]
     if batch.n_seen:
         warnings.append(

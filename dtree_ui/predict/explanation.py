@@ -1,4 +1,4 @@
-"""One row's answer, and why."""
+"""Show one row's answer, and explain it."""
 
 from functools import partial
 

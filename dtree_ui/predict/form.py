@@ -1,4 +1,4 @@
-"""One row to predict: a form built from the model's schema."""
+"""Ask for one row to predict, in a form built from the model's schema."""
 
 from datetime import date, datetime
 from typing import Any
@@ -34,7 +34,7 @@ def show_row(model: Model, fit: Fit | None) -> None:
 
 
 def _ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray | None, str | None]:
-    """The encoded (n_features, 1) row, and its true answer if it is the table's, unchanged."""
+    """Return the encoded (n_features, 1) row, and its true answer if it is one of the table's."""
     features = model.schema.features
     start, actual, number = np.full(len(features), np.nan), None, None
     if fit:
@@ -69,7 +69,7 @@ def _ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray | None, str | No
 
 
 def _ask_value(column: Column, start: float, key: str) -> float | None:
-    """None if what was typed cannot be read."""
+    """Return one column's encoded value, or None if what was typed cannot be read."""
     label, known = md(column.name), not np.isnan(start)
     kept: dict[str, Any] = {"key": key, "persist_state": "session"}
     value: Any

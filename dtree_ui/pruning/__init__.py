@@ -1,1 +1,1 @@
-"""The parts of the Pruning page."""
+"""Show the Pruning page."""

@@ -1,4 +1,4 @@
-"""One pruning method: its curve and slider beside the model that they give."""
+"""Show one pruning method's curve and slider, beside the model that they give."""
 
 from functools import partial
 
@@ -37,7 +37,7 @@ def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
     scoring = partial(score_curve, curve, method, fit.experiment, score)
     scored = jobs.compute(f"scored_{method.key}", (curve, score), scoring, "Scoring")
     scored = jobs.compute("marked", (scored, fit), partial(scored.with_current, fit), "Scoring")
-    said = [_sentence(scored, score), _under_least(fit, scored), _against_train(fit, scored)]
+    said = [_sentence(scored, score), _min_leaves_text(fit, scored), _two_scores_text(fit, scored)]
     st.text(" ".join(filter(None, said)))
     if pruning.folds:
         warn_of_single_class_folds(fit.experiment, score)
@@ -112,14 +112,17 @@ def _footnote(pruning: Pruning, method: Method, score: Score) -> str:
 
 
 def _current_score(fit: Fit, scored: ScoredCurve) -> float | None:
-    """The curve's own where it has the model: beside a nested score, it would seem to gain."""
+    """Return the current model's cross-validated score, from the curve if that has the model.
+
+    Beside its own nested score, the same model on the curve would seem to gain.
+    """
     if not (summary := fit.cv_summary(scored.score)):
         return None
     return summary[0] if scored.current is None else scored.table["cv_score"].iloc[scored.current]
 
 
-def _under_least(fit: Fit, scored: ScoredCurve) -> str | None:
-    """Why training did not take the best size, where a setting forbade it."""
+def _min_leaves_text(fit: Fit, scored: ScoredCurve) -> str | None:
+    """Return why training did not take the best size, if `min_leaf_nodes` forbade it."""
     least = fit.recipe.setting("min_leaf_nodes") if fit.recipe.chooses_size else None
     if not least or scored.best is None or fit.recipe.steps:
         return None
@@ -127,8 +130,8 @@ def _under_least(fit: Fit, scored: ScoredCurve) -> str | None:
     return f"Training was set to keep at least {least} leaves." if is_barred else None
 
 
-def _against_train(fit: Fit, scored: ScoredCurve) -> str | None:
-    """Why the current model has two scores, where it has."""
+def _two_scores_text(fit: Fit, scored: ScoredCurve) -> str | None:
+    """Return why the current model's score here differs from that on Train, if it does."""
     summary = fit.cv_summary(scored.score)
     if not (fit.cv and summary and "cv_score" in scored.table and scored.current is not None):
         return None
@@ -150,7 +153,7 @@ def _against_train(fit: Fit, scored: ScoredCurve) -> str | None:
 
 
 def _heading(fit: Fit, pruning: Pruning, chosen: Model, uncut: Model, is_current: bool) -> str:
-    """What stands on each side of the arrows."""
+    """Return a heading that says what stands on each side of the arrows."""
     if is_current:
         return "Current model → this choice, which is the same model"
     if uncut.size <= chosen.size:
@@ -227,7 +230,7 @@ def _titles(scored: ScoredCurve) -> dict[str, str]:
 
 
 def _against(scored: ScoredCurve, name: str, row: int) -> go.Figure:
-    chart = charts.against(scored.x, scored.table[name].to_numpy(), _titles(scored)[name], row)
+    chart = charts.line_chart(scored.x, scored.table[name].to_numpy(), _titles(scored)[name], row)
     return chart.update_xaxes(scored.axis)
 
 

@@ -1,4 +1,4 @@
-"""The optimal tree beside the greedy one, at each small depth."""
+"""Show the optimal tree beside the greedy one, at each small depth."""
 
 from functools import partial
 
@@ -32,27 +32,27 @@ def show_optimality_gap(fit: Fit) -> None:
 
 
 @st.fragment
-def _explore(greed: OptimalityGap) -> None:
+def _explore(gap: OptimalityGap) -> None:
     sentence = st.empty()
     left, right = st.columns([2, 3])
     chart = left.empty()
     depth = left.select_slider(
         "Maximum depth", DEPTHS, 3, key="greed_depth", persist_state="session"
     )
-    sentence.text(" ".join(map(str, greed.notes(depth))))
+    sentence.text(" ".join(map(str, gap.notes(depth))))
     with chart:
-        curves = greedy_and_optimal(greed.greedy.table, greed.optimal.table, greed.score)
+        curves = greedy_and_optimal(gap.greedy.table, gap.optimal.table, gap.score)
         show_chart(with_line(curves, depth))
-    recipe = greed.optimal.recipe.with_settings(max_depth=depth)
+    recipe = gap.optimal.recipe.with_settings(max_depth=depth)
     with left.container(horizontal=True):
         if st.button("Use the optimal tree", type="primary"):
             unless_edited(partial(state.train, recipe))
         pin_button(recipe)
-    left.caption(md(_footnote(greed)))
+    left.caption(md(_footnote(gap)))
     with right.container(gap="xxsmall"):
         for key, name, each in (
-            ("greedy", "Greedy", greed.greedy),
-            ("optimal", "Optimal", greed.optimal),
+            ("greedy", "Greedy", gap.greedy),
+            ("optimal", "Optimal", gap.optimal),
         ):
             tree = each.tree(depth)
             st.caption(md(f"{name} tree: {size_text(tree)}. {search_note(tree) or ''}"))
@@ -60,12 +60,12 @@ def _explore(greed: OptimalityGap) -> None:
             show_tree(tree, key=key, height=HEIGHT, marks=marks, small=True)
 
 
-def _footnote(greed: OptimalityGap) -> str:
-    least = greed.optimal.recipe.setting("min_samples_leaf")
+def _footnote(gap: OptimalityGap) -> str:
+    least = gap.optimal.recipe.setting("min_samples_leaf")
     leaves = f" Both keep at least {least:,} rows in a leaf." if least > 1 else ""
     return (
-        f"The greedy tree is “{greed.greedy.recipe.title}”, which takes the best split at each "
+        f"The greedy tree is “{gap.greedy.recipe.title}”, which takes the best split at each "
         "node. The optimal tree chooses its splits together, for the best training "
-        f"{in_sentence(greed.score.label)}, so that is the score here.{leaves} Neither has a "
+        f"{in_sentence(gap.score.label)}, so that is the score here.{leaves} Neither has a "
         "pruning, an edit or a decision rule."
     )

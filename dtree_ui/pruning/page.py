@@ -1,4 +1,4 @@
-"""The choice of a method, and of the tree that it starts from."""
+"""Ask for a pruning method, and for the tree that it starts from."""
 
 import streamlit as st
 

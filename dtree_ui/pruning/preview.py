@@ -1,4 +1,4 @@
-"""A choice on the Pruning page: its figures beside the current model's, and the model itself."""
+"""Show the chosen pruning's model, and its figures beside the current model's."""
 
 import streamlit as st
 
@@ -24,7 +24,7 @@ HEIGHT = 420
 def show_change(
     before: Model, after: Model, scores: tuple[float | None, float], score: Score, basis: str
 ) -> None:
-    """`basis` says which rows the two scores come from."""
+    """Show the size and score before and after. `basis` says which rows the scores come from."""
     changes = {capitalised(after.unit[1]): f"{before.size:,} → {after.size:,}"}
     if isinstance(before, Tree) and isinstance(after, Tree):
         changes["Depth"] = f"{before.depth} → {after.depth}"
@@ -36,7 +36,7 @@ def show_change(
 
 
 def show_reported_change(fit: Fit, after: Model, score: Score) -> None:
-    """For a change that cross-validation has not scored."""
+    """Show a change that has no cross-validated score, by its score on the reporting rows."""
     rows = fit.experiment.reporting
     scores = score.of(rows, fit.reported), score.of_model(rows, after)
     basis = "on the test rows" if fit.experiment.test else "on the training rows"

@@ -1,1 +1,1 @@
-"""The report and the workbook, for the pages that offer them."""
+"""Make the HTML report, and offer it and the workbook for download."""

@@ -1,4 +1,4 @@
-"""Offering the workbook and the report. Neither is made until it is asked for."""
+"""Offer the workbook and the report. Neither is made until it is asked for."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,7 +17,7 @@ from dtree_ui.text import md
 from dtree_ui.widgets.downloads import offer_file
 
 
-def show_hand_over(plan: Plan) -> None:
+def show_downloads(plan: Plan) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Hand over**", width="content")
         offer_workbook(plan)
@@ -41,6 +41,7 @@ def offer_workbook(plan: Plan) -> None:
 
 
 def warn_of_other_rule(plan: Plan) -> None:
+    """Warn if the model's decision rule is not the one that the plan gives."""
     used, planned = plan.analysis.fit.recipe.decision, plan.decision
     if used and planned and used.title != planned.title:
         st.warning(md(str(other_rule_in_use(used=used.title, planned=planned.title))))
@@ -52,7 +53,7 @@ def warn_of_size(plan: Plan) -> None:
 
 
 def offer_report(plan: Plan | None) -> None:
-    """With no plan, of the saved model that is open."""
+    """Offer the plan's report or, with no plan, that of the saved model that is open."""
     if plan:
         summary = _summary(plan)
         about = "One HTML file, whose first printed page is the summary. It holds no row."
@@ -64,8 +65,8 @@ def offer_report(plan: Plan | None) -> None:
 
 def _summary(plan: Plan) -> Summary:
     project, model = state.project(), plan.analysis.fit.model
-    at_hand = (jobs.finished(name, model) for name in ("stability", "learning"))
-    return Summary(plan, project.source.name, project.score, *at_hand)
+    finished = (jobs.finished(name, model) for name in ("stability", "learning"))
+    return Summary(plan, project.source.name, project.score, *finished)
 
 
 def _offer(

@@ -1,4 +1,4 @@
-"""A plan and its model as one HTML file that opens offline. It holds figures, never the rows."""
+"""Write a plan and its model as one HTML file that opens offline, and holds no rows."""
 
 import base64
 import json
@@ -62,6 +62,7 @@ _TEMPLATES = Environment(
 
 
 def make_report(summary: Summary) -> str:
+    """Return the HTML report of a plan and its model."""
     fit = summary.analysis.fit
     return _page(
         fit.model,
@@ -73,7 +74,7 @@ def make_report(summary: Summary) -> str:
 
 
 def model_report(model: Model, file_name: str) -> str:
-    """Of a saved model, which has no rows to give findings."""
+    """Return the HTML report of a saved model, which has no rows to give findings."""
     title = f"Predicting {model.schema.target}"
     return _page(model, title=title, subtitles=[file_name], findings=None, training=None)
 
@@ -112,14 +113,16 @@ def _findings(summary: Summary) -> dict[str, Any]:
 
 def _outcome_chart(plan: Plan) -> go.Figure | None:
     if isinstance(plan, Costing):
-        return charts.outcome(plan) if plan.has_cutoff else charts.against_single_answers(plan)
+        return (
+            charts.cost_by_cutoff(plan) if plan.has_cutoff else charts.against_single_answers(plan)
+        )
     if plan.analysis.positive is None:
-        return charts.ranges(plan.analysis)
+        return charts.segment_means(plan.analysis)
     return charts.gains(plan) if plan.analysis.has_gains else None
 
 
 def _plotted(chart: go.Figure, height: int) -> dict[str, Any]:
-    """Of a fixed width, since plotly does not lay a chart out again for printing."""
+    """Return a chart's JSON at a fixed width, since plotly does not lay it out again to print."""
     chart.update_layout(template="plotly_white", width=CHART_WIDTH, height=height, font_size=11)
     chart.update_yaxes(title_font_size=11).update_xaxes(title_font_size=11)
     return json.loads(chart.to_json()) | {"config": {"displayModeBar": False}}

@@ -1,1 +1,1 @@
-"""Background jobs, their turns on the processor, compiling, and freeing memory."""
+"""Run background jobs, share the processor among them, compile kernels and free memory."""

@@ -1,4 +1,4 @@
-"""Getting the engine ready. The first page needs none of it, so it must not wait for it."""
+"""Load the engine in the background, so that the first page does not wait for it."""
 
 from functools import cache
 from importlib import import_module

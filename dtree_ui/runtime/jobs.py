@@ -1,4 +1,4 @@
-"""Work done in the background, with progress and cancel. Results stay in the visitor's session."""
+"""Run work in the background, with progress and cancel. Results stay in the visitor's session."""
 
 import sys
 from collections.abc import Callable
@@ -47,13 +47,13 @@ class _SessionJobs(dict[str, Job]):
         self.visitor = object()
 
     def __del__(self) -> None:
-        """The visitor has gone, so nobody wants the results."""
+        """Cancel the jobs of a visitor who has gone."""
         for job in self.values():
             job.monitor.cancel()
 
 
 def start(name: str, key: object, function: Callable[[], Any]) -> Job:
-    """The session's job of this name, begun afresh unless it already has this key.
+    """Return the session's job of this name, begun afresh unless it already has this key.
 
     The function runs in another thread, so it must not touch Streamlit or the session.
     """
@@ -73,12 +73,13 @@ def start(name: str, key: object, function: Callable[[], Any]) -> Job:
 
 
 def running(name: str) -> Job | None:
+    """Return the job of this name if it is unfinished, or else None."""
     job = _jobs().get(name)
     return job if job and not job.future.done() else None
 
 
 def finished(name: str, key: object) -> Any:
-    """The job's result if it has this key and is at hand, or else None.
+    """Return the job's result if it has this key and is ready, or else None.
 
     It starts nothing, but ends a job that has another key.
     """
@@ -91,7 +92,10 @@ def finished(name: str, key: object) -> Any:
 
 
 def result(job: Job, name: str, message: str) -> Any:
-    """Wait, showing progress. A click ends the wait but not the job. Raises `Cancelled`."""
+    """Wait for the job's result, showing progress, and return it. Raises `Cancelled`.
+
+    A click ends the wait but not the job.
+    """
     slot = st.empty()
     if not job.cancelled and not wait([job.future], PATIENCE).done:
         with slot.container():
@@ -108,8 +112,8 @@ def result(job: Job, name: str, message: str) -> Any:
 
 def progress_text(job: Job, message: str) -> str:
     doing = job.monitor.message or message
-    if n_rivals := turns.n_rivals(job.monitor):
-        others = counted(n_rivals, "other long task")
+    if n_competing_jobs := turns.n_competing_jobs(job.monitor):
+        others = counted(n_competing_jobs, "other long task")
         return f"{doing}… The server is busy, so this takes turns with {others}."
     if is_compiling():
         return "Preparing the engine. This takes some seconds, the first time only…"
@@ -117,7 +121,10 @@ def progress_text(job: Job, message: str) -> str:
 
 
 def compute(name: str, key: object, function: Callable[[], T], message: str) -> T:
-    """A result that the page cannot go on without. Each name keeps its latest result only."""
+    """Return the function's result, computed in a thread. The page stops if it is cancelled.
+
+    Each name keeps its latest result, until the key changes.
+    """
     try:
         return result(start(name, key, function), name, message)
     except Cancelled:
@@ -127,7 +134,7 @@ def compute(name: str, key: object, function: Callable[[], T], message: str) -> 
 
 
 def remember(name: str, key: object, function: Callable[[], T]) -> T:
-    """As `compute`, for work that is too quick to need a thread."""
+    """Return the function's result as `compute` does, for work too quick to need a thread."""
     memory = st.session_state.setdefault("remembered", {})
     if name not in memory or memory[name][0] != key:
         memory[name] = key, function()
@@ -135,11 +142,12 @@ def remember(name: str, key: object, function: Callable[[], T]) -> T:
 
 
 def remembered(name: str) -> Any:
-    """The latest result of this name, whatever its key, or None."""
+    """Return the latest result that `remember` has under this name, whatever its key, or None."""
     return st.session_state.get("remembered", {}).get(name, (None, None))[1]
 
 
 def forget(name: str) -> None:
+    """Cancel the job of this name, and drop its result."""
     if job := _jobs().pop(name, None):
         job.monitor.cancel()
         job.future.cancel()

@@ -1,4 +1,4 @@
-"""Every algorithm and every page's kernels at work on a tiny table, which compiles them all."""
+"""Compile every kernel, by running each algorithm and each page's work on a tiny table."""
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ _N_QUICK = 6
 
 
 def warm_up(part: int) -> None:
-    """Of three, in the order in which a visitor is likely to need them.
+    """Compile one of three parts, which are in the order that a visitor is likely to need them.
 
     Compiling keeps its memory, so each part is meant for a process of its own.
     """

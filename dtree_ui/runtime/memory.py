@@ -1,4 +1,4 @@
-"""Freeing the memory and ending the work that Streamlit would leave. It has no public call for it.
+"""Free the memory and end the work that Streamlit would leave. It has no public call for this.
 
 Each use of a private part may fail, as a later Streamlit changes. Both then stay for longer.
 """
@@ -53,18 +53,24 @@ def _run_context() -> Any:
 
 @cache
 def start() -> None:
+    """Start freeing expired sessions, and cancelling jobs at Stop and at exit."""
     with _if_possible("free memory in the background"):
         from streamlit import runtime
 
         if runtime.exists() and type(server := runtime.get_instance()) is runtime.Runtime:
             _keep_less()
-            Thread(target=_keep_tidy, args=[server], name="dtree-housekeeping", daemon=True).start()
+            Thread(
+                target=_free_expired_sessions, args=[server], name="dtree-housekeeping", daemon=True
+            ).start()
             _cancel_jobs_at_stop()
             _cancel_jobs_at_exit()
 
 
 def _cancel_jobs_at_stop() -> None:
-    """A page cannot tell the Stop button from a click or a lost connection: all three end it."""
+    """Make the Stop button cancel the visitor's jobs.
+
+    A page cannot tell the Stop button from a click or a lost connection: all three end it.
+    """
     with _if_possible("cancel work when Stop is pressed"):
         session_class: Any = import_module("streamlit.runtime.app_session").AppSession
         stop_page = session_class._handle_stop_script_request
@@ -77,7 +83,10 @@ def _cancel_jobs_at_stop() -> None:
 
 
 def _cancel_jobs_at_exit() -> None:
-    """After Ctrl+C, Python waits for every thread, and only then calls what `atexit` holds."""
+    """Cancel every job when the server exits.
+
+    After Ctrl+C, Python waits for every thread, and only then calls what `atexit` holds.
+    """
     is_exiting = Event()
 
     def exit_in_time() -> None:
@@ -100,20 +109,20 @@ def _keep_less() -> None:
 
 
 def release_memory() -> None:
-    """The allocator keeps what has been freed, and a host counts it against its limit."""
+    """Return freed memory to the system. A host counts what the allocator keeps."""
     if trim := getattr(ctypes.pythonapi, "malloc_trim", None):  # Only glibc has it.
         trim(0)
 
 
 def forget_upload(file_id: str) -> None:
-    """A file would otherwise stay until its visitor leaves, even once its box is gone."""
+    """Free an uploaded file, which would otherwise stay until its visitor leaves."""
     with _if_possible("free an upload early"):
         context = _run_context()
         context.uploaded_file_mgr.remove_file(context.session_id, file_id)
 
 
 def forget_absent_widgets() -> None:
-    """A widget's callback, and every table that it refers to, would stay in the same way."""
+    """Free the callbacks of widgets that are gone, and so the tables that they refer to."""
     with _if_possible("free the widgets that are gone"):
         session = _run_context().session_state._state
         widgets = session._new_widget_state
@@ -123,18 +132,20 @@ def forget_absent_widgets() -> None:
             del widgets.widget_metadata[absent]
 
 
-def is_reported(key: str) -> bool:
-    """Whether the browser is known to have sent this widget's value for this run, and so to have
-    drawn the widget."""
+def has_sent_value(key: str) -> bool:
+    """Return whether the browser is known to have drawn this widget and sent its value this run."""
     with _if_possible("tell which widgets the browser has drawn"):
         session = _run_context().session_state._state
         return session._get_widget_id(key) in session._new_widget_state.states
     return False
 
 
-def _keep_tidy(server: Any) -> None:
-    """Streamlit drops an expired session only when its store is next read, and even then holds the
-    last one that it served. Both need its own loop."""
+def _free_expired_sessions(server: Any) -> None:
+    """Empty the expired sessions and free their memory, for as long as the server runs.
+
+    Streamlit drops an expired session only when its store is next read, and even then holds the
+    last one that it served. Both need its own loop.
+    """
     known: dict[str, Any] = {}
 
     async def empty_expired() -> bool:

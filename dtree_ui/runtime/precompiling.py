@@ -1,4 +1,4 @@
-"""Filling the cache of kernels from a child process.
+"""Fill the cache of compiled kernels from a child process.
 
 In the server, compiling would hold the interpreter and numba's one lock, and keep its memory. A
 visitor who comes too soon waits for the default model's kernels, and the server compiles any other
@@ -27,7 +27,7 @@ N_PARTS = 3
 
 
 def fill_cache() -> None:
-    """Returns once the cache is full, or is found to be unwritable, or memory is short."""
+    """Compile until the cache is full, or is found to be unwritable, or memory is short."""
     from dtree_core.compiled import compiling_elsewhere
 
     with suppress(OSError):
@@ -54,7 +54,7 @@ def _compiles(part: int) -> bool:
 
 
 def _mark_of_full_cache() -> Path | None:
-    """A file among the kernels, named after all that would make them stale."""
+    """Return the path of the file that marks a full cache, named after all that makes it stale."""
     from dtree_core.models.routing import route
 
     if not (folder := getattr(getattr(route, "stats", None), "cache_path", None)):
@@ -66,7 +66,7 @@ def _mark_of_full_cache() -> Path | None:
 
 
 def _megabytes_held() -> float:
-    """By this process. Only Linux says."""
+    """Return this process's resident memory in MB, or 0 on any system but Linux."""
     with suppress(OSError):
         return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE / 2**20
     return 0.0
@@ -86,7 +86,7 @@ def _start_child(part: int) -> "subprocess.Popen[bytes]":
 
 
 def _end_with_server() -> None:
-    """However the server ends, its end of the pipe closes, and a write then fails."""
+    """Exit once the server has ended: its end of the pipe closes, and a write then fails."""
     with suppress(OSError):
         while True:
             os.write(sys.stdout.fileno(), b".")

@@ -1,7 +1,7 @@
-"""Sharing the processor among visitors.
+"""Share the processor among visitors, by making their long jobs take turns.
 
-All work starts at once. Work that goes on for long then pauses at the engine's checkpoints: for
-its turn among the other long jobs, and for clicks, which would crawl if they had to share the
+All work starts at once. Work that goes on for long then pauses at the engine's checkpoints: for its
+turn among the other long jobs, and for clicks, which would crawl if they had to share the
 interpreter with it.
 """
 
@@ -50,7 +50,7 @@ class Turns:
 
     @contextmanager
     def drawing(self) -> Iterator[None]:
-        """Around the run of a page, which never pauses."""
+        """Mark the run of a page, which never pauses."""
         self._began[get_ident()] = self._clock()
         try:
             yield
@@ -59,7 +59,7 @@ class Turns:
 
     @contextmanager
     def idle(self) -> Iterator[None]:
-        """While a page only waits for a job, no job need give way to it."""
+        """Mark the time in which a page only waits for a job, so that no job gives way to it."""
         was_drawing = self._began.pop(get_ident(), None) is not None
         yield
         if was_drawing:
@@ -67,7 +67,7 @@ class Turns:
 
     @contextmanager
     def working(self, monitor: Monitor, visitor: object) -> Iterator[None]:
-        """Around a job. All its threads pause together."""
+        """Mark the run of a job, whose threads all pause together when it is not its turn."""
         self._began[monitor] = self._clock()
         runs_until, spent, gate, thread = self._clock(), 0.0, Lock(), local()
         thread.counted_to = self._thread_time()
@@ -98,8 +98,8 @@ class Turns:
                 self._charge()
                 self._long.pop(monitor, None)
 
-    def n_rivals(self, monitor: Monitor) -> int:
-        """How many other jobs this one has to take turns with."""
+    def n_competing_jobs(self, monitor: Monitor) -> int:
+        """Return how many other jobs this one has to take turns with."""
         n_long = len(self._long)
         return n_long - 1 if monitor in self._long and n_long > self._n_at_once else 0
 
@@ -114,7 +114,7 @@ class Turns:
         return any(self._clock() - began < SHORT for began in self._began.copy().values())
 
     def _has_turn(self, monitor: Monitor, visitor: object) -> bool:
-        """The jobs that have had the fewest turns run. Ties go by arrival."""
+        """Return whether the job may run. Those with the fewest turns do; ties go by arrival."""
         with self._lock:
             self._charge()
             most = max((account.used for account in self._long.values()), default=0.0)

@@ -1,4 +1,4 @@
-"""One visitor's project, its copy in the browser, its link, and work in the background."""
+"""Hold one visitor's project, its copy in the browser, and its link."""
 
 #: The environment variable that names the file with which each visitor starts.
 START_FILE = "DTREE_START_FILE"

@@ -1,4 +1,4 @@
-"""Say how a project stands with its copy in the browser."""
+"""Record whether the browser keeps a copy of a project, and why not."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""On a bundled example, the address holds the problem and the recipe, so it can be shared."""
+"""Write and read links, which hold a bundled example's problem and recipe."""
 
 from functools import cache
 from typing import Any
@@ -26,7 +26,7 @@ LESSON = "lesson"
 
 
 def query_of(project: Project) -> dict[str, Any]:
-    """Nothing for a visitor's own table, whose names must stay out of the address."""
+    """Return a link's query. It is empty for a visitor's own table, whose names are private."""
     source, problem = project.source, project.problem
     if not source.example or project.opened:
         return {}
@@ -60,17 +60,21 @@ def _as_json(value: Any) -> str:
 
 
 def link_of(project: Project) -> str:
+    """Return the link's query as text."""
     return _as_text(query_of(project))
 
 
 def in_address() -> str:
-    """As `link_of` writes it, or empty if the address holds no link."""
+    """Return the address's link as `link_of` writes it, or an empty text if it holds none."""
     query = {name: st.query_params.get_all(name) for name in st.query_params if name != LESSON}
     return _as_text(query) if "example" in query else ""
 
 
 def names_a_lesson() -> bool:
-    """If so, a link beside it is only for a visitor who has no project of their own."""
+    """Return whether the address names a lesson.
+
+    If so, a link beside it is only for a visitor who has no project of their own.
+    """
     return LESSON in st.query_params
 
 
@@ -80,7 +84,7 @@ def _as_text(query: dict[str, Any]) -> str:
 
 @cache
 def _usual_links() -> set[str]:
-    """Of the example with which a visitor begins, before and after it has its default model."""
+    """Return the links of the first example, before and after it has its default model."""
     return {link_of(EXAMPLES[DEFAULT_EXAMPLE].project()), link_of(trained(DEFAULT_EXAMPLE))}
 
 
@@ -94,7 +98,7 @@ def show_in_address(project: Project, *, is_lesson: bool) -> None:
 
 
 def read_address() -> tuple[Project, Recipe | None]:
-    """The project, and the recipe of its model. Raises `DataError`."""
+    """Return the address's project, and the recipe of its model. Raises `DataError`."""
     try:
         project = _read_project()
         return project, _read_recipe(project) if "algorithm" in st.query_params else None

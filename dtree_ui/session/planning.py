@@ -1,4 +1,4 @@
-"""The current model's plan, for the pages that show it or hand it over."""
+"""Work out the current model's plan, for the pages that show or export it."""
 
 from functools import partial
 
@@ -11,7 +11,10 @@ from dtree_ui.session import state
 
 
 def current_plan(fit: Fit) -> Plan:
-    """Using a rule changes no probability, so the evidence outlasts it."""
+    """Return the fit's plan for the project's goal.
+
+    A decision rule changes no probability, so the gains are not worked out again for a new one.
+    """
     project = state.project()
     goal = project.goal
     key = fit.recipe.with_decision(None), goal.lowest_first

@@ -41,12 +41,15 @@ def other_entries() -> list[Entry]:
 
 
 def is_example(source: Source) -> bool:
-    """Return whether it is ours. Its word is not enough: an example's names go in the address."""
+    """Return whether the file has a bundled example's bytes, and does not only claim to.
+
+    An example's names go in the address, so a visitor's own table must never pass for one.
+    """
     return source.example in EXAMPLES and EXAMPLES[source.example].source() == source
 
 
 def is_project(file: Source) -> bool:
-    """Go by its name too, so that a damaged project is not read as a table."""
+    """Return whether the file is a project. Its name counts too, in case it is damaged."""
     return file.name.lower().endswith(SUFFIX) or is_project_file(file.raw)
 
 

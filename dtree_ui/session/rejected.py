@@ -12,7 +12,7 @@ from dtree_core.project.tables import Source
 
 @dataclass(frozen=True, eq=False)
 class RejectedChange:
-    """Upload shows it in place of the project, which is unchanged."""
+    """A change that failed. Upload shows it in place of the project, which is unchanged."""
 
     source: Source
     options: Mapping[str, Any]
@@ -22,10 +22,12 @@ class RejectedChange:
 
 
 def on_screen(project: Project, rejected: RejectedChange | None) -> Draft:
+    """Return the table and problem that Upload shows: the rejected ones, or else the project's."""
     return rejected.draft if rejected and rejected.draft else Draft(project.loaded, project.problem)
 
 
 def with_draft(project: Project, draft: Draft) -> Project | RejectedChange:
+    """Return the project with this draft applied, or the reason why no model could learn."""
     try:
         draft.loaded.check(draft.problem)
     except DataError as error:

@@ -1,4 +1,4 @@
-"""One visitor's project, and the changes that wait to be made to it. Nothing here is shared."""
+"""Hold one visitor's project, and the changes that wait to be made to it. Nothing is shared."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ class Request:
 
 @dataclass(eq=False)
 class Workspace:
-    """Only `project` is work. The rest is what is on screen, and may be thrown away."""
+    """A project, and the state of the screen around it. Only `project` is saved."""
 
     project: Project
     #: In the order asked for. A new request takes the place of one with the same name.
@@ -121,7 +121,7 @@ def _check_room(new: Workspace) -> None:
 
 
 def _adopt(new: Project) -> None:
-    """The one place where the project changes. What depended on the old one goes."""
+    """Replace the project, and drop what depended on the old one. Nothing else replaces it."""
     space = workspace()
     old, space.project, space.rejected = space.project, new, None
     if new is old:
@@ -141,17 +141,20 @@ def _adopt(new: Project) -> None:
 
 
 def key(name: str) -> str:
-    """A widget key that lasts as long as the current table and problem."""
+    """Return a widget key that lasts as long as the current table and problem."""
     return f"{name}_{workspace().n_problems}"
 
 
 def kept(name: str) -> dict[str, Any]:
-    """Arguments that make a widget keep its value across pages, until the problem changes."""
+    """Return arguments that keep a widget's value across pages, until the problem changes."""
     return {"key": key(name), "persist_state": "session"}
 
 
 def request(name: str, work: Callable[[Project], Outcome], message: str) -> None:
-    """Done before the next page is drawn. If it fails or is cancelled, nothing changes."""
+    """Queue a change to the project, which is made before the next page is drawn.
+
+    If it fails or is cancelled, nothing changes.
+    """
     space = workspace()
     space.requests.pop(name, None)
     space.requests[name] = Request(work, message)
@@ -161,7 +164,7 @@ def request(name: str, work: Callable[[Project], Outcome], message: str) -> None
 def request_model(
     work: Callable[[Project], Project], name: str = "model", message: str = "Training"
 ) -> None:
-    """As `request`, for work that trains."""
+    """Queue a change as `request` does, for work that trains and so needs the engine."""
 
     def with_engine(current: Project) -> Project:
         engine.load()
@@ -175,6 +178,7 @@ def train(recipe: Recipe) -> None:
 
 
 def take_step(recipe: Recipe, step: Step) -> None:
+    """Queue training this recipe with one more pruning or edit."""
     request_model(lambda current: current.train(recipe.then(step)))
 
 
@@ -184,7 +188,7 @@ def cancel_requests() -> None:
 
 
 def finish_requests() -> bool:
-    """Wait for each, so that no page shows the project before it. False if Upload must explain."""
+    """Make each queued change, and return False if one is rejected and Upload must explain."""
     space, slot = workspace(), st.empty()  # Always there, so that what follows keeps its place.
     is_accepted, had_requests = True, bool(space.requests)
     while space.requests:
@@ -224,7 +228,7 @@ def finish_requests() -> bool:
 
 
 def undo() -> None:
-    """Work that is under way is the latest action, so it is what is undone."""
+    """Undo the latest action. Work that is under way counts as that, and is cancelled."""
     if workspace().requests:
         cancel_requests()
     else:
@@ -237,7 +241,7 @@ def redo() -> None:
 
 
 def _move(action: Callable[[Project], Project], by: int) -> None:
-    """At once, so that quick clicks all count, unless the step has yet to be read from a file."""
+    """Undo or redo at once, so that quick clicks all count, unless the step must first be read."""
     space = workspace()
     space.notes, space.error = (), None
     position = space.project.position + by
@@ -248,12 +252,13 @@ def _move(action: Callable[[Project], Project], by: int) -> None:
 
 
 def close_model() -> None:
+    """Close the saved model that is open."""
     cancel_requests()
     _adopt(project().open_model(None))
 
 
 def current_experiment() -> Experiment:
-    """For a page that needs training rows, which a saved model does not have."""
+    """Return the current experiment. The page stops if a saved model, with no rows, is open."""
     if project().opened:
         st.info(
             "A saved model is open. It comes without training rows, so it works on Tree, Predict "
@@ -265,7 +270,7 @@ def current_experiment() -> Experiment:
 
 
 def current_fit() -> Fit:
-    """The current model. If there is none yet, the default is trained."""
+    """Return the current fit, training the default model if there is none yet."""
     current_experiment()
     current = project()
     if current.fit:
@@ -276,7 +281,7 @@ def current_fit() -> Fit:
 
 
 def with_default_model() -> Project:
-    """What the project, which has no model yet, would be with the default one."""
+    """Return the project, which has no model yet, with the default one. It is not adopted."""
     current = project()
     example = current.source.example
     if example and (ready := current.with_model_of(trained(example))).result:
@@ -290,7 +295,7 @@ def with_default_model() -> Project:
 
 
 def current_model() -> tuple[Model, Fit | None]:
-    """The saved model that is open, or else the current one with its fit."""
+    """Return the saved model that is open and None, or else the current model and its fit."""
     if opened := project().opened:
         return opened, None
     fit = current_fit()

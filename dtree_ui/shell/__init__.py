@@ -1,1 +1,1 @@
-"""What surrounds the pages: the launcher, the navigation and the sidebar."""
+"""Launch the dashboard, and show the navigation and the sidebar around its pages."""

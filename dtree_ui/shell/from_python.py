@@ -1,4 +1,4 @@
-"""Opening the dashboard on a DataFrame, from a notebook or a script."""
+"""Open the dashboard on a DataFrame, from a notebook or a script."""
 
 import os
 import socket
@@ -119,7 +119,10 @@ def _project_of(frame: pd.DataFrame, model: Model | None, target: str | None) ->
 
 
 def _as_parquet(frame: pd.DataFrame) -> bytes:
-    """It keeps the columns' types, but has none for a mixture, an interval or a period."""
+    """Return the frame as a Parquet file.
+
+    It keeps the columns' types, but has none for a mixture, an interval or a period.
+    """
     if len(set(map(str, frame.columns))) < frame.shape[1]:
         raise DataError("Two columns have the same name. Rename one of them.")
     columns = {}

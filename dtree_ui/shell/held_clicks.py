@@ -1,4 +1,4 @@
-"""Making every button act on what is on screen, even if it was typed a moment ago."""
+"""Make every button act on what is on screen, even if it was typed a moment ago."""
 
 from pathlib import Path
 

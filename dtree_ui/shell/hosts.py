@@ -1,4 +1,4 @@
-"""The host names under which the server answers.
+"""List the host names under which the server answers, and refuse all others.
 
 A foreign page can point its own name at this computer (DNS rebinding), and would then be a visitor
 like any other. Its requests still carry that name in their `Host` header.

@@ -1,4 +1,4 @@
-"""The `dtree-lab [FILE] [Streamlit flags]` command."""
+"""Run the `dtree-lab [FILE] [Streamlit flags]` command."""
 
 import os
 import sys
@@ -23,7 +23,10 @@ Open Decision Tree Lab in the browser, on this computer only.
 
 
 def app_script() -> Path:
-    """An editable install also holds a frozen copy of the script, so the checkout's comes first."""
+    """Return the path of `streamlit_app.py`.
+
+    An editable install also holds a frozen copy of the script, so the checkout's comes first.
+    """
     package = Path(__file__).resolve().parents[1]
     checkout = package.parent / "streamlit_app.py"
     in_checkout = checkout.is_file() and (package.parent / "pyproject.toml").is_file()
@@ -31,7 +34,7 @@ def app_script() -> Path:
 
 
 def _preload() -> None:
-    """While the server and the browser start: what the first page needs, and then the engine."""
+    """Import what the first page needs, and then the engine, while the server starts."""
     for name in ("io.read", "models.wording", "project.file"):
         import_module(f"dtree_core.{name}")
     engine.load()

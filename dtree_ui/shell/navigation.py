@@ -1,4 +1,4 @@
-"""What runs around every page."""
+"""Run the current page, with the navigation and the sidebar around it."""
 
 from contextvars import ContextVar
 from itertools import groupby
@@ -75,7 +75,10 @@ def run(root: Path) -> None:
 
 
 def guard(file: str) -> None:
-    """Call at the top of each page. Streamlit runs a deep link's script without the main one."""
+    """Run the navigation if a page was reached without it. Call this at the top of each page.
+
+    Streamlit runs a deep link's script without the main one.
+    """
     if not _inside.get():
         run(Path(file).parent.parent)
         st.stop()

@@ -1,4 +1,4 @@
-"""What surrounds every page: what is open, Undo, and what the last action had to say."""
+"""Show what is open, Undo and Redo, and the last action's messages."""
 
 import streamlit as st
 
@@ -33,7 +33,7 @@ def _show(heading: str, text: str) -> None:
 
 
 def show_messages() -> None:
-    """Errors and warnings stay until the next action, or until they are dismissed."""
+    """Show the last action's notes. Errors and warnings stay until dismissed or the next action."""
     space, slot = state.workspace(), st.empty()  # Always there, so that what follows stays put.
     for note in space.notes:
         if note.severity is Severity.INFO:

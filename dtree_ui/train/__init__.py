@@ -1,1 +1,1 @@
-"""The parts of the Train page."""
+"""Show the Train page."""

@@ -1,4 +1,4 @@
-"""The current model's answers in detail, and the columns that it leans on."""
+"""Show the current model's answers in detail, and the importance of its columns."""
 
 from collections.abc import Callable
 from functools import partial
@@ -36,7 +36,7 @@ def show_details(fit: Fit) -> None:
 
 
 def _show(name: str, key: object, draw: Callable[[], go.Figure]) -> None:
-    """Building these charts would be half the cost of each click among the settings."""
+    """Show a cached chart. Building them would be half the cost of each click on a setting."""
     show_chart(jobs.remember(f"{name}_chart", key, draw))
 
 

@@ -1,4 +1,4 @@
-"""Widgets for settings, four to a row. What is typed stays until it is trained with."""
+"""Ask for settings, four to a row. What is typed stays until it is trained with."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -18,7 +18,7 @@ _NUMBER = "number"
 
 class Form:
     def __init__(self, name: str, start: Mapping[str, Any], class_names: list[str]) -> None:
-        """`start` holds each setting's value for as long as no other is typed."""
+        """Start a form. `start` holds each setting's value for as long as no other is typed."""
         self._name, self._class_names = name, class_names
         self._typed = state.workspace().typed.setdefault(name, {})
         for key in [key for key, value in self._typed.items() if value == start[key]]:
@@ -57,7 +57,7 @@ class Form:
         )
 
     def _ask_word(self, setting: Number, key: str, value: Any, keep: Any) -> bool:
-        """True if a number is wanted in place of a word."""
+        """Ask for one of the setting's named values, and return True if a number is wanted."""
         assert setting.words
         words = setting.words
         chosen = value if value in words.options else _NUMBER

@@ -1,4 +1,4 @@
-"""How good the current model is."""
+"""Show the current model's scores, beside the baseline's."""
 
 import streamlit as st
 

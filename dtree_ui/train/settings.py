@@ -1,4 +1,4 @@
-"""The choice of algorithm, its settings, and how the rows are divided."""
+"""Ask for the algorithm, its settings, and how the rows are divided."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Known weaknesses of trees, each with its remedy one click away."""
+"""Warn of the known weaknesses of trees, each with its remedy one click away."""
 
 from functools import partial
 from typing import Any
@@ -70,7 +70,7 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
 
 
 def _retrain(fit: Fit, **changes: Any) -> None:
-    """With CART, and from then on by the score that it is told to judge by."""
+    """Train CART with these settings. A new `scoring` also becomes the project's score."""
     recipe = cart_recipe(fit.recipe, fit.experiment).with_settings(**changes)
 
     def work(project: Project) -> Project:

@@ -1,1 +1,1 @@
-"""The parts of the Tree page: one module for each kind of model, and the inspector."""
+"""Show the Tree page, with one module for each kind of model."""

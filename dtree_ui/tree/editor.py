@@ -1,4 +1,4 @@
-"""Editing one node by hand. The edited tree becomes the current model."""
+"""Edit one node by hand. The edited tree becomes the current model."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""A boosted model, one trial at a time."""
+"""Show a boosted model, one trial at a time."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator

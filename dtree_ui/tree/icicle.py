@@ -1,4 +1,4 @@
-"""A whole tree as nested boxes, each as wide as its rows or their weight."""
+"""Plot a whole tree as nested boxes, each as wide as its rows or their weight."""
 
 import numpy as np
 import plotly.graph_objects as go

@@ -1,4 +1,4 @@
-"""The panel beside the tree: one node's rule, figures, candidates and rows."""
+"""Show one node's rule, figures, candidate splits and rows, beside the tree."""
 
 from functools import partial
 

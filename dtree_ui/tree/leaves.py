@@ -1,4 +1,4 @@
-"""The table of leaves."""
+"""Show the table of leaves."""
 
 from collections.abc import Callable
 from functools import partial

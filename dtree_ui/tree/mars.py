@@ -1,4 +1,4 @@
-"""A MARS model: its equation, its terms, and what each column does to the answer."""
+"""Show a MARS model's equation, its terms, and what each column does to the answer."""
 
 import numpy as np
 import streamlit as st
@@ -22,6 +22,7 @@ MOST_CURVES = 12
 
 
 def ask_response(model: Mars) -> int:
+    """Return the position of the class whose equation to show, asking if there are over two."""
     names = model.schema.class_names
     if len(names) < 3:
         return 0

@@ -1,4 +1,4 @@
-"""Other ways to see a model: a table of leaves, an icicle, and a map of two columns."""
+"""Show a model as a table of leaves, an icicle, or a map of two columns."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""How each kind of model is read: one module each."""
+"""Choose the view for each kind of model."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ _VIEWS: dict[type[Model], Any] = {Tree: single, RuleSet: rules, Ensemble: ensemb
 
 
 def show_in_full(model: Model, fit: Fit | None) -> None:
-    """The Tree page. A saved model has no fit."""
+    """Show the Tree page. `fit` is None for a saved model."""
     bar = st.container(horizontal=True, vertical_alignment="center")
     bar.title("Tree", anchor=False)
     _VIEWS[type(model)].show_in_full(model, fit, bar)

@@ -1,4 +1,4 @@
-"""The button that starts a presentation, and the presentation while it lasts."""
+"""Present the tree, and show the button that starts the presentation."""
 
 from functools import partial
 

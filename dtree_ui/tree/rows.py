@@ -1,4 +1,4 @@
-"""The rows that reach a node, to look at and to download."""
+"""Show the rows that reach a node, and offer them for download."""
 
 from functools import partial
 
@@ -13,7 +13,7 @@ from dtree_core.text.phrases import counted
 from dtree_core.training.fit import Fit
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
-from dtree_ui.widgets.downloads import download_notes, offer_download
+from dtree_ui.widgets.downloads import offer_download, show_download_notes
 from dtree_ui.widgets.tables import day_columns
 
 SHOWN_ROWS = 500
@@ -34,7 +34,7 @@ def show_rows(tree: Tree, node: int, fit: Fit) -> None:
         st.caption("Rows with a blank may be here only in part.")
     label = f"Download {counted(len(found), 'row')}"
     offer_download(label, download, f"node-{tree.figures.id[node]}", "these rows as a file")
-    download_notes(download)
+    show_download_notes(download)
 
 
 def _find(tree: Tree, node: int, fit: Fit, loaded: LoadedTable) -> tuple[pd.DataFrame, Download]:

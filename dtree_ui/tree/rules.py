@@ -1,4 +1,4 @@
-"""A rule set, as a table that sorts."""
+"""Show a rule set as a table that sorts."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -15,11 +15,11 @@ def show_in_full(
     model: RuleSet, fit: Fit | None, bar: DeltaGenerator, *, editable: bool = True
 ) -> None:
     size, default = size_text(model), model.schema.class_names[answer_without_rules(model)]
-    opening = (
+    summary = (
         f"The model is {size}, not a tree." if editable else f"This trial is {size}, not a tree."
     )
     st.text(
-        f"{opening} Rules can overlap, and each that a row meets votes with its confidence. "
+        f"{summary} Rules can overlap, and each that a row meets votes with its confidence. "
         f"With no rule, the answer is {default}."
     )
     show_decision(model)

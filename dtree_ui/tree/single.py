@@ -1,4 +1,4 @@
-"""A single tree: its picture, the inspector beside it, and other views below."""
+"""Show a single tree, with the inspector beside it and other views below."""
 
 from functools import partial
 from pathlib import Path
@@ -102,7 +102,7 @@ def _ask_look(tree: Tree, fit: Fit | None) -> dict[str, Any]:
 
 
 def _highlighted(tree: Tree, kind: str, position: int) -> tuple[list[int], str]:
-    """The splits on a column, or the leaves that answer with a class, and a sentence on them."""
+    """Return the splits on a column or the leaves that give a class, and a sentence on them."""
     if kind == "column":
         lit = tree.figures.id[tree.routes.feature == position].tolist()
         return lit, f"{tree.schema.names[position]} is tested in {counted(len(lit), 'split')}."

@@ -1,1 +1,1 @@
-"""The Trust page: a verdict on the model, and its evidence."""
+"""Show the Trust page: a verdict on the model, and its evidence."""

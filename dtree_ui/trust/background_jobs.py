@@ -1,4 +1,4 @@
-"""The slow evidence. Cancelling one part leaves the rest of the page in use."""
+"""Run the Trust page's slow jobs. Cancelling one leaves the rest of the page in use."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 @dataclass
 class TrustJob(Generic[T]):
-    """One run of the page's dealings with a job."""
+    """A background job, and whether this run of the page has waited for it."""
 
     name: str
     fit: Fit
@@ -28,11 +28,12 @@ class TrustJob(Generic[T]):
     is_awaited: bool = False
     is_cancelled: bool = False
 
-    def at_hand(self) -> T | None:
+    def finished(self) -> T | None:
+        """Return the result if it is ready, or else None."""
         return jobs.finished(self.name, self.fit.model)
 
-    def awaited(self) -> T | None:
-        """Its progress shows where this is first called."""
+    def wait(self) -> T | None:
+        """Return the result after waiting, or None if cancelled. The first call shows progress."""
         if not self.is_awaited:
             self.is_awaited = True
             job = jobs.start(self.name, self.fit.model, partial(self.work, self.fit))
@@ -44,7 +45,7 @@ class TrustJob(Generic[T]):
                     st.info(f"{self.message} was cancelled, so the verdict leaves it out.")
                     again = partial(jobs.forget, self.name)
                     st.button("Start again", key=f"again_{self.name}", on_click=again)
-        return self.at_hand()
+        return self.finished()
 
 
 class TrustJobs:
@@ -56,7 +57,7 @@ class TrustJobs:
 
 
 def edits_text(fit: Fit) -> str:
-    """Empty unless the model was edited."""
+    """Return a note that refits leave out edits by hand, or an empty text if there are none."""
     if not fit.recipe.is_edited:
         return ""
     return (

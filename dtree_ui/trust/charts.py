@@ -1,4 +1,4 @@
-"""Charts of refits, of shuffled columns, and of the learning curve."""
+"""Plot the refits, permutation importance and the learning curve."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from dtree_ui.widgets.charts.style import (
     GREY,
     SECOND,
     THIRD,
-    faded,
+    add_error_band,
     figure,
     named_ticks,
     on_axis,
@@ -46,6 +46,7 @@ def _bars(values: pd.Series, name: str, colour: str, style: str) -> go.Bar:
 
 
 def column_use(shares: pd.DataFrame, *, has_roots: bool) -> go.Figure:
+    """Return a chart of the share of the refits that use each column."""
     chart = _by_column(shares.index, "Share of the refits")
     chart.add_trace(_bars(shares["used"], "Use the column", ACCENT, ".0%"))
     if has_roots:
@@ -53,8 +54,10 @@ def column_use(shares: pd.DataFrame, *, has_roots: bool) -> go.Figure:
     return chart.update_xaxes(tickformat=".0%", range=[0, 1.02]).update_layout(showlegend=True)
 
 
-def cut_places(cuts: np.ndarray, own: list[float], values: np.ndarray, column: Column) -> go.Figure:
-    """`values` are the column's, whose bulk sets the axis."""
+def cut_histogram(
+    cuts: np.ndarray, own: list[float], values: np.ndarray, column: Column
+) -> go.Figure:
+    """Return a histogram of the refits' cuts. The bulk of the column's `values` sets the axis."""
     ends = [*cuts, *own, *np.nanquantile(values, [0.01, 0.99])]
     low, high = min(ends), max(ends)
     counts, edges = np.histogram(cuts, _N_BINS, (low, high if high > low else low + 1))
@@ -76,8 +79,10 @@ def cut_places(cuts: np.ndarray, own: list[float], values: np.ndarray, column: C
     return chart.update_layout(bargap=0.05, showlegend=True)
 
 
-def row_counts(amounts: np.ndarray, weights: np.ndarray, title: str, *, shares: bool) -> go.Figure:
-    """How much of the rows' weight has each amount."""
+def row_histogram(
+    amounts: np.ndarray, weights: np.ndarray, title: str, *, shares: bool
+) -> go.Figure:
+    """Return a histogram of one amount for each row, by the rows' weight."""
     top = 1.0 if shares and amounts.max() > 0.5 else amounts.max() or 1.0
     totals, edges = np.histogram(amounts, 20, (0, top), weights=weights / weights.sum())
     chart = figure(plotly_text(title, 80), "Share of the rows", height=HEIGHT)
@@ -87,7 +92,8 @@ def row_counts(amounts: np.ndarray, weights: np.ndarray, title: str, *, shares: 
     return chart.update_layout(bargap=0.05, margin_t=10)
 
 
-def shuffling(table: pd.DataFrame, score: Score) -> go.Figure:
+def permutation_importance(table: pd.DataFrame, score: Score) -> go.Figure:
+    """Return a chart of what shuffling each column costs, with its interval."""
     change = "Fall" if score.higher_is_better else "Rise"
     unit, factor = (", in points", 100) if score.is_share else ("", 1)
     chart = _by_column(table.index, f"{change} in {in_sentence(score.label)}{unit}")
@@ -100,7 +106,8 @@ def shuffling(table: pd.DataFrame, score: Score) -> go.Figure:
     return chart.add_trace(bars).update_layout(showlegend=True).update_xaxes(zeroline=True)
 
 
-def own_credit(table: pd.DataFrame, measure: str) -> go.Figure:
+def training_importance(table: pd.DataFrame, measure: str) -> go.Figure:
+    """Return a chart of each column's importance on the training rows."""
     chart = _by_column(table.index, f"Share of {measure}")
     chart.add_trace(_bars(table["own"], "On the training rows", GREY, ".1%"))
     return chart.update_xaxes(tickformat=".0%").update_layout(showlegend=True)
@@ -109,15 +116,7 @@ def own_credit(table: pd.DataFrame, measure: str) -> go.Figure:
 def learning(curve: LearningCurve, score: Score, baseline: float) -> go.Figure:
     chart, x = figure("Rows learnt from", score.label, height=HEIGHT), curve.n_rows.round()
     held, error = mean_and_se(curve.held[score.key])
-    chart.add_scatter(
-        x=np.append(x, x[::-1]),
-        y=np.append(held + error, (held - error)[::-1]),
-        fill="toself",
-        fillcolor=faded(ACCENT, 0.18),
-        mode="none",
-        hoverinfo="skip",
-        showlegend=False,
-    )
+    add_error_band(chart, x, held, error)
     for name, values, line in (
         ("Baseline", np.full(len(x), baseline), {"color": GREY, "dash": "dot", "width": 1}),
         ("Training", curve.trained[score.key].mean(axis=0), {"color": GREY, "dash": "dash"}),

@@ -1,4 +1,4 @@
-"""Which columns matter on held-out rows, beside the credit that they got in training."""
+"""Show each column's permutation importance, beside its importance in training."""
 
 from functools import partial
 
@@ -18,7 +18,7 @@ from dtree_ui.runtime import jobs
 from dtree_ui.trust import charts
 from dtree_ui.widgets.charts.style import show_chart
 
-MOST_STAND_INS = 4
+MOST_CORRELATED = 4
 
 
 def show_importance(fit: Fit, score: Score) -> None:
@@ -40,9 +40,9 @@ def show_importance(fit: Fit, score: Score) -> None:
     )
     left, right = st.columns(2)
     with left:
-        show_chart(charts.shuffling(shown, score))
+        show_chart(charts.permutation_importance(shown, score))
     with right:
-        show_chart(charts.own_credit(shown, _own_measure(fit)))
+        show_chart(charts.training_importance(shown, _own_measure(fit)))
     st.caption(_method(fit, len(shown), len(table)))
 
 
@@ -62,10 +62,10 @@ def _correlated_columns_text(alike: dict[str, list[str]]) -> str:
     if not alike:
         return ""
     pairs = [f"{name} with {joined(others, 'and', 2)}" for name, others in alike.items()]
-    more = "; and others" if len(pairs) > MOST_STAND_INS else ""
+    more = "; and others" if len(pairs) > MOST_CORRELATED else ""
     return (
         "Some columns go together so closely that one can stand in for another, and take its "
-        f"credit: {'; '.join(pairs[:MOST_STAND_INS])}{more}."
+        f"credit: {'; '.join(pairs[:MOST_CORRELATED])}{more}."
     )
 
 

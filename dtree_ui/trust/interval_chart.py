@@ -1,4 +1,4 @@
-"""Figures with their intervals, one line for each leaf."""
+"""Plot each leaf's figure with its interval."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,9 +8,10 @@ from dtree_ui.text import plotly_text
 from dtree_ui.widgets.charts.style import ACCENT, GREY, THIRD, figure, named_ticks
 
 
-def against_training(
+def leaf_intervals(
     labels: list[str], train: Estimates, test: Estimates, fails: np.ndarray, axis: str, rates: bool
 ) -> go.Figure:
+    """Return a chart of each leaf's interval on the test rows, beside its training figure."""
     chart = figure(plotly_text(axis, 70), height=110 + 22 * len(labels))
     lines, style = np.arange(len(labels)), ".1%" if rates else ",.4~r"
     for name, colour, chosen in (

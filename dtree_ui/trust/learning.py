@@ -1,4 +1,4 @@
-"""Would more rows help?"""
+"""Show the learning curve, which says whether more rows would help."""
 
 import streamlit as st
 
@@ -14,7 +14,7 @@ from dtree_ui.widgets.charts.style import show_chart
 
 def show_learning(fit: Fit, score: Score, part: TrustJob[LearningCurve]) -> None:
     experiment = fit.experiment
-    if curve := part.awaited():
+    if curve := part.wait():
         st.text(str(rows_finding(fit, curve, score)))
         show_chart(charts.learning(curve, score, baseline_fold_scores(experiment, score).mean()))
         rows = "rows" if experiment.train.groups is None else "groups"

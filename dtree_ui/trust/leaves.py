@@ -1,4 +1,4 @@
-"""Does each leaf hold up on rows that did not choose it?"""
+"""Show whether each leaf holds up on the test rows."""
 
 from functools import partial
 
@@ -11,16 +11,16 @@ from dtree_core.inspection.leaves import (
     LeafCheck,
     check_leaves,
     leaf_rule_texts,
+    lift_of,
     rated_classes,
 )
-from dtree_core.models.impurity import class_shares
 from dtree_core.models.tree import Tree
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import count_text, counted, share_text
 from dtree_core.training.fit import Fit
 from dtree_core.trust.verdict import leaves_finding
 from dtree_ui.runtime import jobs
-from dtree_ui.trust.interval_chart import against_training
+from dtree_ui.trust.interval_chart import leaf_intervals
 from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.rule_table import Heading, columns_of, percent_text, show_rule_table
@@ -52,7 +52,7 @@ def show_leaves(fit: Fit) -> None:
         axis = "Rate of the class that the leaf answers"
     else:
         axis = f"Rate of {rated[0]}" if rated else f"{figure.title()} of {tree.schema.target}"
-    show_chart(against_training(labels, train, test, check.fails[shown], axis, bool(names)))
+    show_chart(leaf_intervals(labels, train, test, check.fails[shown], axis, bool(names)))
 
     outcomes = np.where(check.fails, "No", np.where(check.is_judged, "Yes", "Too few rows"))
     table = {
@@ -62,7 +62,7 @@ def show_leaves(fit: Fit) -> None:
         "rows": train.n_rows,
         **({} if tree.figures.sampled is None else {"weight": train.weight}),
         "train": train.value,
-        **({} if positive is None else {"lift": train.value / _overall_rate(fit, positive)}),
+        **({} if positive is None else {"lift": lift_of(train.value, fit, positive)}),
         "test_rows": test.n_rows,
         "test": test.value,
         "low": test.low,
@@ -97,10 +97,6 @@ def _headings(figure: str) -> dict[str, Heading]:
         "test": Heading(f"Test {figure}", written),
         "low": Heading("95% interval", written, up_to="high"),
     }
-
-
-def _overall_rate(fit: Fit, positive: int) -> float:
-    return float(class_shares(fit.grown_on.class_weights())[positive] or np.nan)
 
 
 def _finding(check: LeafCheck) -> str:

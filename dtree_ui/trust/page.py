@@ -1,4 +1,4 @@
-"""The verdict, and under it one piece of evidence at a time."""
+"""Show the verdict, and under it one piece of evidence at a time."""
 
 import math
 from collections.abc import Callable
@@ -26,16 +26,16 @@ _ICONS = {Severity.WARNING: ":orange[:material/warning:]", Severity.INFO: ":gray
 
 
 def show_trust(fit: Fit, score: Score) -> None:
-    """The verdict is shown at once, and grows as the slow evidence comes in."""
+    """Show the verdict at once, and add to it as the slow jobs finish."""
     box, background = st.container(border=True, gap="xxsmall"), TrustJobs(fit)
     slot = box.empty()
     has_table_warnings = show_table_warnings()
     checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")
 
     def update() -> None:
-        at_hand = background.stability.at_hand(), background.curve.at_hand()
+        finished = background.stability.finished(), background.curve.finished()
         verdict = verdict_of(
-            fit, score, *at_hand, checks=checks, has_table_warnings=has_table_warnings
+            fit, score, *finished, checks=checks, has_table_warnings=has_table_warnings
         )
         with slot.container(gap="xxsmall"):
             _show_verdict(verdict, edits_text(fit))
@@ -55,7 +55,7 @@ def show_trust(fit: Fit, score: Score) -> None:
     for part in (background.stability, background.curve):
         update()
         with box:
-            part.awaited()
+            part.wait()
     update()
 
 

@@ -1,8 +1,7 @@
-"""What refits on resamples show of the splits, the columns, their cuts and the answers."""
+"""Show how the splits, columns, cuts and answers vary among refits on resampled rows."""
 
 from collections.abc import Callable
 
-import numpy as np
 import streamlit as st
 
 from dtree_core.models.ensemble import trees_of
@@ -28,7 +27,7 @@ from dtree_ui.widgets.tree_view import show_tree
 def show_refits(
     fit: Fit, part: TrustJob[Stability], show: Callable[[Fit, Stability], None]
 ) -> None:
-    if stability := part.awaited():
+    if stability := part.wait():
         show(fit, stability)
         st.caption(_method(fit, stability))
     elif not part.is_cancelled:
@@ -105,7 +104,7 @@ def _show_use(stability: Stability) -> None:
 
 def _show_cuts(fit: Fit, stability: Stability) -> None:
     cuts, features = stability.cuts, fit.model.schema.features
-    counts = cuts.groupby("feature")["resample"].nunique()
+    counts = stability.n_refits_cutting()
     if counts.empty:
         st.text(
             "No refit cuts a number, a date or an ordered column, so there are no cuts to show."
@@ -125,7 +124,7 @@ def _show_cuts(fit: Fit, stability: Stability) -> None:
     column = features[feature]
     own = [cut for f, cut in cuts_of(fit.model) if f == feature]
     made = cuts.loc[cuts["feature"] == feature, "value"].to_numpy()
-    show_chart(charts.cut_places(made, own, fit.experiment.train.columns[feature], column))
+    show_chart(charts.cut_histogram(made, own, fit.experiment.train.columns[feature], column))
     if isinstance(stability.model, Tree):
         low, high = (_place(end, column) for end in stability.first_cut_range(feature))
         where = f"at {low}" if low == high else f"between {low} and {high}"
@@ -144,19 +143,16 @@ def show_answers(fit: Fit, stability: Stability) -> None:
     kind = "test rows" if fit.experiment.test else "training rows"
     if schema.classes and not stability.has_one_answer:
         amounts, title = stability.changes, "Share of the refits that give the row another class"
-        sure, unsure = (
-            share_text(np.average(each, weights=rows.weights))
-            for each in (amounts <= 0.1, amounts > 0.5)
-        )
+        sure, unsure = share_text(stability.steady_share), share_text(stability.unsteady_share)
         st.text(
             f"Of the {kind}, {sure} keep their answer in at least nine refits in ten, and {unsure} "
             "lose it in most refits."
         )
     else:
         amounts = stability.moves
-        top = np.quantile(amounts, 0.9, weights=rows.weights, method="inverted_cdf")
+        top = stability.move_quantile(0.9)
         what = "probability" if schema.classes else "answer"
         limit = f"{number_text(100 * top, 2)} points" if schema.classes else number_text(top)
         title = f"How far a refit moves the row's {what}, on average"
         st.text(f"For nine in ten {kind}, a refit moves the {what} by {limit} or less, on average.")
-    show_chart(charts.row_counts(amounts, rows.weights, title, shares=bool(schema.classes)))
+    show_chart(charts.row_histogram(amounts, rows.weights, title, shares=bool(schema.classes)))

@@ -1,1 +1,1 @@
-"""What several pages show or ask: the tree view, charts, tables and small controls."""
+"""Provide the tree view, charts, tables and small controls that several pages share."""

@@ -1,4 +1,4 @@
-"""Small widgets that several pages share."""
+"""Show the small controls that several pages share."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 def title_with_score(title: str) -> Score:
-    """The score is one choice, which every page shares."""
+    """Show a page's title beside the choice of score, which all pages share, and return that."""
     project = state.project()
     labels = {score.key: score.label for score in project.scores}
 
@@ -40,7 +40,7 @@ def title_with_score(title: str) -> Score:
 
 
 def ask_view(label: str, views: Mapping[str, tuple[str, T]], key: str) -> T:
-    """One of a page's views, each given by its key as a label and what shows it."""
+    """Ask for one of a page's views, and return what shows it. Each is a label and that value."""
     first = next(iter(views))
     chosen = st.segmented_control(
         label,
@@ -89,7 +89,7 @@ def unless_edited(action: Callable[[], None]) -> None:
 
 
 def ask_saved_model() -> None:
-    """A model that opens is shown at once. One that does not leaves everything as it was."""
+    """Ask for a saved model, and show it at once. One that does not open changes nothing."""
 
     def take(file: Source) -> None:
         try:

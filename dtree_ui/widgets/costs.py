@@ -1,4 +1,4 @@
-"""A table of costs to type in."""
+"""Ask for a table of costs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +13,7 @@ from dtree_ui.widgets.inputs import edit_table
 def edit_costs(
     name: str, costs: Any, class_names: list[str], on_change: Callable[[list[list[float]]], None]
 ) -> None:
-    """Of `costs[predicted][actual]`. Rows are the actual classes, as in the confusion matrix."""
+    """Show an editor of `costs[predicted][actual]`, with a row for each actual class."""
     table = pd.DataFrame(np.transpose(costs), columns=[f"k{k}" for k in range(len(class_names))])
     table.insert(0, "actual", class_names)
     columns = {

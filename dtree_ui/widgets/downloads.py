@@ -1,4 +1,4 @@
-"""Offering a file. None is made until it is asked for, and a large one shows its progress."""
+"""Offer files for download. None is made until it is asked for, and a large one shows progress."""
 
 from collections.abc import Callable
 from typing import Any
@@ -24,7 +24,10 @@ def offer_file(
     key: object = None,
     **look: Any,
 ) -> None:
-    """`what` names the file in a sentence, and `key` changes whenever its content would."""
+    """Show a button that downloads what `make` returns.
+
+    `what` names the file in a sentence, and `key` changes whenever its content would.
+    """
     slot, made = st.empty(), None
     if n_cells > MOST_CELLS_AT_ONCE and (made := jobs.finished(what, key)) is None:
         if not jobs.running(what):
@@ -44,16 +47,16 @@ def offer_file(
 
 
 def _encoded(content: bytes | str) -> bytes:
-    """Streamlit then holds these same bytes, and not a copy."""
+    """Return the content as bytes, so that Streamlit holds these same bytes and not a copy."""
     return content.encode() if isinstance(content, str) else content
 
 
 def offer_download(label: str, download: Download, stem: str, what: str, **look: Any) -> None:
-    """The user's file, with columns added."""
+    """Offer the user's own file, with columns added."""
     name, n_cells = stem + download.suffix, download.n_cells
     offer_file(label, name, download.write, what=what, n_cells=n_cells, key=download, **look)
 
 
-def download_notes(download: Download) -> None:
+def show_download_notes(download: Download) -> None:
     if download.notes:
         st.caption(md(" ".join(map(str, download.notes))))

@@ -1,4 +1,4 @@
-"""Downloading a picture of a tree, as PNG, SVG or DOT."""
+"""Offer a picture of a tree, as PNG, SVG or DOT."""
 
 from functools import partial
 
@@ -18,13 +18,16 @@ MOST_NODES = 1000
 
 
 def figure_menu(tree: Tree, fit: Fit | None, *, sideways: bool = False) -> None:
-    """Nothing is drawn until it is opened. A saved model has no `fit`, and so no charts."""
+    """Show the Picture menu, which draws nothing until it is opened.
+
+    A saved model has no `fit`, and so no charts.
+    """
     menu = st.popover("Picture", icon=":material/download:", key="figure_menu", on_change="rerun")
     if not menu.open:
         return
     with menu:
         depth = tree.depth if readable_depth(tree) == tree.depth else ask_depth(tree)
-        offer_files(drawn(tree, fit, depth, Style(sideways=sideways)))
+        offer_files(figure_of(tree, fit, depth, Style(sideways=sideways)))
         if st.button("For print, on Export", type="tertiary", icon=":material/arrow_forward:"):
             st.session_state["export_form"] = "picture"
             st.switch_page("pages/export.py")
@@ -35,7 +38,9 @@ def ask_depth(tree: Tree) -> int:
     return st.number_input(label, 0, tree.depth, readable_depth(tree), width=130)
 
 
-def drawn(tree: Tree, fit: Fit | None, depth: int, style: Style) -> Figure:
+def figure_of(tree: Tree, fit: Fit | None, depth: int, style: Style) -> Figure:
+    """Return the tree's figure, drawn in a background job."""
+
     def draw() -> Figure:
         return Figure(tree, fit.grown_on if fit else None, depth, style)
 
@@ -43,6 +48,7 @@ def drawn(tree: Tree, fit: Fit | None, depth: int, style: Style) -> Figure:
 
 
 def fits_browser(figure: Figure) -> bool:
+    """Return whether the figure has few enough nodes for a preview or a PNG."""
     return len(figure.drawings) <= MOST_NODES
 
 

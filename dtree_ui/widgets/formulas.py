@@ -1,4 +1,4 @@
-"""A split's arithmetic, written out with the real numbers."""
+"""Write out a split's arithmetic with the real numbers."""
 
 import math
 from collections.abc import Iterable
@@ -20,20 +20,20 @@ def figure_text(value: float, criterion: str) -> str:
 
 
 def gain_decimals(gains: Iterable[float]) -> int:
-    """For a list of gains, which line up: four at most, unless the largest needs more to show."""
+    """Return the decimals for a list of gains: four at most, unless the largest needs more."""
     largest = max(gains, default=0)
     power = math.floor(math.log10(largest)) if largest > 0 else 0
     return max(min(4, 3 - power), 1 - power, 0)
 
 
 def node_lines(rows: Dataset, criterion: str) -> list[str]:
-    """The impurity of classes before any split."""
+    """Return the lines that work out a node's impurity of classes, before any split."""
     value = figure_text(impurity_of(rows, criterion), criterion)
     return [f"Node: {counts_text(rows)}", f"\u2003{_impurity_formula(rows, criterion)} = {value}"]
 
 
 def worked_lines(candidates: Candidates, candidate: int, criterion: str) -> list[str]:
-    """Each side's impurity, their weighted index, and the gain."""
+    """Return the lines that work out each side's impurity, their weighted index and the gain."""
     scores = candidates.scores[criterion]
     weights = scores.weights[candidate]
     parent, index, *sides = shown_impurity(

@@ -1,4 +1,4 @@
-"""Widgets that show a value which is kept elsewhere, so that Undo and other pages move them too."""
+"""Bind widgets to values that are kept elsewhere, so that Undo and other pages move them too."""
 
 import math
 from collections.abc import Callable
@@ -21,10 +21,10 @@ _UNSET = object()
 
 
 def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments that make a widget show `value`, and hand a new one to `on_change`."""
+    """Return arguments that make a widget show `value`, and hand a new one to `on_change`."""
     # Streamlit sends a value once. A widget whose code was still loading then would take its
     # default, and hand that to `on_change` with the next click.
-    if not memory.is_reported(key) or st.session_state.get(key, _UNSET) != value:
+    if not memory.has_sent_value(key) or st.session_state.get(key, _UNSET) != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
@@ -32,7 +32,10 @@ def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, A
 def ask_number(
     setting: Number, key: str, value: Any, on_change: Callable[[Any], None], **options: Any
 ) -> None:
-    """A text box, since Streamlit's own ignores a value out of bounds and reads 7,25 as 725."""
+    """Ask for a number in a text box.
+
+    Streamlit's number box ignores a value out of bounds, and reads 7,25 as 725.
+    """
     text = st.session_state.get(key)
     if text is None or setting.parsed(text) != value:
         text = "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
@@ -46,7 +49,7 @@ def ask_number(
 
 
 def ask_cell(label: str, column: Column, start: float, key: str) -> float | None:
-    """A number, read like a cell of its column. NaN for a blank, and None if it is unreadable."""
+    """Return a typed number, read like a cell of its column: NaN if blank, None if unreadable."""
     written = "" if math.isnan(start) else exact_text(start, column)
     st.session_state.setdefault(key, written.replace(".", column.reading.decimal))
     text = st.text_input(label, key=key, placeholder="Blank", persist_state="session").strip()
@@ -64,7 +67,10 @@ def ask_cell(label: str, column: Column, start: float, key: str) -> float | None
 def edit_table(
     name: str, table: pd.DataFrame, on_change: Callable[[pd.DataFrame], None], **options: Any
 ) -> None:
-    """The editor lays its own changes over the table, so it is replaced once they disagree."""
+    """Show an editable table, and hand each edited version to `on_change`.
+
+    The editor lays its own changes over the table, so it is replaced once they disagree.
+    """
 
     def edited() -> pd.DataFrame:
         copy = table.copy()
@@ -87,7 +93,7 @@ def tick_rows(
     on_change: Callable[[set[str]], None],
     **options: Any,
 ) -> None:
-    """By selecting rows, which the index names, since a table's own boxes look disabled.
+    """Ask for rows, by the index's names. It uses selection, since a table's boxes look disabled.
 
     The browser would clear the selection if the rows changed, so the table is then replaced.
     """
@@ -112,7 +118,10 @@ def tick_rows(
 
 
 def ask_file(label: str, name: str, on_file: Callable[[Source], None], **options: Any) -> None:
-    """The box is emptied at once: it could not keep its file on another page, or after Undo."""
+    """Ask for a file, and hand it to `on_file`.
+
+    The box is emptied at once: it could not keep its file on another page, or after Undo.
+    """
 
     def take() -> None:
         if file := st.session_state[_key(name)]:

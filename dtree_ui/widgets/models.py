@@ -1,4 +1,4 @@
-"""Each kind of model in a small space, and the parts of its view that several pages show."""
+"""Show each kind of model in a small space, and the parts of its view that pages share."""
 
 from functools import partial
 
@@ -104,7 +104,7 @@ def show_search(model: Model) -> None:
 
 
 def early_stop_text(fit: Fit) -> str:
-    """Empty unless boosting kept fewer trials than were asked for."""
+    """Return why boosting kept fewer trials than were asked for, or else an empty text."""
     asked = fit.recipe.setting("trials", 1)
     kept = len(fit.model.members) if isinstance(fit.model, Ensemble) else 1
     if kept == asked:

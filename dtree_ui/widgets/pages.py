@@ -1,4 +1,4 @@
-"""The pages, their URLs, and the step that follows each."""
+"""List the pages, their URLs, and the step that follows each."""
 
 from typing import NamedTuple
 

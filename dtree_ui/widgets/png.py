@@ -1,4 +1,4 @@
-"""A button that saves a figure as PNG. The browser draws it, since it has the fonts."""
+"""Save a figure as PNG. The browser draws it, since it has the fonts."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""A pruning curve made ready to show."""
+"""Score a pruning curve, and choose the points to show and to mark."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -39,7 +39,7 @@ class ScoredCurve:
     current: int | None = None
 
     def with_current(self, fit: Fit) -> "ScoredCurve":
-        """Of several rows that give its model, the one with its own setting is marked."""
+        """Return the curve with the fit's model marked, at its own setting if rows tie."""
         points, values = self.table.index, self.table[self.curve.parameter].tolist()
         last = fit.recipe.steps[-1] if fit.recipe.steps else None
         own = last.value if isinstance(last, Prune) else fit.recipe.setting(self.curve.parameter)
@@ -49,10 +49,11 @@ class ScoredCurve:
         return replace(self, current=next(same, None))
 
     def nearest(self, size: int) -> int:
+        """Return the row whose tree is nearest to this size."""
         return int(np.argmin(np.abs(self.table["n_leaves"] - size)))
 
     def smaller_than(self, size: int) -> int:
-        """The smallest within one standard error, or failing that the next size down."""
+        """Return the row of the smallest tree within 1 SE, or else of the next size down."""
         sizes = self.table["n_leaves"].to_numpy()
         if self.smallest is not None and 1 < sizes[self.smallest] < size:
             return self.smallest
@@ -88,7 +89,7 @@ def score_curve(curve: Curve, method: Method, experiment: Experiment, score: Sco
         counted(size, *unit) if by_size else f"{_label(value)} ({counted(size, *unit)})"
         for value, size in zip(values.tolist(), sizes[shown], strict=True)
     ]
-    x, axis = charts.placed(values, logarithmic=method.logarithmic)
+    x, axis = charts.axis_positions(values, logarithmic=method.logarithmic)
     axis["title"] = method.control.label
     return ScoredCurve(curve, score, table.iloc[shown], best, smallest, unit, labels, x, axis)
 

@@ -1,4 +1,4 @@
-"""The form that overrides the reader's guesses."""
+"""Ask for the options that override the reader's guesses."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -52,7 +52,7 @@ _KINDS = {
 
 
 def reading_notes(notes: Sequence[Note], key: str) -> DeltaGenerator:
-    """A folded list of the notes, with room for the options."""
+    """Show the notes in a folded list, and return its box, which has room for the options."""
     contents = f"{counted(len(notes), 'note')}, and options" if notes else "options"
     box = st.expander(f"How the file was read: {contents}", key=f"{key}_notes")
     box.text("\n".join(f"• {note}" for note in notes) or "Nothing had to be changed.")
@@ -70,7 +70,7 @@ def ask_options(
     key: str,
     on_change: Callable[[str, Any], None],
 ) -> None:
-    """Widgets for `read_table`'s options. `table` is None while the file cannot be read."""
+    """Ask for `read_table`'s options. `table` is None while the file cannot be read."""
     sheets = table.sheets if table else source.sheets
 
     def wired(option: str, usual: Any = None) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A table of whole rules. Streamlit's own gives all rows one height, and so cuts them short."""
+"""Show a table of whole rules. Streamlit's own gives all rows one height, and cuts them short."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -28,7 +28,7 @@ def percent_text(share: float) -> str:
 
 
 def columns_of(table: pd.DataFrame, headings: dict[str, Heading]) -> Columns:
-    """Of each column that has a heading: its cells as text, and the values that it sorts by.
+    """Return each headed column's cells as text, and the values that it sorts by.
 
     The one named "rule" takes the room that the others leave.
     """
@@ -61,7 +61,7 @@ def show_rule_table(
     selected: int | None = None,
     on_select: Callable[[int | None], None] | None = None,
 ) -> None:
-    """`name` says what the rows are, such as "leaves". Past `height`, they scroll.
+    """Show the table. `name` says what its rows are, such as "leaves". Past `height` it scrolls.
 
     With each row's node in `nodes`, a click hands that to `on_select`, and a second one None.
     """

@@ -1,4 +1,4 @@
-"""A warning that the folds cannot all be scored."""
+"""Warn when a fold holds out rows of one class only, and so has no ROC AUC."""
 
 from functools import partial
 
@@ -13,16 +13,19 @@ from dtree_ui.runtime import jobs
 
 
 @note(Severity.WARNING)
-def folds_of_one_class(*, n_blind: int, n_folds: int) -> str:
+def folds_of_one_class(*, n_single_class: int, n_folds: int) -> str:
     return (
-        f"The held-out rows are all of one class in {n_blind} of {counted(n_folds, 'fold')}. There "
-        "ROC AUC counts as 0.5 for any model, which draws the mean towards 0.5. Log loss can score "
-        "every fold."
+        f"The held-out rows are all of one class in {n_single_class} of "
+        f"{counted(n_folds, 'fold')}. "
+        "There ROC AUC counts as 0.5 for any model, which draws the mean towards 0.5. Log loss can "
+        "score every fold."
     )
 
 
 def warn_of_single_class_folds(experiment: Experiment, score: Score) -> None:
-    if n_blind := jobs.remember(
+    if n_single_class := jobs.remember(
         "blind", (experiment, score), partial(n_single_class_folds, experiment, score)
     ):
-        st.warning(str(folds_of_one_class(n_blind=n_blind, n_folds=len(experiment.folds))))
+        st.warning(
+            str(folds_of_one_class(n_single_class=n_single_class, n_folds=len(experiment.folds)))
+        )

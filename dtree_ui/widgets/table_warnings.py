@@ -1,4 +1,4 @@
-"""What in the table would flatter any model, each with its remedy one click away."""
+"""Warn of what in the table would flatter any model, each with its remedy one click away."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,14 +18,14 @@ Change = Callable[[LoadedTable, Problem], Problem]
 
 
 def warn(message: str, remedy: str, name: str) -> bool:
-    """True if the remedy's button was pressed."""
+    """Show a warning beside its remedy's button, and return whether that was pressed."""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"warn_{name}"):
         st.warning(md(message))
         return bool(remedy) and st.button(remedy, key=f"remedy_{name}", width=170)
 
 
 def show_table_warnings() -> bool:
-    """True if there are any."""
+    """Show the warnings about the table, and return whether there are any."""
     project = state.project()
     work = partial(_examine, project)
     repeats, copies, leaks = jobs.compute("table_warnings", None, work, "Checking the table")

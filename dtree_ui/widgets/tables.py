@@ -1,4 +1,4 @@
-"""Tables of figures."""
+"""Show tables of figures."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ def share_column(label: str, meaning: str | None = None) -> Any:
 
 
 def number_column(label: str, meaning: str | None = None, style: str | None = None) -> Any:
-    """With no style, `show_table` chooses one."""
+    """Return the format of a column of numbers. With no style, `show_table` chooses one."""
     return st.column_config.NumberColumn(label, help=meaning, format=style)
 
 
@@ -29,7 +29,7 @@ def score_column(label: str, score: Score) -> Any:
 
 
 def day_columns(table: pd.DataFrame) -> dict[str, Any]:
-    """Formats for the columns of dates that have no time of day."""
+    """Return formats for the columns of dates that have no time of day."""
     return {
         str(name): st.column_config.DateColumn(format="YYYY-MM-DD")
         for name, values in table.select_dtypes("datetime").items()
@@ -38,14 +38,14 @@ def day_columns(table: pd.DataFrame) -> dict[str, Any]:
 
 
 def _digits_for(shares: pd.Series) -> int:
-    """Enough that none reads 0% or 100% unless it is."""
+    """Return enough digits that no share reads 0% or 100% unless it is."""
     gaps = pd.concat([shares, 1 - shares]).astype(float)
     least = gaps[gaps > 1e-12].min()
     return next((digits for digits in range(3, 8) if not least < 0.5 * 10.0**-digits), 8)
 
 
 def show_table(table: pd.DataFrame, columns: dict[str, Any], **options: Any) -> None:
-    """Shares are rounded here, because Streamlit cuts them short."""
+    """Show a table. Shares are rounded here, because Streamlit cuts them short."""
     for name in (name for name in table if isinstance(columns.get(name), dict)):
         settings = columns[name].get("type_config") or {}
         if settings.get("format") == "percent":

@@ -1,4 +1,4 @@
-"""The interactive tree, as a Streamlit component."""
+"""Show the interactive tree, as a Streamlit component."""
 
 from collections.abc import Callable, Mapping
 
@@ -51,7 +51,9 @@ def show_tree(
     small: bool = False,
     stamps: Mapping[int, Badge] | None = None,
 ) -> None:
-    """`on_select` gets a clicked node's number. The view grows past `height` to show a small tree.
+    """Show the tree, and hand a clicked node's number to `on_select`.
+
+    The view grows past `height` to show a small tree.
 
     `tiny` nodes say little, so that more fit. A `small` view has them, few buttons and no legend.
     """

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from dtree_ui.widgets.charts.pruning import placed
+from dtree_ui.widgets.charts.pruning import axis_positions
 from dtree_ui.widgets.formulas import gain_decimals
 from tests.ui.driver import App
 
@@ -44,4 +44,4 @@ def test_the_inspector_and_impurity_list_gains_alike():
     ],
 )
 def test_an_axis_of_alphas_is_written_as_people_write_numbers(alphas, ticks):
-    assert placed(np.array(alphas), logarithmic=True)[1]["ticktext"] == ticks
+    assert axis_positions(np.array(alphas), logarithmic=True)[1]["ticktext"] == ticks

@@ -35,7 +35,7 @@ def has_begun() -> bool:
 
 
 def current() -> BrowserStore | None:
-    """Return None if the host has turned the copy off."""
+    """Return the session's store, or None if the host has turned the copy off."""
     return st.session_state["store"]
 
 

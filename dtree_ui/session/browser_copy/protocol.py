@@ -20,7 +20,7 @@ DAMAGED, OVERSIZED = "It is damaged.", "It is larger than this server accepts."
 
 
 class Listed(Struct):
-    """What finds a copy again, and what the menu calls it."""
+    """A stored copy's entry in the list: what finds it again, and what the menu calls it."""
 
     id: str
     stamp: str
@@ -37,7 +37,7 @@ class Listed(Struct):
 
 
 class Keep(Struct):
-    """Store a copy, unless another tab has changed or removed it."""
+    """An order to store a copy, unless another tab has changed or removed it."""
 
     copy: Listed
     parts: list[str]
@@ -46,7 +46,7 @@ class Keep(Struct):
 
 
 class Fetch(Struct):
-    """Send `size` bytes of a copy's parts, laid end to end."""
+    """An order to send `size` bytes of a copy's parts, laid end to end."""
 
     id: str
     offset: int
@@ -105,6 +105,7 @@ class Answer(Struct):
 
 
 def encode(order: Order, parts: dict[str, bytes]) -> bytes:
+    """Return the order as a line of JSON, followed by the compressed parts."""
     parts = {digest: zlib.compress(raw, 1) for digest, raw in parts.items()}
     order.enclosed = [(digest, len(raw)) for digest, raw in parts.items()]
     return b"".join([msgspec.json.encode(order), b"\n", *parts.values()])

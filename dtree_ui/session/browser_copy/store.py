@@ -23,6 +23,7 @@ def stamped_parts(project: Project) -> tuple[str, dict[str, bytes]]:
 
 
 def listing_of(space: Workspace, stamp: str = "") -> Listed:
+    """Return a workspace's entry in the browser's list of copies."""
     project, copy = space.project, space.copy
     source, model = project.source, project.result.title if project.result else ""
     name, link = source.name.encode(errors="replace").decode(), links.link_of(project)
@@ -96,7 +97,7 @@ class BrowserStore:
         return parts
 
     def take(self, answer: Answer, spaces: list[Workspace]) -> list[Workspace]:
-        """Note what the browser says. Return the projects that it has stored as they now are."""
+        """Record the browser's answer, and return the projects whose stored copy is current."""
         if answer.session != self.session:
             return []
         before = self._shown(spaces)

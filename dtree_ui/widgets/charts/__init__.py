@@ -1,1 +1,1 @@
-"""Plotly figures. Each function takes numbers and returns a figure."""
+"""Build plotly figures. Each function takes numbers and returns a figure."""

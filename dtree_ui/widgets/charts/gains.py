@@ -1,4 +1,4 @@
-"""What a budget reaches, and what a cut-off costs."""
+"""Plot what a budget reaches, and what a cut-off costs."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -20,6 +20,7 @@ _ACTED = "Rows acted on, best first"
 
 
 def gains(budget: Budget) -> go.Figure:
+    """Return the cumulative gains chart, with the budget marked."""
     analysis, shares = budget.analysis, budget.analysis.curve_shares(budget.share)
     what = f"“{analysis.class_name}” rows" if analysis.class_name else analysis.rows.schema.target
     chart = figure(_ACTED, f"Gain: share of {plotly_text(what, 26)} reached", height=HEIGHT)
@@ -38,6 +39,7 @@ def gains(budget: Budget) -> go.Figure:
 
 
 def lift(budget: Budget) -> go.Figure:
+    """Return the lift chart, with the budget marked."""
     curve, shares = budget.analysis.gains, budget.analysis.curve_shares(budget.share)
     shares = shares[shares >= 0.01]
     chart = figure(_ACTED, "Lift: times as many as at random", height=HEIGHT)
@@ -53,7 +55,8 @@ def lift(budget: Budget) -> go.Figure:
     )
 
 
-def ranges(analysis: GainsAnalysis) -> go.Figure:
+def segment_means(analysis: GainsAnalysis) -> go.Figure:
+    """Return a chart of each segment's mean and its interval, over the middle 80% of its rows."""
     table = analysis.table.head(MOST_BARS)
     n_segments, lines = len(analysis.table), np.arange(len(table))
     side = (
@@ -86,7 +89,8 @@ def ranges(analysis: GainsAnalysis) -> go.Figure:
     return chart.update_yaxes(**ticks, range=[len(table) - 0.5, -0.5]).update_xaxes(showgrid=True)
 
 
-def outcome(costing: Costing) -> go.Figure:
+def cost_by_cutoff(costing: Costing) -> go.Figure:
+    """Return a chart of the cost or the earnings per row at each cut-off."""
     analysis, is_gain = costing.analysis, costing.goal.basis == "action"
     sign, name = -1 if is_gain else 1, plotly_text(analysis.segments.estimate_name, 44)
     chart = figure(
@@ -111,7 +115,7 @@ def outcome(costing: Costing) -> go.Figure:
 
 
 def against_single_answers(costing: Costing) -> go.Figure:
-    """The cheapest of them, if there are many."""
+    """Return a chart of the rule's cost, beside the cheapest ways to always give one class."""
     alone, names = costing.one_answer_costs, costing.analysis.rows.schema.class_names
     cheapest = np.argsort(alone, kind="stable")[: MOST_BARS - 1]
     costs = [costing.cost, *alone[cheapest]]

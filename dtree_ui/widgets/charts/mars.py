@@ -1,4 +1,4 @@
-"""Charts of a MARS model."""
+"""Plot the effects and the terms of a MARS model."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,7 +12,7 @@ from dtree_ui.widgets.charts.regions import VALUE_SCALE
 from dtree_ui.widgets.charts.style import ACCENT, SECOND, THIRD, figure, named_ticks, on_axis
 
 
-def _placed(column: Column, steps: np.ndarray) -> tuple[np.ndarray, dict]:
+def _axis_positions(column: Column, steps: np.ndarray) -> tuple[np.ndarray, dict]:
     axis: dict = {"title": plotly_text(column.name, 36)}
     if not column.is_categorical:
         return on_axis(steps, column), axis
@@ -31,9 +31,9 @@ def effect_curve(
     title: str,
     ends: tuple[float, float],
 ) -> go.Figure:
-    """`ends` give all the curves one scale."""
+    """Return a chart of one column's effect. `ends` give all the curves one scale."""
     column = model.schema.features[feature]
-    x, axis = _placed(column, steps)
+    x, axis = _axis_positions(column, steps)
     chart = figure("", plotly_text(title, 26), height=240).update_xaxes(axis)
     mode = "markers" if column.is_categorical else "lines"
     chart.add_scatter(x=x, y=values, mode=mode, line_color=ACCENT, marker_size=11, name="")
@@ -48,8 +48,9 @@ def effect_curve(
 def surface(
     model: Mars, pair: tuple[int, int], steps: list[np.ndarray], sums: np.ndarray, title: str
 ) -> go.Figure:
+    """Return a chart of the joint effect of two columns."""
     columns = [model.schema.features[feature] for feature in pair]
-    (x, x_axis), (y, y_axis) = map(_placed, columns, steps)
+    (x, x_axis), (y, y_axis) = map(_axis_positions, columns, steps)
     chart = figure(height=400).update_xaxes(x_axis).update_yaxes(y_axis)
     look = {"x": x, "y": y, "z": sums.T, "colorscale": VALUE_SCALE, "name": ""}
     look["colorbar"] = {"title": {"text": plotly_text(title, 40), "side": "right"}}
@@ -61,6 +62,7 @@ def surface(
 
 
 def contributions(bars: list[tuple[str, float]], title: str) -> go.Figure:
+    """Return a chart of what each term adds to one row's answer."""
     names, amounts = [name for name, _ in bars], [amount for _, amount in bars]
     moves = ["+" * (amount > 0) + number_text(amount) for amount in map(float, amounts)]
     chart = figure(plotly_text(title, 60), height=110 + 27 * len(amounts))

@@ -1,4 +1,4 @@
-"""Score and size along a pruning curve."""
+"""Plot the score and the size along a pruning curve."""
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from dtree_ui.widgets.charts.style import (
     GREY,
     SECOND,
     THIRD,
-    faded,
+    add_error_band,
     figure,
     with_score_axis,
 )
@@ -29,8 +29,8 @@ _MARKS = {
 }
 
 
-def placed(values: np.ndarray, *, logarithmic: bool) -> tuple[np.ndarray, dict]:
-    """Each value's x, and the axis. On a logarithmic one, zero stands a little to the left."""
+def axis_positions(values: np.ndarray, *, logarithmic: bool) -> tuple[np.ndarray, dict]:
+    """Return each value's x, and the axis. On a logarithmic one, zero stands to the left."""
     if values.dtype == bool:
         ticks = {"tickvals": [0, 1], "ticktext": ["Grown", "Pruned"], "range": [-0.3, 1.3]}
         return values.astype(float), ticks
@@ -54,7 +54,7 @@ def placed(values: np.ndarray, *, logarithmic: bool) -> tuple[np.ndarray, dict]:
 
 
 def _tick_text(value: float) -> str:
-    """In full while that is short, and otherwise as a power of ten."""
+    """Return a tick's label: in full while that is short, and otherwise as a power of ten."""
     digits, power = f"{value:.2e}".split("e")
     if -4 <= int(power) <= 5:
         return f"{float(f'{value:.3g}'):,g}"
@@ -68,20 +68,14 @@ def score_curves(
     labels: list[str],
     marks: dict[str, int | None],
 ) -> go.Figure:
-    """`marks` gives the table's rows that are "best", "smallest" and "current"."""
+    """Return a chart of the training, test and cross-validated scores along a curve.
+
+    `marks` gives the table's rows that are "best", "smallest" and "current".
+    """
     chart = figure("", score.label, height=360)
     marked = table["cv_score" if "cv_score" in table else "train_score"].to_numpy()
     if "cv_se" in table:
-        error = table["cv_se"].to_numpy()
-        chart.add_scatter(
-            x=np.append(x, x[::-1]),
-            y=np.append(marked + error, (marked - error)[::-1]),
-            fill="toself",
-            fillcolor=faded(ACCENT, 0.18),
-            mode="none",
-            hoverinfo="skip",
-            showlegend=False,
-        )
+        add_error_band(chart, x, marked, table["cv_se"].to_numpy())
     for name, column, line in (
         ("Training", "train_score", {"color": GREY, "dash": "dash", "width": 1.5}),
         ("Test", "test_score", {"color": SECOND, "dash": "dot", "width": 1.5}),
@@ -120,7 +114,7 @@ def score_curves(
 
 
 def greedy_and_optimal(greedy: pd.DataFrame, optimal: pd.DataFrame, score: Score) -> go.Figure:
-    """Each table has a row for each depth."""
+    """Return a chart of both trees' scores by depth. Each table has a row for each depth."""
     chart = figure("Maximum depth", score.label, height=360)
     for name, table, colour, symbol in (
         ("Greedy", greedy, SECOND, "square"),
@@ -144,7 +138,8 @@ def greedy_and_optimal(greedy: pd.DataFrame, optimal: pd.DataFrame, score: Score
     return with_score_axis(chart, score)
 
 
-def against(x: np.ndarray, y: np.ndarray, title: str, chosen: int) -> go.Figure:
+def line_chart(x: np.ndarray, y: np.ndarray, title: str, chosen: int) -> go.Figure:
+    """Return a small line chart, with an upright line at the chosen point."""
     chart = figure("", title, height=200).update_layout(margin_t=8)
     chart.add_scatter(
         x=x, y=y, mode="lines+markers", line_color=ACCENT, marker_size=4, hoverinfo="y"
@@ -153,19 +148,22 @@ def against(x: np.ndarray, y: np.ndarray, title: str, chosen: int) -> go.Figure:
 
 
 def with_line(chart: go.Figure, x: float) -> go.Figure:
-    """A copy, with an upright line."""
+    """Return a copy of the chart with an upright line."""
     place = {"x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"}
     return go.Figure(chart).add_shape(type="line", line={"color": GREY, "width": 1.5}, **place)
 
 
 def with_sliding_line(chart: go.Figure, x: np.ndarray) -> go.Figure:
-    """A copy with an unseen box across these values, which `line_style` turns into a line."""
+    """Return a copy with an unseen box across these values, which `line_style` makes a line."""
     place = {"x0": x.min(), "x1": x.max(), "y0": 0, "y1": 1, "yref": "paper"}
     return go.Figure(chart).add_shape(type="rect", fillcolor=GREY, line_width=0, opacity=0, **place)
 
 
 def line_style(container: str, x: np.ndarray, chosen: int) -> str:
-    """Moving the line within the figure would make the browser draw the whole chart again."""
+    """Return the CSS that puts the sliding line at the chosen point.
+
+    Moving the line within the figure would make the browser draw the whole chart again.
+    """
     share = (x[chosen] - x.min()) / (np.ptp(x) or 1)
     return (
         f"<style>.st-key-{container} .shapelayer path {{ opacity: 1 !important; clip-path: none; "

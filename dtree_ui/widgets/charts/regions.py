@@ -1,4 +1,4 @@
-"""A model's answers over two columns, with the rows on top."""
+"""Plot a model's answers over two columns, with the rows on top."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -19,7 +19,7 @@ def regions(model: Model, data: Dataset, held: np.ndarray, across: int, up: int)
     answers = model.answers(grid_rows(held, axes)).reshape(len(axes[across]), -1).T
     rows = sample_of(data.n_rows, MOST_DOTS)
     (x_steps, x, x_axis), (y_steps, y, y_axis) = (
-        placed(data, feature, steps, rows) for feature, steps in axes.items()
+        axis_positions(data, feature, steps, rows) for feature, steps in axes.items()
     )
     chart = figure(height=460).update_xaxes(x_axis).update_yaxes(y_axis)
     background = {"x": x_steps, "y": y_steps, "z": answers, "hoverinfo": "skip"}
@@ -44,10 +44,10 @@ def regions(model: Model, data: Dataset, held: np.ndarray, across: int, up: int)
     return chart
 
 
-def placed(
+def axis_positions(
     data: Dataset, feature: int, steps: np.ndarray, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, dict]:
-    """Where a column's steps and rows go on an axis, and the axis. Categories are jittered."""
+    """Return where a column's steps and rows go, and the axis. Categories are jittered."""
     column, values = data.schema.features[feature], data.columns[feature, rows]
     axis = {"title": plotly_text(column.name, 50), "showgrid": False}
     if not column.is_categorical:

@@ -1,4 +1,4 @@
-"""Charts of how a model's answers compare with the truth."""
+"""Plot how a model's answers compare with the truth."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -14,7 +14,7 @@ _GUIDE = {"color": GREY, "dash": "dot", "width": 1}
 
 
 def confusion(counts: Confusion, names: list[str]) -> go.Figure:
-    """Shaded by each cell's share of its row, so that rare classes show too."""
+    """Return the confusion matrix, shaded by each cell's share of its row so rare classes show."""
     chart = figure("Predicted", "Actual", height=int(np.clip(130 + 22 * len(names), 230, 620)))
     labels = [plotly_text(name) for name in names]
     totals = counts.weights.sum(axis=1, keepdims=True)

@@ -1,4 +1,4 @@
-"""The look that all charts share. Streamlit's theme supplies text and grid colours."""
+"""Give all charts one look. Streamlit's theme supplies the colours of text and grid."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ def figure(x_title: str = "", y_title: str = "", *, height: int = 320) -> go.Fig
 
 
 def with_score_axis(chart: go.Figure, score: Score) -> go.Figure:
-    """For a chart whose traces all have the score as their y."""
+    """Return the chart with its y axis formatted for the score, which every trace must plot."""
     if not score.higher_is_better:
         return chart
     values, half = np.concatenate([trace.y for trace in chart.data]), LEAST_SPAN / 2
@@ -44,18 +44,31 @@ def with_score_axis(chart: go.Figure, score: Score) -> go.Figure:
     )
 
 
+def add_error_band(chart: go.Figure, x: np.ndarray, y: np.ndarray, error: np.ndarray) -> None:
+    """Shade from `y - error` to `y + error`."""
+    chart.add_scatter(
+        x=np.append(x, x[::-1]),
+        y=np.append(y + error, (y - error)[::-1]),
+        fill="toself",
+        fillcolor=faded(ACCENT, 0.18),
+        mode="none",
+        hoverinfo="skip",
+        showlegend=False,
+    )
+
+
 def faded(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
 
 
 def pale(colour: str) -> str:
-    """Half way to white, so that dark text shows on it in either theme."""
+    """Return the colour half way to white, so that dark text shows on it in either theme."""
     return "#" + bytes((channel + 255) // 2 for channel in bytes.fromhex(colour[1:])).hex()
 
 
 def named_ticks(names: list[str]) -> dict[str, Any]:
-    """For an axis of positions 0, 1, 2…, so that names that look alike or numeric stay apart."""
+    """Return ticks that name positions 0, 1, 2…, so that alike or numeric names stay apart."""
     return {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False}
 
 
@@ -64,12 +77,12 @@ def show_chart(chart: go.Figure, **options: Any) -> Any:
 
 
 def sample_of(n_points: int, most: int = MOST_POINTS) -> np.ndarray:
-    """Evenly spaced positions, both ends included."""
+    """Return evenly spaced positions, both ends included."""
     return np.linspace(0, n_points - 1, min(n_points, most)).round().astype(np.int64)
 
 
 def on_axis(values: np.ndarray, column: Column) -> np.ndarray:
-    """Encoded numbers or dates, as plotly takes them."""
+    """Return encoded numbers or dates as plotly takes them."""
     if column.kind is not Kind.DATE:
         return values
     return np.round(values).astype("datetime64[us]")

@@ -54,7 +54,7 @@ def test_tidying_fails_softly_and_says_so_once(later_streamlit, caplog):
     for _ in range(2):
         memory.forget_upload("file")
         memory.forget_absent_widgets()
-        assert not memory.is_reported("choice")
+        assert not memory.has_sent_value("choice")
     assert len([one for one in caplog.records if one.name == memory.__name__]) == 3
 
 
@@ -84,5 +84,5 @@ def test_memory_is_still_given_back_by_a_server_that_hides_its_sessions(monkeypa
 
     monkeypatch.setattr(memory, "INTERVAL", 0)
     monkeypatch.setattr(memory, "release_memory", release)
-    memory._keep_tidy(server)
+    memory._free_expired_sessions(server)
     assert rounds == [0, 1]

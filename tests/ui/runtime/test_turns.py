@@ -80,7 +80,7 @@ def room():
 def test_a_job_on_its_own_never_pauses(room):
     monitor = room.start("only")
     assert room.run(20) == {"only": 20}
-    assert monitor.seconds_paused == room.turns.n_rivals(monitor) == 0
+    assert monitor.seconds_paused == room.turns.n_competing_jobs(monitor) == 0
 
 
 def test_however_busy_the_server_a_job_never_pauses_until_it_is_long(room):
@@ -108,7 +108,7 @@ def test_long_jobs_take_equal_turns_and_know_of_each_other(room):
     monitors = [room.start(name) for name in "abcde"]
     room.run(SHORT)
     assert room.run(50) == pytest.approx(dict.fromkeys("abcde", 10), abs=1)
-    assert [room.turns.n_rivals(monitor) for monitor in monitors] == [4] * 5
+    assert [room.turns.n_competing_jobs(monitor) for monitor in monitors] == [4] * 5
     assert monitors[0].seconds_paused == pytest.approx(40, abs=5)
 
 
@@ -117,7 +117,7 @@ def test_as_many_run_at_once_as_there_is_room_for():
     monitors = [room.start(name) for name in "ab"]
     room.run(SHORT)
     assert room.run(10) == {"a": 10, "b": 10}
-    assert room.turns.n_rivals(monitors[0]) == 0
+    assert room.turns.n_competing_jobs(monitors[0]) == 0
 
 
 def test_a_visitor_gains_nothing_by_having_more_jobs(room):

@@ -47,7 +47,7 @@ def test_train_repeats_the_warnings_that_change_the_conclusion():
     assert app.click("Prune it").at.title[0].value == "Pruning"
 
 
-def test_a_sound_model_gets_no_warning_and_its_stand_ins_are_named():
+def test_a_sound_model_gets_no_warning_and_its_correlated_columns_are_named():
     app = uploaded(clean().assign(twin=lambda f: 2 * f["a"])).go("trust")
     assert "a with twin" in app.set("Evidence", "Which columns matter?").text
     assert "no clear gain" not in app.text

@@ -63,7 +63,7 @@ def test_compare_starts_by_itself_on_a_small_table_only(monkeypatch):
     def has_begun(app):
         return "compare" in app.at.session_state["jobs"]
 
-    monkeypatch.setattr(leaderboard._Contest, "run", lambda self, experiment: None)
+    monkeypatch.setattr(leaderboard._Comparison, "run", lambda self, experiment: None)
     monkeypatch.setattr(leaderboard, "MOST_CELLS_UNASKED", MOST_CELLS_UNASKED)
     app = App("compare", example="churn")
     assert has_begun(app)
