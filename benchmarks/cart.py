@@ -9,7 +9,6 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks import peers, tables
-from benchmarks.released import against_release
 from benchmarks.tables import Table
 from benchmarks.timing import extra_memory, in_turns, print_table, timed
 from dtree_core import CARTClassifier, cost_complexity_curve
@@ -55,33 +54,6 @@ def main() -> None:
     for alpha in (0.0, "1se"):
         extra = extra_memory(partial(_fit_of_many_classes, alpha))
         print(f"The same for 200 classes at 50k × 10, with ccp_alpha={alpha!r}: {extra:.0f} MB")
-    _race_the_release()
-
-
-def _race_the_release() -> None:
-    makers: dict[str, Callable[[], Table | None]] = {
-        "100k × 20": tables.classes,
-        "100k × 20, 10 classes": partial(tables.classes, n_classes=10),
-        "100k × 20, regression": tables.numbers,
-    }
-    rows = []
-    for name, make in (makers | ({"flights": tables.flights} if tables.flights() else {})).items():
-        ours, theirs = against_release(partial(_full_tree, make))
-        rows.append(
-            {
-                "A full tree against the release": name,
-                "seconds": f"{ours:.3f}",
-                "ratio": f"{theirs / ours:.1f}",
-            }
-        )
-    print()
-    print_table(rows)
-
-
-def _full_tree(make: Callable[[], Table | None]) -> Callable[[], Any]:
-    table = make()
-    assert table
-    return partial(peers.ours, table, None, "squared_error" if table.is_regression else "gini")
 
 
 def _fit_of_many_classes(alpha: float | str) -> Callable[[], Any]:

@@ -1,4 +1,4 @@
-"""ID3, C4.5 and C5.0 against the release, and how their time grows with rows and with depth."""
+"""How the time of C4.5 and C5.0 grows with rows and with depth, and ID3's memory."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from benchmarks import tables
-from benchmarks.released import against_release
 from benchmarks.timing import extra_memory, in_turns, print_table
 from dtree_core import C45Classifier, C50Classifier, ID3Classifier
 
@@ -16,8 +15,6 @@ DEPTHS = (125, 250, 500)
 
 
 def main() -> None:
-    ours, theirs = against_release(partial(_fit, C50Classifier(), 100_000), rounds=3)
-    print(f"A pruned C5.0 tree at 100k × 20: {ours:.2f} s, {theirs / ours:.1f} × the release")
     fits = (_fit(C50Classifier(rules=True), n_rows) for n_rows in (10_000, 100_000))
     small, large = in_turns(*fits, rounds=3)
     print(

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from dtree_core.training.curves import cost_complexity_curve, depth_curve
     from dtree_core.trust.stability import stability
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "C45Classifier",

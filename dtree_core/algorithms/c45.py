@@ -1,4 +1,9 @@
-"""C4.5, release 8 (Quinlan, 1993 and 1996), as Weka's J48 behaves."""
+"""C4.5, release 8 (Quinlan, 1993 and 1996), as Weka's J48 behaves.
+
+A threshold is a value that the training rows hold, and its gain is reduced by log2 of the number of
+cuts, per row. Ordinal columns are cut as numbers are. Subtrees that do not lower the training
+errors collapse before pruning.
+"""
 
 from dtree_core.algorithms.multiway.choice import Method, plain_choice
 from dtree_core.algorithms.multiway.growth import Grower, Limits

@@ -1,4 +1,8 @@
-"""ID3 (Quinlan, 1986): the highest information gain, and one branch per level."""
+"""ID3 (Quinlan, 1986): the highest information gain, and one branch per level.
+
+Growth stops at a gain under 1e-6. In a column that had no blank, a later one follows the heaviest
+branch.
+"""
 
 from dataclasses import replace
 

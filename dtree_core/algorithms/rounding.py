@@ -1,4 +1,8 @@
-"""Short thresholds for the algorithms that cut at a value of the training rows."""
+"""Short thresholds for the algorithms that cut at a value of the training rows.
+
+The value is rounded up to the fewest decimals that stay below the column's next one: 47.4 for
+47.312819, if 47.45 is next.
+"""
 
 import math
 from collections.abc import Callable

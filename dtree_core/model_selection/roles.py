@@ -1,4 +1,8 @@
-"""Columns that are not learnt from, and say how the rows count: a group, a time and a weight."""
+"""Columns that are not learnt from, and say how the rows count: a group, a time and a weight.
+
+The Weight role is offered to a column that is named like a weight and averages about 1, or has a
+name such as `wt_final`. Weights start as counts if they are whole and the smallest is 1.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace

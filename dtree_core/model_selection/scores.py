@@ -1,4 +1,7 @@
-"""Scores. All but ROC AUC come from a sum over rows, which lets one pass score every subtree."""
+"""Scores. All but ROC AUC come from a sum over rows, which lets one pass score every subtree.
+
+Log loss is harsh on pure leaves: a row whose class got a probability of 0 adds 36.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,8 @@
-"""A tree that scikit-learn grew, as one of ours."""
+"""A tree that scikit-learn grew, as one of ours.
+
+Where the last bit of a weighted sum decides a tie, a probability is moved by a billionth, so that
+the same class wins.
+"""
 
 from collections.abc import Sequence
 from typing import Any

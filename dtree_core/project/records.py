@@ -1,4 +1,9 @@
-"""Define `project.json`. `docs/project-files.md` describes it, and how it may grow."""
+"""Define `project.json`. `docs/project-files.md` describes it, and how it may grow.
+
+Never change a goal's defaults, a value in `stored_settings.py`, or `experiment_digest` for a
+problem that format 1 can describe: that format leaves out what was at its default. An unknown field
+is never skipped, since one such as row weights changes every figure.
+"""
 
 from typing import Annotated, Any
 

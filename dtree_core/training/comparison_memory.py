@@ -1,4 +1,8 @@
-"""The memory that the models of a comparison take, and may take."""
+"""The memory that the models of a comparison take, and may take.
+
+A tree needs about three arrays by row and class at once, and MARS five. MARS with interactions,
+C5.0's rules and its boosting are allowed 20, because a comparison with them took 19 on 20,000 rows.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,8 @@
-"""Models side by side: their scores on the same folds, against their sizes."""
+"""Models side by side: their scores on the same folds, against their sizes.
+
+By Cost, each model answers by least expected cost, unless it has a cut-off for the same costs. A
+single leaf gets the baseline's score.
+"""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,9 @@
-"""The curve of each pruning method: what every value of its control makes of a recipe's model."""
+"""The curve of each pruning method: what every value of its control makes of a recipe's model.
+
+Leaf size and confidence factor grow a new tree, so they can only come first, and reduced error
+cannot follow an edit. A decision rule is applied after pruning. Reduced error and merging judge
+answers by the rule in force when they were done, and a later rule does not change what they cut.
+"""
 
 from dataclasses import dataclass
 from functools import partial

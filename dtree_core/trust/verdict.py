@@ -1,4 +1,9 @@
-"""A plain verdict on a model. Each finding is read off one piece of evidence."""
+"""A plain verdict on a model. Each finding is read off one piece of evidence.
+
+Folds that also chose the size count against the baseline only where there are no test rows. A weak
+but real split is harder to find in half the rows, so the marks err on the side of doubt. Answers
+are also unsteady if a refit changes as many as differ from the commonest answer.
+"""
 
 from dataclasses import dataclass
 

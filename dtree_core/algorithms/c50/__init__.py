@@ -1,4 +1,12 @@
-"""C5.0: C4.5 with category subsets, global pruning, rules, boosting, winnowing and costs."""
+"""C5.0: C4.5 with category subsets, global pruning, rules, boosting, winnowing and costs.
+
+With two classes, costs weight each row by the cost of missing it. A boosted trial votes for its
+answer with that answer's probability.
+
+These runs differ from C50's in structure, and the exact cause was not traced. On car (no subsets;
+rules), many splits tie. On german_credit (rules; boosting) and soybean (all but rules), there are
+near ties, which C50 settles in single precision.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,10 @@
-"""CART (Breiman, Friedman, Olshen and Stone, 1984): exact binary splits on presorted columns."""
+"""CART (Breiman, Friedman, Olshen and Stone, 1984): exact binary splits on presorted columns.
+
+Misclassification error stops at a split with no gain, since most of its splits gain nothing and
+would peel off rows one at a time. Setting `max_leaf_nodes` keeps a tree to one thread. To compare
+with the references, note that scikit-learn rounds to float32 and breaks ties at random, and that
+rpart prunes by misclassified rows and routes blanks by surrogates.
+"""
 
 import numpy as np
 from scipy.special import xlogy

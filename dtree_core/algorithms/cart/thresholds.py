@@ -1,4 +1,8 @@
-"""Where to put a cut between two neighbouring values, so that it is short and still exact."""
+"""Where to put a cut between two neighbouring values, so that it is short and still exact.
+
+A date's threshold is the midpoint rounded down to the day, or to the hour, minute or second if the
+day would not separate the two.
+"""
 
 import numpy as np
 

@@ -1,4 +1,10 @@
-"""CHAID (Kass, 1980): merge each column's levels, then split on the most significant column."""
+"""CHAID (Kass, 1980): merge each column's levels, then split on the most significant column.
+
+Any two groups of a nominal column may merge, and only neighbours of an ordered one. An ordered
+column's blank floats: it joins its most alike group if the split's p then falls, and stays apart
+once p is below the smallest float. There is no exhaustive CHAID. The Python package `CHAID` gives
+other trees, since it has no Bonferroni adjustment.
+"""
 
 import math
 from collections import deque

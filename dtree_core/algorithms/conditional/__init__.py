@@ -1,4 +1,14 @@
-"""Conditional inference trees (Hothorn, Hornik and Zeileis, 2006): test the columns, then cut."""
+"""Conditional inference trees (Hothorn, Hornik and Zeileis, 2006): test the columns, then cut.
+
+With m columns tested, p is adjusted to 1 − (1 − p)^m. A threshold is a value that the rows hold,
+and blanks are placed as CART places them. Past 12 levels, p is the larger of chi-square's and one
+fitted to the statistic's own variance and skew.
+
+Pure noise is split about 5 times in 100, and at most 10 with a rare class, a skewed target or many
+levels. Where those meet skewed numbers, rare flags or a few very unequal levels, partykit's test
+gives too small a p: ten such columns were split 10 to 36 times in 100 on 500 rows, and 7 to 22 on
+2,000.
+"""
 
 import math
 from collections import deque

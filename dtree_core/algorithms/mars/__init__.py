@@ -1,4 +1,9 @@
-"""MARS (Friedman, 1991), as R's earth behaves: a sum of products of hinges."""
+"""MARS (Friedman, 1991), as R's earth behaves: a sum of products of hinges.
+
+It tries every parent, where earth tries only the promising ones. The least variation of a new term
+is relative to the column's scale, so units change nothing. Dates count in days. A column's
+importance is the rise in squared error without its terms.
+"""
 
 from collections.abc import Sequence
 

@@ -1,6 +1,11 @@
 """The tree of a given depth with the least weight of misclassified rows.
 
 The bounds follow Demirović and others (2022) and Briţa, van der Linden and Demirović (2025).
+
+Fewer leaves win a tie. CART's tree is replaced only by a better one, so one of its larger groups of
+levels may stay, and a grouping that is not searched could still be better. On a large table, half
+of the budget goes to an evenly spread sample, whose tree is then improved on all the rows. A
+minimum leaf size weakens the bounds, and can make the search ten times as long.
 """
 
 from dataclasses import replace
