@@ -23,7 +23,10 @@ def _libraries() -> ThreadpoolController:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The limit is the whole process's, so the first thread in sets it and the last lifts it."""
+    """Limit BLAS to one thread inside the block.
+
+    The limit is the whole process's, so the first thread in sets it and the last lifts it.
+    """
     global _n_users
     with _lock:
         if not _n_users:

@@ -52,12 +52,12 @@ _worker_threads: ContextVar[int] = ContextVar("worker_threads", default=0)
 
 
 def stop_flag() -> np.ndarray:
-    """The flag to hand to a long kernel. Call `checkpoint` when the kernel returns."""
+    """Return the flag to hand to a long kernel. Call `checkpoint` when the kernel returns."""
     return (_monitor.get() or Monitor()).stop
 
 
 def checkpoint() -> None:
-    """Where work can be paused or cancelled. Hold no lock here."""
+    """Pause or cancel the work here, if its `Monitor` says so. Hold no lock here."""
     if monitor := _monitor.get():
         if monitor.pause:
             monitor.pause()
@@ -66,12 +66,12 @@ def checkpoint() -> None:
 
 
 def clock() -> float:
-    """Seconds, for timing work. It stands still while the work is paused."""
+    """Return a time in seconds, for timing work. It stands still while the work is paused."""
     return time.perf_counter() - (_monitor.get() or Monitor()).seconds_paused
 
 
 def interruptible(items: Iterable[T]) -> Iterator[T]:
-    """The items, with a `checkpoint` now and then: for a long loop that runs in Python."""
+    """Yield the items, with a `checkpoint` now and then: for a long loop that runs in Python."""
     remaining = iter(items)
     while batch := list(islice(remaining, 1000)):
         checkpoint()
@@ -87,7 +87,7 @@ def report(message: str, fraction: float) -> None:
 
 
 def reported(items: Iterable[T], message: str, total: int) -> Iterator[T]:
-    """As `interruptible`, saying how many of about `total` items are done."""
+    """Yield the items as `interruptible` does, and report how many of about `total` are done."""
     for done, item in enumerate(items):
         if done % 1000 == 0:
             report(message, min(done / max(total, 1), 1.0))
@@ -95,12 +95,12 @@ def reported(items: Iterable[T], message: str, total: int) -> Iterator[T]:
 
 
 def n_cores() -> int:
-    """Up to 8, past which the interpreter is the bottleneck."""
+    """Return the number of cores, up to 8, past which the interpreter is the bottleneck."""
     return min(os.cpu_count() or 1, 8)
 
 
 def n_threads() -> int:
-    """The caller's share of `DTREE_THREADS`, or of the cores up to 8."""
+    """Return the caller's share of `DTREE_THREADS`, or of the cores up to 8."""
     n_sharing = monitor.n_sharing if (monitor := _monitor.get()) else 1
     share = max(1, int(os.environ.get("DTREE_THREADS") or n_cores()) // n_sharing)
     return min(_worker_threads.get() or share, share)
@@ -114,7 +114,7 @@ def in_threads(
     worthwhile: bool = True,
     threads_each: int = 1,
 ) -> list[R]:
-    """`function` of each item, in order, reporting progress under `message` if there is one.
+    """Return `function` of each item, in order, and report progress under any `message`.
 
     On little data, threads spend longer handing the interpreter over than they save. So unless they
     are `worthwhile`, they start only once an item has proved slow. With more `threads_each`, fewer

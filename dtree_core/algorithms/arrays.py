@@ -10,7 +10,7 @@ def row_blocks(n_rows: int) -> list[slice]:
 
 
 def with_room(array: np.ndarray, size: int) -> np.ndarray:
-    """The array if it has `size` rows, or else a copy padded with zeros to twice that."""
+    """Return the array if it has `size` rows, or else a copy padded with zeros to twice that."""
     if size <= len(array):
         return array
     larger = np.zeros((2 * size, *array.shape[1:]), array.dtype)

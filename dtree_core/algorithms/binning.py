@@ -18,7 +18,9 @@ class Binned:
     cuts: list[np.ndarray | None]
 
     def split(self, feature: int, branch_of: np.ndarray, blank_branch: int) -> Split:
-        """`branch_of` has a branch for each code but the blank's, or -1 to go with the blanks.
+        """Return the split that sends a column's codes to these branches.
+
+        `branch_of` has a branch for each code but the blank's, or -1 to go with the blanks.
 
         Bins may not be -1, and those of one branch must adjoin.
         """
@@ -66,7 +68,10 @@ def bin_columns(data: Dataset, n_bins: int) -> Binned:
 
 
 def quantile_cuts(known: np.ndarray, n_bins: int, weights: np.ndarray | None = None) -> np.ndarray:
-    """Bins include their upper end. With few distinct values, each is a bin."""
+    """Return the cuts that divide the values into bins of about equal weight.
+
+    Bins include their upper end. With few distinct values, each is a bin.
+    """
     ordered = np.sort(known)
     below_top = ordered[:-1][ordered[:-1] < ordered[1:]]
     if len(below_top) < n_bins:

@@ -18,7 +18,10 @@ from dtree_core.pruning.error_based import normal_deviate
 def grow_c45(
     data: Dataset, *, min_cases: float, confidence: float | None, subtree_raising: bool = True
 ) -> Tree:
-    """With no confidence factor, the tree is left unpruned."""
+    """Return a C4.5 tree, grown and then pruned by its estimated errors.
+
+    With no confidence factor, the tree is left unpruned.
+    """
     data = data.without_zero_weights()
     tree, limits = MutableTree(data, data.order()), Limits(min_cases, collapse_margin=0.001)
     Grower(tree, plain_choice(Method.C45, data), limits).grow(0, present_rows(data.weights))

@@ -32,14 +32,17 @@ def grow_id3(data: Dataset, *, max_bins: int, max_depth: int | None = None) -> T
 
 
 def _as_levels(data: Dataset, binned: Binned) -> Dataset:
-    """Every column as categories, with the blank as a last one where it occurs."""
+    """Return every column as categories, with the blank as a last one where it occurs."""
     n_codes = np.maximum(binned.n_levels, binned.codes.max(axis=1) + 1)
     features = tuple(Column("", Kind.NOMINAL, ("",) * n) for n in n_codes)
     return Dataset(replace(data.schema, features=features), binned.codes, data.y, data.weights)
 
 
 def _order_of(codes: np.ndarray) -> np.ndarray:
-    """As `sort_columns` gives it. Small whole numbers sort several times as fast."""
+    """Return the codes' order, as `sort_columns` would.
+
+    Small whole numbers sort several times as fast.
+    """
     order = np.empty(codes.shape, np.uint32)
     for entries, column in zip(order, codes, strict=True):
         sizes = np.bincount(column)
@@ -49,7 +52,7 @@ def _order_of(codes: np.ndarray) -> np.ndarray:
 
 
 def _unbinned(routes: Routes, binned: Binned) -> Routes:
-    """Routes by the codes of `binned`, as routes by the columns' own values."""
+    """Convert routes by the codes of `binned` to routes by the columns' own values."""
     n_nodes, branch_of = len(routes.feature), routes.branch_of
     node = np.repeat(np.arange(n_nodes), np.diff(routes.key_start))
     feature, code = routes.feature[node], routes.keys.astype(np.int64)
@@ -78,7 +81,7 @@ def _unbinned(routes: Routes, binned: Binned) -> Routes:
 
 
 def _heaviest_children(routes: Routes) -> np.ndarray:
-    """For each node, the first child with the largest share of its rows. A leaf has the root."""
+    """Return each node's first child with the largest share of its rows, or 0 for a leaf."""
     n_children, shares = np.diff(routes.child_start), routes.blank_share
     splits, heaviest = n_children > 0, np.zeros(len(shares), np.int64)
     firsts = routes.child_start[:-1][splits]

@@ -27,7 +27,10 @@ Move = Callable[[int, np.ndarray], np.ndarray]
 
 
 def with_rounded_thresholds(model: M, data: Dataset) -> M:
-    """No threshold passes a value of its column, so every row of `data` goes where it went."""
+    """Return the model with its thresholds rounded to fewer digits.
+
+    No threshold passes a value of its column, so every row of `data` goes where it went.
+    """
 
     @cache
     def values_of(feature: int) -> np.ndarray:
@@ -44,7 +47,7 @@ def with_rounded_thresholds(model: M, data: Dataset) -> M:
 
 
 def rounded_up(cuts: np.ndarray, below: np.ndarray) -> np.ndarray:
-    """Each cut, rounded up to the fewest decimals that keep it under its value in `below`."""
+    """Return each cut rounded up to the fewest decimals that keep it under its value in `below`."""
     cuts = cuts.copy()
     pending = np.flatnonzero(cuts != np.floor(cuts))
     for places in range(EXACT_POWER + 1):

@@ -23,7 +23,10 @@ _IDS_EXAMINED = 500
 
 
 def repeated_id(frame: pd.DataFrame, experiment: Experiment) -> Note | None:
-    """A column that is named like an id, or whose value fixes those of several other columns."""
+    """Return a warning about an id column whose values repeat, or None.
+
+    An id is a column that is named like one, or whose value fixes those of several other columns.
+    """
     problem = experiment.problem
     if problem.group is not None:
         return None
@@ -49,7 +52,7 @@ def repeated_id(frame: pd.DataFrame, experiment: Experiment) -> Note | None:
 
 
 def _describes_one_thing(others: pd.DataFrame, codes: np.ndarray) -> bool:
-    """Whether two columns that differ between its values never differ within one.
+    """Return whether two columns that differ between its values never differ within one.
 
     A column with as many values as this one may be only another name for it, so it does not count.
     """
@@ -63,7 +66,9 @@ def _describes_one_thing(others: pd.DataFrame, codes: np.ndarray) -> bool:
 
 
 def duplicate_rows(experiment: Experiment) -> Note | None:
-    """Rows that repeat another in every column, unless they may be different cases that look alike.
+    """Return a warning about rows that repeat another in every column, or None.
+
+    There is none if they may be different cases that look alike.
 
     Such cases differ in their target now and then, or are as common once the columns are shuffled.
     """

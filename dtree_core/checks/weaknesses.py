@@ -38,7 +38,7 @@ class Leak:
 
 
 def rare_class(data: Dataset) -> tuple[str, float] | None:
-    """The rarest class and its share, if the classes are imbalanced."""
+    """Return the rarest class and its share, if the classes are imbalanced."""
     if not has_rare_class(data):
         return None
     totals = data.class_weights()
@@ -47,7 +47,7 @@ def rare_class(data: Dataset) -> tuple[str, float] | None:
 
 
 def one_answer(model: Model) -> Note | None:
-    """If a tree's leaves all give one class, yet differ in the probability of another."""
+    """Return a note if all of a tree's leaves give one class, yet differ in probability."""
     if not (isinstance(model, Tree) and model.schema.classes):
         return None
     answer, *others = np.unique(model.node_answers[model.is_leaf])
@@ -64,7 +64,10 @@ def one_answer(model: Model) -> Note | None:
 
 
 def outliers(data: Dataset) -> tuple[int, float] | None:
-    """How many targets are far out, and their share of the squared error, if they dominate it."""
+    """Return the number of outlying targets and their share of the squared error.
+
+    It is None unless they dominate that error.
+    """
     if data.n_classes:
         return None
     low, high = np.quantile(data.y, [0.25, 0.75], weights=data.weights, method="inverted_cdf")
@@ -84,7 +87,7 @@ def is_wide_gap(train: float, held: float, score: Score, data: Dataset) -> bool:
 
 
 def is_capped(fit: Fit) -> bool:
-    """Whether cross-validation was to choose the size, but the limit on leaves did."""
+    """Return whether cross-validation was to choose the size, but the limit on leaves did."""
     recipe, tree = fit.recipe, fit.model
     return (
         not recipe.steps
@@ -96,7 +99,7 @@ def is_capped(fit: Fit) -> bool:
 
 
 def leaks(experiment: Experiment) -> list[Leak]:
-    """Columns whose own small tree all but solves the held-out rows.
+    """Return the columns whose own small tree all but solves the held-out rows.
 
     One fold finds suspects, which a small fold does by luck, so the others must confirm them.
     """

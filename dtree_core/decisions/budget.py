@@ -29,7 +29,7 @@ class Budget:
 
     @property
     def acted(self) -> np.ndarray:
-        """How much of each segment it takes, from 0 to 1."""
+        """Return how much of each segment the budget takes, from 0 to 1."""
         ends = self.analysis.table["cumulative_rows"].to_numpy()
         starts = np.append(0.0, ends[:-1])
         part = ((self.share - starts) / np.maximum(ends - starts, 1e-300)).clip(0, 1)
@@ -37,14 +37,17 @@ class Budget:
 
     @property
     def _n_steps(self) -> int:
-        """The most that a cut-off can take within the budget."""
+        """Return the most steps that a cut-off can take within the budget."""
         gains = self.analysis.gains
         stops = gains.stops
         return int(stops[stops <= gains.whole_steps(self.share)][-1])
 
     @property
     def decision(self) -> Decision | None:
-        """A rule cannot pick among rows that are alike, so it stops short of them."""
+        """Return the cut-off rule that stays within the budget, or None.
+
+        A rule cannot pick among rows that are alike, so it stops short of them.
+        """
         analysis, n_steps = self.analysis, self._n_steps
         if analysis.positive is None or not analysis.gains.share[n_steps]:
             return None
@@ -52,14 +55,14 @@ class Budget:
 
     @property
     def findings(self) -> list[Note]:
-        """The first one leads."""
+        """Return the notes on this budget, with the headline first."""
         if not self.share or not (self.analysis.positive is None or self.analysis.has_gains):
             return self.outcome
         return [*self.outcome, self.ending(self.acted), *self._rule()]
 
     @property
     def outcome(self) -> list[Note]:
-        """The findings that say what the budget reaches."""
+        """Return the findings that say what the budget reaches."""
         analysis, share = self.analysis, self.share
         gains, target = analysis.gains, analysis.rows.schema.target
         if not share:
@@ -95,7 +98,7 @@ class Budget:
         return said
 
     def ending(self, acted: np.ndarray, *, in_list: bool = False) -> Note:
-        """What becomes of the segment that it ends in, if it takes so much of each."""
+        """Return a note on the segment where the budget ends, if it takes so much of each."""
         n_whole = int(np.sum(acted == 1))
         if n_whole == len(acted) or not acted[n_whole]:
             return notes.budget_takes_whole_segments(n_whole=n_whole, in_list=in_list)
@@ -105,32 +108,32 @@ class Budget:
 
     @property
     def _by_rule(self) -> tuple[float, float]:
-        """The share of the rows that the rule takes, and its gain."""
+        """Return the share of the rows that the rule takes, and its gain."""
         decision, gains = self.decision, self.analysis.gains_by_row
         n_steps = gains.steps_from(decision.cutoff) if decision else 0
         return float(gains.share[n_steps]), float(gains.gain[n_steps])
 
     @property
     def _next_percent(self) -> int:
-        """The least whole budget with which a rule takes another segment."""
+        """Return the least whole budget with which a rule takes another segment."""
         ends = self.analysis.gains.share[self.analysis.gains.stops]
         return math.ceil(100 * float(ends[ends > self.share].min(initial=1)) - 1e-9)
 
     @property
     def rule_falls_short(self) -> bool:
-        """Whether a rule would leave a third of the budget unspent, or all of it."""
+        """Return whether a rule would leave a third of the budget unspent, or all of it."""
         analysis, share = self.analysis, self._by_rule[0]
         applies = analysis.positive is not None and analysis.has_gains
         return applies and share <= min(self.share * 2 / 3, self.share - 0.005)
 
     @property
     def nearer_percent(self) -> int | None:
-        """A larger budget, if the rule falls short and that one's would come nearer to this."""
+        """Return a larger budget whose rule comes nearer to this one, if this rule falls short."""
         over, under = self._next_percent / 100 - self.share, self.share - self._by_rule[0]
         return self._next_percent if self.rule_falls_short and over < under else None
 
     def _rule(self) -> list[Note]:
-        """What the rule takes, if that is visibly less than the budget."""
+        """Return notes on what the rule takes, if that is visibly less than the budget."""
         share, gain = self._by_rule
         if self.decision is None:
             said = notes.no_rule_within_budget(next_percent=self._next_percent)

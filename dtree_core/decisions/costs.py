@@ -22,7 +22,10 @@ from dtree_core.trust.baseline_gap import gap_on_test_rows
 
 @dataclass(frozen=True, eq=False)
 class Costing:
-    """Costs are per row, or per unit of weight. What is earned is a negative cost."""
+    """A plan that keeps a goal's costs lowest.
+
+    Costs are per row, or per unit of weight. What is earned is a negative cost.
+    """
 
     analysis: GainsAnalysis
     goal: Goal
@@ -38,17 +41,17 @@ class Costing:
 
     @property
     def has_cutoff(self) -> bool:
-        """Whether there are only two things to do with a row."""
+        """Return whether there are only two things to do with a row."""
         return len(self.costs) == 2 or self.goal.basis == "action"
 
     @property
     def _two_by_two(self) -> np.ndarray:
-        """With the class of interest second."""
+        """Return the costs of two classes, with the class of interest second."""
         pair = [int(self.positive == 0), self.positive]
         return self.costs[np.ix_(pair, pair)]
 
     def curve(self, gains: Gains) -> np.ndarray:
-        """The cost of acting on none of its steps, on one, and so on up to all."""
+        """Return the mean cost of acting on no step of `gains`, on one, and so on up to all."""
         (ignored, missed), (wasted, found) = self._two_by_two
         hits, others = gains.amount, gains.weight - gains.amount
         acted = found * hits + wasted * others
@@ -57,7 +60,10 @@ class Costing:
 
     @cached_property
     def cutoff(self) -> float | None:
-        """The one typed, or else the cheapest out of fold. None if that is to act on no row."""
+        """Return the cut-off that was typed, or else the cheapest out of fold.
+
+        It is None if the cheapest is to act on no row.
+        """
         if self.goal.cutoff is not None:
             return float(f"{self.goal.cutoff / 100:.14g}")
         gains = self.analysis.out_of_fold
@@ -71,7 +77,7 @@ class Costing:
 
     @cached_property
     def decision(self) -> Decision | None:
-        """None where no row is to be acted on, or the costs leave nothing to decide."""
+        """Return the rule, or None if no row is to be acted on or the costs leave no choice."""
         if self._winner is not None and (self.goal.cutoff is None or not self.has_cutoff):
             return None
         if not self.has_cutoff:
@@ -104,13 +110,13 @@ class Costing:
 
     @cached_property
     def one_answer_costs(self) -> np.ndarray:
-        """Of giving every row the same answer, by class."""
+        """Return, for each class, the mean cost of giving every row that answer."""
         totals = self.analysis.rows.class_weights()
         return self.costs @ totals / totals.sum()
 
     @property
     def acted(self) -> np.ndarray:
-        """How much of each segment gets the class of interest as its answer, from 0 to 1."""
+        """Return the share of each segment that gets the class of interest as its answer."""
         segments, rows = self.analysis.segments, self.analysis.rows
         if isinstance(tree := segments.model, Tree):
             return 1.0 * (self.answers(tree.figures.value[segments.leaves]) == self.positive)
@@ -129,7 +135,7 @@ class Costing:
 
     @property
     def findings(self) -> list[Note]:
-        """The first one leads."""
+        """Return the notes on these costs, with the headline first."""
         rows, name = self.analysis.rows, self.analysis.class_name
         alone, names = self.one_answer_costs, rows.schema.class_names
         warned = []
@@ -171,7 +177,10 @@ class Costing:
         return [headline, reach, *origin, *warned, *self._saving_warnings()]
 
     def _saving_warnings(self) -> list[Note]:
-        """Unless the rule clearly beats the cheapest single answer, as the Trust page judges it."""
+        """Return a warning unless the rule clearly beats the cheapest single answer.
+
+        It judges that as the Trust page does.
+        """
         fit, score = self.analysis.fit, self._score
         gap = gap_on_test_rows(fit.experiment, self._reported, score)
         names, cheapest = fit.model.schema.class_names, int(np.argmin(self.one_answer_costs))

@@ -27,7 +27,7 @@ class Gains:
     def of_rows(
         cls, estimates: np.ndarray, weights: np.ndarray, targets: np.ndarray, sign: int = 1
     ) -> "Gains":
-        """A step for each different estimate, the highest first if `sign` is 1."""
+        """Return gains with a step for each different estimate, highest first if `sign` is 1."""
         distinct, step = np.unique(-sign * estimates, return_inverse=True)
         totals = (np.bincount(step, each) for each in (weights, weights * targets))
         return cls.of_steps(-sign * distinct, *totals)
@@ -42,32 +42,38 @@ class Gains:
 
     @property
     def overall(self) -> float:
-        """The rate or the mean of all the rows."""
+        """Return the rate or the mean of all the rows."""
         return float(self.amount[-1] / self.weight[-1])
 
     def mean_within(self, share: float) -> float:
-        """The rate or the mean of that share. A step that it cuts gives rows at random."""
+        """Return the rate or the mean of the best `share` of the rows.
+
+        A step that the share cuts gives its rows at random.
+        """
         return float(np.interp(share, self.share, self.amount) / (share * self.weight[-1]))
 
     def gain_within(self, shares: Any) -> Any:
         return np.interp(shares, self.share, self.gain)
 
     def whole_steps(self, share: float) -> int:
-        """How many fit within that share."""
+        """Return how many whole steps fit within this share of the rows."""
         return int(np.searchsorted(self.share, share + 1e-12, side="right")) - 1
 
     def steps_from(self, cutoff: Any) -> Any:
-        """How many reach a cut-off, or each of an array of them."""
+        """Return how many steps reach a cut-off, or each of an array of cut-offs."""
         return np.searchsorted(-self.estimates, TIE - cutoff, side="right")
 
     @property
     def stops(self) -> np.ndarray:
-        """The numbers of steps that some cut-off takes, from 0 to all."""
+        """Return the numbers of steps that some cut-off takes, from 0 to all."""
         gaps = np.flatnonzero(np.abs(np.diff(self.estimates)) > 4 * TIE) + 1
         return np.concatenate([[0], gaps, [len(self.estimates)]])
 
     def cutoff_after(self, n_steps: int, near: float | None = None) -> float | None:
-        """A short one that takes that many, which is one of `stops`. None takes no row."""
+        """Return a short cut-off that takes so many steps, or None for no step.
+
+        `n_steps` must be one of `stops`.
+        """
         if n_steps == 0:
             return None
         if n_steps == len(self.estimates):
@@ -77,7 +83,7 @@ class Gains:
 
 
 def short_number_between(low: float, high: float, near: float | None = None) -> float:
-    """One above `low` and at most `high`, with few digits, by default near the middle."""
+    """Return a number of few digits in (low, high], by default near the middle."""
     margin = (high - low) / 10
     aim = (low + high) / 2 if near is None else np.clip(near, low + margin, high - margin)
     rounded = (float(f"{aim:.{digits}g}") for digits in range(2, 18))

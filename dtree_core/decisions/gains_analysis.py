@@ -27,7 +27,10 @@ class GainsAnalysis:
     _fold_outputs: list[np.ndarray] = field(default_factory=list, repr=False)
 
     def of(self, fit: Fit) -> "GainsAnalysis":
-        """Of the same model under another decision rule, which changes no probability."""
+        """Return this analysis for the same model under another decision rule.
+
+        A rule changes no probability, so nothing is worked out again.
+        """
         new = replace(self, fit=fit)
         vars(new).update(
             vars(self) | {"fit": fit, "segments": replace(self.segments, model=fit.model)}
@@ -36,7 +39,7 @@ class GainsAnalysis:
 
     @property
     def rows(self) -> Dataset:
-        """Those that supply the figures."""
+        """Return the rows that supply the figures: the test rows, or else the training rows."""
         return self.fit.experiment.reporting
 
     @cached_property
@@ -57,7 +60,10 @@ class GainsAnalysis:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """For a number, also the range that holds most of a segment's rows."""
+        """Return each segment's figures.
+
+        For a numeric target, they include the range that holds most of its rows.
+        """
         table = self.segments.table(self.rows)
         if self.positive is None:
             parts = self.segments.parts(self.rows)
@@ -70,17 +76,23 @@ class GainsAnalysis:
 
     @property
     def has_gains(self) -> bool:
-        """Whether the target adds up to a total, of which some rows hold a share."""
+        """Return whether the target adds up to a total, of which some rows hold a share."""
         return bool(self.gains.amount[-1] > 0 and self.rows.y.min() >= 0)
 
     def curve_shares(self, *marked: float) -> np.ndarray:
-        """Where to draw the gains: at each percent, at the first segments' ends, and at these."""
+        """Return the shares at which to draw the gains.
+
+        They are each percent, the first segments' ends, and those `marked`.
+        """
         ends = self.table["cumulative_rows"].to_numpy()[:200]
         return np.unique([*np.linspace(0, 1, 101), *ends, *marked])
 
     @cached_property
     def gains_by_row(self) -> Gains:
-        """As a cut-off sees them: a row that is shared among leaves has one probability."""
+        """Return the gains as a cut-off sees them, with one probability for each row.
+
+        That holds even for a row that is shared among leaves.
+        """
         estimates = self.fit.reported.outputs[:, self.positive or 0]
         return Gains.of_rows(estimates, self.rows.weights, self.segments.targets(self.rows))
 
@@ -91,7 +103,7 @@ class GainsAnalysis:
         return self._fold_outputs
 
     def precompute(self, *, with_folds: bool = False) -> "GainsAnalysis":
-        """For a caller that would rather wait now, where it can show progress."""
+        """Work out the slow values now, where the caller can show progress, and return self."""
         folds = ("fold_outputs", "out_of_fold") if with_folds else ()
         for name in ("table", "gains", "gains_by_row", *folds):
             getattr(self, name)
@@ -108,7 +120,10 @@ class GainsAnalysis:
 
     @cached_property
     def table_weights(self) -> np.ndarray:
-        """One for each row of the table. Only a row without a target can lack a usable one."""
+        """Return a weight for each row of the table.
+
+        Only a row without a target can lack a usable one.
+        """
         if (name := self.fit.experiment.problem.weight) is None:
             return np.ones(len(self.frame))
         weights = self.frame[name].to_numpy(np.float64, na_value=np.nan)
@@ -120,7 +135,7 @@ class GainsAnalysis:
 
     @property
     def n_positives(self) -> float:
-        """How many of the population have the class of interest, at the rate in the known rows."""
+        """Return how many of the population have the class of interest, at the known rows' rate."""
         experiment = self.fit.experiment
         totals = np.sum(
             [part.class_weights() for part in (experiment.train, experiment.test) if part], 0

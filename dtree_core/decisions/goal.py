@@ -54,7 +54,10 @@ FALSE_ALARM = Number(
 
 
 class Goal(Struct, frozen=True, forbid_unknown_fields=True):
-    """It keeps what was typed for every basis, so that trying another loses nothing."""
+    """A budget or a set of costs.
+
+    It keeps what was typed for every basis, so that trying another loses nothing.
+    """
 
     basis: Literal["budget", "mistakes", "action"] = "budget"
     #: The budget: a number of rows (or their total weight) if there is one, or else a share.
@@ -70,7 +73,7 @@ class Goal(Struct, frozen=True, forbid_unknown_fields=True):
     cutoff: float | None = None
 
     def checked(self) -> "Goal":
-        """With each amount in its standard form. Raises `DataError`."""
+        """Return the goal with each amount in its standard form, or raise `DataError`."""
         if self.mistakes is not None:
             cost_matrix(self.mistakes, len(self.mistakes))
         return replace(
@@ -88,7 +91,7 @@ class Goal(Struct, frozen=True, forbid_unknown_fields=True):
         return np.array(self.mistakes, dtype=np.float64) if fits else 1 - np.eye(n_classes)
 
     def costs(self, n_classes: int, positive: int) -> np.ndarray:
-        """`costs[predicted][actual]`, where to act on a row is to answer `positive`."""
+        """Return `costs[predicted][actual]`, where to act on a row is to answer `positive`."""
         if self.basis != "action":
             return self.mistake_costs(n_classes)
         costs = np.zeros((n_classes, n_classes))

@@ -56,7 +56,10 @@ def budget_mean(
 
 
 def _budget_takes(in_list: bool) -> str:
-    """The list holds the whole table, so its segments differ a little in size."""
+    """Return the words for what the budget takes.
+
+    The list holds the whole table, so its segments differ a little in size.
+    """
     return "In the list, the budget takes" if in_list else "Among the rows scored, the budget takes"
 
 

@@ -31,7 +31,7 @@ def source_of_figures(analysis: GainsAnalysis) -> Note:
 
 @dataclass(frozen=True, eq=False)
 class ActionList:
-    """Every row of the table. All but `order` are in the table's own order."""
+    """The table's rows, ranked for action. All fields but `order` are in the table's own order."""
 
     #: Positions in the table, the first to act on first.
     order: np.ndarray
@@ -45,7 +45,10 @@ class ActionList:
 
 
 def action_list(plan: Plan) -> ActionList:
-    """Rows that the model cannot tell apart come in an order that the problem's seed draws."""
+    """Return every row of the table ranked for action, with those to act on marked.
+
+    Rows that the model cannot tell apart come in an order that the problem's seed draws.
+    """
     analysis = plan.analysis
     segments, model = analysis.segments, analysis.fit.model
     columns, _ = encode_rows(analysis.frame, model.schema.features)

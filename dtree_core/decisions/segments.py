@@ -24,7 +24,10 @@ N_BANDS = 10
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """Segments are known by their rank, from 0. No row's target has a say in it."""
+    """A model's leaves or bands, each known by its rank from 0.
+
+    No row's target has a say in the rank.
+    """
 
     model: Model
     #: The code of the class of interest, or None for a number.
@@ -36,7 +39,7 @@ class Segments:
 
     @classmethod
     def of(cls, model: Model, positive: int | None, rows: Dataset, sign: int = 1) -> "Segments":
-        """Bands hold about equal shares of these rows."""
+        """Return a model's segments. Bands hold about equal shares of these rows."""
         plain = cls(model, positive, sign)
         if isinstance(model, Tree):
             return plain
@@ -53,7 +56,10 @@ class Segments:
 
     @cached_property
     def leaves(self) -> np.ndarray:
-        """A tree's, as positions. Among equal estimates the larger leaf comes first."""
+        """Return the positions of a tree's leaves, best first.
+
+        Among equal estimates the larger leaf comes first.
+        """
         if not isinstance(tree := self.model, Tree):
             return np.empty(0, dtype=np.int64)
         leaves = np.flatnonzero(tree.is_leaf)
@@ -64,14 +70,14 @@ class Segments:
         return len(self.leaves) or len(self.borders) + 1
 
     def estimates(self, columns: np.ndarray) -> np.ndarray:
-        """Each row's probability of the class of interest, or its predicted value."""
+        """Return each row's probability of the class of interest, or its predicted value."""
         return self.model.outputs(columns)[:, self.positive or 0]
 
     def targets(self, data: Dataset) -> np.ndarray:
         return data.y if self.positive is None else (data.y == self.positive).astype(np.float64)
 
     def arrivals(self, columns: np.ndarray) -> Arrivals:
-        """With segments in place of leaves."""
+        """Return each row's arrivals, with segments in place of leaves."""
         if isinstance(self.model, Tree):
             rank = np.zeros(self.model.n_nodes, dtype=np.int64)
             rank[self.leaves] = np.arange(len(self))
@@ -83,7 +89,7 @@ class Segments:
         return Arrivals(np.arange(len(bands)), bands, np.ones(len(bands)))
 
     def rules(self, most: int | None = None, *, brief: bool = False) -> list[str]:
-        """Of the first `most`."""
+        """Return the rules of the first `most` segments, as text."""
         if isinstance(self.model, Tree):
             leaves = self.leaves[:most]
             texts = leaf_rule_texts(
@@ -116,7 +122,10 @@ class Segments:
         )
 
     def gains(self, data: Dataset) -> Gains:
-        """A step for each leaf. Within a band, the model's estimates still set an order."""
+        """Return these rows' gains, with a step for each leaf.
+
+        Within a band, the model's estimates still set an order.
+        """
         if not isinstance(self.model, Tree):
             return Gains.of_rows(
                 self.estimates(data.columns), data.weights, self.targets(data), self.sign
@@ -128,7 +137,10 @@ class Segments:
         )
 
     def table(self, data: Dataset) -> pd.DataFrame:
-        """The figures of these rows, without the rules, which a large tree is slow to write."""
+        """Return each segment's figures on these rows.
+
+        The rules are left out, since a large tree is slow to write them.
+        """
         figures = self.figures(data)
         gains = Gains.of_steps(
             figures.value, figures.weight, np.nan_to_num(figures.weight * figures.value)
@@ -152,7 +164,9 @@ class Segments:
 def segments(
     model: Any, X: Any, y: Any, positive: Any = None, sample_weight: Any = None
 ) -> pd.DataFrame:
-    """A row for each leaf, best first. The model sets the order, and X and y give the figures.
+    """Return a table with a row for each leaf, best first.
+
+    The model sets the order, and X and y give the figures.
 
     Parameters
     ----------

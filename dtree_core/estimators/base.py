@@ -27,7 +27,10 @@ from dtree_core.schema import Task, level_text
 
 
 class Estimator(BaseEstimator):
-    """A subclass lists its parameters, their `_parameter_constraints`, and how to `_build`."""
+    """The base class of this package's estimators.
+
+    A subclass lists its parameters, their `_parameter_constraints`, and how to `_build`.
+    """
 
     _task: ClassVar[Task]
     _parameter_constraints: ClassVar[dict[str, Any]]
@@ -99,7 +102,10 @@ class Estimator(BaseEstimator):
 
     @property
     def _repr_html_(self) -> Callable[[], str]:
-        """The model, once there is one. Like scikit-learn's, it is absent if `display="text"`."""
+        """Return the function that shows the model, once there is one.
+
+        Like scikit-learn's, it is absent if `display="text"`.
+        """
         diagram = super()._repr_html_
         return self.model_._repr_html_ if self.__sklearn_is_fitted__() else diagram
 
@@ -190,7 +196,7 @@ class TreeEstimator(Estimator):
     """An estimator that grows a tree, and then may prune it."""
 
     def _grow(self, data: Dataset) -> Tree:
-        """The tree before any pruning."""
+        """Return the tree before any pruning."""
         raise NotImplementedError
 
     def _build(self, data: Dataset) -> Model:
@@ -235,7 +241,7 @@ class CutsAtValues(TreeEstimator):
     short_thresholds: bool
 
     def _own_params(self) -> dict[str, Any]:
-        """Those that the algorithm takes."""
+        """Return the parameters that the algorithm itself takes."""
         return {k: v for k, v in self.get_params().items() if k != "short_thresholds"}
 
     def _rounded(self, model: M, data: Dataset) -> M:
@@ -272,7 +278,7 @@ def _target_for(estimator: Estimator, y: Any) -> pd.Series:
 
 
 def fit_model(estimator: Estimator, data: Dataset) -> Model:
-    """The model that an estimator makes of rows that are already encoded. It stays unfitted."""
+    """Return the model that an estimator makes of encoded rows. The estimator stays unfitted."""
     check_parameters(estimator, estimator._parameter_constraints)
     return clone(estimator)._build(data.for_growing())
 
@@ -284,7 +290,10 @@ def grow_unpruned(estimator: Estimator, data: Dataset) -> Tree:
 
 
 def with_class_weight(data: Dataset, class_weight: Any) -> Dataset:
-    """Row weights multiplied by `{class: weight}`, or "balanced": all classes weigh alike."""
+    """Return the rows with their weights multiplied by `{class: weight}`.
+
+    With "balanced", all classes weigh alike.
+    """
     if class_weight is None:
         return data
     if class_weight == "balanced":

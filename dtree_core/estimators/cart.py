@@ -124,7 +124,7 @@ class CART(TreeEstimator):
         self.random_state = random_state
 
     def _grow(self, data: Dataset) -> Tree:
-        """The tree before cost-complexity pruning."""
+        """Return the tree before cost-complexity pruning."""
 
         def rows(limit: float) -> int:
             return int(limit) if isinstance(limit, Integral) else math.ceil(limit * data.n_rows)
@@ -246,7 +246,7 @@ class CARTClassifier(CART, Classifier):
 
 
 def chosen_alpha(estimator: Estimator, data: Dataset) -> tuple[float, FoldPaths]:
-    """The alpha that a CART with "cv" or "1se" takes, and the trees that chose it."""
+    """Return the alpha that a CART with "cv" or "1se" takes, and the trees that chose it."""
     cart = clone(estimator)
     paths = cart._choose_alpha(data.for_growing())
     return cart.ccp_alpha_, paths

@@ -1,4 +1,4 @@
-"""Completes an estimator's docstring, so that a shared parameter is described once."""
+"""Completing an estimator's docstring, so that a shared parameter is described once."""
 
 import inspect
 import re
@@ -47,5 +47,5 @@ def documented(estimator: T) -> T:
 
 
 def _own_bases(estimator: type) -> list[type]:
-    """Itself first, and then the classes in this package from which it derives."""
+    """Return the class itself, and then those in this package from which it derives."""
     return [base for base in estimator.__mro__ if base.__module__.startswith(__package__)]

@@ -82,6 +82,6 @@ class MARSClassifier(MARS, Classifier):
 
 
 def path_of(estimator: Estimator, data: Dataset) -> MarsPath:
-    """A MARS estimator's models of every size."""
+    """Return a MARS estimator's models of every size."""
     assert isinstance(estimator, MARS)
     return estimator._path(data)

@@ -24,7 +24,7 @@ class InvalidParameterError(ValueError, TypeError):
 
 
 class RealNotInt:
-    """For an `Interval` of shares, in which 1.0 is all of the rows and 1 is one row."""
+    """The kind of an `Interval` of shares, in which 1.0 is all of the rows and 1 is one row."""
 
 
 @dataclass(frozen=True)

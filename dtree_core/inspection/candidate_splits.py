@@ -1,4 +1,4 @@
-"""The splits that a node passed over."""
+"""Ranking each column's best split of a node."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -38,7 +38,7 @@ def candidate_splits(
     adjust_for_chance: bool = False,
     short: bool = False,
 ) -> list[CandidateSplit]:
-    """Each column's best two-way split of a node's rows, in the order that CART prefers."""
+    """Return each column's best two-way split of a node's rows, in the order that CART prefers."""
     if rows.n_rows < 2:
         return []
     stump = partial(stump_of, rows, criterion=criterion, min_leaf=min_leaf, short=short)
@@ -67,7 +67,7 @@ def candidate_splits(
 def why_not_the_largest_gain(
     tree: Tree, node: int, rows: Dataset, candidates: list[CandidateSplit]
 ) -> Note | None:
-    """If adjusting for chance is why a node's split is not the candidate of largest gain."""
+    """Return a note if adjusting for chance is why a node's split lacks the largest gain."""
     used = next((c for c in candidates if c.split.feature == tree.routes.feature[node]), None)
     if used is None or (tree.figures.edited is not None and tree.figures.edited[node]):
         return None

@@ -10,7 +10,7 @@ _STEPS = 150
 
 
 def typical_row(data: Dataset) -> np.ndarray:
-    """Each column's median, or its commonest category."""
+    """Return each column's median, or its commonest category."""
     row, is_even = np.full(data.n_features, np.nan), not np.ptp(data.weights)
     for feature, column in enumerate(data.schema.features):
         is_known = ~np.isnan(data.columns[feature])
@@ -25,7 +25,7 @@ def typical_row(data: Dataset) -> np.ndarray:
 
 
 def axis_values(data: Dataset, feature: int) -> np.ndarray:
-    """Even steps over a column's range, or its commonest categories in order."""
+    """Return even steps over a column's range, or its commonest categories in order."""
     known = data.columns[feature][~np.isnan(data.columns[feature])]
     if not len(known):
         return np.zeros(0 if data.schema.features[feature].is_categorical else 1)
@@ -38,7 +38,7 @@ def axis_values(data: Dataset, feature: int) -> np.ndarray:
 
 
 def grid_rows(held: np.ndarray, axes: dict[int, np.ndarray]) -> np.ndarray:
-    """Encoded rows for every combination of these columns' values, the last varying fastest."""
+    """Return encoded rows for every combination of these values, the last varying fastest."""
     grids = np.meshgrid(*axes.values(), indexing="ij")
     columns = np.repeat(held[:, None], grids[0].size, axis=1)
     columns[list(axes)] = [grid.ravel() for grid in grids]

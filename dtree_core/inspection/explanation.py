@@ -35,12 +35,15 @@ class Step:
 
     @property
     def text(self) -> str:
-        """Worded on demand, since a row of blanks can reach every node."""
+        """Return the step in words.
+
+        It is made on demand, since a row of blanks can reach every node.
+        """
         return _step_text(self.tree, self.node, self.row)
 
 
 def steps_of(tree: Tree, row: np.ndarray) -> list[Step]:
-    """Every node that the row reaches below the root, each branch followed to its end in turn."""
+    """Return a step for each node below the root that the row reaches, depth first."""
     _, leaves, shares = tree.arrivals(row)
     reached = tree.sum_up(np.bincount(leaves, shares, tree.n_nodes))
     nodes = np.flatnonzero(reached)[1:]
@@ -64,7 +67,7 @@ def _step_text(tree: Tree, node: int, row: np.ndarray) -> str:
 
 
 def _without_blanks(condition: Condition) -> Condition:
-    """And without the levels that merely go with the blanks."""
+    """Return the condition without blanks, or the levels that merely go with them."""
     levels = None if condition.levels is None else condition.seen_levels
     return Condition(
         feature=condition.feature, low=condition.low, high=condition.high, levels=levels
@@ -76,7 +79,10 @@ def fired_rules(model: RuleSet, row: np.ndarray) -> list[int]:
 
 
 def contributions(model: Mars, row: np.ndarray, response: int) -> dict[str, float]:
-    """What each term adds to one of the model's sums. Terms that are zero here are left out."""
+    """Return what each term adds to one of the model's sums.
+
+    Terms that are zero here are left out.
+    """
     return {
         term_text(term, model.schema) or "Starting value": float(value * coefficient)
         for term, coefficient in zip(model.terms, model.coefficients[:, response], strict=True)
@@ -87,7 +93,7 @@ def contributions(model: Mars, row: np.ndarray, response: int) -> dict[str, floa
 def column_contributions(
     model: Mars, row: np.ndarray, typical: np.ndarray, response: int
 ) -> dict[str, float]:
-    """How far each column, or interaction, moves a sum from a typical row's. The largest first.
+    """Return how far each column or interaction moves a sum from a typical row's, largest first.
 
     A column's hinges can be large and cancel each other, so one term alone may mislead.
     """
@@ -109,7 +115,9 @@ class Change:
 
 
 def nearest_changes(tree: Tree, row: np.ndarray, spreads: np.ndarray) -> list[Change]:
-    """The fewest columns first, then the shortest moves, measured in `spreads`.
+    """Return the nearest changes to a row that give another answer.
+
+    The fewest columns come first, and then the shortest moves, measured in `spreads`.
 
     Each change is checked by predicting the changed row. Only the nearest leaves are tried, so
     finding none does not show that there is none.
@@ -137,7 +145,7 @@ def nearest_changes(tree: Tree, row: np.ndarray, spreads: np.ndarray) -> list[Ch
 def _failures_by_distance(
     tree: Tree, wanted: np.ndarray, row: np.ndarray, spreads: np.ndarray
 ) -> Iterator[list[Condition]]:
-    """For each wanted leaf, the nearest first, the conditions of its rule that the row fails.
+    """Yield the conditions that the row fails for each wanted leaf, the nearest leaf first.
 
     Going down a branch only adds to them, so the far parts of the tree are never visited.
     """
@@ -177,7 +185,7 @@ def _distance(
 
 
 def spreads_of(model: Model, columns: np.ndarray | None) -> np.ndarray:
-    """Each column's standard deviation or, with no rows at hand, the size of its thresholds."""
+    """Return each column's standard deviation or, with no rows, the size of its thresholds."""
     spreads = np.zeros(len(model.schema.features))
     if columns is not None:
         spreads = np.ma.masked_invalid(columns[:, :5000]).std(axis=1).filled(0)

@@ -13,8 +13,11 @@ MOST_ALIKE = 2 / 3
 
 
 def instructive_column(data: Dataset, gains: np.ndarray, own: int | None = None) -> int:
-    """Of the columns that gain anything, the best whose gains form a curve; or else the best with
-    several cuts to compare; or else the best. The node's `own` column counts as the best."""
+    """Return the column that best shows how the criteria choose a cut.
+
+    Of the columns that gain anything, it is the best whose gains form a curve, or else the best
+    with several cuts to compare, or else the best. The node's `own` column counts as the best.
+    """
     order = np.argsort(-gains, kind="stable").tolist()
     order.sort(key=lambda feature: feature != own)
     several = []

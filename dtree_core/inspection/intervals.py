@@ -21,7 +21,10 @@ FEWEST_FOR_MEAN = 5
 
 
 class Estimates(NamedTuple):
-    """Each has one entry for each part. A figure that the rows cannot give is NaN."""
+    """Arrays of figures, with one entry for each part.
+
+    A figure that the rows cannot give is NaN.
+    """
 
     n_rows: np.ndarray
     weight: np.ndarray
@@ -34,7 +37,7 @@ class Estimates(NamedTuple):
 
 
 def wilson_interval(share: np.ndarray, n: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The 95% interval of a share of n rows (Wilson, 1927)."""
+    """Return the 95% interval of a share of n rows (Wilson, 1927)."""
     centre = (n * share + _Z**2 / 2) / (n + _Z**2)
     half = _Z * np.sqrt(n * share * (1 - share) + _Z**2 / 4) / (n + _Z**2)
     low, high = (centre - half).clip(0, 1), (centre + half).clip(0, 1)
@@ -42,7 +45,7 @@ def wilson_interval(share: np.ndarray, n: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def effective_rows(data: Dataset) -> float:
-    """As how many independent rows these count, if each group's rows say the same."""
+    """Return how many independent rows these are worth, if each group's rows say the same."""
     whole = Arrivals(np.arange(data.n_rows), np.zeros(data.n_rows, dtype=int), np.ones(data.n_rows))
     return float(Parts(data, whole, 1).n_units[0])
 
@@ -66,7 +69,7 @@ class Parts:
         self.n_units = _inverse(self._squares_by_unit(self._fractions))
 
     def rates(self, classes: np.ndarray) -> Estimates:
-        """Of the class that is given for each part."""
+        """Return each part's rate of the class that is given for it."""
         is_class = self._y == classes[self._part]
         rate = self._mean(is_class).clip(0, 1)
         spread, variance = rate * (1 - rate), self._variance(is_class, rate)
@@ -82,14 +85,20 @@ class Parts:
         return Estimates(self._n_rows, self._total, mean, mean - half, mean + half)
 
     def medians(self) -> Estimates:
-        """The interval lies between two quantiles (Woodruff, 1952), if there are rows enough."""
+        """Return each part's median, with its interval.
+
+        The interval lies between two quantiles (Woodruff, 1952), if there are rows enough.
+        """
         half = _Z / 2 / np.sqrt(self.n_units)
         half[half >= 0.5 - 1e-6] = np.nan
         low, below, above, high = self._quantiles(0.5 - half, 0.5 - 1e-9, 0.5 + 1e-9, 0.5 + half)
         return Estimates(self._n_rows, self._total, (below + above) / 2, low, high)
 
     def range(self, tail: float) -> list[np.ndarray]:
-        """The ends that leave out this share on each side, for a part with a row to leave out."""
+        """Return each part's range, without this share of its rows on each side.
+
+        It is given only for a part with a row to leave out.
+        """
         tails = np.where(self._n_effective * tail >= 1 - 1e-9, tail, np.nan)
         return self._quantiles(tails + 1e-9, 1 - tails - 1e-9)
 
@@ -111,7 +120,7 @@ class Parts:
         return np.bincount(self._part_of_unit, by_unit**2, self._n_parts)
 
     def _variance(self, values: np.ndarray, mean: np.ndarray) -> np.ndarray:
-        """Of the mean."""
+        """Return the variance of each part's mean."""
         return self._squares_by_unit(self._fractions * (values - mean[self._part]))
 
 

@@ -25,13 +25,16 @@ LISTED_LEVELS = 50
 
 
 def rated_classes(tree: Tree) -> np.ndarray:
-    """For each node, the class whose rate is shown: the class of interest, or else its answer."""
+    """Return the class whose rate each node shows: the class of interest, or else its answer."""
     positive = tree.schema.positive
     return tree.node_answers if positive is None else np.full(tree.n_nodes, positive)
 
 
 def leaf_estimates(tree: Tree, data: Dataset) -> Estimates:
-    """By node, for the leaves only: these rows' rate, or the mean or median that the tree gives."""
+    """Return these rows' rate, mean or median at each leaf, indexed by node.
+
+    It is the median if that is what the tree gives.
+    """
     parts = Parts(data, tree.arrivals(data.columns), tree.n_nodes)
     if tree.schema.classes:
         return parts.rates(rated_classes(tree))
@@ -41,7 +44,7 @@ def leaf_estimates(tree: Tree, data: Dataset) -> Estimates:
 def leaf_rule_texts(
     tree: Tree, leaves: np.ndarray | None, *, brief: bool, most_levels: int = 4
 ) -> dict[int, str]:
-    """Of these leaves, or with None, of all from left to right.
+    """Return the rules of these leaves as text or, with None, of all from left to right.
 
     A rule names all its levels and says where blanks go, unless it is to be `brief`.
     """
@@ -64,7 +67,9 @@ def _by_size(tree: Tree) -> np.ndarray:
 def leaves_table(
     tree: Tree, test: Dataset | None = None, most: int | None = None, *, brief: bool = False
 ) -> pd.DataFrame:
-    """One row per leaf, or for the `most` largest. Rates count sampling weights, and no others.
+    """Return a table with a row for each leaf, or for the `most` largest.
+
+    Rates count sampling weights, and no others.
 
     With a class of interest, its `rate` replaces `confidence`, and the highest comes first.
     Only test rows give an interval: the training rows chose the leaf, and so flatter it.
@@ -129,17 +134,20 @@ class LeafCheck:
 
     @property
     def is_beyond_chance(self) -> bool:
-        """Whether more fail than the 1 in 20 that a 95% interval misses anyway."""
+        """Return whether more fail than the 1 in 20 that a 95% interval misses anyway."""
         return bool(self.n_failing and bdtrc(self.n_failing - 1, self.n_judged, 0.05) < 0.05)
 
     @property
     def unjudged_share(self) -> float:
-        """Of the training rows, by weight."""
+        """Return the share of the training weight that lies in leaves that are not judged."""
         return float(self.train.weight[~self.is_judged].sum() / self.train.weight.sum())
 
 
 def check_leaves(fit: Fit) -> LeafCheck | None:
-    """None unless the model is a single tree, and there are test rows."""
+    """Compare each leaf's training and test figures, or return None if that cannot be done.
+
+    It needs a single tree and test rows.
+    """
     tree, rows = fit.model, fit.experiment.test
     if not isinstance(tree, Tree) or rows is None:
         return None

@@ -13,7 +13,10 @@ _STEPS = 40
 
 
 def held_values(model: Mars, train: Dataset | None) -> np.ndarray:
-    """Medians and commonest categories or, with no rows at hand, first categories."""
+    """Return the values at which to hold the other columns.
+
+    They are medians and commonest categories or, with no rows at hand, first categories.
+    """
     return typical_row(train) if train else model.fills.copy()
 
 
@@ -29,14 +32,17 @@ def interactions(model: Mars) -> list[tuple[int, int]]:
 def effect_of(
     model: Mars, held: np.ndarray, features: list[int], response: int
 ) -> tuple[list[np.ndarray], np.ndarray]:
-    """Each column's steps, and the sum on their grid."""
+    """Return each column's steps, and the sum on their grid."""
     axes = {feature: _steps(model, feature) for feature in features}
     sums = model.sums(grid_rows(held, axes))[:, response]
     return list(axes.values()), sums.reshape([len(steps) for steps in axes.values()])
 
 
 def _steps(model: Mars, feature: int) -> np.ndarray:
-    """Numbers over their training range, knots included; or levels, then NaN if blanks count."""
+    """Return the values at which to evaluate a column.
+
+    Numbers cover their training range, knots included. Levels are followed by NaN if blanks count.
+    """
     column = model.schema.features[feature]
     if not column.is_categorical:
         low, high = model.ranges[feature]

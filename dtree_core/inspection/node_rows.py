@@ -11,7 +11,10 @@ PART, SHARE = "training or test", "share in this node"
 
 
 def node_rows(tree: Tree, node: int, experiment: Experiment, frame: pd.DataFrame) -> pd.DataFrame:
-    """Indexed by position in the table. Shares are given only if some row is here in part."""
+    """Return the rows that reach a node, indexed by position in the table.
+
+    Shares are given only if some row is here in part.
+    """
     shares, parts = np.zeros(len(frame)), np.full(len(frame), 2)
     shares[experiment.train_rows] = tree.shares_at(node, experiment.train.columns)
     parts[experiment.train_rows] = 0

@@ -39,7 +39,7 @@ class CriterionScores:
 
     @property
     def index(self) -> np.ndarray:
-        """The sides' impurities, averaged by weight."""
+        """Return the sides' impurities, averaged by weight."""
         return np.sum(self.weights * self.impurities, axis=1) / self.weights.sum(axis=1)
 
     @property
@@ -90,7 +90,10 @@ class Candidates:
 
 
 def candidates_of(data: Dataset, feature: int, *, short: bool = False) -> Candidates:
-    """Leaf-size limits are set aside. A column with one value has no candidates."""
+    """Return every binary split of a column, scored by each criterion.
+
+    Leaf-size limits are set aside. A column with one value has no candidates.
+    """
     column, values = data.schema.features[feature], data.columns[feature]
     blanks = np.flatnonzero(np.isnan(values))
     known = np.argsort(values, kind="stable")[: len(values) - len(blanks)]
@@ -168,7 +171,7 @@ def impurity_of(data: Dataset, criterion: str) -> float:
 def _prefixes(
     data: Dataset, criterion: str, rows: np.ndarray, sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The weight and impurity of the first so many of these rows, for each size."""
+    """Return the weight and impurity of the first so many of these rows, for each size."""
     y, weights = data.y[rows], data.weights[rows]
 
     def running(amounts: np.ndarray) -> np.ndarray:
@@ -191,7 +194,7 @@ def _prefixes(
 def _running_class_weights(
     y: np.ndarray, weights: np.ndarray, sizes: np.ndarray, n_classes: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Blocks of positions in `sizes`, each with (n_positions, n_classes) weights of those rows."""
+    """Yield blocks of positions in `sizes`, each with its (n_positions, n_classes) weights."""
     ascending, step = np.argsort(sizes, kind="stable"), max(_BLOCK_CELLS // n_classes, 1)
     start, before = 0, np.zeros(n_classes)
     for first in range(0, len(sizes), step):
@@ -209,7 +212,7 @@ def _running_class_weights(
 def stump_of(
     data: Dataset, feature: int, criterion: str, min_leaf: int = 1, *, short: bool = False
 ) -> Tree:
-    """A column's best two-way split, as a tree of that column alone."""
+    """Return a column's best two-way split, as a tree of that column alone."""
     return grow_cart(
         data.only([feature]),
         criterion,
@@ -220,7 +223,7 @@ def stump_of(
 
 
 def column_gains(data: Dataset) -> pd.DataFrame:
-    """One row per column: its best gain by each criterion. Squared error's is in RMSE.
+    """Return each column's best gain by each criterion. Squared error's is in RMSE.
 
     Classification adds `gain_ratio`: the information gain of the best split by entropy, over the
     entropy of that split's two sizes.
@@ -244,6 +247,9 @@ def column_gains(data: Dataset) -> pd.DataFrame:
 
 
 def ranks_of(gains: pd.DataFrame) -> pd.DataFrame:
-    """1 for the best column under each measure. Ties share a rank, and no gain has none."""
+    """Return each column's rank under each measure, 1 for the best.
+
+    Ties share a rank, and a column with no gain has none.
+    """
     relative = (gains / gains.max().where(gains.max() > 0, 1)).round(9)
     return relative.where(relative > 0).rank(ascending=False, method="min")

@@ -40,11 +40,14 @@ class Problem(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def roles(self) -> dict[str, str]:
-        """Each role that is filled, and its column."""
+        """Return each role that is filled, and its column."""
         return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
 
     def has_counts(self, weights: np.ndarray) -> bool:
-        """Unless told, weights above 0 are taken for counts if all are whole and the least is 1."""
+        """Return whether the weights count rows.
+
+        Unless told, it takes weights above 0 for counts if all are whole and the least is 1.
+        """
         if self.counts is not None:
             return self.counts
         return bool(weights.min(initial=2) == 1 and np.array_equal(weights, weights.round()))
@@ -65,7 +68,7 @@ class Experiment:
 
     @cached_property
     def folds(self) -> list[Fold]:
-        """Of the training rows."""
+        """Return the cross-validation folds of the training rows."""
         return make_folds(self.train, N_FOLDS, self.problem.seed)
 
     @property
@@ -74,17 +77,17 @@ class Experiment:
 
     @property
     def is_tiny(self) -> bool:
-        """Whether the table is too small to spare test rows."""
+        """Return whether the table is too small to spare test rows."""
         return self.test is None and self.train.n_rows < FEWEST_ROWS_TO_SPLIT
 
     @property
     def reporting(self) -> Dataset:
-        """The rows that charts describe: the test rows, or failing those the training rows."""
+        """Return the rows that charts describe: the test rows, or else the training rows."""
         return self.test or self.train
 
 
 def counted_rows(frame: pd.DataFrame, problem: Problem) -> tuple[np.ndarray, np.ndarray]:
-    """The positions of the rows that have a target and a weight above 0, and their weights."""
+    """Return the positions and weights of the rows that have a target and a weight above 0."""
     rows = np.flatnonzero(frame[problem.target].notna())
     if problem.weight is None:
         return rows, np.ones(len(rows))
@@ -93,7 +96,10 @@ def counted_rows(frame: pd.DataFrame, problem: Problem) -> tuple[np.ndarray, np.
 
 
 def role_values(frame: pd.DataFrame, rows: np.ndarray, problem: Problem) -> dict[str, Any]:
-    """By their names in a `Dataset`. Raises `DataError` for a column that cannot serve."""
+    """Return the rows' groups and times, by their names in a `Dataset`.
+
+    It raises `DataError` for a column that cannot serve.
+    """
     groups = None if problem.group is None else group_codes(frame[problem.group].iloc[rows])
     times = None if problem.time is None else time_ranks(frame[problem.time].iloc[rows], groups)
     return {"groups": groups, "times": times}
@@ -123,7 +129,10 @@ def make_experiment(
 
 
 def experiment_from_dataset(data: Dataset, problem: Problem, rows: np.ndarray) -> Experiment:
-    """`rows` gives each encoded row's position in the table."""
+    """Return an experiment that divides encoded rows into training and test rows.
+
+    `rows` gives each encoded row's position in the table.
+    """
     if problem.copies_together and data.groups is None:
         codes = pd.Series(copy_codes((*data.columns, data.y)), name="Duplicate rows")
         data = replace(data, groups=group_codes(codes, fewest=2))

@@ -13,7 +13,7 @@ Fold = tuple[np.ndarray, np.ndarray]
 
 
 def make_folds(data: Dataset, cv: Any = 5, random_state: Any = 0) -> list[Fold]:
-    """A number of shuffled, stratified folds, or those of a scikit-learn splitter or a list.
+    """Return so many shuffled, stratified folds, or those of a scikit-learn splitter or a list.
 
     Rows, or whole groups, are dealt to the folds class by class, so a class with fewer rows than
     folds is no obstacle. With times, each fold instead holds out the rows that follow those it
@@ -47,8 +47,11 @@ def make_folds(data: Dataset, cv: Any = 5, random_state: Any = 0) -> list[Fold]:
 
 
 def held_out_mask(data: Dataset, share: float, seed: int) -> np.ndarray:
-    """The latest rows, if there are times. Otherwise each class gives its share of rows, in whole
-    groups if there are any, and keeps at least one row or group for training."""
+    """Return a mask of the rows to hold out.
+
+    They are the latest rows, if there are times. Otherwise each class gives its share of rows, in
+    whole groups if there are any, and keeps at least one row or group for training.
+    """
     if data.times is not None:
         times, sizes = np.unique(data.times, return_counts=True)
         n_later = np.append(np.cumsum(sizes[::-1])[::-1], 0)
@@ -68,8 +71,10 @@ def held_out_mask(data: Dataset, share: float, seed: int) -> np.ndarray:
 
 
 def _units(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's group, or else the row itself, and the class by which each of those is dealt:
-    for a group, the rarest that it has."""
+    """Return each row's unit, which is its group or itself, and each unit's class.
+
+    A group's class is the rarest that it has.
+    """
     labels = data.y if data.n_classes else np.zeros(data.n_rows, dtype=np.int32)
     if data.groups is None:
         return np.arange(data.n_rows), labels
@@ -81,7 +86,10 @@ def _units(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _running_forward(times: np.ndarray, counted: np.ndarray, wanted: int) -> list[Fold]:
-    """One more block than folds, of about equal size. Rows of one time stay in one block."""
+    """Return folds that each train on earlier rows and hold out the next block.
+
+    There is one more block than folds, of about equal size. Rows of one time stay in one block.
+    """
     distinct, sizes = np.unique(times[counted], return_counts=True)
     if len(distinct) < 2:
         return []

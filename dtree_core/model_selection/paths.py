@@ -31,12 +31,12 @@ class Path:
         return self.tree.collapse(self.closing <= strictness)
 
     def _spans(self, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each node, the points of the grid from which it is a leaf, and is gone."""
+        """Return the points of the grid from which each node is a leaf, and is gone."""
         enters = np.where(self.tree.is_leaf, 0, np.searchsorted(grid, self.closing))
         return enters, np.append(len(grid), enters[self.tree.parent[1:]])
 
     def totals(self, amounts: np.ndarray, grid: np.ndarray) -> np.ndarray:
-        """For each strictness of an ascending grid, the sum of `amounts` over the leaves."""
+        """Return the sum of `amounts` over the leaves, at each strictness of an ascending grid."""
         size, (enters, leaves) = len(grid), self._spans(grid)
         amounts = np.where(enters < leaves, amounts, 0)
         changes = np.bincount(enters, amounts, size + 1) - np.bincount(leaves, amounts, size + 1)
@@ -76,17 +76,20 @@ class Path:
 
 
 def alpha_path(tree: Tree) -> Path:
-    """Strictness is `ccp_alpha`."""
+    """Return the tree's path whose strictness is `ccp_alpha`."""
     return Path(tree, closing_alphas(tree))
 
 
 def depth_path(tree: Tree) -> Path:
-    """Strictness is minus `max_depth`."""
+    """Return the tree's path whose strictness is minus `max_depth`."""
     return Path(tree, -tree.node_depth.astype(np.float64))
 
 
 def leaves_path(tree: Tree, most: int) -> Path:
-    """Strictness is minus `max_leaf_nodes`, up to `most`. It retraces growing best first."""
+    """Return the tree's path whose strictness is minus `max_leaf_nodes`, up to `most`.
+
+    It retraces growing best first.
+    """
     closing = np.full(tree.n_nodes, -np.inf)
     waiting: list[tuple[float, int, int]] = []
     opened, n_made, n_leaves = range(1), 0, 1
@@ -114,17 +117,17 @@ class FoldPaths:
     by_fold: list[Path]
 
     def along(self, path_of: Callable[[Tree], Path]) -> "FoldPaths":
-        """The same trees under another size control."""
+        """Return the same trees under another size control."""
         by_fold = [path_of(path.tree) for path in self.by_fold]
         return FoldPaths(self.data, self.folds, path_of(self.whole.tree), by_fold)
 
     def with_decision(self, with_rule: Callable[[Tree], Tree]) -> "FoldPaths":
-        """The same subtrees, with another decision rule."""
+        """Return the same subtrees, with another decision rule."""
         whole, *by_fold = (Path(with_rule(p.tree), p.closing) for p in (self.whole, *self.by_fold))
         return FoldPaths(self.data, self.folds, whole, by_fold)
 
     def fold_scores(self, score: Score, grid: np.ndarray) -> np.ndarray:
-        """(n_folds, len(grid)) scores on the held-out rows."""
+        """Return the scores on the held-out rows, of shape (n_folds, len(grid))."""
         pairs = zip(self.by_fold, self.folds, strict=True)
         return np.array(
             [
@@ -135,7 +138,10 @@ class FoldPaths:
 
     @cached_property
     def alphas(self) -> np.ndarray:
-        """On alpha paths: a typical alpha for each subtree. The last leaves every fold a root."""
+        """Return a typical alpha for each subtree of alpha paths.
+
+        The last leaves every fold a root.
+        """
         alphas = typical_alphas(alpha_steps(self.whole.closing))
         if len(alphas) > 1:
             alphas[-1] = max([alphas[-1], *(2 * path.closing[0] for path in self.by_fold)])
@@ -156,7 +162,7 @@ def grow_paths(
 
 
 def choose_alpha(paths: FoldPaths, score: Score, *, one_se: bool, min_leaves: int = 1) -> float:
-    """The alpha of the best subtree, or of the smallest within a standard error of the best."""
+    """Return the alpha of the best subtree, or of the smallest within a standard error of it."""
     sizes = paths.whole.n_leaves(paths.alphas)
     allowed = sizes >= min(min_leaves, sizes[0])
     alphas = paths.alphas[allowed]

@@ -11,7 +11,7 @@ PRUNING_PARTS = 3
 
 
 def divide_for_pruning(rows: Dataset, seed: int) -> tuple[Dataset, Dataset | None]:
-    """The rows to grow on, and those to prune on. A single row cannot be divided."""
+    """Return the rows to grow on, and those to prune on. A single row cannot be divided."""
     parts = make_folds(rows, PRUNING_PARTS - (rows.times is not None), seed)
     if not parts:
         return rows, None
@@ -20,6 +20,6 @@ def divide_for_pruning(rows: Dataset, seed: int) -> tuple[Dataset, Dataset | Non
 
 
 def prune_reduced_error(tree: Tree, held: Dataset, score: Score) -> Tree:
-    """The smallest subtree with the least loss on rows that the tree was not grown on."""
+    """Return the smallest subtree with the least loss on rows that the tree was not grown on."""
     losses = score.node_losses(tree, tree.arrivals(held.columns), held)
     return collapse_where_cheaper(tree, losses, score.rounding)

@@ -56,13 +56,13 @@ def row_weights(values: pd.Series) -> np.ndarray:
 
 
 def copy_codes(columns: Iterable[np.ndarray]) -> np.ndarray:
-    """One code for each set of rows that are the same in all these encoded columns."""
+    """Return one code for each set of rows that are the same in all these encoded columns."""
     table = pd.DataFrame(dict(enumerate(columns)), copy=False) + 0.0  # -0.0 would hash apart.
     return pd.factorize(pd.util.hash_pandas_object(table, index=False))[0]
 
 
 def with_groups(data: Dataset, groups: Any) -> Dataset:
-    """For the `groups` argument of a public function."""
+    """Return the rows with the `groups` argument of a public function as their groups."""
     if groups is None:
         return data
     labels = pd.Series(np.asarray(groups, dtype=object).ravel(), name="groups")
@@ -74,7 +74,10 @@ def with_groups(data: Dataset, groups: Any) -> Dataset:
 
 
 def time_ranks(values: pd.Series, groups: np.ndarray | None = None) -> np.ndarray:
-    """0 for the earliest rows. All of a group's rows take the time of its first."""
+    """Return each row's rank in time, 0 for the earliest.
+
+    All of a group's rows take the time of its first.
+    """
     if kind_of(values) is Kind.NOMINAL:
         raise DataError(
             f"The time column {values.name!r} has no order. Choose dates or numbers, or put its "

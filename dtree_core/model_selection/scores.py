@@ -32,33 +32,36 @@ class Score:
 
     @property
     def rounding(self) -> float:
-        """What is left over where gains and losses cancel."""
+        """Return what is left over where gains and losses cancel."""
         return 0.0
 
     def least(self, data: Dataset) -> float:
-        """The lowest that it can be on these rows. Only from there do ratios mean anything."""
+        """Return the lowest possible score on these rows.
+
+        Only from there do ratios mean anything.
+        """
         return 0.0
 
     def of(self, data: Dataset, predictions: Predictions) -> float:
         raise NotImplementedError
 
     def applies_to(self, data: Dataset) -> bool:
-        """Whether it says anything about these rows."""
+        """Return whether the score says anything about these rows."""
         return True
 
     def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
-        """Each node's part of the mean loss, were it a leaf."""
+        """Return each node's part of the mean loss, were it a leaf."""
         raise NotImplementedError
 
     def from_loss(self, loss: Any) -> Any:
-        """The score of a mean loss, or of an array of them."""
+        """Return the score of a mean loss, or of an array of them."""
         return np.maximum(loss, 0)
 
     def of_model(self, data: Dataset, model: Model) -> float:
         return self.of(data, model.predictions(data.columns))
 
     def of_each(self, data: Dataset, models: Iterable[Model]) -> np.ndarray:
-        """Each model's score, at the cost of a pass over the rows for each."""
+        """Return each model's score, at the cost of a pass over the rows for each."""
         scores = []
         for model in models:
             checkpoint()
@@ -86,7 +89,7 @@ class AnswerScore(Score):
         return np.clip(1 - loss, 0, 1) if self.power == 0 else loss ** (1 / self.power)
 
     def _row_shares(self, data: Dataset) -> np.ndarray:
-        """How much each row counts. They sum to 1."""
+        """Return how much each row counts. They sum to 1."""
         weights = data.weights
         if self.balanced:
             totals = data.class_weights()
@@ -158,7 +161,10 @@ class RocAuc(LogLoss):
 
 
 def _negative_log(probabilities: np.ndarray) -> np.ndarray:
-    """A probability of 0 is raised to the same least one as in scikit-learn."""
+    """Return minus the logarithm of each probability.
+
+    A probability of 0 is raised to the same least one as in scikit-learn.
+    """
     return -np.log(probabilities.clip(np.finfo(np.float64).eps, 1))
 
 
@@ -218,12 +224,15 @@ def has_rare_class(data: Dataset) -> bool:
 
 
 def headline_score(data: Dataset) -> Score:
-    """With a rare class, one answer for everyone has a high accuracy, so the ranking is scored."""
+    """Return ROC AUC if a class is rare, and otherwise the task's default score.
+
+    With a rare class, one answer for everyone has a high accuracy.
+    """
     return SCORES["roc_auc"] if has_rare_class(data) else score_for(data.task)
 
 
 def scores_for(task: Task, costs: Sequence[Sequence[float]] | None = None) -> list[Score]:
-    """The scores of a task, its default first. Given costs, their mean is one more."""
+    """Return the scores of a task, its default first. Given costs, their mean is one more."""
     scores: list[Score] = [score for score in _ALL if score.task is task]
     if costs is None or task is not COST.task:
         return scores
@@ -242,7 +251,10 @@ def score_for(
 
 
 def mean_and_se(fold_scores: Any) -> tuple[Any, Any]:
-    """Over the first axis: the mean, and the folds' standard deviation over √folds."""
+    """Return the mean over the first axis, and its standard error.
+
+    That is the folds' standard deviation over √folds.
+    """
     scores = np.asarray(fold_scores, dtype=np.float64)
     spread = scores.std(axis=0, ddof=min(1, len(scores) - 1))
     return scores.mean(axis=0), spread / np.sqrt(len(scores))
@@ -251,7 +263,7 @@ def mean_and_se(fold_scores: Any) -> tuple[Any, Any]:
 def best_and_smallest(
     means: np.ndarray, errors: np.ndarray, sizes: np.ndarray, score: Score
 ) -> tuple[int, int]:
-    """The positions of the best candidate, and of the smallest within its standard error.
+    """Return the positions of the best candidate, and of the smallest within its standard error.
 
     Among equal scores the smaller is the best.
     """

@@ -23,7 +23,7 @@ class Target:
 
 
 def target_of(frame: pd.DataFrame, problem: Problem) -> Target:
-    """Raises `DataError` for a weight or a target that cannot serve."""
+    """Return a problem's target, or raise `DataError` if it or the weight cannot serve."""
     rows, weights = counted_rows(frame, problem)
     y = frame[problem.target].iloc[rows]
     data = encode_dataset(np.zeros((len(rows), 1)), y, problem.task, weights)

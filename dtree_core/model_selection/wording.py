@@ -13,7 +13,7 @@ def score_text(value: float, score: Score) -> str:
 
 
 def score_with_sign(value: float, score: Score) -> str:
-    """For the first figure of a sentence, where a negative cost needs explaining."""
+    """Return a score as text, with "(a gain)" after a negative cost."""
     return score_text(value, score) + " (a gain)" * (isinstance(score, Cost) and value < 0)
 
 
@@ -22,7 +22,7 @@ def _figure(value: float, score: Score) -> str:
 
 
 def decimals(score: Score) -> int | None:
-    """For a column of scores. None where only the figures themselves can tell."""
+    """Return the decimals for a column of scores, or None where only the figures can tell."""
     if isinstance(score, Cost):
         smallest = min((abs(cost) for line in score.costs for cost in line if cost), default=1)
         return min(max(4 - math.floor(math.log10(smallest)), 0), 12)
@@ -30,12 +30,12 @@ def decimals(score: Score) -> int | None:
 
 
 def gap_text(value: float, score: Score) -> str:
-    """A difference between two scores."""
+    """Return the difference between two scores as text."""
     if not score.is_share:
         return number_text(value, 2)
     return "under 0.1 points" if 1e-12 < value < 0.0005 else f"{100 * value:.1f} points"
 
 
 def in_sentence(label: str) -> str:
-    """A score's or criterion's name in the middle of a sentence."""
+    """Return a score's or criterion's name as it is written in the middle of a sentence."""
     return label if label.isupper() or label == CRITERION_NAMES["gini"] else label.lower()

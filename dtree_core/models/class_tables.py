@@ -64,7 +64,7 @@ class TableField:
 
 
 def table_of(columns: Callable[[slice], np.ndarray], n_nodes: int, n_classes: int) -> Table:
-    """From a function that gives every node's totals for a range of the classes."""
+    """Return the table made by a function that gives every node's totals for a range of classes."""
     if _is_small(n_nodes, n_classes):
         return columns(slice(0, n_classes))
     from scipy import sparse  # Slow to load.
@@ -80,7 +80,10 @@ def shares_of(totals: Table, prior: np.ndarray) -> Table:
 
 
 def for_each_node(figure: Callable[[np.ndarray], np.ndarray], table: Table) -> np.ndarray:
-    """`figure` turns some nodes' rows of the table into one number each."""
+    """Return one number for each node, worked out in blocks.
+
+    `figure` turns some nodes' rows of the table into one number each.
+    """
     return np.concatenate([figure(table[block]) for block in _blocks(*table.shape)])
 
 

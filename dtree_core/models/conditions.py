@@ -14,7 +14,7 @@ from dtree_core.work import checkpoint, interruptible
 
 @dataclass(frozen=True, kw_only=True)
 class Condition:
-    """On numbers and dates, `low < x <= high`. On categories, membership of `levels`."""
+    """A test of one column: `low < x <= high`, or for categories, membership of `levels`."""
 
     feature: int
     low: float = -math.inf
@@ -37,7 +37,7 @@ class Condition:
         return self.low >= self.high if self.levels is None else not self.levels
 
     def __and__(self, other: "Condition") -> "Condition":
-        """Both tests on one column as one."""
+        """Return the one condition that both tests on a column make together."""
         blank_share = self.blank_share * other.blank_share
         if self.levels is None or other.levels is None:
             low, high = max(self.low, other.low), min(self.high, other.high)
@@ -53,7 +53,7 @@ class Condition:
         )
 
     def passes(self, values: np.ndarray) -> np.ndarray:
-        """Which encoded values pass whole."""
+        """Return a mask of the encoded values that pass whole."""
         if self.levels is None:
             known = (values <= self.high) & ((values > self.low) | (self.low == -math.inf))
             known &= not self.only_blanks
@@ -63,7 +63,7 @@ class Condition:
 
 
 def branch_condition(split: Split, branch: int, column: Column) -> Condition:
-    """A branch's condition. The intervals of one branch of a numeric split must adjoin."""
+    """Return a branch's condition. The intervals of one branch of a numeric split must adjoin."""
     share = split.blank_shares[branch]
     condition = Condition(feature=split.feature, blank_share=share)
     taken = [i for i, b in enumerate(split.branch_of) if b == branch]
@@ -84,7 +84,7 @@ def branch_condition(split: Split, branch: int, column: Column) -> Condition:
 
 
 def edge_condition(tree: Tree, node: int) -> Condition:
-    """The condition that leads to a node from its parent."""
+    """Return the condition that leads to a node from its parent."""
     parent = int(tree.parent[node])
     split = tree.split(parent)
     branch = node - tree.children(parent).start
@@ -92,7 +92,7 @@ def edge_condition(tree: Tree, node: int) -> Condition:
 
 
 def path_conditions(tree: Tree, node: int) -> list[Condition]:
-    """The rule of a node: one condition per column, in the order in which they are first tested."""
+    """Return a node's rule: one condition per column, in the order of their first tests."""
     merged: dict[int, Condition] = {}
     for step in interruptible(tree.path(node)[1:]):
         condition = edge_condition(tree, step)
@@ -102,7 +102,7 @@ def path_conditions(tree: Tree, node: int) -> list[Condition]:
 
 
 def leaf_rules(tree: Tree, top: int = 0) -> Iterator[tuple[int, list[Condition]]]:
-    """Each leaf under `top`, from left to right, with its `path_conditions` from there."""
+    """Yield each leaf under `top`, from left to right, with its `path_conditions` from there."""
     waiting: list[tuple[int, dict[int, Condition]]] = [(top, {})]
     while waiting:
         node, merged = waiting.pop()

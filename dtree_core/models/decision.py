@@ -25,7 +25,7 @@ LARGEST_COST = 1e15
 def with_decision(
     model: Any, costs: Any = None, positive: Any = None, cutoff: float | None = None
 ) -> Model:
-    """A new model with the same probabilities, and another rule for choosing the answer.
+    """Return a new model with the same probabilities, and another rule for choosing the answer.
 
     With neither `costs` nor `cutoff`, the answer is the likeliest class.
 
@@ -68,7 +68,7 @@ def with_decision(
 
 
 def positive_code(model: Model, positive: Any = None) -> int:
-    """The class that was named, or else the model's class of interest, or else its rarest."""
+    """Return the code of the class named, or else the model's class of interest or its rarest."""
     if positive is not None:
         return model.schema.code_of(positive)
     if model.cutoff:
@@ -84,7 +84,7 @@ def positive_code(model: Model, positive: Any = None) -> int:
 
 
 def costs_in_order(costs: Any, schema: Schema) -> Any:
-    """Costs that are given by class, in the classes' order. An error left blank costs 1."""
+    """Return costs that are given by class, in the classes' order. An error left blank costs 1."""
     if not isinstance(costs, dict | pd.DataFrame):
         if isinstance(as_named(costs), pd.DataFrame) and not isinstance(costs, list | tuple):
             raise DataError(
@@ -121,7 +121,7 @@ def cost_matrix(costs: Any, n_classes: int) -> np.ndarray:
 
 
 def answer_that_always_wins(costs: np.ndarray) -> int | None:
-    """One that costs no more than any other, whatever the class really is."""
+    """Return an answer that costs no more than any other whatever the true class, or None."""
     winners = np.flatnonzero((costs == costs.min(axis=0)).all(axis=1))
     return int(winners[0]) if len(winners) else None
 
@@ -133,19 +133,22 @@ def checked_cutoff(cutoff: Any) -> float:
 
 
 def cutoff_text(cutoff: float) -> str:
-    """Exactly, since it decides answers."""
+    """Return a cut-off as an exact percentage, since it decides answers."""
     return f"{100 * cutoff:.12g}%"
 
 
 def measure_name(model: Model) -> str:
-    """What its outputs for classes are."""
+    """Return the name of what a model outputs for each class."""
     if model.votes:
         return "share of the votes"
     return "weighted probability" if has_weighted_probabilities(model) else "probability"
 
 
 def decision_text(model: Model) -> str:
-    """Its rule in a sentence. Empty if it has none, and so answers with the likeliest class."""
+    """Return a model's decision rule in a sentence.
+
+    It is empty if the model has none, and so answers with the likeliest class.
+    """
     if model.costs is not None:
         return "The answer is the class of least expected cost, which need not be the likeliest."
     if model.cutoff is None:
@@ -162,5 +165,8 @@ def decision_text(model: Model) -> str:
 
 
 def answer_without_rules(model: RuleSet) -> int:
-    """The default class then has the whole vote, but costs or a cut-off have the last word."""
+    """Return a rule set's answer for a row on which no rule fires.
+
+    The default class then has the whole vote, but costs or a cut-off have the last word.
+    """
     return int(model.decide(np.eye(1, len(model.prior), model.default))[0])

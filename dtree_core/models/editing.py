@@ -46,14 +46,17 @@ def grow_at(tree: Tree, node: int, grow: Callable[[Dataset], Tree], data: Datase
 
 
 def threshold_split(rows: Dataset, feature: int, cut: float) -> Split:
-    """Blanks follow the heavier side."""
+    """Return the split of a column at this cut. Blanks follow the heavier side."""
     values = rows.columns[feature]
     left = float(rows.weights[values <= cut].sum() > rows.weights[values > cut].sum())
     return Split(feature=feature, cuts=(cut,), branch_of=(0, 1), blank_shares=(left, 1 - left))
 
 
 def grouped_split(rows: Dataset, feature: int, groups: list[list[int]]) -> Split:
-    """A branch for each group of levels, and one for the rest. Blanks follow the heaviest."""
+    """Return a split with a branch for each group of levels, and one for the rest.
+
+    Blanks follow the heaviest.
+    """
     values = rows.columns[feature]
     present = set(np.unique(values[~np.isnan(values)]).astype(int).tolist())
     rest = sorted(present.difference(*groups))

@@ -11,7 +11,10 @@ from dtree_core.work import checkpoint
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Ensemble(Model):
-    """Each member gives its answer's probability to that class, and nothing to the others."""
+    """Several models that vote.
+
+    Each member gives its answer's probability to that class, and nothing to the others.
+    """
 
     votes = True
 
@@ -50,6 +53,6 @@ def _votes(member: Model, outputs: np.ndarray) -> np.ndarray:
 
 
 def trees_of(model: Model) -> list[Tree]:
-    """The model if it is a tree, or those of its members that are."""
+    """Return the model if it is a tree, or those of its members that are."""
     members = model.members if isinstance(model, Ensemble) else [model]
     return [member for member in members if isinstance(member, Tree)]

@@ -25,7 +25,7 @@ def term_text(term: Term, schema: Schema) -> str:
 
 
 def response_text(model: Mars, response: int) -> str:
-    """What one of the model's sums stands for."""
+    """Return what one of the model's sums stands for."""
     names = model.schema.class_names
     return f"Log-odds of {names[response + (len(names) == 2)]}" if names else model.schema.target
 

@@ -9,7 +9,10 @@ from dtree_core.schema import Task
 
 
 def class_shares(weights: np.ndarray) -> np.ndarray:
-    """Along the last axis. An empty node has shares of zero."""
+    """Return each class's share of the weight, along the last axis.
+
+    An empty node has shares of zero.
+    """
     total = np.sum(weights, axis=-1, keepdims=True)
     return weights / np.where(total > 0, total, 1)
 
@@ -20,7 +23,7 @@ def gini(weights: np.ndarray) -> np.ndarray:
 
 
 def entropy(weights: np.ndarray) -> np.ndarray:
-    """In bits."""
+    """Return the entropy of class weights, in bits."""
     return np.sum(entr(class_shares(weights)), axis=-1) / np.log(2) + 0.0  # Never -0.0.
 
 
@@ -51,23 +54,23 @@ def criteria_for(task: Task) -> list[str]:
 
 
 def shown_impurity(criterion: str, impurity: np.ndarray) -> np.ndarray:
-    """In the units of `CRITERION_NAMES`: a variance is shown as its root."""
+    """Return an impurity in the units of `CRITERION_NAMES`: a variance is shown as its root."""
     return np.sqrt(impurity) if criterion == "squared_error" else impurity
 
 
 def shown_gain(criterion: str, before: float, gain: float | np.ndarray) -> np.ndarray:
-    """The fall from an impurity of `before`, in the units of `shown_impurity`."""
+    """Return the fall from an impurity of `before`, in the units of `shown_impurity`."""
     after = np.maximum(before - gain, 0)
     return shown_impurity(criterion, np.array(before)) - shown_impurity(criterion, after)
 
 
 def highest_impurity(criterion: str, n_classes: int) -> float:
-    """That of an even mix of all the classes."""
+    """Return the impurity of an even mix of all the classes."""
     return float(CLASS_IMPURITIES[criterion](np.ones(n_classes)))
 
 
 def impurity_range(criterion: str, share: np.ndarray, n_classes: int) -> tuple[np.ndarray, ...]:
-    """The least and the most impurity that a node can have when one class has this share.
+    """Return the least and the most impurity that a node can have when one class has this share.
 
     The least comes when a single class holds the rest, and the most when all share it evenly.
     """

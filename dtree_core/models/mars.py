@@ -31,7 +31,7 @@ Term = tuple[Factor, ...]
 
 
 def unit_of(column: Column) -> int:
-    """Dates count in days."""
+    """Return the size of a column's unit: a day for dates, and otherwise 1."""
     return DAY if column.kind is Kind.DATE else 1
 
 
@@ -51,7 +51,10 @@ def term_values(term: Term, columns: np.ndarray, schema: Schema, fills: np.ndarr
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Mars(Model):
-    """For classes the sums are log-odds: of the second of two, or else of each against the rest."""
+    """A fitted MARS model.
+
+    For classes the sums are log-odds: of the second of two, or else of each against the rest.
+    """
 
     unit = ("term", "terms")
 
@@ -95,7 +98,7 @@ class Mars(Model):
         return self.credit / (self.credit.sum() or 1.0)
 
     def outside(self, columns: np.ndarray) -> dict[int, int]:
-        """For each column in use, how many rows lie beyond its training range, if any do."""
+        """Return how many rows lie beyond the training range of each column in use, if any do."""
         numbers = [f for f in self.used if not self.schema.features[f].is_categorical]
         low, high = self.ranges.T
         counts = {f: int(np.sum((columns[f] < low[f]) | (columns[f] > high[f]))) for f in numbers}

@@ -7,7 +7,7 @@ from dtree_core.models.tree import Tree
 
 
 def rows_at(tree: Tree, node: int, data: Dataset) -> Dataset:
-    """The rows that pass through a node, each weighing the share of it that does."""
+    """Return the rows that pass through a node, each weighing the share of it that does."""
     if node == 0:
         return data
     weights = data.weights * tree.shares_at(node, data.columns)
@@ -15,7 +15,7 @@ def rows_at(tree: Tree, node: int, data: Dataset) -> Dataset:
 
 
 def first_leaves(tree: Tree) -> np.ndarray:
-    """For each node, how many leaves lie to the left of it."""
+    """Return, for each node, how many leaves lie to the left of it."""
     before = np.cumsum(tree.leaves_below) - tree.leaves_below
     eldest = np.append(0, tree.routes.child_start[tree.parent[1:]])
     among_siblings = before - before[eldest]
@@ -23,7 +23,10 @@ def first_leaves(tree: Tree) -> np.ndarray:
 
 
 class Membership:
-    """With arrivals sorted by leaf from left to right, a node's rows are one stretch."""
+    """An index of the rows that pass through each node.
+
+    With arrivals sorted by leaf from left to right, a node's rows are one stretch.
+    """
 
     def __init__(self, tree: Tree, data: Dataset) -> None:
         self.tree, self.data = tree, data
@@ -35,6 +38,9 @@ class Membership:
         self._stops = np.searchsorted(first[leaves][order], first + tree.leaves_below)
 
     def at(self, node: int) -> tuple[np.ndarray, np.ndarray]:
-        """Rows and their shares. A row that is shared out below the node comes once per leaf."""
+        """Return a node's rows and their shares.
+
+        A row that is shared out below the node comes once per leaf.
+        """
         part = slice(self._starts[node], self._stops[node])
         return self._rows[part], self._shares[part]

@@ -52,15 +52,18 @@ class Model(ABC):
         return f"{type(self).__name__}(target={self.schema.target!r}, {self.unit[1]}={self.size})"
 
     def _repr_html_(self) -> str:
-        """What a notebook shows."""
+        """Return what a notebook shows."""
         return model_html(self)
 
     @abstractmethod
     def outputs(self, columns: np.ndarray) -> np.ndarray:
-        """For encoded columns: (n_rows, n_classes) probabilities, or (n_rows, 1) values."""
+        """Return (n_rows, n_classes) probabilities or (n_rows, 1) values for encoded columns."""
 
     def decide(self, outputs: np.ndarray) -> np.ndarray:
-        """The decision rule: a class code (the first, on a tie) or a value for each row."""
+        """Return each row's class code or value by the decision rule.
+
+        A tie goes to the first class.
+        """
         if self.schema.task is Task.REGRESSION:
             return outputs[:, 0]
         scores = outputs if self.costs is None else -outputs @ self.costs.T
@@ -71,7 +74,7 @@ class Model(ABC):
         return np.argmax(scores >= scores.max(axis=1, keepdims=True) - TIE, axis=1)
 
     def answers(self, columns: np.ndarray) -> np.ndarray:
-        """For encoded columns: a class code or a value for each row."""
+        """Return a class code or a value for each row of encoded columns."""
         return self.decide(self.outputs(columns))
 
     def predictions(self, columns: np.ndarray) -> Predictions:
@@ -79,32 +82,32 @@ class Model(ABC):
         return Predictions(outputs, self.decide(outputs))
 
     def predict(self, X: Any) -> np.ndarray:
-        """A class or a value for each row of a DataFrame (matched by name) or an array."""
+        """Return a class or a value for each row of a DataFrame (matched by name) or an array."""
         answers = self.answers(encoded_for(self, X))
         return class_array(self.schema)[answers] if self.schema.classes else answers
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """(n_rows, n_classes) probabilities, in the order of `schema.classes`."""
+        """Return (n_rows, n_classes) probabilities, in the order of `schema.classes`."""
         if not self.schema.classes:
             raise TypeError("A regression model has no class probabilities. Use predict.")
         return self.outputs(encoded_for(self, X))
 
     @abstractmethod
     def importances(self) -> np.ndarray:
-        """Each column's share of the credit: they sum to 1, or to 0 if no column helps."""
+        """Return each column's share of the credit. They sum to 1, or to 0 if no column helps."""
 
     @property
     @abstractmethod
     def size(self) -> int:
-        """How much there is to read: leaves, rules or terms."""
+        """Return how much there is to read: leaves, rules or terms."""
 
     def warnings(self, columns: np.ndarray) -> list[Note]:
-        """Reasons not to trust its answers for these encoded rows."""
+        """Return reasons not to trust its answers for these encoded rows."""
         return []
 
 
 def encoded_for(model: Model, X: Any) -> np.ndarray:
-    """It warns the caller's caller of what it could not read in the columns that it uses."""
+    """Return X encoded for a model, and warn of what cannot be read in the columns that it uses."""
     from dtree_core.models.used_columns import used_names  # It imports this module.
 
     columns, unreadable = encode_inputs(X, model.schema, used_names(model))
@@ -119,7 +122,7 @@ def class_array(schema: Schema) -> np.ndarray:
 
 
 def checked_model(model: Any) -> Model:
-    """A model as it is, or a fitted estimator's."""
+    """Return a model as it is, or a fitted estimator's model, or raise `TypeError`."""
     if isinstance(found := getattr(model, "model_", model), Model):
         return found
     raise TypeError(

@@ -27,11 +27,11 @@ class Rule:
 
     @property
     def vote(self) -> int:
-        """The confidence in thousandths, so that sums of votes are exact."""
+        """Return the confidence in thousandths, so that sums of votes are exact."""
         return max(int(MOST_VOTES * self.confidence + 0.5), 1)
 
     def fires(self, columns: np.ndarray) -> np.ndarray:
-        """The positions of the rows that it covers."""
+        """Return the positions of the rows that it covers."""
         checkpoint()
         first, *others = self.conditions
         rows = np.flatnonzero(first.passes(columns[first.feature]))
@@ -42,7 +42,10 @@ class Rule:
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class RuleSet(Model):
-    """A class's probability is its share of the votes of the rules that fire."""
+    """A model of rules that vote.
+
+    A class's probability is its share of the votes of the rules that fire.
+    """
 
     unit = ("rule", "rules")
     votes = True
@@ -65,7 +68,7 @@ class RuleSet(Model):
         return votes / votes.sum(axis=1, keepdims=True)
 
     def importances(self) -> np.ndarray:
-        """Each rule's correct rows, shared among the columns that it tests."""
+        """Return each rule's correct rows, shared among the columns that it tests."""
         credit = np.zeros(len(self.schema.features))
         for rule in self.rules:
             credit[[c.feature for c in rule.conditions]] += rule.correct / len(rule.conditions)

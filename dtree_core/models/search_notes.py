@@ -11,7 +11,10 @@ MOST_GROUPED = 4
 
 
 def search_note(model: Model) -> Note | None:
-    """None unless it is the tree that a search returned, and still answers as it did then."""
+    """Return a note on what the search for an optimal tree proved.
+
+    It is None unless this is the tree that a search returned, and it still answers as it did then.
+    """
     if not (isinstance(model, Tree) and model.search) or model.costs is not None or model.cutoff:
         return None
     max_depth, min_leaf, finished = model.search

@@ -111,7 +111,7 @@ def _labels(tree: Any, given: Sequence[Any] | None) -> tuple[Any, ...]:
 
 
 def _breadth_first(source: Any) -> np.ndarray:
-    """scikit-learn's numbers for the nodes, in our order."""
+    """Return scikit-learn's numbers for the nodes, in our order."""
     children = np.column_stack([source.children_left, source.children_right])
     layers = [np.zeros(1, np.intp)]
     while len(layers[-1]):
@@ -121,7 +121,10 @@ def _breadth_first(source: Any) -> np.ndarray:
 
 
 def _columns(source: Any, names: list[str]) -> tuple[Column, ...]:
-    """A node that met no blank sends blanks to its larger child, so any other side shows some."""
+    """Return the columns, each marked if the tree shows that it had blanks.
+
+    A node that met no blank sends blanks to its larger child, so any other side shows some.
+    """
     splits = np.flatnonzero(source.children_left >= 0)
     left, right = (
         source.n_node_samples[side[splits]]
@@ -154,7 +157,7 @@ def _routes(source: Any, order: np.ndarray) -> Routes:
 
 
 def _last_to_go_left(thresholds: np.ndarray) -> np.ndarray:
-    """For each, the largest float64 that is at most the threshold once rounded to float32."""
+    """Return the largest float64 that is at most each threshold once rounded to float32."""
     nearest = thresholds.astype(np.float32)
     below = np.where(nearest <= thresholds, nearest, np.nextafter(nearest, np.float32(-np.inf)))
     above = np.nextafter(below, np.float32(np.inf))
@@ -185,19 +188,28 @@ def _nodes(source: Any, order: np.ndarray, *, has_classes: bool) -> Nodes:
 
 
 def _rarer_class(nodes: Nodes) -> int:
-    """The tree keeps no count of rows by class. The nodes' sizes show what a class's rows weigh."""
+    """Return the code of the rarer of two classes.
+
+    The tree keeps no count of rows by class. The nodes' sizes show what a class's rows weigh.
+    """
     totals, rows_per_weight = nodes.class_weights[0], nnls(nodes.class_weights, nodes.n_rows)[0]
     is_shown = len(nodes.n_rows) > 1 and rows_per_weight.all()
     return rarest_class(totals, totals * rows_per_weight) if is_shown else rarest_class(totals)
 
 
 def _tidied(counts: np.ndarray) -> np.ndarray:
-    """A share times its total comes back a hair off the whole number that it was."""
+    """Return the counts, with those that are all but whole made whole.
+
+    A share times its total comes back a hair off the whole number that it was.
+    """
     return np.where(np.isclose(counts, counts.round(), rtol=1e-12, atol=0), counts.round(), counts)
 
 
 def _without_near_ties(shares: np.ndarray) -> np.ndarray:
-    """scikit-learn lets the last bit of a weighted sum choose the class, where we see a tie."""
+    """Return the shares, nudged so that near ties give scikit-learn's answer.
+
+    scikit-learn lets the last bit of a weighted sum choose the class, where we see a tie.
+    """
     theirs = shares.argmax(axis=1)
     differs = np.argmax(shares >= shares.max(axis=1, keepdims=True) - TIE, axis=1) != theirs
     nudged = shares.copy()

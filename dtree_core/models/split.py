@@ -10,7 +10,7 @@ BLANK = -1
 
 @dataclass(frozen=True, kw_only=True)
 class Split:
-    """A value maps to an interval or a level, and that maps to a branch.
+    """A node's test: a value maps to an interval or a level, and that maps to a branch.
 
     - A threshold: `cuts=(30.0,), branch_of=(0, 1)`. A value on a cut belongs to the interval below.
     - A subset: `levels=(0, 2, 3), branch_of=(0, 1, 0)`. A level not listed counts as blank.
@@ -32,5 +32,5 @@ class Split:
 
     @property
     def keys(self) -> tuple[float, ...]:
-        """The levels, or each interval's upper end."""
+        """Return the levels, or each interval's upper end."""
         return (*self.cuts, np.inf) if self.levels is None else self.levels

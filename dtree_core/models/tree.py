@@ -60,7 +60,7 @@ class Arrivals(NamedTuple):
     shares: np.ndarray
 
     def largest(self) -> "Arrivals":
-        """One for each row, in the rows' order: its largest share, and on a tie the first."""
+        """Return one arrival for each row, in order: its largest share, and on a tie the first."""
         order = np.lexsort((-self.shares, self.rows))
         kept = order[np.flatnonzero(np.diff(self.rows[order], prepend=-1))]
         return Arrivals(*(each[kept] for each in self))
@@ -97,7 +97,7 @@ class Nodes:
 
     @property
     def real_totals(self) -> np.ndarray:
-        """For classes, what real rates are made of: sampling weights, or failing those, rows."""
+        """Return the class totals behind real rates: sampling weights, or failing those, rows."""
         return self.class_rows if self.sampled is None else self.sampled
 
     @cached_property
@@ -106,7 +106,10 @@ class Nodes:
 
     @property
     def held(self) -> dict[str, Table]:
-        """The fields as they are kept. To read one by name, or to `replace`, fills it out."""
+        """Return the fields as they are kept.
+
+        To read one by name, or to `replace`, fills it out.
+        """
         names = (field.name for field in fields(self))
         return {name: vars(self)[name] for name in names if vars(self)[name] is not None}
 
@@ -119,7 +122,10 @@ class Nodes:
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Tree(Model):
-    """Methods speak of a node by its position: the root is 0, and the order is breadth first."""
+    """A decision tree of any algorithm.
+
+    Methods speak of a node by its position: the root is 0, and the order is breadth first.
+    """
 
     #: The name of the impurity in `figures.impurity`.
     criterion: str
@@ -210,13 +216,13 @@ class Tree(Model):
 
     @cached_property
     def parent(self) -> np.ndarray:
-        """Each node's parent, and -1 for the root."""
+        """Return each node's parent, and -1 for the root."""
         below_root = np.repeat(np.arange(self.n_nodes), np.diff(self.routes.child_start))
         return frozen(np.concatenate([[-1], below_root]), np.int32)
 
     @cached_property
     def layers(self) -> list[slice]:
-        """The nodes at each depth."""
+        """Return the nodes at each depth."""
         starts = [0]
         while starts[-1] < self.n_nodes:
             starts.append(int(self.routes.child_start[starts[-1]]))
@@ -233,7 +239,7 @@ class Tree(Model):
 
     @cached_property
     def node_answers(self) -> np.ndarray:
-        """The class code or value that each node gives as a leaf."""
+        """Return the class code or value that each node gives as a leaf."""
         return for_each_node(self.decide, self.figures.held["value"])
 
     @property
@@ -246,12 +252,15 @@ class Tree(Model):
 
     @cached_property
     def knows_class_rows(self) -> bool:
-        """scikit-learn keeps only the classes' weights, so `class_rows` is then an estimate."""
+        """Return whether `class_rows` is exact.
+
+        scikit-learn keeps only the classes' weights, so for its trees it can be an estimate.
+        """
         return self.figures.sampled is None or Stop.IMPORTED not in self.figures.stop
 
     @cached_property
     def splits_fractionally(self) -> bool:
-        """Whether a row with a blank can be shared out among several leaves."""
+        """Return whether a row with a blank can be shared out among several leaves."""
         return bool((self.routes.blank_share % 1).any())
 
     @cached_property
@@ -261,7 +270,10 @@ class Tree(Model):
         return bool(listed[routes.by_level].all())
 
     def may_share_out(self, columns: np.ndarray) -> bool:
-        """If not, each of these rows reaches one leaf, which is several times as quick to find."""
+        """Return whether any of these rows may be shared among several leaves.
+
+        If not, each reaches one leaf, which is several times as quick to find.
+        """
         return self.splits_fractionally and (
             not self._lists_every_level or bool(np.isnan(columns).any())
         )
@@ -270,19 +282,19 @@ class Tree(Model):
         return range(self.routes.child_start[node], self.routes.child_start[node + 1])
 
     def path(self, node: int) -> list[int]:
-        """From the root to the node, both included."""
+        """Return the nodes from the root to this one, both included."""
         path = [int(node)]
         while path[-1] > 0:
             path.append(int(self.parent[path[-1]]))
         return path[::-1]
 
     def find(self, node_id: int) -> int | None:
-        """The position of the node that users know by this number, if it is still there."""
+        """Return the position of the node that users know by this number, if it is still there."""
         found = np.flatnonzero(self.figures.id == node_id)
         return int(found[0]) if len(found) else None
 
     def split(self, node: int) -> Split:
-        """The test of a node that is not a leaf."""
+        """Return the test of a node that is not a leaf."""
         routes, children = self.routes, self.children(node)
         part = slice(routes.key_start[node], routes.key_start[node + 1])
         keys, by_level = routes.keys[part].tolist(), routes.by_level[node]
@@ -295,7 +307,7 @@ class Tree(Model):
         )
 
     def sum_up(self, values: np.ndarray) -> np.ndarray:
-        """For each node, the sum of `values` (one row per node) over the leaves at or below it."""
+        """Return each node's sum of `values` (one row per node) over the leaves at or below it."""
         totals = np.array(values, dtype=np.float64)
         for layer, below in reversed(list(pairwise(self.layers))):
             parents = layer.start + np.flatnonzero(~self.is_leaf[layer])
@@ -304,7 +316,7 @@ class Tree(Model):
         return totals
 
     def carry_down(self, values: np.ndarray, combine: np.ufunc) -> np.ndarray:
-        """For each node, `values` combined along the path from the root."""
+        """Return, for each node, `values` combined along the path from the root."""
         carried = np.array(values)
         for layer in self.layers[1:]:
             carried[layer] = combine(carried[layer], carried[self.parent[layer]])
@@ -316,7 +328,7 @@ class Tree(Model):
 
     @cached_property
     def gains(self) -> np.ndarray:
-        """Each split's fall in weight × impurity, as a share of the root's weight."""
+        """Return each split's fall in weight × impurity, as a share of the root's weight."""
         risk = self.figures.weight * self.figures.impurity / self.figures.weight[0]
         below = np.bincount(self.parent[1:], risk[1:], self.n_nodes)
         gains = risk - below
@@ -341,14 +353,14 @@ class Tree(Model):
         return self.node_answers[route_whole(self.routes, frozen(columns, np.float64))]
 
     def leaf_numbers(self, columns: np.ndarray) -> np.ndarray:
-        """For each encoded row, the number of its leaf, or of that with most of it."""
+        """Return, for each encoded row, the number of its leaf, or of that with most of it."""
         arrivals = self.arrivals(columns)
         return self.figures.id[
             (arrivals.largest() if self.splits_fractionally else arrivals).leaves
         ]
 
     def shares_at(self, node: int, columns: np.ndarray) -> np.ndarray:
-        """How much of each row passes through a node: 0, 1, or a fraction between."""
+        """Return how much of each row passes through a node: 0, 1, or a fraction between."""
         below = self.carry_down(np.arange(self.n_nodes) == node, np.logical_or)
         return self.blended(below[:, None], columns)[:, 0]
 
@@ -361,14 +373,14 @@ class Tree(Model):
         return value.rows(route_whole(self.routes, frozen(columns, np.float64)))
 
     def blended(self, values: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """For each row, its leaf's row of `values`, or its leaves' rows weighted by its shares."""
+        """Return the `values` of each row's leaf, or of its leaves weighted by its shares."""
         values, columns = frozen(values, np.float64), frozen(columns, np.float64)
         if self.may_share_out(columns):
             return blend(self.routes, columns, values)
         return values[route_whole(self.routes, columns)]
 
     def collapse(self, marked: np.ndarray) -> "Tree":
-        """A new tree in which the nodes under this mask are leaves."""
+        """Return a new tree in which the nodes under this mask are leaves."""
         routes = self.routes
         closed = self.carry_down(marked, np.logical_or)
         kept = np.flatnonzero(np.concatenate([[True], ~closed[self.parent[1:]]]))
@@ -398,7 +410,7 @@ def checked_tree(model: Model) -> Tree:
 
 
 def starts_of(sizes: np.ndarray | list[int], first: int = 0) -> np.ndarray:
-    """Where consecutive parts of these sizes start, and where the last one ends."""
+    """Return where consecutive parts of these sizes start, and where the last one ends."""
     return first + np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
 
 

@@ -8,7 +8,7 @@ from dtree_core.models.tree import Tree
 
 
 def used_names(model: Model) -> list[str]:
-    """In the schema's order."""
+    """Return the names of the columns that a model uses, in the schema's order."""
     return [model.schema.features[feature].name for feature in sorted(_used(model))]
 
 

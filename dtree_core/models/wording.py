@@ -34,7 +34,7 @@ STOP_REASONS = {
 
 
 def exact_text(value: float, column: Column) -> str:
-    """An encoded value with nothing rounded off, so that a shown threshold is the real one."""
+    """Return an encoded value as unrounded text, so that a shown threshold is the real one."""
     if column.is_categorical:
         return column.levels[int(value)]
     if column.kind is Kind.DATE:
@@ -51,7 +51,10 @@ def answer_text(answer: float, schema: Schema) -> str:
 
 
 def significance_texts(tree: Tree, node: int) -> tuple[str, str]:
-    """The statistic and the p of the test that chose a node's split. Both are empty if none did."""
+    """Return the statistic and the p of the test that chose a node's split, as text.
+
+    Both are empty if no test did.
+    """
     if tree.is_leaf[node] or tree.figures.test is None or np.isnan(tree.figures.test[node, 0]):
         return "", ""
     statistic, df, df_within, log_p = tree.figures.test[node]
@@ -66,7 +69,7 @@ def adjustment_text(tree: Tree) -> str:
 
 
 def significance_sentence(tree: Tree, node: int) -> str:
-    """What was tested at a node, with what result, or nothing."""
+    """Return a sentence on what was tested at a node and with what result, or nothing."""
     statistic, _ = significance_texts(tree, node)
     if tree.figures.test is None or not statistic:
         return ""
@@ -99,7 +102,10 @@ def why_leaf(tree: Tree, node: int) -> str:
 
 
 def level_names(levels: Iterable[int], column: Column) -> list[str]:
-    """Quoted where a level could be taken for two, for a blank, or for the end of a condition."""
+    """Return the levels' names, in order.
+
+    One is quoted if it could be taken for two, for a blank, or for the end of a condition.
+    """
     names = (column.levels[level] for level in sorted(levels))
     return [f'"{name}"' if _is_ambiguous(name) else name for name in names]
 
@@ -113,12 +119,12 @@ def _is_ambiguous(name: str) -> bool:
 
 
 def passes_every_level(condition: Condition, column: Column) -> bool:
-    """Whether all that a category's condition asks is that the value is not blank."""
+    """Return whether all that a category's condition asks is that the value is not blank."""
     return len(condition.levels or ()) == len(column.levels) and not condition.blank_share
 
 
 def known_phrase(condition: Condition, column: Column, most: int | None = None) -> str:
-    """What passes among the values seen, without the column's name: `≤ 5.5`, `a or b`."""
+    """Return the seen values that pass, without the column's name: `≤ 5.5`, `a or b`."""
     if condition.only_blanks:
         return ""
     if condition.levels is not None:
@@ -134,7 +140,7 @@ def known_phrase(condition: Condition, column: Column, most: int | None = None) 
 
 
 def _exceptions(condition: Condition, column: Column, most: int | None) -> frozenset[int]:
-    """The levels that do not pass, if naming those is the shorter way to say it."""
+    """Return the levels that do not pass, if naming those is the shorter way to say it."""
     levels, n_levels = condition.levels, len(column.levels)
     if not (most and levels) or n_levels <= 4 or condition.unseen_levels:
         return frozenset()
@@ -143,7 +149,7 @@ def _exceptions(condition: Condition, column: Column, most: int | None) -> froze
 
 
 def blank_phrase(condition: Condition, *, precise: bool = False) -> str:
-    """How blanks pass: nothing if they do not, `missing`, or `40% of missing`."""
+    """Return how blanks pass: nothing if they do not, `missing`, or `40% of missing`."""
     share = condition.blank_share
     if share in (0, 1):
         return "missing" if share else ""
@@ -152,7 +158,7 @@ def blank_phrase(condition: Condition, *, precise: bool = False) -> str:
 
 
 def unseen_phrase(condition: Condition, column: Column, most: int | None = None) -> str:
-    """The levels that pass although the split's rows did not have them, or nothing."""
+    """Return the levels that pass although the split's rows did not have them, or nothing."""
     names = level_names(condition.unseen_levels, column)
     if most is not None and len(names) > most:
         return "any category unseen here"
@@ -167,7 +173,9 @@ def condition_text(
     most: int | None = None,
     bracketed: bool = False,
 ) -> str:
-    """`Contract is monthly or yearly`. Blanks are named if the column had any, or on request.
+    """Return a condition in words, such as `Contract is monthly or yearly`.
+
+    Blanks are named if the column had any, or on request.
 
     With `most`, a longer list of levels is cut short. `bracketed` encloses any alternatives.
     """
@@ -190,7 +198,10 @@ def condition_text(
 def rule_text(
     conditions: Sequence[Condition], schema: Schema, separator: str = " AND ", **options: Any
 ) -> str:
-    """`(x > 0.5 or missing) AND y ≤ 2`. The options are those of `condition_text`."""
+    """Return a rule in words, such as `(x > 0.5 or missing) AND y ≤ 2`.
+
+    The options are those of `condition_text`.
+    """
     texts = (
         condition_text(c, schema, bracketed=len(conditions) > 1, **options) for c in conditions
     )
@@ -198,7 +209,7 @@ def rule_text(
 
 
 def split_text(split: Split, schema: Schema, most: int | None = 4) -> str:
-    """A split, by the condition of its first branch."""
+    """Return a split in words, by the condition of its first branch."""
     first = branch_condition(split, 0, schema.features[split.feature])
     if first.seen_levels:
         first = replace(first, levels=first.seen_levels, unseen_levels=frozenset())

@@ -6,7 +6,10 @@ from dtree_core.models.tree import Tree
 
 
 def collapse_where_cheaper(tree: Tree, leaf_costs: np.ndarray, margin: float = 0.0) -> Tree:
-    """From the bottom up, make a leaf of each node that costs at most `margin` more as one."""
+    """Return the tree with a leaf for each node that costs at most `margin` more as one.
+
+    It works from the bottom up.
+    """
     costs = np.array(leaf_costs, dtype=np.float64)
     below = np.zeros(tree.n_nodes)
     marked = np.zeros(tree.n_nodes, dtype=bool)

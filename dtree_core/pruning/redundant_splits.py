@@ -49,7 +49,10 @@ def join_siblings(tree: Tree, keys: np.ndarray) -> Tree:
 
 
 def joined_tree(tree: Tree, joins: np.ndarray) -> Tree:
-    """`joins` gives each node itself, or for a leaf an elder sibling that takes over its rows."""
+    """Return the tree with some sibling leaves joined.
+
+    `joins` gives each node itself, or for a leaf an elder sibling that takes over its rows.
+    """
     kept, group = np.unique(joins, return_inverse=True)
     if len(kept) == tree.n_nodes:
         return tree
@@ -58,7 +61,7 @@ def joined_tree(tree: Tree, joins: np.ndarray) -> Tree:
 
 
 def _joined_routes(tree: Tree, kept: np.ndarray, group: np.ndarray) -> Routes:
-    """Only leaves go, so every key stays."""
+    """Return the routes after joining. Only leaves go, so every key stays."""
     routes = tree.routes
     first_child = np.repeat(routes.child_start[:-1], np.diff(routes.key_start))
     n_children = np.bincount(tree.parent[kept[1:]], minlength=tree.n_nodes)

@@ -8,7 +8,7 @@ from dtree_core.models.tree import Tree
 
 
 def as_part_of(tree: Tree, whole: Tree) -> Tree | None:
-    """`tree` with the node numbers of `whole`, or None if no cuts of `whole` give its splits."""
+    """Return `tree` with the node numbers of `whole`, or None if it is not `whole` pruned."""
     branches = np.arange(tree.n_nodes) - tree.routes.child_start[tree.parent]
     places = np.zeros(tree.n_nodes, dtype=np.int64)
     for layer in tree.layers[1:]:

@@ -71,7 +71,7 @@ SHORT_THRESHOLDS = Switch(
 
 
 def never(settings: Settings) -> bool:
-    """For a setting that a link may hold, but that no form shows."""
+    """Return False, for a setting that a link may hold but that no form shows."""
     return False
 
 

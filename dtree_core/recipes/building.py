@@ -32,7 +32,7 @@ _CUTS = {
 
 
 def estimator_arguments(recipe: Recipe) -> tuple[str, dict[str, Any]]:
-    """The public name of the estimator that grows the model, and what to pass to it."""
+    """Return the public name of the estimator that grows the model, and what to pass to it."""
     seed = {"random_state": recipe.seed} if recipe.spec.is_seeded and recipe.seed else {}
     return recipe.spec.estimators[recipe.task], recipe.as_settings.settings | seed
 
@@ -43,7 +43,10 @@ def estimator_of(recipe: Recipe) -> Estimator:
 
 
 def build(recipe: Recipe, rows: Dataset, *, before: Model | None = None) -> Model:
-    """`before` is these rows' model without the last step and the decision, if that is known."""
+    """Return the model that a recipe makes of these rows.
+
+    `before` is these rows' model without the last step and the decision, if that is known.
+    """
     if recipe.decision:
         return recipe.decision.applied_to(build(recipe.with_decision(None), rows, before=before))
     if recipe.needs_only_settings:
@@ -73,14 +76,14 @@ def build(recipe: Recipe, rows: Dataset, *, before: Model | None = None) -> Mode
 
 
 def tree_to_prune(recipe: Recipe, method: str, rows: Dataset) -> Tree:
-    """What a pruning by this method would cut as the recipe's next step, before its decision."""
+    """Return the tree that this method would prune as the recipe's next step, with no decision."""
     if recipe.steps:
         return checked_tree(build(recipe.with_decision(None), rows))
     return grow_unpruned(estimator_of(recipe.unpruned(method)), rows)
 
 
 def holdout_stages(recipe: Recipe, step: Prune, rows: Dataset) -> list[Tree]:
-    """The tree as it was grown on a part of the rows, and after the rest have pruned it."""
+    """Return the tree as it was grown on a part of the rows, and after the rest have pruned it."""
     growing, held = divide_for_pruning(rows, recipe.seed)
     # What a search proved of a part of the rows says nothing of them all.
     grown = replace(tree_to_prune(recipe, step.method, growing), search=None)
@@ -93,13 +96,13 @@ def holdout_stages(recipe: Recipe, step: Prune, rows: Dataset) -> list[Tree]:
 
 
 def _under(decision: Decision | None, change: Callable[[Tree], Tree], tree: Tree) -> Tree:
-    """Changed while it answers by this rule, and then given its own way of answering back."""
+    """Return the tree as changed under this decision rule, with its own costs put back."""
     changed = change(decision.applied_to(tree) if decision else tree)
     return replace(changed, costs=tree.costs, cutoff=None)
 
 
 def _within_limits(recipe: Recipe, tree: Tree, node: int) -> Recipe:
-    """The settings from Train, with the depth and the leaves that are left for a new branch."""
+    """Return the settings from Train, with the depth and leaves that are left for a new branch."""
     settings = recipe.all_settings
     # The rows already carry the classes' weights.
     changes: dict[str, Any] = dict.fromkeys(settings.keys() & {"class_weight", "costs"})

@@ -16,7 +16,7 @@ from dtree_core.schema import Task
 
 
 def default_estimator(X: Any, y: Any) -> Estimator:
-    """The estimator that the dashboard would start with on this table.
+    """Return the estimator that the dashboard would start with on this table.
 
     Parameters
     ----------

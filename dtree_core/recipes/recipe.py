@@ -22,7 +22,9 @@ MOST_STEPS = 100
 
 
 class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Equal recipes give equal models. Making one that could not be followed raises `DataError`.
+    """An algorithm, its settings, and the steps that follow its growth.
+
+    Equal recipes give equal models. Making one that could not be followed raises `DataError`.
 
     A pruning that is the first step takes the place of the algorithm's own: it starts from the
     unpruned tree. Every later step starts from the model that the steps before it made.
@@ -76,17 +78,17 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     @property
     def spec(self) -> Algorithm:
-        """The catalogue's entry."""
+        """Return the catalogue's entry."""
         return ALGORITHMS[self.algorithm]
 
     @property
     def scores(self) -> list[Score]:
-        """Those that its model can be judged by."""
+        """Return the scores by which its model can be judged."""
         return scores_for(self.task, self.decision.costs if self.decision else None)
 
     @property
     def all_settings(self) -> dict[str, Any]:
-        """As they were set on Train, defaults included."""
+        """Return the settings as they were set on Train, defaults included."""
         defaults = {name: each.default for name, each in self.spec.settings(self.task).items()}
         return defaults | self.settings
 
@@ -95,14 +97,14 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return self.steps[0] if self.steps and isinstance(self.steps[0], Prune) else None
 
     def unpruned(self, method: str) -> "Recipe":
-        """With no steps, and without the limits whose place a first pruning by `method` takes."""
+        """Return the recipe with no steps, and without the limits that `method` would replace."""
         own = self.spec.pruning[method]
         settings = {name: value for name, value in self.settings.items() if name != own}
         return replace(self, settings=settings | dict(self.spec.when_pruned), steps=())
 
     @property
     def as_settings(self) -> "Recipe":
-        """The same model, with a first pruning turned into a setting if one can express it."""
+        """Return an equivalent recipe, with a first pruning as a setting if one can express it."""
         if (first := self.first_pruning) is None:
             return self
         unpruned = self.unpruned(first.method)
@@ -112,8 +114,11 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     @property
     def settings_in_effect(self) -> dict[str, Any]:
-        """Less those that a first pruning replaces, that do nothing, or that nobody has touched
-        and no form shows."""
+        """Return the settings that shape the model.
+
+        It leaves out those that a first pruning replaces, that do nothing, or that nobody has
+        touched and no form shows.
+        """
         spec, values, first = self.spec, self.as_settings.all_settings, self.first_pruning
         own = spec.pruning[first.method] if first else None
         idle = {own, *(spec.when_pruned if first and not own else ())}
@@ -126,12 +131,15 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         }
 
     def setting(self, name: str, absent: Any = None) -> Any:
-        """The value with which the model is grown, or `absent` if the algorithm has no such."""
+        """Return the setting's value for growing the model, or `absent` if there is none."""
         return self.as_settings.all_settings.get(name, absent)
 
     @property
     def has_short_thresholds(self) -> bool:
-        """Whether to show other splits of a node with them: so it is, unless they are off."""
+        """Return whether a node's other splits are shown with short thresholds.
+
+        They are, unless the setting is off.
+        """
         return self.setting("short_thresholds", True)
 
     @property
@@ -142,7 +150,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     @property
     def methods(self) -> list[Method]:
-        """The ways to prune its model, the most natural first."""
+        """Return the ways to prune its model, the most natural first."""
         return [
             method
             for method in map(METHODS.__getitem__, self.spec.pruning)
@@ -156,17 +164,17 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     @property
     def is_pruned(self) -> bool:
-        """Whether someone chose its size, having seen the folds' scores."""
+        """Return whether someone chose its size, having seen the folds' scores."""
         return any(isinstance(step, Prune) for step in self.steps)
 
     @property
     def chooses_size(self) -> bool:
-        """Whether it cross-validates within the rows that it is given."""
+        """Return whether it cross-validates within the rows that it is given."""
         return isinstance(self.setting("ccp_alpha"), str)
 
     @property
     def needs_only_settings(self) -> bool:
-        """Whether a public estimator can make its model."""
+        """Return whether a public estimator can make its model."""
         first = self.first_pruning
         return len(self.steps) == bool(first and self.spec.pruning[first.method])
 
@@ -181,14 +189,14 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return ", ".join([*words, self.decision.title] if self.decision else words)
 
     def rows_grown_on(self, rows: Dataset) -> Dataset:
-        """Those that its tree's nodes count: all, less any that a pruning held out."""
+        """Return the rows that its tree's nodes count: all, less any that a pruning held out."""
         for step in self.steps:
             if isinstance(step, Prune) and METHODS[step.method].holds_out:
                 rows = divide_for_pruning(rows, self.seed)[0]
         return rows
 
     def with_settings(self, **changes: Any) -> "Recipe":
-        """Trained afresh, and so with no steps."""
+        """Return the recipe with these settings changed, and with no steps or decision rule."""
         return replace(self, settings=self.settings | changes, steps=(), decision=None)
 
     def with_steps(self, steps: tuple[Step, ...]) -> "Recipe":
@@ -198,18 +206,21 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return replace(self, decision=decision)
 
     def then(self, step: Step) -> "Recipe":
-        """The same step twice in a row changes nothing."""
+        """Return the recipe with one more step. The same step twice in a row changes nothing."""
         return self if self.steps[-1:] == (step,) else self.with_steps((*self.steps, step))
 
     def before(self, method: str) -> "Recipe":
-        """What a pruning starts from. One by the same method, just made, is being revised."""
+        """Return the recipe from which a pruning starts.
+
+        If the last step pruned by the same method, that step is being revised.
+        """
         last = self.steps[-1] if self.steps else None
         revised = isinstance(last, Prune) and last.method == method
         return self.with_steps(self.steps[:-1]) if revised else self
 
 
 def why_cannot_prune(method: Method, *, has_steps: bool, is_edited: bool) -> str | None:
-    """Why a method cannot prune a tree that has already been changed."""
+    """Return why a method cannot prune a tree that has already been changed, or None."""
     if method.regrows and has_steps:
         return (
             f"{method.name} grows a new tree, so it cannot keep what was done to the current one."
@@ -231,14 +242,14 @@ def default_recipe(experiment: Experiment, algorithm: str = DEFAULT_ALGORITHM) -
 
 
 def cart_recipe(recipe: Recipe, experiment: Experiment) -> Recipe:
-    """Its settings if it is CART's, or else the default ones."""
+    """Return a CART recipe with this recipe's settings if it is CART's, or else the defaults."""
     return (
         recipe.with_settings() if recipe.algorithm == "CART" else default_recipe(experiment, "CART")
     )
 
 
 def recipes_to_compare(experiment: Experiment) -> list[Recipe]:
-    """Those that can do its task, the quickest first."""
+    """Return a recipe for each compared model that can do the task, the quickest first."""
     return [
         default_recipe(experiment, algorithm.name).with_settings(**changes)
         for algorithm, changes in CONTESTANTS

@@ -22,7 +22,7 @@ class Setting:
     applies: Callable[[Mapping[str, Any]], bool] = lambda settings: True
 
     def checked(self, value: Any) -> Any:
-        """The value in its one standard form. Raises `DataError`."""
+        """Return the value in its one standard form, or raise `DataError`."""
         raise NotImplementedError
 
     def text(self, value: Any) -> str:
@@ -58,7 +58,10 @@ class Number(Setting):
         return self.blank if value is None else f"{value:.15g}"
 
     def parsed(self, text: str) -> Any:
-        """What a person typed, read like a cell of a table. It is left as text if unreadable."""
+        """Return what a person typed, read like a cell of a table.
+
+        It is left as text if unreadable.
+        """
         if not (text := text.strip().removesuffix(self.unit).strip()):
             return None
         number = parse_number(text)

@@ -54,7 +54,7 @@ class Decision(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     @property
     def may_be_tuned(self) -> bool:
-        """Whether the folds may have chosen its cut-off. They have no say in a budget's."""
+        """Return whether the folds may have chosen its cut-off. They have no say in a budget's."""
         return self.cutoff is not None and self.costs is not None
 
     def applied_to(self, model: M) -> M:
@@ -66,7 +66,10 @@ class Decision(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
 
 def common_rule(score: Score) -> Decision | None:
-    """How rival models answer when cost judges them. A cut-off suits only the model it was for."""
+    """Return the decision rule that compared models share if a cost scores them, or else None.
+
+    It has no cut-off, since one suits only the model that it was for.
+    """
     return Decision(score.matrix.tolist()) if isinstance(score, Cost) else None
 
 
@@ -137,7 +140,10 @@ class GrowAt(Edit, frozen=True, tag="grow_at"):
 
 
 class SplitAt(Edit, frozen=True, tag="split_at"):
-    """The fields are a `Split`'s, with names. Cuts between ordered categories list them all."""
+    """An edit that gives a node a split.
+
+    The fields are a `Split`'s, with names. Cuts between ordered categories list them all.
+    """
 
     column: str
     kind: Kind

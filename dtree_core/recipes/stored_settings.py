@@ -1,4 +1,4 @@
-"""Say what a setting means where a link or a project file leaves it out.
+"""What a setting means where a link or a project file leaves it out.
 
 Project files of format 1 and all links hold only the settings that differ from these values, so
 the values never change, whatever becomes of the estimators' defaults. A new setting joins them with

@@ -39,7 +39,7 @@ class Edge:
 
 @dataclass(frozen=True)
 class HeldOutFigures:
-    """What other rows than the training rows say at a node."""
+    """What the test rows say at a node."""
 
     text: str
     bar: list[tuple[float, float, str]]
@@ -109,12 +109,12 @@ class Cards:
 
     @cached_property
     def value_range(self) -> tuple[float, float]:
-        """In regression: the lowest and highest answers."""
+        """Return the lowest and the highest answer of a regression tree."""
         return float(self.tree.node_answers.min()), float(self.tree.node_answers.max())
 
     @cached_property
     def rare_class(self) -> int | None:
-        """The class of interest, where its rate says more of a leaf than the answer does."""
+        """Return the class of interest, where its rate says more of a leaf than the answer does."""
         tree, positive = self.tree, self.schema.positive
         if len(self.schema.classes) < 2:
             return None
@@ -132,7 +132,7 @@ class Cards:
 
     @cached_property
     def weights_note(self) -> str:
-        """Why a weighted tree's answers can go against its counts."""
+        """Return a sentence on why a weighted tree's answers can go against its counts."""
         if not has_weighted_probabilities(self.tree):
             return ""
         factors, nodes = class_factors(self.tree), self.figures
@@ -154,7 +154,7 @@ class Cards:
         )
 
     def notes(self, *, bars: bool, figures: bool = True) -> list[str]:
-        """What a reader needs to be told, of cards with or without bars and figures."""
+        """Return the sentences that explain the cards, with or without bars and figures."""
         tree, notes = self.tree, []
         if self.is_sampled:
             notes.append(
@@ -185,7 +185,7 @@ class Cards:
         return notes
 
     def cut_note(self, depth: int) -> str:
-        """For a picture that stops at this depth. Nothing if the tree does too."""
+        """Return a sentence for a picture cut at this depth, or nothing if the tree ends there."""
         tree = self.tree
         if depth >= tree.depth:
             return ""
@@ -204,7 +204,7 @@ class Cards:
         return value_colour((answer - low) / (high - low) if high > low else 0.5)
 
     def card(self, node: int, *, as_leaf: bool = False) -> Card:
-        """`as_leaf` gives the card that the node had before it was split."""
+        """Return a node's card or, with `as_leaf`, the one that it had before it was split."""
         if not (card := self._latest.get((node, as_leaf))):  # A view draws it in each detail.
             card = self._card(node, as_leaf)
             self._latest = {(node, as_leaf): card}
@@ -272,7 +272,7 @@ class Cards:
         return self._rate(node, self.schema.positive)
 
     def rare_rate(self, node: int) -> Rate | None:
-        """On a leaf of a tree that has a `rare_class`."""
+        """Return a leaf's rate of the `rare_class`, or None if there is none to show."""
         return self._rate(node, self.rare_class) if self.tree.is_leaf[node] else None
 
     def _rate(self, node: int, positive: int | None) -> Rate | None:
@@ -287,7 +287,7 @@ class Cards:
         )
 
     def weighted_probability(self, node: int) -> str:
-        """The answer's probability beside its real rate, if the tree's weights set them apart."""
+        """Return the answer's probability beside its real rate, if weights set them apart."""
         if not self.weights_note or not self.figures.weight[node]:
             return ""
         answer = self.tree.node_answers[node]
@@ -390,7 +390,7 @@ class Cards:
         return Edge(parts, list(others), text)
 
     def _rule(self, node: int) -> dict[int, Condition]:
-        """A node's conditions by column. Each is made once, from its parent's."""
+        """Return a node's conditions by column. Each is made once, from its parent's."""
         unknown = []
         while node not in self._rules:
             unknown.append(node)
@@ -403,7 +403,7 @@ class Cards:
         return rule
 
     def _reaching(self, node: int) -> Condition:
-        """An edge's condition, less the levels and blanks that an earlier test sent elsewhere."""
+        """Return an edge's condition, less the levels and blanks that went elsewhere earlier."""
         tree, own = self.tree, edge_condition(self.tree, node)
         earlier = self._rule(int(tree.parent[node])).get(own.feature)
         merged = own & earlier if earlier else own

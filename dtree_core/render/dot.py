@@ -16,7 +16,9 @@ _KEYS_IN_A_ROW = 6
 
 
 def to_dot(model: Model, *, title: str | None = None) -> str:
-    """The whole tree for Graphviz, with a title, a legend, and the text and colours on screen.
+    """Return the whole tree in Graphviz's DOT language.
+
+    It has a title, a legend, and the text and colours on screen.
 
     Parameters
     ----------
@@ -34,7 +36,7 @@ def to_dot(model: Model, *, title: str | None = None) -> str:
 
 
 def tree_dot(tree: Tree, depth: int | None = None, style: Style | None = None) -> str:
-    """Down to `depth`."""
+    """Return a tree in the DOT language, down to `depth`."""
     depth = tree.depth if depth is None else min(depth, tree.depth)
     cards, nodes, style = Cards(tree), tree.figures, style or Style()
     greys = plain_greys(cards) if style.greyscale else {}
@@ -80,12 +82,15 @@ def _names(card: Card, rate: Rate | None) -> list[str]:
 
 
 def _tint(colour: str, greys: dict[str, str]) -> str:
-    """Pale enough to carry black text."""
+    """Return a colour made pale enough to carry black text."""
     return f"{greys[colour]}77" if greys else f"{colour}55"
 
 
 def _heading(title: str, target: str, legend: list[tuple[str, str]], notes: list[str]) -> str:
-    """An HTML-like label, which alone can hold colours without adding a node to the graph."""
+    """Return the title, legend and notes as an HTML-like label.
+
+    Only such a label can hold colours without adding a node to the graph.
+    """
     keys = [f'<td bgcolor="{tint}" border="1">{_cell(name)}</td>' for name, tint in legend]
     starts = range(0, len(keys), _KEYS_IN_A_ROW)
     rows = ["".join(keys[start : start + _KEYS_IN_A_ROW]) for start in starts]
@@ -104,12 +109,15 @@ def _table(rows: list[str], attributes: str = 'cellspacing="0"') -> str:
 
 
 def _cell(words: str) -> str:
-    """Graphviz reads a backslash here too."""
+    """Return text escaped for an HTML-like label, where Graphviz reads a backslash too."""
     return escaped(shortened(" ".join(words.split()), 100)).replace("\\", "\\\\")
 
 
 def _label(lines: list[str]) -> str:
-    """Quoted here, since pydot passes backslashes, entities and angle brackets on as markup."""
+    """Return these lines as a quoted label.
+
+    It is quoted here, since pydot passes backslashes, entities and angle brackets on as markup.
+    """
     text = "\n".join(line for line in lines if line)
     for sign, escape in (("\\", "\\\\"), ('"', '\\"'), ("&", "&amp;"), ("\r", ""), ("\n", "\\n")):
         text = text.replace(sign, escape)

@@ -52,7 +52,7 @@ class Badge(NamedTuple):
 
 @dataclass(frozen=True)
 class Drawing:
-    """The origin is the middle of the card's top edge."""
+    """A node's markup and size. The origin is the middle of the card's top edge."""
 
     markup: str
     width: float
@@ -131,7 +131,10 @@ def _framed(
 
 
 def _draw_tiny_node(cards: Cards, node: int, stamp: Badge | None) -> Drawing:
-    """For views in which the tree's shape matters most. The rest is on hover."""
+    """Return a small drawing, for views in which the tree's shape matters most.
+
+    The rest is on hover.
+    """
     card, rate = cards.card(node), cards.rare_rate(node)
     name, height = card.column or card.answer, 52 if stamp else 47 if rate else 43
     needed = width_of(name, 11, bold=True)
@@ -151,7 +154,7 @@ def _draw_tiny_node(cards: Cards, node: int, stamp: Badge | None) -> Drawing:
 
 
 def _heading(card: Card, room: float) -> str:
-    """A test node leads with its question, and a leaf with its answer."""
+    """Return a card's heading: a test node's question, or a leaf's answer."""
     if not card.column:
         answer = _title(card.answer, f"({card.qualifier})", room)
         return answer + _ends(card.rows, card.name, 32, room, 11)
@@ -165,7 +168,7 @@ def _heading(card: Card, room: float) -> str:
 
 
 def _rate(rate: Rate, lift: str, y: float, room: float) -> str:
-    """The class's name gives way before its figures."""
+    """Return the markup of a rate. The class's name gives way before its figures."""
     left = room - 14 - width_of(lift, 10.5) - width_of(f": {rate.share}", 11, bold=True)
     words = f"{fitted(rate.name, left, 11, bold=True)}: {rate.share}"
     return (
@@ -176,7 +179,10 @@ def _rate(rate: Rate, lift: str, y: float, room: float) -> str:
 
 
 def _title(name: str, detail: str, room: float) -> str:
-    """The detail gives way before the name is cut: the edges or the counts say it too."""
+    """Return the markup of a name and its detail.
+
+    The detail gives way before the name is cut: the edges or the counts say it too.
+    """
     whole = f"{name} {detail}"
     fits = width_of(whole, snug_size(whole, room, 13, bold=True), bold=True) <= room
     return _line(whole if fits else name, 17, room, 13, bold=True)
@@ -185,7 +191,7 @@ def _title(name: str, detail: str, room: float) -> str:
 def _line(
     words: str, y: float, room: float, size: float, *, bold: bool = False, soft: bool = False
 ) -> str:
-    """Set a little smaller before it is cut short."""
+    """Return the markup of one line, set a little smaller before it is cut short."""
     size = snug_size(words, room, size, bold=bold)
     return text(fitted(words, room, size, bold=bold), 0, y, size, bold=bold, soft=soft)
 
@@ -208,20 +214,20 @@ def _tested(tested: HeldOutFigures, y: float, room: float) -> str:
 
 
 def _stamp(stamp: Badge, y: float, room: float) -> str:
-    """Pale, so that the theme's own ink shows on it."""
+    """Return the markup of a badge, pale enough for the theme's own ink to show on it."""
     strip = rect(0, y, room, 15, rx=4, fill=stamp.tone.value, opacity=0.42)
     return strip + text(stamp.words, room / 2, y + 11.5, 11, anchor="middle", bold=True)
 
 
 def tag(words: str, x: float, foot: float, colour: str) -> str:
-    """A word on the edge at the foot of a card."""
+    """Return the markup of a word on the edge at the foot of a card."""
     box = (x - 18, foot - 2, 36, 12)
     outline = rect(*box, rx=6, fill="none", stroke=colour, stroke_width=1.5)
     return rect(*box, rx=6, **PAPER) + outline + text(words, x, foot + 7, 9, anchor="middle")
 
 
 def _edge_label(edge: Edge, room: float) -> tuple[str, float, bool]:
-    """The markup, its height, and whether it names every level."""
+    """Return the markup, its height, and whether it names every level."""
     lines, size, step, is_whole = _label_lines(edge, room - 2)
     width = max(width_of(line, size) for line in lines) + 8
     top = -3 - step * len(lines)
@@ -235,7 +241,7 @@ def _edge_label(edge: Edge, room: float) -> tuple[str, float, bool]:
 
 
 def _label_lines(edge: Edge, room: float) -> tuple[list[str], float, float, bool]:
-    """As many levels as fit whole, then a count of the rest.
+    """Return a label's lines: as many levels as fit whole, then a count of the rest.
 
     With their size, their line height, and whether all the levels did fit.
     """

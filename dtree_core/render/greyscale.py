@@ -29,7 +29,10 @@ _PAINT = re.compile(r'(fill|stroke)="(#[0-9a-f]{6})"')
 
 
 def plain_greys(cards: Cards) -> dict[str, str]:
-    """For each colour that stands for an answer, a grey. A higher number gets a darker one."""
+    """Return a grey for each colour that stands for an answer.
+
+    A higher number gets a darker one.
+    """
     if cards.schema.classes:
         places = palette_places(cards.schema)
         return dict(zip(cards.colours, (_grey(p / max(*places, 1)) for p in places), strict=True))
@@ -40,7 +43,9 @@ def plain_greys(cards: Cards) -> dict[str, str]:
 
 
 def in_greyscale(markup: str, cards: Cards) -> str:
-    """Areas in a class's colour take its shade and an outline. Lines take a grey.
+    """Return the markup repainted in greys and patterns.
+
+    Areas in a class's colour take its shade and an outline. Lines take a grey.
 
     Tints go, since the tint of a dark class would look like a light class.
     """

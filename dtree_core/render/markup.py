@@ -18,7 +18,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class _Widths(dict[str, float]):
-    """Of each sign, in ems."""
+    """The width of each character, in ems."""
 
     def __missing__(self, sign: str) -> float:
         if unicodedata.east_asian_width(sign) in "WF":
@@ -41,12 +41,12 @@ def escaped(text: str) -> str:
 
 
 def width_of(text: str, size: float, *, bold: bool = False) -> float:
-    """An estimate for Arial, in pixels."""
+    """Estimate the text's width in Arial, in pixels."""
     return sum(map(_WIDTHS.__getitem__, text)) * size * (1.08 if bold else 1)
 
 
 def fitted(text: str, room: float, size: float, *, bold: bool = False) -> str:
-    """On one line, and cut short with an ellipsis if it is wider than the room."""
+    """Return the text on one line, cut short with an ellipsis if it is wider than the room."""
     text = " ".join(text[:200].split())
     if width_of(text, size, bold=bold) <= room:
         return text
@@ -59,13 +59,13 @@ def fitted(text: str, room: float, size: float, *, bold: bool = False) -> str:
 
 
 def snug_size(text: str, room: float, size: float, *, bold: bool = False) -> float:
-    """This size, or as much as a sixth less if the text is wider than the room."""
+    """Return this font size, or as much as a sixth less if the text is wider than the room."""
     fitting = room / (width_of(text[:200], 1, bold=bold) or 1)
     return min(size, math.floor(10 * max(fitting - 0.01, size * 5 / 6)) / 10)
 
 
 def wrapped(words: Iterable[str], room: float, size: float, *, bold: bool = False) -> list[str]:
-    """Lines that fit the room, unless one word is wider. Each word brings its own space."""
+    """Return lines that fit the room, unless one word is wider. Each word brings its own space."""
     lines = [""]
     for word in words:
         if lines[-1] and width_of((lines[-1] + word).strip(), size, bold=bold) > room:
@@ -75,7 +75,10 @@ def wrapped(words: Iterable[str], room: float, size: float, *, bold: bool = Fals
 
 
 def element(tag: str, content: str = "", **attributes: object) -> str:
-    """`content` is markup. In attribute names `_` stands for `-`, and a trailing one is dropped."""
+    """Return an SVG element as text.
+
+    `content` is markup. In attribute names `_` stands for `-`, and a trailing one is dropped.
+    """
     written = "".join(
         [
             f' {_attribute(name)}="{round(float(v), 2) if isinstance(v, float) else v}"'

@@ -1,4 +1,4 @@
-"""The small charts inside a node: the evidence for its split, or the spread of its answer."""
+"""The small charts inside a node: how its split divides the rows, or the spread of its answer."""
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class NodeCharts:
         self.y_range = _span(self.data.y.astype(np.float64))
 
     def draw(self, node: int, width: float) -> str:
-        """`HEIGHT` tall, from the origin."""
+        """Return the markup of a node's chart, `HEIGHT` tall from the origin."""
         rows, shares = self.membership.at(node)
         step = 1 + len(rows) // _MOST_ROWS
         rows = rows[::step]
@@ -122,7 +122,10 @@ _Placement = tuple[np.ndarray, np.ndarray, list[float], list[tuple[int, float, f
 
 
 def _place_numbers(values: np.ndarray, split: Split, column: Column, width: float) -> _Placement:
-    """Bars break at the cuts, so that none holds rows from both sides. Blanks get the last bar."""
+    """Return the layout of a numeric column's chart.
+
+    Bars break at the cuts, so that none holds rows from both sides. Blanks get the last bar.
+    """
     blank = np.isnan(values)
     room = width - 16 * bool(blank.any())
     distinct = np.unique(values[~blank])
@@ -159,7 +162,7 @@ def _place_numbers(values: np.ndarray, split: Split, column: Column, width: floa
 
 
 def _place_levels(values: np.ndarray, split: Split, column: Column, width: float) -> _Placement:
-    """The commonest levels, grouped by branch."""
+    """Return the layout of a chart of the commonest levels, grouped by branch."""
     codes = np.nan_to_num(values, nan=len(column.levels)).astype(np.int64)
     counts = np.bincount(codes, minlength=len(column.levels) + 1)
     branch = np.full(len(counts), np.argmax(split.blank_shares))
@@ -189,7 +192,7 @@ def _place_levels(values: np.ndarray, split: Split, column: Column, width: float
 
 
 def _span(values: np.ndarray, *included: float) -> tuple[float, float]:
-    """The range, less the far tails of a large sample, which would squeeze the rest flat."""
+    """Return the range, less the far tails of a large sample, which would squeeze the rest flat."""
     tail = 1 if len(values) > 200 else 0
     ends = [*(np.percentile(values, [tail, 100 - tail]) if len(values) else []), *included] or [0]
     low, high = float(min(ends)), float(max(ends))
@@ -201,7 +204,10 @@ def _axis(width: float) -> str:
 
 
 def _end_labels(low: str, high: str, *, width: float, lower: bool, higher: bool) -> str:
-    """An end bar also holds the far tail, if there are `lower` or `higher` values."""
+    """Return the markup of the labels at an axis's ends.
+
+    An end bar also holds the far tail, if there are `lower` or `higher` values.
+    """
     low, high = f"≤{low}" if lower else low, f"{high}+" if higher else high
     return text(low, 0, HEIGHT - 2, 9, soft=True) + text(
         high, width, HEIGHT - 2, 9, anchor="end", soft=True

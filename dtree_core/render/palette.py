@@ -17,7 +17,10 @@ _LOW, _MIDDLE, _HIGH = (43, 131, 198), (170, 170, 170), (213, 94, 0)
 
 
 def class_colours(schema: Schema) -> list[str]:
-    """Past twelve classes no set is safe for every eye, so names always stand beside colours."""
+    """Return a colour for each class.
+
+    Past twelve classes no set is safe for every eye, so names always stand beside colours.
+    """
     n_classes = len(schema.classes)
     extra = (
         colorsys.hls_to_rgb(i * 0.381966 % 1, (0.72, 0.36, 0.56)[i % 3], 0.7)
@@ -28,7 +31,7 @@ def class_colours(schema: Schema) -> list[str]:
 
 
 def palette_places(schema: Schema) -> list[int]:
-    """Each class's place in a list of colours, or of shades for print."""
+    """Return each class's place in a list of colours, or of shades for print."""
     places, positive = list(range(len(schema.classes))), schema.positive
     if positive is not None and len(places) > _HIGHLIGHT:
         places[positive], places[_HIGHLIGHT] = _HIGHLIGHT, positive
@@ -36,7 +39,7 @@ def palette_places(schema: Schema) -> list[int]:
 
 
 def value_colour(position: float) -> str:
-    """Blue at 0, for a low prediction, through grey to orange at 1."""
+    """Return a colour from blue at 0, for a low prediction, through grey to orange at 1."""
     stops = np.transpose([_LOW, _MIDDLE, _HIGH])
     return _hex(np.array([np.interp(position, [0, 0.5, 1], channel) for channel in stops]))
 

@@ -26,7 +26,10 @@ class Raster(NamedTuple):
 
 
 def raster_of(figure: Figure) -> Raster:
-    """300 dpi on paper, or else twice the screen's. Less, if that would be too large to draw."""
+    """Return the size and resolution of a figure's PNG.
+
+    It is 300 dpi on paper, or else twice the screen's, and less if that would be too large to draw.
+    """
     width, height, width_cm = figure.width, figure.height, figure.style.width_cm
     inches = width_cm / CM_PER_INCH if width_cm else width / SCREEN_DPI
     most_scale = min(_MOST_SIDE / max(width, height), math.sqrt(_MOST_PIXELS / (width * height)))
@@ -35,7 +38,7 @@ def raster_of(figure: Figure) -> Raster:
 
 
 def print_notes(figure: Figure) -> list[Note]:
-    """Nothing, unless the figure has a width on paper."""
+    """Return notes on a figure's size in print, or none if it has no width on paper."""
     if not (width_cm := figure.style.width_cm):
         return []
 
@@ -70,7 +73,10 @@ def print_notes(figure: Figure) -> list[Note]:
 
 
 def _points(width: float, width_cm: float) -> float:
-    """Rounded down, so that text which is too small is never said to be large enough."""
+    """Return the printed size of a node's text, in points.
+
+    It is rounded down, so that text which is too small is never said to be large enough.
+    """
     return math.floor(10 * NODE_TEXT * width_cm / width / CM_PER_INCH * POINTS_PER_INCH) / 10
 
 
@@ -96,7 +102,7 @@ def printed_text_too_small(
     sideways: bool,
     needed_cm: int,
 ) -> str:
-    """A depth or a width of 0 is no remedy."""
+    """Return a sentence on small print and its remedies. A depth or a width of 0 is no remedy."""
 
     def down_to(reached: int) -> str:
         return f" at depth {reached}" if reached < full_depth else ""

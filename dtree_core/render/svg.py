@@ -43,7 +43,7 @@ def to_svg(
     greyscale: bool = False,
     width_cm: float | None = None,
 ) -> str:
-    """A picture of the whole tree, with a title and a legend. It needs no Graphviz.
+    """Return the whole tree as an SVG picture, with a title and a legend. It needs no Graphviz.
 
     Parameters
     ----------
@@ -69,7 +69,10 @@ def to_svg(
 
 
 def readable_depth(tree: Tree, most_leaves: int = 24) -> int:
-    """The greatest with at most so many leaves, but with one question, whatever its branches."""
+    """Return the greatest depth with at most so many leaves.
+
+    The first split is always shown, however many branches it has.
+    """
     fitting = sum(
         layer.stop - layer.start + int(tree.is_leaf[: layer.start].sum()) <= most_leaves
         for layer in tree.layers[: most_leaves + 1]
@@ -98,7 +101,7 @@ class Layout:
 
 
 class Figure:
-    """Down to `depth`. The charts in the nodes are of `train`."""
+    """A picture of a tree, down to `depth`. The charts in the nodes are of `train`."""
 
     def __init__(self, whole: Tree, train: Dataset | None, depth: int, style: Style) -> None:
         self.whole, self.depth, self.style = whole, min(depth, whole.depth), style
@@ -135,7 +138,7 @@ class Figure:
         return self._drawn[detail][:n_nodes]
 
     def laid_out(self, depth: int, detail: Detail, *, sideways: bool) -> Layout:
-        """At this figure's depth and detail, or lesser ones."""
+        """Return the layout at this figure's depth and detail, or at lesser ones."""
         # The order is breadth first, so the nodes that are left keep their positions.
         tree = self.whole.collapse(self.whole.node_depth >= depth)
         drawings = self._drawings(depth, detail)
@@ -191,13 +194,16 @@ class Figure:
 
 
 def _down(tree: Tree, lengths: np.ndarray) -> np.ndarray:
-    """Where each node's depth starts. A depth is as long as its longest node."""
+    """Return where each node's depth starts. A depth is as long as its longest node."""
     longest = [lengths[layer].max() for layer in tree.layers]
     return np.append(0, np.cumsum(longest))[tree.node_depth]
 
 
 def _across(tree: Tree, halves: np.ndarray) -> np.ndarray:
-    """Each node's middle. Subtrees slide together until their outlines touch at some depth."""
+    """Return each node's middle.
+
+    Subtrees slide together until their outlines touch at some depth.
+    """
     offsets = np.zeros(tree.n_nodes)
     outlines: dict[int, tuple[np.ndarray, np.ndarray]] = {}
     for node in range(tree.n_nodes - 1, -1, -1):
@@ -249,7 +255,7 @@ def _cut_mark(words: str, top: float) -> str:
 
 
 def _legend(cards: Cards, y: float, width: float) -> tuple[str, float]:
-    """The markup of the target's name and its colours under `y`, and the foot of the last line."""
+    """Return the markup of the target's name and colours under `y`, and where it ends."""
     target = fitted(cards.schema.target, 300, 12, bold=True) + ":"
     y += 20
     markup = text(target, _MARGIN, y, 12, bold=True)
@@ -266,7 +272,7 @@ def _legend(cards: Cards, y: float, width: float) -> tuple[str, float]:
 def _paragraphs(
     paragraphs: list[str], y: float, width: float, size: float = 12, *, bold: bool = False
 ) -> tuple[str, float]:
-    """The markup of lines that start under `y`, and the foot of the last."""
+    """Return the markup of lines that start under `y`, and the foot of the last."""
     markup, room = [], min(width, _WIDEST_TEXT) - 2 * _MARGIN
     for paragraph in filter(None, paragraphs):
         for line in wrapped((f"{word} " for word in paragraph.split()), room, size, bold=bold):

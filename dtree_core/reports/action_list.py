@@ -14,7 +14,7 @@ from dtree_core.reports.summary import Summary
 
 
 def action_columns(summary: Summary) -> pd.DataFrame:
-    """In the table's order, under names that it does not have."""
+    """Return the columns that the list adds, in the table's order and under names that it lacks."""
     plan, listed, analysis = summary.plan, summary.listed, summary.analysis
     experiment, estimate = analysis.fit.experiment, analysis.segments.estimate_name
     use = np.where(analysis.frame[experiment.problem.target].isna(), "no target", "weight of 0")
@@ -32,7 +32,7 @@ def action_columns(summary: Summary) -> pd.DataFrame:
 
 
 def given_cells(loaded: LoadedTable) -> dict[str, pa.ChunkedArray]:
-    """The table's columns as text, before any spelling was merged or marker blanked."""
+    """Return the table's columns as text, before any spelling was merged or marker blanked."""
     cells = tidy(grid_of(loaded.source.raw, loaded.used_options))[0]
     return {k: v.take(loaded.file_rows) for k, v in cells.items()} if loaded.n_kept else cells
 

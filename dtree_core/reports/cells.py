@@ -25,7 +25,7 @@ _ZONED = r"\d:\d\d.*(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)\s*$"
 
 
 class Cells:
-    """Writes a workbook's cells, and counts the texts that it had to cut."""
+    """A writer of a workbook's cells, which counts the texts that it had to cut."""
 
     def __init__(self, book: Workbook) -> None:
         self.book, self.n_cut = book, 0
@@ -38,7 +38,7 @@ class Cells:
         return self._formats[key]
 
     def write(self, sheet: Any, row: int, values: Sequence[Any], looks: Sequence[Any]) -> None:
-        """From the first column. A blank is None, NaN or an empty text."""
+        """Write a row of values from the first column. A blank is None, NaN or an empty text."""
         for column, (value, look) in enumerate(zip(values, looks, strict=True)):
             if isinstance(value, str):
                 if value:
@@ -49,7 +49,10 @@ class Cells:
                 sheet.write_number(row, column, value, look)
 
     def fitted(self, text: str) -> str:
-        """Excel counts a character such as an emoji as two."""
+        """Return the text, cut to the longest that a cell can hold.
+
+        Excel counts a character such as an emoji as two.
+        """
         if (
             2 * len(text) <= LONGEST_TEXT
             or len(units := text.encode("utf-16-le")) <= 2 * LONGEST_TEXT
@@ -61,7 +64,10 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class GivenColumn:
-    """A cell is its number where it has one, and otherwise its text as it was given."""
+    """A column of the user's table, as a workbook's cells.
+
+    A cell is its number where it has one, and otherwise its text as it was given.
+    """
 
     texts: pa.Array
     numbers: np.ndarray | None = None
@@ -69,7 +75,7 @@ class GivenColumn:
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray, frame: pd.DataFrame, name: str) -> "GivenColumn":
-        """`frame` is what the reader made of the cells."""
+        """Return the column of these cells. `frame` is what the reader made of them."""
         texts, values = cells.combine_chunks(), frame[name]
         if values.dtype.kind in "iuf":
             numbers = values.to_numpy(np.float64, na_value=np.nan)
@@ -93,7 +99,7 @@ class GivenColumn:
 
     @property
     def width(self) -> int:
-        """In characters."""
+        """Return the column's width in characters."""
         longest = pc.max(pc.utf8_length(self.texts[:1000])).as_py() or 0
         return max(longest, 0 if self.numbers is None else len(self.number_format))
 
@@ -103,7 +109,10 @@ def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
 
 
 def _number_format(texts: pa.Array) -> str:
-    """It keeps a unit in sight, and a long whole number from being shown as 1.2E+11."""
+    """Return the Excel format for a column of numbers.
+
+    It keeps a unit in sight, and a long whole number from being shown as 1.2E+11.
+    """
     first = texts[0].as_py().strip() if len(texts) else ""
     number = parse_number(first)
     if number and number.unit and pc.all(pc.match_substring(texts, number.unit)).as_py():

@@ -50,7 +50,7 @@ def methods_paragraph(fit: Fit, source_name: str) -> str:
 
 
 def reference_list(recipe: Recipe) -> list[str]:
-    """What the paragraph cites, in alphabetical order."""
+    """Return the works that the methods paragraph cites, in alphabetical order."""
     cited = {*recipe.spec.references, *(each for step in recipe.steps for each in _sources(step))}
     return sorted(map(str, cited))
 

@@ -61,14 +61,17 @@ class Summary:
 
     @cached_property
     def counts(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each segment, its rows in the list, and how many of those are to be acted on."""
+        """Return each segment's rows in the list, and how many of those are to be acted on."""
         ranks, n_segments = self.listed.segments, len(self.analysis.segments)
         acted = ranks[self.listed.acted]
         return np.bincount(ranks, minlength=n_segments), np.bincount(acted, minlength=n_segments)
 
     @cached_property
     def findings(self) -> list[Note]:
-        """The first one leads. The test rows give the outcome, and the list says whom it takes."""
+        """Return the plan's notes, with the headline first.
+
+        The test rows give the outcome, and the list says whom it takes.
+        """
         plan, acted = self.plan, self.listed.acted
         n_acted, n_rows = int(acted.sum()), len(acted)
         marks = notes.list_marks(n_acted=n_acted, n_rows=n_rows)
@@ -82,7 +85,10 @@ class Summary:
         return [*said, source_of_figures(self.analysis)]
 
     def _end_of_list(self, budget: Budget) -> list[Note]:
-        """It can end in another segment than the budget does among the test rows."""
+        """Return a note on where the list ends.
+
+        It can end in another segment than the budget does among the test rows.
+        """
         sizes, taken = self.counts
         if not taken.any():
             return []
@@ -93,7 +99,7 @@ class Summary:
 
     @cached_property
     def rule(self) -> list[Note]:
-        """What to do with a new row."""
+        """Return the notes that say what to do with a new row."""
         plan, analysis, decision = self.plan, self.analysis, self.plan.decision
         estimate = analysis.segments.estimate_name
         if decision is None and isinstance(plan, Costing):
@@ -118,7 +124,7 @@ class Summary:
 
     @cached_property
     def verdict(self) -> Verdict:
-        """With the table's warnings first among its findings, and last what was not checked."""
+        """Return the verdict, with the table's warnings first and what was not checked last."""
         fit, warned = self.analysis.fit, self._table_warnings
         # The refits of an edited tree are of the tree before the edits.
         stability, curve = (None, None) if fit.recipe.is_edited else (self.stability, self.learning)
@@ -130,7 +136,7 @@ class Summary:
 
     @property
     def trust(self) -> list[Note]:
-        """The verdict in brief: its headline, the first reasons for doubt, and what it left out."""
+        """Return the verdict in brief: its headline, the first warnings, and what it left out."""
         findings = self.verdict.findings
         unchecked = [each for each in findings if each.code == "not_checked"]
         return [self.verdict.headline, *warnings_among(findings)[:2], *unchecked]
@@ -149,7 +155,7 @@ class Summary:
 
     @cached_property
     def n_top(self) -> int:
-        """How many segments the one page shows: those acted on, as far as there is room."""
+        """Return how many segments the one page shows: those acted on, as far as there is room."""
         rules = self.analysis.segments.rules(MOST_TOP, brief=True)
         n_fitting = np.sum(
             np.cumsum([len(shortened(rule, LONGEST_TOP_RULE)) for rule in rules]) <= TOP_RULES
@@ -158,7 +164,10 @@ class Summary:
         return int(min(n_fitting, max(n_acted, FEWEST_TOP)))
 
     def segments(self, most: int | None = None, *, brief: bool = False) -> list[Figures]:
-        """The first `most`. If `brief`, with short rules and only the main figures."""
+        """Return the first `most` segments' figures.
+
+        If `brief`, it has short rules and only the main figures.
+        """
         analysis, (sizes, taken) = self.analysis, self.counts
         rules = analysis.segments.rules(most, brief=brief)
         if brief:

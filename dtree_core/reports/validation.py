@@ -54,7 +54,7 @@ def _design(fit: Fit) -> str:
 
 
 def _validated(fit: Fit, score: Score) -> str:
-    """Empty where the folds' mean would mislead."""
+    """Return the cross-validated score in words, or nothing where the folds' mean would mislead."""
     experiment = fit.experiment
     if n_single_class_folds(experiment, score) or not (summary := fit.cv_summary(score)):
         return ""

@@ -42,7 +42,7 @@ _LONGEST_PARAGRAPH = 2800
 
 
 def too_large(analysis: GainsAnalysis) -> Note | None:
-    """Why the workbook will have no rows."""
+    """Return a note on why the workbook will have no rows, or None if they fit."""
     n_rows, n_columns = len(analysis.frame), analysis.frame.shape[1] + _N_OURS
     if n_rows <= MOST_ROWS and n_columns <= MOST_COLUMNS:
         return None
@@ -121,7 +121,7 @@ class _Page:
 
 
 def _n_lines(text: str, width: float) -> int:
-    """Excel allows a row 409 points."""
+    """Return how many lines the text takes, up to what fits Excel's 409 points for a row."""
     return min(sum(math.ceil(len(line) / width) or 1 for line in text.split("\n")), 18)
 
 
@@ -203,7 +203,10 @@ def _write_gains(cells: Cells, sheet: Any, summary: Summary) -> None:
 
 
 def _gains_figures(summary: Summary) -> list[Figures]:
-    """Where the target adds up to no total, the running mean stands in for the gain."""
+    """Return the columns of the Gains sheet.
+
+    Where the target adds up to no total, the running mean stands in for the gain.
+    """
     analysis, plan = summary.analysis, summary.plan
     shares = analysis.curve_shares(*([plan.share] if isinstance(plan, Budget) else []))
     if analysis.has_gains:
@@ -221,7 +224,7 @@ def _gains_figures(summary: Summary) -> list[Figures]:
 
 
 def _gains_chart(cells: Cells, summary: Summary) -> Any:
-    """It plots the Gains sheet's cells."""
+    """Return a chart that plots the Gains sheet's cells."""
     chart = cells.book.add_chart({"type": "scatter", "subtype": "straight"})
     (shares, model, chance), plan = _gains_figures(summary), summary.plan
 
@@ -254,7 +257,10 @@ def _gains_chart(cells: Cells, summary: Summary) -> Any:
 
 
 def _write_rules(cells: Cells, sheet: Any, model: Model) -> None:
-    """Where a row can meet several, the text under the table says how they combine."""
+    """Write the rules.
+
+    Where a row can meet several, the text under the table says how they combine.
+    """
     columns = []
     for heading, values in rules_table(model).items():
         kind = values.dtype.kind

@@ -10,7 +10,7 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ":
 
 
 def listed(items: Iterable[object], most: int = 3, total: int | None = None) -> str:
-    """The first few items, texts in quotes: `'a', 'b', 'c' and 4 more`.
+    """Return the first few items as text, with texts in quotes: `'a', 'b', 'c' and 4 more`.
 
     `total` is how many there are, where `items` holds only the first ones.
     """
@@ -22,7 +22,7 @@ def listed(items: Iterable[object], most: int = 3, total: int | None = None) -> 
 
 
 def sample_of(values: Collection[Any]) -> dict[str, Any]:
-    """A note's `examples` and `n_values`, so that it never holds a whole column."""
+    """Return a note's `examples` and `n_values`, so that it never holds a whole column."""
     return {"examples": tuple(islice(values, 3)), "n_values": len(values)}
 
 

@@ -28,7 +28,10 @@ class Remedy:
     value: Any
 
     def applied_to(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        """A choice for some columns leaves those for the others as they are."""
+        """Return the options with this change made.
+
+        A choice for some columns leaves those for the others as they are.
+        """
         if isinstance(self.value, Mapping):
             return {**options, self.option: {**options.get(self.option, {}), **self.value}}
         return {**options, self.option: self.value}
@@ -40,7 +43,10 @@ RemedyOf = Callable[[Mapping[str, Any]], Remedy | None]
 
 @dataclass(frozen=True)
 class Note:
-    """Programs look at its code, severity and values. Only people read `str(note)`."""
+    """A message to the user.
+
+    Programs look at its code, severity and values. Only people read `str(note)`.
+    """
 
     code: str
     severity: Severity
@@ -57,7 +63,7 @@ class Note:
 def note(
     severity: Severity, remedy: RemedyOf | None = None
 ) -> Callable[[Callable[P, str]], Callable[P, Note]]:
-    """Turns a function that writes one whole sentence into a maker of notes.
+    """Turn a function that writes one whole sentence into a maker of notes.
 
     The function's name is the code, and its arguments, all given by keyword, are the values.
     """

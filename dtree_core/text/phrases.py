@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 
 def count_text(count: float) -> str:
-    """Whole where it is whole: rows become fractions when their blanks are shared out."""
+    """Return a count as text, with a decimal if it is not whole.
+
+    Rows become fractions when their blanks are shared out.
+    """
     return f"{count:,.1f}".removesuffix(".0") if not 0 < count < 0.05 else "<0.1"
 
 
@@ -13,7 +16,10 @@ def counted(count: float, singular: str, plural: str = "") -> str:
 
 
 def joined(items: Sequence[str], word: str = "or", most: int | None = None) -> str:
-    """`a, b or c`, or with `most` of 2, `a, b or 3 others`. "Or 3 more" would read as a bound."""
+    """Return the items as `a, b or c` or, with `most` of 2, as `a, b or 3 others`.
+
+    "Or 3 more" would read as a bound.
+    """
     if most is not None and len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most:,} {'others' if word == 'or' else 'more'}"]
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
@@ -24,7 +30,10 @@ def shortened(text: str, most: int) -> str:
 
 
 def share_text(share: float, digits: int = 0) -> str:
-    """A percentage that is 0% or 100% only if the share is. One near either end gets a decimal."""
+    """Return a percentage that is 0% or 100% only if the share is.
+
+    One near either end gets a decimal.
+    """
     if share < 1e-12 or share > 1 - 1e-12:
         return f"{share + 0.0:.{digits}%}".replace("-0", "0")
     for shown in (digits, max(digits, 1)):

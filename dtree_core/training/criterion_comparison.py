@@ -21,7 +21,7 @@ DEEPEST = 12
 
 
 def depth_curves(cart: Recipe, data: Dataset, folds: list[Fold]) -> dict[str, NestedCurve]:
-    """For each criterion, the curve over the same depths, with other size controls set aside."""
+    """Return each criterion's curve over the same depths, with other size controls set aside."""
     limited = cart.as_settings.with_settings(max_depth=DEEPEST, max_leaf_nodes=None)
     estimators = {
         name: estimator_of(limited.with_settings(criterion=name))
@@ -36,7 +36,7 @@ def depth_curves(cart: Recipe, data: Dataset, folds: list[Fold]) -> dict[str, Ne
 
 
 def first_difference(trees: list[Tree]) -> int | None:
-    """The position, the same in all, of the highest node that they do not all split alike."""
+    """Return the position of the highest node that the trees do not all split alike, or None."""
     for node in range(min(tree.n_nodes for tree in trees)):
         if len({None if tree.is_leaf[node] else tree.split(node) for tree in trees}) > 1:
             return node
@@ -44,8 +44,10 @@ def first_difference(trees: list[Tree]) -> int | None:
 
 
 def agreement(trees: dict[str, Tree], data: Dataset) -> dict[str, float]:
-    """For each tree, the share of rows that get the same class as from the first; in regression,
-    an answer within a tenth of the target's standard deviation."""
+    """Return each tree's share of rows that get the same answer as from the first tree.
+
+    In regression, that is an answer within a tenth of the target's standard deviation.
+    """
     answers = {name: tree.answers(data.columns) for name, tree in trees.items()}
     first = next(iter(answers.values()))
     slack = 0 if data.n_classes else data.deviation() / 10
@@ -71,7 +73,7 @@ class Gap:
 
 
 def clearest_gap(fold_scores: dict[str, np.ndarray], score: Score) -> Gap:
-    """The widest gap that exceeds its noise or, failing that, the widest.
+    """Return the widest gap that exceeds its noise or, failing that, the widest.
 
     Folds are paired. They share most of their training rows, so the variance of the differences
     is widened as Nadeau and Bengio (2003) propose.

@@ -47,18 +47,18 @@ class Curve(ABC):
 
     @abstractmethod
     def uncut(self, point: int) -> Model:
-        """What a point's model was cut from: the model itself, if nothing was cut."""
+        """Return the model that a point's model was cut from, or itself if nothing was cut."""
 
     @abstractmethod
     def sizes(self) -> np.ndarray: ...
 
     @abstractmethod
     def extras(self) -> dict[str, np.ndarray]:
-        """What else there is to say of each point: its leaves' mean `impurity`, or its `gcv`."""
+        """Return more figures for each point: its leaves' mean `impurity`, or its `gcv`."""
 
     @abstractmethod
     def fold_scores(self, score: Score) -> np.ndarray:
-        """(n_folds, n_points)."""
+        """Return the scores on the held-out rows, of shape (n_folds, n_points)."""
 
     @abstractmethod
     def scores(self, data: Dataset, score: Score) -> np.ndarray: ...
@@ -70,7 +70,10 @@ class Curve(ABC):
         test: Dataset | None = None,
         by_fold: np.ndarray | None = None,
     ) -> pd.DataFrame:
-        """`by_fold` is `fold_scores(score)`, for a caller that has them already."""
+        """Return a table of each point's value, size and scores.
+
+        `by_fold` is `fold_scores(score)`, for a caller that has them already.
+        """
         by_fold = self.fold_scores(score) if by_fold is None else by_fold
         columns = {
             self.parameter: self.values,
@@ -125,7 +128,7 @@ class NestedCurve(Curve):
 
 
 def unpruned_paths(estimator: Estimator, data: Dataset, folds: list[Fold]) -> FoldPaths:
-    """The estimator's tree before cost-complexity pruning, on all the rows and on each fold."""
+    """Return the paths of the estimator's trees before pruning, on all the rows and each fold."""
     if not folds:
         raise DataError("Cross-validation needs at least two rows. Add more rows.")
     return grow_paths(partial(grow_unpruned, estimator), data, folds, alpha_path)
@@ -139,7 +142,7 @@ def by_alpha(paths: FoldPaths) -> NestedCurve:
 
 
 def spaced_positions(n_points: int, most: int) -> np.ndarray:
-    """Up to so many positions, both ends included, closest at the end where trees are small."""
+    """Return up to `most` positions, both ends included, closest where trees are small."""
     if n_points <= most:
         return np.arange(n_points)
     return np.unique(n_points - np.geomspace(1, n_points, most).round().astype(np.int64))
@@ -166,7 +169,7 @@ def depth_curve(
     *,
     groups: Any = None,
 ) -> pd.DataFrame:
-    """Scores for each `max_depth`, from 1 to the depth that the estimator's tree reaches.
+    """Return the scores for each `max_depth`, from 1 to the depth of the estimator's tree.
 
     Each row is what a refit with that depth gives, once `ccp_alpha` and `max_leaf_nodes` are set
     aside: they would choose another tree at each depth.
@@ -219,7 +222,7 @@ def cost_complexity_curve(
     *,
     groups: Any = None,
 ) -> pd.DataFrame:
-    """Scores for each subtree of cost-complexity pruning, from the whole tree to its root.
+    """Return the scores for each cost-complexity subtree, from the whole tree to its root.
 
     A subtree is best over a range of alphas, and its row holds the geometric mean of that range's
     ends: refitting CART with it gives the row's tree and scores. The estimator's own `ccp_alpha`

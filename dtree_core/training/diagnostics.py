@@ -10,7 +10,7 @@ from dtree_core.data.dataset import Dataset
 
 
 class Confusion(NamedTuple):
-    """Both tables go by `[actual, predicted]` class."""
+    """A confusion matrix in rows and in weights, each indexed by `[actual, predicted]` class."""
 
     rows: np.ndarray
     #: What every rate is made of. Without weights, it is the rows again.
@@ -28,7 +28,10 @@ def confusion(data: Dataset, answers: np.ndarray) -> Confusion:
 
 
 def class_table(counts: Confusion) -> pd.DataFrame:
-    """Precision is NaN for a class never predicted; recall, for one never seen."""
+    """Return each class's rows, precision, recall and F1.
+
+    Precision is NaN for a class never predicted; recall, for one never seen.
+    """
     weights = counts.weights
     right, actual, predicted = pd.Series(np.diag(weights)), weights.sum(axis=1), weights.sum(axis=0)
     return pd.DataFrame(
@@ -43,7 +46,7 @@ def class_table(counts: Confusion) -> pd.DataFrame:
 
 
 def threshold_curves(data: Dataset, probabilities: np.ndarray, k: int) -> dict[str, np.ndarray]:
-    """ROC and precision-recall points for one class against the rest, with the area of each."""
+    """Return the ROC and precision-recall curves and areas of one class against the rest."""
     truth, chance, weights = data.y == k, probabilities[:, k], data.weights
     false_rate, true_rate, _ = metrics.roc_curve(truth, chance, sample_weight=weights)
     precision, recall, _ = metrics.precision_recall_curve(

@@ -56,7 +56,7 @@ class Fit:
         return self.recipe.title
 
     def has_model(self, model: Model) -> bool:
-        """Whether its model is this one in size, splits and outputs, however each was made."""
+        """Return whether its model equals this one in size, splits and outputs."""
         own = self.model
         if type(model) is not type(own) or model.size != own.size:
             return False
@@ -67,11 +67,11 @@ class Fit:
 
     @cached_property
     def grown_on(self) -> Dataset:
-        """The training rows that the model's own counts describe."""
+        """Return the training rows that the model's own counts describe."""
         return self.recipe.rows_grown_on(self.experiment.train)
 
     def cv_summary(self, score: Score) -> tuple[float, float] | None:
-        """The cross-validated score and its standard error, if this model could have earned it.
+        """Return the cross-validated score and its standard error, if this model could earn it.
 
         Leaving rows out can reveal a split that the whole table hides, as in XOR. The folds'
         models are then unlike this one, and score better than it does on its own rows.
@@ -88,7 +88,10 @@ class Fit:
 
     @cached_property
     def _by_score(self) -> dict[Score, _OnTrain]:
-        """Kept in place of the predictions, which would take megabytes for each compared model."""
+        """Return the cache of training scores.
+
+        It is kept in place of the predictions, which would take megabytes for each compared model.
+        """
         return {}
 
     def _on_train(self, score: Score) -> _OnTrain:
@@ -109,7 +112,7 @@ class Fit:
 
     @cached_property
     def reported(self) -> Predictions:
-        """For the experiment's reporting rows."""
+        """Return the model's predictions for the experiment's reporting rows."""
         return self.model.predictions(self.experiment.reporting.columns)
 
     def train_score(self, score: Score) -> float:
@@ -134,7 +137,7 @@ def has_large_outputs(data: Dataset) -> bool:
 
 
 def baseline_answer(data: Dataset, score: Score) -> float:
-    """The best single answer: the commonest or cheapest class, the mean, or for MAE the median."""
+    """Return the best single answer: the commonest or cheapest class, the mean, or MAE's median."""
     if isinstance(score, Cost):
         return int(np.argmin(score.matrix @ data.class_weights()))
     if data.n_classes:
@@ -149,7 +152,7 @@ def baseline_answer(data: Dataset, score: Score) -> float:
 
 
 def baseline_predictions(train: Dataset, n_rows: int, score: Score) -> Predictions:
-    """Every row gets `baseline_answer`, with the classes' shares as its probabilities."""
+    """Return `baseline_answer` for every row, with the classes' shares as its probabilities."""
     answer = baseline_answer(train, score)
     output = class_shares(train.class_weights()) if train.n_classes else np.array([answer])
     return Predictions(np.broadcast_to(output, (n_rows, len(output))), np.full(n_rows, answer))
@@ -170,7 +173,7 @@ def baseline_fold_scores(experiment: Experiment, score: Score) -> np.ndarray:
 
 
 def n_single_class_folds(experiment: Experiment, score: Score) -> int:
-    """How many folds hold out rows of which the score says nothing."""
+    """Return how many folds hold out rows of which the score says nothing."""
     targets = experiment.train.only([])
     return sum(not score.applies_to(targets.take(held)) for _, held in experiment.folds)
 

@@ -23,7 +23,10 @@ MOST_CELLS_TO_NEST = 400_000
 
 
 def train(recipe: Recipe, experiment: Experiment, *, known: Fit | None = None) -> Fit:
-    """A `known` fit on the same experiment saves work if the recipe only adds a step to it."""
+    """Return the recipe's model, fitted on the training rows and cross-validated.
+
+    A `known` fit on the same experiment saves work if the recipe only adds a step to it.
+    """
     data = experiment.train.keep_order()
     if recipe.is_edited:
         earlier = recipe.with_steps(recipe.steps[:-1]).with_decision(None)
@@ -44,7 +47,7 @@ def train(recipe: Recipe, experiment: Experiment, *, known: Fit | None = None) -
 
 
 def fold_outputs(fit: Fit) -> list[np.ndarray]:
-    """For each fold's held-out rows, the outputs of a model that did not learn from them.
+    """Return the outputs for each fold's held-out rows, from a model that did not learn from them.
 
     Other rows cannot repeat an edit by hand, so an edited tree keeps its splits and is recounted.
     """
@@ -64,14 +67,17 @@ def fold_outputs(fit: Fit) -> list[np.ndarray]:
 
 
 def apply_decision(fit: Fit, decision: Decision, outputs: list[np.ndarray]) -> Fit:
-    """What `train` gives for its recipe with this rule, from its `fold_outputs` and no refit."""
+    """Return the fit that `train` would give under this rule, from `fold_outputs` and no refit."""
     recipe, model = fit.recipe.with_decision(decision), decision.applied_to(fit.model)
     cv = fit.cv and _cross_validation(recipe, model, fit.experiment, outputs)
     return Fit(recipe, model, cv, fit.seconds, fit.experiment, outputs)
 
 
 def with_rule_for_score(fit: Fit, score: Score) -> Fit:
-    """As a rival under this score. Without a rule for the same costs, it takes the common one."""
+    """Return the fit as this score compares it.
+
+    Under a cost, a fit that has no rule for the same costs takes the `common_rule`.
+    """
     rule = common_rule(score)
     if rule is None or score in fit.recipe.scores:
         return fit
@@ -79,7 +85,7 @@ def with_rule_for_score(fit: Fit, score: Score) -> Fit:
 
 
 def folds_chose_size(recipe: Recipe, experiment: Experiment) -> bool:
-    """Whether the folds that score the model had a say in its size."""
+    """Return whether the folds that score the model had a say in its size."""
     return recipe.is_pruned or _is_too_large_to_nest(recipe, experiment)
 
 
@@ -92,7 +98,7 @@ def _with_alpha(recipe: Recipe, alpha: float) -> Recipe:
 
 
 def _train_optimistically(recipe: Recipe, experiment: Experiment) -> Fit:
-    """The folds that choose the tree's size also score it."""
+    """Return a fit whose size is chosen by the same folds that score it."""
     report("Fitting the model", 0.0)
     start = clock()
     alpha, paths = chosen_alpha(estimator_of(recipe), experiment.train)
@@ -128,7 +134,7 @@ def _fold_outputs(recipe: Recipe, experiment: Experiment) -> list[np.ndarray]:
 def _cross_validation(
     recipe: Recipe, model: Model, experiment: Experiment, outputs: list[np.ndarray]
 ) -> CrossValidation:
-    """Each fold's model has the same decision rule as `model`."""
+    """Return the folds' scores, each under the decision rule of `model`."""
     targets = experiment.train.only([])
     folds = [
         (targets.take(held), Predictions(each, model.decide(each)))

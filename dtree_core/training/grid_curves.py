@@ -24,7 +24,7 @@ CONFIDENCES = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.35, 0.5)
 
 @dataclass(frozen=True, eq=False)
 class Sweep(Curve):
-    """Keeps the models of all the training rows, and only the scores of the folds' models."""
+    """A curve that keeps the models of all the training rows, and only the scores of the folds'."""
 
     models: Sequence[Model]
     #: What they were all cut from, if anything.
@@ -64,7 +64,9 @@ def sweep(
     source: Callable[[Sequence[Model]], Model] | None = None,
     decision: Decision | None = None,
 ) -> Sweep:
-    """`models_of` gives one model per value for a fold's number, or for None on all the rows.
+    """Return the curve of a parameter's values, scored on every fold.
+
+    `models_of` gives one model per value for a fold's number, or for None on all the rows.
 
     Each then answers by `decision`, if there is one.
     """
@@ -103,7 +105,7 @@ def by_refitting(
     source: Callable[[Sequence[Model]], Model] | None = None,
     decision: Decision | None = None,
 ) -> Sweep:
-    """As `sweep`, with models that are made afresh from each fold's rows."""
+    """Return a `sweep` whose models are made afresh from each fold's rows."""
 
     def of_fold(fold: int | None) -> Sequence[Model]:
         return models_of(fitting_rows(data, folds, fold))
@@ -112,7 +114,7 @@ def by_refitting(
 
 
 def by_confidence(paths: FoldPaths, decision: Decision | None = None) -> Sweep:
-    """Error-based pruning of trees that are already grown."""
+    """Return the curve of error-based pruning, for trees that are already grown."""
 
     def trees_of(fold: int | None) -> list[Tree]:
         tree = (paths.whole if fold is None else paths.by_fold[fold]).tree
@@ -130,7 +132,7 @@ def by_terms(
     folds: list[Fold],
     decision: Decision | None = None,
 ) -> Sweep:
-    """One forward and backward pass per fold gives every number of terms."""
+    """Return a MARS model's curve over its number of terms, from one pair of passes per fold."""
     whole = path_of(data)
     sizes = range(1, len(whole.terms) + 1)
 

@@ -12,7 +12,9 @@ from dtree_core.training.fit import Fit
 
 
 def leaderboard(fits: list[Fit], score: Score) -> pd.DataFrame:
-    """The best first, indexed by position in `fits`. A model with no cross-validation comes last.
+    """Return a table of the fits' scores and sizes, best first, indexed by position in `fits`.
+
+    A model with no cross-validation comes last.
 
     `trade_off` marks those that no other beats on both score and size, and `simplest` the smallest
     within one standard error of the best.

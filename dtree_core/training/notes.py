@@ -53,7 +53,7 @@ def tested_on_later_groups(*, column: str) -> str:
 
 
 def target_notes(target: Target) -> list[Note]:
-    """Which class matters, and how the rows count."""
+    """Return notes on which class matters, and how the rows count."""
     said = [] if target.positive is None else [class_of_interest(name=target.positive)]
     if target.weight is not None:
         meaning = weights_are_counts if target.has_counts else weights_are_scaled
@@ -64,7 +64,7 @@ def target_notes(target: Target) -> list[Note]:
 
 
 def division_notes(problem: Problem) -> list[Note]:
-    """How the roles divide the rows."""
+    """Return notes on how the roles divide the rows."""
     said = [copies_stay_together()] if problem.copies_together and not problem.time else []
     if problem.group is not None:
         said = [groups_stay_together(column=problem.group)]

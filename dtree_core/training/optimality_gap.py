@@ -1,4 +1,4 @@
-"""What greed costs: CART's tree and the optimal one at each small depth, on the same folds."""
+"""The gap between CART's greedy tree and the optimal one at each small depth, on the same folds."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ class OptimalityGap:
     score: Score
 
     def notes(self, depth: int) -> list[Note]:
-        """What it costs on the training rows, and then on new ones."""
+        """Return notes on the gap at this depth: on the training rows, and then on new ones."""
         both, score = (self.greedy, self.optimal), self.score
         greedy, optimal = (float(each.table["train_score"][depth]) for each in both)
         point, search = DEPTHS.index(depth), self.optimal.tree(depth).search
@@ -59,7 +59,7 @@ class OptimalityGap:
 
 
 def greedy_and_optimal_recipes(recipe: Recipe, experiment: Experiment) -> tuple[Recipe, Recipe]:
-    """CART and the optimal tree, both with this recipe's leaf size and class weights."""
+    """Return recipes for CART and the optimal tree, with this one's leaf size and class weights."""
     settings = recipe.all_settings
     optimal = default_recipe(experiment, OPTIMAL.name)
     taken = settings.keys() & optimal.all_settings.keys() - {"max_depth"}

@@ -43,12 +43,15 @@ class Pruning:
 
     @property
     def source(self) -> Recipe:
-        """Equal for two methods that cut the same trees, and so can share `paths`."""
+        """Return the recipe of the trees that are cut.
+
+        It is equal for two methods that cut the same trees, and so can share `paths`.
+        """
         return self.recipe if self.recipe.steps else self.recipe.unpruned(self.method)
 
     @property
     def folds(self) -> list[Fold]:
-        """None after an edit by hand, which other rows cannot repeat."""
+        """Return the folds, or none after an edit by hand, which other rows cannot repeat."""
         return [] if self.recipe.is_edited else self.experiment.folds
 
     @cached_property
@@ -58,7 +61,7 @@ class Pruning:
 
     @property
     def values(self) -> list[float]:
-        """The grid of a method that refits for each value."""
+        """Return the grid of a method that refits for each value."""
         if self.method == "confidence":
             return sorted({*REFITTED_CONFIDENCES, self.recipe.setting("confidence")})
         if self.method == "leaf_size":
@@ -78,7 +81,10 @@ class Pruning:
         return Prune(self.method, value, score.key, judged)
 
     def curve(self, score: Score, sharing: "Pruning | None" = None) -> Curve:
-        """`sharing` has the same `source`, and may have grown its trees already."""
+        """Return the curve of the method's control.
+
+        `sharing` has the same `source`, and may have grown its trees already.
+        """
         recipe, data, folds = self.recipe, self.experiment.train, self.folds
         grow, decision = partial(tree_to_prune, recipe, self.method), recipe.decision
         if self.method in _CURVES and not self.values:

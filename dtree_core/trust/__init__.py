@@ -1,1 +1,1 @@
-"""How far to believe a model: the evidence, and the verdict that is drawn from it."""
+"""How far to believe a model: the checks, and the verdict that is drawn from them."""

@@ -40,7 +40,10 @@ class GapToBaseline(NamedTuple):
 
 
 def gaps_to_baseline(fit: Fit, score: Score) -> list[GapToBaseline]:
-    """The folds', then the test rows'. Folds that chose the size are a last resort."""
+    """Return the gap to the baseline in cross-validation and on the test rows.
+
+    Folds that chose the model's size are used only if there are no test rows.
+    """
     experiment, gaps = fit.experiment, []
     summary = fit.cv_summary(score)
     if fit.cv and summary and not (fit.cv.optimistic and experiment.test):
@@ -55,7 +58,10 @@ def gaps_to_baseline(fit: Fit, score: Score) -> list[GapToBaseline]:
 
 
 def pooled_gap(gaps: list[GapToBaseline]) -> GapToBaseline:
-    """Each counts by its rows. To take the clearest would give chance two tries."""
+    """Average the gaps, weighted by their rows.
+
+    To take the clearest would give chance two tries.
+    """
     _, values, baselines, noises, sizes = zip(*gaps, strict=True)
     shares = np.array(sizes) / sum(sizes)
     figures = shares @ values, shares @ baselines, np.linalg.norm(shares * noises)
@@ -64,14 +70,17 @@ def pooled_gap(gaps: list[GapToBaseline]) -> GapToBaseline:
 
 
 def margin_of_error(by_fold: np.ndarray, confidence: float) -> float:
-    """How far the folds' mean may lie to one side of the truth, by Student's t."""
+    """Return how far the folds' mean may lie to one side of the truth, by Student's t."""
     if len(by_fold) < 2:
         return np.inf
     return float(stdtrit(len(by_fold) - 1, confidence) * mean_and_se(by_fold)[1])
 
 
 def gap_on_test_rows(experiment: Experiment, own: Predictions, score: Score) -> GapToBaseline:
-    """On the reporting rows. A jackknife gives the noise: it serves any score, and any groups."""
+    """Return the gap to the baseline on the reporting rows.
+
+    A jackknife gives the noise: it serves any score, and any groups.
+    """
     test = experiment.reporting.only([])
     plain = baseline_predictions(experiment.train, test.n_rows, score)
 

@@ -22,7 +22,10 @@ class _Values(NamedTuple):
 
 
 def correlated_columns(data: Dataset, names: list[str]) -> dict[str, list[str]]:
-    """For those of the named columns that have any, the closest first. A pair is given once."""
+    """Return the columns that are correlated with each named one, the closest first.
+
+    A column that has none is left out, and a pair is given once.
+    """
     data = subsample(data, _MOST_ROWS)
     columns = {
         column.name: _Values(values, True)
@@ -47,7 +50,7 @@ def _ranks(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def _explained(one: _Values, other: _Values, weights: np.ndarray) -> float:
-    """R², among the rows that have both, which must be most of them."""
+    """Return R² among the rows that have both values, which must be most of them."""
     known = ~np.isnan(one.values + other.values)
     if known.sum() < max(_FEWEST_ROWS, len(known) / 2):
         return 0.0
@@ -63,7 +66,10 @@ def _explained(one: _Values, other: _Values, weights: np.ndarray) -> float:
 
 
 def _by_levels(levels: np.ndarray, target: _Values, weights: np.ndarray) -> float:
-    """Adjusted for the number of levels, since an id would otherwise explain every column."""
+    """Return the share of the target's variance that the levels explain.
+
+    It is adjusted for their number, since an id would otherwise explain every column.
+    """
     codes = pd.factorize(levels)[0]
     totals = np.bincount(codes, weights)
     n_free = 1 / np.sum(weights**2) - len(totals)

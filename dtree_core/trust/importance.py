@@ -25,7 +25,9 @@ _DOING = "Shuffling each column"
 
 
 def importance_of(fit: Fit, score: Score) -> pd.DataFrame | None:
-    """By column, the costliest first: `loss`, its `spread`, and the model's `own` share of credit.
+    """Return each column's permutation importance, the largest first.
+
+    The table has the `loss`, its `spread`, and the model's `own` share of credit.
 
     The rows are the test rows, or else each fold's, with that fold's model. None if there are
     neither. The spread is half the width of a 95% interval, from how the loss differs between parts
@@ -67,8 +69,11 @@ def shuffling_losses(
     parts: Sequence[np.ndarray] = (),
     n_shuffles: int = N_SHUFFLES,
 ) -> np.ndarray:
-    """(n_features, 1 + n_parts): how much worse the score gets on average, on all the rows and
-    then on each part of them. It is 0 for a column that is not in use."""
+    """Return how much worse the score gets, on average, when each column is shuffled.
+
+    The shape is (n_features, 1 + n_parts): all the rows, and then each part of them. It is 0 for a
+    column that is not in use.
+    """
     random, targets = np.random.default_rng(seed), held.only([])
     shuffles = [_donors(held.weights, random) for _ in range(n_shuffles)]
     scored = [(rows, targets.take(rows)) for rows in (np.arange(held.n_rows), *parts)]
@@ -95,7 +100,10 @@ def shuffling_losses(
 
 
 def _donors(weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """The row from which each takes its value: a permutation, but heavier rows give more often."""
+    """Return the row from which each takes its value.
+
+    It is a permutation, except that heavier rows give more often.
+    """
     order = random.permutation(len(weights))
     reached = np.cumsum(weights[order] / weights.mean())
     drawn = np.searchsorted(reached, np.arange(len(weights)) + 0.5).clip(max=len(weights) - 1)
@@ -103,5 +111,5 @@ def _donors(weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 
 def is_important(table: pd.DataFrame) -> pd.Series:
-    """Whether shuffling each column costs more than chance would."""
+    """Return whether shuffling each column costs more than chance would."""
     return table["loss"] > table["spread"] + 1e-12

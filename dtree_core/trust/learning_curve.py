@@ -27,13 +27,16 @@ class LearningCurve:
     held: dict[str, np.ndarray]
 
     def gains(self, score: Score) -> np.ndarray:
-        """In each fold, how much better all its rows do than half of them."""
+        """Return how much better all of each fold's rows do than half of them."""
         change = self.held[score.key][:, -1] - self.held[score.key][:, HALF]
         return change if score.higher_is_better else -change
 
 
 def learning_curve(fit: Fit) -> LearningCurve | None:
-    """None for a table that is too small to spare test rows, or that has no two folds."""
+    """Return the recipe's scores on growing parts of each fold's rows.
+
+    It is None for a table that is too small to spare test rows, or that has no two folds.
+    """
     experiment, recipe = fit.experiment, before_edits(fit.recipe)
     if experiment.is_tiny or len(experiment.folds) < 2:
         return None
@@ -58,7 +61,9 @@ def learning_curve(fit: Fit) -> LearningCurve | None:
 
 
 def fraction_of_rows(rows: Dataset, share: float, seed: int) -> Dataset:
-    """The latest rows, if there are times; or else whole groups, with classes in proportion.
+    """Return this share of the rows.
+
+    They are the latest, if there are times, or else whole groups with classes in proportion.
 
     With one seed, a larger share holds every smaller one.
     """

@@ -37,7 +37,7 @@ _LIMITS_IN_ROWS = ("min_samples_leaf", "min_samples_split", "min_cases")
 
 
 def before_edits(recipe: Recipe) -> Recipe:
-    """As much of it as can be followed on other rows."""
+    """Return the recipe up to its first edit by hand, which other rows cannot repeat."""
     return recipe.with_steps(tuple(takewhile(lambda s: not isinstance(s, Edit), recipe.steps)))
 
 
@@ -48,7 +48,9 @@ def can_be_halved(data: Dataset) -> bool:
 def map_half_samples(
     work: Callable[[Dataset], T], data: Dataset, n_resamples: int, random_state: Any
 ) -> list[T]:
-    """`work` of each resample. They come in pairs, which share out the rows between them.
+    """Return the result of `work` on each resample of half the rows.
+
+    Resamples come in pairs, which share out the rows between them.
 
     Each keeps groups whole and classes in proportion, and its rows keep their times.
     """
@@ -69,7 +71,9 @@ def map_half_samples(
 def estimator_for_halves(
     estimator: Estimator, data: Dataset, whole: Model | None = None
 ) -> Learner:
-    """Limits that count rows are halved, and a size that cross-validation chose is held.
+    """Return a function that fits the estimator on half of the rows.
+
+    Limits that count rows are halved, and a size that cross-validation chose is held.
 
     `whole` is the estimator's model of all the rows, for a caller that has it.
     """
@@ -83,7 +87,10 @@ def estimator_for_halves(
 
 
 def recipe_for_halves(recipe: Recipe, data: Dataset, whole: Model) -> Learner:
-    """As `estimator_for_halves`, with the recipe's prunings. It must have no edits."""
+    """Return a function like that of `estimator_for_halves`, with the recipe's prunings.
+
+    The recipe must have no edits.
+    """
     if recipe.needs_only_settings:
         return estimator_for_halves(estimator_of(recipe), data, whole)
     steps = tuple(
@@ -116,7 +123,7 @@ def _halved(n_rows: int) -> int:
 
 
 def _pruned_to(tree: Tree, n_leaves: int) -> Tree:
-    """The cost-complexity subtree that is nearest in size."""
+    """Return the cost-complexity subtree that is nearest in size."""
     path = alpha_path(tree)
     alphas = alpha_steps(path.closing)
     return path.at(alphas[np.argmin(np.abs(path.n_leaves(alphas) - n_leaves))])

@@ -6,8 +6,10 @@ from dtree_core.data.dataset import Dataset
 
 
 def subsample(data: Dataset, n_rows: int) -> Dataset:
-    """About this many rows that have weight. A rare class keeps more of its rows, and each class
-    keeps its total weight."""
+    """Return about this many rows that have weight.
+
+    A rare class keeps more of its rows, and each class keeps its total weight.
+    """
     data = data.without_zero_weights()
     if data.n_rows <= n_rows:
         return data

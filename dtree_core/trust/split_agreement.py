@@ -21,7 +21,7 @@ _LEAST_OVERLAP = 0.1
 
 
 def largest_splits(tree: Tree) -> np.ndarray:
-    """Their positions, the largest first, but for those at or below an edit by hand."""
+    """Return the positions of the splits with most rows, but for those at or below an edit."""
     edited = tree.figures.edited
     is_own = True if edited is None else ~tree.carry_down(edited, np.logical_or)
     splits = np.flatnonzero(~tree.is_leaf & is_own)
@@ -29,7 +29,10 @@ def largest_splits(tree: Tree) -> np.ndarray:
 
 
 def cuts_of(model: Model) -> list[tuple[int, float]]:
-    """(column, value) for its thresholds, or a MARS model's knots. A tree's largest come first."""
+    """Return (column, value) for each of a model's thresholds or knots.
+
+    A tree's largest splits come first.
+    """
     match model:
         case Tree():
             splits = map(model.split, largest_splits(model))
@@ -46,7 +49,7 @@ def cuts_of(model: Model) -> list[tuple[int, float]]:
 
 
 class SplitFinder:
-    """Looks for a tree's splits in other trees, wherever in them they stand.
+    """A search for a tree's splits in other trees, wherever in them they stand.
 
     Take the branch that each of a node's rows follows for a class. Another tree's split is alike
     if it tests the same column and removes half the Gini impurity of that class, among the rows
@@ -54,7 +57,7 @@ class SplitFinder:
     """
 
     def __init__(self, tree: Tree, nodes: np.ndarray, data: Dataset) -> None:
-        """`nodes` are the positions of one or more splits."""
+        """Prepare to look for the one or more splits at the positions `nodes`."""
         self.nodes = nodes
         members = Membership(tree, data.without_zero_weights())
         parts = [
@@ -75,7 +78,7 @@ class SplitFinder:
         )
 
     def found_in(self, other: Tree) -> np.ndarray:
-        """For each of `nodes`."""
+        """Return whether the other tree makes each of the splits at `nodes`."""
         met, children = self._meetings(other)
         if not len(met):
             return np.zeros(len(self.nodes), dtype=bool)
@@ -90,7 +93,7 @@ class SplitFinder:
         return np.bincount(split, gain * is_alike, len(self.nodes)) > self._risk / 2
 
     def _meetings(self, other: Tree) -> tuple[np.ndarray, np.ndarray]:
-        """Each time a split's row meets a test of the same column: its entry, and where it goes."""
+        """Return the entry and the child for each time a split's row meets a test of its column."""
         arrivals = other.arrivals(self._columns)
         leaves = (arrivals.largest() if other.splits_fractionally else arrivals).leaves
         entries, nodes = np.arange(len(self._row)), leaves[self._row]
@@ -106,7 +109,7 @@ class SplitFinder:
 
 
 def _sample(members: Membership, child: int) -> tuple[np.ndarray, np.ndarray]:
-    """Some of a branch's rows, with weights that make up for the rest."""
+    """Return some of a branch's rows, with weights that make up for the rest."""
     tree, data = members.tree, members.data
     rows, shares = members.at(child)
     parent = int(tree.parent[child])
@@ -124,7 +127,7 @@ def _sample(members: Membership, child: int) -> tuple[np.ndarray, np.ndarray]:
 def _gini_risks(
     parts: np.ndarray, labels: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each part that occurs, in order: its weight, and that times its labels' Gini impurity."""
+    """Return the weight of each part that occurs, and that times its labels' Gini impurity."""
     n_labels = labels.max() + 1
     cells, cell = np.unique(parts * n_labels + labels, return_inverse=True)
     amounts, part = np.bincount(cell, weights), np.unique(cells // n_labels, return_inverse=True)[1]

@@ -43,7 +43,7 @@ def stability(
     groups: Any = None,
     random_state: Any = 0,
 ) -> pd.DataFrame:
-    """How often each column is used, and is at the root, when the estimator is fitted on resamples.
+    """Return how often each column is used, and is at the root, in fits on resamples.
 
     A resample is a random half of the rows, with classes in proportion. Limits that count rows,
     such as `min_samples_leaf`, are halved too. With `ccp_alpha` of "cv" or "1se", the size is
@@ -106,7 +106,7 @@ class Stability:
 
     @property
     def uncommon_share(self) -> float:
-        """Of the rows to which the model gives another class than its commonest answer."""
+        """Return the share of rows to which the model gives another class than its commonest."""
         totals = np.bincount(self.model.answers(self.rows.columns), self.rows.weights)
         return float(1 - totals.max() / totals.sum())
 
@@ -134,7 +134,7 @@ class Stability:
         return self.cuts.groupby("feature")["resample"].nunique()
 
     def first_cut_range(self, feature: int) -> tuple[float, float]:
-        """Where at least 80% of the trees that cut this column make their largest split on it."""
+        """Return where at least 80% of the trees that cut this column make their largest split."""
         cuts = self.cuts[self.cuts["feature"] == feature].groupby("resample")["value"].first()
         return cuts.quantile(0.1, "lower"), cuts.quantile(0.9, "higher")
 
@@ -148,7 +148,10 @@ class _Refit(NamedTuple):
 
 
 def stability_of(fit: Fit, n_resamples: int | None = None) -> Stability | None:
-    """On resamples of the training rows. None if there is only one row or group."""
+    """Return how much the model changes on resamples of the training rows.
+
+    It is None if there is only one row or group.
+    """
     data, recipe = fit.experiment.train, before_edits(fit.recipe)
     if not can_be_halved(data):
         return None
@@ -191,13 +194,13 @@ def stability_of(fit: Fit, n_resamples: int | None = None) -> Stability | None:
 
 
 def root_of(model: Model) -> int | None:
-    """The column that its tree, or its first, tests first."""
+    """Return the column at the root of the model's tree, or of its first tree."""
     trees = trees_of(model)
     return int(trees[0].routes.feature[0]) if trees and trees[0].n_nodes > 1 else None
 
 
 def _uses(model: Model) -> np.ndarray:
-    """(n_features, 2): whether each column is used, and whether it is the root."""
+    """Return whether each column is used and whether it is the root, of shape (n_features, 2)."""
     used, root = set(used_names(model)), root_of(model)
     return np.array([(name in used, f == root) for f, name in enumerate(model.schema.names)])
 

@@ -1,4 +1,4 @@
-"""A plain verdict on a model. Each finding is read off one piece of evidence.
+"""A plain verdict on a model. Each finding is read off one check.
 
 Folds that also chose the size count against the baseline only where there are no test rows. A weak
 but real split is harder to find in half the rows, so the marks err on the side of doubt. Answers
@@ -68,8 +68,11 @@ def verdict_of(
     checks: Checks | None = None,
     has_table_warnings: bool = False,
 ) -> Verdict:
-    """From the evidence that is at hand. `checks` are those of `checks_of`, for a caller that has
-    them. A table's warnings are those of a leak, a repeated id or duplicate rows."""
+    """Return a headline and findings on a model, from the analyses that are at hand.
+
+    `checks` are those of `checks_of`, for a caller that has them. A table's warnings are those of a
+    leak, a repeated id or duplicate rows.
+    """
     checks = checks or checks_of(fit, score)
     answers = answers_finding(fit, stability) if stability else None
     shape = shape_findings(fit, stability) if stability else []
@@ -99,7 +102,10 @@ def has_warning(*findings: Note | None) -> bool:
 
 
 def _baseline_finding(gaps: list[GapToBaseline], score: Score, time: str | None) -> Note:
-    """The gaps must be clear together, and no rows may show none at all."""
+    """Return a note on whether the model beats the baseline.
+
+    The gaps must be clear together, and each must be in the model's favour.
+    """
     absent = [gap for gap in gaps if not gap.exists(score)]
     clear = [gap for gap in gaps if gap.is_clear(score)]
     if time is not None and clear == gaps[:1] and absent and absent == gaps[1:]:
@@ -137,7 +143,10 @@ def leaves_finding(check: LeafCheck) -> Note:
 
 
 def answers_finding(fit: Fit, stability: Stability) -> Note | None:
-    """None if the model that was refitted uses no column, but edits have given it some."""
+    """Return a note on how steady the answers are across resamples.
+
+    It is None if the model that was refitted uses no column, but edits have given it some.
+    """
     if not used_names(fit.model):
         return notes.no_column_used()
     if not used_names(stability.model):
@@ -156,7 +165,7 @@ def answers_finding(fit: Fit, stability: Stability) -> Note | None:
 
 
 def shape_findings(fit: Fit, stability: Stability) -> list[Note]:
-    """On a tree's root and splits, or on the columns that another model uses."""
+    """Return notes on a tree's root and splits, or on the columns that another model uses."""
     if isinstance(fit.model, Tree):
         found = [root_finding(fit, stability), splits_finding(fit, stability)]
     else:
@@ -178,7 +187,7 @@ def root_finding(fit: Fit, stability: Stability) -> Note | None:
 
 
 def splits_finding(fit: Fit, stability: Stability) -> Note | None:
-    """A warning unless most of the splits are firm, and none may be luck."""
+    """Return a note on the splits: a warning unless most are firm and none may be luck."""
     shares = np.array(list(stability.splits.values()))
     if not (len(shares) and isinstance(fit.model, Tree)):
         return None
@@ -196,8 +205,11 @@ def columns_finding(fit: Fit, stability: Stability) -> Note | None:
 
 
 def rows_finding(fit: Fit, curve: LearningCurve, score: Score) -> Note:
-    """By what the last doubling of the rows gained. A model must clearly beat the baseline to
-    be said to gain: one of pure noise also improves, as it overfits less."""
+    """Return a note on whether more rows would help, by what the last doubling of them gained.
+
+    A model must clearly beat the baseline to be said to gain: one of pure noise also improves, as
+    it overfits less.
+    """
     half, whole = curve.held[score.key].mean(axis=0)[[HALF, -1]].tolist()
     gains, by_fold = curve.gains(score), baseline_fold_scores(fit.experiment, score)
     baseline, uncertainty = (

@@ -56,7 +56,10 @@ def fit_c50(
 
 
 def _class_factors(data: Dataset, costs: np.ndarray | None) -> np.ndarray:
-    """With two classes, a row weighs what it costs to miss its class, scaled to a mean of 1."""
+    """Return the factor by which the costs multiply each class's weight.
+
+    With two classes, a row weighs what it costs to miss its class, scaled to a mean of 1.
+    """
     if costs is None or data.n_classes != 2 or not (costs[1, 0] and costs[0, 1]):
         return np.ones(data.n_classes)
     missed, totals = np.array([costs[1, 0], costs[0, 1]]), data.class_weights()

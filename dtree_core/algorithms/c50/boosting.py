@@ -18,7 +18,10 @@ FEWEST_MEMBERS = 3
 def boost(
     data: Dataset, settings: Settings, trials: int, member_of: Callable[[Tree, Dataset], Model]
 ) -> Model:
-    """`member_of` makes a trial's model of its tree and rows. Too few members give the first."""
+    """Return an ensemble of boosted models.
+
+    `member_of` makes a trial's model of its tree and rows. Too few members give the first.
+    """
     members: list[Model] = []
     weights, votes = data.weights.copy(), np.zeros((data.n_rows, data.n_classes))
     for trial in range(trials):

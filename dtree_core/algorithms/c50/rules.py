@@ -29,7 +29,10 @@ class Candidate(NamedTuple):
 
 
 def propose_rules(tree: Tree, data: Dataset, costs: np.ndarray) -> list[Candidate]:
-    """One for each node, children first, less the repeats and those not worth their length."""
+    """Return a candidate rule for each node, children first.
+
+    Repeats are left out, as are rules that are not worth their length.
+    """
     routes, parent = tree.routes, tree.parent
     # Of the tests of one column on one side, a rule shows only the last, which is the strictest.
     by_level = routes.by_level[parent].tolist()
@@ -47,7 +50,10 @@ def propose_rules(tree: Tree, data: Dataset, costs: np.ndarray) -> list[Candidat
 
 
 def written(candidate: Candidate, tree: Tree, data: Dataset) -> Rule:
-    """With one condition per column, and only the levels that the rule's rows have."""
+    """Return the candidate as a rule with one condition per column.
+
+    It lists only the levels that its rows have.
+    """
     routes, tests = tree.routes, defaultdict(list)
     for node in candidate.nodes:
         tests[int(routes.feature[tree.parent[node]])].append(node)
@@ -71,7 +77,7 @@ def written(candidate: Candidate, tree: Tree, data: Dataset) -> Rule:
 
 
 def _shortened_paths(tree: Tree, data: Dataset, costs: np.ndarray) -> Iterator[Candidate]:
-    """The rows of each are overwritten by the next."""
+    """Yield each node's shortened path. The rows of each are overwritten by the next."""
     routes, path = tree.routes, new_path(data, tree.depth)
     totals, answers = data.class_weights(), tree.figures.class_weights.argmax(axis=1).tolist()
     total, weights = totals.sum(), data.weights if np.any(data.weights != 1) else data.weights[:0]
@@ -108,7 +114,7 @@ def _shortened_paths(tree: Tree, data: Dataset, costs: np.ndarray) -> Iterator[C
 
 
 def by_leaf(tree: Tree, data: Dataset) -> Dataset:
-    """The rows in the order of their leaves, from left to right, so that a rule's lie together."""
+    """Return the rows sorted by leaf, from left to right, so that a rule's rows lie together."""
     before = np.cumsum(tree.leaves_below) - tree.leaves_below
     among_siblings = np.append(0, before[1:] - before[tree.routes.child_start[tree.parent[1:]]])
     rank = tree.carry_down(among_siblings, np.add).astype(np.min_scalar_type(tree.n_nodes))
@@ -119,7 +125,7 @@ def by_leaf(tree: Tree, data: Dataset) -> Dataset:
 
 
 def condition_bits(tree: Tree, data: Dataset) -> np.ndarray:
-    """For each node but the root, the cost of naming the condition that leads to it."""
+    """Return, for each node but the root, the cost of naming the condition that leads to it."""
     routes, order = tree.routes, data.order()
     value_bits = np.array([_value_bits(data, f, order[f]) for f in range(data.n_features)])
     bits = value_bits[routes.feature[tree.parent]]
@@ -132,7 +138,7 @@ def condition_bits(tree: Tree, data: Dataset) -> np.ndarray:
 
 
 def _value_bits(data: Dataset, feature: int, entries: np.ndarray) -> float:
-    """The cost of naming one level, or one threshold."""
+    """Return the cost of naming one level, or one threshold."""
     starts = entries[: data.n_rows - np.count_nonzero(np.isnan(data.columns[feature]))] & 1
     if data.schema.features[feature].kind is Kind.NOMINAL:
         return float(entropy(np.diff(np.flatnonzero(starts), append=len(starts))))

@@ -10,7 +10,7 @@ from dtree_core.models.tree import Tree
 
 
 def winnow(data: Dataset, settings: Settings) -> np.ndarray:
-    """Which columns to keep."""
+    """Return which columns to keep."""
     first = np.zeros(data.n_rows, dtype=bool)
     for k in range(data.n_classes):
         first[np.flatnonzero(data.y == k)[::2]] = True

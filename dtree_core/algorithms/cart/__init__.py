@@ -43,7 +43,7 @@ def grow_cart(
     short_thresholds: bool = False,
     repeats: np.ndarray | None = None,
 ) -> Tree:
-    """An unpruned tree. The limits are scikit-learn's; a row of weight 0 counts as absent.
+    """Return an unpruned tree. The limits are scikit-learn's; a row of weight 0 counts as absent.
 
     `repeats` tells `adjust_for_chance` how many rows each row stands for: one, if not given.
     """
@@ -66,7 +66,7 @@ def grow_cart(
 
 
 def adjusted_gains(data: Dataset, criterion: str, min_leaf: int) -> tuple[float, float]:
-    """The gain of the first split under `adjust_for_chance`, and what is left of it; or zeros."""
+    """Return the first split's gain before and after `adjust_for_chance`, or else zeros."""
     data = data.without_zero_weights()
     target, gain_scale = _target(data, criterion, 0.0)
     limits = Limits(1, int(max(2, 2 * min_leaf)), int(min_leaf), max_leaves=0, min_gain=0.0)
@@ -77,7 +77,7 @@ def adjusted_gains(data: Dataset, criterion: str, min_leaf: int) -> tuple[float,
 
 
 def _target(data: Dataset, criterion: str, min_side_share: float) -> tuple[scans.Target, float]:
-    """The target as the scans want it, and what their gains must be multiplied by."""
+    """Return the target as the scans want it, and what their gains must be multiplied by."""
     code, gain_scale = _CRITERIA[criterion], 1.0
     if code == scans.GINI and data.n_classes == 2:  # Twice the variance of a 0/1 target.
         code, gain_scale = scans.VARIANCE, 2.0
@@ -98,7 +98,10 @@ def _target(data: Dataset, criterion: str, min_side_share: float) -> tuple[scans
 
 
 def _leaf_of_each(rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-    """`rows` lists the leaves' rows, from the leftmost leaf to the rightmost."""
+    """Return each row's leaf.
+
+    `rows` lists the leaves' rows, from the leftmost leaf to the rightmost.
+    """
     leaves = np.flatnonzero(nodes["reason"] != Stop.NOT_A_LEAF)
     leaves = leaves[np.argsort(nodes["start"][leaves])]
     leaf_of = np.empty(len(rows), dtype=np.int32)

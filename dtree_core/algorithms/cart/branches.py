@@ -1,4 +1,4 @@
-"""One tree on several threads.
+"""Growing the branches of one tree on several threads.
 
 Branches hold separate stretches of the sorted columns, so they can grow at the same time, and in
 any order. A thread takes the largest branch that waits. It grows a small one to its leaves, and
@@ -43,7 +43,7 @@ class Part(NamedTuple):
 def grow_nodes(
     data: Dataset, criterion: str, target: Target, limits: Limits, repeats: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The nodes breadth first, their keys, and the rows that the nodes are stretches of."""
+    """Return the nodes breadth first, their keys, and the rows that the nodes are stretches of."""
     features, order = data.schema.features, data.order()
     if target.marked:
         mark_rows(order, data.y)
@@ -86,7 +86,10 @@ def grow_nodes(
 
 
 def _room_for(branch: Branch, limits: Limits, once: bool) -> tuple[np.ndarray, ...]:
-    """Nodes, keys and a queue for the most leaves. What stays untouched takes no memory."""
+    """Allocate nodes, keys and a queue for the most leaves.
+
+    What stays untouched takes no memory.
+    """
     depth = 1 if once else min(limits.max_depth - branch.depth, 31)
     n_leaves = min(branch.n_rows, 2**depth, limits.max_leaves or branch.n_rows)
     nodes = np.zeros(2 * n_leaves, NODE)

@@ -17,12 +17,15 @@ EXACT_POWER = 22
 
 
 def cuts_between(low: np.ndarray, high: np.ndarray, kind: Kind, *, short: bool) -> np.ndarray:
-    """`short` is for numbers. A cut of dates is always round."""
+    """Return a threshold between each pair of values.
+
+    `short` is for numbers. A cut of dates is always round.
+    """
     return date_cuts(low, high) if kind is Kind.DATE else number_cuts(low, high, short=short)
 
 
 def number_cuts(low: np.ndarray, high: np.ndarray, *, short: bool = False) -> np.ndarray:
-    """For each pair, the shortest decimal `low <= t < high` within its slack of the midpoint."""
+    """Return each pair's shortest decimal `low <= t < high` within its slack of the midpoint."""
     middle = low / 2 + high / 2
     middle = np.where((low <= middle) & (middle < high), middle, low)
     share = SHORT_SLACK if short else SLACK
@@ -43,7 +46,7 @@ def number_cuts(low: np.ndarray, high: np.ndarray, *, short: bool = False) -> np
 
 
 def _round(values: np.ndarray, digits: int, magnitude: np.ndarray) -> np.ndarray:
-    """To significant digits, giving the very float that the decimal would parse to."""
+    """Round to significant digits, giving the very float that the decimal would parse to."""
     places = digits - 1 - magnitude
     scale = 10.0 ** np.minimum(np.abs(places), EXACT_POWER)
     with np.errstate(over="ignore"):
@@ -56,7 +59,7 @@ def _round(values: np.ndarray, digits: int, magnitude: np.ndarray) -> np.ndarray
 
 
 def date_cuts(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """The midpoint, rounded down to the day, hour, minute or second if that still separates."""
+    """Return the midpoints, rounded down to a day, hour, minute or second that still separates."""
     middle = np.floor(low / 2 + high / 2)
     cuts = np.where((low <= middle) & (middle < high), middle, low)
     for unit in (SECOND, 60 * SECOND, 3600 * SECOND, DAY):

@@ -102,7 +102,10 @@ def _best_grouping(
     n_classes: int,
     limits: Limits,
 ) -> _Grouping | None:
-    """One kernel ranks the columns, since a call for each would cost more than a small node."""
+    """Return the grouping of the most significant column, or None.
+
+    One kernel ranks the columns, since a call for each would cost more than a small node.
+    """
     ordered = [cuts is not None for cuts in binned.cuts]
 
     def group(feature: int) -> _Grouping | None:
@@ -159,7 +162,7 @@ def _group(
 
 
 def log_multiplier(n_levels: int, n_groups: int, *, ordered: bool, floats: bool) -> float:
-    """Bonferroni's adjustment: the number of ways to reach so many groups."""
+    """Return the log of Bonferroni's multiplier: the number of ways to reach so many groups."""
     c, r = n_levels, n_groups
     if not ordered:
         return float(log_stirling(c, r)[r])
@@ -169,7 +172,10 @@ def log_multiplier(n_levels: int, n_groups: int, *, ordered: bool, floats: bool)
 
 
 def _split(grouping: _Grouping, binned: Binned) -> Split:
-    """A bin that the node lacks goes with the next one above. Blanks, with the heaviest branch."""
+    """Return the split that a grouping makes.
+
+    A bin that the node lacks goes with the next one above, and blanks with the heaviest branch.
+    """
     known, blank = grouping.branch_of[:-1], int(grouping.branch_of[-1])
     if binned.cuts[grouping.feature] is not None:
         seen = np.flatnonzero(known >= 0)

@@ -40,7 +40,10 @@ _NO_TEST = (math.nan,) * 4
 
 @dataclass(frozen=True)
 class Limits:
-    """Sizes are in weight, so that a weight of 2 is a repeated row."""
+    """The limits on a conditional tree's growth.
+
+    Sizes are in weight, so that a weight of 2 is a repeated row.
+    """
 
     alpha: float
     min_samples_split: int
@@ -71,7 +74,7 @@ def grow_conditional(data: Dataset, limits: Limits) -> Tree:
 
 
 def log_adjusted(log_p: float, n_tests: int) -> float:
-    """The logarithm of 1 - (1 - p) ** n_tests, which for a tiny p is p × n_tests."""
+    """Return the logarithm of 1 - (1 - p) ** n_tests, which for a tiny p is p × n_tests."""
     if log_p < -50:
         return log_p + math.log(n_tests)
     p = math.exp(log_p)
@@ -90,7 +93,10 @@ class _Examiner:
     def examine(
         self, rows: np.ndarray, depth: int
     ) -> tuple[Stop, tuple[float, ...], Division | None]:
-        """The test is of the column that divides the node, or else of the most significant one."""
+        """Return why a node is or is not a leaf, its test, and its division if it has one.
+
+        The test is of the column that divides the node, or else of the most significant one.
+        """
         data, limits, tests = self.data, self.limits, self.tests
         y, weights = data.y[rows], data.weights[rows]
         if y.min() == y.max():

@@ -45,7 +45,7 @@ class Moments(NamedTuple):
 
 
 def response_of(y: np.ndarray, weights: np.ndarray, *, classify: bool) -> Response:
-    """Classes must come sorted. The target must vary."""
+    """Return a node's target as a `Response`. Classes must come sorted. The target must vary."""
     size = float(weights.sum())
     shares = np.maximum(weights / size, _LEAST_SHARE)
     if classify:

@@ -22,7 +22,7 @@ __all__ = ["MarsPath", "Settings"]
 
 
 class MarsPath:
-    """Both passes, run once. Any size can then be had without another search."""
+    """The result of the forward and backward passes, from which a model of any size can be had."""
 
     @one_blas_thread()
     def __init__(self, data: Dataset, settings: Settings) -> None:
@@ -40,7 +40,10 @@ class MarsPath:
 
     @one_blas_thread()
     def model(self, size: int | None = None) -> Mars:
-        """With at most so many terms, the intercept included. By default, the size of least GCV."""
+        """Return the model with at most `size` terms, the intercept included.
+
+        By default it is the size of least GCV.
+        """
         size = min(size or 1 + int(np.argmin(self.gcv)), len(self.terms))
         subset = self.subsets[size - 1][1]
         coefficients = self._squares.fit(subset)[0]
@@ -57,7 +60,7 @@ class MarsPath:
         )
 
     def _values(self, subset: Sequence[int], rows: slice = slice(None)) -> np.ndarray:
-        """(n_rows, len(subset))."""
+        """Return these terms' values on these rows, of shape (n_rows, len(subset))."""
         columns, fills = self.data.columns[:, rows], self.design.fills
         values = np.empty((len(subset), columns.shape[1]))
         for i, row in zip(subset, values, strict=True):
@@ -69,7 +72,7 @@ class MarsPath:
         return values * np.sqrt(self._weights[rows, None])
 
     def _credit(self, subset: list[int]) -> np.ndarray:
-        """For each column, what the RSS would rise by without the terms that use it."""
+        """Return, for each column, what the RSS would rise by without the terms that use it."""
         credit, rss = np.zeros(self.data.n_features), self._squares.fit(subset)[1][-1]
         for feature in {factor.feature for i in subset for factor in self.terms[i]}:
             others = [i for i in subset if all(f.feature != feature for f in self.terms[i])]

@@ -13,7 +13,10 @@ class LeastSquares:
     """One QR of all the terms, after which any subset costs nothing per row."""
 
     def __init__(self, blocks: Iterable[np.ndarray], n_terms: int) -> None:
-        """Each block is some weighted rows: the terms' values, then the responses."""
+        """Factorise the terms, one block of rows at a time.
+
+        Each block is some weighted rows: the terms' values, then the responses.
+        """
         r: Any = np.empty(0)
         for block in blocks:
             checkpoint()
@@ -23,7 +26,7 @@ class LeastSquares:
         self._least = float(np.sum(r[n_terms:, n_terms:] ** 2))
 
     def fit(self, subset: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The coefficients, the RSS of each leading part, and what dropping each term would add."""
+        """Return the coefficients, each leading part's RSS, and what dropping each term adds."""
         q, r = np.linalg.qr(self._r[:, subset], mode="complete")
         z, size = q.T @ self._z, len(subset)
         unexplained = np.append(np.cumsum(np.sum(z**2, axis=1)[::-1])[::-1], 0)
@@ -34,7 +37,7 @@ class LeastSquares:
         return coefficients / self.lengths[subset, None], rss, rises
 
     def best_subsets(self) -> list[tuple[float, list[int]]]:
-        """For each size from 1: the least RSS seen while dropping terms, and its subset."""
+        """Return each size's least RSS while terms are dropped, and its subset, from size 1."""
         subset = list(range(len(self.lengths)))
         best: list[tuple[float, list[int]]] = [(np.inf, [])] * len(subset)
         single = self._z.shape[1] == 1

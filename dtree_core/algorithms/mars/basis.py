@@ -4,10 +4,16 @@ import numpy as np
 
 
 class Basis:
-    """Every vector is multiplied by the root of the rows' weights."""
+    """An orthonormal basis of the terms, with the residuals.
+
+    Every vector is multiplied by the root of the rows' weights.
+    """
 
     def __init__(self, targets: np.ndarray) -> None:
-        """`targets` is (n_responses, n_rows), in C order. It becomes the first of `vectors`."""
+        """Start with no terms.
+
+        `targets` is (n_responses, n_rows), in C order. It becomes the first of `vectors`.
+        """
         self.n_responses = len(targets)
         #: The residuals of each response, then a unit vector for each term.
         self.vectors = targets

@@ -61,7 +61,10 @@ class _Lines(_Remainders):
         self._rounding = 1e-10 * squares
 
     def shares_and_falls(self) -> tuple[np.ndarray, np.ndarray]:
-        """1 over what is left of each line, and its fall in RSS. Both are 0 if it is not new."""
+        """Return 1 over what is left of each line, and its fall in RSS.
+
+        Both are 0 if it is not new.
+        """
         # earth's bar of 0.01 is kept within what rounding and the column's own scale allow.
         is_new = self.left > np.maximum(np.minimum(0.01, 0.01 * self.centred), self._rounding)
         shares = is_new / np.where(is_new, self.left, 1)
@@ -99,7 +102,10 @@ class HingeCandidates:
         self._lines, self._hinges = _Lines(line_squares, basis), _Remainders(hinge_squares, basis)
 
     def offers(self, n_slots: int, most: float) -> Offers:
-        """A step's fall must stay below `most`, unless it is by the line alone."""
+        """Return the best step with each input.
+
+        A step's fall must stay below `most`, unless it is by the line alone.
+        """
         self._read_new_vectors()
         hinges, (shares, linear) = self._hinges, self._lines.shares_and_falls()
         tolerances = np.where(n_slots + (shares > 0) < 15, 0.01, 1e-5)

@@ -14,7 +14,10 @@ _MOST_STEPS, _TOLERANCE = 25, 1e-8
 
 
 def fit_logistic(terms: np.ndarray, truths: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(n_terms, n_responses), for values whose first column is 1. They are overwritten."""
+    """Return the logistic coefficients, of shape (n_terms, n_responses).
+
+    The first column of `terms` must be 1, and the array is overwritten.
+    """
     centres, spreads = terms.mean(axis=0), np.array([values.std() for values in terms.T])
     centres[0], spreads[0] = 0, 1
     terms -= centres

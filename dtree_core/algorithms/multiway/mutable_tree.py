@@ -17,7 +17,10 @@ FEATURE, FIRST_CHILD, N_CHILDREN, FIRST_LEVEL = range(4)
 
 
 class Shape(NamedTuple):
-    """One row for each node. A node comes after its parent, and one that is cut off stays."""
+    """A tree's nodes, one in each row.
+
+    A node comes after its parent, and one that is cut off stays.
+    """
 
     links: np.ndarray
     cuts: np.ndarray
@@ -46,7 +49,7 @@ class MutableTree:
     def __init__(
         self, data: Dataset, order: np.ndarray, class_factors: np.ndarray | None = None
     ) -> None:
-        """`order` is that of the columns of `data` (see `ordering`)."""
+        """Start a tree of one node. `order` is that of the columns of `data` (see `ordering`)."""
         n_levels = [len(c.levels) * (c.kind is Kind.NOMINAL) for c in data.schema.features]
         factors = np.ones(data.n_classes) if class_factors is None else class_factors
         self.data, self.order = data, frozen(order, np.uint32)
@@ -61,7 +64,7 @@ class MutableTree:
         self.used = np.array([1, 0], np.int64)
 
     def make_room(self, n_branches: int) -> None:
-        """For one more test, of so many branches or levels."""
+        """Enlarge the arrays to hold one more test of so many branches or levels."""
         n_nodes, n_levels = self.used + n_branches
         *by_node, level_branches = self.shape
         self.shape = Shape._make(
@@ -135,7 +138,10 @@ class MutableTree:
         return np.concatenate(layers)
 
     def routes(self, nodes: np.ndarray) -> Routes:
-        """Of the `final_nodes`. A blank is shared out as the training rows were."""
+        """Return the routes of the `final_nodes`.
+
+        A blank is shared out as the training rows were.
+        """
         shape = self.shape
         feature, _, n_children, first_level = shape.links[nodes].T
         splits = n_children > 0
@@ -158,7 +164,7 @@ class MutableTree:
         return Routes(child_start, feature, by_level, key_start, keys, branch_of, shares)
 
     def finish(self) -> Tree:
-        """With each threshold lowered to a value that the table holds."""
+        """Return the finished tree, with each threshold lowered to a value that the table holds."""
         data, nodes = self.data, self.final_nodes()
         routes = self.routes(nodes)
         cut_feature = np.where(routes.by_level, -1, routes.feature)
@@ -171,6 +177,6 @@ class MutableTree:
 
 
 def ranges(firsts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """So many numbers from each first on, all in one array."""
+    """Return `range(first, first + size)` for each pair, joined in one array."""
     ends = np.cumsum(sizes)
     return np.repeat(firsts + sizes - ends, sizes) + np.arange(ends[-1])

@@ -34,7 +34,11 @@ def grow_optimal(
     *,
     short_thresholds: bool = False,
 ) -> Tree:
-    """Never worse than CART's tree by Gini under the same limits. Rows of weight 0 are absent."""
+    """Return the tree of at most this depth with the least error that the search finds.
+
+    It is never worse than CART's tree by Gini under the same limits. Rows of weight 0 count as
+    absent.
+    """
     data = data.without_zero_weights()
     greedy = grow_cart(data, "gini", max_depth=max_depth, min_samples_leaf=min_leaf)
     searcher = Searcher(data, min_leaf, max_work and max_work * _UNIT)
@@ -58,7 +62,7 @@ def grow_optimal(
 
 
 def _branch_of(tree: Tree, node: int) -> Branch | None:
-    """The test passes the side that blanks do not take."""
+    """Return a tree's node as a `Branch`, whose test passes the side that blanks do not take."""
     if tree.is_leaf[node]:
         return None
     split = tree.split(node)
@@ -77,7 +81,7 @@ def _branch_of(tree: Tree, node: int) -> Branch | None:
 def _split_of(
     data: Dataset, feature: int, rows: np.ndarray, passes: np.ndarray, *, short: bool
 ) -> tuple[Split, np.ndarray]:
-    """The split that divides these rows so, written as CART would; and the rows on its left."""
+    """Return the split that divides these rows so, as CART would write it, and its left rows."""
     values, kind = data.columns[feature][rows], data.schema.features[feature].kind
     known, weights = ~np.isnan(values), data.weights[rows]
     left = passes == passes[np.nanargmin(values)]

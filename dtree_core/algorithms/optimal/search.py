@@ -47,7 +47,7 @@ class Searcher:
         self.finished = True
 
     def run(self, greedy: Branch | None, depth: int) -> Branch | None:
-        """The best tree that the budget finds, which is `greedy` unless another costs less."""
+        """Return the best tree found within the budget: `greedy`, unless another costs less."""
         starts = [self._trimmed(greedy, self.whole.rows)]
         needed = _STEPS_TO_EXPLORE[depth > 2] * max(len(self.whole.entries), 1)
         share = self.limit / 2 / needed
@@ -56,7 +56,10 @@ class Searcher:
         return self._improved(self.whole, starts, depth).tree
 
     def _on_sample(self, greedy: Branch | None, depth: int, share: float) -> Branch | None:
-        """On a large table, half the budget goes much further on evenly spread rows."""
+        """Return the best tree that half the budget finds on a sample of the rows.
+
+        On a large table, half the budget goes much further on evenly spread rows.
+        """
         share = max(share, min(0.5, _FEWEST_SAMPLED / self.data.n_rows))
         sample = part_of(self.whole, self.whole.rows * _GOLDEN_RATIO % 1 < share, self.marks)
         prices = self.prices
@@ -76,7 +79,7 @@ class Searcher:
         self.limit, self.finished = limit, finished
 
     def _trimmed(self, tree: Branch | None, rows: np.ndarray) -> Found:
-        """A tree's cost on these rows, without its splits that are useless or too small."""
+        """Return a tree and its cost on these rows, without useless or too small splits."""
         leaf = Found(self._leaf_cost(rows), None)
         if tree is None:
             return leaf
@@ -88,14 +91,17 @@ class Searcher:
         return _cheaper(leaf, self._joined(tree.test, *sides))
 
     def _improved(self, part: Part, starts: list[Found], depth: int) -> Found:
-        """First these trees' own branches, which is cheap and gains much. Then every other tree."""
+        """Return the cheapest tree that is found from these starting trees.
+
+        It tries their own branches first, which is cheap and gains much, and then every other tree.
+        """
         by_cost = attrgetter("cost")
         rebuilt = [self._rebuilt(part, start, depth) for start in sorted(starts, key=by_cost)]
         best = min(rebuilt, key=by_cost)
         return _cheaper(best, self._solve(part, depth, best.cost))
 
     def _rebuilt(self, part: Part, start: Found, depth: int) -> Found:
-        """The same first test, with better branches."""
+        """Return the same first test, with better branches."""
         if not (start.tree and depth > 2 and self._may_go_on()):
             return start
         test, *branches = start.tree
@@ -107,7 +113,10 @@ class Searcher:
         return _cheaper(start, self._joined(test, *sides))
 
     def _solve(self, part: Part, depth: int, upper: int) -> Found:
-        """The best tree if it costs less than `upper`. If none does, only the cost `upper`."""
+        """Return the best tree if it costs less than `upper`.
+
+        If none does, only the cost `upper`.
+        """
         best = Found(min(self._leaf_cost(part.rows), upper), None)
         depth = min(depth, (best.cost - 1) // self.prices.split)
         if depth < 1 or len(part.rows) < 2 * self.prices.min_leaf or not len(part.chains):
@@ -182,7 +191,7 @@ class Searcher:
     def _sides(
         self, part: Part, test: Test, depth: int, bar: int, floors: tuple[int, int]
     ) -> list[Found]:
-        """The best tree on each side of a test, or else lower bounds that add up to `bar`."""
+        """Return the best tree on each side of a test, or lower bounds that add up to `bar`."""
         passes = test.passes(self.data.columns, part.rows)
         sides = [Found(floor, None) for floor in floors]
         larger = int(2 * self.weights[part.rows[passes]].sum() < self.weights[part.rows].sum())

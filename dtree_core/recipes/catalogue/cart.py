@@ -80,7 +80,10 @@ def _settings(task: Task) -> dict[str, Setting]:
 
 
 def _default(experiment: Experiment) -> Settings:
-    """Up to 20 leaves (or two per class), by cross-validation. A tiny table is fitted whole."""
+    """Return settings for up to 20 leaves (or two per class), chosen by cross-validation.
+
+    A tiny table is fitted whole.
+    """
     if experiment.is_tiny:
         return {}
     data = experiment.train

@@ -38,7 +38,10 @@ _SETTINGS = {
 
 
 def _default(experiment: Experiment) -> Settings:
-    """SPSS's 100 and 50 rows suit a few thousand. Smaller and larger tables get their share."""
+    """Return the least sizes of a split and a leaf for this table.
+
+    SPSS's 100 and 50 rows suit a few thousand. Smaller and larger tables get their share.
+    """
     n_rows = experiment.train.n_rows
     leaf = max(1, min(n_rows // 30, 50), n_rows // 100)
     return {"min_samples_split": 2 * leaf, "min_samples_leaf": leaf}

@@ -33,7 +33,10 @@ _SETTINGS = {
 
 
 def _default(experiment: Experiment) -> Settings:
-    """The usual sizes would stop a tiny table before any column was tested."""
+    """Return the default settings for this table.
+
+    The usual sizes would stop a tiny table before any column was tested.
+    """
     return {"min_samples_split": 4, "min_samples_leaf": 2} if experiment.is_tiny else {}
 
 

@@ -12,7 +12,7 @@ def read(name: str) -> str:
 
 @cache
 def script() -> str:
-    """Defines `showTree(host, data, tell)`."""
+    """Return the JavaScript that defines `showTree(host, data, tell)`."""
     library = read("vendor/d3-hierarchy.min.js")
     wrapped = f"const d3 = {{}};\n(function (exports, module) {{\n{library}\n}})(d3, {{}});"
     return "\n".join([wrapped, *map(read, ("layout.js", "camera.js", "view.js"))])

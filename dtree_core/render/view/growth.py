@@ -16,7 +16,7 @@ _LISTED_BRANCHES = 4
 
 
 def growth(tree: Tree) -> dict[str, Any]:
-    """A scene in which each node also has its drawing as a leaf, and the steps that grow it."""
+    """Return a scene in which each node is also drawn as a leaf, and the steps that grow it."""
     scene, splits = Scene(tree, one_detail=True), list(_split_order(tree))
     shown = [0, *(child for node in splits for child in tree.children(node))]
     n_splits = tree.n_nodes - tree.n_leaves
@@ -37,7 +37,7 @@ def growth(tree: Tree) -> dict[str, Any]:
 
 
 def _split_order(tree: Tree) -> Iterator[int]:
-    """Of the splits that can come next, always the one that gains most."""
+    """Yield the splits in order of growth: of those that can come next, the one that gains most."""
     waiting, n_shown = [(0.0, 0)], 1
     while waiting and n_shown < MOST_NODES:
         node = heapq.heappop(waiting)[1]

@@ -61,14 +61,14 @@ def _(tree: Tree) -> str:
 
 
 def _picture(tree: Tree, most_leaves: int) -> str:
-    """An image, since notebooks that strip scripts also strip inline SVG."""
+    """Return the tree as an image, since notebooks that strip scripts also strip inline SVG."""
     svg = tree_svg(tree, depth=readable_depth(tree, most_leaves), style=UNTITLED)
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     return f'<img src="{source}" alt="A picture of the tree" style="max-width: 100%">'
 
 
 def _view(tree: Tree, data: str, picture: str, n_sent: int) -> str:
-    """The script puts the view in the picture's place."""
+    """Return the HTML of the interactive view, whose script puts it in the picture's place."""
     left_out = (
         f"This view holds {n_sent:,} of the tree's {tree.n_nodes:,} nodes, the largest branches "
         "first. to_svg and to_rules give them all."

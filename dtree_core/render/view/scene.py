@@ -55,7 +55,9 @@ class Scene:
         *,
         one_detail: bool = False,
     ) -> None:
-        """`cut_from` adds its other nodes in grey, `train` small charts, and `test` its counts.
+        """Prepare a tree's scene.
+
+        `cut_from` adds its other nodes in grey, `train` small charts, and `test` its counts.
 
         `stamps` go on tiny nodes, by node number. `one_detail` leaves out the simpler drawings.
         """
@@ -76,7 +78,7 @@ class Scene:
         self._drawn: dict[int, list[Drawing]] = {}
 
     def after(self, earlier: "Scene | None") -> "Scene":
-        """Itself, with the drawings that it shares with another cut of the same tree."""
+        """Take over the drawings shared with another cut of the same tree, and return self."""
         if not (earlier and earlier._is_plain_cut and self._is_plain_cut):
             return self
         if earlier.whole is self.whole and earlier.cards.legend() == self.cards.legend():
@@ -131,13 +133,13 @@ class Scene:
         return np.flatnonzero(np.isin(self.whole.figures.id, list(numbers))).tolist()
 
     def _rank(self, node: int) -> float:
-        """Lowest first: larger nodes, and all that stay before any that is cut."""
+        """Return a node's priority, lowest first: larger nodes, and kept ones before cut ones."""
         n_rows, kept = self.whole.figures.n_rows, self.kept[node]
         stays_split = kept >= 0 and not self.cards.tree.is_leaf[kept]
         return -float(n_rows[node] / n_rows[0]) - stays_split
 
     def _heaviest(self, top: int, most: int) -> set[int]:
-        """The nodes to unfold, from `top` down, to show about this many."""
+        """Return the nodes to unfold, from `top` down, to show about this many."""
         waiting, unfolded = [(0.0, top)], set()
         while waiting and most > 0:
             node = heapq.heappop(waiting)[1]
