@@ -1,6 +1,6 @@
 """The rule that keeps costs lowest, and what it costs on rows that had no say in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from dtree_core.decisions.gains import Gains
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.goal import Goal
 from dtree_core.lazy import cached_property
-from dtree_core.model_selection.scores import COST, Score, score_for
+from dtree_core.model_selection.scores import COST, Cost
 from dtree_core.models.decision import answer_that_always_wins, measure_name
 from dtree_core.models.model import Predictions
 from dtree_core.models.notes import one_answer_always_wins
@@ -97,8 +97,8 @@ class Costing:
         return self.answers(self.analysis.fit.reported.outputs)
 
     @property
-    def _score(self) -> Score:
-        return score_for(COST.task, COST.key, self.costs.tolist())
+    def _score(self) -> Cost:
+        return replace(COST, costs=tuple(map(tuple, self.costs.tolist())))
 
     @property
     def _reported(self) -> Predictions:
@@ -111,8 +111,7 @@ class Costing:
     @cached_property
     def one_answer_costs(self) -> np.ndarray:
         """Return, for each class, the mean cost of giving every row that answer."""
-        totals = self.analysis.rows.class_weights()
-        return self.costs @ totals / totals.sum()
+        return self._score.of_constant_answers(self.analysis.rows)
 
     @property
     def acted(self) -> np.ndarray:

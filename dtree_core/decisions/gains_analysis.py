@@ -23,7 +23,7 @@ class GainsAnalysis:
     #: The whole table, whose rows without a target can be acted on too.
     frame: pd.DataFrame
     lowest_first: bool = False
-    #: Not a `cached_property`, whose lock Python 3.11 shares among all visitors.
+    #: One list for all the analyses that `of` makes, so that a change of rule refits no fold.
     _fold_outputs: list[np.ndarray] = field(default_factory=list, repr=False)
 
     def of(self, fit: Fit) -> "GainsAnalysis":

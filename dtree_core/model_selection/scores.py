@@ -115,6 +115,11 @@ class Cost(AnswerScore):
     def least(self, data: Dataset) -> float:
         return float(np.average(self.matrix.min(axis=0), weights=data.class_weights()))
 
+    def of_constant_answers(self, data: Dataset) -> np.ndarray:
+        """Return, for each class, the mean cost of giving every row that answer."""
+        totals = data.class_weights()
+        return self.matrix @ totals / totals.sum()
+
     def of(self, data: Dataset, predictions: Predictions) -> float:
         row_costs = self.matrix[predictions.answers, data.y]
         return float(self.from_loss(np.average(row_costs, weights=data.weights)))

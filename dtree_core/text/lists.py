@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
-from dtree_core.text.phrases import joined
+from dtree_core.text.phrases import joined, shortened
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
@@ -15,7 +15,9 @@ def listed(items: Iterable[object], most: int = 3, total: int | None = None) -> 
     `total` is how many there are, where `items` holds only the first ones.
     """
     every = list(items)
-    shown = [repr(_short(item)) if isinstance(item, str) else str(item) for item in every[:most]]
+    shown = [
+        repr(shortened(item, 50)) if isinstance(item, str) else str(item) for item in every[:most]
+    ]
     if n_more := (total or len(every)) - len(shown):
         shown.append(f"{n_more:,} more")
     return joined(shown, "and")
@@ -36,7 +38,3 @@ def lines(first: Sequence[int], total: int) -> str:
 
 def separator_name(separator: str) -> str:
     return _SEPARATORS.get(separator, repr(separator))
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= 50 else text[:49] + "…"

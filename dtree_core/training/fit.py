@@ -139,7 +139,7 @@ def has_large_outputs(data: Dataset) -> bool:
 def baseline_answer(data: Dataset, score: Score) -> float:
     """Return the best single answer: the commonest or cheapest class, the mean, or MAE's median."""
     if isinstance(score, Cost):
-        return int(np.argmin(score.matrix @ data.class_weights()))
+        return int(np.argmin(score.of_constant_answers(data)))
     if data.n_classes:
         return int(np.argmax(data.class_weights()))
     if score.key != "mae":

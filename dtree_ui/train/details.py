@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from dtree_core.data.encoding import rarest_class
 from dtree_core.model_selection.scores import scores_for
 from dtree_core.render.palette import class_colours
 from dtree_core.text.numbers import number_text
@@ -76,7 +77,7 @@ def _show_classes(fit: Fit, rows: str) -> None:
         k = st.selectbox(
             "Class",
             present,
-            present.index(positive) if positive in present else int(np.argmin(totals[present])),
+            present.index(positive if positive in present else rarest_class(totals)),
             names.__getitem__,
             label_visibility="collapsed",
             width=220,
