@@ -118,7 +118,6 @@ def nearest_changes(tree: Tree, row: np.ndarray, spreads: np.ndarray) -> list[Ch
     """Return the nearest changes to a row that give another answer.
 
     The fewest columns come first, and then the shortest moves, measured in `spreads`.
-
     Each change is checked by predicting the changed row. Only the nearest leaves are tried, so
     finding none does not show that there is none.
     """

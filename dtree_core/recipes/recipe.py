@@ -12,7 +12,7 @@ from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.reduced_error import divide_for_pruning
 from dtree_core.model_selection.scores import Score, scores_for
 from dtree_core.recipes.algorithm import Algorithm
-from dtree_core.recipes.catalogue import ALGORITHMS, CONTESTANTS, DEFAULT_ALGORITHM
+from dtree_core.recipes.catalogue import ALGORITHMS, COMPARED_MODELS, DEFAULT_ALGORITHM
 from dtree_core.recipes.pruning_methods import METHODS, Method
 from dtree_core.recipes.settings import SEED
 from dtree_core.recipes.steps import Decision, Edit, Prune, Step
@@ -252,6 +252,6 @@ def recipes_to_compare(experiment: Experiment) -> list[Recipe]:
     """Return a recipe for each compared model that can do the task, the quickest first."""
     return [
         default_recipe(experiment, algorithm.name).with_settings(**changes)
-        for algorithm, changes in CONTESTANTS
+        for algorithm, changes in COMPARED_MODELS
         if experiment.task in algorithm.estimators
     ]

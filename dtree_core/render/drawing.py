@@ -24,7 +24,7 @@ from dtree_core.render.markup import (
 from dtree_core.render.node_charts import NodeCharts
 from dtree_core.text.phrases import counted, joined
 
-TINY_WIDTH, WIDTH, SKETCH_WIDTH = 94, 150, 176
+TINY_WIDTH, WIDTH, CHART_WIDTH = 94, 150, 176
 #: A tiny node widens this far for a long name.
 _WIDEST_TINY = 130
 #: Above each card: the lines that say which rows come to it.
@@ -67,23 +67,23 @@ class Drawing:
 
 
 def draw_in(
-    detail: Detail, cards: Cards, node: int, sketcher: NodeCharts | None, stamp: Badge | None = None
+    detail: Detail, cards: Cards, node: int, charts: NodeCharts | None, badge: Badge | None = None
 ) -> Drawing:
     if detail is Detail.NAMES:
-        return _draw_tiny_node(cards, node, stamp)
-    return draw_node(cards, node, sketcher if detail is Detail.CHARTS else None)
+        return _draw_tiny_node(cards, node, badge)
+    return draw_node(cards, node, charts if detail is Detail.CHARTS else None)
 
 
 def draw_node(
-    cards: Cards, node: int, sketcher: NodeCharts | None = None, *, as_leaf: bool = False
+    cards: Cards, node: int, charts: NodeCharts | None = None, *, as_leaf: bool = False
 ) -> Drawing:
     card = cards.card(node, as_leaf=as_leaf)
-    width = SKETCH_WIDTH if sketcher and card.column else WIDTH
+    width = CHART_WIDTH if charts and card.column else WIDTH
     room = width - 2 * _PAD
     body = _heading(card, room)
     y = 38.0
-    if sketcher:
-        body += element("g", sketcher.draw(node, room), transform=f"translate(0 {y + 4})")
+    if charts:
+        body += element("g", charts.draw(node, room), transform=f"translate(0 {y + 4})")
         y += node_charts.HEIGHT + 4
     else:
         body += _bar(card.bar, y, room)
@@ -130,13 +130,13 @@ def _framed(
     return Drawing(markup, width, height, card.colour, round(thickness, 1), footnote, above)
 
 
-def _draw_tiny_node(cards: Cards, node: int, stamp: Badge | None) -> Drawing:
+def _draw_tiny_node(cards: Cards, node: int, badge: Badge | None) -> Drawing:
     """Return a small drawing, for views in which the tree's shape matters most.
 
     The rest is on hover.
     """
     card, rate = cards.card(node), cards.rare_rate(node)
-    name, height = card.column or card.answer, 52 if stamp else 47 if rate else 43
+    name, height = card.column or card.answer, 52 if badge else 47 if rate else 43
     needed = width_of(name, 11, bold=True)
     if rate:
         needed = max(needed, 14 + width_of(f"{rate.name}: {rate.share}", 11, bold=True))
@@ -144,8 +144,8 @@ def _draw_tiny_node(cards: Cards, node: int, stamp: Badge | None) -> Drawing:
     room = width - 10
     body = _line(name, 15, room, 12, bold=True)
     body += text(fitted(card.rows, room, 10.5), 0, 28, 10.5, soft=True)
-    if stamp:
-        body += _stamp(stamp, 32, room)
+    if badge:
+        body += _badge(badge, 32, room)
     else:
         body += _rate(rate, "", 40, room) if rate else _bar(card.bar, 32, room)
     return _framed(
@@ -213,10 +213,10 @@ def _tested(tested: HeldOutFigures, y: float, room: float) -> str:
     return line + words + (_bar(tested.bar, y + 17, room) if tested.bar else "")
 
 
-def _stamp(stamp: Badge, y: float, room: float) -> str:
+def _badge(badge: Badge, y: float, room: float) -> str:
     """Return the markup of a badge, pale enough for the theme's own ink to show on it."""
-    strip = rect(0, y, room, 15, rx=4, fill=stamp.tone.value, opacity=0.42)
-    return strip + text(stamp.words, room / 2, y + 11.5, 11, anchor="middle", bold=True)
+    strip = rect(0, y, room, 15, rx=4, fill=badge.tone.value, opacity=0.42)
+    return strip + text(badge.words, room / 2, y + 11.5, 11, anchor="middle", bold=True)
 
 
 def tag(words: str, x: float, foot: float, colour: str) -> str:

@@ -109,9 +109,7 @@ class Figure:
         offered = details_offered(has_rows=train is not None)
         self.detail = detail = style.detail if style.detail in offered else offered[0]
         has_charts = detail is Detail.CHARTS
-        self._sketches = (
-            NodeCharts(cards, Membership(whole, train)) if train and has_charts else None
-        )
+        self._charts = NodeCharts(cards, Membership(whole, train)) if train and has_charts else None
         self._drawn: dict[Detail, list[Drawing]] = {}
         self.drawings = self._drawings(self.depth, detail)
         self.layout = self.laid_out(self.depth, detail, sideways=style.sideways)
@@ -134,7 +132,7 @@ class Figure:
     def _drawings(self, depth: int, detail: Detail) -> list[Drawing]:
         drawn, n_nodes = self._drawn.get(detail, []), self.whole.layers[depth].stop
         new = range(len(drawn), n_nodes)
-        self._drawn[detail] = drawn + [draw_in(detail, self.cards, n, self._sketches) for n in new]
+        self._drawn[detail] = drawn + [draw_in(detail, self.cards, n, self._charts) for n in new]
         return self._drawn[detail][:n_nodes]
 
     def laid_out(self, depth: int, detail: Detail, *, sideways: bool) -> Layout:

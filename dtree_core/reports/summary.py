@@ -42,7 +42,7 @@ class Summary:
     plan: Plan
     source_name: str
     score: Score
-    #: The slow evidence, if it is at hand. A summary never waits for it.
+    #: The slow analyses, if they are at hand. A summary never waits for them.
     stability: Stability | None = None
     learning: LearningCurve | None = None
 

@@ -67,12 +67,12 @@ def show_splits(fit: Fit, stability: Stability) -> None:
         unedited = " that no edit affects" if tree.is_edited else ""
         text += f" Only the largest splits{unedited} are marked."
     st.text(text)
-    stamps = {node: _stamp(share) for node, share in stability.splits.items()}
-    show_tree(tree, key="firmness", height=400, tiny=True, stamps=stamps)
+    badges = {node: _badge(share) for node, share in stability.splits.items()}
+    show_tree(tree, key="firmness", height=400, tiny=True, badges=badges)
     st.caption("A real effect can also get a low share, if several splits would do as well.")
 
 
-def _stamp(share: float) -> Badge:
+def _badge(share: float) -> Badge:
     if share >= FIRM:
         return Badge(f"firm {share_text(share)}", Tone.GOOD)
     if share >= LUCK:

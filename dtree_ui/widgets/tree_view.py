@@ -49,7 +49,7 @@ def show_tree(
     sideways: bool = False,
     tiny: bool = False,
     small: bool = False,
-    stamps: Mapping[int, Badge] | None = None,
+    badges: Mapping[int, Badge] | None = None,
 ) -> None:
     """Show the tree, and hand a clicked node's number to `on_select`.
 
@@ -57,7 +57,7 @@ def show_tree(
 
     `tiny` nodes say little, so that more fit. A `small` view has them, few buttons and no legend.
     """
-    parts = (tree, cut_from, train, test, tiny or small, stamps)
+    parts = (tree, cut_from, train, test, tiny or small, badges)
     name = f"scene_{key}"
     scene = jobs.remember(name, parts, lambda: Scene(*parts).after(jobs.remembered(name)))
     opened = st.session_state.get(key, {}).get("opened") or []

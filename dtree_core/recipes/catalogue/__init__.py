@@ -16,7 +16,7 @@ ALGORITHMS = {
 DEFAULT_ALGORITHM = CART.name
 
 #: What the Compare page tries, the quickest first: an algorithm, and the changes to its default.
-CONTESTANTS: tuple[tuple[Algorithm, Settings], ...] = (
+COMPARED_MODELS: tuple[tuple[Algorithm, Settings], ...] = (
     (CART, {}),
     (C45, {}),
     (C50, {}),

@@ -51,7 +51,7 @@ class Scene:
         train: Dataset | None = None,
         test: Dataset | None = None,
         tiny: bool = False,
-        stamps: Mapping[int, Badge] | None = None,
+        badges: Mapping[int, Badge] | None = None,
         *,
         one_detail: bool = False,
     ) -> None:
@@ -59,9 +59,9 @@ class Scene:
 
         `cut_from` adds its other nodes in grey, `train` small charts, and `test` its counts.
 
-        `stamps` go on tiny nodes, by node number. `one_detail` leaves out the simpler drawings.
+        `badges` go on tiny nodes, by node number. `one_detail` leaves out the simpler drawings.
         """
-        self.stamps = stamps or {}
+        self.badges = badges or {}
         offered = {
             Detail.CHARTS: train and not tiny,
             Detail.FIGURES: not tiny,
@@ -71,7 +71,7 @@ class Scene:
         self.whole = whole = cut_from or tree
         self.cards = Cards(tree, measure(tree, test) if test else None)
         self.cut_cards = Cards(whole)
-        self.sketches = NodeCharts(self.cards, Membership(tree, train)) if train else None
+        self.charts = NodeCharts(self.cards, Membership(tree, train)) if train else None
         self.kept = _positions(whole.figures.id, tree.figures.id)
         shape = (whole.routes.feature, whole.routes.keys, whole.figures.n_rows)
         self.signature = hashlib.sha256(b"".join(a.tobytes() for a in shape)).hexdigest()[:12]
@@ -91,7 +91,7 @@ class Scene:
 
     @property
     def _is_plain_cut(self) -> bool:
-        return self.details == [Detail.NAMES] and not (self.stamps or self.cards.tested)
+        return self.details == [Detail.NAMES] and not (self.badges or self.cards.tested)
 
     def _state(self, node: int) -> tuple[Any, ...]:
         tree, kept = self.cards.tree, self.kept[node]
@@ -169,10 +169,10 @@ class Scene:
         if node not in self._drawn:
             kept = int(self.kept[node])
             cards, place = (self.cut_cards, node) if kept < 0 else (self.cards, kept)
-            sketches = None if kept < 0 else self.sketches
-            stamp = self.stamps.get(int(self.whole.figures.id[node]))
+            charts = None if kept < 0 else self.charts
+            badge = self.badges.get(int(self.whole.figures.id[node]))
             self._drawn[node] = [
-                draw_in(detail, cards, place, sketches, stamp) for detail in self.details
+                draw_in(detail, cards, place, charts, badge) for detail in self.details
             ]
         return self._drawn[node]
 

@@ -128,8 +128,8 @@ def test_counts_give_the_figures_of_repeated_rows(target):
         found += diagnostics.threshold_curves(data, said.outputs, 0).values()
         cost = score_for(data.task, "cost", [[0, 1], [5, 0]])
         found += [cost.of(data, said), baseline_score(data, data, cost)]
-        sketches = NodeCharts(cards, Membership(tree, data))
-        drawn = [sketches.draw(node, 136) for node in np.flatnonzero(tree.is_leaf)]
+        charts = NodeCharts(cards, Membership(tree, data))
+        drawn = [charts.draw(node, 136) for node in np.flatnonzero(tree.is_leaf)]
         return [*found, drawn, [cards.rate(node).text for node in range(tree.n_nodes)]]
 
     for one, other in zip(figures(counted), figures(long), strict=True):

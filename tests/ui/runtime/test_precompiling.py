@@ -9,7 +9,7 @@ import pytest
 from dtree_core import compiled
 from dtree_core.compiled import kernel
 from dtree_core.models import routing
-from dtree_core.recipes.catalogue import ALGORITHMS, CONTESTANTS
+from dtree_core.recipes.catalogue import ALGORITHMS, COMPARED_MODELS
 from dtree_ui.runtime import precompiling
 
 UNUSED_KERNELS = """
@@ -56,7 +56,7 @@ def test_the_warm_up_uses_every_kernel():
 
 
 def test_every_algorithm_is_a_contestant():
-    assert {algorithm.name for algorithm, _ in CONTESTANTS} == set(ALGORITHMS)
+    assert {algorithm.name for algorithm, _ in COMPARED_MODELS} == set(ALGORITHMS)
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ def uploaded(frame):
     return App().upload(frame.to_csv(index=False)).set("Column to predict", "y")
 
 
-def test_each_split_is_stamped_and_no_leaf_is():
+def test_each_split_has_a_badge_and_no_leaf_has():
     app = App("trust")
-    stamps = [re.findall(r">((?:firm|shaky|luck\?) \d+%)<", n["markup"]) for n in app.tree["nodes"]]
-    assert stamps[0] == ["firm 100%"]
-    assert [bool(each) for each in stamps] == [bool(n["hides"]) for n in app.tree["nodes"]]
+    badges = [re.findall(r">((?:firm|shaky|luck\?) \d+%)<", n["markup"]) for n in app.tree["nodes"]]
+    assert badges[0] == ["firm 100%"]
+    assert [bool(each) for each in badges] == [bool(n["hides"]) for n in app.tree["nodes"]]
     assert f"the size that was chosen in training ({app.fit.model.size} leaves)" in app.text
 
 
