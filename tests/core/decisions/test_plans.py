@@ -96,9 +96,9 @@ def test_test_rows_have_no_say_in_the_cutoff():
     analysis = analysis_of()
     experiment = analysis.fit.experiment
     flipped = replace(experiment, test=replace(experiment.test, y=1 - experiment.test.y))
+    other = replace(analysis.fit, experiment=flipped, held_outputs=None)
     plans = [
-        make_plan(each, FIVE_TO_ONE)
-        for each in (analysis, GainsAnalysis(analysis.fit.on(flipped), analysis.frame))
+        make_plan(each, FIVE_TO_ONE) for each in (analysis, GainsAnalysis(other, analysis.frame))
     ]
     assert plans[0].cutoff == plans[1].cutoff
     assert ["rule_saves_nothing" in codes(plan) for plan in plans] == [False, True]

@@ -136,7 +136,7 @@ def test_a_rival_is_judged_as_if_trained_with_the_common_rule(rule):
     fit, expected = (
         train(CART.with_decision(each), EXPERIMENT) for each in (rule, Decision(GAINS))
     )
-    for known in (fit, fit.on(EXPERIMENT)):
+    for known in (fit, replace(fit, held_outputs=None)):
         judged = with_rule_for_score(known, cost_score(GAINS))
         assert (judged.recipe, judged.cv) == (expected.recipe, expected.cv)
     own = train(CART.with_decision(CUTOFF), EXPERIMENT)

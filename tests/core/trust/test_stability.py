@@ -181,4 +181,4 @@ def test_one_row_cannot_be_resampled():
     experiment = replace(
         fit.experiment, train=fit.experiment.train.reweighted(np.array([1.0, 0.0]))
     )
-    assert stability_of(fit.on(experiment)) is None
+    assert stability_of(replace(fit, experiment=experiment, held_outputs=None)) is None
