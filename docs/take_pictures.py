@@ -7,7 +7,7 @@ import io
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from dtree_ui.examples import EXAMPLES
 from tests.browser.dashboard import Visitor, chromium_path, serving
@@ -18,6 +18,7 @@ PICTURES = Path(__file__).parent / "pictures"
 def save_picture(visitor: Visitor, name: str) -> None:
     """Save the window as a PNG of 256 colours, and print the page's text."""
     visitor.page.mouse.move(0, 0)
+    expect(visitor.page.get_by_test_id("stToast")).to_have_count(0)
     visitor.page.wait_for_timeout(1500)  # Charts and the tree move into place.
     picture = Image.open(io.BytesIO(visitor.settle().page.screenshot())).convert("RGB")
     picture.quantize(256, Image.Quantize.FASTOCTREE).save(PICTURES / f"{name}.png", optimize=True)
@@ -27,13 +28,13 @@ def save_picture(visitor: Visitor, name: str) -> None:
 def follow_tutorial(visitor: Visitor) -> None:
     """Take the tutorial's steps, with a picture of each."""
     visitor.page.set_viewport_size({"width": 1280, "height": 800})
-    visitor.settle().upload("churn.csv", EXAMPLES["churn"].path.read_bytes())
+    visitor.settle().upload("titanic.csv", EXAMPLES["titanic"].path.read_bytes())
     save_picture(visitor, "upload")
     save_picture(visitor.go("Train"), "train")
     visitor.go("Tree").nodes.first.wait_for()
     save_picture(visitor, "tree")
     share = visitor.go("Decide").page.get_by_role("textbox", name="Share to act on")
-    share.fill("15")
+    share.fill("25")
     share.press("Enter")
     save_picture(visitor.settle(), "decide")
 

@@ -2,6 +2,8 @@
 
 Most nodes of a large tree hold few of the classes, so their totals are kept sparse. `Nodes` gives
 the full array to whoever asks for it by name; growing, pruning and choosing a size never do.
+
+Reading such a field of `Nodes`, or `replace`, fills it out. `held`, `changed` and `take` do not.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,8 @@
-"""Make every button act on what is on screen, even if it was typed a moment ago."""
+"""Make every button act on what is on screen, even if it was typed a moment ago.
+
+A held click is dropped if the value is refused or the button has gone. No link waits for a long
+job, and Cancel is never held.
+"""
 
 from pathlib import Path
 
