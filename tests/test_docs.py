@@ -31,7 +31,24 @@ def test_every_public_name_and_parameter_is_documented():
     assert [name for name in names if name not in API] == []
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")):
+        for name, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name} links to {name}"
+            assert not anchor or anchor in anchors(target), f"{page.name} links to #{anchor}"
+
+
+def test_the_reference_lists_every_environment_variable():
+    def variables(*files):
+        text = "".join(file.read_text("utf-8") for file in files)
+        return set(re.findall(r"DTREE_[A-Z_]*[A-Z]\b", text))
+
+    in_code = variables(*ROOT.glob("dtree_*/**/*.py"), *ROOT.glob("benchmarks/*.py"))
+    assert "DTREE_THREADS" in in_code
+    assert in_code <= variables(ROOT / "docs/reference.md")
