@@ -104,6 +104,13 @@ class Schema:
         return self.raw_columns if self.steps else self.features
 
     @property
+    def outcome_columns(self) -> tuple[Column, ...]:
+        """Return the target, and then the weight if there is one."""
+        kind = Kind.NOMINAL if self.classes else Kind.NUMERIC
+        target = Column(self.target, kind, tuple(self.class_names))
+        return (target, Column(self.weight, Kind.NUMERIC)) if self.weight else (target,)
+
+    @property
     def task(self) -> Task:
         return Task.CLASSIFICATION if self.classes else Task.REGRESSION
 

@@ -17,6 +17,7 @@ from dtree_core.data.kinds import DATES, NUMBERS, TIME, content_of, kind_of
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read import as_dates, as_numbers
+from dtree_core.io.read.new_rows import categories_of
 from dtree_core.schema import CLOCK_DAY, READINGS, Column, Kind, Reading, Schema, Task, level_text
 from dtree_core.text.notes import Note
 from dtree_core.work import checkpoint
@@ -113,15 +114,7 @@ def lacking_columns(missing: list[str]) -> DataError:
 def read_levels(values: pd.Series, column: Column) -> pd.Categorical:
     """Return each cell's category. A new one keeps its text, so that a formula can compare it."""
     positions, distinct = pd.factorize(values)
-    texts = [level_text(value) for value in distinct]
-    read = [
-        column.levels[column.codes[text]]
-        if text in column.codes
-        else None
-        if text in column.reading.blanks
-        else text.strip() or None
-        for text in texts
-    ]
+    read = list(map(categories_of(column).read, map(level_text, distinct)))
     codes, levels = pd.factorize(np.array(read, dtype=object))
     return pd.Categorical.from_codes(np.append(codes, -1)[positions], levels)
 
@@ -132,7 +125,10 @@ def _lost(values: pd.Series, encoded: np.ndarray, column: Column) -> list[Note]:
     if not is_lost.any():
         return []
     lost = values[is_lost].astype(TEXT)
-    lost = lost[~lost.isin(column.reading.blanks) & (lost.str.strip() != "")]
+    if column.is_categorical:
+        lost = lost[read_levels(lost, column).notna()]
+    else:
+        lost = lost[~lost.isin(column.reading.blanks) & (lost.str.strip() != "")]
     if not len(lost):
         return []
     warning = _UNREADABLE.get(column.kind, notes.unseen_categories)
@@ -144,7 +140,8 @@ def encode_values(values: pd.Series, column: Column) -> np.ndarray:
     """One column as floats: numbers, microseconds or codes, and NaN for all that is not one."""
     if column.is_categorical:
         positions, distinct = pd.factorize(values)
-        codes = [column.codes.get(level_text(value)) for value in distinct]
+        levels = map(categories_of(column).read, map(level_text, distinct))
+        codes = [None if level is None else column.codes.get(level) for level in levels]
         return np.array([*codes, None], dtype=np.float64)[positions]
     if isinstance(values.dtype, pd.CategoricalDtype):
         distinct = encode_values(pd.Series(values.cat.categories), column)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from dtree_core.data.prepare.frames import encode_inputs
+from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.models.display import model_html
 from dtree_core.schema import Schema, Task
 from dtree_core.text.notes import Note
@@ -54,6 +55,13 @@ class Model(ABC):
     def _repr_html_(self) -> str:
         """Return what a notebook shows."""
         return model_html(self)
+
+    @property
+    def needed_inputs(self) -> list[str]:
+        """Return the names of the raw columns on which its answers depend."""
+        from dtree_core.models.used_columns import used_names  # It imports this module.
+
+        return Preparation.of(self.schema).inputs_of(used_names(self))
 
     @abstractmethod
     def outputs(self, columns: np.ndarray) -> np.ndarray:

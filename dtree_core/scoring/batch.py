@@ -1,53 +1,148 @@
-"""A model's answers for a file of new rows."""
+"""Give a model's answers for a file of new rows, and score them where the file has the target."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_rows, encode_values
+from dtree_core.data.prepare.expressions import NO, YES
+from dtree_core.data.prepare.frames import PreparedRows
+from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.errors import DataError
-from dtree_core.io.read.new_rows import NewRows
+from dtree_core.io.pandas_conventions import TEXT
+from dtree_core.io.read.table import Table, read_for_scoring
+from dtree_core.io.write import Download, with_columns
+from dtree_core.lazy import cached_property
 from dtree_core.model_selection.roles import row_weights
 from dtree_core.models.conditions import Condition, leaf_rules
 from dtree_core.models.decision import decision_text
-from dtree_core.models.model import Model, Predictions
+from dtree_core.models.model import Model, Predictions, checked_model
 from dtree_core.models.node_statistics import has_weighted_probabilities
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
 from dtree_core.models.used_columns import used_names
 from dtree_core.models.wording import rule_text
-from dtree_core.schema import Column, Kind, Schema
-from dtree_core.scoring.notes import (
-    footer_not_predicted,
-    scored_without_weights,
-    unknown_classes_not_scored,
-)
-from dtree_core.text.notes import Note
+from dtree_core.schema import Schema
+from dtree_core.scoring import notes
+from dtree_core.text.notes import Note, warnings_among
 from dtree_core.work import interruptible
+
+#: The added column that says whether a row meets the model's filter.
+MEETS_FILTER = "meets filter"
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    #: For each row: the prediction, the probabilities and the rule.
+    #: For each row: the prediction, the probabilities, the rule, and whether it meets the filter.
     added: pd.DataFrame
+    predictions: Predictions
+    #: Which rows meet the model's filter. All do if it has none, or if the table cannot tell.
+    kept: np.ndarray
     warnings: list[Note]
-    #: The rows that have a target and a weight above 0, and the model's predictions for them.
+    #: The kept rows that have a target and a weight above 0, and the model's predictions for them.
     scored: tuple[Dataset, Predictions] | None
     #: How many of those are identical to a training row, target included. 0 if columns lack.
     n_seen: int
 
 
-def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> Batch:
-    schema = model.schema
-    columns, unreadable = encode_rows(rows.typed.reindex(columns=schema.names), schema.features)
-    used = used_names(model)
-    unreadable = [note for note in unreadable if note.values["column"] in used]
-    predictions, names = model.predictions(columns), schema.class_names
-    outputs, answers = predictions
-    added = {"prediction": np.array(names, dtype=object)[answers] if names else answers}
+@dataclass(frozen=True, eq=False)
+class ScoredFile:
+    raw: bytes = field(repr=False)
+    options: Mapping[str, Any]
+    #: The model's raw columns, with notes on those that bear on the answers or the scores.
+    table: Table
+    #: The first rows of every column, as written.
+    first_rows: pd.DataFrame
+    batch: Batch
+
+    @property
+    def warnings(self) -> list[Note]:
+        """Return all that must be said about reading the file and about the answers."""
+        return [*warnings_among(self.table.reading_notes), *self.batch.warnings]
+
+    @cached_property
+    def download(self) -> Download:
+        """Return the file with the added columns on its right."""
+        return with_columns(self.raw, self.options, self.batch.added)
+
+
+def score_file(
+    model: Model, raw: bytes, options: Mapping[str, Any], train: Dataset | None = None
+) -> ScoredFile:
+    """Return a model's answers for every row of a file. Raises `DataError`.
+
+    `options` are `read_table`'s, without `kinds` and `orders`, which the model settles. With
+    `train`, the rows that the model has already seen are counted.
+    """
+    model = checked_model(model)
+    table, first_rows = read_for_scoring(raw, model, options)
+    preparation, outcomes = _preparation(model.schema), model.schema.outcome_columns
+    names = [*used_names(model), *(column.name for column in outcomes)]
+    relevant = {*preparation.inputs_of(names), *preparation.filter_inputs}
+    table = replace(table, reading_notes=_notes_about(relevant, table.reading_notes))
+    return ScoredFile(raw, options, table, first_rows, predict_batch(model, table, train))
+
+
+def predict_batch(model: Model, table: Table, train: Dataset | None = None) -> Batch:
+    """Return the answers for a table that was read with `like=model`."""
+    schema, used = model.schema, used_names(model)
+    preparation = _preparation(schema)
+    rows = PreparedRows(table.frame, preparation)
+    present = [name for name in schema.names if rows.has(name)]
+    columns, unreadable = encode_rows(rows.frame(present), schema.features, used)
+    predictions = model.predictions(columns)
+    added = _added_columns(model, columns, predictions)
+    warnings = [note for note in unreadable if note.values["column"] in used]
+    warnings += model.warnings(columns)
+    footers = (note for note in table.reading_notes if note.code == "footer_skipped")
+    warnings += [notes.footer_not_predicted(**note.values) for note in footers]
+
+    kept, has_target = rows.kept(), rows.has(schema.target)
+    if kept is None:
+        kept = np.ones(len(table.frame), bool)
+        lacking = tuple(name for name in preparation.filter_inputs if name not in table.frame)
+        warnings += [notes.scored_without_filter(lacking=lacking)] if has_target else []
+    elif preparation.filters:
+        added[MEETS_FILTER] = pd.array([NO, YES], dtype=TEXT).take(kept.astype(np.intp))
+        if n_outside := int(np.sum(~kept)):
+            warnings.append(notes.rows_outside_filter(n_rows=n_outside, column=MEETS_FILTER))
+
+    scored, n_seen = None, 0
+    if has_target:
+        outcomes, known, found = _outcomes(rows, schema, kept)
+        warnings += found
+        scored = (outcomes, predictions.take(known)) if outcomes else None
+        if outcomes and train and present == schema.names:
+            new = _fingerprints(columns[:, known], outcomes.y)
+            n_seen = int(new.isin(_fingerprints(train.columns, train.y)).sum())
+    return Batch(pd.DataFrame(added, copy=False), predictions, kept, warnings, scored, n_seen)
+
+
+def _preparation(schema: Schema) -> Preparation:
+    """Return the model's preparation, with its target and weight even if it has no steps."""
+    if schema.steps:
+        return Preparation.of(schema)
+    return Preparation([*schema.outcome_columns, *schema.features])
+
+
+def _notes_about(names: Collection[str], every: Sequence[Note]) -> tuple[Note, ...]:
+    """Return the notes on the whole file, and what the others say of these columns."""
+    kept = []
+    for note in every:
+        if "columns" not in note.values:
+            kept.append(note)
+        elif columns := tuple(name for name in note.values["columns"] if name in names):
+            kept.append(replace(note, values={**note.values, "columns": columns}))
+    return tuple(kept)
+
+
+def _added_columns(model: Model, columns: np.ndarray, predictions: Predictions) -> dict[str, Any]:
+    (outputs, answers), names = predictions, model.schema.class_names
+    added = {"prediction": pd.array(names, dtype=TEXT).take(answers) if names else answers}
     meaning = "share of votes for" if model.votes else "probability of"
     if has_weighted_probabilities(model):
         meaning = "weighted probability of"
@@ -55,53 +150,39 @@ def predict_batch(model: Model, rows: NewRows, train: Dataset | None = None) -> 
     if isinstance(model, Tree) and has_weighted_probabilities(model):
         rates = _training_rates(model, columns)
         added |= {f"training rate of {name}": rates[:, k] for k, name in enumerate(names)}
-    if isinstance(model, Tree | RuleSet):
-        rules = (
-            _leaf_rules(model, columns)
-            if isinstance(model, Tree)
-            else _strongest_rules(model, columns, answers)
-        )
-        added["rule"] = rules
-    warnings = [*unreadable, *model.warnings(columns)]
-    warnings += [footer_not_predicted(**n.values) for n in rows.notes if n.code == "footer_skipped"]
-
-    scored, n_seen = None, 0
-    if schema.target in rows.typed:
-        given = rows.typed[schema.target]
-        y = encode_values(given, Column("", Kind.NOMINAL if names else Kind.NUMERIC, tuple(names)))
-        known = ~np.isnan(y)
-        if n_unknown := int(np.sum(~known & given.notna())):
-            warnings.append(unknown_classes_not_scored(n_rows=n_unknown))
-        if known.any():
-            weights, weight = np.ones(len(y)), schema.weight
-            try:
-                weights[known] = _weights_of(rows.typed[known], weight)
-            except DataError as error:
-                warnings.append(scored_without_weights(reason=str(error)))
-                weight = None
-            known &= weights > 0
-            scored = (
-                Dataset(
-                    replace(schema, weight=weight), columns[:0, known], y[known], weights[known]
-                ),
-                predictions.take(known),
-            )
-            if train and set(schema.names) <= set(rows.typed):
-                seen = _fingerprints(columns, y).isin(_fingerprints(train.columns, train.y))
-                n_seen = int(seen.sum())
-    return Batch(pd.DataFrame(added), warnings, scored, n_seen)
+    if isinstance(model, Tree):
+        added["rule"] = _leaf_rules(model, columns)
+    elif isinstance(model, RuleSet):
+        added["rule"] = _strongest_rules(model, columns, answers)
+    return added
 
 
-def _weights_of(rows: pd.DataFrame, name: str | None) -> np.ndarray | float:
-    if name is None:
-        return 1.0
-    if name not in rows:
-        raise DataError(f"The file has no column of numbers named {name!r}.")
-    return row_weights(rows[name])
+def _outcomes(
+    rows: PreparedRows, schema: Schema, kept: np.ndarray
+) -> tuple[Dataset | None, np.ndarray, list[Note]]:
+    """Return the targets and weights of the rows that can be scored, their mask, and warnings."""
+    given, warnings = rows.column(schema.target), []
+    y = encode_values(given, schema.outcome_columns[0])
+    known = kept & ~np.isnan(y)
+    if n_unknown := int(np.sum(kept & ~known & given.notna())):
+        warnings.append(notes.unknown_classes_not_scored(n_rows=n_unknown))
+    if not known.any():
+        return None, known, warnings
+    weights = np.ones(len(y))
+    if schema.weight:
+        try:
+            if not rows.has(schema.weight):
+                raise DataError(f"The file has no column of numbers named {schema.weight!r}.")
+            weights[known] = row_weights(rows.column(schema.weight)[known])
+        except DataError as error:
+            warnings.append(notes.scored_without_weights(reason=str(error)))
+            schema = replace(schema, weight=None)
+    known &= weights > 0
+    return Dataset(schema, np.empty((0, known.sum())), y[known], weights[known]), known, warnings
 
 
 def _training_rates(tree: Tree, columns: np.ndarray) -> np.ndarray:
-    """Each class's real rate among the training rows where a row arrives."""
+    """Return each class's real rate among the training rows where a row arrives."""
     counts = tree.figures.real_totals
     # A leaf that no training row reached answers as its parent does.
     counts = np.where(counts.any(axis=1, keepdims=True), counts, counts[tree.parent])
@@ -109,7 +190,7 @@ def _training_rates(tree: Tree, columns: np.ndarray) -> np.ndarray:
 
 
 def _rule_cell(conditions: Sequence[Condition], schema: Schema, always_blanks: bool = False) -> str:
-    """With `<=`, since the older encodings in which files come have no `≤`."""
+    """Return a rule with `<=`, since the older encodings in which files come have no `≤`."""
     return rule_text(conditions, schema, always_blanks=always_blanks).replace(" ≤ ", " <= ")
 
 
@@ -119,7 +200,7 @@ def _fingerprints(columns: np.ndarray, y: np.ndarray) -> pd.Series:
 
 
 def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
-    """The rule of each row's leaf. A row that is shared out gets that of its largest share."""
+    """Return the rule of each row's leaf, or of its largest share if it is shared out."""
     _, leaves, shares = tree.arrivals(columns).largest()
     keys, codes = np.unique(2 * leaves + (shares < 1), return_inverse=True)
     rules = dict(leaf_rules(tree))
@@ -132,13 +213,14 @@ def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, texts)
 
 
-def _strongest_rules(model: RuleSet, columns: np.ndarray, answers: np.ndarray) -> np.ndarray:
-    """The most confident rule that fired for each row's answer."""
-    texts = np.full(len(answers), "No rule applies", dtype=object)
+def _strongest_rules(model: RuleSet, columns: np.ndarray, answers: np.ndarray) -> pd.Categorical:
+    """Return the most confident rule that fired for each row's answer."""
+    codes = np.zeros(len(answers), np.intp)
+    texts = {"No rule applies": 0, "The rules that apply vote for another class": 1}
     if decision_text(model):
         for rule in model.rules:
-            texts[rule.fires(columns)] = "The rules that apply vote for another class"
+            codes[rule.fires(columns)] = 1
     for rule in sorted(model.rules, key=lambda rule: rule.confidence):
-        rows = rule.fires(columns)
-        texts[rows[answers[rows] == rule.answer]] = _rule_cell(rule.conditions, model.schema)
-    return texts
+        rows, text = rule.fires(columns), _rule_cell(rule.conditions, model.schema)
+        codes[rows[answers[rows] == rule.answer]] = texts.setdefault(text, len(texts))
+    return pd.Categorical.from_codes(codes, list(texts)).remove_unused_categories()

@@ -16,6 +16,22 @@ def scored_without_weights(*, reason: str) -> str:
 
 
 @note(Severity.WARNING)
+def rows_outside_filter(*, n_rows: int, column: str) -> str:
+    return (
+        f"Outside the filter that chose the rows to learn from: {counted(n_rows, 'row')}. Each is "
+        f"predicted, marked “no” under “{column}”, and left out of any score."
+    )
+
+
+@note(Severity.WARNING)
+def scored_without_filter(*, lacking: tuple[str, ...]) -> str:
+    return (
+        f"The model learnt only from rows that meet a filter, but the file lacks "
+        f"{listed(lacking)}, so these scores count every row."
+    )
+
+
+@note(Severity.WARNING)
 def footer_not_predicted(*, n_rows: int, text: str) -> str:
     return (
         f"Taken for totals or remarks, and so not predicted: {counted(n_rows, 'row')} under the "

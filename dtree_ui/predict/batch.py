@@ -1,6 +1,5 @@
 """Predict every row of an uploaded file."""
 
-import io
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -10,16 +9,14 @@ import streamlit as st
 
 from dtree_core import DataError
 from dtree_core.data.dataset import Dataset
+from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.io.read.formats.detection import sheet_guesses
-from dtree_core.io.read.new_rows import NewRows, read_new_rows
-from dtree_core.io.write import Download, with_columns
 from dtree_core.model_selection.scores import scores_for
 from dtree_core.model_selection.wording import in_sentence, score_text
 from dtree_core.models.model import Model
-from dtree_core.models.used_columns import used_names
 from dtree_core.project.tables import Source
-from dtree_core.scoring.batch import Batch, predict_batch
-from dtree_core.text.notes import warnings_among
+from dtree_core.scoring.batch import ScoredFile, score_file
+from dtree_core.text.notes import Note
 from dtree_core.text.phrases import counted, joined
 from dtree_core.training.fit import Fit, baseline_score
 from dtree_ui.runtime import jobs
@@ -31,8 +28,6 @@ from dtree_ui.widgets.models import show_decision
 from dtree_ui.widgets.reading_options import ask_options, reading_notes
 from dtree_ui.widgets.tables import number_column, share_column, show_table
 
-SHOWN_ROWS = 200
-
 
 def show_batch(model: Model, fit: Fit | None) -> None:
     space, train = state.workspace(), fit.experiment.train if fit else None
@@ -43,14 +38,7 @@ def show_batch(model: Model, fit: Fit | None) -> None:
     show_decision(model)
     if space.to_predict is None:
         ask_file("A file with the model's columns, in any order", "new_rows", take_file)
-        needed = joined(used_names(model), "and", most=30)
-        target, weight = model.schema.target, model.schema.weight
-        scoring = (
-            f"With {target} too, it is scored."
-            if weight is None
-            else f"With {target} too, it is scored, and with {weight} the scores are weighted."
-        )
-        st.text(f"It needs only the columns that the model uses: {needed or 'none'}. {scoring}")
+        st.text(_columns_needed(model))
         return
     source, options = space.to_predict
     with st.container(horizontal=True, vertical_alignment="center", border=True):
@@ -60,30 +48,44 @@ def show_batch(model: Model, fit: Fit | None) -> None:
     def set_option(name: str, value: Any) -> None:
         space.to_predict = source, {**options, name: value}
 
-    notes = []
+    notes: tuple[Note, ...] = ()
     work = partial(_predict, model, source, options, train)
     try:
-        rows, batch, download = jobs.compute("batch", (model, source, options), work, "Predicting")
+        result = jobs.compute("batch", (model, source, options), work, "Predicting")
     except DataError as error:
         st.error(md(str(error)))
     else:
-        notes = rows.notes
-        _show_result(batch, rows, download, source, train)
+        notes = result.table.reading_notes
+        _show_result(result, source, train)
     with reading_notes(notes, "batch"):
         ask_options(None, source, options, "batch", set_option)
 
 
+def _columns_needed(model: Model) -> str:
+    """Return the sentences that name the raw columns for predicting and for scoring a file."""
+    schema = model.schema
+
+    def raw_names(name: str) -> str:
+        return joined(Preparation.of(schema).inputs_of([name]) or [name], "and")
+
+    needed = joined(model.needed_inputs, "and", most=30) or "none"
+    weighted = schema.weight and f", and with {raw_names(schema.weight)} the scores are weighted"
+    return (
+        f"It needs only the columns that the model uses: {needed}. "
+        f"With {raw_names(schema.target)} too, it is scored{weighted or ''}."
+    )
+
+
 def _predict(
     model: Model, source: Source, options: dict[str, Any], train: Dataset | None
-) -> tuple[NewRows, Batch, Download]:
-    rows = read_new_rows(io.BytesIO(source.raw), model.schema, used_names(model), **options)
-    batch = predict_batch(model, rows, train)
-    return rows, batch, with_columns(source.raw, options, batch.added)
+) -> ScoredFile:
+    result = score_file(model, source.raw, options, train)
+    _ = result.download  # It reads the file again, which is work for the job and not for the page.
+    return result
 
 
-def _show_result(
-    batch: Batch, rows: NewRows, download: Download, source: Source, train: Dataset | None
-) -> None:
+def _show_result(result: ScoredFile, source: Source, train: Dataset | None) -> None:
+    batch, download = result.batch, result.download
     text = f"Predicted {counted(len(batch.added), 'row')} of {source.name}."
     if batch.scored:
         data, predictions = batch.scored
@@ -93,21 +95,22 @@ def _show_result(
             for s in scores_for(data.task)
             if s.applies_to(data)
         ]
+        having = "have a target" if batch.kept.all() else "meet the filter and have a target"
         text += (
-            f" On the {data.n_rows:,} that have a target, {joined(scores, 'and')}."
+            f" On the {data.n_rows:,} that {having}, {joined(scores, 'and')}."
             if data.schema.weight is None
-            else f" On the {data.n_rows:,} that have a target and a weight above 0, weighted by "
+            else f" On the {data.n_rows:,} that {having} and a weight above 0, weighted by "
             f"{data.schema.weight}, {joined(scores, 'and')}."
         )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.text(text, width="stretch")
         stem = f"{PurePath(source.name.removesuffix('.gz')).stem}-predictions"
         offer_download("Download predictions", download, stem, "the download", type="primary")
-    if guesses := sheet_guesses(rows.notes):
+    if guesses := sheet_guesses(result.table.reading_notes):
         said = " ".join(map(str, guesses))
         st.info(md(f"{said} To predict another, choose it under “How the file was read”."))
     show_download_notes(download)
-    warnings = [str(note) for note in (*warnings_among(rows.notes), *batch.warnings)]
+    warnings = [str(note) for note in result.warnings]
     if batch.n_seen:
         warnings.append(
             f"Identical to a row that the model trained on: {counted(batch.n_seen, 'row')}. If "
@@ -115,11 +118,11 @@ def _show_result(
         )
     if warnings:
         st.warning("  \n".join(map(md, warnings)))
-    _show_preview(rows.original, batch.added.set_axis(download.names, axis=1))
+    _show_preview(result.first_rows, batch.added.set_axis(download.names, axis=1))
 
 
 def _show_preview(given: pd.DataFrame, added: pd.DataFrame) -> None:
-    table = pd.concat([given.head(SHOWN_ROWS), added.head(SHOWN_ROWS)], axis=1)
+    table = pd.concat([given, added.head(len(given))], axis=1)
     answer, *others = added.columns
     formats = {
         name: number_column(name) if name == answer else share_column(name)

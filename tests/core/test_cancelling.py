@@ -17,6 +17,7 @@ from dtree_core import (
     ID3Classifier,
     MARSClassifier,
     OptimalTreeClassifier,
+    read_table,
     to_python,
     to_rules,
     to_sql,
@@ -34,7 +35,6 @@ from dtree_core.data import encoding
 from dtree_core.data.dataset import Dataset
 from dtree_core.errors import Cancelled
 from dtree_core.inspection import leaves, split_gains
-from dtree_core.io.read.new_rows import read_new_rows
 from dtree_core.model_selection.paths import FoldPaths, depth_path
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.models.conditions import Condition, leaf_rules
@@ -161,7 +161,7 @@ def test_fitting_the_folds(stops_early, monkeypatch, threads):
 
 
 def predicting(model):
-    rows = read_new_rows(io.BytesIO(X.to_csv(index=False).encode()), model.schema)
+    rows = read_table(io.BytesIO(X.to_csv(index=False).encode()), like=model)
     return partial(batch.predict_batch, model, rows)
 
 

@@ -27,7 +27,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from dtree_core.io.read.values.spellings import spelling_key
+from dtree_core.io.read.values.spellings import Categories
 from dtree_core.lazy import cached_property
 from dtree_core.schema import Column, Kind
 
@@ -87,15 +87,11 @@ class Expression:
 
     def level_like(self, text: str) -> str:
         """Return the one category that is spelt like this text, or else the text itself."""
-        alike = self._levels_by_key.get(spelling_key(text), [])
-        return alike[0] if len(alike) == 1 else text
+        return text if text in self._categories.levels else self._categories.spelt_like(text)
 
     @cached_property
-    def _levels_by_key(self) -> dict[str, list[str]]:
-        by_key: dict[str, list[str]] = {}
-        for level in self.levels:
-            by_key.setdefault(spelling_key(level), []).append(level)
-        return by_key
+    def _categories(self) -> Categories:
+        return Categories({level: level for level in self.levels})
 
 
 def as_value(expression: Expression) -> Expression:

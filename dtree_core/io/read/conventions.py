@@ -26,6 +26,8 @@ class FileConventions:
     #: It has decimal commas, or the semicolons that Excel writes in most of Europe.
     is_european: bool
     point_is_usual: bool
+    #: Whether it is a workbook whose numbers are all stored as numbers.
+    has_true_numbers: bool = False
     #: For rows to predict: the mark that the model's training file had.
     trained_decimal: str | None = None
 
@@ -56,4 +58,5 @@ def find_conventions(
         day_first_is_chosen=day_first is not None,
         is_european=grid.separator == ";" or mark == ",",
         point_is_usual=grid.point_is_usual,
+        has_true_numbers=bool(grid.sheets) and grid.point_is_usual,
     )

@@ -1,128 +1,117 @@
-"""A file of rows to predict, read with the column kinds that a model was trained with."""
+"""Read the columns of a new file as those of a model's own table were read."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from typing import Any, BinaryIO
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Protocol, runtime_checkable
 
 import pandas as pd
 import pyarrow as pa
 
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
+from dtree_core.io.read import notes
 from dtree_core.io.read.columns import Typed, type_column
-from dtree_core.io.read.conventions import FileConventions, find_conventions
-from dtree_core.io.read.formats.detection import read_grid, sheet_guesses
-from dtree_core.io.read.layout.grid import Grid, tidy
-from dtree_core.io.read.notes import column_matched, levels_matched, shared_between_columns
-from dtree_core.io.read.table import bytes_of
-from dtree_core.io.read.values.blanks import blank_levels
-from dtree_core.io.read.values.numbers import parse_number
-from dtree_core.io.read.values.spellings import spelling_key
-from dtree_core.schema import Column, Kind, Schema, level_text
+from dtree_core.io.read.conventions import FileConventions
+from dtree_core.io.read.formats.detection import sheet_guesses
+from dtree_core.io.read.values.spellings import Categories, spelling_key
+from dtree_core.schema import Column, Kind, Schema
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Note
 
 
-@dataclass(frozen=True, eq=False)
-class NewRows:
-    #: Every cell's text, as it stood in the file.
-    original: pd.DataFrame
-    #: Those of the model's columns that the file has, and the target and weight if it has them.
-    typed: pd.DataFrame
-    notes: list[Note]
+@runtime_checkable
+class Trained(Protocol):
+    """What the reader needs to know of a model."""
+
+    @property
+    def schema(self) -> Schema: ...
+
+    @property
+    def needed_inputs(self) -> list[str]: ...
 
 
-def read_new_rows(
-    source: BinaryIO,
-    schema: Schema,
-    needed: Collection[str] | None = None,
-    *,
-    day_first: bool | None = None,
-    **options: Any,
-) -> NewRows:
-    """The options are `read_table`'s. Columns are matched by name, in any order.
+class TrainedColumns:
+    """The columns that a model reads from a file: its inputs, its target and its weight."""
 
-    Only the `needed` columns (by default, all) must be there, and only they are remarked on.
-    """
-    needed = schema.names if needed is None else needed
-    kind = Kind.NOMINAL if schema.classes else Kind.NUMERIC
-    wanted = [*schema.features, Column(schema.target, kind, tuple(schema.class_names))]
-    wanted += [Column(schema.weight, Kind.NUMERIC)] if schema.weight else []
-    grid = read_grid(bytes_of(source), kinds={c.name: c.kind.value for c in wanted}, **options)
-    cells, notes, _ = tidy(grid)
-    notes = grid.notes + notes
-    conventions = find_conventions(cells.values(), grid, options.get("decimal"), day_first)
-    spare = {spelling_key(name): name for name in cells if name not in {c.name for c in wanted}}
-    found = {c.name: c.name if c.name in cells else spare.get(spelling_key(c.name)) for c in wanted}
-    if missing := [name for name in needed if found[name] is None]:
-        fault = (
-            f"The file lacks {listed(missing, 10)}, which the model uses. Add each "
-            f"missing column, even if it stays blank. The file has {listed(cells, 8)}."
-        )
-        raise DataError(" ".join([fault, *map(str, sheet_guesses(notes))]))
-    typed = {}
-    column_notes: list[Note] = []
-    for column in wanted:
-        if (name := found[column.name]) is None:
-            continue
-        matters = column.name in needed or column.name in (schema.target, schema.weight)
-        if matters and name != column.name:
-            notes.append(column_matched(name=name, trained_name=column.name))
+    def __init__(self, like: Any) -> None:
+        model = getattr(like, "model_", like)
+        if not isinstance(model, Trained):
+            raise TypeError(
+                f"like needs a model or a fitted estimator, not this {type(like).__name__}. "
+                "If it is an estimator, fit it first."
+            )
+        self._needed = model.needed_inputs
+        self.columns = {column.name: column for column in _file_columns(model.schema)}
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        return {name: column.kind.value for name, column in self.columns.items()}
+
+    def matched(self, names: Sequence[str], file_notes: Sequence[Note]) -> dict[str, str]:
+        """Return the model's name for each column that the file spells in another way.
+
+        Raises `DataError` if the file lacks a column on which the model's answers depend.
+        """
+        spare = {spelling_key(name): name for name in names if name not in self.columns}
+        absent = sorted(self.columns.keys() - names, key=lambda n: (n not in self._needed, n))
+        found = {spare.pop(key): name for name in absent if (key := spelling_key(name)) in spare}
+        if missing := [name for name in self._needed if name not in (*names, *found.values())]:
+            fault = (
+                f"The file lacks {listed(missing, 10)}, which the model uses. Add each "
+                f"missing column, even if it stays blank. The file has {listed(names, 8)}."
+            )
+            raise DataError(" ".join([fault, *map(str, sheet_guesses(file_notes))]))
+        return found
+
+    def read(self, name: str, cells: pa.ChunkedArray, conventions: FileConventions) -> Typed:
+        column = self.columns[name]
         if column.is_categorical:
-            read = _as_levels(name, cells[name], column)
-        else:
-            as_trained = _with_training(conventions, column, schema, grid)
-            try:
-                read = type_column(name, cells[name], column.kind.value, as_trained, merge=False)
-            except DataError:
-                if matters and column.name != schema.weight:
-                    raise
-                continue
-        typed[column.name] = read.values
-        column_notes.extend(read.notes if matters else ())
-    notes += shared_between_columns(column_notes)
-    original = pd.DataFrame({name: pd.array(texts, dtype=TEXT) for name, texts in cells.items()})
-    return NewRows(original, pd.DataFrame(typed, index=original.index), notes)
+            return _as_categories(cells, column)
+        return type_column(name, cells, column.kind.value, _as_trained(conventions, column), False)
 
 
-def _with_training(
-    conventions: FileConventions, column: Column, schema: Schema, grid: Grid
-) -> FileConventions:
-    """What the file itself leaves ambiguous is read as it was in training."""
+def categories_of(column: Column) -> Categories:
+    """Return what gives each cell of this column its category."""
+    levels = {text: column.levels[code] for text, code in column.codes.items()}
+    return Categories(levels, column.reading.blanks)
+
+
+def _file_columns(schema: Schema) -> list[Column]:
+    if schema.steps:
+        return list(schema.inputs)
+    # Without steps, a model keeps no reading of its target or weight: its numbers speak for them.
+    has_comma = any(c.kind is Kind.NUMERIC and c.reading.decimal == "," for c in schema.features)
+    others = [
+        replace(column, reading=replace(column.reading, decimal="," if has_comma else "."))
+        for column in schema.outcome_columns
+    ]
+    return [*others, *schema.features]
+
+
+def _as_trained(conventions: FileConventions, column: Column) -> FileConventions:
+    """Return conventions under which what the file leaves ambiguous is read as in training."""
     if column.kind is Kind.DATE:
         order = column.reading.day_first if conventions.day_first is None else conventions.day_first
         return replace(conventions, day_first=order)
-    if grid.sheets and grid.point_is_usual:  # A workbook's true numbers.
+    if conventions.has_true_numbers:
         return conventions
-    # A model keeps no reading of its target or weight, so the other numbers speak for them.
-    alike = [column] if column.name in schema.names else schema.features
-    marks = {other.reading.decimal for other in alike if other.kind is Kind.NUMERIC}
-    if "," in marks:
+    if column.reading.decimal == ",":
         return replace(conventions, trained_decimal=",", point_is_usual=False)
-    return replace(conventions, trained_decimal="." if marks else None)
+    return replace(conventions, trained_decimal=".")
 
 
-def _as_levels(name: str, cells: pa.ChunkedArray, column: Column) -> Typed:
-    """A new spelling of a known level becomes that level. Other new texts stay as they are."""
-    texts = pd.Series(pd.array(cells, dtype=TEXT))
-    known = {text: column.levels[code] for text, code in column.codes.items()}
-    by_key: dict[str, set[str]] = {}
-    for text, level in known.items():
-        by_key.setdefault(spelling_key(text), set()).add(level)
-    distinct = texts.unique().tolist()
-    blanks = blank_levels({*column.levels, *(text.strip() for text in distinct)})
-    level_of, matched = {}, []
-    for text in distinct:
-        number = parse_number(text) if "." in text else None  # 2.0 for the level 2.
-        alike = by_key.get(spelling_key(text)) or by_key.get(
-            level_text(number.with_point) if number else ""
-        )
-        if text in known:
-            level_of[text] = known[text]
-        elif alike and len(alike) == 1:
-            (level_of[text],) = alike
-            matched.append((text, level_of[text]))
-        elif text.strip() not in blanks and text not in column.reading.blanks:
-            level_of[text] = text
-    notes = [levels_matched(columns=(name,), examples=tuple(matched[:3]))] if matched else []
-    return Typed(texts.map(level_of).astype(TEXT), notes=notes)
+def _as_categories(cells: pa.ChunkedArray, column: Column) -> Typed:
+    encoded = cells.combine_chunks().dictionary_encode()
+    texts, categories = encoded.dictionary.to_pylist(), categories_of(column)
+    levels = [categories.read(text) if text else None for text in texts]
+    values = pd.array(levels, dtype=TEXT).take(encoded.indices.to_numpy())
+    if column.kind is Kind.ORDINAL:
+        order = dict.fromkeys([*column.levels, *filter(None, levels)])
+        values = pd.Categorical(values, list(order), ordered=True)
+    matched = [
+        (text, level)
+        for text, level in zip(texts, levels, strict=True)
+        if level in column.codes and text not in column.codes
+    ]
+    found = notes.levels_matched(columns=(column.name,), examples=tuple(matched[:3]))
+    return Typed(values, column.reading, [found] if matched else [])

@@ -372,13 +372,10 @@ def column_matched(*, name: str, trained_name: str) -> str:
     return f"Column {name!r} was taken for {trained_name!r}."
 
 
-@note(Severity.WARNING)
+@note(Severity.INFO)
 def levels_matched(*, columns: Texts, examples: tuple[tuple[str, str], ...]) -> str:
     pairs = ", ".join(f"{text!r} as {level!r}" for text, level in examples)
-    return (
-        f"In {listed(columns, 5)}, read {pairs}, which exported code would not. "
-        "If that is wrong, edit the file."
-    )
+    return f"In {listed(columns, 5)}, read {pairs}."
 
 
 # Kinds and orders that the user chose

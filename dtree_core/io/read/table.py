@@ -18,6 +18,7 @@ from dtree_core.io.read.conventions import FileConventions, find_conventions
 from dtree_core.io.read.formats.detection import read_grid
 from dtree_core.io.read.layout.grid import tidy
 from dtree_core.io.read.layout.header_aliases import headers_of
+from dtree_core.io.read.new_rows import TrainedColumns
 from dtree_core.io.read.values.level_order import adapted_order, levels_of
 from dtree_core.schema import READINGS, Kind, Reading
 from dtree_core.text.lists import listed, sample_of
@@ -27,6 +28,7 @@ from dtree_core.work import in_threads
 #: "text" is a category kept as written, with no blank markers and no merging.
 _CATEGORIES = (Kind.NOMINAL.value, "text")
 KINDS = (Kind.NUMERIC.value, Kind.DATE.value, *_CATEGORIES)
+SHOWN_ROWS = 200
 _THREADED_ROWS = 100_000
 _BEYOND_ANY_LINE = 2**53
 _DATE_NAME = re.compile(r"date|day|time|birth|born|since|start|joined|created|jour|naiss", re.I)
@@ -50,6 +52,7 @@ class Table:
 def read_table(
     source: str | os.PathLike[str] | BinaryIO,
     *,
+    like: Any = None,
     sheet: str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
@@ -69,6 +72,9 @@ def read_table(
     ----------
     source : str, path or binary file
         The file to read.
+    like : Model, fitted estimator or None, default=None
+        Read new rows as this model's own table was read. Its columns take the model's names, kinds
+        and categories, and only those on which its answers depend must be there.
     sheet : str or None, default=None
         The name of a workbook's sheet, or of a table in a zip file.
     separator : str or None, default=None
@@ -102,7 +108,18 @@ def read_table(
     """
     options = _Options(sheet, separator, encoding, decimal, header_line, day_first, merge_spellings)
     overrides = _Overrides(dict(kinds or {}), dict(orders or {}), strict=True)
-    return _read(bytes_of(source), options, overrides)[0]
+    trained = None if like is None else TrainedColumns(like)
+    return _read(bytes_of(source), options, overrides, trained)[0]
+
+
+def read_for_scoring(
+    raw: bytes, model: Any, options: Mapping[str, Any]
+) -> tuple[Table, pd.DataFrame]:
+    """Return the model's columns alone, as `like` reads them, and the first rows as written."""
+    given = _Options(**{name: value for name, value in options.items() if value is not None})
+    trained, chosen = TrainedColumns(model), _Overrides({}, {})
+    table, _, first_rows = _read(bytes_of(io.BytesIO(raw)), given, chosen, trained, others=False)
+    return table, first_rows.to_pandas()
 
 
 def read_with_overrides(raw: bytes, options: Mapping[str, Any]) -> tuple[Table, dict[str, Any]]:
@@ -112,7 +129,7 @@ def read_with_overrides(raw: bytes, options: Mapping[str, Any]) -> tuple[Table, 
     """
     given = {name: value for name, value in options.items() if value is not None}
     kinds, orders = dict(given.pop("kinds", {})), dict(given.pop("orders", {}))
-    table, used = _read(
+    table, used, _ = _read(
         bytes_of(io.BytesIO(raw)), _Options(**given), _Overrides(kinds, orders, strict=False)
     )
     kept = {"kinds": used.kinds, "orders": used.orders}
@@ -138,8 +155,18 @@ class _Overrides:
     strict: bool = True
 
 
-def _read(raw: bytes, options: _Options, chosen: _Overrides) -> tuple[Table, _Overrides]:
-    """The table, and the overrides as they were applied."""
+def _read(
+    raw: bytes,
+    options: _Options,
+    chosen: _Overrides,
+    trained: TrainedColumns | None = None,
+    *,
+    others: bool = True,
+) -> tuple[Table, _Overrides, pa.Table]:
+    """Return the table, the overrides as they were applied, and the first rows as written.
+
+    Without `others`, the table has only the `trained` columns.
+    """
     _check_options(options)
     grid = read_grid(
         raw,
@@ -148,7 +175,9 @@ def _read(raw: bytes, options: _Options, chosen: _Overrides) -> tuple[Table, _Ov
         encoding=options.encoding,
         decimal=options.decimal,
         header_line=options.header_line,
-        kinds=dict.fromkeys(chosen.orders, Kind.NOMINAL.value) | dict(chosen.kinds),
+        kinds=(trained.kinds if trained else {})
+        | dict.fromkeys(chosen.orders, Kind.NOMINAL.value)
+        | dict(chosen.kinds),
     )
     columns, layout_notes, _ = tidy(grid)
     file_notes, sheets = grid.notes + layout_notes, grid.members or grid.sheets
@@ -156,15 +185,23 @@ def _read(raw: bytes, options: _Options, chosen: _Overrides) -> tuple[Table, _Ov
     declared = _Overrides(grid.kinds, grid.orders)
     headers = headers_of(grid, list(columns))
     del raw, grid  # Each column's text is then freed as soon as it is typed.
+    n_rows = len(next(iter(columns.values())))
+    shown = list(range(min(n_rows, SHOWN_ROWS)))  # A slice would keep every cell alive.
+    first_rows = pa.table({name: cells[:SHOWN_ROWS].take(shown) for name, cells in columns.items()})
+    if trained:
+        matched = trained.matched(list(columns), file_notes)
+        file_notes += [notes.column_matched(name=a, trained_name=b) for a, b in matched.items()]
+        columns = {matched.get(name, name): cells for name, cells in columns.items()}
+        columns = {n: cells for n, cells in columns.items() if others or n in trained.columns}
     names = list(columns)
     chosen, column_notes = _applicable(chosen, names)
 
-    reader = _ColumnReader(conventions, options.merge_spellings, declared, chosen)
+    reader = _ColumnReader(conventions, options.merge_spellings, declared, chosen, trained)
     every = in_threads(
         lambda name: reader.read(name, columns.pop(name)),
         names,
         message="Telling numbers, dates and categories apart",
-        worthwhile=len(columns[names[0]]) >= _THREADED_ROWS,
+        worthwhile=n_rows >= _THREADED_ROWS,
     )
     values, readings, orders = {}, {}, {}
     for name, (typed, order) in zip(names, every, strict=True):
@@ -174,10 +211,10 @@ def _read(raw: bytes, options: _Options, chosen: _Overrides) -> tuple[Table, _Ov
         if order is not None:
             orders[name] = order
         column_notes += typed.notes
-    frame = pd.DataFrame(values, copy=False)
+    frame = pd.DataFrame(values, pd.RangeIndex(n_rows), copy=False)
     frame.attrs[READINGS] = readings
     table = Table(frame, (*file_notes, *notes.shared_between_columns(column_notes)), sheets)
-    return table, replace(chosen, orders=orders)
+    return table, replace(chosen, orders=orders), first_rows
 
 
 def _applicable(chosen: _Overrides, names: list[str]) -> tuple[_Overrides, list[Note]]:
@@ -205,10 +242,14 @@ class _ColumnReader:
     #: By the file itself, and by the user.
     declared: _Overrides
     chosen: _Overrides
+    trained: TrainedColumns | None
 
     def read(self, name: str, cells: pa.ChunkedArray) -> tuple[Typed, Sequence[str] | None]:
         """The column, and the user's order as it was applied."""
         order, found = self.chosen.orders.get(name), []
+        is_chosen = order is not None or name in self.chosen.kinds
+        if self.trained and name in self.trained.columns and not is_chosen:
+            return self.trained.read(name, cells, self.conventions), None
         kind = self._kind(name, is_ordered=order is not None)
         typed = self._typed(name, cells, kind)
         if order is not None and kind in _CATEGORIES and not self.chosen.strict:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dtree_core.data.prepare.preparation import Preparation
-from dtree_core.io.read.values.spellings import spelling_key
+from dtree_core.io.read.values.spellings import ANSWERS, spelling_key
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.used_columns import used_names
@@ -43,6 +43,8 @@ def _with_needed_steps(schema: Schema, used: set[str]) -> Schema:
         if column.kind is not Kind.NOMINAL:  # A comparison of ordered categories needs them all.
             return column
         levels = tuple(level for level in column.levels if spelling_key(level) in keys)
+        if levels and all(spelling_key(level) in ANSWERS for level in levels):
+            return column  # Whether `oui` is read as `yes` depends on every category.
         spellings = {k: v for k, v in column.reading.spellings.items() if spelling_key(v) in keys}
         return replace(column, levels=levels, reading=replace(column.reading, spellings=spellings))
 

@@ -9,13 +9,12 @@ import pytest
 from sklearn.base import clone
 
 import dtree_core as dt
+from dtree_core import read_table
 from dtree_core.codegen.rules import rules_table
 from dtree_core.data.encoding import encode_rows
 from dtree_core.inspection.explanation import nearest_changes
-from dtree_core.io.read.new_rows import read_new_rows
 from dtree_core.models.decision import decision_text
 from dtree_core.models.tree import Tree
-from dtree_core.models.used_columns import used_names
 from dtree_core.scoring.batch import predict_batch
 from dtree_ui.examples import EXAMPLES
 from tests.strategies import CLASSIFIERS
@@ -154,7 +153,7 @@ def test_every_form_follows_the_rule_and_says_it(estimator):
             assert set(re.findall(r"THEN Outcome = (\w+)", text)) == {"survived"}
             assert set(rules_table(model)["Prediction"]) == {"survived"}
         file = io.BytesIO(X.to_csv(index=False).encode())
-        added = predict_batch(model, read_new_rows(file, model.schema, used_names(model))).added
+        added = predict_batch(model, read_table(file, like=model)).added
         assert set(added["prediction"]) == {"survived"}
         if rules := getattr(model, "rules", None):
             columns = encode_rows(X, model.schema.features)[0]

@@ -17,9 +17,9 @@ import xlsxwriter
 from msgspec.structs import replace
 
 import dtree_core as dt
+from dtree_core import read_table
 from dtree_core.codegen.rules import rules_table
 from dtree_core.codegen.sql import DIALECTS
-from dtree_core.io.read.new_rows import read_new_rows
 from dtree_core.io.write import with_columns
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.saved import exported_json, from_json, to_json
@@ -149,7 +149,7 @@ def test_the_workbook_holds_the_tables_cells_in_its_list_and_nowhere_else(projec
 
 def test_a_scored_file_gains_nothing_of_the_training_table(project):
     model, raw = project.fit.model, b"x,mail\n1,new\n7,\n"
-    rows = read_new_rows(io.BytesIO(raw), model.schema, ["x"])
+    rows = read_table(io.BytesIO(raw), like=model)
     added = predict_batch(model, rows, project.experiment.train).added
     assert marks_in(with_columns(raw, {}, added).write()) == set()
 

@@ -10,9 +10,8 @@ import pytest
 from sklearn.base import clone, is_regressor
 
 import dtree_core as dt
-from dtree_core.io.read.new_rows import read_new_rows
+from dtree_core import read_table
 from dtree_core.io.write import with_columns
-from dtree_core.models.used_columns import used_names
 from dtree_core.scoring.batch import predict_batch
 from tests.strategies import CLASSIFIERS, REGRESSORS
 
@@ -54,7 +53,7 @@ def scored(raw, estimator):
     y, weights = frame[NAMES[-1]], 1 + np.arange(len(frame)) % 3
     y = np.where(y == "+", 2.5, -1.25) if is_regressor(estimator) else y
     model = clone(estimator).fit(frame[NAMES[:-1]], y, sample_weight=weights).model_
-    batch = predict_batch(model, read_new_rows(io.BytesIO(raw), model.schema, used_names(model)))
+    batch = predict_batch(model, read_table(io.BytesIO(raw), like=model))
     return model, model.predict(frame).tolist(), with_columns(raw, {}, batch.added).write()
 
 

@@ -1,16 +1,20 @@
 """Predicting a file, and writing tables that a spreadsheet opens safely."""
 
 import io
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from dtree_core import CARTClassifier, CARTRegressor, DataError, read_table
-from dtree_core.io.read.new_rows import read_new_rows
 from dtree_core.io.write import with_columns
 from dtree_core.io.write.spreadsheet import to_csv
-from dtree_core.models.saved import from_json, to_json
-from dtree_core.scoring.batch import predict_batch
+from dtree_core.model_selection.experiment import Problem
+from dtree_core.models.saved import exported_json, from_json, to_json
+from dtree_core.prepare_steps import AddColumn, KeepRows
+from dtree_core.project.tables import Source, load
+from dtree_core.schema import Task
+from dtree_core.scoring.batch import predict_batch, score_file
 from dtree_core.text.notes import warnings_among
 from tests.core.io.read.reader import noted
 
@@ -25,7 +29,7 @@ TRAINING = """pay;job;start;left
 def predicted(text, columns=("pay", "job", "start")):
     frame = read_table(io.BytesIO(TRAINING.encode())).frame
     model = CARTClassifier().fit(frame[list(columns)], frame["left"]).model_
-    rows = read_new_rows(io.BytesIO(text.encode()), model.schema)
+    rows = read_table(io.BytesIO(text.encode()), like=model)
     return rows, predict_batch(model, rows)
 
 
@@ -39,7 +43,7 @@ def test_a_file_keeps_its_rows_and_columns_and_is_scored():
         line.startswith(given + ";") for line, given in zip(written, text.splitlines(), strict=True)
     )
     assert written[1].endswith(";yes;0,0;1,0;Node 1: job is cdd")
-    notes = noted(rows.notes)
+    notes = noted(rows.reading_notes)
     assert notes["column_matched"] == {"name": "Job", "trained_name": "job"}
     assert notes["levels_matched"]["examples"] == ((" CDD", "cdd"),)
     assert notes["non_numbers_blanked"]["n_cells"] == 1
@@ -51,15 +55,15 @@ def test_a_file_keeps_its_rows_and_columns_and_is_scored():
 
 def test_an_ambiguous_date_is_read_as_in_training():
     rows, _ = predicted("start,other\n01/02/2024,x\n", ["start"])
-    assert rows.typed["start"][0] == pd.Timestamp("2024-02-01")
+    assert rows.frame["start"][0] == pd.Timestamp("2024-02-01")
 
 
 def as_read(training, new, column="x"):
     """The values of a new file, and the reader's warnings, for a regression of y on x."""
     frame = read_table(io.BytesIO(training.encode())).frame
     model = from_json(to_json(CARTRegressor().fit(frame[["x"]], frame["y"]).model_))
-    rows = read_new_rows(io.BytesIO(new.encode() if isinstance(new, str) else new), model.schema)
-    return rows.typed[column].tolist(), warnings_among(rows.notes)
+    rows = read_table(io.BytesIO(new.encode() if isinstance(new, str) else new), like=model)
+    return rows.frame[column].tolist(), warnings_among(rows.reading_notes)
 
 
 COMMA, POINT = "x;y\n1,5;1,5\n2500;3\n", "x,y\n1.5,1.5\n2500,3\n"
@@ -107,8 +111,8 @@ def test_the_order_of_day_and_month_is_the_files_then_trainings(trained_on, new,
 
 
 def test_missing_columns_are_named():
-    with pytest.raises(DataError, match=r"lacks 'pay'.*'start'"):
-        predicted("job,other\ncdi,1\n")
+    with pytest.raises(DataError, match=r"lacks 'job', which.*has 'pay' and 'other'"):
+        predicted("pay,other\n1,1\n")
 
 
 def test_formulas_stay_text_and_negative_numbers_stay_numbers():
@@ -117,3 +121,45 @@ def test_formulas_stay_text_and_negative_numbers_stay_numbers():
     back = pd.read_csv(io.BytesIO(to_csv(table)), keep_default_na=False)
     assert back["'=name"].tolist() == [f"'{text}" for text in texts[:5]] + [*texts[5:8], ""]
     assert (back["number"][0], back["level"][0]) == (-1.5, "'-a")
+
+
+LOANS = b"status,debt,income,n\n" + b"paid,1,10,1\nlost,8,10,3\nopen,9,10,1\n" * 4
+STEPS = (
+    KeepRows("status <> 'open'"),
+    AddColumn("bad", "status = 'lost'"),
+    AddColumn("ratio", "debt / income"),
+    AddColumn("weight", "2 * n"),
+)
+
+
+@pytest.fixture
+def loans():
+    problem = Problem("bad", Task.CLASSIFICATION, ("ratio",), weight="weight")
+    train = load(Source("loans.csv", LOANS), {"steps": STEPS}).experiment(problem).train
+    tree = CARTClassifier().fit(pd.DataFrame({"ratio": train.columns[0]}), train.y).model_
+    return from_json(exported_json(replace(tree, schema=train.schema)))
+
+
+def test_every_row_is_answered_and_those_outside_the_filter_are_marked_and_not_scored(loans):
+    raw = b"id,Income,debt,status,n\n007,10,2,Paid,1\n008,10,9,open,1\n009,10,1,LOST,4\n"
+    result = score_file(loans, raw, {})
+    assert result.batch.added["prediction"].tolist() == ["no", "yes", "no"]
+    assert result.batch.added["meets filter"].tolist() == ["yes", "no", "yes"]
+    outcomes, predictions = result.batch.scored
+    assert (outcomes.y.tolist(), outcomes.weights.tolist()) == ([0, 1], [2, 8])
+    assert predictions.answers.tolist() == [0, 0]
+    assert noted(result.warnings)["rows_outside_filter"]["n_rows"] == 1
+    assert result.first_rows["id"].tolist() == ["007", "008", "009"]
+    assert result.download.write().splitlines()[2].startswith(b"008,10,9,open,1,yes,")
+
+
+def test_only_the_raw_columns_behind_the_splits_are_needed(loans):
+    result = score_file(loans, b"debt,income\n9,10\n", {})
+    assert (result.batch.scored, result.warnings) == (None, [])
+    assert "meets filter" not in result.batch.added
+    frame = read_table(io.BytesIO(b"who,debt,income\nAnn,9,10\n"), like=loans).frame
+    assert frame.to_dict("list") == {"who": ["Ann"], "debt": [9], "income": [10]}
+    with pytest.raises(DataError, match="lacks 'income',"):
+        read_table(io.BytesIO(b"debt,ratio\n9,0.9\n"), like=loans)
+    with pytest.raises(TypeError, match="fit it first"):
+        read_table(io.BytesIO(LOANS), like=CARTClassifier())

@@ -9,12 +9,12 @@ import pytest
 from sklearn import metrics
 
 import dtree_core as dt
+from dtree_core import read_table
 from dtree_core.checks import weaknesses
 from dtree_core.codegen.rules import ranked_rules, rules_table
 from dtree_core.inspection.decision_regions import typical_row
 from dtree_core.inspection.leaves import leaves_table
 from dtree_core.inspection.split_gains import column_gains
-from dtree_core.io.read.new_rows import read_new_rows
 from dtree_core.model_selection.experiment import Problem, make_experiment
 from dtree_core.model_selection.scores import score_for, scores_for
 from dtree_core.model_selection.target import target_of
@@ -205,7 +205,7 @@ def test_a_scored_file_uses_its_weights_or_says_why_not():
 
     def scored(rows):
         raw = io.BytesIO(rows.to_csv(index=False).encode())
-        batch = predict_batch(tree, read_new_rows(raw, tree.schema))
+        batch = predict_batch(tree, read_table(raw, like=tree))
         return scores_for(experiment.task)[0].of(*batch.scored), [
             note.code for note in batch.warnings
         ]

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtree_core import C50Classifier, CARTClassifier, MARSRegressor
+from dtree_core import C50Classifier, CARTClassifier, MARSRegressor, read_table
 from dtree_core.inspection.explanation import column_contributions
-from dtree_core.io.read.new_rows import read_new_rows
 from dtree_core.io.write import delimited
 from dtree_core.scoring.batch import predict_batch
 from dtree_ui.examples import EXAMPLES
@@ -31,7 +30,7 @@ CLASSES = np.where(X["a"] + X["b"] + rng.normal(0, 0.2, len(X)) > 1, "yes", "no"
 )
 def test_votes_are_not_called_probabilities(estimator, column):
     model = estimator.fit(X, CLASSES).model_
-    rows = read_new_rows(io.BytesIO(X.to_csv(index=False).encode()), model.schema)
+    rows = read_table(io.BytesIO(X.to_csv(index=False).encode()), like=model)
     assert predict_batch(model, rows).added[column].tolist() == [*model.predict_proba(X)[:, 1]]
 
 

@@ -23,6 +23,11 @@ def is_blank(text: str) -> bool:
     return text.strip().lower() in AMONG_VALUES
 
 
+def is_blank_category(text: str) -> bool:
+    """Return whether a trimmed text that is none of a model's categories stands for a blank."""
+    return text in ("NA", "NaT", *_DASHES) or (text.lower() in _ALWAYS and text != "Nan")
+
+
 def blank_levels(levels: Collection[str]) -> set[str]:
     """Which of a text column's trimmed values are blanks. `None` and `unknown` never are."""
     blanks = {level for level in levels if level.lower() in _ALWAYS or level == "NaT"}

@@ -14,8 +14,7 @@ import zlib
 import pandas as pd
 import pytest
 
-from dtree_core import CARTClassifier, DataError
-from dtree_core.io.read.new_rows import read_new_rows
+from dtree_core import CARTClassifier, DataError, read_table
 from dtree_core.project.tables import Source
 from tests.core.io.read.reader import FILES, cells, noted, read, with_part, zipped
 from tests.core.io.read.test_workbooks import PEOPLE, ROWS, workbook
@@ -67,9 +66,9 @@ def test_the_sheets_of_a_packed_workbook_can_be_chosen():
 
 def test_zipped_rows_to_predict_take_the_decimal_mark_of_training():
     frame = read("pay;ok\n1,5;A\n2,5;A\n8,5;B\n9,5;B\n").frame
-    schema = CARTClassifier().fit(frame[["pay"]], frame["ok"]).model_.schema
+    model = CARTClassifier().fit(frame[["pay"]], frame["ok"])
     raw = zipped({"new.csv": b'id,pay\na,"1,500"\n', "old.csv": b"a\n"})
-    assert read_new_rows(io.BytesIO(raw), schema).typed["pay"].tolist() == [1.5]
+    assert read_table(io.BytesIO(raw), like=model).frame["pay"].tolist() == [1.5]
 
 
 def test_the_limit_on_unpacked_size_is_exact(monkeypatch):

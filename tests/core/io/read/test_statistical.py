@@ -10,8 +10,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from dtree_core import CARTClassifier, DataError
-from dtree_core.io.read.new_rows import read_new_rows
+from dtree_core import CARTClassifier, DataError, read_table
 from tests.core.io.read.reader import cells, noted, read
 
 FORMS = ["sav", "zsav", "uncounted sav", "por", "dta", "xport"]
@@ -104,9 +103,9 @@ def test_a_quantity_with_a_few_labels_stays_numbers_in_training_and_in_new_rows(
     assert cells(table)["age"] == [20, 30, 80, 90]
     assert noted(table.reading_notes)["value_labels_unused"]["examples"] == (("90", "90 or more"),)
     assert cells(read(raw, kinds={"age": "nominal"}))["age"] == ["20", "30", "80", "90 or more"]
-    schema = CARTClassifier().fit(table.frame[["age"]], table.frame["y"]).model_.schema
-    new = read_new_rows(io.BytesIO(saved("sav", {"age": [90]}, **labels)), schema)
-    assert new.typed["age"].tolist() == [90]
+    model = CARTClassifier().fit(table.frame[["age"]], table.frame["y"])
+    new = read_table(io.BytesIO(saved("sav", {"age": [90]}, **labels)), like=model)
+    assert new.frame["age"].tolist() == [90]
 
 
 @pytest.mark.parametrize("version", [114, 117, 118])

@@ -15,13 +15,12 @@ import pyreadstat
 import pytest
 
 import dtree_core as dt
+from dtree_core import read_table
 from dtree_core.errors import Cancelled
 from dtree_core.inspection.node_rows import node_rows
-from dtree_core.io.read.new_rows import read_new_rows
 from dtree_core.io.write import with_columns
 from dtree_core.io.write.spreadsheet import to_csv
 from dtree_core.model_selection.experiment import Problem, make_experiment
-from dtree_core.models.used_columns import used_names
 from dtree_core.schema import Task
 from dtree_core.scoring.batch import predict_batch
 from dtree_core.work import Monitor
@@ -202,7 +201,7 @@ def test_other_formats_say_what_they_become():
 
 
 def scored(model, raw):
-    batch = predict_batch(model, read_new_rows(io.BytesIO(raw), model.schema, used_names(model)))
+    batch = predict_batch(model, read_table(io.BytesIO(raw), like=model))
     written = with_columns(raw, {}, batch.added).write().decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(written))), batch
 

@@ -17,7 +17,7 @@ import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 import dtree_core as dt
-from dtree_core.io.read.new_rows import read_new_rows
+from dtree_core import read_table
 from dtree_core.io.write import with_columns
 from dtree_core.io.write.spreadsheet import to_csv, typed_label
 from dtree_core.scoring.batch import predict_batch
@@ -87,7 +87,7 @@ def test_a_class_is_scored_with_the_type_of_the_targets_cells(classes):
     model = dt.CARTClassifier().fit(frame[["x"]], frame["y"].astype("category")).model_
 
     def scored(file, rows=None):
-        added = predict_batch(model, read_new_rows(io.BytesIO(file), model.schema)).added
+        added = predict_batch(model, read_table(io.BytesIO(file), like=model)).added
         return with_columns(file, {}, added, rows).write()
 
     for rows in (None, np.array([0, 3])):
