@@ -8,9 +8,24 @@ from unittest.mock import patch
 import pandas as pd
 from streamlit.testing.v1 import AppTest
 
+from dtree_core.text.notes import Note
 from dtree_ui.widgets.pages import PAGES
+from tests.notes import sentences
 
 SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
+
+
+def _record_notes(at):
+    """Return `{sentence: note}`, to which each run adds the notes that it writes out."""
+    written, run, write = {}, at._run, Note.__str__
+
+    def recording(note):
+        sentence = write(note)
+        written[" ".join(sentence.split())] = note
+        return sentence
+
+    at._run = patch.object(Note, "__str__", recording)(run)
+    return written
 
 
 class App:
@@ -18,6 +33,7 @@ class App:
         """AppTest runs no JavaScript, so a test that wants the copy must play the browser."""
         self.at = AppTest.from_file(SCRIPT, default_timeout=180)
         self.at.query_params.update(query)
+        self._written = _record_notes(self.at)
         with patch.dict(os.environ, DTREE_BROWSER_COPY=str(int(browser_copy))):
             self.go(page)
 
@@ -50,6 +66,17 @@ class App:
         )
         words = " ".join(element.value for kind in kinds for element in kind)
         return words.replace("\u2060\\", "")
+
+    def notes(self, code, kind=None):
+        """Return the values of each note of this code whose sentence is on the page.
+
+        With a `kind`, such as "warning", only the elements of that kind count.
+        """
+        assert code in sentences() or code in sentences("dtree_ui"), f"No note is called {code}."
+        shown = " ".join(each.value for each in getattr(self.at, kind)) if kind else self.text
+        shown = " ".join(shown.replace("\u2060\\", "").split())
+        written = self._written.items()
+        return [note.values for text, note in written if note.code == code and text in shown]
 
     @property
     def tree(self):

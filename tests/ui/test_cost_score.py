@@ -71,6 +71,7 @@ def test_folds_without_the_rare_class_are_named(n_rare, warned):
     X = customers(0, 200)[0]
     y = np.where(X["age"].rank() <= n_rare, "rare", "usual")
     app = App().upload(X.assign(y=y).to_csv(index=False))
+    expected = [{"n_single_class": 2, "n_folds": 5}] if warned else []
     for page in ("pruning", "compare"):
-        assert ("all of one class in 2 of 5 folds" in app.go(page).text) == warned
-    assert "all of one class" not in app.set("Score", "log_loss").text
+        assert app.go(page).notes("folds_of_one_class") == expected
+    assert not app.set("Score", "log_loss").notes("folds_of_one_class")

@@ -22,8 +22,8 @@ def test_the_dashboard_starts_with_the_default_estimator(shift):
     app, frame = trained(shift)
     expected = default_estimator(frame[["x", "shop"]], frame["outcome"])
     assert estimator_of(app.fit.recipe).get_params() == expected.get_params()
-    assert ("Every leaf answers stayed" in app.text) == (shift < 0)
-    assert ("Every leaf answers stayed" in app.go("tree").text) == (shift < 0)
+    for said in (app.notes("one_answer_but_ranks"), app.go("tree").notes("one_answer_but_ranks")):
+        assert [each["answer"] for each in said] == (["stayed"] if shift < 0 else [])
     offers_merging = any(button.label == "Merge leaves that agree" for button in app.at.button)
     assert not (offers_merging and shift < 0)
 
@@ -33,8 +33,10 @@ def test_a_column_passed_over_is_explained_only_while_gains_are_adjusted():
     for is_adjusted in (True, False):
         app.train("CART", Adjust_gains_for_chance=is_adjusted)
         assert app.fit.model.routes.feature[0] == (0 if is_adjusted else 1)
-        for text in (
-            app.inspect(app.fit.model.figures.id[0], "Splits").text,
-            app.go("impurity").text,
+        for said in (
+            app.inspect(app.fit.model.figures.id[0], "Splits").notes("gain_is_partly_chance"),
+            app.go("impurity").notes("gain_is_partly_chance"),
         ):
-            assert ("shop has a larger gain than x" in text) == is_adjusted
+            assert [(each["column"], each["used"]) for each in said] == [
+                ("shop", "x")
+            ] * is_adjusted

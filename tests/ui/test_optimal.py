@@ -7,10 +7,11 @@ from tests.ui.driver import App
 
 def test_the_screen_says_whether_the_search_finished():
     app = App(example="iris").train("Optimal tree", Maximum_depth=2)
-    assert "Proven best: no two-way tree of depth 2" in app.text
-    assert "Proven best" in app.go("tree").text
+    (proof,) = app.notes("proven_best")
+    assert proof["max_depth"] == 2
+    assert app.go("tree").notes("proven_best") == [proof]
     app.train("Optimal tree", Maximum_depth=3, Search_budget=1)
-    assert "Best found" in app.text and "Proven" not in app.text
+    assert app.notes("best_found") == [{"max_depth": 3}] and not app.notes("proven_best")
 
 
 def test_it_is_for_classes_only():
@@ -22,7 +23,12 @@ def test_it_is_for_classes_only():
 def test_pruning_draws_both_trees_and_offers_the_optimal_one():
     app = App("pruning", example="hiring").set("Method", "Depth")
     app.set("Optimal beside greedy", True).set("Maximum depth", 2)
-    assert "At depth 2, greed costs 7.7 points" in app.text  # 1 more error in 13 rows.
+    (gap,) = app.notes("optimal_fits_better")
+    assert (gap["depth"], round(13 * gap["greedy"], 9), round(13 * gap["optimal"], 9)) == (
+        2,
+        11,
+        12,
+    )
     assert len(app.at.get("bidi_component")) == 2
     assert len(json.loads(app.at.get("plotly_chart")[0].proto.spec)["data"]) == 4
     app.click("Use the optimal tree")

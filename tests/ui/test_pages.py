@@ -125,7 +125,7 @@ def test_a_leak_is_left_out_in_one_click():
     y = rng.random(300) < 0.1
     frame = pd.DataFrame({"age": rng.normal(size=300) + y, "refund": y * 20.5, "outcome": y})
     app = App().upload(frame.to_csv(index=False)).go("train")
-    assert "refund alone predicts the target" in app.text
+    assert [leak["column"] for leak in app.notes("column_may_leak")] == ["refund"]
     assert app.click("Leave it out").fit.model.schema.names == ["age"]
     assert "imbalanced" not in app.text  # ROC AUC is not fooled by it.
     assert "imbalanced" in app.set("Score", "accuracy").text

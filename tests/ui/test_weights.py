@@ -27,10 +27,9 @@ def test_a_survey_of_classes_is_weighted_on_every_page():
     assert f"against: {share:.0%}, by weight" in app.text
     assert app.widget("Class of interest").value == "against"
     for page in ("upload", "train"):
-        text = app.go(page).text
-        assert "The class of interest is “against”" in text
-        assert "scaled to average 1" in text
-        assert "Dropped for having a weight of 0: 3 rows" in text
+        assert app.go(page).notes("class_of_interest") == [{"name": "against"}]
+        assert app.notes("weights_are_scaled") == [{"column": "people"}]
+        assert app.notes("weightless_rows_dropped") == [{"n_rows": 3}]
     test = frame.iloc[app.project.experiment.test_rows]
     recall = metrics.recall_score(
         test["vote"], app.fit.model.predict(test), average=None, sample_weight=test["people"]
@@ -47,7 +46,7 @@ def test_counts_weigh_a_number_on_every_page():
     frame = survey(240).assign(people=lambda f: f["count"])
     app = uploaded("spend", frame).set("Weight", "people")
     assert f"weighted mean {np.average(frame['spend'], weights=frame['people']):.4g}" in app.text
-    assert "treat a weight of 3 as three rows" in app.text
+    assert app.notes("weights_are_counts") == [{"column": "people"}]
     assert "Class of interest" not in [box.label for box in app.at.selectbox]
     app.go("train")
     test = frame.iloc[app.project.experiment.test_rows]

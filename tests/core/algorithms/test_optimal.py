@@ -206,8 +206,9 @@ def test_the_proof_is_saved_and_lasts_only_while_the_tree_is_as_it_was_found(tmp
 
 def test_the_proof_names_its_limits():
     X, y = XOR
-    plain = str(search_note(Optimal().fit(X, y).model_))
-    assert "fewer training rows" in plain and "leaf" not in plain and "town" not in plain
+    plain = search_note(Optimal().fit(X, y).model_)
+    assert plain.code == "proven_best"
+    assert [plain.values[k] for k in ("weighted", "min_leaf", "ungrouped")] == [False, 1, []]
     towns = X.assign(town=list("abcde" * 3)[:12])
-    limited = str(search_note(Optimal(min_samples_leaf=2).fit(towns, y, [2] + [1] * 11).model_))
-    assert "weight" in limited and "2 rows" in limited and "town" in limited
+    limited = search_note(Optimal(min_samples_leaf=2).fit(towns, y, [2] + [1] * 11).model_)
+    assert [limited.values[k] for k in ("weighted", "min_leaf", "ungrouped")] == [True, 2, ["town"]]

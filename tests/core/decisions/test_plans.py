@@ -164,7 +164,8 @@ def test_on_noise_no_gain_is_claimed_without_a_warning():
         plan = make_plan(
             analysis_of(y=np.random.default_rng(seed).choice(list("ab"), 1000)), Goal()
         )
-        assert "times as many" not in str(plan.findings[0]) or "gain_within_chance" in codes(plan)
+        said = plan.findings[0].values
+        assert round(said["gain"] / said["share"], 1) <= 1 or "gain_within_chance" in codes(plan)
     assert "gain_within_chance" not in codes(make_plan(analysis_of(), Goal()))
 
 
@@ -178,7 +179,8 @@ def test_a_merge_follows_the_rule_of_its_time_and_an_edit_keeps_the_rule():
 
     edited = train(ruled.then(PruneAt(path_to(fit.model, 2))), experiment, known=fit)
     assert edited.model.cutoff == (0, 0.2)
-    assert "recounted" in str(make_plan(GainsAnalysis(edited, None), FIVE_TO_ONE).findings[2])
+    chosen = make_plan(GainsAnalysis(edited, None), FIVE_TO_ONE).findings[2]
+    assert (chosen.code, chosen.values) == ("cutoff_chosen", {"is_edited": True})
 
 
 def test_the_reach_of_a_budget_counts_groups_and_not_their_rows():
@@ -191,8 +193,8 @@ def test_the_reach_of_a_budget_counts_groups_and_not_their_rows():
 
 
 def test_a_balanced_trees_outputs_are_called_weighted():
-    said = [str(make_plan(analysis_of(each), FIVE_TO_ONE).findings[0]) for each in RECIPES[:2]]
-    assert ["weighted probability" in text for text in said] == [False, True]
+    said = [make_plan(analysis_of(each), FIVE_TO_ONE).findings[0] for each in RECIPES[:2]]
+    assert [note.values["measure"] for note in said] == ["probability", "weighted probability"]
 
 
 def test_a_rule_far_under_the_budget_is_a_warning_that_names_the_next_one():
@@ -200,7 +202,8 @@ def test_a_rule_far_under_the_budget_is_a_warning_that_names_the_next_one():
     first = analysis.table["cumulative_rows"][0]
     near, far = (make_plan(analysis, Goal(percent=100 * first * k)) for k in (1.2, 2))
     assert codes(near)[-1] == "rule_within_budget"
-    assert str(far.findings[-1]).endswith("To add the next segment, raise the budget to 100%.")
+    assert codes(far)[-1] == "rule_far_within_budget"
+    assert far.findings[-1].values["next_percent"] == 100
 
 
 def test_a_larger_budget_is_offered_only_if_its_rule_comes_nearer():
@@ -209,7 +212,8 @@ def test_a_larger_budget_is_offered_only_if_its_rule_comes_nearer():
     plans = [make_plan(analysis, Goal(percent=first * k)) for k in (0.3, 0.8, 1.2, 2)]
     assert [plan.rule_falls_short for plan in plans] == [True, True, False, True]
     assert [plan.nearer_percent for plan in plans] == [None, np.ceil(first), None, None]
-    assert str(plans[0].findings[-1]).endswith(f"none under a budget of {np.ceil(first):.0f}%.")
+    assert codes(plans[0])[-1] == "no_rule_within_budget"
+    assert plans[0].findings[-1].values == {"next_percent": np.ceil(first)}
     assert make_plan(analysis, Goal(percent=np.ceil(first))).decision
 
 
@@ -218,6 +222,6 @@ def test_a_few_test_rows_promise_no_more_than_the_table_holds():
     experiment = make_experiment(frame, Problem("y", CLASSES, ("x",)))
     plan = make_plan(GainsAnalysis(train(RECIPES[0], experiment), frame), Goal(percent=100))
     said = {note.code: note for note in plan.findings}
-    assert str(said["few_positives"]).startswith("Only 1 test row is “True”")
+    assert said["few_positives"].values == {"n_rows": 1, "name": "True"}
     assert said["budget_in_rows"].values["n_found"] == pytest.approx(3)
     assert "few_positives" not in codes(make_plan(analysis_of(), Goal()))

@@ -30,6 +30,7 @@ from dtree_core import (
     to_rules,
     to_sql,
 )
+from dtree_core.data.notes import month_taken_to_be_first
 from dtree_core.schema import Kind
 from tests.memory import with_peak_bytes
 
@@ -254,7 +255,7 @@ def test_a_date_that_reads_in_two_ways_warns():
         cart.predict(table(["2024-01-04", "04/04/2024", "1 April 2024"]))
         assert not caught
         cart.predict(table(["01/04/2024"]))
-    assert "'01/04/2024' was read with the month first" in str(caught[0].message)
+    assert str(month_taken_to_be_first(column="x", example="01/04/2024")) in str(caught[0].message)
 
 
 def test_blanks_cost_memory_by_rows_and_classes_and_not_by_leaves():

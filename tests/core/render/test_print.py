@@ -140,7 +140,7 @@ def test_a_png_too_large_to_draw_says_its_lower_resolution():
     figure = Figure(steps(4), None, 9, Style(width_cm=254))
     width, height, dpi = raster_of(figure)
     assert width * height <= 6.001e7 and dpi == pytest.approx(width / 100, abs=0.01)
-    assert f"{int(dpi)} dpi" in str(print_notes(figure)[0]) and dpi < 300
+    assert print_notes(figure)[0].values["dpi"] == dpi < 300
 
 
 @pytest.mark.parametrize("width", [0, -1, 501, float("nan"), "16", True])
@@ -191,8 +191,8 @@ def test_small_text_is_warned_of_and_each_remedy_just_works():
         assert not warnings_among(print_notes(Figure(tree, None, depth, tried)))
     enough, less = (points(tree, 4, Style(width_cm=said["needed_cm"] - cm)) for cm in (0, 1))
     assert enough >= 6 > less
-    assert "Sideways on" in str(warning)
-    assert "Detail" not in str(warning) and points(tree, 3, replace(style, detail=Detail.NAMES)) < 6
+    assert said["turned_depth"] and not said["sideways"]
+    assert not said["detail_depth"] and points(tree, 3, replace(style, detail=Detail.NAMES)) < 6
     assert not print_notes(Figure(tree, None, 4, Style()))
 
 
@@ -200,28 +200,30 @@ def test_a_detail_that_helps_only_so_far_is_named_with_its_depth():
     tree, style = example("titanic", dt.CARTClassifier(max_depth=4))[0], Style(width_cm=22)
     (warning,) = warnings_among(print_notes(Figure(tree, None, 4, style)))
     names = replace(style, detail=Detail.NAMES)
-    assert "with Detail set to Names at depth 3," in str(warning)
+    assert [warning.values[k] for k in ("detail", "detail_depth", "full_depth")] == ["Names", 3, 4]
     assert points(tree, 3, names) >= 6 > points(tree, 4, names)
 
 
 def test_no_depth_is_offered_where_none_helps():
     (warning,) = warnings_among(print_notes(Figure(steps(4), None, 9, Style(width_cm=3))))
-    assert "depth" not in str(warning) and "at a width of" in str(warning)
-    assert "Detail" not in str(warning)
+    assert [warning.values[k] for k in ("depth", "turned_depth", "detail_depth")] == [0, 0, 0]
+    assert warning.values["needed_cm"] > 3
 
 
 def test_the_warning_names_the_fullest_detail_that_is_enough_and_never_the_one_in_use():
     tree, train = example("titanic", dt.CARTClassifier(max_depth=2))
 
-    def warning(width_cm, detail):
+    def offered(width_cm, detail):
+        """Return the detail that each warning offers, and the depth to which it helps."""
         figure = Figure(tree, train, 2, Style(width_cm=width_cm, detail=detail, sideways=True))
-        return " ".join(map(str, warnings_among(print_notes(figure))))
+        said = [note.values for note in warnings_among(print_notes(figure))]
+        return [(each["detail"], each["detail_depth"]) for each in said]
 
-    assert "Detail set to Figures," in warning(11.2, Detail.CHARTS)
-    assert not warning(11.2, Detail.FIGURES)
-    assert "Detail set to Names," in warning(9, Detail.CHARTS) and warning(9, Detail.FIGURES)
-    assert not warning(9, Detail.NAMES)
-    assert "too small" in warning(5, Detail.NAMES) and "Detail" not in warning(5, Detail.NAMES)
+    assert offered(11.2, Detail.CHARTS) == [("Figures", 2)]
+    assert not offered(11.2, Detail.FIGURES)
+    assert offered(9, Detail.CHARTS) == [("Names", 2)] and offered(9, Detail.FIGURES)
+    assert not offered(9, Detail.NAMES)
+    assert [depth for _, depth in offered(5, Detail.NAMES)] == [0]
 
 
 def test_names_keep_the_conditions_and_explain_no_figure_that_they_lack():

@@ -11,7 +11,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.reports import workbook
+from dtree_core.reports import notes, workbook
 from dtree_core.reports.action_list import rows_csv
 from dtree_core.schema import Task
 from tests.core.decisions.test_plans import RECIPES
@@ -62,7 +62,7 @@ def test_the_list_and_the_segments_agree_with_pandas(recipe, division):
     weights = rows["w"] if "weight" in division else pd.Series(1, rows.index)
     acted = rows["Act"] == "yes"
     assert acted.tolist() == (weights.cumsum() <= 0.15 * weights.sum()).tolist()
-    assert f"marks {acted.sum()} of the table's 400 rows" in words(raw)
+    assert str(notes.list_marks(n_acted=acted.sum(), n_rows=400)) in words(raw)
     assert ((rows["Used for"] == "no target") == rows["y"].isna()).all()
     assert ((rows["Used for"] == "weight of 0") == (rows["y"].notna() & (weights == 0))).all()
     assert back.index[back["Used for"] == "test"].tolist() == project.experiment.test_rows.tolist()
@@ -107,7 +107,7 @@ def test_with_costs_the_list_follows_the_rule():
     _, raw = made(project)
     rows = sheet(raw, "Rows")
     assert ((rows["Act"] == "yes") == (rows["Probability of left"] >= 0.2)).all()
-    assert "Act on a row if its probability of left is 20% or more." in words(raw)
+    assert str(notes.act_from_cutoff(estimate="probability of left", cutoff=0.2)) in words(raw)
     assert "Treating “left” as “stayed” costs 5 and any other mistake costs 1" in words(raw)
 
 
@@ -150,7 +150,7 @@ def test_cells_come_back_as_they_were_given():
     assert header[:2] + header[4:] == ["Act (2)", "Segment (2)", *given]
     back = pd.DataFrame(rows, columns=header).set_index("=note").loc[texts]
     assert back["long"].tolist()[:2] == ["x" * 32_766 + "…", "😀" * 16_383 + "…"]
-    assert "Cut short, and ending in “…”: 2 cells." in words(raw)
+    assert str(notes.texts_cut_short(n_cells=2, most=32_767)) in words(raw)
     assert back["segment"].tolist()[:2] == ["N/A", 1200.5]
     assert back["Act"].tolist()[:2] == ["1850-01-02", datetime(2024, 3, 5).date()]
     assert back["stamp"].tolist() == given["stamp"].tolist()

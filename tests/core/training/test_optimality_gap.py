@@ -44,7 +44,7 @@ def test_its_scores_are_those_of_the_estimators_and_a_real_gain_is_called_one():
         scores = estimator.fit(X, ASTRAY).score(X, ASTRAY), held
         assert own.table.loc[2, ["train_score", "cv_score"]].tolist() == pytest.approx(scores)
     assert codes(gap, 2) == ["optimal_fits_better", "optimality_gap_in_cv"]
-    assert "the optimal tree leads by" in str(gap.notes(2)[1])
+    assert gap.notes(2)[1].values["optimal"] > gap.notes(2)[1].values["greedy"]
     assert gap.notes(2)[1].values["is_clear"]
 
 

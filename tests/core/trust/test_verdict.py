@@ -36,7 +36,12 @@ def test_a_clean_signal_holds_up():
         "beats_baseline", "no_marked_overfit", "leaves_hold", "steady_answers", "firm_root",
         "firm_splits", "more_rows_do_little",
     ]  # fmt: skip
-    assert str(findings["firm_splits"]) == "Of its 2 splits, 2 are firm."
+    assert findings["firm_splits"].values == {
+        "n_splits": 2,
+        "n_firm": 2,
+        "n_lucky": 0,
+        "is_all": True,
+    }
     assert said(fit, has_table_warnings=True)[0] == "may_be_flattered"
     assert verdict_of(fit, ACCURACY).headline.code == "works"
 
@@ -61,13 +66,15 @@ def test_noise_seldom_beats_the_baseline(division):
 
 
 @pytest.mark.parametrize(
-    ("by_folds", "by_test", "ending"),
+    ("by_folds", "by_test", "code", "pooled"),
     [
-        ((0.504, 0.07), (0.58, 0.05), "That is a lead of 2.3 points, give or take 5.4 points."),
-        ((0.55, 0.055), (0.56, 0.07), "and 56.0% against 50.0% on the test rows."),
+        ((0.504, 0.07), (0.58, 0.05), "baseline_gap_within_noise", [0.023, 0.054]),
+        ((0.55, 0.055), (0.56, 0.07), "beats_baseline", []),
     ],
 )
-def test_the_folds_and_the_test_rows_are_weighed_together(monkeypatch, by_folds, by_test, ending):
+def test_the_folds_and_the_test_rows_are_weighed_together(
+    monkeypatch, by_folds, by_test, code, pooled
+):
     """0.75 × 0.4 + 0.25 × 8 is 2.3, and √((0.75 × 7)² + (0.25 × 5)²) is 5.4."""
     leads = [
         GapToBaseline(HeldOut.FOLDS, by_folds[0], 0.5, by_folds[1], 300),
@@ -75,8 +82,8 @@ def test_the_folds_and_the_test_rows_are_weighed_together(monkeypatch, by_folds,
     ]
     monkeypatch.setattr("dtree_core.trust.verdict.gaps_to_baseline", lambda *_: leads)
     lead = checks_of(fit_of(clean()), ACCURACY).baseline
-    assert str(lead).endswith(ending)
-    assert (lead.code == "beats_baseline") == ("give or take" not in ending)
+    assert (lead.code, lead.values["gaps"]) == (code, tuple(leads))
+    assert [round(lead.values[k], 3) for k in ("gap", "noise") if k in lead.values] == pooled
 
 
 def test_an_overgrown_tree_of_a_real_signal_has_flaws():

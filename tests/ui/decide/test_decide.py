@@ -19,9 +19,11 @@ def with_costs(app):
 
 def test_a_budget_as_a_share_or_as_rows():
     app = App("decide", example="churn").set("Share to act on (%)", "20 %")
-    assert "Acting on the likeliest 20% of rows reaches" in app.text
-    assert "that is 400 rows" in app.set("Or a number of rows", "400").text
-    assert "that is 1,500 rows" in app.set("Or a number of rows", "1,500").text
+    (gain,) = app.notes("budget_gain")
+    assert (gain["share"], gain["is_weighted"]) == (pytest.approx(0.2), False)
+    for typed, n_rows in (("400", 400), ("1,500", 1500)):
+        (budget,) = app.set("Or a number of rows", typed).notes("budget_in_rows")
+        assert (budget["n_rows"], budget["is_weighted"]) == (pytest.approx(n_rows), False)
 
 
 def test_a_rule_is_a_step_that_links_files_and_undo_keep():
@@ -82,8 +84,8 @@ def test_the_middle_of_a_segment_is_explained_only_where_it_is_shown():
 
 
 def test_without_test_rows_the_figures_are_called_optimistic():
-    assert "They are optimistic" in App("decide", example="titanic", test="0").text
-    assert "They are optimistic" not in App("decide", example="titanic").text
+    assert App("decide", example="titanic", test="0").notes("figures_from_training_rows")
+    assert not App("decide", example="titanic").notes("figures_from_training_rows")
 
 
 def two_outcomes(seed=0):
@@ -107,7 +109,8 @@ def test_what_is_handed_over_is_of_the_model_with_its_rule():
 def test_a_rule_does_not_carry_over_to_another_target_with_the_same_labels():
     app = with_costs(App().upload(two_outcomes())).click("Use this rule")
     assert app.go("upload").set("Column to predict", "partner").fit.recipe.decision is None
-    assert "The target or its classes have changed" in app.text
+    (lost,) = app.notes("step_not_kept")
+    assert "classes have changed" in lost["reason"]
 
 
 def test_next_months_file_keeps_the_class_of_interest_and_another_class_drops_the_cutoff():
@@ -123,22 +126,26 @@ def test_weights_that_start_above_1_can_be_called_counts():
     assert (
         app.set("The weights count identical rows", True).project.experiment.train.row_weight == 1
     )
-    assert "that is a weight of 300" in app.go("decide").set("Or a total weight", 300).text
+    (budget,) = app.go("decide").set("Or a total weight", 300).notes("budget_in_rows")
+    assert (budget["n_rows"], budget["is_weighted"]) == (pytest.approx(300), True)
 
 
 def test_a_model_that_leaves_the_rule_behind_says_so():
     app = with_costs(App(example="titanic")).click("Use this rule")
-    assert "the last one's rule" not in app.click("Remove the rule").text
-    assert "the last one's rule" in app.click("Undo").train("CHAID").text
+    assert not app.click("Remove the rule").notes("rule_left_behind")
+    rule = app.click("Undo").fit.recipe.decision.title
+    assert app.train("CHAID").notes("rule_left_behind") == [{"rule": rule}]
 
 
 def test_a_budget_that_ends_inside_a_segment_can_be_raised_and_its_rule_is_judged_by_ranking():
     app = App("decide", example="titanic")
-    assert "acts on just 1% of rows" in app.text and app.project.score.key == "accuracy"
+    (rule,) = app.notes("rule_far_within_budget")
+    assert (round(rule["share"], 2), rule["next_percent"]) == (0.01, 18)
+    assert app.project.score.key == "accuracy"
     app.click("Raise the budget to 18%").click("Use this rule")
     assert app.widget("Share to act on (%)").value == "18" and not app.at.warning
     assert app.fit.reported.answers.mean() == pytest.approx(0.18, abs=0.005)
-    assert "It clearly beats the baseline: ROC AUC" in app.go("trust").text
+    assert app.go("trust").notes("beats_baseline")[0]["score"] == "roc_auc"
 
 
 def test_a_negative_cost_is_called_a_gain():
@@ -149,8 +156,9 @@ def test_a_negative_cost_is_called_a_gain():
 
 def test_a_hand_over_by_another_rule_than_the_one_in_use_names_both():
     app = with_costs(App(example="titanic")).set("Cut-off (%)", "20").click("Use this rule")
-    assert "follow the rule in use" not in app.text
+    assert not app.notes("other_rule_in_use")
     app.set("Cut-off (%)", "40")
-    on_decide, forms = app.text, ("Workbook", "Report")
-    for text in (on_decide, *(app.go("export").set("Form", form).text for form in forms)):
-        assert "on Decide: “survived” from 40%" in text and "in use: “survived” from 20%" in text
+    both = [{"planned": "“survived” from 40%", "used": "“survived” from 20%"}]
+    assert app.notes("other_rule_in_use") == both
+    for form in ("Workbook", "Report"):
+        assert app.go("export").set("Form", form).notes("other_rule_in_use") == both

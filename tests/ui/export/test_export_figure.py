@@ -20,14 +20,15 @@ def test_the_print_options_reach_the_figure_and_a_bad_width_leaves_no_old_one():
     sent = figure(app)
     assert ">Figure 1<" in sent["svg"] and 'width="8.5cm"' in sent["svg"]
     assert "#e69f00" not in sent["svg"] and (sent["width"], sent["dpi"]) == (1004, 300)
-    assert "too small to read" in app.at.warning[0].value
+    assert app.notes("printed_text_too_small", "warning")
     assert not app.set("Width (cm)", "40").at.warning
     assert app.set("Width (cm)", "wide").at.error and not app.at.main.get("download_button")
 
 
 def test_the_default_tree_prints_at_page_width_in_the_detail_that_the_warning_names():
     app = App("export", example="titanic").set("Form", "Picture").set("Width (cm)", "16")
-    assert "It reaches 6 pt with Detail set to Names, or" in app.at.warning[0].value
+    (warning,) = app.notes("printed_text_too_small", "warning")
+    assert (warning["detail"], warning["detail_depth"]) == ("Names", warning["full_depth"])
     assert not app.set("Detail", Detail.NAMES).at.warning
     svg, preview = figure(app)["svg"], json.loads(app.at.get("bidi_component")[1].proto.json)
     assert svg.count("data-node-id") == 15 and ">female<" in svg and ">Gini" not in svg

@@ -8,5 +8,5 @@ def test_the_query_takes_a_free_name_and_its_warning_is_shown():
     app = App().upload(f"version,Prediction,left\n{rows}").go("export")
     app.at.button_group[0].set_value("SQL").run()
     assert "prediction_2" in app.at.code[0].value
-    assert "version" in app.at.warning[0].value
+    assert app.notes("categories_stored_alike", "warning")[0]["column"] == "version"
     assert app.set("New column", "PREDICTION").at.error

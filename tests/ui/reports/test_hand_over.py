@@ -51,4 +51,4 @@ def test_past_excels_limit_the_page_says_so_and_offers_csv(monkeypatch):
     monkeypatch.setattr(workbook, "MOST_ROWS", 100)
     app = App("decide")
     assert downloads(app) == ["Workbook", "List (CSV)", "Report"]
-    assert "The workbook leaves the rows out" in app.text
+    assert [each["most_rows"] for each in app.notes("too_large_for_excel")] == [100]

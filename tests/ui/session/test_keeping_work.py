@@ -39,9 +39,9 @@ def test_a_tick_on_upload_retrains_the_recipe_and_the_pins_as_one_step():
 
 def test_a_change_on_upload_says_what_it_could_not_keep():
     app = edited().go("upload").untick(0)
-    assert "the step “cut by hand” could not be kept" in app.text
+    assert [lost["step"] for lost in app.notes("step_not_kept")] == ["cut by hand"]
     assert not app.fit.recipe.is_edited
-    assert "could not be kept" not in app.click("Undo").text
+    assert not app.click("Undo").notes("step_not_kept") and not app.project.notes
     assert app.fit.recipe.is_edited
 
 
@@ -223,10 +223,10 @@ def test_a_new_seed_alone_keeps_the_pruning():
 
 def test_undo_says_which_pins_it_leaves_behind():
     app = App("train").click("Pin").set("Seed", 1).click("Train")
-    assert "Pinned after" not in app.click("Undo").text
+    assert not app.click("Undo").notes("pins_left_behind")
     app.click("Redo").set("Algorithm", "ID3").click("Train").click("Pin")
-    assert "Pinned after" not in app.click("Undo").text
-    assert "Pinned after the change that was just undone: 'ID3'." in app.click("Undo").text
+    assert not app.click("Undo").notes("pins_left_behind")
+    assert app.click("Undo").notes("pins_left_behind") == [{"names": ("ID3",)}]
 
 
 def test_costs_never_reach_other_classes():

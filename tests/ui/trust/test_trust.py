@@ -33,17 +33,18 @@ def test_cancelling_the_refits_leaves_the_rest_of_the_page(cancel_during, monkey
     app = App("train")
     cancel_during(stability, "map_half_samples")
     assert "Resampling was cancelled" in app.go("trust").text
-    assert "It clearly beats the baseline" in app.text and "The root is" not in app.text
+    assert app.notes("beats_baseline") and not app.notes("firm_root") + app.notes("shaky_root")
     assert "Sex matters most" in app.set("Evidence", "Which columns matter?").text
     monkeypatch.undo()
-    assert "The root is firm" in app.click("Start again").text
+    assert app.click("Start again").notes("firm_root")[0]["column"] == "Sex"
 
 
 def test_train_repeats_the_warnings_that_change_the_conclusion():
     app = uploaded(noise()).train("ID3")
-    assert app.widget("Try other algorithms") and "unsteady" not in app.text
-    assert "Do not rely on this model" in app.go("trust").text
-    assert "Answers are unsteady" in app.go("train").text
+    assert app.widget("Try other algorithms")
+    assert not app.notes("unsteady_answers") + app.notes("unsteady_rare_answers")
+    assert app.go("trust").notes("not_shown_to_work")
+    assert app.go("train").notes("unsteady_answers")
     assert app.click("Prune it").at.title[0].value == "Pruning"
 
 

@@ -34,11 +34,11 @@ def cv_accuracy(app):
 
 def test_a_suggested_group_takes_the_flattery_out_of_every_page():
     app = uploaded(visits())
-    assert "patient looks like an id that repeats: 80 values in 320 rows" in app.text
+    assert app.notes("repeated_id") == [{"column": "patient", "n_ids": 80, "n_rows": 320}]
     assert cv_accuracy(app) > 0.9
     app.click("Use it as the group")
-    assert "looks like an id" not in app.text
-    assert "Rows with the same patient stay together" in app.text
+    assert not app.notes("repeated_id")
+    assert app.notes("groups_stay_together") == [{"column": "patient"}]
     assert app.project.problem.features == ("day", "height")
     assert cv_accuracy(app) < 0.68
     board = app.go("compare").click("Run every algorithm").at.dataframe[0].value
@@ -53,7 +53,7 @@ def test_with_a_time_the_test_rows_are_the_latest():
     app = uploaded(visits()).set("Time", "day")
     days, experiment = app.project.loaded.table.frame["day"], app.project.experiment
     assert days[experiment.train_rows].max() < days[experiment.test_rows].min()
-    assert "comes from rows with a later day" in app.text
+    assert app.notes("tested_on_later_rows") == [{"column": "day"}]
     app.tour()
 
 
@@ -72,19 +72,19 @@ def test_a_column_that_cannot_be_the_group_is_refused_and_nothing_is_lost(frame,
 
 def test_duplicate_rows_are_kept_together_in_one_click():
     app = uploaded(visits().eval("weight = 250 - height")[["height", "weight", "outcome"]])
-    assert "240 of the 320 rows are duplicates" in app.text
+    assert app.notes("copied_rows") == [{"n_copies": 240, "n_rows": 320}]
     app.click("Keep them together")
     experiment = app.project.experiment
-    assert "duplicates of" not in app.text
+    assert not app.notes("copied_rows")
     assert not set(experiment.train.columns[0]) & set(experiment.test.columns[0])
 
 
 def test_rows_that_are_alike_by_chance_are_not_called_duplicates():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.choice(["a", "b"], (300, 3)), columns=["u", "v", "w"])
-    text = uploaded(frame.assign(outcome=(frame["u"] == "a") & (frame["v"] == "b"))).text
-    assert "duplicates" not in text
-    assert "looks like an id" not in text
+    app = uploaded(frame.assign(outcome=(frame["u"] == "a") & (frame["v"] == "b")))
+    assert not app.notes("copied_rows")
+    assert not app.notes("repeated_id")
 
 
 @pytest.mark.parametrize(
@@ -97,18 +97,17 @@ def test_a_surveys_weights_are_offered_their_role_and_a_bodys_weight_is_not(name
     frame[name] = mean * rng.uniform(0.5, 1.5, 80)
     assert guess_target(frame) == ("vote" if is_offered else name)
     app = uploaded(frame.rename(columns={"vote": "outcome"}))
-    assert ("looks like a survey's weights" in app.text) == is_offered
+    assert app.notes("column_may_be_weights") == [{"column": name}] * is_offered
     if is_offered:
         problem = app.click("Use it as the weight").project.problem
         assert (problem.weight, problem.features) == (name, ("x",))
-        assert "looks like a survey's weights" not in app.text
+        assert not app.notes("column_may_be_weights")
 
 
 def test_upload_warns_of_a_column_that_gives_the_target_away():
     frame = visits(n_people=200, each=1).assign(bill=lambda f: 100 * (f["outcome"] == "ill"))
     app = uploaded(frame)
-    assert "bill alone predicts the target almost perfectly" in app.text
-    assert "(accuracy 100.0% on held-out rows)" in app.text
+    assert app.notes("column_may_leak") == [{"column": "bill", "score": "accuracy", "value": 1}]
     assert "bill" not in app.click("Leave it out").project.problem.features
 
 
@@ -116,5 +115,5 @@ def test_upload_warns_of_a_column_that_gives_the_target_away():
 def test_train_says_when_the_latest_rows_behave_differently(changes):
     x, day = np.random.default_rng(0).normal(size=400), np.arange(400) // 2
     frame = pd.DataFrame({"day": day, "x": x, "outcome": (x > 0) ^ (changes & (day >= 150))})
-    text = uploaded(frame).set("Time", "day").go("train").text
-    assert ("The latest rows by day behave differently" in text) == changes
+    said = uploaded(frame).set("Time", "day").go("train").notes("fails_on_latest_rows")
+    assert [each["column"] for each in said] == ["day"] * changes

@@ -32,7 +32,8 @@ def test_an_upload_is_summed_up():
 
 def test_a_guess_can_be_switched_and_survives_leaving():
     app = App().upload(STAFF)
-    assert "'1,234' was read as 1.234" in app.text
+    (guess,) = app.notes("ambiguous_number")
+    assert (guess["text"], guess["taken"]) == ("1,234", 1.234)
     current = app.set("Column to predict", "town").set("Decimal mark", ".").project
     assert (current.loaded.table.frame["pay"][0], current.problem.target) == (1234, "town")
     app.go("learn").go("upload")
@@ -129,16 +130,17 @@ def test_the_sheet_that_was_guessed_is_named_outside_the_folded_notes():
     rows = {"pay": [1, 2, 8, 9], "left": ["no", "no", "yes", "yes"]}
     raw = workbook(North=rows, South=rows)
     app = App().upload(raw, "staff.xlsx")
-    assert any("North" in caption.value for caption in app.at.caption)
+    assert app.notes("sheet_guessed", "caption") == [{"sheet": "North", "others": ("South",)}]
     app.go("predict").set("Predict for", "A file").upload(raw, "new.xlsx")
-    assert "North" in app.at.info[0].value
+    assert app.notes("sheet_guessed", "info") == [{"sheet": "North", "others": ("South",)}]
     assert not app.set("Sheet", "South").at.info
 
 
 def test_one_click_reads_the_rest_as_numbers_and_puts_the_column_in_use():
     rows = "".join(f"{2000 + 7 * i},{'ab'[i % 2]},{'yn'[i > 9]}\n" for i in range(30))
     app = App().upload(f"pay,team,left\n{rows}à voir,a,y\n".encode())
-    assert ("à voir" in app.at.warning[0].value, app.project.problem.features) == (True, ("team",))
+    (mixed,) = app.notes("numbers_among_texts", "warning")
+    assert (mixed["examples"], app.project.problem.features) == (("à voir",), ("team",))
     app.click("Read the rest as numbers")
     assert app.project.problem.features == ("pay", "team")
     assert app.project.loaded.table.frame["pay"].isna().sum() == 1
@@ -148,7 +150,7 @@ def test_a_message_taken_for_a_table_warns_and_one_click_goes_back():
     app = App()
     before = app.project.source
     app.upload(b"Error, code\n500, retry\n503, wait\n")
-    assert "only 2 rows" in app.at.warning[0].value
+    assert app.notes("very_few_rows", "warning") == [{"n_rows": 2}]
     assert app.click("Open").project.source == before
 
 
@@ -173,6 +175,7 @@ def test_orders_and_kinds_go_with_the_model_to_another_sheet_or_file():
 
 def test_one_click_reads_postcodes_as_categories():
     app = App().upload("Code postal,zip,prix\n25000,1,3\n42000,2,5\n94240,2,9\n42000,1,4\n")
-    assert ["Code postal" in each.value for each in app.at.warning] == [True]
+    assert app.notes("numbers_may_be_postcodes", "warning") == [{"columns": ("Code postal",)}]
+    assert len(app.at.warning) == 1
     assert app.click("Read as categories").project.loaded.columns["Code postal"].kind == "nominal"
     assert not app.at.warning

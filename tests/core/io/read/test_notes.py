@@ -12,11 +12,9 @@ def test_columns_share_a_note_only_where_its_values_agree():
         ("decimal_comma", ("a", "b", "c")),
         ("markers_read_as_blank", ("c",)),
     ]
-    assert table.notes[:3] == (
-        "Columns are separated by semicolons.",
-        "In 'a' and 'b', '?' was read as blank.",
-        "In 'a', 'b' and 'c', the comma is the decimal mark.",
-    )
+    assert table.reading_notes[0].values == {"separator": ";"}
+    assert table.reading_notes[1].values["markers"] == ("?",)
+    assert table.notes == tuple(map(str, table.reading_notes))
 
 
 def test_a_users_text_cannot_turn_a_note_into_a_warning():
@@ -28,4 +26,4 @@ def test_a_note_counts_the_values_that_it_does_not_keep():
     table = read("x,y\n" + "".join(f"t{i},1\n" for i in range(2000)), kinds={"x": "numeric"})
     (note,) = warnings_among(table.reading_notes)
     assert note.values["examples"] == ("t0", "t1", "t2")
-    assert str(note).endswith("'t0', 't1', 't2' and 1,997 more.")
+    assert note.values["n_values"] == 2000
