@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from sklearn.base import clone, is_regressor
 
 import dtree_core as dt
-from dtree_core.codegen.sql import _check_with_sqlite
+from dtree_core.codegen.sql import _check_with_sqlite, sql_with_notes
 from dtree_core.codegen.sql.dialects import quoted_name, quoted_text
+from dtree_core.codegen.sql.notes import detail_renamed
 from dtree_core.data.encoding import encode_rows
 from dtree_core.models.saved import from_json, to_json
 from dtree_core.models.tree import Tree
@@ -136,8 +137,9 @@ def test_standard_sql_means_the_same_to_each_warehouse(estimator):
     frame = EXAMPLES["titanic"].load().frame[:60]
     y = frame["Fare" if is_regressor(estimator) else "Outcome"]
     model = clone(estimator).fit(frame[["Sex", "Age", "Port"]], y).model_
-    query = dt.to_sql(with_and_without_rules(model, frame, 0)[-2:][0], "standard", details=True)
-    assert "differ in how they quote" not in query
+    ruled = with_and_without_rules(model, frame, 0)[-2:][0]
+    query, said = sql_with_notes(ruled, "standard", "data", "prediction", details=True)
+    assert "quoting_differs" not in [note.code for note in said]
     for parser in WAREHOUSES.values():
         parsed = sqlglot.parse_one(query, parser)
         names = {column.name for column in parsed.find_all(sqlglot.exp.Column)}
@@ -149,8 +151,10 @@ def test_standard_sql_means_the_same_to_each_warehouse(estimator):
 )
 def test_standard_sql_warns_of_what_warehouses_quote_differently(name, level):
     model = dt.CARTClassifier().fit(pd.DataFrame({name: [level, "b"]}), [0, 1])
-    assert "differ in how they quote" in dt.to_sql(model, "standard")
-    assert "differ in how they quote" not in dt.to_sql(model, "bigquery")
+    for dialect, n_notes in (("standard", 1), ("bigquery", 0)):
+        query, said = sql_with_notes(model.model_, dialect, "data", "prediction")
+        shown = [str(note) in query for note in said if note.code == "quoting_differs"]
+        assert shown == [True] * n_notes
 
 
 def test_standard_sql_compares_times_of_day():
@@ -174,7 +178,7 @@ def test_details_get_names_of_their_own(database):
         *("prediction", "node_2", "probability_A_2", "probability_a_3", 'probability_b"_; --'),
         *(cut, f"{cut}_2"),
     ]
-    assert "'probability_a' is taken or cannot be a column's name" in query
+    assert str(detail_renamed(wanted="probability_a", name="probability_a_3")) in query
     assert_details_agree(added_by(query, database[1]), model, rows)
     assert run_python(model, rows) == classes
 

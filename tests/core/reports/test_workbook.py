@@ -167,6 +167,7 @@ def test_past_excels_limit_the_rows_come_as_csv(limit, most, monkeypatch):
     monkeypatch.setattr(workbook, limit, most - 1)
     summary, raw = made(project)
     assert "Rows" not in openpyxl.load_workbook(io.BytesIO(raw)).sheetnames
-    assert "The workbook leaves the rows out" in words(raw)
+    assert (warning := workbook.too_large(summary.analysis)).code == "too_large_for_excel"
+    assert warning.values[limit.lower()] == most - 1 and str(warning) in words(raw)
     listed = pd.read_csv(io.BytesIO(rows_csv(summary, project.loaded)), dtype={"id": str})
     pd.testing.assert_frame_equal(listed, expected, check_dtype=False)

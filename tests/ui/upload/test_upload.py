@@ -139,7 +139,7 @@ def test_the_sheet_that_was_guessed_is_named_outside_the_folded_notes():
 def test_one_click_reads_the_rest_as_numbers_and_puts_the_column_in_use():
     rows = "".join(f"{2000 + 7 * i},{'ab'[i % 2]},{'yn'[i > 9]}\n" for i in range(30))
     app = App().upload(f"pay,team,left\n{rows}à voir,a,y\n".encode())
-    (mixed,) = app.notes("numbers_among_texts", "warning")
+    (mixed,) = app.notes("not_all_numbers", "warning")
     assert (mixed["examples"], app.project.problem.features) == (("à voir",), ("team",))
     app.click("Read the rest as numbers")
     assert app.project.problem.features == ("pay", "team")

@@ -46,5 +46,5 @@ def test_one_odd_salary_is_named_and_makes_no_identifier():
     pay = [*map(str, range(2000, 2900, 3)), "à voir"]
     table = read("pay,y\n" + "".join(f"{text},{i % 2}\n" for i, text in enumerate(pay)))
     (warning,) = warnings_among(table.reading_notes)
-    assert (warning.code, warning.values["examples"]) == ("numbers_among_texts", ("à voir",))
+    assert (warning.code, warning.values["examples"]) == ("not_all_numbers", ("à voir",))
     assert left_out(table.frame)["pay"].code == "column_is_unread_numbers"
