@@ -1,5 +1,6 @@
 """What a model knows about its table: the columns, their kinds and levels, and the classes."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -15,11 +16,13 @@ from dtree_core.text.phrases import joined
 #: Key in `DataFrame.attrs` under which `read_table` leaves `{column name: asdict(Reading)}`.
 READINGS = "dtree_readings"
 
-#: Dates are encoded as microseconds since 1970, in UTC where they carry a time zone.
+#: Dates are encoded as microseconds since 1970, on the clock of their column's zone.
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 #: A time of day is encoded as that time on this date.
 CLOCK_DAY = "1970-01-01T"
+#: Saved models of versions 1 and 2 may hold a long code from SPSS or Parquet in this form.
+_WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?e\+1[0-5]")
 
 
 class Kind(StrEnum):
@@ -52,6 +55,17 @@ class Reading:
     headers: tuple[str, ...] = field(default=(), compare=False)
     #: Whether a column of dates holds times of day alone.
     time_of_day: bool = False
+    #: Two-digit years are the hundred from this one.
+    first_year: int = 1969
+    #: The column's zone, in minutes east of UTC. Times in other zones are converted to it, or to
+    #: UTC where it is None. A time without a zone is taken as it stands.
+    utc_offset: int | None = None
+    #: Whether any of its dates has a time, so that a cut at midnight is shown as one.
+    has_times: bool = False
+    #: Whether letters after a number, as in Eurostat's `5.1 e`, are dropped.
+    has_flags: bool = False
+    #: What the numbers count.
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,6 +92,8 @@ class Column:
         for text in [text for text in codes if text.lower() in ("true", "false")]:
             for form in (text.capitalize(), text.lower(), str(int(text.lower() == "true"))):
                 codes.setdefault(form, codes[text])
+        for text in filter(_WITH_EXPONENT.fullmatch, self.levels):
+            codes.setdefault(level_text(float(text)), codes[text])
         if codes.keys() == {"0", "1"}:
             codes |= {"False": codes["0"], "True": codes["1"]}
         return codes

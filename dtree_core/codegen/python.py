@@ -106,8 +106,11 @@ class _Writer:
             elif reading.time_of_day:
                 yield f"{column.name!r}: _time({given}),"
             elif column.kind is Kind.DATE:
-                yield f"{column.name!r}: _date({given}, {bool(reading.day_first)}{blanks}),"
+                more = f", first_year={reading.first_year}"
+                more += f", utc_offset={reading.utc_offset}" if reading.utc_offset else ""
+                yield f"{column.name!r}: _date({given}, {bool(reading.day_first)}{blanks}{more}),"
             else:
+                given = f"_unflagged({given})" if reading.has_flags else given
                 yield f"{column.name!r}: _number({given}, {reading.decimal!r}{blanks}),"
 
     def _value(self, feature: int) -> str:

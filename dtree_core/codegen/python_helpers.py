@@ -9,8 +9,8 @@ import warnings
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
-from dtree_core.io.read.values.date_forms import iso_text
-from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.io.read.values.date_forms import FIRST_YEAR, iso_text
+from dtree_core.io.read.values.numbers import parse_number, without_flags
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone(timedelta(0)))
 
@@ -37,17 +37,32 @@ def _number(value: Any, decimal: str, blanks: tuple[str, ...] = ()) -> float:
         return _unread(value, blanks)
 
 
-def _date(value: object, day_first: bool, blanks: tuple[str, ...] = ()) -> float:
-    """Microseconds since 1970, in UTC. A pandas period stands for its start."""
+def _unflagged(value: object) -> object:
+    return without_flags(value) if isinstance(value, str) else value
+
+
+def _date(
+    value: object,
+    day_first: bool,
+    blanks: tuple[str, ...] = (),
+    first_year: int = FIRST_YEAR,
+    utc_offset: int = 0,
+) -> float:
+    """Return microseconds since 1970, on the clock that is `utc_offset` minutes ahead of UTC.
+
+    A time without a zone is taken as it stands, and a pandas period stands for its start.
+    """
     value = getattr(value, "start_time", value)
     text = str(value).strip()
+    if not isinstance(value, datetime):
+        text = iso_text(text, day_first=day_first, first_year=first_year) or ""
     try:
-        moment = datetime.fromisoformat(
-            text if isinstance(value, datetime) else iso_text(text, day_first=day_first) or ""
-        )
+        moment = datetime.fromisoformat(text)
     except ValueError:
         return _unread(value, blanks)
     since = moment.replace(tzinfo=moment.tzinfo or _EPOCH.tzinfo) - _EPOCH
+    if moment.tzinfo:
+        since += timedelta(minutes=utc_offset)
     return since / timedelta(microseconds=1)
 
 

@@ -1,5 +1,7 @@
 """Saying so when a column's text can be read in two ways, and nothing tells which."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from dtree_core.data import notes
@@ -21,7 +23,11 @@ def guessed_readings(values: pd.Series, column: Column) -> list[Note]:
         read, other, warning = as_numbers, Reading(decimal=","), notes.comma_taken_for_thousands
     elif column.kind is Kind.DATE and reading.day_first is None:
         texts = texts[~texts.str.match(r"\d{4}")]
-        read, other, warning = as_dates, Reading(day_first=True), notes.month_taken_to_be_first
+        read, other, warning = (
+            as_dates,
+            replace(reading, day_first=True),
+            notes.month_taken_to_be_first,
+        )
     else:
         return []
     one, another = read(texts, reading), read(texts, other)

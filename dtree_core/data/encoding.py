@@ -1,6 +1,7 @@
 """From a user's table to a `Dataset`, and from new rows to the columns that a model expects."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -18,6 +19,7 @@ from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read import as_dates, as_numbers
 from dtree_core.io.read.new_rows import categories_of
+from dtree_core.io.read.values.dates import commonest_offset, in_zone, split_offsets
 from dtree_core.schema import CLOCK_DAY, READINGS, Column, Kind, Reading, Schema, Task, level_text
 from dtree_core.text.notes import Note
 from dtree_core.work import checkpoint
@@ -159,9 +161,7 @@ def encode_values(values: pd.Series, column: Column) -> np.ndarray:
         values = pd.Series(starts[positions])
     elif content not in DATES:
         values = as_dates(values.astype(TEXT), column.reading)
-    if values.dtype == object:  # pandas 2 would choose nanoseconds, which end in the year 2262.
-        values = values.astype("datetime64[us, UTC]")
-    moments = pd.to_datetime(values, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
+    moments = in_zone(*split_offsets(values), column.reading.utc_offset)
     return np.where(np.isnat(moments), np.nan, moments.view(np.int64))
 
 
@@ -207,6 +207,12 @@ def _describe(name: str, values: pd.Series, read_as: dict[str, Any]) -> Column:
     reading = Reading(**read_as | lists)
     if kind is Kind.DATE and content_of(values) == TIME:
         reading = Reading(time_of_day=True)
+    elif kind is Kind.DATE and content_of(values) != "period":
+        times, offsets = split_offsets(values)
+        has_times = bool((times > times.astype("datetime64[D]")).any())
+        zone = commonest_offset(offsets)
+        zone = reading.utc_offset if zone is None else zone
+        reading = replace(reading, utc_offset=zone, has_times=has_times)
     return Column(name, kind, tuple(dict.fromkeys(texts)), bool(values.hasnans), reading)
 
 

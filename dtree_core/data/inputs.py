@@ -1,4 +1,4 @@
-"""Whatever a program passes as X or y, as pandas."""
+"""Convert whatever a program passes as X or y to pandas."""
 
 from collections.abc import Collection
 from typing import Any
@@ -11,8 +11,9 @@ from dtree_core.io.pandas_conventions import PANDAS_INDEX
 
 
 def as_named(X: Any, wanted: Collection[str] = ()) -> Any:
-    """Another library's table or column, or a list of named rows, as pandas'. Others are kept.
+    """Return another library's table or column, or a list of named rows, converted to pandas.
 
+    Anything else is returned as it is.
     Named tuples count as named rows only if they have all the `wanted` columns.
     """
     if isinstance(X, list | tuple) and X and all(_is_named_row(row, wanted) for row in X):
@@ -40,11 +41,32 @@ def as_named(X: Any, wanted: Collection[str] = ()) -> Any:
             f"This {type(X).__name__} has not loaded its rows. Load them first: with collect() in "
             "polars, read_all() in Arrow, or df() in DuckDB."
         )
-    return table.to_pandas() if isinstance(table, narwhals.DataFrame | narwhals.Series) else X
+    if isinstance(table, narwhals.Series):
+        return _within_64_bits(table).to_pandas()
+    if not isinstance(table, narwhals.DataFrame):
+        return X
+    wide = [name for name, kind in table.schema.items() if _is_128_bits(kind)]
+    if wide:
+        table = table.with_columns(*(_within_64_bits(table[name]) for name in wide))
+    return table.to_pandas()
+
+
+def _is_128_bits(kind: Any) -> bool:
+    return str(kind) in ("Int128", "UInt128")
+
+
+def _within_64_bits(column: Any) -> Any:
+    """Return a narwhals column, with 128-bit integers, which Arrow lacks, in a type that it has."""
+    import narwhals
+
+    if not _is_128_bits(column.dtype):
+        return column
+    fits = all(abs(end or 0) < 2**63 for end in (column.min(), column.max()))
+    return column.cast(narwhals.Int64 if fits else narwhals.Float64)
 
 
 def _signed(kind: Any) -> Any:
-    """polars gives categories unsigned codes, which an older Arrow cannot hand to pandas."""
+    """Return the type with signed codes. An older Arrow cannot convert polars' unsigned ones."""
     import pyarrow
 
     if not pyarrow.types.is_dictionary(kind):
@@ -59,7 +81,7 @@ def _is_named_row(row: Any, wanted: Collection[str]) -> bool:
 
 
 def as_frame(X: Any) -> pd.DataFrame:
-    """A table with its own column names, or an array with its columns named x0, x1 and so on."""
+    """Return X as a DataFrame. An array's columns are named x0, x1 and so on."""
     if isinstance(X := as_named(X), pd.DataFrame):
         return X
     if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
@@ -82,7 +104,7 @@ def as_target(y: Any) -> pd.Series:
 
 
 def is_by_position(X: Any, names: list[str]) -> bool:
-    """Whether the columns of X, which `as_named` returned, have no names to match with these."""
+    """Return whether X, which `as_named` returned, has no column names to match with these."""
     if not isinstance(X, pd.DataFrame):
         return True
     if isinstance(X.columns, pd.RangeIndex):  # Numbers are names if the model was given them too.

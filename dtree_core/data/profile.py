@@ -134,7 +134,9 @@ def _could_be_target(values: pd.Series, unusable: dict[str, Note]) -> bool:
 
 def _spread(known: pd.Series, n_distinct: int) -> tuple[list[int], str]:
     is_date = kind_of(known) is Kind.DATE
-    numbers = (known.dt.as_unit("us").astype("int64") if is_date else known).to_numpy(np.float64)
+    numbers = (
+        known.dt.tz_localize(None).dt.as_unit("us").astype("int64") if is_date else known
+    ).to_numpy(np.float64)
 
     def text(number: float) -> str:
         if is_date:

@@ -13,7 +13,7 @@ from dtree_core.models.split import Split
 from dtree_core.models.tree import Stop, Tree
 from dtree_core.schema import DAY, SECOND, Column, Kind, Schema
 from dtree_core.text.numbers import number_text, p_text, probability_text
-from dtree_core.text.phrases import counted, joined, share_text
+from dtree_core.text.phrases import counted, joined, share_text, zone_name
 
 STOP_REASONS = {
     Stop.PURE: "all its rows have the same answer",
@@ -42,7 +42,10 @@ def exact_text(value: float, column: Column) -> str:
         if column.reading.time_of_day:
             return np.datetime64(value % DAY, "us").item().time().isoformat()
         unit = next(u for u, size in (("D", DAY), ("s", SECOND), ("us", 1)) if value % size == 0)
-        return str(np.datetime64(value, "us").astype(f"datetime64[{unit}]")).replace("T", " ")
+        unit = "s" if unit == "D" and column.reading.has_times else unit
+        text = str(np.datetime64(value, "us").astype(f"datetime64[{unit}]")).replace("T", " ")
+        offset = column.reading.utc_offset
+        return text if offset is None else f"{text} {zone_name(offset)}"
     return repr(float(value) + 0.0).removesuffix(".0")
 
 

@@ -137,7 +137,9 @@ def _without_other_names(loaded: LoadedTable) -> LoadedTable:
         present = set(frame[name].dropna().unique())
         orders[name] = [level for level in order if level in present]
     options.pop("orders", None)
-    options |= {name: value for name, value in (("kinds", kinds), ("orders", orders)) if value}
+    years = {k: v for k, v in options.pop("first_years", {}).items() if k in loaded.columns}
+    by_column = {"kinds": kinds, "orders": orders, "first_years": years}
+    options |= {name: value for name, value in by_column.items() if value}
     return loaded if options == loaded.options else load(loaded.source, options)
 
 
@@ -147,6 +149,7 @@ def _with_choices(project: Project, loaded: LoadedTable, chosen: Mapping[str, An
     new = tuple(name for name in draft.problem.features if name not in project.loaded.columns)
     said = [*draft.notes, *([notes.new_columns_left_out(names=new)] if new else [])]
     lost = project.options.keys() - loaded.options.keys() - chosen.keys() - {"kinds", "orders"}
+    lost -= {"first_years"}
     said += (notes.option_not_kept(option=name) for name in sorted(lost))
     for name in project.options.get("orders", {}).keys() - loaded.options.get("orders", {}).keys():
         if name in loaded.columns:

@@ -67,6 +67,10 @@ class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unk
     kinds: dict[str, str] | None = None
     orders: dict[str, list[str]] | None = None
     merge_spellings: bool | None = None
+    first_years: dict[str, int] | None = None
+    skip_hidden_rows: bool | None = None
+    skip_subtotals: bool | None = None
+    skip_remarks: bool | None = None
     steps: tuple[PrepareStep, ...] = ()
 
     @property

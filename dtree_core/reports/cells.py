@@ -21,7 +21,6 @@ from dtree_core.schema import READINGS
 LONGEST_TEXT = 32_767
 #: Excel counts days from the first, and counts rightly from the second.
 _DAY_ZERO, _FIRST_DAY = pd.Timestamp("1899-12-30"), pd.Timestamp("1900-03-01")
-_ZONED = r"\d:\d\d.*(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)\s*$"
 
 
 class Cells:
@@ -84,7 +83,9 @@ class GivenColumn:
         is_time = frame.attrs.get(READINGS, {}).get(name, {}).get("time_of_day")
         if values.dtype.kind != "M" or is_time:
             return cls(texts)
-        dates = values.where((values >= _FIRST_DAY) & ~_matches(texts, _ZONED))
+        if values.dt.tz:  # A spreadsheet's dates have no zone.
+            return cls(texts)
+        dates = values.where(values >= _FIRST_DAY)
         # With its own Timedelta, pandas 2 would count in nanoseconds, and overflow.
         days = ((dates - _DAY_ZERO) / np.timedelta64(1, "D")).to_numpy(np.float64)
         return cls(texts, days, "yyyy-mm-dd hh:mm:ss" if (days % 1 > 0).any() else "yyyy-mm-dd")

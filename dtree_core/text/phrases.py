@@ -1,6 +1,7 @@
 """Counts and lists in plain words."""
 
 from collections.abc import Sequence
+from datetime import timedelta, timezone
 
 
 def count_text(count: float) -> str:
@@ -23,6 +24,11 @@ def joined(items: Sequence[str], word: str = "or", most: int | None = None) -> s
     if most is not None and len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most:,} {'others' if word == 'or' else 'more'}"]
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def zone_name(utc_offset: int) -> str:
+    """Return the name of the zone that is this many minutes east of UTC, such as `UTC+09:00`."""
+    return timezone(timedelta(minutes=utc_offset)).tzname(None)
 
 
 def shortened(text: str, most: int) -> str:

@@ -1,8 +1,9 @@
 """From a column of texts to numbers, dates or categories."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,17 @@ from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read import notes
 from dtree_core.io.read.conventions import FileConventions
 from dtree_core.io.read.values.blanks import blank_levels, is_blank
-from dtree_core.io.read.values.date_forms import has_short_year, is_day_count, looks_like_date
-from dtree_core.io.read.values.dates import parse_dates
+from dtree_core.io.read.values.centuries import first_year_around, guess_first_year
+from dtree_core.io.read.values.date_forms import (
+    FIRST_YEAR,
+    full_year,
+    is_day_count,
+    looks_like_date,
+    short_year,
+)
+from dtree_core.io.read.values.dates import commonest_offset, in_zone, parse_with_offsets, with_zone
 from dtree_core.io.read.values.number_columns import CODE, is_code, proven_marks, trimmings_of
-from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.io.read.values.numbers import parse_number, without_flags
 from dtree_core.io.read.values.spellings import merged_spellings
 from dtree_core.schema import Reading
 from dtree_core.text.lists import sample_of
@@ -26,6 +34,7 @@ from dtree_core.work import interruptible
 
 #: How many values are tried before the whole column is.
 _TRIAL = 50
+_SEASON = re.compile(r"\d\d(\d\d)[-/](\d\d)")
 _COMMON_BLANKS = pa.array(["", " ", "NA", "N/A", "?", "NaN", "nan", "NULL", "null", "#N/A"])
 
 
@@ -66,6 +75,8 @@ def type_column(
     """`kind` is the user's choice. Without one, a single odd value keeps the column as text."""
     if kind in (None, "numeric") and (clean := _clean_numbers(name, cells, conventions)):
         return clean
+    if kind in (None, "numeric") and (flagged := _flagged_numbers(name, cells, kind, conventions)):
+        return flagged
     column = _Distinct(name, cells)
     if kind == "text":
         return Typed(_texts(column, {text: text for text in column.n_rows if text}))
@@ -81,7 +92,11 @@ def type_column(
         if trial and 2 * sum(parse_number(text) is not None for text in trial) >= len(trial):
             if not (reason := _why_not_numbers(column)):
                 return _numbers(column, conventions)
-        elif trial and 2 * sum(map(looks_like_date, trial)) >= len(trial):
+        elif (
+            trial
+            and 2 * sum(map(looks_like_date, trial)) >= len(trial)
+            and not all(map(_is_season, trial))
+        ):
             dates = _dates(column, conventions)
             odd = [text for text in dates.reading.blanks if not is_blank(text)]
             if not odd:
@@ -120,6 +135,40 @@ def _clean_numbers(name: str, cells: pa.ChunkedArray, conventions: FileConventio
         found.append(notes.decimal_comma(columns=(name,)))
     reading = Reading(blanks=tuple(markers), decimal=decimal)
     return Typed(values if fractional else _narrowed(values), reading, found)
+
+
+def _flagged_numbers(
+    name: str, cells: pa.ChunkedArray, kind: str | None, conventions: FileConventions
+) -> Typed | None:
+    """Return the numbers of a column with Eurostat's flags, or None if it is not one.
+
+    Elsewhere `12 b` may be an address and `5 m` a length, so only the user can make them numbers.
+    """
+    trained = conventions.trained
+    if not (trained.has_flags if trained else conventions.is_eurostat or kind):
+        return None
+    encoded = cells.combine_chunks().dictionary_encode()
+    texts = encoded.dictionary.to_pylist()
+    plain = [without_flags(text) for text in interruptible(texts)]
+    pairs = [(text, bare) for text, bare in zip(texts, plain, strict=True) if text != bare]
+    if not (pairs or conventions.is_eurostat):
+        return None
+    if not kind and not all(is_blank(text) or parse_number(text) for text in plain):
+        return None
+    column = _Distinct(name, pa.chunked_array([pa.array(plain, pa.string()).take(encoded.indices)]))
+    if not kind and _why_not_numbers(column):
+        return None
+    typed = _numbers(column, conventions)
+    blanks = (*typed.reading.blanks, *(text for text, bare in pairs if is_blank(bare)))
+    found = [notes.flags_dropped(columns=(name,))] if pairs else []
+    reading = replace(typed.reading, blanks=blanks, has_flags=True)
+    return Typed(typed.values, reading, [*typed.notes, *found])
+
+
+def _is_season(text: str) -> bool:
+    """Return whether this is a year and the next, as `2010-11` is among its like."""
+    found = _SEASON.fullmatch(text)
+    return bool(found and (int(found[1]) + 1) % 100 == int(found[2]))
 
 
 def _finite_floats(cells: pa.ChunkedArray) -> np.ndarray | None:
@@ -211,10 +260,15 @@ def _numbers(column: _Distinct, conventions: FileConventions) -> Typed:
 
 def _dates(column: _Distinct, conventions: FileConventions) -> Typed:
     texts = column.filled
-    read = {first: parse_dates(texts, day_first=first) for first in (True, False)}
+    first_year, found = _first_year(column, conventions)
+    parsed = {
+        first: parse_with_offsets(texts, day_first=first, first_year=first_year or FIRST_YEAR)
+        for first in (True, False)
+    }
+    read = {first: times for first, (times, _) in parsed.items()}
     n_lost = {first: int(np.isnat(moments).sum()) for first, moments in read.items()}
     differ = np.flatnonzero(read[True].view(np.int64) != read[False].view(np.int64))
-    names, found = (column.name,), []
+    names = (column.name,)
     if conventions.day_first_is_chosen:
         day_first = conventions.day_first
     elif n_lost[True] != n_lost[False]:
@@ -239,14 +293,38 @@ def _dates(column: _Distinct, conventions: FileConventions) -> Typed:
         day_first = conventions.day_first
     if any(map(is_day_count, texts)):
         found.append(notes.day_counts_read(columns=names))
-    if any(map(has_short_year, texts[:_TRIAL])):
-        found.append(notes.two_digit_years(columns=names))
-    values = {t: m for t, m in zip(texts, read[bool(day_first)], strict=True) if not np.isnat(m)}
+    times, offsets = parsed[bool(day_first)]
+    zone = commonest_offset(offsets)
+    zone = conventions.trained.utc_offset if conventions.trained else zone
+    if (offsets[~np.isnan(offsets)] != (zone or 0)).any():
+        found.append(notes.zones_converted(columns=names, utc_offset=zone or 0))
+    times = in_zone(times, offsets, zone)
+    values = {text: time for text, time in zip(texts, times, strict=True) if not np.isnat(time)}
+    if first_year is None and values:
+        years = times[~np.isnat(times)].astype("datetime64[Y]").astype(int) + 1970
+        first_year = first_year_around(int(years.min()), int(years.max()))
     return Typed(
-        column.spread(values, np.datetime64("NaT", "us"), "datetime64[us]"),
-        Reading(blanks=column.markers(values), day_first=day_first),
+        with_zone(column.spread(values, np.datetime64("NaT", "us"), "datetime64[us]"), zone),
+        Reading(
+            blanks=column.markers(values), day_first=day_first, first_year=first_year or FIRST_YEAR
+        ),
         [*_lost_notes(column, values, notes.non_dates_blanked), *found],
     )
+
+
+def _first_year(column: _Distinct, conventions: FileConventions) -> tuple[int | None, list[Note]]:
+    """Return the year from which the column's two-digit years start, or None if it has none."""
+    not_iso = (text for text in interruptible(column.filled) if not text[:4].isdigit())
+    by_year = {year: text for text in not_iso if (year := short_year(text)) is not None}
+    if not by_year:
+        return None, []
+    names, trained = (column.name,), conventions.trained
+    chosen = conventions.first_years.get(column.name, trained.first_year if trained else None)
+    first_year, in_doubt = (chosen, []) if chosen else guess_first_year(column.name, by_year)
+    if not in_doubt:
+        return first_year, [notes.two_digit_years(columns=names, first_year=first_year)]
+    text, taken = by_year[in_doubt[0]], full_year(in_doubt[0], first_year)
+    return first_year, [notes.ambiguous_century(columns=names, text=text, taken=taken)]
 
 
 def _categories(column: _Distinct, merge: bool, reason: Note | None) -> Typed:

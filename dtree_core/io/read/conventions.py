@@ -1,7 +1,7 @@
 """How a file writes numbers and dates. Its clear columns settle its ambiguous ones."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,8 @@ from dtree_core.io.read.values.blanks import is_blank
 from dtree_core.io.read.values.date_forms import looks_like_date
 from dtree_core.io.read.values.dates import parse_dates
 from dtree_core.io.read.values.number_columns import proven_marks
-from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.io.read.values.numbers import parse_number, without_flags
+from dtree_core.schema import Reading
 
 _SAMPLE_ROWS = 200
 
@@ -30,6 +31,12 @@ class FileConventions:
     has_true_numbers: bool = False
     #: For rows to predict: the mark that the model's training file had.
     trained_decimal: str | None = None
+    #: For rows to predict: the column's reading in training, which settles its century and zone.
+    trained: Reading | None = None
+    #: Whether it marks blanks or heads its first column as Eurostat does.
+    is_eurostat: bool = False
+    #: The user's choice of the year from which each column's two-digit years start.
+    first_years: Mapping[str, int] = field(default_factory=dict)
 
 
 def find_conventions(
@@ -38,8 +45,11 @@ def find_conventions(
     day_first = grid.day_first if day_first is None else day_first
     marks: set[str] = set()
     orders: set[bool] = set()
+    is_eurostat = any("\\time" in name.lower() or name == "OBS_VALUE" for name in grid.names)
     for cells in columns:
-        texts = [text for text in cells[:_SAMPLE_ROWS].unique().to_pylist() if not is_blank(text)]
+        sample = cells[:_SAMPLE_ROWS].unique().to_pylist()
+        is_eurostat |= any(":" in text and without_flags(text).strip() == ":" for text in sample)
+        texts = [text for text in sample if not is_blank(text)]
         if texts and parse_number(texts[0]):
             numbers = [parse_number(text) for text in texts]
             marks |= proven_marks(numbers) if all(numbers) else set()
@@ -59,4 +69,5 @@ def find_conventions(
         is_european=grid.separator == ";" or mark == ",",
         point_is_usual=grid.point_is_usual,
         has_true_numbers=bool(grid.sheets) and grid.point_is_usual,
+        is_eurostat=is_eurostat,
     )

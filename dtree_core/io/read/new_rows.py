@@ -90,6 +90,7 @@ def _file_columns(schema: Schema) -> list[Column]:
 
 def _as_trained(conventions: FileConventions, column: Column) -> FileConventions:
     """Return conventions under which what the file leaves ambiguous is read as in training."""
+    conventions = replace(conventions, trained=column.reading)
     if column.kind is Kind.DATE:
         order = column.reading.day_first if conventions.day_first is None else conventions.day_first
         return replace(conventions, day_first=order)

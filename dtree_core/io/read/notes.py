@@ -7,13 +7,13 @@ from datetime import date
 from dtree_core.io.read import remedies
 from dtree_core.text.lists import lines, listed, separator_name
 from dtree_core.text.notes import Note, Severity, note
-from dtree_core.text.phrases import counted
+from dtree_core.text.phrases import counted, zone_name
 
 Texts = tuple[str, ...]
 
 
 def shared_between_columns(notes: Iterable[Note]) -> list[Note]:
-    """Notes that differ only in their `columns` become one."""
+    """Return the notes, with those that differ only in their `columns` merged into one."""
     shared: dict[object, Note] = {}
     for each in notes:
         key = each.code, frozenset(item for item in each.values.items() if item[0] != "columns")
@@ -27,9 +27,10 @@ def shared_between_columns(notes: Iterable[Note]) -> list[Note]:
 # The file
 
 
-@note(Severity.INFO)
-def encoding_guessed() -> str:
-    return "The text was read as Western European. If letters look wrong, set the encoding."
+@note(Severity.WARNING)
+def encoding_guessed(*, words: Texts) -> str:
+    shown = f", which gives {listed(words)}" if words else ""
+    return f"The text was read as Western European{shown}. If that is wrong, choose the encoding."
 
 
 @note(Severity.INFO)
@@ -110,7 +111,7 @@ def titles_skipped(*, first_lines: tuple[int, ...], n_lines: int, text: str) -> 
     return f"Skipped {lines(first_lines, n_lines)} above the table, starting with {listed([text])}."
 
 
-@note(Severity.INFO)
+@note(Severity.WARNING, remedies.first_line_as_header)
 def header_not_found(*, line: int) -> str:
     return (
         f"Line {line} looks like data, so the columns were named 'column 1' and so on. "
@@ -170,6 +171,37 @@ def short_rows_padded(*, first_lines: tuple[int, ...], n_lines: int) -> str:
 @note(Severity.INFO)
 def remarks_skipped(*, first_lines: tuple[int, ...], n_lines: int, text: str) -> str:
     return f"Skipped the remark on {lines(first_lines, n_lines)}, starting with {listed([text])}."
+
+
+@note(Severity.WARNING, remedies.keep_remarks)
+def remark_rows_skipped(*, n_rows: int, examples: Texts, n_values: int) -> str:
+    return (
+        f"Skipped {counted(n_rows, 'row')} with nothing but a remark: "
+        f"{listed(examples, total=n_values)}."
+    )
+
+
+@note(Severity.INFO)
+def subtotals_skipped(*, n_rows: int, examples: Texts, n_values: int) -> str:
+    return f"Skipped {counted(n_rows, 'row')} of subtotals: {listed(examples, total=n_values)}."
+
+
+@note(Severity.WARNING, remedies.keep_subtotals)
+def total_rows_skipped(*, n_rows: int, examples: Texts, n_values: int) -> str:
+    return (
+        f"Skipped {counted(n_rows, 'row')} labelled {listed(examples, total=n_values)}, "
+        "where the rows above are added up."
+    )
+
+
+@note(Severity.WARNING, remedies.skip_hidden_rows)
+def hidden_rows_read(*, n_rows: int) -> str:
+    return f"The table includes {counted(n_rows, 'row')} that the sheet hides or filters out."
+
+
+@note(Severity.INFO)
+def hidden_rows_skipped(*, n_rows: int) -> str:
+    return f"Skipped {counted(n_rows, 'row')} that the sheet hides or filters out."
 
 
 @note(Severity.INFO)
@@ -252,6 +284,16 @@ def units_dropped(*, columns: Texts, units: Texts) -> str:
     )
 
 
+@note(Severity.INFO)
+def flags_dropped(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, letters that flag a value were dropped, and the numbers kept."
+
+
+@note(Severity.INFO)
+def durations_in_seconds(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, durations were read as numbers of seconds."
+
+
 @note(Severity.WARNING, remedies.as_dates)
 def numbers_may_be_dates(*, columns: Texts) -> str:
     return (
@@ -297,8 +339,24 @@ def day_counts_read(*, columns: Texts) -> str:
 
 
 @note(Severity.INFO)
-def two_digit_years(*, columns: Texts) -> str:
-    return f"In {listed(columns, 5)}, two-digit years were read as 1969 to 2068."
+def two_digit_years(*, columns: Texts, first_year: int) -> str:
+    span = f"{first_year} to {first_year + 99}"
+    return f"In {listed(columns, 5)}, two-digit years were read as {span}."
+
+
+@note(Severity.WARNING, remedies.other_century)
+def ambiguous_century(*, columns: Texts, text: str, taken: int) -> str:
+    other = taken + 100 if taken < 2000 else taken - 100
+    return (
+        f"In {listed(columns, 5)}, the year of {text!r} was read as {taken}. It could be {other}."
+    )
+
+
+@note(Severity.INFO)
+def zones_converted(*, columns: Texts, utc_offset: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, times in other zones were converted to {zone_name(utc_offset)}."
+    )
 
 
 # Categories
@@ -365,6 +423,14 @@ def multiline_cells(*, columns: Texts) -> str:
 
 
 # Rows to predict
+
+
+@note(Severity.WARNING)
+def durations_unlike_training(*, columns: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, durations were read as seconds, but the model learnt from plain "
+        "numbers. If those were not seconds, train it again."
+    )
 
 
 @note(Severity.INFO)

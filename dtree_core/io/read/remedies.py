@@ -1,8 +1,10 @@
-"""The changes of options that answer the reader's warnings, from each warning's values."""
+"""Build the change of options that answers each of the reader's warnings."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from dtree_core.io.read.values.centuries import first_year_from
+from dtree_core.io.read.values.date_forms import FIRST_YEAR
 from dtree_core.text.notes import Remedy
 
 Values = Mapping[str, Any]
@@ -42,6 +44,31 @@ def other_date_order(values: Values) -> Remedy:
     if values["day_first"]:
         return Remedy("Read the month first", "day_first", False)
     return Remedy("Read the day first", "day_first", True)
+
+
+def other_century(values: Values) -> Remedy:
+    taken = values["taken"]
+    other = taken + 100 if taken < 2000 else taken - 100
+    first_year = FIRST_YEAR if other >= 2000 else first_year_from(other)
+    return Remedy(
+        f"Read it as {other}", "first_years", dict.fromkeys(values["columns"], first_year)
+    )
+
+
+def first_line_as_header(values: Values) -> Remedy:
+    return Remedy("Use it as the header", "header_line", values["line"])
+
+
+def skip_hidden_rows(_: Values) -> Remedy:
+    return Remedy("Leave out hidden rows", "skip_hidden_rows", True)
+
+
+def keep_subtotals(_: Values) -> Remedy:
+    return Remedy("Keep these rows", "skip_subtotals", False)
+
+
+def keep_remarks(_: Values) -> Remedy:
+    return Remedy("Keep these rows", "skip_remarks", False)
 
 
 def _kind(label: str, values: Values, kind: str) -> Remedy:

@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -62,6 +62,10 @@ def read_table(
     kinds: Mapping[str, str] | None = None,
     orders: Mapping[str, Sequence[str]] | None = None,
     merge_spellings: bool = True,
+    first_years: Mapping[str, int] | None = None,
+    skip_hidden_rows: bool | None = None,
+    skip_subtotals: bool = True,
+    skip_remarks: bool = True,
 ) -> Table:
     """Read a file as a typed table.
 
@@ -93,6 +97,14 @@ def read_table(
         Maps a column's name to its levels, lowest first, and makes it ordinal.
     merge_spellings : bool, default=True
         Whether spellings such as `AA` and `Aa` become one category.
+    first_years : dict or None, default=None
+        Maps a column's name to the first of the hundred years in which its two-digit years lie.
+    skip_hidden_rows : bool or None, default=None
+        Whether to leave out the rows that a sheet hides. With None, they are read, with a note.
+    skip_subtotals : bool, default=True
+        Whether to leave out rows that are labelled as totals, and add up the rows above them.
+    skip_remarks : bool, default=True
+        Whether to leave out rows with nothing but words in a column of numbers or dates.
 
     Returns
     -------
@@ -106,7 +118,19 @@ def read_table(
         If the file cannot be read safely, or is over a size limit. The `DTREE_MAX_*` environment
         variables raise the limits.
     """
-    options = _Options(sheet, separator, encoding, decimal, header_line, day_first, merge_spellings)
+    options = _Options(
+        sheet,
+        separator,
+        encoding,
+        decimal,
+        header_line,
+        day_first,
+        merge_spellings,
+        dict(first_years or {}),
+        skip_hidden_rows,
+        skip_subtotals,
+        skip_remarks,
+    )
     overrides = _Overrides(dict(kinds or {}), dict(orders or {}), strict=True)
     trained = None if like is None else TrainedColumns(like)
     return _read(bytes_of(source), options, overrides, trained)[0]
@@ -145,6 +169,10 @@ class _Options:
     header_line: int | None = None
     day_first: bool | None = None
     merge_spellings: bool = True
+    first_years: Mapping[str, int] = field(default_factory=dict)
+    skip_hidden_rows: bool | None = None
+    skip_subtotals: bool = True
+    skip_remarks: bool = True
 
 
 @dataclass(frozen=True)
@@ -178,10 +206,14 @@ def _read(
         kinds=(trained.kinds if trained else {})
         | dict.fromkeys(chosen.orders, Kind.NOMINAL.value)
         | dict(chosen.kinds),
+        skip_hidden_rows=options.skip_hidden_rows,
+        skip_subtotals=options.skip_subtotals,
+        skip_remarks=options.skip_remarks,
     )
     columns, layout_notes, _ = tidy(grid)
     file_notes, sheets = grid.notes + layout_notes, grid.members or grid.sheets
     conventions = find_conventions(columns.values(), grid, options.decimal, options.day_first)
+    conventions, units = replace(conventions, first_years=options.first_years), grid.units
     declared = _Overrides(grid.kinds, grid.orders)
     headers = headers_of(grid, list(columns))
     del raw, grid  # Each column's text is then freed as soon as it is typed.
@@ -206,6 +238,12 @@ def _read(
     values, readings, orders = {}, {}, {}
     for name, (typed, order) in zip(names, every, strict=True):
         values[name] = typed.values
+        if name in units and typed.values.dtype.kind in "if":
+            typed = replace(typed, reading=replace(typed.reading, unit=units[name]))
+            known = trained.columns.get(name) if trained else None
+            is_new = known is not None and known.reading.unit != units[name]
+            said = notes.durations_unlike_training if is_new else notes.durations_in_seconds
+            column_notes.append(said(columns=(name,)))
         if typed.reading != Reading() or name in headers:
             readings[name] = asdict(replace(typed.reading, headers=headers.get(name, ())))
         if order is not None:
@@ -312,6 +350,8 @@ def _check_options(options: _Options) -> None:
         raise DataError(f"{separator!r} cannot be a separator. Give one character, such as ';'.")
     if decimal not in (None, ".", ","):
         raise DataError(f"{decimal!r} cannot be a decimal mark. Give '.' or ','.")
+    if not all(1000 <= year <= 9900 for year in options.first_years.values()):
+        raise DataError("Two-digit years must start from a year of four digits, such as 1930.")
     if header_line is not None and header_line < 0:
         raise DataError("The header line counts from 1. Give 0 for a table without a header.")
     if header_line is not None and header_line >= _BEYOND_ANY_LINE:

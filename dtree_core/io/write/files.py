@@ -1,4 +1,4 @@
-"""Choosing how a file is written back, and saying what that changes."""
+"""Choose how a file is written back, and say what that changes."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ from dtree_core.text.notes import Note
 from dtree_core.work import report
 
 _GRID_OPTIONS = ("sheet", "separator", "encoding", "decimal", "header_line")
+_ROW_OPTIONS = ("skip_hidden_rows", "skip_subtotals", "skip_remarks")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +37,14 @@ class Download:
 
 
 def grid_of(raw: bytes, options: Mapping[str, Any]) -> Grid:
-    """The cells from which `read_table` makes its table, given these options."""
-    return read_grid(raw, **{name: options.get(name) for name in _GRID_OPTIONS})
+    """Return the cells from which `read_table` makes its table, given these options."""
+    return read_grid(raw, **{name: options.get(name) for name in _GRID_OPTIONS + _ROW_OPTIONS})
 
 
 def with_columns(
     raw: bytes, options: Mapping[str, Any], added: pd.DataFrame, rows: np.ndarray | None = None
 ) -> Download:
-    """The file, with its cells as they were and `added` on their right.
+    """Return the file, with its cells as they were and `added` on their right.
 
     `options` are `read_table`'s. `rows` and the index of `added` are positions in the table that
     it gives. With `rows`, only those are kept, in the file's order, under its header.

@@ -8,13 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from dtree_core.io.read.formats.parquet import open_parquet, with_wide_integers
 from dtree_core.io.write.added_columns import AddedColumns, free_names
 from dtree_core.io.write.spreadsheet import typed_label
 
 
 def write(file: bytes, placed: AddedColumns) -> bytes:
-    # In nanoseconds, the older kind of timestamp would overflow after the year 2262.
-    table = pq.ParquetFile(pa.BufferReader(file), coerce_int96_timestamp_unit="us").read()
+    opened, wide = open_parquet(file)
+    table = with_wide_integers(opened.read(), wide)
     if not placed.is_whole:
         table = pa.concat_tables([table[:0], *(table[a:b] for a, b in _runs(placed.rows))])
         # A new table, since the file's metadata may describe the other rows.
@@ -36,7 +37,7 @@ def _typed(values: pd.Series) -> pa.Array:
 
 
 def _runs(rows: np.ndarray) -> list[tuple[int, int]]:
-    """Slices work on every type of column, and `take` does not."""
+    """Return the runs of adjacent rows. Slices work on every type of column; `take` does not."""
     runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
     return [(run[0], run[-1] + 1) for run in runs if len(run)]
 

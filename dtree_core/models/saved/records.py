@@ -44,6 +44,12 @@ class ReadingRecord(Record):
     headers: tuple[str, ...] = ()
     #: Since version 2.
     time_of_day: bool = False
+    #: Since version 3.
+    first_year: Annotated[int, Meta(ge=1, le=9900)] = 1969
+    utc_offset: Annotated[int, Meta(gt=-1440, lt=1440)] | None = None
+    has_times: bool = False
+    has_flags: bool = False
+    unit: Annotated[str, Meta(max_length=8)] = ""
 
 
 class ColumnRecord(Record):

@@ -1,4 +1,4 @@
-"""From the bytes of a text file to UTF-8, refusing what is not the text of a table."""
+"""Convert a text file to UTF-8, and refuse what is not the text of a table."""
 
 import codecs
 import re
@@ -15,6 +15,9 @@ _NOT_A_TABLE = "Save the table as CSV or as an Excel workbook."
 _DOCUMENT = re.compile(
     rb'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*"|\[\s*\[|\{\\rtf)', re.I
 )
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f]){0,20}")
+_SAMPLE_BYTES = 20_000
 
 
 def encoding_of(raw: bytes, chosen: str | None) -> str:
@@ -52,4 +55,11 @@ def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[Note]]:
         raise DataError(f"The file is a document (PDF, HTML, XML or JSON). {_NOT_A_TABLE}")
     if chosen or codec.startswith("utf") or raw.isascii():
         return data, []
-    return data, [encoding_guessed()]
+    return data, [encoding_question(data)]
+
+
+def encoding_question(data: bytes) -> Note:
+    """Return the warning that shows the first words of this UTF-8 text that depend on the guess."""
+    start = max(found.start() - 20, 0) if (found := _NOT_ASCII.search(data)) else 0
+    words = _ACCENTED_WORD.findall(data[start : start + _SAMPLE_BYTES].decode(errors="ignore"))
+    return encoding_guessed(words=tuple(dict.fromkeys(words))[:3])

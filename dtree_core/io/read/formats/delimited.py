@@ -21,6 +21,7 @@ from dtree_core.io.read import limits
 from dtree_core.io.read.formats.dialects import SAMPLE_BYTES, sniff, spaced, unwrapped
 from dtree_core.io.read.layout.grid import REMARK, Dialect, Grid, Layout, to_columns
 from dtree_core.io.read.layout.header import HEAD_ROWS, find_start, looks_like_prose
+from dtree_core.io.read.layout.inserted_rows import holds_values, is_wording
 from dtree_core.io.read.layout.row import Row
 from dtree_core.io.read.notes import (
     lines_unwrapped,
@@ -46,7 +47,7 @@ csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
 def read_delimited(data: bytes, separator: str | None, header_line: int | None) -> Grid:
-    """`data` is UTF-8."""
+    """Return the grid of a text in UTF-8."""
     notes = []
     declared = re.match(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', data, re.I)
     if declared:
@@ -150,7 +151,7 @@ def _pads_quotes(data: bytes, dialect: Dialect) -> bool:
 def _has_row_names(
     names: list[str], body: list[Row], data: bytes, dialect: Dialect, notes: list[Note]
 ) -> bool:
-    """R's `write.table` names or numbers the rows in a column that the header leaves out."""
+    """Return whether the header lacks a first column of row names, as R's `write.table` does."""
     if not (names and body):
         return False
     if not all(len(row.cells) == len(names) + 1 and row.cell(len(names)) for row in body):
@@ -170,7 +171,7 @@ def _has_row_names(
 
 
 def _tabs_are_doubled(rows: list[Row], header: Row | None, width: int) -> bool:
-    """Whether uneven rows become even once each run of tabs counts as one."""
+    """Return whether uneven rows become even once each run of tabs counts as one."""
     filled = [row for row in rows if row.filled]
     if all(row.filled[-1] + 1 == width for row in filled):
         return False
@@ -182,7 +183,7 @@ def _tabs_are_doubled(rows: list[Row], header: Row | None, width: int) -> bool:
 def _regular_columns(
     data: bytes, dialect: Dialect, first_line: int, width: int
 ) -> list[pa.ChunkedArray] | None:
-    """The fast path: nothing unless every row has the same number of cells."""
+    """Return the columns by Arrow's fast reader, or None if the rows differ in length."""
     is_rewritten = dialect.separator == " " or dialect.is_wrapped or dialect.merges_tabs
     if is_rewritten or _pads_quotes(data, dialect):
         return None
@@ -216,13 +217,13 @@ def _blocks(data: bytes) -> list[np.ndarray]:
 
 
 def _occurrences(byte: bytes, data: bytes) -> int:
-    """As `bytes.count`, but faster, and other threads can run meanwhile."""
+    """Count a byte, faster than `bytes.count` does, while other threads can run."""
     blocks = _blocks(data) if byte in data else []
     return int(sum(np.count_nonzero(block == ord(byte)) for block in blocks))
 
 
 def _n_line_ends(data: bytes, quote: str, most_rows: int) -> int:
-    """Those inside quotes are left out, if the count would otherwise pass `most_rows`."""
+    """Count the line ends, without those in quotes if there are more than `most_rows`."""
     end = b"\n" if b"\n" in data else b"\r"
     if (n_ends := _occurrences(end, data)) <= most_rows:
         return n_ends
@@ -237,7 +238,7 @@ def _n_line_ends(data: bytes, quote: str, most_rows: int) -> int:
 def _checked(
     rows: list[Row], needed: int, width: int, dialect: Dialect, notes: list[Note]
 ) -> list[Row]:
-    """Rows of uneven length, if the unevenness is harmless."""
+    """Return the rows without the remarks. Raises `DataError` if a row seems damaged."""
 
     def fault(row: Row, remedy: str) -> DataError:
         return DataError(
@@ -253,6 +254,7 @@ def _checked(
             break
         if rows[i].filled and not rows[i - 1].filled and len(rows[i].cells) == 1:
             end = i
+    starts_with_values = holds_values([r.cell(0) for r in rows[:HEAD_ROWS] if len(r.cells) > 1])
     kept, short, remarks = [], [], []
     for i, row in enumerate(rows):
         if any(text.strip() for text in row.cells[width:]):
@@ -261,7 +263,9 @@ def _checked(
             if i >= end or REMARK.match(row.cell(0)):
                 remarks.append(row)
                 continue
-            short.append(row)
+            is_sentence = len(row.cells) == 1 and " " in row.cell(0) and is_wording(row.cell(0))
+            if not (is_sentence and starts_with_values):  # `tidy` skips that, as a remark.
+                short.append(row)
         kept.append(row)
     if short:
         # Some programs never write the empty cells that end a row. One short row is damage.

@@ -1,4 +1,4 @@
-"""Telling a file's format by its content, and reading it into a grid of text."""
+"""Tell a file's format by its content, and read it into a grid of text."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -27,8 +27,14 @@ def read_grid(
     decimal: str | None = None,
     header_line: int | None = None,
     kinds: Mapping[str, str] | None = None,
+    skip_hidden_rows: bool | None = None,
+    skip_subtotals: bool | None = None,
+    skip_remarks: bool | None = None,
 ) -> Grid:
-    """`kinds` decide between a column's codes and its labels, in a file that has both."""
+    """Return a file's cells as text. The options are `read_table`'s, and None is the default.
+
+    `kinds` decide between a column's codes and its labels, in a file that has both.
+    """
     file = unpacked(raw, sheet)
     raw = file.raw
     if is_workbook(raw):
@@ -43,30 +49,36 @@ def read_grid(
         grid = replace(grid, notes=notes + grid.notes)
     if grid.typed and decimal == ",":
         raise DataError("This kind of file stores true numbers. Leave the decimal mark unset.")
+    grid = replace(
+        grid,
+        skip_hidden_rows=skip_hidden_rows,
+        skip_subtotals=skip_subtotals is not False,
+        skip_remarks=skip_remarks is not False,
+    )
     return _among_members(grid, file, is_chosen=sheet is not None) if file.members else grid
 
 
 def sheet_choices(raw: bytes) -> tuple[str, ...]:
-    """What the `sheet` option can name, even if no table can be read yet."""
+    """Return what the `sheet` option can name, even if no table can be read yet."""
     with suppress(DataError):
         return member_names(raw) or sheet_names(unpacked(raw, None).raw)
     return ()
 
 
 def sheet_guesses(notes: Iterable[Note]) -> list[Note]:
-    """The notes that say which table was read, where the file has several and none was chosen."""
+    """Return the notes that say which of a file's tables was read, where none was chosen."""
     return [note for note in notes if note.code in ("member_guessed", "sheet_guessed")]
 
 
 def sheet_in_use(chosen: str | None, notes: Iterable[Note], choices: Sequence[str]) -> str:
-    """The one of `choices` that was read: what was chosen, and for the rest, what was guessed."""
+    """Return the one of `choices` that was read, whether it was chosen or guessed."""
     guessed = [note.values[note.code.removesuffix("_guessed")] for note in sheet_guesses(notes)]
     parts = [chosen, *guessed] if chosen else guessed
     return next((name for name in ("/".join(parts), *parts) if name in choices), choices[0])
 
 
 def _among_members(grid: Grid, file: Unpacked, *, is_chosen: bool) -> Grid:
-    """With the zip file's tables to choose from, and the sheets of the one that was read."""
+    """Return the grid, with the zip file's tables and this one's sheets to choose from."""
     sheets = [f"{file.member}/{sheet}" for sheet in grid.sheets if len(grid.sheets) > 1]
     others = [name for name in file.members if name != file.member]
     notes = [] if is_chosen else [member_guessed(member=file.member, **sample_of(others))]

@@ -1,4 +1,4 @@
-"""What Calamine leaves unsaid of a sheet, found in its XML: error values and ods's merged cells."""
+"""Find in a sheet's XML what Calamine does not report: errors, hidden rows and merged cells."""
 
 import io
 import re
@@ -16,6 +16,9 @@ _UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _XLSX_ERROR = re.compile(
     rb' t="e"[^<>]*(?<!/)>(?:<(?:\w+:)?f\b[^<]*(?:</[\w:]+>)?)?<(?:\w+:)?v>([^<]+)'
 )
+_XLSX_ROW = re.compile(rb"<(?:\w+:)?row\b([^>]*)>")
+_ROW_NUMBER = re.compile(rb"""\sr=["'](\d{1,9})["']""")
+_HIDDEN = re.compile(rb"""hidden=["'](?:1|true)["']""")
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 
@@ -25,31 +28,46 @@ def xlsx_notes(xml: bytes) -> list[Note]:
     return ([formulas_without_results()] if _UNCOMPUTED.search(xml) else []) + _noted(errors)
 
 
-def ods_contents(xml: bytes, name: str) -> tuple[list[Merged], list[Note]]:
-    """One sheet's merged ranges, and what must be said of it."""
+def xlsx_hidden_rows(xml: bytes) -> list[int]:
+    """Return the rows, from 0, that are hidden by hand, by a filter or in a closed group."""
+    hidden, number = [], 0
+    for row in _XLSX_ROW.finditer(xml) if _HIDDEN.search(xml) else ():
+        stated = _ROW_NUMBER.search(row[1])
+        number = int(stated[1]) if stated else number + 1
+        if _HIDDEN.search(row[1]):
+            hidden.append(number - 1)
+    return hidden
+
+
+def ods_contents(xml: bytes, name: str, height: int) -> tuple[list[Merged], list[int], list[Note]]:
+    """Return one sheet's merged ranges, its hidden rows among the first `height`, and its notes."""
     merged: list[Merged] = []
+    hidden: list[int] = []
     errors: Counter[str] = Counter()
-    if not re.search(rb'rows-spanned="(?!1")', xml) and b'value-type="error"' not in xml:
-        return [], []
+    marks = (b'value-type="error"', b'visibility="collapse"', b'visibility="filter"')
+    if not re.search(rb'rows-spanned="(?!1")', xml) and not any(mark in xml for mark in marks):
+        return [], [], []
     top = 0
     for _, element in ElementTree.iterparse(io.BytesIO(xml)):
         if element.tag == f"{_TABLE}table":
             if element.get(f"{_TABLE}name") == name:
                 break
-            top, merged, errors = 0, [], Counter()
+            top, merged, hidden, errors = 0, [], [], Counter()
         elif element.tag == f"{_TABLE}table-row":
             left, n_rows = 0, _count(element, "rows-repeated")
             for cell in element:
                 n_columns = _count(cell, "columns-repeated")
-                if (height := _count(cell, "rows-spanned")) > 1:
+                if (span := _count(cell, "rows-spanned")) > 1:
                     right = left + _count(cell, "columns-spanned") - 1
-                    merged.append(((top, left), (top + height - 1, right)))
+                    merged.append(((top, left), (top + span - 1, right)))
                 if cell.get(_VALUE_TYPE) == "error":
                     errors["".join(cell.itertext()).strip()] += n_rows * n_columns
                 left += n_columns
+            if element.get(f"{_TABLE}visibility", "visible") != "visible":
+                hidden += range(top, min(top + n_rows, height))
             top += n_rows
             element.clear()
-    return merged, _noted(errors)
+    return merged, hidden, _noted(errors)
 
 
 def _count(element: ElementTree.Element, what: str) -> int:

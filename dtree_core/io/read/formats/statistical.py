@@ -1,4 +1,4 @@
-"""SPSS, Stata and SAS files, turned into the same grid of text as a CSV file.
+"""Read SPSS, Stata and SAS files into the same grid of text as a CSV file.
 
 A column is categories if it is labelled text, or has labels on more than half of its distinct
 numbers (on all, if SPSS measures it as a scale). SPSS's ordinal measure orders them by code. A
@@ -18,6 +18,8 @@ import pyarrow.compute as pc
 
 from dtree_core.errors import DataError
 from dtree_core.io.read import notes
+from dtree_core.io.read.formats.cell_text import as_text
+from dtree_core.io.read.formats.decoding import encoding_question
 from dtree_core.io.read.formats.statistical_dates import as_moments
 from dtree_core.io.read.formats.statistical_sizes import Read, check_size
 from dtree_core.io.read.layout.grid import Grid
@@ -50,7 +52,7 @@ def statistical_format(raw: bytes) -> str | None:
 
 
 def read_statistical(raw: bytes, form: str, encoding: str | None, kinds: Mapping[str, str]) -> Grid:
-    """`kinds` are the user's: a column with labels gives its codes if numbers are asked for."""
+    """Return the file's grid. A column with labels gives its codes if `kinds` asks for numbers."""
     import pyreadstat
 
     def read(**options: Any) -> Any:
@@ -64,7 +66,9 @@ def read_statistical(raw: bytes, form: str, encoding: str | None, kinds: Mapping
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         if isinstance(error, UnicodeError) and encoding is None:
             grid = read_statistical(raw, form, "cp1252", kinds)
-            return replace(grid, notes=[notes.encoding_guessed(), *grid.notes])
+            accented = (c.filter(pc.invert(pc.string_is_ascii(c)))[:100] for c in grid.columns)
+            text = " ".join([*grid.names, *(t for cells in accented for t in cells.to_pylist())])
+            return replace(grid, notes=[encoding_question(text.encode()), *grid.notes])
         raise DataError(
             f"The {_FORMATS[form][0]} file is damaged or cut short, or its text has another "
             "encoding. Choose the encoding, or save the file again."
@@ -117,13 +121,13 @@ def _column(name: str, values: Any, program: str, about: Any, chosen: str | None
     shown = about.original_variable_types[name] or ""
     if not is_text and (moments := as_moments(values, program, shown)) is not None:
         return _Column(moments, "date")
-    plain = _Column(values.cast(pa.string()), None if is_text else "numeric")
+    plain = _Column(as_text(values), None if is_text else "numeric")
     labels = about.variable_value_labels.get(name)
     if not labels or chosen in ("numeric", "date"):
         return plain
 
     codes = values.unique().drop_null().sort()
-    written = dict(zip(codes.to_pylist(), codes.cast(pa.string()).to_pylist(), strict=True))
+    written = dict(zip(codes.to_pylist(), as_text(codes).to_pylist(), strict=True))
     named = {code: label for code in written if (label := labels.get(code, "").strip())}
     measure = about.variable_measure[name]
     # A quantity may have a few labels, such as the ends of a scale, or "90 or more".
@@ -136,7 +140,7 @@ def _column(name: str, values: Any, program: str, about: Any, chosen: str | None
 
 
 def _levels(written: Mapping[Any, str], named: Mapping[Any, str]) -> list[str]:
-    """Each code's label, or the code itself. Codes that share a label stay apart."""
+    """Return each code's label, or the code itself. Codes that share a label stay apart."""
     levels = {code: named.get(code, text.strip()) for code, text in written.items()}
     n_codes = Counter(levels.values())
     return [

@@ -1,10 +1,11 @@
-"""Excel and OpenDocument workbooks, turned into the same grid of text as a CSV file."""
+"""Read Excel and OpenDocument workbooks into the same grid of text as a CSV file."""
 
 import io
+import re
 import zipfile
 from contextlib import suppress
-from datetime import date
-from typing import Any
+from datetime import date, time, timedelta
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
@@ -13,7 +14,8 @@ from dtree_core.errors import DataError
 from dtree_core.io.read import limits
 from dtree_core.io.read.formats import sheet_sizes
 from dtree_core.io.read.formats.archives import ZIP, ZIP_DAMAGE, part_of
-from dtree_core.io.read.formats.sheet_contents import ods_contents, xlsx_notes
+from dtree_core.io.read.formats.cell_text import DURATION_UNIT
+from dtree_core.io.read.formats.sheet_contents import ods_contents, xlsx_hidden_rows, xlsx_notes
 from dtree_core.io.read.layout.grid import Grid, Layout, to_columns
 from dtree_core.io.read.layout.header import HEAD_ROWS, find_start
 from dtree_core.io.read.layout.row import Row
@@ -25,6 +27,15 @@ from dtree_core.work import interruptible
 
 OLE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (CalamineError, ElementTree.ParseError, KeyError, OSError, *ZIP_DAMAGE)
+#: Calamine gives an ods duration of a day or more as this text.
+_ODS_DURATION = re.compile(r"PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
+
+
+class _Sheet(NamedTuple):
+    name: str
+    values: list[list[Any]]
+    hidden_rows: list[int]
+    notes: list[Note]
 
 
 def is_workbook(raw: bytes) -> bool:
@@ -32,7 +43,7 @@ def is_workbook(raw: bytes) -> bool:
 
 
 def sheet_names(raw: bytes) -> tuple[str, ...]:
-    """Nothing, unless it is a workbook that opens."""
+    """Return the names of the sheets, or none if the file is not a workbook that opens."""
     if is_workbook(raw):
         with suppress(DataError, *_DAMAGE):
             _checked_archive(raw)
@@ -44,7 +55,7 @@ def read_workbook(
     raw: bytes, *, sheet: str | None, decimal: str | None, header_line: int | None
 ) -> Grid:
     try:
-        sheets, sheet, values, notes = _load(raw, sheet)
+        sheets, (sheet, values, hidden, notes) = _load(raw, sheet)
     except PasswordError:
         raise DataError("The workbook has a password. Save a copy without one.") from None
     except DataError:
@@ -54,6 +65,7 @@ def read_workbook(
             "The file is damaged, or is a document other than a workbook. "
             "Open it, and save the table again as .xlsx or CSV."
         ) from error
+    durations = _convert_durations(values)
     # Where `1.234` might be read as 1234, true numbers are written in a way that cannot be.
     typed = {cell for row in values for cell in row if isinstance(cell, str)}
     numbers = filter(None, map(parse_number, interruptible(typed)))
@@ -66,12 +78,45 @@ def read_workbook(
     header = start.header.line - 1 if start.header else None
     layout = Layout(header, range(start.body, len(rows)), sheet=sheet)
     notes += start.notes
-    return Grid(names, columns, notes, point_is_usual=not guarded, sheets=sheets, layout=layout)
+    return Grid(
+        names,
+        columns,
+        notes,
+        point_is_usual=not guarded,
+        sheets=sheets,
+        layout=layout,
+        units={" ".join(names[i].split()): DURATION_UNIT for i in durations if names},
+        hidden_rows=[row - start.body for row in hidden if row in layout.rows],
+    )
 
 
-def _load(
-    raw: bytes, chosen: str | None
-) -> tuple[tuple[str, ...], str, list[list[Any]], list[Note]]:
+def _convert_durations(rows: list[list[Any]]) -> list[int]:
+    """Turn durations into seconds, in place, and return the columns that have any."""
+    columns = {
+        i
+        for row in interruptible(rows)
+        for i, cell in enumerate(row)
+        if type(cell) is timedelta or (type(cell) is str and _ODS_DURATION.fullmatch(cell))
+    }
+    for i in columns:
+        for row in rows:
+            row[i] = _seconds(row[i])
+    return sorted(columns)
+
+
+def _seconds(cell: Any) -> Any:
+    """Return a duration in seconds, and any other cell as it is. A short one may come as a time."""
+    if isinstance(cell, timedelta):
+        return cell.total_seconds()
+    if isinstance(cell, time):
+        return 3600 * cell.hour + 60 * cell.minute + cell.second + cell.microsecond / 1e6
+    if isinstance(cell, str) and (found := _ODS_DURATION.fullmatch(cell)):
+        return 3600 * int(found[1]) + 60 * int(found[2]) + float(found[3])
+    return cell
+
+
+def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], _Sheet]:
+    """Return the names of all the sheets, and the one that was chosen or guessed."""
     archive = _checked_archive(raw)
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     sheets = tuple(book.sheet_names)
@@ -82,16 +127,16 @@ def _load(
     # The first sheet that holds a table, passing over empty sheets and one-column covers.
     found = None
     for name in visible if chosen is None else [chosen]:
-        notes = _inspect(archive, name) if archive else []
+        hidden, notes = _inspect(archive, name) if archive else ([], [])
         sheet = book.get_sheet_by_name(name)
         is_table = sheet.height > 1 and sheet.width > 1
         if is_table or (found is None and sheet.height):
-            found = sheet, notes
+            found = sheet, hidden, notes
         if is_table:
             break
     if found is None:
         raise DataError("The sheet is empty. Choose another sheet or file.")
-    sheet, notes = found
+    sheet, hidden, notes = found
     limits.check_sheet((sheet.total_height + 1) * (sheet.total_width + 1), f"Sheet {sheet.name!r}")
     if chosen is None and len(sheets) > 1:
         others = tuple(name for name in sheets if name != sheet.name)
@@ -101,7 +146,7 @@ def _load(
     merged = sheet.merged_cell_ranges or []
     if raw.startswith(ZIP) and not archive:
         content = zipfile.ZipFile(io.BytesIO(raw)).read("content.xml")
-        merged, ods_notes = ods_contents(content, sheet.name)
+        merged, hidden, ods_notes = ods_contents(content, sheet.name, len(rows))
         notes += ods_notes
     tall = [(a, b) for a, b in merged if a[0] < b[0] and a[1] == b[1]]
     for (top, left), (bottom, _) in tall:
@@ -109,11 +154,11 @@ def _load(
             row[left : left + 1] = rows[top][left : left + 1]
     if tall:
         notes.append(merged_cells_repeated(n_cells=len(tall)))
-    return sheets, sheet.name, rows, notes
+    return sheets, _Sheet(sheet.name, rows, hidden, notes)
 
 
 def _checked_archive(raw: bytes) -> zipfile.ZipFile | None:
-    """An xlsx file's parts, whose sheets load one by one. The other formats are checked whole."""
+    """Check a workbook's size, and return its archive if it is xlsx, whose sheets load singly."""
     if raw.startswith(OLE):
         sheet_sizes.check_xls(raw)
         return None
@@ -130,7 +175,7 @@ def _checked_archive(raw: bytes) -> zipfile.ZipFile | None:
 
 
 def sheet_part(archive: zipfile.ZipFile, name: str) -> str:
-    """The path of a sheet's XML in an xlsx file."""
+    """Return the path of a sheet's XML in an xlsx file."""
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     keys = [v for s in sheets if s.get("name") == name for k, v in s.items() if k.endswith("}id")]
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
@@ -138,11 +183,11 @@ def sheet_part(archive: zipfile.ZipFile, name: str) -> str:
     return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
-def _inspect(archive: zipfile.ZipFile, name: str) -> list[Note]:
-    """Check an xlsx sheet before it is loaded, and return what must be said of it."""
+def _inspect(archive: zipfile.ZipFile, name: str) -> tuple[list[int], list[Note]]:
+    """Check an xlsx sheet before it is loaded, and return its hidden rows and its notes."""
     xml = archive.read(sheet_part(archive, name))
     sheet_sizes.check_xlsx_sheet(xml, name)
-    return xlsx_notes(xml)
+    return xlsx_hidden_rows(xml), xlsx_notes(xml)
 
 
 def _text(cell: Any, guarded: bool) -> str:

@@ -1,4 +1,4 @@
-"""A table's cells as text, and what must go before they are typed: empty rows, footers."""
+"""Hold a table's cells as text, and drop the rows and columns that are not data."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,15 +11,22 @@ import pyarrow.compute as pc
 
 from dtree_core.errors import DataError
 from dtree_core.io.read import limits
+from dtree_core.io.read.layout.inserted_rows import find_remarks, find_subtotals, is_bare_total
 from dtree_core.io.read.notes import (
     duplicate_column_renamed,
     empty_rows_skipped,
     footer_skipped,
+    hidden_rows_read,
+    hidden_rows_skipped,
+    remark_rows_skipped,
     repeated_headers_skipped,
+    subtotals_skipped,
+    total_rows_skipped,
     unnamed_column_named,
 )
 from dtree_core.io.read.values.blanks import is_blank
 from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.text.lists import sample_of
 from dtree_core.text.notes import Note
 
 _TOTAL = re.compile(r"(grand )?(totals?|totaux|sum|somme|summe|gesamt)( général)? ?:?", re.I)
@@ -69,17 +76,25 @@ class Grid:
     day_first: bool | None = None
     #: With it, columns can be added to the file itself.
     layout: Layout | None = None
+    #: The unit of each column of durations, by its header.
+    units: Mapping[str, str] = field(default_factory=dict)
+    #: The positions of the rows that the sheet hides, by hand or by a filter.
+    hidden_rows: Sequence[int] = ()
+    #: Which rows `tidy` leaves out, as in `read_table`. Hidden rows are asked about while None.
+    skip_hidden_rows: bool | None = None
+    skip_subtotals: bool = True
+    skip_remarks: bool = True
 
 
 def to_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedArray]:
-    """Rows cut or padded to one width."""
+    """Return the columns of these rows, which are cut or padded to one width."""
     columns = list(zip_longest(*rows, fillvalue=""))[:width]
     columns += [("",) * len(rows)] * (width - len(columns))
     return [pa.chunked_array([column], pa.string()) for column in columns]
 
 
 def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[Note], np.ndarray]:
-    """The columns under unique names, without the rows and columns that hold no data.
+    """Return the columns under unique names, without the rows and columns that hold no data.
 
     Also returns the notes, and a mask of the grid's rows that were kept.
     """
@@ -102,6 +117,8 @@ def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[Note], np.ndarray
     if given and len(repeats := _rows_equal(columns, names)) and _are_repeats(columns, repeats):
         keep[repeats] = False
         notes.append(repeated_headers_skipped(n_rows=len(repeats)))
+    _skip_inserted_rows(grid, columns, keep, notes)
+    _skip_hidden_rows(grid, keep, notes)
     if not keep.any():
         raise DataError("The file has column names but no rows. Add the rows under the names.")
     if not keep.all():
@@ -109,8 +126,37 @@ def tidy(grid: Grid) -> tuple[dict[str, pa.ChunkedArray], list[Note], np.ndarray
     return dict(zip(_unique(names, bool(given), notes), columns, strict=True)), notes, keep
 
 
+def _skip_inserted_rows(
+    grid: Grid, columns: list[pa.ChunkedArray], keep: np.ndarray, notes: list[Note]
+) -> None:
+    """Take remarks and subtotals out of `keep`. Only text files and sheets have them."""
+    if grid.typed or len(columns) == 1:
+        return
+    if grid.skip_remarks and (remarks := find_remarks(columns, keep)):
+        keep[list(remarks)] = False
+        texts = dict.fromkeys(remarks.values())
+        notes.append(remark_rows_skipped(n_rows=len(remarks), **sample_of(texts)))
+    if grid.skip_subtotals and (subtotals := find_subtotals(columns, keep)):
+        keep[list(subtotals)] = False
+        labels = dict.fromkeys(subtotals.values())
+        skipped = total_rows_skipped if all(map(is_bare_total, labels)) else subtotals_skipped
+        notes.append(skipped(n_rows=len(subtotals), **sample_of(labels)))
+
+
+def _skip_hidden_rows(grid: Grid, keep: np.ndarray, notes: list[Note]) -> None:
+    """Take the hidden rows out of `keep` if that was chosen, and ask if nothing was."""
+    hidden = [row for row in grid.hidden_rows if keep[row]]
+    if hidden and grid.skip_hidden_rows is None:
+        notes.append(hidden_rows_read(n_rows=len(hidden)))
+    elif hidden and grid.skip_hidden_rows:
+        keep[hidden] = False
+        if not keep.any():
+            raise DataError("Every row of the sheet is hidden. Read the hidden rows too.")
+        notes.append(hidden_rows_skipped(n_rows=len(hidden)))
+
+
 def _rows_equal(columns: list[pa.ChunkedArray], texts: list[str]) -> np.ndarray:
-    """Positions of the rows that hold exactly these texts, spaces aside."""
+    """Return the positions of the rows that hold exactly these texts, spaces aside."""
     rows = None
     for cells, text in zip(columns, texts, strict=True):
         trimmed = pc.utf8_trim_whitespace(cells if rows is None else cells.take(rows))
@@ -122,14 +168,15 @@ def _rows_equal(columns: list[pa.ChunkedArray], texts: list[str]) -> np.ndarray:
 
 
 def _are_repeats(columns: list[pa.ChunkedArray], rows: np.ndarray) -> bool:
-    """Surveys name a column after one of its answers, so a row can equal the header by chance."""
+    """Return whether these rows, which equal the header, are copies of it and not data."""
+    # Surveys name a column after one of its answers, so a row can equal the header by chance.
     return any(
         pc.sum(pc.equal(cells, cells[int(rows[0])])).as_py() == len(rows) for cells in columns
     )
 
 
 def _footer_start(columns: list[pa.ChunkedArray], filled: np.ndarray, notes: list[Note]) -> int:
-    """Where the data ends: before a row of totals, and before remarks in a cell of their own."""
+    """Return where the data ends, before any row of totals and any remarks under it."""
     last = np.flatnonzero(filled)[-_LONGEST_FOOTER:].tolist()
     rows = [[t for cells in columns if (t := cells[i].as_py().strip())] for i in last]
     end = len(last)
@@ -148,7 +195,7 @@ def _footer_start(columns: list[pa.ChunkedArray], filled: np.ndarray, notes: lis
 
 
 def _are_sums(texts: list[str]) -> bool:
-    """A row of totals has no date or words of its own, as a client named Total has."""
+    """Return whether the cells could be sums. A client named Total has dates or words too."""
     return all(parse_number(t) or is_blank(t) or _NO_SUM.fullmatch(t) for t in texts)
 
 

@@ -1,4 +1,4 @@
-"""Where a table starts among the first rows of a file, and whether that row holds names."""
+"""Find where a table starts among a file's first rows, and whether that row holds names."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from dtree_core.io.read.notes import (
     units_skipped,
 )
 from dtree_core.io.read.values.blanks import is_blank
-from dtree_core.io.read.values.date_forms import looks_like_date
+from dtree_core.io.read.values.date_forms import is_month, looks_like_date
 from dtree_core.io.read.values.numbers import parse_number
 from dtree_core.text.lists import sample_of, sample_of_lines
 from dtree_core.text.notes import Note
@@ -35,7 +35,7 @@ class Start:
 
 
 def find_start(head: Sequence[Row], header_line: int | None) -> Start:
-    """`header_line` is the user's choice: a line number, or 0 for a table without names."""
+    """Return where the table starts. `header_line` is the user's choice, with 0 for no names."""
     rows = [row for row in head if row.filled]
     if not rows:
         raise DataError("The file is empty. Choose one with a row of names and rows of values.")
@@ -67,7 +67,7 @@ def find_start(head: Sequence[Row], header_line: int | None) -> Start:
 
 
 def _under_names(below: Sequence[Row], notes: list[Note]) -> Sequence[Row]:
-    """The rows that still belong to the header."""
+    """Return the rows that still belong to the header."""
     if extra := below[: n_extra_headers(below)]:
         text = extra[0].cell(extra[0].filled[0])
         notes.append(extra_headers_skipped(text=text, **sample_of_lines([r.line for r in extra])))
@@ -81,14 +81,14 @@ def _under_names(below: Sequence[Row], notes: list[Note]) -> Sequence[Row]:
 
 
 def looks_like_prose(rows: Sequence[Row], *, is_spaced: bool) -> bool:
-    """Lines of several words, with no column of numbers or dates, and none that repeats a value."""
+    """Return whether the lines are wordy, with no column of values and no repeated cell."""
     cells = [(i, row.cell(i)) for row in rows for i in row.filled]
     is_wordy = is_spaced or sum(text.count(" ") for _, text in cells) >= 2 * len(rows)
     return bool(rows) and is_wordy and len(set(cells)) == len(cells) and not _value_columns(rows)
 
 
 def _holds_units(row: Row, body: Sequence[Row]) -> bool:
-    """Words above the numbers, no number, and nothing that could be one of the table's values."""
+    """Return whether a row has words above the numbers, and none of the table's values."""
     values = _value_columns(body)
     words = [i for i in row.filled if i not in values]
     if any(_is_value(row.cell(i)) for i in row.filled):
@@ -107,11 +107,12 @@ def _holds_units(row: Row, body: Sequence[Row]) -> bool:
 
 
 def _is_value(text: str) -> bool:
-    return parse_number(text) is not None or looks_like_date(text)
+    """Return whether this is a number or a date. A month is as often a column's name."""
+    return parse_number(text) is not None or (looks_like_date(text) and not is_month(text))
 
 
 def _value_columns(rows: Sequence[Row]) -> list[int]:
-    """The columns that hold mostly numbers or dates."""
+    """Return the columns that hold mostly numbers or dates."""
     sample = rows[-30:]
     found = []
     for i in range(max((len(row.cells) for row in sample), default=0)):
@@ -122,7 +123,7 @@ def _value_columns(rows: Sequence[Row]) -> list[int]:
 
 
 def _n_labels(row: Row, columns: list[int]) -> int:
-    """How many words this row has where the table has numbers or dates."""
+    """Count the words that this row has where the table has numbers or dates."""
     return sum(not is_blank(row.cell(i)) and not _is_value(row.cell(i)) for i in columns)
 
 

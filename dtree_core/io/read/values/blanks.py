@@ -1,4 +1,4 @@
-"""The ways people write "no value"."""
+"""Recognise the ways in which people write "no value"."""
 
 import re
 from collections.abc import Collection
@@ -10,7 +10,7 @@ _SPREADSHEET_ERRORS = (
 _ALWAYS = frozenset(
     ("", "?", "n/a", "n.a.", "n/d", "n.d.", "nan", "null", "<na>", "\\n", "(blank)", "(vide)")
 ).union(_SPREADSHEET_ERRORS)
-_DASHES = frozenset(("-", "--", "---", "–", "—", ".", "..", "...", "…"))
+_DASHES = frozenset(("-", "--", "---", "–", "—", ".", "..", "...", "…", ":"))
 _WORDS = frozenset(("na", "nd", "nc", "none", "nil", "nat", "missing", "unknown", "inconnu"))
 _INFINITE = frozenset(("inf", "+inf", "-inf", "infinity", "-infinity", "∞", "-∞"))
 
@@ -19,7 +19,7 @@ AMONG_VALUES = _ALWAYS | _DASHES | _WORDS | _INFINITE
 
 
 def is_blank(text: str) -> bool:
-    """Whether this would be a blank in a column of numbers or dates."""
+    """Return whether this would be a blank in a column of numbers or dates."""
     return text.strip().lower() in AMONG_VALUES
 
 
@@ -29,7 +29,7 @@ def is_blank_category(text: str) -> bool:
 
 
 def blank_levels(levels: Collection[str]) -> set[str]:
-    """Which of a text column's trimmed values are blanks. `None` and `unknown` never are."""
+    """Return the blanks among a text column's trimmed values. `None` and `unknown` never are."""
     blanks = {level for level in levels if level.lower() in _ALWAYS or level == "NaT"}
     # "Nan" is a name and a Thai province.
     blanks.discard("Nan")

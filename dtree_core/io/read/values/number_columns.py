@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from dtree_core.io.read.values.numbers import Number, parse_number
+from dtree_core.io.read.values.numbers import Number, parse_number, without_flags
 from dtree_core.schema import Reading
 
 #: Digits that stand for a thing, not an amount: 01000, or more than a float holds exactly.
@@ -34,6 +34,7 @@ def trimmings_of(numbers: Mapping[str, Number], decimal: str) -> tuple[str, ...]
 def as_numbers(series: pd.Series, reading: Reading) -> pd.Series:
     """Texts as floats, NaN where unreadable. The decimal mark settles texts such as `1,234`."""
     positions, distinct = pd.factorize(series)
-    numbers = (parse_number(str(text)) for text in distinct)
+    texts = map(str, distinct)
+    numbers = map(parse_number, map(without_flags, texts) if reading.has_flags else texts)
     values = [number.value(reading.decimal) if number else np.nan for number in numbers]
     return pd.Series(np.array([*values, np.nan])[positions], index=series.index, name=series.name)

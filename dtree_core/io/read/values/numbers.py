@@ -50,6 +50,12 @@ class Number(NamedTuple):
         return self.with_point if (self.mark or decimal) == "." else self.with_comma
 
 
+def without_flags(text: str) -> str:
+    """Return a cell without the letters that Eurostat puts after it, as in `5.1 e` or `: c`."""
+    found = re.fullmatch(r"(:|-?[0-9][0-9., ]*) [bcdefimnprsuvz]{1,4}", text.strip())
+    return found[1].strip() if found else text
+
+
 def parse_number(text: str) -> "Number | None":
     if PLAIN_DECIMAL.fullmatch(text):
         return Number(float(text), math.nan, "")

@@ -116,7 +116,7 @@ def test_an_ambiguous_date_is_announced_and_can_be_switched():
         ("1er févr. 2024", "2024-02-01"),
         ("Thursday, February 1st, 2024", "2024-02-01"),
         ("01-Feb-85", "1985-02-01"),
-        ("2024-02-01T01:30:00.25+02:00", "2024-01-31 23:30:00.25"),
+        ("2024-02-01T01:30:00.25+02:00", "2024-02-01 01:30:00.25+02:00"),
     ],
 )
 def test_dates_as_people_write_them(text, moment):

@@ -1,0 +1,128 @@
+"""Find the subtotals and remarks that people insert among a table's rows."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtree_core.io.read.values.blanks import is_blank
+from dtree_core.io.read.values.date_forms import looks_like_date
+from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.work import interruptible
+
+_TOTAL = r"((sub|sous|grand)[- ]?)?totals?|(zwischen)?summe|gesamt|ergebnis"
+#: `Subtotal North`, or `North Total` as Excel writes it.
+_LABEL = rf"(?i)^\s*({_TOTAL})\b|\b({_TOTAL})\W*$"
+#: A subtotal's label is looked for in this many columns from the left.
+_LABEL_COLUMNS = 3
+_SAMPLE_ROWS = 200
+#: A table has subtotals only if some of them are among this many rows from the top.
+_TRIAL_ROWS = 20_000
+
+
+def find_remarks(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> dict[int, str]:
+    """Return the text of each row that holds only words, in a column of numbers or dates."""
+    rows, only_column = _rows_with_one_cell(columns, is_data)
+    if not len(rows) or 2 * len(rows) > is_data.sum():
+        return {}
+    is_other = is_data.copy()
+    is_other[rows] = False
+    others = np.flatnonzero(is_other)[:_SAMPLE_ROWS]
+    remarks = {}
+    for position in np.unique(only_column):
+        cells, own = columns[position], rows[only_column == position]
+        if holds_values(cells.take(others).to_pylist()):
+            for row, text in zip(own.tolist(), cells.take(own).to_pylist(), strict=True):
+                # Beside a single blank, one word is as likely to be an odd value.
+                if is_wording(text) and (len(columns) > 2 or " " in text.strip()):
+                    remarks[row] = text.strip()
+    return dict(sorted(remarks.items()))
+
+
+def holds_values(texts: Sequence[str]) -> bool:
+    """Return whether at least nine in ten of the filled cells are numbers or dates."""
+    filled = [text for text in texts if not is_blank(text)]
+    return len(filled) > 1 and 10 * sum(map(_is_value, filled)) >= 9 * len(filled)
+
+
+def is_wording(text: str) -> bool:
+    """Return whether a cell has a word, and is no number, date or blank marker."""
+    return bool(re.search(r"[^\W\d_]{3}", text)) and not is_blank(text) and not _is_value(text)
+
+
+def _is_value(text: str) -> bool:
+    return parse_number(text) is not None or looks_like_date(text)
+
+
+def _rows_with_one_cell(
+    columns: Sequence[pa.ChunkedArray], is_data: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows that have exactly one filled cell, and that cell's column."""
+    rows = np.flatnonzero(is_data)
+    only_column = np.full(len(rows), -1)
+    for position, cells in enumerate(columns):
+        if not len(rows):
+            break
+        part = cells if len(rows) == len(cells) else cells.take(rows)
+        is_filled = pc.not_equal(pc.utf8_trim_whitespace(part), "").to_numpy()
+        stays = ~is_filled | (only_column < 0)
+        rows, only_column = rows[stays], np.where(is_filled, position, only_column)[stays]
+    return rows[only_column >= 0], only_column[only_column >= 0]
+
+
+def find_subtotals(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> dict[int, str]:
+    """Return the label of each row that is named as a total, and adds up the rows above it.
+
+    The sums tell a subtotal from a client named Total, or a film named Total Recall.
+    """
+    labels: dict[int, str] = {}
+    for cells in columns[:_LABEL_COLUMNS]:
+        rows = np.flatnonzero(pc.match_substring_regex(cells, _LABEL).to_numpy() & is_data)
+        labels |= zip(rows.tolist(), map(str.strip, cells.take(rows).to_pylist()), strict=True)
+    rows = np.array(sorted(labels), dtype=np.intp)
+    if not len(first := rows[rows < _TRIAL_ROWS]):
+        return {}
+    is_term = is_data.copy()
+    is_term[rows] = False
+    for cells in interruptible(columns):
+        stated = map(parse_number, cells.take(first[:_SAMPLE_ROWS]).to_pylist())
+        if any(stated) and _are_sums(cells, first, is_term).any():
+            found = rows[_are_sums(cells, rows, is_term)]
+            return {row: labels[row] for row in found.tolist()}
+    return {}
+
+
+def is_bare_total(label: str) -> bool:
+    """Return whether a label is the word alone, which could also be a category."""
+    return label.lower() in ("total", "totals", "gesamt")
+
+
+def _are_sums(cells: pa.ChunkedArray, totals: np.ndarray, is_term: np.ndarray) -> np.ndarray:
+    """Return which of these rows hold the sum of the rows above, or none unless most do."""
+    end = totals[-1] + 1
+    n_terms = np.diff(np.cumsum(is_term[:end])[totals], prepend=0)
+    for values in _values_by_mark(cells[:end]):
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums = np.diff(np.cumsum(values * is_term[:end])[totals], prepend=0)
+            # Terms with decimals may have been rounded after they were added.
+            is_sum = np.isclose(values[totals], sums, rtol=1e-3 if (values % 1).any() else 1e-12)
+        is_telling = is_sum & (sums != 0)
+        if (is_telling & (n_terms > 1)).any() and 2 * is_telling.sum() > np.count_nonzero(n_terms):
+            # A total right under another adds up several groups.
+            is_of_groups = (n_terms == 0) & (values[totals] >= np.roll(values[totals], 1))
+            return is_sum | is_of_groups
+    return np.zeros(len(totals), dtype=bool)
+
+
+def _values_by_mark(cells: pa.ChunkedArray) -> list[np.ndarray]:
+    """Return the column's numbers under each decimal mark that could apply, with 0 for the rest."""
+    with suppress(pa.ArrowInvalid):
+        plain = pc.if_else(pc.equal(cells, ""), "0", cells).cast(pa.float64())
+        return [np.nan_to_num(plain.to_numpy())]
+    encoded = cells.combine_chunks().dictionary_encode()
+    numbers = [parse_number(text) for text in interruptible(encoded.dictionary.to_pylist())]
+    by_mark = ([number.value(mark) if number else 0.0 for number in numbers] for mark in ".,")
+    return [np.nan_to_num(values)[encoded.indices.to_numpy()] for values in by_mark]
