@@ -23,8 +23,9 @@ if TYPE_CHECKING:
     from dtree_core.inspection.explain import explain
     from dtree_core.io.read import read_table
     from dtree_core.models.decision import with_decision
-    from dtree_core.models.saved import load_model, save_model
+    from dtree_core.models.saved import save_model
     from dtree_core.models.sklearn_trees import from_sklearn
+    from dtree_core.project.model_files import load_model
     from dtree_core.recipes.default import default_estimator
     from dtree_core.render.dot import to_dot
     from dtree_core.render.svg import to_svg
@@ -84,7 +85,8 @@ _NAMES_IN = {
     "render.dot": ("to_dot",),
     "codegen.python": ("to_python",),
     "codegen.rules": ("to_rules",),
-    "models.saved": ("load_model", "save_model"),
+    "models.saved": ("save_model",),
+    "project.model_files": ("load_model",),
     "codegen.sql": ("to_sql",),
     "render.svg": ("to_svg",),
     "recipes.default": ("default_estimator",),

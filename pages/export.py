@@ -1,6 +1,7 @@
 import streamlit as st
 
 from dtree_ui.export import forms
+from dtree_ui.export.command import command
 from dtree_ui.export.picture import picture
 from dtree_ui.session import state
 from dtree_ui.shell.navigation import guard
@@ -16,7 +17,7 @@ FORMS = {
     "methods": ("Methods", forms.methods),
     "workbook": ("Workbook", forms.workbook),
     "report": ("Report", forms.report),
-    "script": ("Script", forms.script),
+    "command": ("Command line", command),
     "saved": ("Saved model", forms.saved),
     "link": ("Link", forms.shared_link),
 }

@@ -36,10 +36,18 @@ _NEARLY_ALL = 0.9
 
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "identifiant", "matricule", "key", "ref"}
 _NUMBERING_WORDS = {"no", "nr", "num", "number", "numéro", "numero", "code", "n°", "row"}
-_TARGET_WORDS = {
-    *("target", "label", "class", "outcome", "response", "churn", "churned", "survived"),
-    *("species", "diagnosis", "cible", "classe"),
-}
+#: Names of what tells one person from another, and says nothing of what they will do.
+_PERSONAL = re.compile(
+    r"((first|last|given|family|full|middle) ?|sur|fore)name|pr[eé]nom|nom de famille"
+    r"|(t[eé]l[eé]|cell ?|mobile )?phone( number| no)?|t[eé]l|mobile|fax|e ?mail( address)?"
+    r"|ssn|iban"
+)
+#: A long number under such a name is a quantity.
+_QUANTITY_WORDS = {
+    "amount", "total", "revenue", "sales", "price", "cost", "value", "budget", "income", "salary",
+    "assets", "gdp", "gross", "population", "count", "size", "bytes", "views", "area", "volume",
+    "time", "timestamp", "date", "montant", "prix",
+}  # fmt: skip
 _WEIGHT_WORDS = {"weight", "weights", "wt", "wgt", "poids", "pondération", "ponderation"}
 #: Names that no weight of a thing has, so that their values can be of any size.
 _SURVEY_WEIGHT = re.compile(
@@ -101,16 +109,6 @@ def left_out(frame: pd.DataFrame) -> dict[str, Note]:
     return reasons
 
 
-def guess_target(frame: pd.DataFrame) -> str:
-    """A column named like an outcome, or else the last one that could be predicted."""
-    unusable = left_out(frame)
-    names = [str(v.name) for v in _columns(frame) if _could_be_target(v, unusable)]
-    named = [name for name in names if name.lower() in _TARGET_WORDS]
-    # "Class" is as often a ticket or a size as it is the outcome.
-    surest = [name for name in named if name.lower() not in ("class", "classe")]
-    return (surest or named or names or [str(frame.columns[-1])])[-1]
-
-
 def guess_task(series: pd.Series) -> Task:
     """Regression for numbers, unless they are a few whole values that repeat."""
     if kind_of(series) is not Kind.NUMERIC:
@@ -124,12 +122,6 @@ def guess_task(series: pd.Series) -> Task:
 def _columns(frame: pd.DataFrame) -> list[pd.Series]:
     # Without attrs, which every operation on a column would deep-copy.
     return [values for _, values in pd.DataFrame(frame, copy=False).items()]
-
-
-def _could_be_target(values: pd.Series, unusable: dict[str, Note]) -> bool:
-    if values.name in unusable or kind_of(values) is Kind.DATE or looks_like_weights(values):
-        return False
-    return kind_of(values) is Kind.NUMERIC or 2 <= values.nunique() <= 50
 
 
 def _spread(known: pd.Series, n_distinct: int) -> tuple[list[int], str]:
@@ -208,6 +200,10 @@ def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> Note | None
     named_id = is_named_as_id(name) or words == ["index"]
     unnamed = bool(re.fullmatch(r"column 1|Unnamed: 0", name))
 
+    # "Phone" may also say whether there is one.
+    is_varied = n_distinct >= _ENOUGH_ROWS or (n_distinct > 2 and 2 * n_distinct > len(known))
+    if is_varied and _PERSONAL.fullmatch(" ".join(words)):
+        return notes.column_is_named_as_identifier()
     if kind_of(known) is Kind.NOMINAL:
         if _nearly_unique(known, n_distinct) or (mostly_unique and named_id):
             return _why_texts_differ(known.head(200).astype(TEXT).tolist(), named_id=named_id)
@@ -223,4 +219,12 @@ def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> Note | None
         long = len({len(str(int(end))) for end in (known.min(), known.max())}) <= 2
         if numbering and _nearly_unique(known, n_distinct) and long and known.min() >= 10_000:
             return notes.column_is_identifier()
+        if mostly_unique and _are_serial_numbers(known) and _QUANTITY_WORDS.isdisjoint(words):
+            return notes.column_is_identifier()
     return None
+
+
+def _are_serial_numbers(known: pd.Series) -> bool:
+    """Return whether all have the same eight or more digits, and are not rounded as sums are."""
+    low, high = int(known.min()), int(known.max())
+    return low >= 10**7 and len(str(low)) == len(str(high)) and (known % 100 == 0).mean() < 0.5

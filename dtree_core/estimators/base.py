@@ -252,6 +252,8 @@ def encode_for(estimator: Estimator, X: Any, y: Any, sample_weight: Any = None) 
     """Check an estimator's parameters and input, and encode the input for its task."""
     check_parameters(estimator, estimator._parameter_constraints)
     target, frame = _target_for(estimator, y), as_frame(X)
+    if (excluded := getattr(estimator, "exclude", None)) is not None:
+        frame = _with_blank_columns(frame, excluded)
     data = encode_dataset(frame, target, estimator._task, sample_weight)
     found = lost_readings(frame, data.schema) + wrong_types(X, frame, data.schema)
     total, n_rows = float(data.weights.sum()), int(np.count_nonzero(data.weights))
@@ -264,6 +266,16 @@ def encode_for(estimator: Estimator, X: Any, y: Any, sample_weight: Any = None) 
     # A program's weights may undo a sampling, or make a rare class weigh as much as the other.
     positive = rarest_class(data.class_weights(), np.bincount(data.y, data.weights > 0))
     return replace(data, schema=replace(data.schema, positive=positive))
+
+
+def _with_blank_columns(frame: pd.DataFrame, names: Any) -> pd.DataFrame:
+    """Return the table with these columns blank, so that the others keep their positions."""
+    labels, blanked = {str(label): label for label in frame.columns}, frame.copy(deep=False)
+    for name in map(str, names):
+        if name not in labels:
+            raise DataError(f"`exclude` names {name!r}, which is not a column of X.")
+        blanked[labels[name]] = np.nan
+    return blanked
 
 
 def _target_for(estimator: Estimator, y: Any) -> pd.Series:

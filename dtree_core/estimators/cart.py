@@ -59,6 +59,8 @@ class CART(TreeEstimator):
         The folds for "cv" and "1se". A number gives that many shuffled folds.
     random_state : int, RandomState or None, default=0
         The seed of that shuffle. Growing itself is never random.
+    exclude : list of str or None, default=None
+        The names of columns that the tree must not split on, such as identifiers.
 
     Attributes
     ----------
@@ -88,6 +90,7 @@ class CART(TreeEstimator):
         "cv": ["cv_object"],
         "scoring": [str, None],
         "random_state": ["random_state"],
+        "exclude": ["array-like", None],
     }
 
     def __init__(
@@ -107,6 +110,7 @@ class CART(TreeEstimator):
         cv: Any = 5,
         scoring: str | None = None,
         random_state: Any = 0,
+        exclude: Any = None,
     ) -> None:
         self.criterion = criterion
         self.max_depth = max_depth
@@ -122,6 +126,7 @@ class CART(TreeEstimator):
         self.cv = cv
         self.scoring = scoring
         self.random_state = random_state
+        self.exclude = exclude
 
     def _grow(self, data: Dataset) -> Tree:
         """Return the tree before cost-complexity pruning."""
@@ -221,6 +226,7 @@ class CARTClassifier(CART, Classifier):
         cv: Any = 5,
         scoring: str | None = None,
         random_state: Any = 0,
+        exclude: Any = None,
         class_weight: Any = None,
     ) -> None:
         super().__init__(
@@ -238,6 +244,7 @@ class CARTClassifier(CART, Classifier):
             cv=cv,
             scoring=scoring,
             random_state=random_state,
+            exclude=exclude,
         )
         self.class_weight = class_weight
 

@@ -13,7 +13,8 @@ from msgspec.structs import asdict, replace
 from dtree_core.data.encoding import by_name, describe_columns
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation, StepError
-from dtree_core.data.profile import ColumnProfile, guess_target, guess_task, profile, profile_column
+from dtree_core.data.profile import ColumnProfile, guess_task, profile, profile_column
+from dtree_core.data.target_guess import TargetGuess, guess_target
 from dtree_core.errors import DataError
 from dtree_core.io.read import Table, limits, read_with_overrides
 from dtree_core.io.read.formats.archives import member_names
@@ -138,10 +139,14 @@ class LoadedTable:
         chosen, table = self.options.get("sheet"), self.table
         return sheet_in_use(chosen, table.reading_notes, table.sheets) if table.sheets else None
 
+    @cached_property
+    def target_guess(self) -> TargetGuess:
+        return guess_target(self.table.frame)
+
     def first_problem(self, target: str | None = None) -> Problem:
         """Return the problem to start with: this target or a guess, and every usable column."""
         frame = self.table.frame
-        target = target or guess_target(frame)
+        target = target or self.target_guess.name
         usable = (name for name, column in self.columns.items() if not column.left_out)
         return self.using(Problem(target, guess_task(frame[target]), ()), set(usable))
 

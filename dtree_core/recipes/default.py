@@ -6,13 +6,17 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.data.encoding import encode_dataset
-from dtree_core.data.inputs import as_target
-from dtree_core.data.profile import guess_task, is_whole
+from dtree_core.data.inputs import as_frame, as_target
+from dtree_core.data.profile import guess_task, is_whole, left_out
+from dtree_core.errors import DataError
 from dtree_core.estimators.base import Estimator
 from dtree_core.model_selection.experiment import Problem, experiment_from_dataset
 from dtree_core.recipes.building import estimator_of
 from dtree_core.recipes.recipe import default_recipe
 from dtree_core.schema import Task
+
+#: No tree can split on such a column anyway.
+_HARMLESS = ("column_is_blank", "column_is_constant")
 
 
 def default_estimator(X: Any, y: Any) -> Estimator:
@@ -29,14 +33,18 @@ def default_estimator(X: Any, y: Any) -> Estimator:
     -------
     CARTClassifier or CARTRegressor
         Unfitted. It is a regressor if y holds numbers, unless they are a few whole values that
-        repeat.
+        repeat. Its `exclude` names the columns that the dashboard leaves out, such as identifiers.
     """
     target = as_target(y)
     task = guess_task(pd.Series(y) if isinstance(y, pd.Categorical | pd.Index) else target)
     if target.dtype.kind == "f" and not is_whole(target.dropna()):  # No classifier takes them.
         task = Task.REGRESSION
-    data = encode_dataset(X, target, task)
+    frame = as_frame(X)
+    excluded = [name for name, why in left_out(frame).items() if why.code not in _HARMLESS]
+    used = frame.loc[:, [str(label) not in excluded for label in frame.columns]]
+    if used.columns.empty:
+        raise DataError("Every column looks like an identifier. Add one to learn from.")
+    data = encode_dataset(used, target, task)
     problem = Problem(data.schema.target, data.task, tuple(data.schema.names))
-    return estimator_of(
-        default_recipe(experiment_from_dataset(data, problem, np.arange(data.n_rows)))
-    )
+    experiment = experiment_from_dataset(data, problem, np.arange(data.n_rows))
+    return estimator_of(default_recipe(experiment)).set_params(exclude=excluded or None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,11 @@ from dtree_core.checks.table_warnings import table_warnings
 from dtree_core.decisions.budget import Budget
 from dtree_core.decisions.costs import Costing
 from dtree_core.decisions.gains_analysis import GainsAnalysis
-from dtree_core.decisions.plan import ActionList, Plan, action_list, source_of_figures
+from dtree_core.decisions.plan import ActionList, Plan, action_list, make_plan, source_of_figures
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.scores import Score
 from dtree_core.models.tree import Tree
+from dtree_core.project.project import Project
 from dtree_core.reports import notes
 from dtree_core.reports.methods_text import method_lines, methods_paragraph, reference_list
 from dtree_core.text.notes import Note, warnings_among
@@ -45,6 +46,14 @@ class Summary:
     #: The slow analyses, if they are at hand. A summary never waits for them.
     stability: Stability | None = None
     learning: LearningCurve | None = None
+
+    @classmethod
+    def of(cls, project: Project, **at_hand: Any) -> "Summary":
+        """Return that of a project's current model and goal."""
+        fit, goal = project.with_model().fit, project.goal
+        assert fit
+        analysis = GainsAnalysis(fit, project.loaded.table.frame, goal.lowest_first)
+        return cls(make_plan(analysis, goal), project.source.name, project.score, **at_hand)
 
     @property
     def analysis(self) -> GainsAnalysis:

@@ -18,7 +18,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.reports.methods_text import methods_paragraph, reference_list
 from dtree_core.text.notes import warnings_among
 from dtree_core.training.fit import Fit
-from dtree_ui.export.script import MODEL_FILE, can_retrain, make_script, table_file
+from dtree_ui.export.command import MODEL_FILE
 from dtree_ui.reports import buttons
 from dtree_ui.runtime import jobs
 from dtree_ui.session import links, state
@@ -162,29 +162,6 @@ def report(model: Model, fit: Fit | None) -> None:
         buttons.warn_of_other_rule(plan)
     if fit and not fit.recipe.is_edited:
         st.caption("Its verdict includes the refits on resampled rows once Trust has made them.")
-
-
-def script(model: Model, fit: Fit | None) -> None:
-    loaded = state.project().loaded
-    source, retrains = make_script(loaded, fit), bool(fit and can_retrain(fit))
-    if retrains:
-        needed = table_file(loaded.source)
-        purpose = f"A script that trains this very model again. Keep {needed} beside it."
-    else:
-        needed = MODEL_FILE
-        purpose = (
-            "A script that opens this model, which no settings would give again. "
-            f"Keep {needed} beside it."
-        )
-    data = (
-        loaded.source.raw
-        if retrains
-        else jobs.compute("json", model, partial(exported_json, model), "Writing")
-    )
-    with _bar(purpose):
-        _download("Script", lambda: source, "reproduce.py")
-        _download("The table" if retrains else "The model", lambda: data, needed, first=False)
-    _preview(source, "python")
 
 
 def saved(model: Model, fit: Fit | None) -> None:

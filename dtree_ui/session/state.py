@@ -50,6 +50,8 @@ class Workspace:
     n_projects: int = 0
     n_problems: int = 0
     n_models: int = 0
+    #: Whether the user has accepted a guess of the target that was not sure.
+    is_target_accepted: bool = False
     #: The number of the node that is being inspected.
     selected: int | None = None
     #: A file of rows to predict, and its reading options.

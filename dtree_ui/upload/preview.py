@@ -4,6 +4,8 @@ import streamlit as st
 
 from dtree_core.models.wording import size_text
 from dtree_ui.session import state
+from dtree_ui.text import md
+from dtree_ui.upload import changes
 from dtree_ui.widgets.models import show_briefly
 from dtree_ui.widgets.pages import link
 
@@ -16,6 +18,8 @@ def show_preview() -> None:
     """The default stays out of the project, or every change on this page would wait for it."""
     project = state.project()
     n_cells = len(project.loaded.table.frame) * len(project.problem.features)
+    if _is_target_in_doubt():
+        return _ask_for_target()
     if project.opened:
         model = project.opened
         title = f"The saved model that is open, {project.snapshot.opened_name}"
@@ -32,3 +36,25 @@ def show_preview() -> None:
         link("tree", "Read it")
         if not project.opened:
             link("train", "See how good it is")
+
+
+def _is_target_in_doubt() -> bool:
+    space, project = state.workspace(), state.project()
+    if space.is_target_accepted or project.result or project.opened or project.source.example:
+        return False
+    guess = project.loaded.target_guess
+    is_chosen = any(each.analysis.problem.target != guess.name for each in project.history)
+    return not (guess.is_sure or is_chosen)
+
+
+def _ask_for_target() -> None:
+    def take(name: str) -> None:
+        state.workspace().is_target_accepted = True
+        changes.set_target(name)
+
+    with st.container(border=True, height=HEIGHT // 2, vertical_alignment="center"):
+        st.subheader("Which column do you want to predict?", anchor=False)
+        with st.container(horizontal=True):
+            for place, name in enumerate(state.project().loaded.target_guess.candidates):
+                st.button(md(name), key=f"target_{place}", on_click=take, args=(name,))
+        st.caption("Or choose any other under “Column to predict”.")

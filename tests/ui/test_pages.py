@@ -1,6 +1,5 @@
 """Each page, and what passes between them."""
 
-import runpy
 import time
 
 import numpy as np
@@ -10,7 +9,6 @@ import pytest
 import dtree_core as dt
 from dtree_core.models.saved import to_json
 from dtree_core.recipes.catalogue import ALGORITHMS
-from dtree_ui.export.script import make_script, table_file
 from dtree_ui.reports.report import make_report
 from dtree_ui.widgets.pages import PAGES
 from tests.core.reports.plans import summary_of
@@ -35,18 +33,13 @@ def test_any_page_can_be_the_first(page):
 
 
 @pytest.mark.parametrize(("example", "algorithm", "settings"), MODELS, ids=str)
-def test_every_page_works_for_every_model(example, algorithm, settings, tmp_path, monkeypatch):
+def test_every_page_works_for_every_model(example, algorithm, settings):
     app = App(example=example).train(algorithm, **settings)
-    loaded, fit = app.project.loaded, app.fit
+    fit = app.fit
     assert fit.title.startswith(algorithm)
     assert np.array_equal(fit.model.costs, settings.get("costs"))
     app.tour()
     assert "Plotly.newPlot" in make_report(summary_of(app.project))
-
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / table_file(loaded.source)).write_bytes(loaded.source.raw)
-    (tmp_path / "script.py").write_text(make_script(loaded, fit), "utf-8")
-    assert dt.to_rules(runpy.run_path("script.py")["model"]) == dt.to_rules(fit.model)
 
     shared = App("tree", **app.at.query_params)
     assert to_json(shared.fit.model) == to_json(fit.model)
@@ -115,7 +108,6 @@ def test_an_edit_loses_its_cross_validation_and_is_not_discarded_unasked():
     edited = app.fit
     assert edited.recipe.is_edited and edited.cv is None
     assert "cannot be cross-validated" in app.go("train").text
-    assert "load_model" in make_script(app.project.loaded, edited)
     assert app.click("Train").fit is edited
     assert app.widget("Discard the edits")
 

@@ -3,10 +3,13 @@
 import runpy
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import dtree_core as dt
-from dtree_ui.export.script import make_script, table_file
+from dtree_core import cli
+from dtree_core.project.file import to_file
+from dtree_ui.export.command import PROJECT_FILE
 from tests.ui.driver import App
 
 
@@ -32,13 +35,15 @@ def test_the_pages_say_the_rule_and_the_script_applies_it(
         assert not is_in_legend or rule in str(app.tree)
 
     monkeypatch.chdir(tmp_path)
-    (tmp_path / table_file(loaded.source)).write_bytes(loaded.source.raw)
-    (tmp_path / "script.py").write_text(make_script(loaded, fit), "utf-8")
-    found = runpy.run_path("script.py")
-    answers = found["model"].predict(found["X"])
-    assert np.array_equal(answers, fit.model.predict(found["X"]))
-    assert not np.array_equal(answers, found["estimator"].predict(found["X"]))
+    (tmp_path / "new.csv").write_bytes(loaded.source.raw)
+    (tmp_path / PROJECT_FILE).write_bytes(to_file(app.project))
+    (tmp_path / "script.py").write_text(app.go("export").set("Form", "command").at.code[1].value)
+    found, frame = runpy.run_path("script.py"), loaded.table.frame
+    assert np.array_equal(found["predictions"], fit.model.predict(frame))
+    assert not np.array_equal(found["predictions"], dt.with_decision(fit.model).predict(frame))
     assert dt.to_rules(found["model"]) == dt.to_rules(fit.model)
+    assert cli.main(app.at.code[0].value.split()[1:]) == 0
+    assert np.array_equal(pd.read_csv("scored.csv")["prediction"], found["predictions"])
 
 
 def test_the_footnote_says_what_the_folds_chose():

@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 
 from dtree_core.errors import DataError
+from dtree_core.io.files import read_file
 from dtree_core.io.read import limits, notes
 from dtree_core.io.read.columns import Typed, type_column
 from dtree_core.io.read.conventions import FileConventions, find_conventions
@@ -359,15 +359,8 @@ def _check_options(options: _Options) -> None:
 
 
 def bytes_of(source: str | os.PathLike[str] | BinaryIO) -> bytes:
-    if isinstance(source, str | os.PathLike):
-        try:
-            with Path(source).open("rb") as file:
-                return bytes_of(file)
-        except OSError as error:
-            raise DataError(
-                f"Cannot open {os.fspath(source)!r}: {error.strerror}. Check the path."
-            ) from error
-    raw = source.read(limits.SIZE.value * limits.MEGABYTE + 1)
+    most = limits.SIZE.value * limits.MEGABYTE + 1
+    raw = read_file(source, most) if isinstance(source, str | os.PathLike) else source.read(most)
     if not isinstance(raw, bytes):
         raise TypeError("read_table needs a path, or a file opened in binary mode ('rb').")
     limits.SIZE.check(len(raw) / limits.MEGABYTE)

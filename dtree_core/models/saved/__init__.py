@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from dtree_core.errors import DataError
 from dtree_core.models.model import Model, checked_model
 from dtree_core.models.saved.loading import check_steps, model_from, schema_from, with_cutoff
 from dtree_core.models.saved.records import ModelFile
@@ -38,32 +37,6 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         The file to write. One that exists is replaced.
     """
     Path(path).write_text(exported_json(model), encoding="utf-8")
-
-
-def load_model(path: str | os.PathLike[str]) -> Model:
-    """Open a model that `save_model` or the dashboard wrote. No code in the file is run.
-
-    Parameters
-    ----------
-    path : str or path
-        The JSON file.
-
-    Returns
-    -------
-    Model
-        It predicts as the saved model did.
-
-    Raises
-    ------
-    DataError
-        If the file is missing, damaged, of another kind, or from a later release.
-    """
-    try:
-        return from_json(Path(path).read_bytes())
-    except OSError as error:
-        raise DataError(
-            f"Cannot open {os.fspath(path)!r}: {error.strerror}. Check the path."
-        ) from error
 
 
 def exported_json(model: Model) -> str:

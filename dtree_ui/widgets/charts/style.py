@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-import streamlit as st
 
 from dtree_core.model_selection.scores import Score
 from dtree_core.schema import Column, Kind
@@ -73,6 +72,8 @@ def named_ticks(names: list[str]) -> dict[str, Any]:
 
 
 def show_chart(chart: go.Figure, **options: Any) -> Any:
+    import streamlit as st  # The command line draws the same charts without it.
+
     return st.plotly_chart(chart, config={"displayModeBar": False}, **options)
 
 

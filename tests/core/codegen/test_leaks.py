@@ -31,7 +31,6 @@ from dtree_core.reports.action_list import rows_csv
 from dtree_core.reports.workbook import make_workbook
 from dtree_core.schema import Task
 from dtree_core.scoring.batch import predict_batch
-from dtree_ui.export.script import make_script
 from dtree_ui.reports import report
 from dtree_ui.session.links import link_of
 from tests.core.io.read.reader import noted
@@ -133,10 +132,6 @@ def test_code_rules_pictures_and_the_report_hold_no_mark(project, monkeypatch):
     texts = [*written_from(project.fit.model), report.make_report(summary_of(project))]
     assert [marks_in(text) for text in texts] == [set()] * len(texts)
     assert link_of(project) == ""
-
-
-def test_the_script_lists_only_the_orders_that_training_needs(project):
-    assert marks_in(make_script(project.loaded, project.fit)) == {"zqunused"}
 
 
 def test_the_workbook_holds_the_tables_cells_in_its_list_and_nowhere_else(project):

@@ -1,8 +1,12 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from dtree_core.data.profile import guess_target, guess_task, left_out, profile, profile_column
+from dtree_core import default_estimator, read_table
+from dtree_core.data.profile import guess_task, left_out, profile, profile_column
+from dtree_core.data.target_guess import guess_target
 from dtree_core.schema import Kind, Task
 
 rng = np.random.default_rng(0)
@@ -56,8 +60,8 @@ def test_histograms_count_every_known_value():
 
 
 def test_the_target_is_named_like_one_or_comes_last():
-    assert guess_target(FRAME) == "left"
-    assert guess_target(FRAME.rename(columns={"year": "Target"})) == "Target"
+    assert guess_target(FRAME).name == "left"
+    assert guess_target(FRAME.rename(columns={"year": "Target"})).name == "Target"
 
 
 @pytest.mark.parametrize(
@@ -77,3 +81,42 @@ def test_task(values, task):
 def test_a_long_run_from_any_start_is_row_numbers_but_years_are_not():
     assert list(left_out(pd.DataFrame({"Respondent": range(4001, 5001)}))) == ["Respondent"]
     assert not left_out(pd.DataFrame({"Year": range(1659, 2025)}))
+
+
+@pytest.mark.parametrize(
+    ("names", "target", "is_sure"),
+    [
+        ("is_fraud amount shop", "is_fraud", True),
+        ("default_next_month age shop", "default_next_month", True),
+        ("SalePrice area shop", "SalePrice", False),
+        ("x y depth", "depth", False),
+        ("churn_reason Churn shop", "Churn", True),
+        ("cancelled delayed shop", "cancelled", False),
+        ("height width shop", "shop", False),
+    ],
+)
+def test_a_guess_of_the_target_is_sure_only_with_a_reason(names, target, is_sure):
+    guess = guess_target(pd.DataFrame({name: [*"aabb"] for name in names.split()}))
+    assert (guess.name, guess.is_sure) == (target, is_sure)
+
+
+def test_no_sure_guess_is_wrong_on_a_real_table(shared):
+    for folder in (shared / "real-files", shared / "real-files/more"):
+        for name, expected in json.loads((folder / "expected.json").read_text("utf-8")).items():
+            guess = guess_target(read_table(folder / name).frame)
+            assert guess.name == expected["target"] or not guess.is_sure, name
+
+
+def test_what_tells_people_apart_is_left_out_and_sums_of_money_are_not():
+    digits = [612345678, 698765432, 655501234, 677700011]
+    frame = pd.DataFrame({"phone": digits, "parcel": digits[::-1], "revenue": digits})
+    frame = frame.assign(first_name=["Ada", "Bo", "Cy", "Di"], Telephone=["yes", "no"] * 2)
+    assert list(left_out(frame)) == ["phone", "parcel", "first_name"]
+
+
+def test_the_default_estimator_leaves_out_what_the_dashboard_does():
+    y = np.repeat(["A", "B"], 30)
+    X = pd.DataFrame({"id": range(1, 61), "x": (y == "B") + rng.normal(0, 0.4, 60)})
+    tree = default_estimator(X, y).fit(X, y)
+    assert set(tree.nodes()["column"].dropna()) == {"x"}
+    assert (tree.predict(X[["x"]]) == tree.predict(X.to_numpy())).all()

@@ -2,8 +2,6 @@
 
 from msgspec.structs import replace
 
-from dtree_core.decisions.gains_analysis import GainsAnalysis
-from dtree_core.decisions.plan import make_plan
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.reports.summary import Summary
@@ -16,7 +14,4 @@ def project_of(table, recipe=None, target="y", **problem):
     return Project.start(loaded, loaded.using(asked, set(asked.features))).with_model(recipe)
 
 
-def summary_of(project, **at_hand):
-    goal = project.goal
-    analysis = GainsAnalysis(project.fit, project.loaded.table.frame, goal.lowest_first)
-    return Summary(make_plan(analysis, goal), project.source.name, project.score, **at_hand)
+summary_of = Summary.of

@@ -179,3 +179,12 @@ def test_one_click_reads_postcodes_as_categories():
     assert len(app.at.warning) == 1
     assert app.click("Read as categories").project.loaded.columns["Code postal"].kind == "nominal"
     assert not app.at.warning
+
+
+@pytest.mark.parametrize("answer", ["height", "width"])
+def test_an_unsure_guess_of_the_target_is_a_question_and_not_a_tree(answer):
+    app = App().upload("height,depth,width\n1,2,3\n2,2,5\n3,1,5\n3,2,3\n")
+    with pytest.raises(StopIteration):
+        _ = app.tree
+    assert app.click(answer).project.problem.target == answer
+    assert app.tree

@@ -1,0 +1,117 @@
+"""Train the dashboard's default model on a table: `dtree-lab train`."""
+
+import argparse
+from collections.abc import Collection
+from difflib import get_close_matches
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from dtree_core.checks.table_warnings import table_warnings
+from dtree_core.cli.console import say, source_of, warn
+from dtree_core.data.prepare.preparation import Preparation, StepError
+from dtree_core.errors import DataError
+from dtree_core.io.files import write_file
+from dtree_core.model_selection.experiment import ROLES, Problem
+from dtree_core.models.wording import size_text
+from dtree_core.prepare_steps import AddColumn, KeepRows, PrepareStep
+from dtree_core.project.file import to_file
+from dtree_core.project.project import Project
+from dtree_core.project.tables import LoadedTable, load
+from dtree_core.text.lists import listed
+from dtree_core.text.phrases import counted, joined
+from dtree_core.trust.verdict import verdict_of
+
+_REPEATED = {
+    "add": ("'NAME=FORMULA'", "add a column"),
+    "keep": ("FORMULA", "learn only from the rows that meet this"),
+    "blank": ("COLUMN=VALUE", "treat this value as a blank"),
+    "without": ("COLUMN", "do not learn from this column"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="the table")
+    parser.add_argument("--target", required=True, metavar="COLUMN", help="what to predict")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="PROJECT")
+    for name, (metavar, meaning) in _REPEATED.items():
+        about = f"{meaning}; repeatable"
+        parser.add_argument(f"--{name}", action="append", default=[], metavar=metavar, help=about)
+    for role in ROLES:
+        parser.add_argument(f"--{role}", metavar="COLUMN", help=f"the {role} column")
+    parser.add_argument("--positive", metavar="CLASS", help="the class of interest")
+
+
+def run(given: argparse.Namespace) -> None:
+    loaded = _prepared(load(source_of(given.file)), given)
+    project = Project.start(loaded, _problem(loaded, given)).with_model()
+    fit, frame = project.fit, loaded.table.frame
+    assert fit
+    flaws = table_warnings(frame, fit.experiment).notes
+    verdict = verdict_of(fit, project.score, has_table_warnings=bool(flaws))
+    write_file(given.output, to_file(project))
+    warn([*loaded.table.reading_notes, *flaws, *verdict.findings])
+    say(f"{fit.title}, with {size_text(fit.model)}, from {counted(len(frame), 'row')}.")
+    chosen = {given.target, *fit.experiment.problem.roles.values(), *given.without}
+    if unused := [
+        name for name in loaded.columns if name not in {*chosen, *project.problem.features}
+    ]:
+        say(f"Left out: {joined(unused, 'and', most=12)}.")
+    say(" ".join(map(str, [verdict.headline, *verdict.findings[:1]])))
+
+
+def _prepared(raw: LoadedTable, given: argparse.Namespace) -> LoadedTable:
+    """Blank each column before anything is made from it, whatever the order of the options."""
+    added = [AddColumn(*_pair("--add", text, ())) for text in given.add]
+    names = [*raw.columns, *(step.name for step in added)]
+    blanks: dict[str, list[str]] = {}
+    for text in given.blank:
+        name, value = _pair("--blank", text, names)
+        blanks.setdefault(_column(name, names), []).append(value)
+    steps: list[PrepareStep] = []
+
+    def blank(columns: Collection[str]) -> None:
+        for name in filter(blanks.__contains__, columns):
+            so_far = Preparation(raw.preparation.raw.values(), steps)
+            steps.append(so_far.blank_step([name], blanks[name]))
+
+    try:
+        blank(raw.columns)
+        for step in added:
+            steps.append(step)
+            blank([step.name])
+        steps += map(KeepRows, given.keep)
+        return load(raw.source, {"steps": steps}, like=raw)
+    except StepError as error:
+        raise DataError(f"{steps[error.position].title}. {error}") from error
+
+
+def _pair(option: str, text: str, names: Collection[str]) -> tuple[str, str]:
+    """Split `NAME=VALUE`, where a known name may itself hold an equals sign."""
+    if "=" not in text:
+        raise DataError(f"{option} takes {_REPEATED[option[2:]][0]}, and {text[:80]!r} has no =.")
+    name = next((each for each in names if text.startswith(f"{each}=")), text.split("=")[0])
+    return name.strip(), text[len(name) + 1 :].strip()
+
+
+def _column(name: str, names: Collection[str]) -> str:
+    if name in names:
+        return name
+    near = get_close_matches(name, list(names), 1)
+    hint = f"Did you mean {near[0]!r}?" if near else f"It has {listed(names, 8)}."
+    raise DataError(f"The table has no column {name[:80]!r}. {hint}")
+
+
+def _problem(loaded: LoadedTable, given: argparse.Namespace) -> Problem:
+    problem = loaded.first_problem(_column(given.target, loaded.columns))
+    for role in ROLES:
+        if (name := getattr(given, role)) is not None:
+            problem = loaded.with_role(problem, role, _column(name, loaded.columns))
+    unwanted = {_column(name, loaded.columns) for name in given.without}
+    problem = loaded.using(problem, set(problem.features) - unwanted)
+    loaded.check(problem)
+    classes = loaded.target(problem).shares
+    if given.positive is not None and given.positive not in classes:
+        known = f"Choose among {listed(classes, 8)}." if classes else "It is a number."
+        raise DataError(f"{given.positive[:80]!r} is not a class of {given.target!r}. {known}")
+    return replace(problem, positive=given.positive)

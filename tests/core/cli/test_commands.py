@@ -1,0 +1,191 @@
+"""From a raw file to a scored second file and executed SQL, with the command line alone."""
+
+import runpy
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+from dtree_core import cli, load_model
+from dtree_core.project.file import from_file
+
+
+@pytest.fixture(autouse=True)
+def _in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*words):
+    assert cli.main(words) == 0
+
+
+def survey(rng, n_rows=300):
+    """Those who waited under ten minutes give 9 or 10."""
+    wait = rng.integers(1, 20, n_rows).astype(float)
+    score = np.where(wait < 10, rng.integers(9, 11, n_rows), rng.integers(0, 9, n_rows))
+    frame = pd.DataFrame({"wait": wait, "region": rng.integers(1, 3, n_rows), "score": score})
+    frame.loc[::11, "score"] = 99
+    return frame.astype(float), np.where(wait < 10, "yes", "no")
+
+
+def write_survey(frame, path):
+    labels = {"score": {99: "Don't know"}, "region": {1: "North", 2: "South"}}
+    pyreadstat.write_sav(frame, path, variable_value_labels=labels)
+
+
+def loans(rng, n_rows=300):
+    """A loan goes bad if its debt is over half of the income."""
+    income = 100 * rng.integers(200, 900, n_rows)
+    is_bad = rng.random(n_rows) < 0.3
+    debt = income * np.where(is_bad, rng.uniform(0.6, 0.9, n_rows), rng.uniform(0.1, 0.4, n_rows))
+    ended = np.where(is_bad, "Default", "Paid")
+    status = np.where(rng.random(n_rows) < 0.3, "Open", ended)
+    return pd.DataFrame({"Total debt": debt.round(), "income": income, "status": status}), ended
+
+
+def sensor(rng, n_rows=300):
+    """The alarm sounds from 17:00, and at any time above 8 ppm."""
+    at = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 9000, n_rows), "h")
+    ppm = np.where(rng.random(n_rows) < 0.15, -200, rng.choice([1.5, 3.5, 9.5], n_rows))
+    alarm = np.where((at.hour >= 17) | (ppm > 8), "on", "off")
+    return pd.DataFrame({"at": at, "ppm": ppm, "alarm": alarm}), alarm
+
+
+def write_french(frame, path):
+    frame.to_csv(path, sep=";", decimal=",", date_format="%d/%m/%Y %H:%M", index=False)
+
+
+JOBS = {
+    "survey": (
+        survey,
+        write_survey,
+        ".sav",
+        ["--add", "top=score >= 9", "--blank", "score=Don't know", "--blank", "score=99"],
+        "top",
+    ),
+    "loans": (
+        loans,
+        lambda frame, path: frame.to_csv(path, index=False),
+        ".csv",
+        ["--add", 'dti="Total debt" / income', "--keep", "status <> 'Open'"],
+        "status",
+    ),
+    "sensor": (
+        sensor,
+        write_french,
+        ".csv",
+        ["--add", "hour=hour(at)", "--blank", "ppm=-200"],
+        "alarm",
+    ),
+}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_a_raw_file_gives_a_scored_second_file_and_sql_that_runs(job):
+    make, write, suffix, options, target = JOBS[job]
+    rng = np.random.default_rng(0)
+    (first, _), (second, truth) = make(rng), make(rng, 60)
+    write(first, f"first{suffix}")
+    write(second.iloc[:, :-1], f"second{suffix}")
+    run("train", f"first{suffix}", "--target", target, "-o", "p.dtree", *options)
+    run("score", "p.dtree", f"second{suffix}", "-o", "scored.csv")
+    scored = pd.read_csv("scored.csv", sep=";" if job == "sensor" else ",")
+    assert scored["prediction"].tolist() == truth.tolist()
+
+    run("export", "p.dtree", "-o", "q.sql", "--table", "new rows")
+    with sqlite3.connect(":memory:") as database:
+        second.iloc[:, :-1].to_sql("new rows", database, index=False)
+        answers = pd.read_sql(Path("q.sql").read_text("utf-8"), database)["prediction"]
+    assert answers.tolist() == truth.tolist()
+
+    run("export", "p.dtree", "-o", "predict.py")
+    predict = runpy.run_path("predict.py")["predict"]
+    assert [predict(row) for row in second.to_dict("records")] == truth.tolist()
+
+    project = from_file(Path("p.dtree").read_bytes())
+    assert project.experiment.n_dropped == (28 if job == "survey" else 0)
+    assert project.loaded.table.frame.get("ppm", pd.Series([1])).min() > 0
+
+
+@pytest.fixture
+def table():
+    frame = loans(np.random.default_rng(0))[0]
+    frame.assign(wt=1 + frame.index % 3, branch=frame.index % 30).to_csv("t.csv", index=False)
+
+
+def test_the_options_make_the_problem_and_a_leak_is_warned_of(table, capsys):
+    options = [
+        "--weight",
+        "wt",
+        "--group",
+        "branch",
+        "--without",
+        "income",
+        "--positive",
+        "Paid",
+        "--keep",
+    ]
+    leak = "--add", 'leak="Total debt" / income'
+    run("train", "t.csv", "--target", "status", "-o", "p.dtree", *leak, *options, "status<>'Open'")
+    problem = from_file(Path("p.dtree").read_bytes()).problem
+    assert (problem.features, problem.positive) == (("Total debt", "leak"), "Paid")
+    assert problem.roles == {"group": "branch", "weight": "wt"}
+    assert "leak" in capsys.readouterr().err
+
+
+def test_every_export_is_written_without_streamlit(table):
+    run("train", "t.csv", "--target", "status", "-o", "p.dtree")
+    starts = {".json": b"{", ".svg": b"<svg", ".dot": b"digraph", ".xlsx": b"PK", ".html": b"<!"}
+    code = f"""
+import sys
+from dtree_ui.shell.launcher import main
+for suffix in {[*starts, ".txt"]}:
+    sys.argv = ["dtree-lab", "export", "p.dtree", "-o", "out" + suffix]
+    try:
+        main()
+    except SystemExit as end:
+        assert end.code == 0
+assert "streamlit" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+    for suffix, start in starts.items():
+        assert start in Path(f"out{suffix}").read_bytes()[:200], suffix
+    frame = pd.read_csv("t.csv")
+    assert (load_model("out.json").predict(frame) == load_model("p.dtree").predict(frame)).all()
+    assert "Total debt" in Path("out.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("train gone.csv --target y -o out.dtree", "gone.csv"),
+        ("train t.csv --target staus -o out.dtree", "'status'"),
+        ("train t.csv --target status --add x=incme/2 -o out.dtree", "income"),
+        ("train t.csv --target status --add x -o out.dtree", "NAME=FORMULA"),
+        ("train t.csv --target status --keep income<0 -o out.dtree", "No row"),
+        ("train t.csv --target status --positive Late -o out.dtree", "'Paid'"),
+        ("train t.csv --target status -o t.csv", "one of the files"),
+        ("train t.csv --target status -o gone/out.dtree", "Cannot write"),
+        ("score t.csv t.csv -o out.csv", "saved model"),
+        ("score m.json other.csv -o out.csv", "Total debt"),
+        ("score m.json t.csv -o out.xlsx", ".csv"),
+        ("export m.json -o out.xlsx", "project file"),
+        ("export m.json -o out.doc", ".sql"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message_and_writes_nothing(table, capsys, words, cause):
+    if "m.json" in words:
+        run("train", "t.csv", "--target", "status", "--keep", "status<>'Open'", "-o", "p.dtree")
+        run("export", "p.dtree", "-o", "m.json")
+    Path("other.csv").write_text("a,b\n1,2\n")
+    before, _ = {p: p.read_bytes() for p in Path().iterdir()}, capsys.readouterr()
+    with pytest.raises(SystemExit) as end:
+        cli.main(words.split())
+    (message,) = capsys.readouterr().err.splitlines()
+    assert (end.value.code, cause in message) == (2, True), message
+    assert {p: p.read_bytes() for p in Path().iterdir()} == before
