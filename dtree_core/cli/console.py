@@ -9,6 +9,7 @@ from dtree_core.models.model import Model
 from dtree_core.project.model_files import open_model_file
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source
+from dtree_core.scoring.batch import ScoredFile, score_file
 from dtree_core.text.notes import Note, warnings_among
 
 
@@ -20,6 +21,14 @@ def model_of(path: Path) -> tuple[Model, Project | None]:
     model, project = open_model_file(path)
     warn(project.notes if project else ())
     return model, project
+
+
+def scored_file(model: Model, project: Project | None, path: Path) -> ScoredFile:
+    """Return a file's answers. It is read in the project's sheet and encoding, where they fit."""
+    source = source_of(path)
+    options = source.options_like(project.options) if project else {}
+    fit = project.fit if project else None
+    return score_file(model, source.raw, options, fit.experiment.train if fit else None)
 
 
 def warn(notes: Iterable[Note]) -> None:

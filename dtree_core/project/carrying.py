@@ -113,11 +113,8 @@ def _readings_like(
     project: Project, source: Source, chosen: Mapping[str, Any], plain: LoadedTable | None
 ) -> Iterator[LoadedTable]:
     """Yield the file as read with all of the project's options, and then with fewer."""
-    every = dict(project.options)
-    if every.get("sheet") not in (plain.table.sheets if plain else source.sheets):
-        every.pop("sheet", None)
-    if not source.raw.isascii() and source.raw.decode(errors="ignore").encode() == source.raw:
-        every.pop("encoding", None)  # Any other would garble a file that is valid UTF-8.
+    every = {k: v for k, v in project.options.items() if k not in ("sheet", "encoding")}
+    every |= source.options_like(project.options)
     of_values = {name: value for name, value in every.items() if name not in LAYOUT_OPTIONS}
     has_columns = plain and not _missing(project.problem, plain)
     for own in (every if every != of_values else {}, of_values if has_columns else {}):

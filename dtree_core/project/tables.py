@@ -55,6 +55,20 @@ class Source:
         """Return whether its `sheets` are the tables of a zip file."""
         return bool(member_names(self.raw))
 
+    def options_like(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the sheet and the encoding that were chosen for another file, if they fit this."""
+        fitting = {}
+        if "sheet" in options and options["sheet"] in self.sheets:
+            fitting["sheet"] = options["sheet"]
+        # Any other encoding would garble a file that is valid UTF-8.
+        if "encoding" in options and (self.raw.isascii() or not _is_utf8(self.raw)):
+            fitting["encoding"] = options["encoding"]
+        return fitting
+
+
+def _is_utf8(raw: bytes) -> bool:
+    return raw.decode(errors="ignore").encode() == raw
+
 
 class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The names and types of `read_table`'s options, and the steps that prepare the table."""

@@ -33,7 +33,7 @@ def show_batch(model: Model, fit: Fit | None) -> None:
     space, train = state.workspace(), fit.experiment.train if fit else None
 
     def take_file(file: Source | None) -> None:
-        space.to_predict = (file, {}) if file else None
+        space.to_predict = (file, file.options_like(state.project().options)) if file else None
 
     show_decision(model)
     if space.to_predict is None:
