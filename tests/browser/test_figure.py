@@ -30,4 +30,4 @@ def test_a_figure_goes_from_the_tree_page_to_print_and_the_methods_are_copied(vi
     copy = user.choose("Methods").page.get_by_role("button", name="Copy to clipboard")
     expect(copy).to_be_visible()
     copy.click()
-    assert "Breiman, L." in user.page.evaluate("navigator.clipboard.readText()")
+    assert "Breiman, L." in user.settle().page.evaluate("navigator.clipboard.readText()")

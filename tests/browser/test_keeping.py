@@ -44,11 +44,10 @@ def server(browser):
 
 
 @pytest.fixture
-def profile(browser):
-    context = browser.new_context(viewport={"width": 1280, "height": 720})
-    context.add_init_script(WATCH)
-    yield context
-    context.close()
+def profile(borrow_profile, server):
+    profile = borrow_profile(server)
+    profile.add_init_script(WATCH)
+    return profile
 
 
 @pytest.fixture
