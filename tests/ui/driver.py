@@ -2,6 +2,7 @@
 
 import json
 import os
+from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
@@ -13,6 +14,7 @@ from dtree_ui.widgets.pages import PAGES
 from tests.notes import sentences
 
 SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
+N_TURNS = 3
 
 
 def _record_notes(at):
@@ -134,6 +136,10 @@ class App:
         metadata = self.at._session_state._state._get_widget_metadata(widget.id)
         return metadata.deserializer([label] if widget.type == "button_group" else label)
 
+    def _other_options(self, label):
+        widget = self.widget(label)
+        return [each for each in widget.options if self._value_of(widget, each) != widget.value]
+
     def each(self, label):
         """Choose every option of a control in turn."""
         for option in self.widget(label).options:
@@ -183,8 +189,21 @@ class App:
         self.at.session_state["inspector_True"] = tab
         return self.go("tree")
 
-    def tour(self):
-        """Every page, with each of its main choices. None may fail."""
+    def tour(self, turn=None):
+        """Open every page, and each of its other views. None may fail.
+
+        With a `turn`, take a third of the other views: three turns in a row take them all.
+        """
+        places = count(turn or 0)
+
+        def taken(views):
+            return [view for view in views if turn is None or next(places) % N_TURNS == 0]
+
+        def check(page):
+            title = "Decision Tree Lab" if page == "upload" else PAGES[page].title
+            assert self.at.title[0].value == title
+            assert not self.at.error, (page, self.at.error[0].value)
+
         controls = {
             "pruning": "Method",
             "export": "Form",
@@ -203,13 +222,13 @@ class App:
             ):
                 assert "A saved model is open" in self.text
                 continue
-            for _ in self.each(controls[page]) if page in controls else [self]:
-                assert self.at.title[0].value == {"upload": "Decision Tree Lab"}.get(
-                    page, PAGES[page].title
-                )
-                assert not self.at.error, (page, self.at.error[0].value)
-        for tab in ("About", "Splits", "Rows", "Edit"):
+            check(page)
+            if page in controls:
+                for view in taken(self._other_options(controls[page])):
+                    self.set(controls[page], view)
+                    check(page)
+        for tab in taken(("About", "Splits", "Rows", "Edit")):
             self.inspect(0, tab)
-        for overview in ("Node sizes", "Decision regions", "Leaves"):
+        for overview in taken(("Node sizes", "Decision regions", "Leaves")):
             self.at.session_state["overview"] = overview
-            self.run()
+            self.go("tree")

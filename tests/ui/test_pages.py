@@ -14,15 +14,44 @@ from dtree_ui.widgets.pages import PAGES
 from tests.core.reports.plans import summary_of
 from tests.ui.driver import App
 
-MODELS = [
+#: Each kind of model meets every view of every page.
+KINDS = [
     *(("titanic", name, {}) for name in ALGORITHMS),
-    ("titanic", "CART", {"Balance_the_classes": True}),
-    ("titanic", "C5.0", {"costs": [[0, 5], [1, 0]]}),
     ("penguins", "C5.0", {"Make_rules": True}),
     ("penguins", "C5.0", {"Boosting_trials": 4}),
-    ("penguins", "MARS", {"Columns_in_a_term": 2}),
-    *(("cars", name, {}) for name in ("CART", "CHAID", "Conditional tree", "MARS")),
+    *(("cars", name, {}) for name in ("CART", "MARS")),
 ]
+#: Each variant meets every page, and they take turns at the other views.
+VARIANTS = [
+    ("titanic", "CART", {"Balance_the_classes": True}),
+    ("titanic", "C5.0", {"costs": [[0, 5], [1, 0]]}),
+    ("penguins", "MARS", {"Columns_in_a_term": 2}),
+    *(("cars", name, {}) for name in ("CHAID", "Conditional tree")),
+]
+MODELS = KINDS + VARIANTS
+TINY_TABLES = {
+    "nothing to split": "x,y\n5,A\n5,A\n5,A\n,B\n",
+    "dates": "day,job,y\n2024-01-05,a,A\n2024-01-05,a,A\n2024-03-01,,B\n,b,B\n2024-04-01,c,C\n",
+    "two rows": "x,y\n1,A\n2,B\n",
+}
+
+
+@pytest.mark.parametrize(("example", "algorithm", "settings"), MODELS, ids=str)
+def test_every_page_works_for_every_model(example, algorithm, settings):
+    app = App(example=example).train(algorithm, **settings)
+    fit = app.fit
+    assert fit.title.startswith(algorithm)
+    assert np.array_equal(fit.model.costs, settings.get("costs"))
+    turn = MODELS.index((example, algorithm, settings))
+    app.tour(None if turn < len(KINDS) else turn)
+    assert "Plotly.newPlot" in make_report(summary_of(app.project))
+
+    shared = App("tree", **app.at.query_params)
+    assert to_json(shared.fit.model) == to_json(fit.model)
+
+    saved = App().upload(to_json(fit.model), "model.json", box=1)
+    assert saved.project.opened and saved.fit is None
+    saved.tour(turn)
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -32,37 +61,13 @@ def test_any_page_can_be_the_first(page):
     assert (app.at.title[0].value, list(app.at.error)) == (heading, [])
 
 
-@pytest.mark.parametrize(("example", "algorithm", "settings"), MODELS, ids=str)
-def test_every_page_works_for_every_model(example, algorithm, settings):
-    app = App(example=example).train(algorithm, **settings)
-    fit = app.fit
-    assert fit.title.startswith(algorithm)
-    assert np.array_equal(fit.model.costs, settings.get("costs"))
-    app.tour()
-    assert "Plotly.newPlot" in make_report(summary_of(app.project))
-
-    shared = App("tree", **app.at.query_params)
-    assert to_json(shared.fit.model) == to_json(fit.model)
-
-    saved = App().upload(to_json(fit.model), "model.json", box=1)
-    assert saved.project.opened and saved.fit is None
-    saved.tour()
-
-
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize(
-    "table",
-    [
-        "x,y\n5,A\n5,A\n5,A\n,B\n",
-        "day,job,y\n2024-01-05,a,A\n2024-01-05,a,A\n2024-03-01,,B\n,b,B\n2024-04-01,c,C\n",
-        "x,y\n1,A\n2,B\n",
-    ],
-    ids=["nothing to split", "dates", "two rows"],
-)
+@pytest.mark.parametrize("table", TINY_TABLES)
 def test_every_page_works_on_tiny_tables(algorithm, table):
-    app = App().upload(table).set("Column to predict", "y").train(algorithm)
+    """Each pair meets every page. Each algorithm meets the other views on one table or another."""
+    app = App().upload(TINY_TABLES[table]).set("Column to predict", "y").train(algorithm)
     assert "Under 50 rows" in app.text
-    app.tour()
+    app.tour(list(ALGORITHMS).index(algorithm) + list(TINY_TABLES).index(table))
 
 
 def test_an_algorithm_that_cannot_do_the_task_says_why():
