@@ -4,20 +4,27 @@ BIN := .venv/bin
 INSTALL := -m pip install --quiet
 LOWEST := .venv/lowest
 # Running the exported SQL is slow, and no library has a part in writing it.
-LOWEST_TESTS := tests --ignore=tests/ui --ignore=tests/browser \
+LOWEST_TESTS := tests --ignore=tests/ui --ignore=tests/browser --ignore=tests/server \
 	--deselect=tests/core/codegen/test_agreement.py::test_sql
+KERNEL_SOURCES := $(shell grep -rlE --include='*.py' 'dtree_core\.compiled' dtree_core)
 
-.PHONY: run test test-lowest lint bench
+# Or every worker, server and child process would compile each module, and pytest rewrite each test.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test test-quick test-lowest lint bench
 
 run: .venv/.run
 	$(BIN)/dtree-lab $(ARGS)
 
-test: .venv/.dev
+test: .venv/.kernels
 	$(BIN)/python -m pytest --numprocesses=auto $(ARGS)
+
+test-quick: .venv/.kernels
+	$(BIN)/python -m pytest --numprocesses=auto --quick $(ARGS)
 
 # Two versions of numba would overwrite each other's cache.
 test-lowest: $(LOWEST)/.dev
-	NUMBA_CACHE_DIR="$(CURDIR)/$(LOWEST)/kernels" PYTHONDONTWRITEBYTECODE= \
+	NUMBA_CACHE_DIR="$(CURDIR)/$(LOWEST)/kernels" \
 		$(LOWEST)/bin/python -m pytest -p no:cacheprovider $(or $(ARGS),$(LOWEST_TESTS))
 
 lint: .venv/.dev
@@ -41,6 +48,10 @@ $(BIN)/python:
 	$(BIN)/python $(INSTALL) --constraint requirements.txt --no-compile --editable ".[dev]"
 	$(BIN)/python -m compileall -q -j 0 -x /tests/ .venv/lib
 	touch $@ .venv/.run
+
+.venv/.kernels: .venv/.dev $(KERNEL_SOURCES)
+	$(BIN)/python -m tests.kernels
+	touch $@
 
 $(LOWEST)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m venv $(LOWEST)

@@ -16,11 +16,37 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Or each worker and each server would start a compiler of its own.
 os.environ["DTREE_PRECOMPILE_MB"] = "0"
 
+TESTS = Path(__file__).parent
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run the sample of `make test-quick`")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("quick") and collection_path in (TESTS / "browser", TESTS / "server"):
+        return True
+    return None
+
+
+def pytest_collection_modifyitems(config, items):
+    """Of what is not slow, `--quick` keeps each test's first case, and in `ui` each file's."""
+    if not config.getoption("quick"):
+        return
+    first = {}
+    for item in items:
+        if not item.get_closest_marker("slow"):
+            is_ui = item.path.is_relative_to(TESTS / "ui")
+            first.setdefault(item.path if is_ui else item.nodeid.partition("[")[0], item)
+    kept = set(first.values())
+    config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+    items[:] = first.values()
+
 
 @pytest.fixture(autouse=True)
 def _one_thread_under_app_test(request, monkeypatch):
     """On tables this small, threads only take turns. The engine's and browser's tests use them."""
-    if request.path.is_relative_to(Path(__file__).parent / "ui"):
+    if request.path.is_relative_to(TESTS / "ui"):
         monkeypatch.setenv("DTREE_THREADS", "1")
 
 

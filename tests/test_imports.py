@@ -14,6 +14,7 @@ def test_every_public_name_loads_and_no_other_does():
         _ = dtree_core.CartClassifier
 
 
+@pytest.mark.slow
 def test_using_the_library_imports_neither_streamlit_nor_plotly():
     code = """
 import sys
@@ -32,6 +33,7 @@ print(*sys.modules)
     assert not loaded & {"streamlit", "plotly", "dtree_ui"}
 
 
+@pytest.mark.slow
 def test_the_first_page_does_not_wait_for_scikit_learn():
     code = "import sys, dtree_ui.shell.navigation, dtree_ui.widgets.controls, dtree_ui.upload.page;"
     loaded = subprocess.check_output(

@@ -62,6 +62,7 @@ def in_new_process(code, **environment):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_every_algorithm_gives_the_same_model_with_compiling_turned_off():
     code = (
         "import pickle, sys; from tests.core.test_debugging_kernels import every_model, route\n"
@@ -75,6 +76,7 @@ def test_every_algorithm_gives_the_same_model_with_compiling_turned_off():
         assert outputs == pytest.approx(compiled[3], abs=1e-9), name
 
 
+@pytest.mark.slow
 def test_kernels_give_the_same_models_without_numbas_private_parts():
     code = """
 import numba, pickle, sys

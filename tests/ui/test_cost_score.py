@@ -21,6 +21,7 @@ def small():
     return App().upload(X.assign(y=y).to_csv(index=False))
 
 
+@pytest.mark.slow
 def test_cost_comes_and_goes_with_its_rule():
     app = with_gains(small())
     score = app.project.score

@@ -17,6 +17,7 @@ def uploaded(target, frame=None):
     return App().upload(raw).set("Column to predict", target)
 
 
+@pytest.mark.slow
 def test_a_survey_of_classes_is_weighted_on_every_page():
     frame = survey(240)
     frame.loc[:2, "people"] = 0
@@ -42,6 +43,7 @@ def test_a_survey_of_classes_is_weighted_on_every_page():
     assert (kept.schema.positive, kept.schema.weight) == (0, "people")
 
 
+@pytest.mark.slow
 def test_counts_weigh_a_number_on_every_page():
     frame = survey(240).assign(people=lambda f: f["count"])
     app = uploaded("spend", frame).set("Weight", "people")

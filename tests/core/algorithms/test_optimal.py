@@ -62,6 +62,7 @@ def test_it_has_the_errors_and_leaves_of_a_search_of_every_tree(depth, most_rows
         assert fitted.model_.figures.n_rows.min() >= min(min_leaf, np.count_nonzero(tenths))
 
 
+@pytest.mark.slow
 def test_rows_that_join_a_side_can_lower_its_errors_under_a_minimum_leaf_size():
     """Long runs of few rows each make the usual bound, that a side only gets worse, false."""
     for seed in range(60):

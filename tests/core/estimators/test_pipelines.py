@@ -45,6 +45,7 @@ def fitted_on(estimator, rows, weights=WEIGHTS):
     return clone(estimator).fit(X.iloc[rows], target_for(estimator)[rows], weights[rows])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("estimator", EVERY, ids=str)
 def test_another_process_fits_the_same_model(estimator):
     weights = {"sample_weight": WEIGHTS}

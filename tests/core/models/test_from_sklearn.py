@@ -49,6 +49,7 @@ def assert_same(model, tree, rows):
         np.testing.assert_allclose(model.predict_proba(rows), tree.predict_proba(rows), atol=1e-8)
 
 
+@pytest.mark.slow
 @given(table=tables(nominal=False, max_rows=20), tree=st.sampled_from(THEIRS))
 def test_every_form_answers_as_scikit_learn_does(table, tree):
     X, y, weights = table

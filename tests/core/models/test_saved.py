@@ -133,6 +133,7 @@ def test_a_file_that_an_editor_saved_again_opens(encoding):
     )
 
 
+@pytest.mark.slow
 def test_opening_does_not_wait_for_scikit_learn():
     code = "import sys, dtree_core.models.saved; sys.exit('sklearn' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=FOLDER.parents[2])
@@ -212,6 +213,7 @@ NUMBERS = [-1, 0, 1, 2, 3, 7, 0.5, 2**31 - 1, 10**30, 1e308, -1e308, float("nan"
 OTHERS = [None, True, False, "x", "", "numeric", "date", "ordinal", "nominal", [], [0], {}]
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(st.sampled_from(FILES), st.randoms(use_true_random=True))
 def test_any_one_change_is_refused_or_harmless(file, random):

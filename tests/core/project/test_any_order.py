@@ -266,6 +266,7 @@ def _quick_and_bounded(monkeypatch):
     done.clear()
 
 
+@pytest.mark.slow
 def test_any_actions_in_any_order():
     options = settings(
         max_examples=14,
@@ -277,6 +278,7 @@ def test_any_actions_in_any_order():
     assert len(done) > 20
 
 
+@pytest.mark.slow
 def test_every_action_once():
     """Chance may pass over an action, or try it only where it is refused."""
     machine = AnyOrder()

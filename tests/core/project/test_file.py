@@ -92,6 +92,7 @@ def test_parts_are_named_by_their_content_and_written_once(project, monkeypatch)
     assert pack(project) == pack(again) == parts
 
 
+@pytest.mark.slow
 def test_opening_needs_no_scikit_learn(project):
     code = (
         "import sys; from dtree_core.project.file import from_file;"
@@ -117,6 +118,7 @@ def test_a_project_file_is_told_from_a_table(project):
             from_file(raw)
 
 
+@pytest.mark.slow
 def test_a_damaged_byte_is_refused_or_harmless(project):
     raw = to_file(project)
     for at in [*range(60), *range(60, len(raw), 97), *range(len(raw) - 150, len(raw))]:

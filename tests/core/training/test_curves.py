@@ -87,6 +87,7 @@ def assert_equals_refits(curve, estimator, table, scoring):
         assert point["n_leaves"] == refit.get_n_leaves()
 
 
+@pytest.mark.slow
 @settings(max_examples=50)
 @given(
     tables(),
@@ -100,6 +101,7 @@ def test_classification_curves_equal_refits(table, curve_of, scoring, class_weig
     assert_equals_refits(curve, estimator, table, scoring)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(tables(), CURVES, st.sampled_from(["roc_auc", "log_loss"]))
 def test_curves_of_probabilities_equal_refits(table, curve_of, scoring):
@@ -107,6 +109,7 @@ def test_curves_of_probabilities_equal_refits(table, curve_of, scoring):
     assert_equals_refits(curve, CARTClassifier(), table, scoring)
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(tables(classes=st.just(0), max_rows=25), CURVES, st.sampled_from(["rmse", "mae"]))
 def test_regression_curves_equal_refits(table, curve_of, scoring):

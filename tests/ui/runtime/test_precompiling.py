@@ -51,6 +51,7 @@ def children(monkeypatch, tmp_path):
     return started
 
 
+@pytest.mark.slow
 def test_the_warm_up_uses_every_kernel():
     assert subprocess.check_output([sys.executable, "-c", UNUSED_KERNELS], text=True) == ""
 

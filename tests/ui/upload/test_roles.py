@@ -32,6 +32,7 @@ def cv_accuracy(app):
     return app.train("ID3").fit.cv.summary(SCORES["accuracy"])[0]
 
 
+@pytest.mark.slow
 def test_a_suggested_group_takes_the_flattery_out_of_every_page():
     app = uploaded(visits())
     assert app.notes("repeated_id") == [{"column": "patient", "n_ids": 80, "n_rows": 320}]
@@ -49,6 +50,7 @@ def test_a_suggested_group_takes_the_flattery_out_of_every_page():
     assert app.project.problem.features == ("patient", "day", "height")
 
 
+@pytest.mark.slow
 def test_with_a_time_the_test_rows_are_the_latest():
     app = uploaded(visits()).set("Time", "day")
     days, experiment = app.project.loaded.table.frame["day"], app.project.experiment

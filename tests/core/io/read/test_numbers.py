@@ -32,6 +32,7 @@ def line(decimal):
     return model, namespace["predict"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decimal", ".,")
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(text=TEXTS)

@@ -74,6 +74,7 @@ NAMES = st.sampled_from(["size", "n", "ok", "column 1", "gone"])
 LEVELS = st.lists(st.sampled_from(["low", "Low", "HIGH", "size", "Y", "no", "1", "2", "3"]))
 
 
+@pytest.mark.slow
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(
     kinds=st.dictionaries(NAMES, st.sampled_from(["numeric", "date", "nominal", "text", "odd"])),

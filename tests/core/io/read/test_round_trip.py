@@ -5,6 +5,7 @@ import io
 from datetime import date
 
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -31,6 +32,7 @@ def tables(draw):
     return table
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(
     table=tables(),
