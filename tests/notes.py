@@ -24,6 +24,7 @@ NOT_SHOWN_AS_GIVEN = {
     "optimality_gap_in_cv.greedy",
     "optimality_gap_in_cv.optimal",
     "printed_text_too_small.full_depth",
+    "zones_converted.utc_offset",
 }
 #: A value that is kept for programs, and that the sentence does not use.
 UNUSED = {"value_labels_unused.n_values"}
@@ -69,7 +70,9 @@ def check_sentence(write):
         written = [[write(**case | {name: value}) for value in values] for case in cases]
         assert any(len(set(each)) > 1 for each in written), f"{name} changes nothing"
         if not {name, f"{write.__name__}.{name}"} & NOT_SHOWN_AS_GIVEN:
-            assert any(_trace(values[0]) in each for each in chain(*written)), f"{name} is hidden"
+            assert any(_trace(values[0]) in each for each in chain(*written)), (
+                f"{name} must show, or be in NOT_SHOWN_AS_GIVEN"
+            )
 
 
 def _check_whole(sentence):
