@@ -11,17 +11,18 @@ from dtree_core import DataError
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.io.read.formats.detection import sheet_guesses
-from dtree_core.model_selection.scores import scores_for
-from dtree_core.model_selection.wording import in_sentence, score_text
 from dtree_core.models.model import Model
 from dtree_core.project.tables import Source
 from dtree_core.scoring.batch import ScoredFile, score_file
 from dtree_core.text.notes import Note
 from dtree_core.text.phrases import counted, joined
-from dtree_core.training.fit import Fit, baseline_score
+from dtree_core.training.fit import Fit
+from dtree_ui.predict.check import show_check
+from dtree_ui.predict.file import PredictedFile
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.text import md
+from dtree_ui.widgets.controls import ask_view
 from dtree_ui.widgets.downloads import offer_download, show_download_notes
 from dtree_ui.widgets.inputs import ask_file
 from dtree_ui.widgets.models import show_decision
@@ -56,7 +57,7 @@ def show_batch(model: Model, fit: Fit | None) -> None:
         st.error(md(str(error)))
     else:
         notes = result.table.reading_notes
-        _show_result(result, source, train)
+        _show_result(PredictedFile(model, fit, source, result))
     with reading_notes(notes, "batch"):
         ask_options(None, source, options, "batch", set_option)
 
@@ -84,24 +85,10 @@ def _predict(
     return result
 
 
-def _show_result(result: ScoredFile, source: Source, train: Dataset | None) -> None:
+def _show_result(file: PredictedFile) -> None:
+    result, source = file.result, file.source
     batch, download = result.batch, result.download
     text = f"Predicted {counted(len(batch.added), 'row')} of {source.name}."
-    if batch.scored:
-        data, predictions = batch.scored
-        scores = [
-            f"{in_sentence(s.label)} is {score_text(s.of(data, predictions), s)} "
-            f"(baseline {score_text(baseline_score(train or data, data, s), s)})"
-            for s in scores_for(data.task)
-            if s.applies_to(data)
-        ]
-        having = "have a target" if batch.kept.all() else "meet the filter and have a target"
-        text += (
-            f" On the {data.n_rows:,} that {having}, {joined(scores, 'and')}."
-            if data.schema.weight is None
-            else f" On the {data.n_rows:,} that {having} and a weight above 0, weighted by "
-            f"{data.schema.weight}, {joined(scores, 'and')}."
-        )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.text(text, width="stretch")
         stem = f"{PurePath(source.name.removesuffix('.gz')).stem}-predictions"
@@ -118,10 +105,13 @@ def _show_result(result: ScoredFile, source: Source, train: Dataset | None) -> N
         )
     if warnings:
         st.warning("  \n".join(map(md, warnings)))
-    _show_preview(result.first_rows, batch.added.set_axis(download.names, axis=1))
+    views = {"check": ("Does it hold?", show_check), "rows": ("Rows", _show_rows)}
+    ask_view("What to show of the file", views, "file_view")(file)
 
 
-def _show_preview(given: pd.DataFrame, added: pd.DataFrame) -> None:
+def _show_rows(file: PredictedFile) -> None:
+    result = file.result
+    given, added = result.first_rows, result.batch.added.set_axis(result.download.names, axis=1)
     table = pd.concat([given, added.head(len(given))], axis=1)
     answer, *others = added.columns
     formats = {
