@@ -135,12 +135,12 @@ class Cost(AnswerScore):
 class LogLoss(Score):
     def of(self, data: Dataset, predictions: Predictions) -> float:
         own = predictions.outputs[np.arange(data.n_rows), data.y]
-        return float(np.average(_negative_log(own), weights=data.weights))
+        return float(np.average(negative_log(own), weights=data.weights))
 
     def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
         weights = losses.node_class_weights(tree, arrivals, data)
         # Read through `held`, so that the full array is not kept in every fold.
-        weights *= _negative_log(tree.figures.held["value"][:])
+        weights *= negative_log(tree.figures.held["value"][:])
         return weights.sum(axis=1) / data.weights.sum()
 
 
@@ -165,7 +165,7 @@ class RocAuc(LogLoss):
         return bool(np.count_nonzero(data.class_weights()) > 1)
 
 
-def _negative_log(probabilities: np.ndarray) -> np.ndarray:
+def negative_log(probabilities: np.ndarray) -> np.ndarray:
     """Return minus the logarithm of each probability.
 
     A probability of 0 is raised to the same least one as in scikit-learn.

@@ -267,3 +267,47 @@ def more_rows_unclear(*, score: str, half: float, whole: float) -> str:
         f"It is unclear whether more rows would help: {_named(half, score)} with half of them, "
         f"and {_figure(whole, score)} with all."
     )
+
+
+# By group
+
+
+@note(Severity.WARNING)
+def group_differs(
+    *, column: str, group: str, figure: str, score: str, name: str, value: float, others: float
+) -> str:
+    if figure == "score":
+        said = f"{in_sentence(SCORES[score].label)} is {score_with_sign(value, SCORES[score])}"
+        rest = _figure(others, score)
+    elif figure == "bias":
+        said = f"the bias (predicted less actual) is {number_text(value, 4)}"
+        rest = number_text(others, 4)
+    else:
+        share, rest = share_text(value, 1), share_text(others, 1)
+        said = {
+            "misses": f"{share} of the “{name}” rows are missed",
+            "false_alarms": f"{share} of the rows that are not “{name}” raise a false alarm",
+            "acted": f"{share} of the rows are acted on",
+        }[figure]
+    return f"Where {column} is “{group}”, {said}, against {rest} elsewhere: a gap beyond chance."
+
+
+@note(Severity.INFO)
+def no_gap_between_groups(*, column: str) -> str:
+    return f"No gap by {column} is beyond chance on these rows, though more rows might show one."
+
+
+@note(Severity.INFO)
+def groups_too_small(*, column: str) -> str:
+    return f"The groups of {column} are too small to tell a gap from chance."
+
+
+@note(Severity.INFO)
+def some_groups_too_small(*, groups: tuple[str, ...]) -> str:
+    names = joined([f"“{group}”" for group in groups], "and", most=3)
+    return f"There are too few rows to compare some figures of {names}."
+
+
+@note(Severity.INFO)
+def only_one_group(*, column: str) -> str:
+    return f"These rows are all in one group of {column}, so there is nothing to compare."
