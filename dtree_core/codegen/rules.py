@@ -1,4 +1,4 @@
-"""A model in words. Read literally, the rules give `predict`'s answer on every row.
+"""Write a model as rules in words. Read literally, they give `predict`'s answer on every row.
 
 A cut in an ordinal column, and C5.0 with subsets, name every category that they send down a branch,
 since the model does not record which had rows. Rules and boosted trials show their own votes: a
@@ -44,7 +44,7 @@ _ROUNDED = "The figures are rounded, so a near tie between totals may go the oth
 
 
 def to_rules(model: Model) -> str:
-    """The model as plain text.
+    """Return the model as plain text.
 
     Parameters
     ----------
@@ -60,7 +60,7 @@ def to_rules(model: Model) -> str:
 
 
 def ranked_rules(model: Model) -> str:
-    """The lines of `to_rules`, with a tree's or a rule set's in the order of `rules_table`."""
+    """Return the text of `to_rules`, with the rules in the order of `rules_table`."""
     if isinstance(model, RuleSet):
         model = replace(model, rules=tuple(model.rules[i] for i in rules_table(model).index))
     return _text(_tree_lines(model, ranked=True) if isinstance(model, Tree) else _lines(model))
@@ -119,7 +119,7 @@ def _tree_lines(tree: Tree, *, ranked: bool = False) -> Iterator[str]:
 
 
 def _by_rate(tree: Tree, leaves: list[int]) -> list[int]:
-    """The highest real rate of the class of interest first, if there is one."""
+    """Return the leaves by falling rate of the class of interest, if there is such a class."""
     if tree.schema.positive is None:
         return leaves
     rates = class_shares(tree.figures.real_totals[leaves])[:, tree.schema.positive]
@@ -207,7 +207,7 @@ def _decision(model: Model, figure: str = "total") -> Iterator[str]:
 
 @singledispatch
 def rules_table(model: Model) -> pd.DataFrame:
-    """One row for each leaf, rule or term. Those that most favour the class of interest lead."""
+    """Return a row for each leaf, rule or term, by how much it favours the class of interest."""
     raise NotImplementedError
 
 

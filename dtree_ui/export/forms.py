@@ -82,7 +82,7 @@ def _ask_details(model: Model, key: str) -> bool:
 def sql(model: Model, fit: Fit | None) -> None:
     schema = model.schema
     taken = (*schema.names, schema.target, *(state.project().loaded.columns if fit else ()))
-    with _bar("One query that adds a column of predictions to your table.", "bottom"):
+    with _bar("One query that adds a prediction to every row of your raw table.", "bottom"):
         kept: dict[str, Any] = {"persist_state": "session", "width": 170}
         dialect = st.selectbox(
             "Database", list(DIALECTS), 0, lambda d: DIALECTS[d].name, key="dialect", **kept

@@ -1,55 +1,24 @@
-"""Columns, conditions and sums as SQL expressions."""
+"""Write a model's conditions, terms and sums as SQL expressions."""
 
 import math
-from collections.abc import Collection, Iterable
-from functools import cache
+from collections.abc import Iterable
 
-from dtree_core.codegen.sql.dialects import Syntax
-from dtree_core.codegen.sql.stored_categories import stored_forms
+from dtree_core.codegen.sql.inputs import Inputs
 from dtree_core.models.conditions import Condition
 from dtree_core.models.mars import Factor, Mars, unit_of
 from dtree_core.models.split import BLANK
-from dtree_core.schema import Column, Schema
 
 #: Databases limit how deep an expression is and how many arguments a function has.
 _GROUP = 40
 
 
 class Writer:
-    def __init__(self, schema: Schema, dialect: Syntax) -> None:
-        self.schema, self.dialect, self.number = schema, dialect, cache(dialect.number)
-        self._texts = cache(self._stored_texts)
-        self._used: set[int] = set()
-
-    def value(self, feature: int) -> str:
-        """Qualified, because SQLite takes an unknown name in double quotes for a text."""
-        self._used.add(feature)
-        return f"t.{self.dialect.identifier(self.schema.features[feature].name)}"
-
-    def threshold(self, feature: int, end: float) -> str:
-        """To compare with `value`."""
-        return self.number(end)
-
-    def amount(self, feature: int) -> str:
-        """The value as a number to reckon with."""
-        return self.value(feature)
-
-    def columns(self) -> list[Column]:
-        """Those that have been written about."""
-        return [self.schema.features[feature] for feature in sorted(self._used)]
-
-    def _stored_texts(self, feature: int) -> dict[str, int]:
-        codes = self.schema.features[feature].codes
-        forms = {form: code for text, code in codes.items() for form in stored_forms(text)}
-        return codes | {form: code for form, code in forms.items() if form not in codes}
-
-    def among(self, feature: int, levels: Collection[int]) -> str:
-        quoted = self.dialect.text
-        texts = [quoted(text) for text, code in self._texts(feature).items() if code in levels]
-        return f"{self.value(feature)} IN ({', '.join(texts)})" if texts else "1 = 0"
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs, self.schema, self.dialect = inputs, inputs.schema, inputs.dialect
+        self.value, self.among, self.number = inputs.value, inputs.among, inputs.number
 
     def _others(self, condition: Condition) -> str:
-        """True for the known values that do not pass at all."""
+        """Return a test that is true of the known values that do not pass at all."""
         if condition.levels is None:
             return f"{self.value(condition.feature)} IS NOT NULL"
         every = frozenset(range(len(self.schema.features[condition.feature].levels)))
@@ -62,14 +31,14 @@ class Writer:
             return "1 = 0"
         value, ends = self.value(condition.feature), ((">", condition.low), ("<=", condition.high))
         tests = [
-            f"{value} {sign} {self.threshold(condition.feature, end)}"
+            f"{value} {sign} {self.inputs.threshold(condition.feature, end)}"
             for sign, end in ends
             if math.isfinite(end)
         ]
         return " AND ".join(tests) or f"{value} IS NOT NULL"
 
     def passes(self, condition: Condition) -> str:
-        """Whether the whole of a row passes."""
+        """Return a test of whether the whole of a row passes."""
         if condition.blank_share < 1:
             return self._known(condition)
         is_null = f"{self.value(condition.feature)} IS NULL"
@@ -81,7 +50,7 @@ class Writer:
         return " AND ".join(map(self.passes, conditions)) or "1 = 1"
 
     def share(self, condition: Condition) -> str:
-        """How much of a row passes."""
+        """Return the share of a row that passes, from 0 to 1."""
         known, others, blank = (
             self._known(condition),
             self._others(condition),
@@ -95,7 +64,7 @@ class Writer:
             return f"CASE WHEN {self.among(feature, range(len(column.levels)))} THEN 0 ELSE 1 END"
         if factor.level is not None:
             return f"CASE WHEN {self.among(feature, [factor.level])} THEN 1 ELSE 0 END"
-        value = f"COALESCE({self.amount(feature)}, {self.number(model.fills[feature])})"
+        value = f"COALESCE({self.inputs.as_number(feature)}, {self.number(model.fills[feature])})"
         if factor.sign:
             ends = (value, f"({self.number(factor.knot)})")[:: factor.sign]
             value = f"{self.dialect.greatest}(0, {ends[0]} - {ends[1]})"

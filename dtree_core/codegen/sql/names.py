@@ -1,23 +1,23 @@
-"""Names for the columns that a query adds."""
+"""Choose names for the columns that a query adds."""
 
 from collections.abc import Iterable
 from itertools import chain, count
 
-from dtree_core.codegen.sql.dialects import Syntax
+from dtree_core.codegen.sql.dialects import Dialect
 
 #: PostgreSQL cuts a name at 63 bytes. This leaves room for a number.
 _MOST_BYTES = 58
 
 
 def unused_name(taken: Iterable[str], wanted: str = "prediction") -> str:
-    """The wanted name, numbered if need be so that it is none of these, whatever their case."""
+    """Return the wanted name, with a number after it if it is taken in any case of letters."""
     lowered = {name.lower() for name in taken}
     names = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
     return next(name for name in names if name.lower() not in lowered)
 
 
-def safe_names(wanted: Iterable[str], taken: Iterable[str], dialect: Syntax) -> dict[str, str]:
-    """For each wanted name, one that the database can hold and can tell from every other."""
+def safe_names(wanted: Iterable[str], taken: Iterable[str], dialect: Dialect) -> dict[str, str]:
+    """Return, for each wanted name, one that the database can hold and tell from every other."""
     used, names = list(taken), {}
     for name in wanted:
         legal = "".join(

@@ -1,16 +1,18 @@
-"""What a query cannot settle by itself."""
+"""Word the notes that head a query: what it expects of the table, and what it adds."""
 
 import re
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from dtree_core.codegen.sql.plain import is_ordinary
-from dtree_core.codegen.sql.stored_categories import texts_by_stored_value
+from dtree_core.codegen.sql.categories import texts_by_stored_value
+from dtree_core.codegen.sql.dialects import Dialect
+from dtree_core.codegen.sql.quoting import is_ordinary
 from dtree_core.models.model import Model
 from dtree_core.models.node_statistics import has_weighted_probabilities
 from dtree_core.models.tree import Tree
 from dtree_core.schema import Column
 from dtree_core.text.notes import Note, Severity, note
+from dtree_core.text.phrases import zone_name
 
 
 @note(Severity.WARNING)
@@ -22,11 +24,33 @@ def categories_stored_alike(*, column: str, first: str, second: str) -> str:
 
 
 @note(Severity.INFO)
-def columns_taken_as_stored() -> str:
-    return (
-        "This query reads no text as a number or a date. The table must hold numbers as numbers, "
-        "dates as dates or timestamps in UTC, categories as text and blanks as NULL."
-    )
+def columns_must_be_typed(*, reads_text: bool) -> str:
+    if reads_text:
+        return (
+            "Numbers must be numbers or plain numerals, and dates ISO text such as 2024-12-31. "
+            "A row with anything else gets NULL."
+        )
+    return "The table must hold numbers as numbers, dates as dates and blanks as NULL."
+
+
+@note(Severity.INFO)
+def column_has_unit(*, column: str, unit: str) -> str:
+    if unit == "%":
+        return f"{column!r} must hold the number of percent: 5 for 5%, and not 0.05."
+    return f"{column!r} must hold numbers in {unit}."
+
+
+@note(Severity.INFO)
+def column_has_zone(*, column: str, utc_offset: int, is_converted: bool) -> str:
+    zone = zone_name(utc_offset)
+    if is_converted:
+        return f"Times in {column!r} are converted to {zone}. Those with no zone must be in it."
+    return f"{column!r} must hold times as they are in {zone}, in a type that has no zone."
+
+
+@note(Severity.INFO)
+def header_was_changed(*, column: str, header: str) -> str:
+    return f"The training file's column {header!r} must be named {column!r} in the table."
 
 
 @note(Severity.INFO)
@@ -63,7 +87,7 @@ def quoting_differs(*, text: str) -> str:
 
 
 def detail_notes(model: Model, names: dict[str, str]) -> list[Note]:
-    """`names` has the name that each added column got, by the one that was wanted."""
+    """Return the notes on the added columns. `names` maps each wanted name to the one given."""
     found = [detail_renamed(wanted=old, name=new) for old, new in names.items() if old != new]
     if isinstance(model, Tree) and model.splits_fractionally:
         found.append(shared_rows_have_no_node())
@@ -75,7 +99,7 @@ def detail_notes(model: Model, names: dict[str, str]) -> list[Note]:
 
 
 def quoting_warnings(names: Iterable[str], texts: Iterable[str]) -> list[Note]:
-    """For the first name or text of a standard query that some warehouse would read otherwise."""
+    """Return a warning about the first name or text that some warehouse would read otherwise."""
     unusual = chain(
         (name for name in names if not is_ordinary(name)),
         (text for text in texts if not text.isascii() or re.search(r"['\\\r\n]", text)),
@@ -83,10 +107,20 @@ def quoting_warnings(names: Iterable[str], texts: Iterable[str]) -> list[Note]:
     return [quoting_differs(text=text) for text in islice(unusual, 1)]
 
 
-def storage_warnings(columns: Iterable[Column]) -> list[Note]:
+def column_notes(columns: Iterable[Column], dialect: Dialect) -> list[Note]:
+    """Return what the query expects of each of these columns of the table."""
     found = []
     for column in columns:
         if alike := [texts for texts in texts_by_stored_value(column).values() if len(texts) > 1]:
             first, second, *_ = alike[0]
             found.append(categories_stored_alike(column=column.name, first=first, second=second))
+        if unit := "%" if "%" in column.reading.trimmings else column.reading.unit:
+            found.append(column_has_unit(column=column.name, unit=unit))
+        if (offset := column.reading.utc_offset) is not None:
+            is_converted = bool(dialect.in_zone)
+            found.append(
+                column_has_zone(column=column.name, utc_offset=offset, is_converted=is_converted)
+            )
+        if others := [header for header in column.reading.headers if header != column.name]:
+            found.append(header_was_changed(column=column.name, header=others[0]))
     return found

@@ -1,4 +1,4 @@
-"""A model's answer, node and probabilities as SQL expressions."""
+"""Write a model's answer, node and probabilities as SQL expressions."""
 
 from typing import Any
 
@@ -13,21 +13,14 @@ from dtree_core.models.tree import Tree
 
 
 class Query:
-    """The expressions use working columns, which are defined stage by stage."""
+    """The expressions use working columns, which it adds to the steps of the writer's inputs."""
 
     def __init__(self, model: Model, writer: Writer) -> None:
-        self.model, self.writer, self.n_columns = model, writer, 0
-        self._stages: dict[int, list[str]] = {}
+        self.model, self.writer = model, writer
 
     def define(self, stage: int, expressions: list[str]) -> list[str]:
-        names = [f"dtree_{self.n_columns + i}" for i in range(len(expressions))]
-        self._stages.setdefault(stage, []).extend(map("{} AS {}".format, expressions, names))
-        self.n_columns += len(names)
-        return names
-
-    def steps(self) -> list[list[str]]:
-        """The working columns of the expressions so far. Each list needs those before it."""
-        return [defined for _, defined in sorted(self._stages.items())]
+        """Return the names of new working columns, which may use those of earlier stages."""
+        return [self.writer.inputs.steps.add_score(stage, sql) for sql in expressions]
 
     def answer(self) -> str:
         model, writer, labels = self.model, self.writer, self._labels()
@@ -59,7 +52,7 @@ class Query:
         return f"CASE{whens}\n    ELSE {labels[-1]}\n  END" if whens else labels[0]
 
     def details(self) -> dict[str, str]:
-        """The node and the probabilities, where the model has them, by their names."""
+        """Return the node and the probabilities, where the model has them, by their names."""
         model, names, found = self.model, self.model.schema.class_names, {}
         if isinstance(model, Tree):
             found["node"] = as_case(model, self.writer, lambda node: str(model.figures.id[node]))
@@ -93,7 +86,7 @@ class Query:
         return self.define(3, [f"{score} / {total}" for score in scores])
 
     def _scores(self, model: Model) -> list[str]:
-        """Columns in proportion to the classes' probabilities."""
+        """Return columns that are in proportion to the classes' probabilities."""
         writer = self.writer
         if isinstance(model, Tree):
             return self.define(0, weighted_sums(model, writer))
@@ -133,7 +126,7 @@ class Query:
         ]
 
     def _member_votes(self, member: Model) -> list[str]:
-        """The probability of its own answer for that class, and 0 for the others."""
+        """Return a vote for each class: its probability if it is the member's answer, or else 0."""
         writer, scores = self.writer, self._scores(member)
         total = writer.total(scores)
         best = f"{writer.greatest(scores)} - {TIE} * {total}"

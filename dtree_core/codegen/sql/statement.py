@@ -1,72 +1,84 @@
-"""The statement around a prediction: the table's rows as they are, with more columns.
+"""Lay out the statement: the table's rows as they are, with more columns."""
 
-If the table has the added column's name, SQLite calls the new one `prediction:1`, DuckDB
-`prediction_1`, and PostgreSQL stops. SQLite and PostgreSQL work out each added column by itself, so
-the query is that many times as long.
-"""
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
 
-from dtree_core.codegen.sql.dialects import Dialect, quoted_name, quoted_text
-from dtree_core.codegen.sql.inputs import has_column
+from dtree_core.codegen.sql.dialects import Dialect, Layout
+from dtree_core.codegen.sql.names import unused_name
 
 
-def statement(
-    steps: list[list[str]],
-    added: dict[str, str],
-    table: str,
-    unsure: list[str],
-    dialect: Dialect,
-) -> str:
-    """The first step reads the table, which may lack any of the columns `unsure`."""
-    given = f"{table} AS given"
-    # Without a stand-in for each, the query would not compile. The table's own column comes first.
-    placeholders = ", ".join(f"NULL AS {quoted_name(header)}" for header in dict.fromkeys(unsure))
-    read = ",\n  ".join(steps[0] or ["1 AS dtree_one"])
-    if not dialect.subquery_keeps_order:
-        row = "struct_pack(*COLUMNS(given.*)) AS dtree_row"
-        if placeholders:
-            row, given = "dtree_row", f"(SELECT {row}, *, {placeholders} FROM {given}) AS given"
-        first = f"{row},\n  {read}\nFROM {given}"
-        last = "".join(f",\n  {sql} AS {quoted_name(name)}" for name, sql in added.items())
-        return _with_distinct_names(
-            _chained(first, steps[1:], f"UNNEST(t.dtree_row){last}", dialect)
+@dataclass
+class Step:
+    columns: list[str] = field(default_factory=list)
+    #: A row that fails one of these gets NULL. Only `Layout.SCALAR` has any.
+    checks: list[str] = field(default_factory=list)
+
+
+class Steps:
+    """A query's working columns. Each may use those of earlier stages, and scores come last."""
+
+    def __init__(self, dialect: Dialect, taken: list[str]) -> None:
+        self.dialect, self._taken = dialect, list(taken)
+        self.names: list[str] = []
+        self._steps = defaultdict[tuple[int, int], Step](Step)
+
+    def add_input(self, stage: int, sql: str, label: str, check: str = "") -> str:
+        """Return the name, made from the label, of a new column that the model's tests can use."""
+        words = "_".join(re.findall(r"[^\W_]+", label.lower())).encode()[:48]
+        self._taken.append(unused_name(self._taken, f"dtree_{words.decode(errors='ignore')}"))
+        if check:
+            self._steps[0, stage].checks.append(check)
+        return self._add(self._steps[0, stage], sql, self._taken[-1])
+
+    def add_score(self, stage: int, sql: str) -> str:
+        """Return the name of a new column that holds a part of the model's arithmetic."""
+        return self._add(self._steps[1, stage], sql, f"dtree__{len(self.names)}")
+
+    def in_order(self) -> list[Step]:
+        return [self._steps[key] for key in sorted(self._steps)]
+
+    def _add(self, step: Step, sql: str, name: str) -> str:
+        self.names.append(self.dialect.identifier(name))
+        step.columns.append(f"{sql} AS {self.names[-1]}")
+        return self.names[-1]
+
+
+def statement(steps: Steps, added: dict[str, str], table: str) -> str:
+    """Return a SELECT of the table's columns, and then of the `added` expressions."""
+    dialect, kept = steps.dialect, "t.*"
+    source = f"{dialect.identifier(table)} AS t"
+    if steps.names and dialect.layout is Layout.SCALAR:
+        added = {name: _subquery(steps, sql) for name, sql in added.items()}
+    elif dialect.layout is Layout.LATERAL:
+        for number, step in enumerate(steps.in_order(), 1):
+            select = _lines(_select(step.columns), dialect.fence)
+            source += f"\n{dialect.lateral} (\n{select}\n) AS step_{number}"
+    elif steps.names:
+        kept = dialect.all_but.format(", ".join(steps.names))
+        for step in steps.in_order():
+            source = f"(\n{_select(['t.*', *step.columns])}\nFROM {source}\n) AS t"
+    columns = [f"{sql} AS {dialect.identifier(name)}" for name, sql in added.items()]
+    return f"{_select([kept, *columns])}\nFROM {source}\n"
+
+
+def _subquery(steps: Steps, sql: str) -> str:
+    """Return a subquery for one value of a row. It has no row, and is NULL, if a check fails."""
+    named: list[str] = []
+    for before, step in enumerate(steps.in_order()):
+        select = _lines(
+            _select(["*", *step.columns] if before else step.columns),
+            f"FROM step_{before}" if before else "",
+            "WHERE " + "\n  AND ".join(step.checks) if step.checks else "",
+            steps.dialect.fence,
         )
-
-    scored = "SELECT given.*" + "".join(
-        f", (\n{_chained(read, steps[1:], sql, dialect)}\n) AS {quoted_name(name)}"
-        for name, sql in added.items()
-    )
-    if dialect.renames_repeats:
-        if placeholders:
-            given += f" NATURAL LEFT JOIN (SELECT {placeholders} WHERE 1 = 0) AS absent"
-        return _with_distinct_names(f"{scored}\nFROM {given}")
-
-    refusals = "".join(
-        f" WHEN {has_column(table, name)}\n  THEN {dialect.error.format(_is_taken(name))}"
-        for name in added
-    )
-    scored += f"\nFROM {given}\nWHERE CASE{refusals} ELSE TRUE END\n"
-    if not placeholders:
-        return scored
-    return (
-        f"SELECT scored.* FROM (SELECT {placeholders}) AS absent, LATERAL (\n{scored}) AS scored\n"
-    )
+        named.append(f"step_{before + 1} AS (\n{select}\n)")
+    return f"(WITH {', '.join(named)}\n{_select([sql])}\nFROM step_{len(named)})"
 
 
-def _is_taken(name: str) -> str:
-    return quoted_text(f"The table has a column {name} already. Give the new one another name.")
+def _select(columns: list[str]) -> str:
+    return "SELECT\n  " + ",\n  ".join(columns)
 
 
-def _with_distinct_names(select: str) -> str:
-    return f"SELECT * FROM (\n{select}\n) AS scored\n"
-
-
-def _chained(first: str, steps: list[list[str]], last: str, dialect: Dialect) -> str:
-    """Each step adds its columns to those of the one before."""
-    selects = [first]
-    for number, columns in enumerate(steps):
-        selects.append(",\n  ".join(["t.*", *columns]) + f"\nFROM dtree_step_{number} AS t")
-    named = ", ".join(
-        f"dtree_step_{number} AS (\nSELECT {select} {dialect.fence}\n)"
-        for number, select in enumerate(selects)
-    )
-    return f"WITH {named}\nSELECT {last}\nFROM dtree_step_{len(steps)} AS t"
+def _lines(*lines: str) -> str:
+    return "\n".join(filter(None, lines))

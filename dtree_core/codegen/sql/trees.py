@@ -1,4 +1,4 @@
-"""A tree as SQL: a CASE where each row has one leaf, and weighted sums where blanks are shared."""
+"""Write a tree as a CASE, or as weighted sums if it shares a blank among its branches."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ _MOST_NESTED = 8
 
 
 def as_case(tree: Tree, writer: Writer, answer_of: Callable[[int], str], node: int = 0) -> str:
-    """NULL for a row that is shared among several leaves."""
+    """Return the answer of a row's leaf, or NULL for a row that is shared among several leaves."""
     if tree.is_leaf[node]:
         return answer_of(node)
     checkpoint()
@@ -38,7 +38,7 @@ def as_case(tree: Tree, writer: Writer, answer_of: Callable[[int], str], node: i
 
 
 def weighted_sums(tree: Tree, writer: Writer) -> list[str]:
-    """For each class, its probability, with each node written once."""
+    """Return each class's probability as a sum in which each node is written once."""
     below_root = interruptible(range(1, tree.n_nodes))
     shares = ["", *(writer.share(edge_condition(tree, node)) for node in below_root)]
 

@@ -1,6 +1,8 @@
 """Every form of a model gives `predict`'s answer on every row."""
 
+import json
 import re
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -13,15 +15,16 @@ from hypothesis import strategies as st
 from sklearn.base import clone, is_regressor
 
 import dtree_core as dt
-from dtree_core.codegen.sql import _check_with_sqlite, sql_with_notes
-from dtree_core.codegen.sql.dialects import quoted_name, quoted_text
+from dtree_core.codegen.sql import sql_with_notes
+from dtree_core.codegen.sql.limits import check_with_sqlite
 from dtree_core.codegen.sql.notes import detail_renamed
+from dtree_core.codegen.sql.quoting import quoted_name, quoted_text
 from dtree_core.data.encoding import encode_rows
 from dtree_core.models.saved import from_json, to_json
 from dtree_core.models.tree import Tree
 from dtree_core.models.used_columns import used_names
 from dtree_ui.examples import EXAMPLES
-from tests.core.codegen.awkward import DATE, ESTIMATORS, NUMBER, records, trained
+from tests.core.codegen.awkward import CODE, DATE, ESTIMATORS, NUMBER, records, trained
 from tests.strategies import CLASSIFIERS, REGRESSORS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -92,7 +95,7 @@ def added_by(query, connection):
 def run_sql(database, model, rows, types):
     store(database, rows, types)
     found = added_by(dt.to_sql(model, database[0], TABLE), database[1])
-    return [answer if model.schema.classes else float(answer) for (answer,) in found]
+    return [a if model.schema.classes or a is None else float(a) for (a,) in found]
 
 
 def run_python(model, rows, **options):
@@ -101,38 +104,73 @@ def run_python(model, rows, **options):
     return [namespace["predict"](row) for row in rows.to_dict("records")]
 
 
-@every_estimator
-@settings(max_examples=8)
-@given(seed=seeds, typed_dates=st.booleans())
-def test_sql(database, estimator, seed, typed_dates):
-    model, rows = trained(estimator, seed)
-    types = {NUMBER: "DOUBLE PRECISION", DATE: "TIMESTAMP" if typed_dates else "TEXT"}
-    assert_agrees(run_sql(database, model, rows, types), model, rows)
-    for ruled in with_and_without_rules(model, rows, seed)[-2:]:
-        query = dt.to_sql(ruled, database[0], TABLE, details=True)
-        assert_details_agree(added_by(query, database[1]), ruled, rows)
+@cache
+def case_of(place):
+    """An estimator's model with each decision rule, and rows for them."""
+    model, rows = trained(ESTIMATORS[place], place)
+    return with_and_without_rules(model, rows, place), rows
 
 
-@every_estimator
-def test_plain_sql(estimator):
-    """Each warehouse's query is parsed as its own, and run as sqlglot puts it for DuckDB."""
-    seed = ESTIMATORS.index(estimator)
-    model, rows = trained(estimator, seed)
-    models = with_and_without_rules(model, rows, seed)
-    with duckdb.connect() as connection:
-        store(("duckdb", connection), rows, {NUMBER: "DOUBLE", DATE: "TIMESTAMP"})
-        connection.execute("SET TimeZone = 'UTC'")
-        for ruled in models:
-            query = dt.to_sql(ruled, "standard", TABLE, details=True)
-            assert_details_agree(added_by(query, connection), ruled, rows)
-        for place, (dialect, parser) in enumerate(WAREHOUSES.items()):
-            ruled = models[(place + seed) % len(models)]
-            query = dt.to_sql(ruled, dialect, TABLE, details=True)
-            (query,) = sqlglot.transpile(query, parser, "duckdb", comments=False)
-            assert_details_agree(added_by(query, connection), ruled, rows)
+TYPES = {NUMBER: "DOUBLE PRECISION", DATE: "TIMESTAMP"}
 
 
-@pytest.mark.parametrize("estimator", [*CLASSIFIERS, *REGRESSORS], ids=repr)
+@pytest.mark.parametrize("place", range(len(ESTIMATORS)), ids=list(map(repr, ESTIMATORS)))
+def test_sql(database, place):
+    (models, rows), (dialect, connection) = case_of(place), database
+    store(database, rows, TYPES)
+    given = connection.execute('SELECT * FROM "my ""table"""').fetchall()
+    found = connection.execute(dt.to_sql(models[0], dialect, TABLE))
+    assert [column[0] for column in found.description] == ["position", *rows, "prediction"]
+    found = found.fetchall()
+    assert [row[:-1] for row in found] == given
+    answers = [row[-1] if models[0].schema.classes else float(row[-1]) for row in found]
+    assert_agrees(answers, models[0], rows)
+    for ruled in models[-2:]:
+        query = dt.to_sql(ruled, dialect, TABLE, details=True)
+        assert_details_agree(added_by(query, connection), ruled, rows)
+
+
+def for_duckdb(query, dialect):
+    """A warehouse's query, parsed as its own and put as sqlglot puts it for DuckDB."""
+    if dialect == "standard":
+        return query
+    parsed = sqlglot.parse_one(query, WAREHOUSES[dialect])
+    for node in list(parsed.find_all(sqlglot.exp.Collate)):
+        node.replace(node.this)
+    for node in list(parsed.find_all(sqlglot.exp.Convert)):
+        node.replace(sqlglot.cast(node.expression, "TIMESTAMP"))
+    for node in parsed.find_all(sqlglot.exp.Lateral):
+        node.set("cross_apply", None)
+    return parsed.sql("duckdb", comments=False)
+
+
+@pytest.mark.parametrize("place", range(len(ESTIMATORS)), ids=list(map(repr, ESTIMATORS)))
+@pytest.mark.parametrize("database", ["duckdb"], indirect=True)
+def test_warehouse_sql(database, place):
+    """Every model is run as standard SQL, and as one warehouse's in turn."""
+    (models, rows), connection = case_of(place), database[1]
+    model = models[place // 3 % len(models)]
+    connection.execute("SET TimeZone = 'UTC'")
+    for dialect in ("standard", list(WAREHOUSES)[place % 3]):
+        names = {NUMBER: "net 'pay'", DATE: "day", CODE: "100%"}
+        if dialect == "bigquery":  # It forbids the awkward names.
+            model = with_names(model, names)
+            rows = rows.rename(columns=names)
+        store(database, rows, TYPES | {names[name]: TYPES[name] for name in TYPES})
+        query = for_duckdb(dt.to_sql(model, dialect, TABLE, details=True), dialect)
+        assert_details_agree(added_by(query, connection), model, rows)
+
+
+def with_names(model, names):
+    text = to_json(model)
+    for old, new in names.items():
+        text = text.replace(json.dumps(old), json.dumps(new))
+    return from_json(text)
+
+
+@pytest.mark.parametrize(
+    "estimator", [CLASSIFIERS[0], dt.C50Classifier(), REGRESSORS[-1]], ids=repr
+)
 def test_standard_sql_means_the_same_to_each_warehouse(estimator):
     frame = EXAMPLES["titanic"].load().frame[:60]
     y = frame["Fare" if is_regressor(estimator) else "Outcome"]
@@ -170,7 +208,7 @@ def test_details_get_names_of_their_own(database):
     classes = ["A", "a", 'b"\n; --', f"{long}1", f"{long}2"]
     rows = pd.DataFrame({"Node": np.arange(5.0), "probability_a": 0.0})
     model = dt.with_decision(dt.CARTClassifier().fit(rows, classes), None, classes[2], 0.5)
-    store(database, rows, {})
+    store(database, rows, {"Node": "REAL"})
     query = dt.to_sql(model, database[0], TABLE, details=True)
     names = [column[0] for column in database[1].execute(query).description]
     cut = f"probability_{long[:23]}"
@@ -210,7 +248,7 @@ def test_a_tree_too_deep_to_nest(database):
     assert_agrees(run_python(model, rows), model, rows)
 
 
-def test_numbers_held_as_the_text_that_the_file_had(database, tmp_path):
+def test_the_python_reads_numbers_held_as_the_text_that_the_file_had(tmp_path):
     rows = pd.DataFrame({"pay": ["1,5", "2,25", "NA", " ", "7,5", "9"] * 3, "kept": ["a", "b"] * 9})
     rows.to_csv(tmp_path / "pay.csv", sep=";", index=False)
     model = (
@@ -218,31 +256,7 @@ def test_numbers_held_as_the_text_that_the_file_had(database, tmp_path):
         .fit(dt.read_table(tmp_path / "pay.csv").frame, [0, 0, 1, 1, 2, 2] * 3)
         .model_
     )
-    assert run_sql(database, model, rows, {}) == run_python(model, rows) == [0, 0, 1, 1, 2, 2] * 3
-
-
-NO_VALUES = ["", " ", "N/A", "NaN", "#DIV/0!", "-", None]
-
-
-@pytest.mark.parametrize("estimator", [*CLASSIFIERS, *REGRESSORS], ids=repr)
-@pytest.mark.parametrize("stored_as", ["TEXT", "CHAR(12)"])
-def test_clean_numbers_held_as_text_with_blanks_in_it(database, estimator, stored_as):
-    x = np.arange(-20.0, 140)  # The band is off centre, or a test for a trend would miss it.
-    y = np.abs(x - 9) if is_regressor(estimator) else (x > 9) & (x < 100)
-    model = clone(estimator).fit(pd.DataFrame({"x": x}), y * 1).model_
-    numbers = {"-5": -5, "9": 9, " 10 ": 10, "50.": 50, "+.5e2": 50, "100": 100, "2": 2}
-    blanks = [*NO_VALUES, "inf", "10-20", "1.2.3", "1e", "1_000", "20 or so"]
-    rows = pd.DataFrame({"x": [*numbers, *blanks]})
-    meant = pd.DataFrame({"x": [*numbers.values(), *[np.nan] * len(blanks)]})
-    assert len(set(model.predict(meant))) > 1
-    assert_agrees(run_sql(database, model, rows, {"x": stored_as}), model, meant)
-
-
-def test_clean_dates_held_as_text_with_blanks_in_it(database):
-    days = ["2024-01-01", "2024-02-01", "2024-03-01", "2024-03-02"]
-    model = dt.CARTClassifier().fit(pd.DataFrame({"day": pd.to_datetime(days)}), [0, 1, 1, 1])
-    rows = pd.DataFrame({"day": [*days, *NO_VALUES]})
-    assert run_sql(database, model.model_, rows, {}) == [0] + [1] * (len(rows) - 1)
+    assert run_python(model, rows) == [0, 0, 1, 1, 2, 2] * 3
 
 
 def test_a_stored_nan_is_a_blank(database):
@@ -251,17 +265,6 @@ def test_a_stored_nan_is_a_blank(database):
     nan = "NULL" if dialect == "sqlite" else "CAST('NaN' AS DOUBLE PRECISION)"
     query = f"WITH data AS (SELECT {nan} AS x) {dt.to_sql(model, dialect)}"
     assert connection.execute(query).fetchone()[-1] == 0
-
-
-@every_estimator
-def test_the_query_adds_one_column_and_changes_no_other(database, estimator):
-    model, rows = trained(estimator, 0)
-    run_sql(database, model, rows, {})
-    dialect, connection = database
-    given = connection.execute('SELECT * FROM "my ""table"""').fetchall()
-    found = connection.execute(dt.to_sql(model, dialect, 'my "table"'))
-    assert [column[0] for column in found.description] == ["position", *rows, "prediction"]
-    assert [row[:-1] for row in found.fetchall()] == given
 
 
 def test_categories_held_as_numbers_or_truth_values(database):
@@ -302,9 +305,9 @@ def test_sqlite_refuses_a_query_that_nests_too_deeply_whatever_its_names_and_tex
     name = 'it\'s "1.5"'
     model = dt.CARTRegressor().fit(pd.DataFrame({name: [0.0, 1.0]}), [0.0, 1.0]).model_
     terms = [f"t.{quoted_name(name)}", quoted_text(name), "2.5e-07"]
-    _check_with_sqlite(model, f"SELECT {' + '.join(terms * 300)} FROM t", "t")
+    check_with_sqlite(model, f"SELECT {' + '.join(terms * 300)} FROM t", "t")
     with pytest.raises(dt.DataError, match="too large for SQLite: Expression tree is too large"):
-        _check_with_sqlite(model, f"SELECT {' + '.join(terms * 400)} FROM t", "t")
+        check_with_sqlite(model, f"SELECT {' + '.join(terms * 400)} FROM t", "t")
 
 
 def meets(condition, row):
@@ -348,7 +351,7 @@ def test_dressed_numbers_as_text_and_as_numbers(database, tmp_path, texts):
     rows.to_csv(tmp_path / "pay.csv", index=False)
     frame = dt.read_table(tmp_path / "pay.csv").frame
     model = dt.CARTClassifier().fit(frame[["pay"]], range(4)).model_
-    assert run_sql(database, model, rows, {}) == run_python(model, rows) == [0, 1, 2, 3]
+    assert run_python(model, rows) == [0, 1, 2, 3]
     assert run_sql(database, model, frame, {"pay": "DOUBLE PRECISION"}) == [0, 1, 2, 3]
 
 

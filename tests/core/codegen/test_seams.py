@@ -13,6 +13,7 @@ import dtree_core as dt
 from dtree_core import read_table
 from dtree_core.io.write import with_columns
 from dtree_core.scoring.batch import predict_batch
+from tests.core.codegen.test_agreement import run_sql
 from tests.strategies import CLASSIFIERS, REGRESSORS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -88,15 +89,6 @@ def test_the_download_the_python_and_the_sql_agree_on_a_raw_file(database, estim
     records = [row for row in parsed(raw, encoding, csv.DictReader) if any(row.values())]
     assert list(map(namespace["predict"], records)) == answers
 
-    dialect, connection = database
-    columns = ", ".join(f'"{name}" TEXT' for name in header)
-    connection.execute("DROP TABLE IF EXISTS raw_cells")
-    connection.execute(f"CREATE TABLE raw_cells (place INTEGER, {columns})")
-    marks = ", ".join(["%s" if dialect == "postgresql" else "?"] * (width + 1))
-    connection.execute(
-        f"INSERT INTO raw_cells VALUES {', '.join([f'({marks})'] * len(records))}",
-        [value for place, row in enumerate(records) for value in (place, *row.values())],
-    )
-    query = dt.to_sql(model, dialect, "raw_cells")
-    found = connection.execute(f"SELECT prediction FROM ({query}) AS q ORDER BY place").fetchall()
-    assert [answer for (answer,) in found] == answers
+    typed = dt.read_table(io.BytesIO(raw)).frame.astype({NAMES[1]: "str"})
+    types = {NAMES[0]: "DOUBLE PRECISION", NAMES[1]: "DATE"}
+    assert run_sql(database, model, typed, types) == answers
