@@ -37,7 +37,7 @@ def columns_must_be_typed(*, reads_text: bool) -> str:
 def column_has_unit(*, column: str, unit: str) -> str:
     if unit == "%":
         return f"{column!r} must hold the number of percent: 5 for 5%, and not 0.05."
-    return f"{column!r} must hold numbers in {unit}."
+    return f"{column!r} must hold numbers in {'seconds' if unit == 's' else unit}."
 
 
 @note(Severity.INFO)
