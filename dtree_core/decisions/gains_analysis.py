@@ -62,9 +62,16 @@ class GainsAnalysis:
     def table(self) -> pd.DataFrame:
         """Return each segment's figures.
 
-        For a numeric target, they include the range that holds most of its rows.
+        For a numeric target, they include the range that holds most of its rows. Where they are
+        the test rows' figures, `all_rate` is the rate or mean of the training and test rows
+        together: it is steadier, but flattered by the rows that chose the segment.
         """
         table = self.segments.table(self.rows)
+        if self.fit.experiment.test:
+            train = self.segments.figures(self.fit.experiment.train)
+            amounts = np.nansum([train.weight * train.value, table["weight"] * table["rate"]], 0)
+            rates = amounts / (train.weight + table["weight"])
+            table.insert(1, "all_rate", rates)
         if self.positive is None:
             parts = self.segments.parts(self.rows)
             table["most_low"], table["most_high"] = parts.range(TAIL)

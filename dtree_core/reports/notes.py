@@ -77,10 +77,14 @@ def first_segments(*, n_shown: int, n_segments: int) -> str:
 @_INFO
 def segments_explained(*, name: str | None, has_test: bool, has_range: bool) -> str:
     figure = "The mean" if name is None else f"The rate of “{name}”"
-    return (
-        f"“Table rows” and “To act on” count rows of the whole table. {figure} and its 95% "
-        f"interval come from the {'test' if has_test else 'training'} rows."
-    ) + " The middle 80% leaves out the lowest and the highest tenth of those." * has_range
+    source = (
+        f"{figure} in all rows is steadier, but flattered by those that the model learnt from. The "
+        "columns after it come from the test rows."
+        if has_test
+        else f"{figure} and its 95% interval come from the training rows."
+    )
+    middle = " The middle 80% leaves out the lowest and the highest tenth of those." * has_range
+    return f"“Table rows” and “To act on” count rows of the whole table. {source}{middle}"
 
 
 @_INFO

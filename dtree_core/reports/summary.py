@@ -193,17 +193,17 @@ class Summary:
 
         analysis, is_number = self.analysis, self.analysis.positive is None
         style: Style = "number" if is_number else "share"
-        has_gains = analysis.has_gains
+        has_gains, has_test = analysis.has_gains, analysis.fit.experiment.test is not None
+        figure, rows = "Mean" if is_number else "Rate", "test" if has_test else "training"
         return [
             column("rank", "Segment", "count"),
             column("rule", "Rule", "text"),
             column("size", "Table rows", "count"),
             column("taken", "To act on", "count"),
-            column(
-                "rows", "Test rows" if analysis.fit.experiment.test else "Training rows", "count"
-            ),
+            column("all_rate", f"{figure}, all rows", style, has_test),
+            column("rows", f"{rows.title()} rows", "count"),
             column("weight", "Weight", "number", bool(analysis.rows.schema.weight) and not brief),
-            column("rate", "Mean" if is_number else "Rate", style),
+            column("rate", f"{figure}, {rows} rows", style),
             column("low", "95% from", style),
             column("high", "95% to", style),
             column("most_low", "Middle 80% from", style, self._has_range),

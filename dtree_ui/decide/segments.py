@@ -92,19 +92,28 @@ def _headings(has_classes: bool, has_test: bool) -> dict[str, Heading]:
     kind = "rate" if has_classes else "mean"
     figure: Callable[[float], str] = percent_text if has_classes else partial(number_text, digits=4)
     middle = f"The range of its rows, without the lowest {TAIL:.0%} and the highest {TAIL:.0%}."
+    rows = "test rows" if has_test else "training rows"
     return {
         "rank": Heading("No.", str),
         "rule": Heading("Rule"),
         "act": Heading("Act on", _act_text),
-        "rows": Heading("Test rows" if has_test else "Rows", count_text),
+        "all_rate": Heading(
+            f"{kind.title()}, all rows",
+            figure,
+            "Of the training and test rows together. It is steadier, but flattered by the rows "
+            "that the model learnt from.",
+        ),
+        "rows": Heading(rows.capitalize(), count_text),
         "weight": Heading("Weight", number_text),
-        "rate": Heading(kind.title(), figure),
+        "rate": Heading(f"{kind.title()}, {rows}", figure),
         "low": Heading("95% interval", figure, f"The 95% interval of the {kind}.", "high"),
-        "lift": Heading("Lift", "{:.2f}".format, f"Its {kind}, as a multiple of that of all rows."),
+        "lift": Heading(
+            "Lift", "{:.2f}".format, f"Its {kind}, as a multiple of that of all {rows}."
+        ),
         "cumulative_rows": Heading(
             "Share so far",
             percent_text,
-            "The share of all rows, or of their weight, down to this segment.",
+            f"The share of the {rows}, or of their weight, down to this segment.",
         ),
         "cumulative_gain": Heading(
             "Gain so far", percent_text, "The share of the target that they hold."

@@ -75,10 +75,14 @@ def test_the_list_and_the_segments_agree_with_pandas(recipe, division):
     if not getattr(model, "splits_fractionally", False):
         hits = rows["y"] if is_number else rows["y"] == "left"
         parts = pd.DataFrame({"hits": weights * hits, "w": weights, "Segment": rows["Segment"]})
-        reporting = rows["Used for"] == ("test" if project.experiment.test else "training")
-        sums = parts[reporting].groupby("Segment").sum()
-        rates = segments.loc[sums.index, "Mean" if is_number else "Rate"]
-        assert rates.to_numpy() == pytest.approx((sums["hits"] / sums["w"]).to_numpy())
+        tested = {"test": ["test"], "all": ["training", "test"]}
+        sources = tested if project.experiment.test else {"training": ["training"]}
+        figure = "Mean" if is_number else "Rate"
+        assert segments.filter(like=f"{figure},").shape[1] == len(sources)
+        for name, uses in sources.items():
+            sums = parts[rows["Used for"].isin(uses)].groupby("Segment").sum()
+            rates = segments.loc[sums.index, f"{figure}, {name} rows"]
+            assert rates.to_numpy() == pytest.approx((sums["hits"] / sums["w"]).to_numpy())
     assert len(sheet(raw, "Rules")) >= model.size - 1
 
 
