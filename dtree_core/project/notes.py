@@ -3,7 +3,13 @@
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Severity, note
 
-_OPTIONS = {"header_line": "header line", "day_first": "order of day and month"}
+_OPTIONS = {
+    "header_line": "header line",
+    "day_first": "order of day and month",
+    "skip_hidden_rows": "treatment of hidden rows",
+    "skip_subtotals": "treatment of subtotals",
+    "skip_remarks": "treatment of remarks",
+}
 
 
 @note(Severity.INFO)

@@ -14,7 +14,7 @@ from dtree_core.io.read.formats.detection import sheet_guesses
 from dtree_core.models.model import Model
 from dtree_core.project.tables import Source
 from dtree_core.scoring.batch import ScoredFile, score_file
-from dtree_core.text.notes import Note
+from dtree_core.text.notes import Note, Remedy
 from dtree_core.text.phrases import counted, joined
 from dtree_core.training.fit import Fit
 from dtree_ui.predict.check import show_check
@@ -27,6 +27,7 @@ from dtree_ui.widgets.downloads import offer_download, show_download_notes
 from dtree_ui.widgets.inputs import ask_file
 from dtree_ui.widgets.models import show_decision
 from dtree_ui.widgets.reading_options import ask_options, reading_notes
+from dtree_ui.widgets.reading_warnings import show_reading_warnings
 from dtree_ui.widgets.tables import number_column, share_column, show_table
 
 
@@ -49,6 +50,9 @@ def show_batch(model: Model, fit: Fit | None) -> None:
     def set_option(name: str, value: Any) -> None:
         space.to_predict = source, {**options, name: value}
 
+    def apply(remedy: Remedy) -> None:
+        space.to_predict = source, remedy.applied_to(options)
+
     notes: tuple[Note, ...] = ()
     work = partial(_predict, model, source, options, train)
     try:
@@ -57,9 +61,16 @@ def show_batch(model: Model, fit: Fit | None) -> None:
         st.error(md(str(error)))
     else:
         notes = result.table.reading_notes
+        show_reading_warnings([note for note in notes if _is_question(note)], "batch", apply)
         _show_result(PredictedFile(model, fit, source, result))
     with reading_notes(notes, "batch"):
         ask_options(None, source, options, "batch", set_option)
+
+
+def _is_question(note: Note) -> bool:
+    """Return whether a reading option answers this note. The model settles the columns' kinds."""
+    remedy = note.remedy
+    return note.code == "encoding_guessed" or bool(remedy and remedy.option != "kinds")
 
 
 def _columns_needed(model: Model) -> str:
@@ -97,7 +108,7 @@ def _show_result(file: PredictedFile) -> None:
         said = " ".join(map(str, guesses))
         st.info(md(f"{said} To predict another, choose it under “How the file was read”."))
     show_download_notes(download)
-    warnings = [str(note) for note in result.warnings]
+    warnings = [str(note) for note in result.warnings if not _is_question(note)]
     if batch.n_seen:
         warnings.append(
             f"Identical to a row that the model trained on: {counted(batch.n_seen, 'row')}. If "

@@ -11,37 +11,42 @@ from dtree_core.io.read import Table
 from dtree_core.project.tables import Source
 from dtree_core.text.notes import Note
 from dtree_core.text.phrases import counted
+from dtree_ui.text import md
 from dtree_ui.widgets.inputs import bound
 
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western European",
+    "mac-roman": "Western European (Mac)",
+    "cp850": "Western European (DOS)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese (simplified)",
+    "big5": "Chinese (traditional)",
+    "cp949": "Korean",
+}
 _TEXT_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": (
         "Separator",
         {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
     ),
-    "encoding": (
-        "Encoding",
-        {
-            "utf-8": "UTF-8",
-            "utf-16": "UTF-16",
-            "cp1252": "Western European",
-            "mac-roman": "Western European (Mac)",
-            "cp850": "Western European (DOS)",
-            "cp1250": "Central European",
-            "cp1251": "Cyrillic",
-            "cp1253": "Greek",
-            "cp1254": "Turkish",
-            "cp1255": "Hebrew",
-            "cp1256": "Arabic",
-            "cp932": "Japanese",
-            "gb18030": "Chinese (simplified)",
-            "big5": "Chinese (traditional)",
-            "cp949": "Korean",
-        },
-    ),
+    "encoding": ("Encoding", ENCODINGS),
 }
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
     "day_first": ("Dates", {True: "Day first: 31/12", False: "Month first: 12/31"}),
+}
+#: The rows that a warning's button may have kept or left out, and whether they usually are.
+_SKIPPED_ROWS = {
+    "skip_hidden_rows": ("Leave out hidden rows", False),
+    "skip_subtotals": ("Leave out subtotals", True),
+    "skip_remarks": ("Leave out remarks", True),
 }
 _KINDS = {
     "numeric": "Read as numbers",
@@ -93,8 +98,13 @@ def ask_options(
         help="The line that holds the column names. Enter 0 if there is none.",
         **wired("header_line"),
     )
+    with st.container(horizontal=True):
+        for option, (label, usual) in _SKIPPED_ROWS.items():
+            if option in options or (option == "skip_subtotals" and _has_subtotals(table)):
+                st.checkbox(label, **wired(option, usual))
     if table is None:
         return
+    _ask_first_years(table, options, key, on_change)
 
     kinds, names = options.get("kinds", {}), list(table.frame.columns)
 
@@ -107,3 +117,28 @@ def ask_options(
         binding = bound(f"{key}_{kind}", chosen, partial(choose, kind))
         slot.multiselect(label, names, placeholder="Choose columns", **binding)
     st.checkbox("Merge spellings such as Yes, yes and YES", **wired("merge_spellings", True))
+
+
+def _has_subtotals(table: Table | None) -> bool:
+    return bool(table and any(note.code == "subtotals_skipped" for note in table.reading_notes))
+
+
+def _ask_first_years(
+    table: Table, options: Mapping[str, Any], key: str, on_change: Callable[[str, Any], None]
+) -> None:
+    """Ask for the hundred years of each column with two-digit years that no warning asks about."""
+
+    def choose(name: str, year: int) -> None:
+        on_change("first_years", {**options.get("first_years", {}), name: year})
+
+    with st.container(horizontal=True):
+        for note in table.reading_notes:
+            for name in note.values["columns"] if note.code == "two_digit_years" else ():
+                year = note.values["first_year"]
+                st.selectbox(
+                    md(f"Two-digit years in {name}"),
+                    sorted({*range(1900, 2001, 10), year}),
+                    format_func=lambda first: f"{first} to {first + 99}",
+                    width=240,
+                    **bound(f"{key}_first_year_{name}", year, partial(choose, name)),
+                )

@@ -111,7 +111,7 @@ def test_a_name_that_is_not_valid_text_survives():
 def test_a_project_file_is_told_from_a_table(project):
     assert is_project_file(to_file(project)[:100])
     assert from_file(zipped(dict(reversed(pack(project).items())))).position == project.position
-    workbook = (FILES.parents[1] / "reading/files/people.ods").read_bytes()
+    workbook = (FILES.parents[1] / "io/read/files/people.ods").read_bytes()
     for raw in (b"", shop().raw, workbook, workbook[:100]):
         assert not is_project_file(raw)
         with pytest.raises(DataError, match="not a project"):

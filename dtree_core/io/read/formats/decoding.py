@@ -58,6 +58,14 @@ def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[Note]]:
     return data, [encoding_question(data)]
 
 
+def read_in(word: str, encoding: str) -> str | None:
+    """Return a word that was read as Western European as another encoding gives it, if it can."""
+    try:
+        return word.encode("cp1252").decode(encoding)
+    except UnicodeError:
+        return None
+
+
 def encoding_question(data: bytes) -> Note:
     """Return the warning that shows the first words of this UTF-8 text that depend on the guess."""
     start = max(found.start() - 20, 0) if (found := _NOT_ASCII.search(data)) else 0
