@@ -6,6 +6,7 @@ from dtree_core.text.notes import Severity, note
 _OPTIONS = {
     "header_line": "header line",
     "day_first": "order of day and month",
+    "keep_zones": "treatment of time zones",
     "skip_hidden_rows": "treatment of hidden rows",
     "skip_subtotals": "treatment of subtotals",
     "skip_remarks": "treatment of remarks",

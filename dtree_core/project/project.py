@@ -1,6 +1,7 @@
 """Hold one table and the work on it as a value. Every action gives a new project."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.project import notes
 from dtree_core.project.cache import Cache
+from dtree_core.project.earlier_reading import earlier_options
 from dtree_core.project.history import (
     MOST_UNDOS,
     Analysis,
@@ -156,9 +158,23 @@ class Project:
 
         If the table no longer gives the rows that they were trained on, they are trained again.
         """
+        return self._read_as_when_trained()._with_checked_models()
+
+    def _read_as_when_trained(self) -> "Project":
+        """Return the project with an earlier release's reading, if its models need that one."""
+        stored = self.result or next((pin.result for pin in self.pins), None)
+        self.loaded.check(self.problem)
+        if stored and stored.experiment_digest != self.experiment_digest:
+            with suppress(DataError):
+                options = earlier_options(self.loaded, stored.model.schema)
+                earlier = self._with_analysis(options=options)
+                if earlier.experiment_digest == stored.experiment_digest:
+                    return earlier.saying(self.notes)
+        return self
+
+    def _with_checked_models(self) -> "Project":
         result, pins = self.result, self.pins
         said: list[Note] = []
-        self.loaded.check(self.problem)
         if any(pin.result.experiment_digest != self.experiment_digest for pin in pins):
             _, pins, said = self._retrained(None, pins)
         if result and result.experiment_digest != self.experiment_digest:

@@ -83,6 +83,7 @@ class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unk
     orders: dict[str, list[str]] | None = None
     merge_spellings: bool | None = None
     first_years: dict[str, int] | None = None
+    keep_zones: bool | None = None
     skip_hidden_rows: bool | None = None
     skip_subtotals: bool | None = None
     skip_remarks: bool | None = None

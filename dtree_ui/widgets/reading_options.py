@@ -42,8 +42,9 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
     "day_first": ("Dates", {True: "Day first: 31/12", False: "Month first: 12/31"}),
 }
-#: The rows that a warning's button may have kept or left out, and whether they usually are.
-_SKIPPED_ROWS = {
+#: Each has a label and a default, and is offered once a warning's button or a project has set it.
+_SWITCHES = {
+    "keep_zones": ("Keep times in their own zone", True),
     "skip_hidden_rows": ("Leave out hidden rows", False),
     "skip_subtotals": ("Leave out subtotals", True),
     "skip_remarks": ("Leave out remarks", True),
@@ -99,7 +100,7 @@ def ask_options(
         **wired("header_line"),
     )
     with st.container(horizontal=True):
-        for option, (label, usual) in _SKIPPED_ROWS.items():
+        for option, (label, usual) in _SWITCHES.items():
             if option in options or (option == "skip_subtotals" and _has_subtotals(table)):
                 st.checkbox(label, **wired(option, usual))
     if table is None:

@@ -294,7 +294,7 @@ def _dates(column: _Distinct, conventions: FileConventions) -> Typed:
     if any(map(is_day_count, texts)):
         found.append(notes.day_counts_read(columns=names))
     times, offsets = parsed[bool(day_first)]
-    zone = commonest_offset(offsets)
+    zone = commonest_offset(offsets) if conventions.keeps_zones else None
     zone = conventions.trained.utc_offset if conventions.trained else zone
     if (offsets[~np.isnan(offsets)] != (zone or 0)).any():
         found.append(notes.zones_converted(columns=names, utc_offset=zone or 0))

@@ -37,6 +37,8 @@ class FileConventions:
     is_eurostat: bool = False
     #: The user's choice of the year from which each column's two-digit years start.
     first_years: Mapping[str, int] = field(default_factory=dict)
+    #: Whether a column of times keeps its own zone, and is not converted to UTC.
+    keeps_zones: bool = True
 
 
 def find_conventions(

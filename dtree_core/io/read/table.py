@@ -63,6 +63,7 @@ def read_table(
     orders: Mapping[str, Sequence[str]] | None = None,
     merge_spellings: bool = True,
     first_years: Mapping[str, int] | None = None,
+    keep_zones: bool = True,
     skip_hidden_rows: bool | None = None,
     skip_subtotals: bool = True,
     skip_remarks: bool = True,
@@ -99,6 +100,8 @@ def read_table(
         Whether spellings such as `AA` and `Aa` become one category.
     first_years : dict or None, default=None
         Maps a column's name to the first of the hundred years in which its two-digit years lie.
+    keep_zones : bool, default=True
+        Whether a column of times keeps its own zone. With False, it holds UTC times with no zone.
     skip_hidden_rows : bool or None, default=None
         Whether to leave out the rows that a sheet hides. With None, they are read, with a note.
     skip_subtotals : bool, default=True
@@ -127,6 +130,7 @@ def read_table(
         day_first,
         merge_spellings,
         dict(first_years or {}),
+        keep_zones,
         skip_hidden_rows,
         skip_subtotals,
         skip_remarks,
@@ -170,6 +174,7 @@ class _Options:
     day_first: bool | None = None
     merge_spellings: bool = True
     first_years: Mapping[str, int] = field(default_factory=dict)
+    keep_zones: bool = True
     skip_hidden_rows: bool | None = None
     skip_subtotals: bool = True
     skip_remarks: bool = True
@@ -213,7 +218,10 @@ def _read(
     columns, layout_notes, _ = tidy(grid)
     file_notes, sheets = grid.notes + layout_notes, grid.members or grid.sheets
     conventions = find_conventions(columns.values(), grid, options.decimal, options.day_first)
-    conventions, units = replace(conventions, first_years=options.first_years), grid.units
+    conventions = replace(
+        conventions, first_years=options.first_years, keeps_zones=options.keep_zones
+    )
+    units = grid.units
     declared = _Overrides(grid.kinds, grid.orders)
     headers = headers_of(grid, list(columns))
     del raw, grid  # Each column's text is then freed as soon as it is typed.

@@ -251,6 +251,18 @@ def test_an_edit_that_the_new_reading_cannot_keep_is_named(project, monkeypatch)
     assert again.result.recipe.steps == (Prune("depth", 2),)
 
 
+def test_a_file_of_format_1_keeps_its_centuries_zones_and_rows():
+    """Its table has two-digit years, a zone, months, flags, a subtotal and a remark."""
+    project = from_file((FILES / "shops.dtree").read_bytes())
+    frame = project.loaded.table.frame
+    assert not project.notes
+    assert (len(frame), frame["born"][0].year, frame["at"][0].hour) == (42, 2050, 23)
+    with pytest.warns(UserWarning, match="till replaced"):
+        answers = "".join(project.result.model.predict(frame))
+    assert answers == "AAAAAAAAAAAAAAABABBABBABBBBABBBBABBBBABBBB"
+    assert not from_file(to_file(project)).notes
+
+
 @pytest.mark.parametrize("name", ["titanic", "shop", "survey"])
 def test_files_of_format_1_give_their_recorded_answers(name):
     recorded = json.loads((FILES / f"{name}-answers.json").read_text())

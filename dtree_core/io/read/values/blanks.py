@@ -10,12 +10,12 @@ _SPREADSHEET_ERRORS = (
 _ALWAYS = frozenset(
     ("", "?", "n/a", "n.a.", "n/d", "n.d.", "nan", "null", "<na>", "\\n", "(blank)", "(vide)")
 ).union(_SPREADSHEET_ERRORS)
-_DASHES = frozenset(("-", "--", "---", "–", "—", ".", "..", "...", "…", ":"))
+_DASHES = frozenset(("-", "--", "---", "–", "—", ".", "..", "...", "…"))
 _WORDS = frozenset(("na", "nd", "nc", "none", "nil", "nat", "missing", "unknown", "inconnu"))
 _INFINITE = frozenset(("inf", "+inf", "-inf", "infinity", "-infinity", "∞", "-∞"))
 
 #: Blank among numbers or dates, in lower case.
-AMONG_VALUES = _ALWAYS | _DASHES | _WORDS | _INFINITE
+AMONG_VALUES = _ALWAYS | _DASHES | _WORDS | _INFINITE | {":"}
 
 
 def is_blank(text: str) -> bool:
