@@ -15,6 +15,8 @@ def test_a_guessed_encoding_is_put_right_on_upload_and_on_predict():
     assert not app.notes("encoding_guessed")
 
     app.go("predict").set("Predict for", "A file").upload(CITIES.encode("cp1251"))
+    assert not app.notes("encoding_guessed")  # The project's encoding is used.
+    app.set("Encoding", None)
     assert len(app.notes("encoding_guessed", "warning")) == 1
     app.set("Encoding of the file", "cp1251")
     assert "accuracy is 100.0%" in app.text
