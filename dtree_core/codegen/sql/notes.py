@@ -49,8 +49,8 @@ def column_has_zone(*, column: str, utc_offset: int, is_converted: bool) -> str:
 
 
 @note(Severity.INFO)
-def header_was_changed(*, column: str, header: str) -> str:
-    return f"The training file's column {header!r} must be named {column!r} in the table."
+def header_was_changed(*, column: str) -> str:
+    return f"The table must have the name {column!r} for the column whose header was changed to it."
 
 
 @note(Severity.INFO)
@@ -121,6 +121,6 @@ def column_notes(columns: Iterable[Column], dialect: Dialect) -> list[Note]:
             found.append(
                 column_has_zone(column=column.name, utc_offset=offset, is_converted=is_converted)
             )
-        if others := [header for header in column.reading.headers if header != column.name]:
-            found.append(header_was_changed(column=column.name, header=others[0]))
+        if column.reading.headers:
+            found.append(header_was_changed(column=column.name))
     return found
