@@ -1,6 +1,7 @@
 """List the bundled example tables. `docs/examples.md` gives each one's source and terms."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from dtree_core.io.read import Table, read_table
@@ -88,3 +89,10 @@ _ALL = (
 
 EXAMPLES = {example.key: example for example in _ALL}
 DEFAULT_EXAMPLE = "titanic"
+
+
+@cache
+def later_file(key: str | None) -> Source | None:
+    """Return an example's second file, whose rows its model never saw, or None if it has none."""
+    path = Path(__file__).with_name(f"{key}_next_month.csv") if key in EXAMPLES else None
+    return Source(path.name, path.read_bytes()) if path and path.exists() else None

@@ -1,76 +1,56 @@
 """Predict every row of an uploaded file."""
 
-from functools import partial
 from pathlib import PurePath
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from dtree_core import DataError
-from dtree_core.data.dataset import Dataset
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.io.read.formats.detection import sheet_guesses
 from dtree_core.models.model import Model
-from dtree_core.project.tables import Source
-from dtree_core.scoring.batch import ScoredFile, score_file
-from dtree_core.text.notes import Note, Remedy
+from dtree_core.text.notes import Note
 from dtree_core.text.phrases import counted, joined
 from dtree_core.training.fit import Fit
 from dtree_ui.predict.check import show_check
 from dtree_ui.predict.file import PredictedFile
-from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.controls import ask_view
 from dtree_ui.widgets.downloads import offer_download, show_download_notes
 from dtree_ui.widgets.inputs import ask_file
 from dtree_ui.widgets.models import show_decision
-from dtree_ui.widgets.reading_options import ask_options, reading_notes
-from dtree_ui.widgets.reading_warnings import show_reading_warnings
+from dtree_ui.widgets.new_file import (
+    ask_file_options,
+    ask_reading_questions,
+    is_question,
+    offer_example_file,
+    scored_file,
+    take_file,
+)
 from dtree_ui.widgets.tables import number_column, share_column, show_table
 
 
 def show_batch(model: Model, fit: Fit | None) -> None:
-    space, train = state.workspace(), fit.experiment.train if fit else None
-
-    def take_file(file: Source | None) -> None:
-        space.to_predict = (file, file.options_like(state.project().options)) if file else None
-
     show_decision(model)
-    if space.to_predict is None:
+    if (chosen := state.workspace().to_predict) is None:
         ask_file("A file with the model's columns, in any order", "new_rows", take_file)
         st.text(_columns_needed(model))
+        offer_example_file(type="primary")
         return
-    source, options = space.to_predict
     with st.container(horizontal=True, vertical_alignment="center", border=True):
-        st.text(source.name, width="stretch")
+        st.text(chosen[0].name, width="stretch")
         st.button("Choose another file", icon=":material/close:", on_click=take_file, args=(None,))
-
-    def set_option(name: str, value: Any) -> None:
-        space.to_predict = source, {**options, name: value}
-
-    def apply(remedy: Remedy) -> None:
-        space.to_predict = source, remedy.applied_to(options)
-
     notes: tuple[Note, ...] = ()
-    work = partial(_predict, model, source, options, train)
     try:
-        result = jobs.compute("batch", (model, source, options), work, "Predicting")
+        result = scored_file(model, fit)
     except DataError as error:
         st.error(md(str(error)))
     else:
         notes = result.table.reading_notes
-        show_reading_warnings([note for note in notes if _is_question(note)], "batch", apply)
-        _show_result(PredictedFile(model, fit, source, result))
-    with reading_notes(notes, "batch"):
-        ask_options(None, source, options, "batch", set_option)
-
-
-def _is_question(note: Note) -> bool:
-    """Return whether a reading option answers this note. The model settles the columns' kinds."""
-    remedy = note.remedy
-    return note.code == "encoding_guessed" or bool(remedy and remedy.option != "kinds")
+        ask_reading_questions(notes)
+        _show_result(PredictedFile(model, fit, chosen[0], result))
+    ask_file_options(notes)
 
 
 def _columns_needed(model: Model) -> str:
@@ -88,14 +68,6 @@ def _columns_needed(model: Model) -> str:
     )
 
 
-def _predict(
-    model: Model, source: Source, options: dict[str, Any], train: Dataset | None
-) -> ScoredFile:
-    result = score_file(model, source.raw, options, train)
-    _ = result.download  # It reads the file again, which is work for the job and not for the page.
-    return result
-
-
 def _show_result(file: PredictedFile) -> None:
     result, source = file.result, file.source
     batch, download = result.batch, result.download
@@ -108,7 +80,7 @@ def _show_result(file: PredictedFile) -> None:
         said = " ".join(map(str, guesses))
         st.info(md(f"{said} To predict another, choose it under “How the file was read”."))
     show_download_notes(download)
-    warnings = [str(note) for note in result.warnings if not _is_question(note)]
+    warnings = [str(note) for note in result.warnings if not is_question(note)]
     if batch.n_seen:
         warnings.append(
             f"Identical to a row that the model trained on: {counted(batch.n_seen, 'row')}. If "

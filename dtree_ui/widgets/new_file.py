@@ -1,0 +1,81 @@
+"""Ask for a file of new rows, and predict them. Predict and Decide share the file and the work."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.models.model import Model
+from dtree_core.project.tables import Source
+from dtree_core.scoring.batch import ScoredFile, score_file
+from dtree_core.text.notes import Note, Remedy
+from dtree_core.training.fit import Fit
+from dtree_ui.examples import later_file
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
+from dtree_ui.widgets.reading_options import ask_options, reading_notes
+from dtree_ui.widgets.reading_warnings import show_reading_warnings
+
+
+def take_file(file: Source | None) -> None:
+    """Make this the file of new rows, or drop the one that there is."""
+    options = file.options_like(state.project().options) if file else {}
+    state.workspace().to_predict = (file, options) if file else None
+
+
+def offer_example_file(**look: Any) -> bool:
+    """Offer the second file of the example that is open, and return whether it has one."""
+    project = state.project()
+    file = None if project.opened else later_file(project.source.example)
+    if file:
+        st.button("Use next month's file", on_click=take_file, args=(file,), **look)
+    return file is not None
+
+
+def scored_file(model: Model, fit: Fit | None) -> ScoredFile:
+    """Return the model's answers for the file of new rows. Raises `DataError`."""
+    chosen = state.workspace().to_predict
+    assert chosen
+    work = partial(_predict, model, *chosen, fit.experiment.train if fit else None)
+    return jobs.compute("batch", (model, *chosen), work, "Predicting")
+
+
+def _predict(
+    model: Model, source: Source, options: dict[str, Any], train: Dataset | None
+) -> ScoredFile:
+    result = score_file(model, source.raw, options, train)
+    _ = result.download  # It reads the file again, which is work for the job and not for the page.
+    return result
+
+
+def is_question(note: Note) -> bool:
+    """Return whether a reading option answers this note. The model settles the columns' kinds."""
+    remedy = note.remedy
+    return note.code == "encoding_guessed" or bool(remedy and remedy.option != "kinds")
+
+
+def ask_reading_questions(notes: Sequence[Note]) -> None:
+    """Show what the reader had to guess about the file of new rows, with the other choices."""
+    space = state.workspace()
+    assert space.to_predict
+    source, options = space.to_predict
+
+    def apply(remedy: Remedy) -> None:
+        space.to_predict = source, remedy.applied_to(options)
+
+    show_reading_warnings(list(filter(is_question, notes)), "batch", apply)
+
+
+def ask_file_options(notes: Sequence[Note]) -> None:
+    """Show how the file of new rows was read, with the options that change it."""
+    space = state.workspace()
+    assert space.to_predict
+    source, options = space.to_predict
+
+    def set_option(name: str, value: Any) -> None:
+        space.to_predict = source, {**options, name: value}
+
+    with reading_notes(notes, "batch"):
+        ask_options(None, source, options, "batch", set_option)
