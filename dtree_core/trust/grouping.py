@@ -40,6 +40,13 @@ def grouping_of(values: pd.Series) -> Grouping:
     return Grouping([names[code] for code in used], codes)
 
 
+def first_grouped_column(frame: pd.DataFrame, names: list[str]) -> str:
+    """Return the first of these columns that has a few categories, or else the very first."""
+    head = frame.head(1000)
+    categorical = (name for name in names if kind_of(head[name]) in (Kind.NOMINAL, Kind.ORDINAL))
+    return next((name for name in categorical if 1 < head[name].nunique() <= MOST_GROUPS), names[0])
+
+
 def _local_times(values: pd.Series) -> pd.Series:
     if values.dtype.kind == "M":
         return values.dt.tz_localize(None)

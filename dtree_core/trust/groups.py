@@ -13,8 +13,11 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import rarest_class
 from dtree_core.inspection.intervals import FEWEST_FOR_MEAN, wilson_interval
 from dtree_core.model_selection.scores import Score
+from dtree_core.model_selection.wording import score_text
 from dtree_core.models.model import Predictions
 from dtree_core.text.notes import Note
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import share_text
 from dtree_core.training.fit import Fit
 from dtree_core.training.fitting import fold_outputs
 from dtree_core.trust import notes
@@ -26,6 +29,7 @@ from dtree_core.work import checkpoint
 FEWEST_TO_COMPARE = 10
 #: Where no group differs, the chance that any gap at all is called beyond chance is at most this.
 SIGNIFICANCE = 0.05
+_LABELS = {"misses": "Misses", "false_alarms": "False alarms", "acted": "Acted on", "bias": "Bias"}
 
 
 class GroupFigure(NamedTuple):
@@ -53,6 +57,12 @@ class GroupComparison:
     n_rows: np.ndarray
     #: "score", then "misses", "false_alarms" and "acted" for classes, or "bias" for a number.
     figures: dict[str, GroupFigure]
+
+    def label(self, figure: str) -> str:
+        return self.score.label if figure == "score" else _LABELS[figure]
+
+    def is_share(self, figure: str) -> bool:
+        return self.score.is_share if figure == "score" else figure != "bias"
 
     def beyond_chance(self, figure: str) -> np.ndarray:
         """Return which groups differ from the other rows, allowing for every comparison made."""
@@ -105,6 +115,28 @@ class GroupComparison:
             table[key], table[f"{key}_low"], table[f"{key}_high"] = figure[:3]
             table[f"{key}_differs"] = self.beyond_chance(key)
         return table
+
+    def text_table(self) -> pd.DataFrame:
+        """Return the table for reading: each figure with its interval, and where a gap lies."""
+        table = pd.DataFrame({"Group": self.names, "Rows": self.n_rows})
+        for key, figure in self.figures.items():
+            table[self.label(key)] = [
+                self._cell(key, *each) for each in zip(*figure[:3], strict=True)
+            ]
+        differs = np.transpose([self.beyond_chance(key) for key in self.figures])
+        labels = np.array([self.label(key) for key in self.figures])
+        table["Beyond chance"] = [", ".join(labels[each]) or "–" for each in differs]
+        return table
+
+    def _cell(self, figure: str, value: float, low: float, high: float) -> str:
+        def text(number: float) -> str:
+            if figure == "score":
+                return score_text(number, self.score)
+            return share_text(number, 1) if self.is_share(figure) else number_text(number, 4)
+
+        if np.isnan(value):
+            return "–"
+        return text(value) if np.isnan(low) else f"{text(value)} ({text(low)} to {text(high)})"
 
 
 def compare_groups(

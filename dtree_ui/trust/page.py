@@ -12,11 +12,12 @@ from dtree_core.training.fit import Fit
 from dtree_core.trust.verdict import Verdict, checks_of, verdict_of
 from dtree_ui.runtime import jobs
 from dtree_ui.text import md
-from dtree_ui.trust import stability
 from dtree_ui.trust.background_jobs import TrustJobs, edits_text
+from dtree_ui.trust.groups import show_held_out_groups
 from dtree_ui.trust.importance import show_importance
 from dtree_ui.trust.learning import show_learning
 from dtree_ui.trust.leaves import show_leaves
+from dtree_ui.trust.stability import show_refits
 from dtree_ui.widgets.controls import ask_view
 from dtree_ui.widgets.table_warnings import show_table_warnings
 
@@ -41,13 +42,11 @@ def show_trust(fit: Fit, score: Score) -> None:
             _show_verdict(verdict, edits_text(fit))
 
     update()
-    refits = partial(stability.show_refits, fit, background.stability)
     views: dict[str, tuple[str, Callable[[], None]]] = {
-        "splits": ("Firm or luck?", partial(refits, stability.show_splits)),
-        "columns": ("Columns and cuts", partial(refits, stability.show_columns)),
-        "answers": ("Do answers change?", partial(refits, stability.show_answers)),
+        "splits": ("Firm or luck?", partial(show_refits, fit, background.stability)),
         "importance": ("Which columns matter?", partial(show_importance, fit, score)),
         "leaves": ("Does each leaf hold up?", partial(show_leaves, fit)),
+        "groups": ("Does it work for every group?", partial(show_held_out_groups, fit, score)),
         "learning": ("Would more rows help?", partial(show_learning, fit, score, background.curve)),
     }
     show = ask_view("Evidence", views, "evidence")

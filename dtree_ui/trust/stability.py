@@ -1,7 +1,5 @@
 """Show how the splits, columns, cuts and answers vary among refits on resampled rows."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from dtree_core.models.ensemble import trees_of
@@ -24,11 +22,17 @@ from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.tree_view import show_tree
 
 
-def show_refits(
-    fit: Fit, part: TrustJob[Stability], show: Callable[[Fit, Stability], None]
-) -> None:
+def show_refits(fit: Fit, part: TrustJob[Stability]) -> None:
     if stability := part.wait():
-        show(fit, stability)
+        if isinstance(fit.model, Tree) and stability.splits:
+            _show_splits(fit.model, stability)
+            with st.expander("Columns and cuts"):
+                _show_columns(fit, stability)
+        else:
+            st.text(f"{_why_no_marks(fit)} Here are the columns that the refits use.")
+            _show_columns(fit, stability)
+        with st.expander("Do answers change?"):
+            _show_answers(fit, stability)
         st.caption(_method(fit, stability))
     elif not part.is_cancelled:
         st.text("There is only one training row or group, so there is nothing to resample.")
@@ -47,18 +51,15 @@ def _method(fit: Fit, stability: Stability) -> str:
     return text
 
 
-def show_splits(fit: Fit, stability: Stability) -> None:
-    tree = fit.model
-    if not (isinstance(tree, Tree) and stability.splits):
-        if not isinstance(tree, Tree):
-            why = "This model is not a single tree, so it has no splits to mark."
-        elif tree.n_nodes == 1:
-            why = "The tree is a single leaf, so it has no splits to mark."
-        else:
-            why = "Every split lies at or below an edit by hand, so none is marked."
-        st.text(f"{why} Here are the columns that the refits use.")
-        _show_use(stability)
-        return
+def _why_no_marks(fit: Fit) -> str:
+    if not isinstance(fit.model, Tree):
+        return "This model is not a single tree, so it has no splits to mark."
+    if fit.model.n_nodes == 1:
+        return "The tree is a single leaf, so it has no splits to mark."
+    return "Every split lies at or below an edit by hand, so none is marked."
+
+
+def _show_splits(tree: Tree, stability: Stability) -> None:
     text = (
         f"Each mark is the share of refits, on resampled rows, that make much the same split "
         f"somewhere: firm from {FIRM:.0%}, and perhaps luck under {LUCK:.0%}."
@@ -80,7 +81,7 @@ def _badge(share: float) -> Badge:
     return Badge(f"luck? {share_text(share)}", Tone.BAD)
 
 
-def show_columns(fit: Fit, stability: Stability) -> None:
+def _show_columns(fit: Fit, stability: Stability) -> None:
     left, right = st.columns(2)
     with left:
         if finding := verdict.columns_finding(fit, stability):
@@ -138,7 +139,7 @@ def _place(cut: float, column: Column) -> str:
     return f"the top of {exact_text(cut, column)}" if column.levels else exact_text(cut, column)
 
 
-def show_answers(fit: Fit, stability: Stability) -> None:
+def _show_answers(fit: Fit, stability: Stability) -> None:
     rows, schema = stability.rows, fit.model.schema
     kind = "test rows" if fit.experiment.test else "training rows"
     if schema.classes and not stability.has_one_answer:

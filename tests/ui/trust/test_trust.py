@@ -75,3 +75,19 @@ def test_pruning_says_why_training_kept_more_leaves_than_the_best():
     app = uploaded(clean().assign(y=lambda f: (f["a"] > 0.5) ^ (f.index % 9 == 0))).go("pruning")
     assert "best with 2 leaves" in app.text and "keep at least 3 leaves" in app.text
     assert "keep at least" not in App("pruning", example="churn").text
+
+
+def test_the_group_that_fails_is_named_by_a_column_that_the_model_does_not_use():
+    frame = clean(800).assign(shop=lambda f: f.index % 4)
+    frame["y"] ^= (frame["shop"] == 2) & (frame["f"] < 0.45)
+    app = uploaded(frame).untick(6).go("trust").set("Evidence", "Does it work for every group?")
+    assert "shop" not in app.fit.model.schema.names and len(app.widget("Evidence").options) <= 5
+    table = app.set("Group by", "shop").at.dataframe[0].value
+    tested = frame.iloc[app.fit.experiment.test_rows]
+    right = (
+        app.fit.model.predict(tested).astype(str) == tested["y"].astype(str).to_numpy()
+    ).astype(float)
+    shares = tested.assign(right=right).groupby("shop")["right"].mean()
+    assert [cell.split()[0] for cell in table["Accuracy"]] == [f"{s:.1%}" for s in shares]
+    assert "Accuracy" in table["Beyond chance"][2]
+    assert not app.set("Group by", "c").at.dataframe[0].value["Beyond chance"].ne("–").any()

@@ -1,0 +1,70 @@
+"""Ask for a column, and show how the model does for each of its groups."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.model_selection.scores import Score
+from dtree_core.models.model import Predictions
+from dtree_core.text.phrases import counted
+from dtree_core.trust.grouping import first_grouped_column
+from dtree_core.trust.groups import GroupComparison, compare_groups
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
+from dtree_ui.text import md
+from dtree_ui.widgets.charts.groups import group_intervals
+from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.tables import show_table
+
+
+def show_groups(
+    frame: pd.DataFrame,
+    positions: np.ndarray,
+    data: Dataset,
+    predictions: Predictions,
+    score: Score,
+    *,
+    key: str,
+    depends_on: object,
+    row_name: str = "row",
+    acted: np.ndarray | None = None,
+    positive: int | None = None,
+) -> None:
+    """Show `compare_groups` for a column of `frame`, in which `data`'s rows are at `positions`.
+
+    The figures are worked out again when the column, the score or `depends_on` changes.
+    """
+    names = [name for name in frame if name != data.schema.target]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(f"Compare the {counted(data.n_rows, row_name)} by")
+        column = st.selectbox(
+            "Group by",
+            names,
+            index=names.index(first_grouped_column(frame, names)),
+            label_visibility="collapsed",
+            width=240,
+            **state.kept(key),
+        )
+
+    def compare() -> GroupComparison:
+        values = frame[column].iloc[positions]
+        return compare_groups(values, data, predictions, score, acted=acted, positive=positive)
+
+    comparison = jobs.compute(key, (depends_on, column, score), compare, "Comparing the groups")
+    finding, *asides = comparison.findings
+    st.text(str(finding))
+    show_chart(group_intervals(comparison))
+    st.caption(md(" ".join([*map(str, asides), _key_to_figures(comparison, acted is None)])))
+    with st.expander("The figures, with 95% intervals"):
+        show_table(comparison.text_table(), {})
+
+
+def _key_to_figures(comparison: GroupComparison, acts_on_answers: bool) -> str:
+    if not (name := comparison.class_name):
+        return "Lines are 95% intervals. The bias is the mean of predicted less actual."
+    return (
+        "Lines are 95% intervals. "
+        + f"A row is acted on if the model answers “{name}”. " * acts_on_answers
+        + f"Misses are the “{name}” rows not acted on; false alarms, the other rows acted on."
+    )
