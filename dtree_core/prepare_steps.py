@@ -1,7 +1,10 @@
 """Define the steps that prepare a table. Each is plain data, and none learns from the rows."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
+from dtree_core.text.formula_words import formula_words
 from dtree_core.text.phrases import joined, shortened
 
 MOST_STEPS = 100
@@ -16,7 +19,7 @@ class KeepRows(_Step, frozen=True, tag="keep"):
 
     @property
     def title(self) -> str:
-        return f"Keep the rows where {self.formula}"
+        return f"Keep the rows where {formula_words(self.formula)}"
 
 
 class BlankValues(_Step, frozen=True, tag="blank"):
@@ -39,7 +42,7 @@ class AddColumn(_Step, frozen=True, tag="add"):
 
     @property
     def title(self) -> str:
-        return f"Add {self.name} = {self.formula}"
+        return f"Add {self.name}: {formula_words(self.formula)}"
 
 
 class MergeCategories(_Step, frozen=True, tag="merge"):
@@ -65,6 +68,14 @@ class RenameColumn(_Step, frozen=True, tag="rename"):
 
 
 PrepareStep = KeepRows | BlankValues | AddColumn | MergeCategories | RenameColumn
+
+
+def first_name(steps: Sequence[PrepareStep], name: str) -> str:
+    """Return the name that a prepared column had in the file, or when it was added."""
+    for step in reversed(steps):
+        if isinstance(step, RenameColumn) and step.to == name:
+            name = step.column
+    return name
 
 
 def _quoted(texts: tuple[str, ...]) -> str:

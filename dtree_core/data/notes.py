@@ -1,6 +1,7 @@
 """What the profile of a column, and the encoding of new rows, tell the user."""
 
 from dtree_core.text.notes import Severity, note
+from dtree_core.text.phrases import joined
 
 # A column's profile. Each fits a table's cell, whether or not the column is then used.
 
@@ -176,3 +177,11 @@ def no_known_class(*, example: object, classes: tuple[object, ...]) -> str:
 @note(Severity.WARNING)
 def column_may_be_weights(*, column: str) -> str:
     return f"{column} looks like a survey's weights. If it is, a tree should not split on it."
+
+
+@note(Severity.WARNING)
+def likely_missing_codes(*, codes: tuple[str, ...], columns: tuple[str, ...]) -> str:
+    return (
+        f"{joined(codes, 'and', most=4)} in {joined(columns, 'and', most=4)} may stand for a "
+        "missing value. Until it is blanked, a model takes it for a real number."
+    )

@@ -8,11 +8,12 @@ import pandas as pd
 from msgspec import Struct
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.encoding import encode_dataset
+from dtree_core.data.encoding import encode_dataset, rarest_class
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.folds import Fold, held_out_mask, make_folds
 from dtree_core.model_selection.roles import copy_codes, group_codes, row_weights, time_ranks
+from dtree_core.prepare_steps import PrepareStep
 from dtree_core.schema import Task
 
 #: A smaller table trains on all its rows: a dozen test rows would say nothing.
@@ -65,6 +66,8 @@ class Experiment:
     n_dropped: int = 0
     #: Rows dropped for having a weight of 0.
     n_weightless: int = 0
+    #: Those that prepared the table.
+    steps: tuple[PrepareStep, ...] = ()
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -115,6 +118,8 @@ def make_experiment(
     rows, weights = counted_rows(frame, problem)
     known = frame if len(rows) == len(frame) else frame.iloc[rows]
     data = encode_dataset(known[features], known[problem.target], problem.task, weights)
+    if preparation and data.schema.classes:
+        data = _in_first_order(data, preparation)
     schema = replace(data.schema, weight=problem.weight)
     if preparation:
         schema = preparation.stored_in(schema, features)
@@ -123,9 +128,25 @@ def make_experiment(
     data = replace(data, schema=schema, **role_values(frame, rows, problem))
     n_dropped = int(frame[problem.target].isna().sum())
     n_weightless = len(frame) - n_dropped - len(rows)
-    return replace(
-        experiment_from_dataset(data, problem, rows), n_dropped=n_dropped, n_weightless=n_weightless
-    )
+    experiment = experiment_from_dataset(data, problem, rows)
+    steps = preparation.steps if preparation else ()
+    return replace(experiment, n_dropped=n_dropped, n_weightless=n_weightless, steps=steps)
+
+
+def _in_first_order(data: Dataset, preparation: Preparation) -> Dataset:
+    """Return the rows with their classes in the order of the names that they first had.
+
+    A renamed class thus keeps its code, and with it its colour, its costs and its folds.
+    """
+    schema, sources = data.schema, preparation.category_sources(data.schema.target)
+    firsts = [sources.get(name, (name,))[0] for name in schema.class_names]
+    if firsts == schema.class_names:
+        return data
+    order = sorted(range(len(firsts)), key=firsts.__getitem__)
+    y = np.argsort(order).astype(data.y.dtype)[data.y]
+    positive = None if schema.positive is None else rarest_class(np.bincount(y, data.weights))
+    classes = tuple(schema.classes[code] for code in order)
+    return replace(data, y=y, schema=replace(schema, classes=classes, positive=positive))
 
 
 def experiment_from_dataset(data: Dataset, problem: Problem, rows: np.ndarray) -> Experiment:

@@ -1,17 +1,23 @@
 """Carry a project's choices over to another file, sheet, reading or target."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from msgspec import structs
 
+from dtree_core.data.prepare.expressions import YES
+from dtree_core.data.prepare.preparation import StepError
+from dtree_core.data.profile import ColumnProfile
 from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Problem
+from dtree_core.prepare_steps import AddColumn, PrepareStep, first_name
 from dtree_core.project import notes
-from dtree_core.project.history import LAYOUT_OPTIONS, layout_of
+from dtree_core.project.history import LAYOUT_OPTIONS, Analysis, layout_of
+from dtree_core.project.preparing import check_steps, prepared, replayed
 from dtree_core.project.project import Project
+from dtree_core.project.renaming import Renaming
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.schema import Kind
 from dtree_core.text.notes import Note
@@ -53,17 +59,22 @@ def read_other(project: Project, source: Source, options: Mapping[str, Any]) -> 
         plain = load(source, options)
     except DataError as error:
         failure = error
-    for loaded in _readings_like(project, source, options, plain):
-        if not _missing(project.problem, loaded):
-            return _with_choices(project, _without_other_names(loaded), options)
+    steps, lacks = options.get("steps", project.loaded.steps), []
+    for raw in _readings_like(project, source, options, plain and plain.unprepared):
+        loaded, lost = replayed(raw, steps, project.loaded)
+        lacks.append(_missing(project.problem, loaded))
+        if not lacks[-1]:
+            draft = _with_choices(project, _without_other_names(loaded), options)
+            return replace(draft, notes=(*lost, *draft.notes))
     if plain is None:
         raise failure or AssertionError
-    missing = _missing(project.problem, plain)
+    missing = lacks[-1]
     is_alike = 2 * len(missing) <= len(project.problem.features) + 1 and project.has_work
     said = (notes.columns_missing(names=missing),) if is_alike and source != project.source else ()
-    if source == project.source and project.problem.target in plain.columns:
-        return _carried(project.loaded, project.problem, plain)
-    return Draft(plain, plain.first_problem(), said)
+    if source == project.source and project.problem.target in loaded.columns:
+        draft = _carried(project.loaded, project.problem, loaded)
+        return replace(draft, notes=(*lost, *draft.notes))
+    return Draft(plain, plain.first_problem(), (*said, *lost) if said else ())
 
 
 def read_again(project: Project, options: Mapping[str, Any]) -> Draft:
@@ -77,7 +88,11 @@ def read_again(project: Project, options: Mapping[str, Any]) -> Draft:
                 if loaded.sheet == sheet:
                     return Draft(loaded, earlier.problem)
         return read_other(project, project.source, options)
-    loaded = load(project.source, options)
+    try:
+        loaded = load(project.source, options, like=project.loaded)
+    except StepError as error:
+        step = options["steps"][error.position].title
+        raise StepError(str(notes.step_in_the_way(step=step, reason=str(error)))) from None
     if layout_of(loaded.options) != layout_of(project.options):
         for each in project.set_aside:
             problem = each.analysis.problem
@@ -95,14 +110,49 @@ def with_target(project: Project, draft: Draft, target: str) -> Draft:
     if loaded.source == project.source:
         for each in (project.snapshot, *project.set_aside):
             earlier = each.analysis
-            is_same = earlier.subject[:2] == (layout_of(loaded.options), target)
-            if is_same and not _missing(earlier.problem, loaded):
-                return replace(draft, problem=earlier.problem)
+            subject = layout_of(loaded.options), first_name(loaded.steps, target)
+            if earlier.subject[:2] == subject and (problem := _resumed(project, earlier, loaded)):
+                return replace(draft, problem=problem)
         if loaded is project.loaded:  # A choice that was refused in between leaves no trace.
             draft = replace(draft, problem=project.problem)
     roles = (role for role, name in draft.problem.roles.items() if name == target)
     said = (notes.role_not_kept(role=r, name=target, reason="It is now the target.") for r in roles)
     return Draft(loaded, loaded.with_target(draft.problem, target), (*draft.notes, *said))
+
+
+def with_steps(project: Project, draft: Draft, steps: Sequence[PrepareStep]) -> Draft:
+    """Return the draft under other steps. Raises `DataError` if one cannot be followed.
+
+    If its target is gone with them, the latest target that is still there takes its place.
+    """
+    check_steps(draft.loaded, steps)
+    loaded = prepared(draft.loaded, steps)
+    target = Renaming.between(draft.loaded, loaded).column(draft.problem.target)
+    if target not in loaded.columns and loaded.source == project.source:
+        for each in (project.snapshot, *project.set_aside):
+            is_same_table = each.analysis.subject[0] == layout_of(loaded.options)
+            if is_same_table and (problem := _resumed(project, each.analysis, loaded)):
+                return Draft(loaded, problem)
+    return _carried(draft.loaded, draft.problem, loaded)
+
+
+def with_new_target(project: Project, draft: Draft, step: AddColumn) -> Draft:
+    """Return the draft with one more column, as its target. A condition's yes is of interest."""
+    draft = with_steps(project, draft, (*draft.loaded.steps, step))
+    loaded = draft.loaded
+    problem = loaded.with_target(draft.problem, step.name)
+    is_condition = loaded.preparation.columns[step.name].operator == "yes_no"
+    return Draft(loaded, structs.replace(problem, positive=YES if is_condition else None))
+
+
+def _resumed(project: Project, earlier: Analysis, loaded: LoadedTable) -> Problem | None:
+    """Return an earlier problem as it stands on this table, or None if its columns are gone."""
+    if earlier.options.get("steps", ()) == loaded.steps:
+        return None if _missing(earlier.problem, loaded) else earlier.problem
+    before = load(project.source, earlier.options, like=loaded)
+    if Renaming.between(before, loaded).column(earlier.problem.target) not in loaded.columns:
+        return None
+    return _carried(before, earlier.problem, loaded).problem
 
 
 def _missing(problem: Problem, loaded: LoadedTable) -> tuple[str, ...]:
@@ -113,10 +163,13 @@ def _readings_like(
     project: Project, source: Source, chosen: Mapping[str, Any], plain: LoadedTable | None
 ) -> Iterator[LoadedTable]:
     """Yield the file as read with all of the project's options, and then with fewer."""
-    every = {k: v for k, v in project.options.items() if k not in ("sheet", "encoding")}
+    every = {k: v for k, v in project.options.items() if k not in ("sheet", "encoding", "steps")}
     every |= source.options_like(project.options)
+    chosen = {name: value for name, value in chosen.items() if name != "steps"}
     of_values = {name: value for name, value in every.items() if name not in LAYOUT_OPTIONS}
-    has_columns = plain and not _missing(project.problem, plain)
+    needed = (project.problem.target, *project.problem.features)
+    inputs = project.loaded.preparation.inputs_of(needed) if project.loaded.steps else needed
+    has_columns = plain and set(inputs) <= plain.columns.keys()
     for own in (every if every != of_values else {}, of_values if has_columns else {}):
         if own:
             with suppress(DataError):
@@ -127,8 +180,8 @@ def _readings_like(
 
 def _without_other_names(loaded: LoadedTable) -> LoadedTable:
     """Drop the columns and categories that the options name and this table lacks."""
-    options, frame = dict(loaded.options), loaded.table.frame
-    kinds = {k: v for k, v in options.pop("kinds", {}).items() if k in loaded.columns}
+    options, frame = dict(loaded.options), loaded.unprepared.table.frame
+    kinds = {k: v for k, v in options.pop("kinds", {}).items() if k in frame}
     orders = {}
     for name, order in loaded.used_options.get("orders", {}).items():
         present = set(frame[name].dropna().unique())
@@ -145,11 +198,11 @@ def _with_choices(project: Project, loaded: LoadedTable, chosen: Mapping[str, An
     draft = _carried(project.loaded, project.problem, loaded)
     new = tuple(name for name in draft.problem.features if name not in project.loaded.columns)
     said = [*draft.notes, *([notes.new_columns_left_out(names=new)] if new else [])]
-    lost = project.options.keys() - loaded.options.keys() - chosen.keys() - {"kinds", "orders"}
-    lost -= {"first_years"}
+    lost = project.options.keys() - loaded.options.keys() - chosen.keys()
+    lost -= {"kinds", "orders", "first_years", "steps"}
     said += (notes.option_not_kept(option=name) for name in sorted(lost))
     for name in project.options.get("orders", {}).keys() - loaded.options.get("orders", {}).keys():
-        if name in loaded.columns:
+        if name in loaded.unprepared.columns:
             said.append(notes.order_not_kept(name=name))
     problem = loaded.using(draft.problem, set(draft.problem.features) - set(new))
     return Draft(loaded, problem, tuple(said))
@@ -157,16 +210,20 @@ def _with_choices(project: Project, loaded: LoadedTable, chosen: Mapping[str, An
 
 def _carried(earlier: LoadedTable, problem: Problem, loaded: LoadedTable) -> Draft:
     """Return a draft of the same problem on another table, as far as its columns allow."""
+    renaming = Renaming.between(earlier, loaded)
+    problem = renaming.problem(problem)
+    before = {renaming.column(name): column for name, column in earlier.columns.items()}
     if problem.target not in loaded.columns:
         division = {"test_share": problem.test_share, "seed": problem.seed}
         return Draft(loaded, structs.replace(loaded.first_problem(), **division))
     guess, said = loaded.first_problem(problem.target), []
-    task = problem.task if _is_alike(problem.target, earlier, loaded) else guess.task
-    names = set(guess.features) - earlier.columns.keys()
-    for name in filter(loaded.columns.__contains__, earlier.columns):
-        is_used, is_alike = name in problem.features, _is_alike(name, earlier, loaded)
+    is_same_kind = _is_alike(before[problem.target], loaded.columns[problem.target])
+    task = problem.task if is_same_kind else guess.task
+    names = set(guess.features) - before.keys()
+    for name in filter(loaded.columns.__contains__, before):
+        is_used, is_alike = name in problem.features, _is_alike(before[name], loaded.columns[name])
         # A column that was of no use may be of use once it is read as another kind.
-        is_open = not is_alike and (is_used or earlier.columns[name].left_out)
+        is_open = not is_alike and (is_used or before[name].left_out)
         if name in guess.features if is_open else is_used:
             names.add(name)
         elif is_used:
@@ -182,7 +239,7 @@ def _carried(earlier: LoadedTable, problem: Problem, loaded: LoadedTable) -> Dra
     return Draft(loaded, loaded.using(carried, names), tuple(said))
 
 
-def _is_alike(name: str, earlier: LoadedTable, loaded: LoadedTable) -> bool:
+def _is_alike(before: ColumnProfile, now: ColumnProfile) -> bool:
     """Return whether a column is of the same kind in both. An order makes no difference."""
-    kinds = {table.columns[name].kind for table in (earlier, loaded)}
+    kinds = {before.kind, now.kind}
     return len(kinds) == 1 or kinds == {Kind.NOMINAL, Kind.ORDINAL}

@@ -7,6 +7,7 @@ from typing import Any
 from dtree_core.decisions.goal import Goal
 from dtree_core.model_selection.experiment import Problem
 from dtree_core.models.model import Model
+from dtree_core.prepare_steps import first_name
 from dtree_core.project.pins import Pin
 from dtree_core.project.stored_fit import StoredFit
 
@@ -36,7 +37,8 @@ class Analysis:
     @property
     def subject(self) -> tuple[Any, ...]:
         """Return the layout and the target. Work on one subject is set aside for another."""
-        return layout_of(self.options), self.problem.target, self.problem.task
+        target = first_name(self.options.get("steps", ()), self.problem.target)
+        return layout_of(self.options), target, self.problem.task
 
 
 @dataclass(frozen=True)

@@ -143,3 +143,21 @@ def rule_left_behind(*, rule: str) -> str:
         f"The new model does not have the last one's rule ({rule}). Decide still has your budget "
         "and costs, and gives the rule for this model."
     )
+
+
+@note(Severity.WARNING)
+def step_not_followed(*, step: str, reason: str) -> str:
+    return f"This table cannot follow the step “{step}”, so it was left out. {reason}"
+
+
+@note(Severity.WARNING)
+def categories_not_kept(*, names: tuple[str, ...]) -> str:
+    return (
+        f"This file has no {listed(names)}, so its steps no longer name them. If a later file has "
+        "them, put them back."
+    )
+
+
+@note(Severity.WARNING)
+def step_in_the_way(*, step: str, reason: str) -> str:
+    return f"The step “{step}” could no longer be followed. {reason} Edit or remove it first."

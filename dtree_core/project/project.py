@@ -25,6 +25,7 @@ from dtree_core.project.history import (
     set_aside_after,
 )
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, Pin, new_name
+from dtree_core.project.renaming import Renaming
 from dtree_core.project.stored_fit import StoredFit, experiment_digest, meaning_of_codes
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
@@ -191,8 +192,8 @@ class Project:
     def last_recipe(self, algorithm: str) -> Recipe:
         """Return this algorithm's latest recipe for the same target, or else its default."""
         for snapshot in reversed(self.history[: self.position + 1]):
-            problem, result = snapshot.analysis.problem, snapshot.result
-            if (problem.target, problem.task) != (self.problem.target, self.problem.task):
+            result = snapshot.result
+            if snapshot.analysis.subject[1:] != self.analysis.subject[1:]:
                 break
             if result and result.recipe.algorithm == algorithm:
                 return structs.replace(result.recipe, seed=self.problem.seed)
@@ -248,7 +249,7 @@ class Project:
             left = self._with(history=(earlier,), position=0)
             new = new.with_work_of(left if earlier.is_checked else left.checked(), recipe)
             said = [notes.work_brought_back(target=problem.target), *warnings_among(new.notes)]
-        elif self.problem.target not in loaded.columns:
+        elif new._renaming_from(self).column(self.problem.target) not in loaded.columns:
             said = [notes.work_set_aside(target=self.problem.target)]
         else:
             new = new.with_work_of(self, recipe)
@@ -274,7 +275,8 @@ class Project:
 
         The models are trained on this one's rows, and its notes say what they could not keep.
         """
-        old, problem, analysis = other.problem, self.problem, self.analysis
+        renaming = self._renaming_from(other)
+        old, problem, analysis = renaming.problem(other.problem), self.problem, self.analysis
         if problem.task is old.task:
             analysis = replace(analysis, score=other.analysis.score)
         if (problem.target, problem.task) == (old.target, old.task):
@@ -285,7 +287,9 @@ class Project:
         if (result or pins) and not self._has_rows_of(other):
             from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
 
-            result, pins, said = retrain_all(result, pins, other.experiment, self.experiment)
+            result, pins, said = retrain_all(
+                result, pins, other.experiment, self.experiment, renaming
+            )
         result = self._result_of(recipe) if recipe else result
         return self._with(history=(Snapshot(replace(analysis, pins=pins), result),), notes=said)
 
@@ -334,6 +338,11 @@ class Project:
         renamed = (Pin(to, pin.result, True) if pin.name == name else pin for pin in self.pins)
         return self._with_analysis(pins=tuple(renamed))
 
+    def _renaming_from(self, other: "Project") -> Renaming:
+        if other.options.get("steps") == self.options.get("steps"):
+            return Renaming()  # The other's table need not be read.
+        return Renaming.between(other.loaded, self.loaded)
+
     def _has_rows_of(self, other: "Project") -> bool:
         return (other.source, other.analysis.experiment_key) == (
             self.source,
@@ -368,7 +377,7 @@ class Project:
     ) -> tuple[StoredFit | None, tuple[Pin, ...], list[Note]]:
         from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
 
-        result, pins, said = retrain_all(result, pins, self.experiment, self.experiment)
+        result, pins, said = retrain_all(result, pins, self.experiment, self.experiment, Renaming())
         names = dict.fromkeys(each.values["name"] for each in warnings_among(said))
         cause = notes.table_read_differently(name=self.source.name)
         return result, pins, [cause, *(notes.not_rebuilt_whole(name=name) for name in names)]

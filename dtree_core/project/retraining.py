@@ -4,6 +4,7 @@ from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.project import notes
 from dtree_core.project.pins import Pin, new_name
+from dtree_core.project.renaming import Renaming
 from dtree_core.project.stored_fit import StoredFit, experiment_digest
 from dtree_core.recipes.building import build
 from dtree_core.recipes.recipe import Recipe, default_recipe
@@ -17,13 +18,17 @@ _OF_THE_TARGET = ("costs",)
 
 
 def retrain_all(
-    current: StoredFit | None, pins: tuple[Pin, ...], before: Experiment, experiment: Experiment
+    current: StoredFit | None,
+    pins: tuple[Pin, ...],
+    before: Experiment,
+    experiment: Experiment,
+    renaming: Renaming,
 ) -> tuple[StoredFit | None, tuple[Pin, ...], list[Note]]:
     """Return the current model and the pins retrained on another experiment, and the notes."""
     result, said, digest = None, [], experiment_digest(experiment)
     kept: list[Pin] = []
     for pin in pins:
-        new, lost = _retrain(pin.name, pin.result, before, experiment, digest)
+        new, lost = _retrain(pin.name, pin.result, before, experiment, digest, renaming)
         said += lost
         if current and current.recipe == pin.result.recipe:
             result, current = new, None
@@ -34,7 +39,7 @@ def retrain_all(
             name = new_name(new.recipe, (*kept, *pins)) if is_outdated else pin.name
             kept.append(Pin(name, new, pin.is_renamed))
     if current:
-        result, lost = _retrain(current.title, current, before, experiment, digest)
+        result, lost = _retrain(current.title, current, before, experiment, digest, renaming)
         said += lost
     if result:
         said.append(notes.retrained(title=result.title, n_pins=len(kept)))
@@ -42,13 +47,19 @@ def retrain_all(
 
 
 def _retrain(
-    name: str, old: StoredFit, before: Experiment, experiment: Experiment, digest: str
+    name: str,
+    old: StoredFit,
+    before: Experiment,
+    experiment: Experiment,
+    digest: str,
+    renaming: Renaming,
 ) -> tuple[StoredFit | None, list[Note]]:
     """Return the new fit, if there can be one, and notes on what the model of this name lost."""
     try:
-        recipe, lost = _settings_for(name, old, before, experiment)
-        model, same_classes = None, _has_same_classes(old, experiment)
-        for step in old.recipe.steps:
+        same_classes = _has_same_classes(old, experiment, renaming)
+        recipe, lost = _settings_for(name, old, before, experiment, same_classes=same_classes)
+        model, renamed = None, renaming.recipe(old.recipe, old.model.schema.target)
+        for step in renamed.steps:
             try:
                 if isinstance(step, Prune) and recipe.task is not old.recipe.task:
                     raise DataError("It was chosen for another kind of target.")
@@ -62,7 +73,7 @@ def _retrain(
                 recipe = longer
             except DataError as error:
                 lost.append(notes.step_not_kept(name=name, step=step.title, reason=str(error)))
-        if decision := old.recipe.decision:
+        if decision := renamed.decision:
             if same_classes:
                 recipe, model = recipe.with_decision(decision), model and decision.applied_to(model)
             else:
@@ -74,14 +85,15 @@ def _retrain(
         return None, [notes.model_not_kept(name=name, reason=str(error))]
 
 
-def _has_same_classes(old: StoredFit, experiment: Experiment) -> bool:
+def _has_same_classes(old: StoredFit, experiment: Experiment, renaming: Renaming) -> bool:
     """Return whether the target and its classes are the same. Another column's yes is not."""
     before, now = old.model.schema, experiment.train.schema
-    return (before.target, before.classes) == (now.target, now.classes)
+    names = [renaming.category(before.target, name) for name in before.class_names]
+    return (renaming.column(before.target), names) == (now.target, now.class_names)
 
 
 def _settings_for(
-    name: str, old: StoredFit, before: Experiment, experiment: Experiment
+    name: str, old: StoredFit, before: Experiment, experiment: Experiment, *, same_classes: bool
 ) -> tuple[Recipe, list[Note]]:
     """Return the recipe's settings for the new experiment, and notes on those that do not fit.
 
@@ -89,7 +101,6 @@ def _settings_for(
     """
     recipe, lost = default_recipe(experiment, old.recipe.algorithm), []
     usual = default_recipe(before, old.recipe.algorithm).all_settings
-    same_classes = _has_same_classes(old, experiment)
     for key, value in old.recipe.all_settings.items():
         if value == usual[key]:
             continue

@@ -13,7 +13,7 @@ from dtree_core.project.tables import LoadedTable
 from dtree_core.reports.summary import Summary
 
 
-def action_columns(summary: Summary) -> pd.DataFrame:
+def action_columns(summary: Summary, loaded: LoadedTable) -> pd.DataFrame:
     """Return the columns that the list adds, in the table's order and under names that it lacks."""
     plan, listed, analysis = summary.plan, summary.listed, summary.analysis
     experiment, estimate = analysis.fit.experiment, analysis.segments.estimate_name
@@ -28,7 +28,7 @@ def action_columns(summary: Summary) -> pd.DataFrame:
         estimate[0].upper() + estimate[1:]: listed.estimates,
         "Used for": use,
     }
-    return pd.DataFrame(columns).set_axis(free_names(columns, analysis.frame.columns), axis=1)
+    return pd.DataFrame(columns).set_axis(free_names(columns, loaded.unprepared.columns), axis=1)
 
 
 def given_cells(loaded: LoadedTable) -> dict[str, pa.ChunkedArray]:
@@ -39,4 +39,6 @@ def given_cells(loaded: LoadedTable) -> dict[str, pa.ChunkedArray]:
 
 def rows_csv(summary: Summary, loaded: LoadedTable) -> bytes:
     given = pa.table(given_cells(loaded)).to_pandas()
-    return to_csv(pd.concat([action_columns(summary), given], axis=1).take(summary.listed.order))
+    return to_csv(
+        pd.concat([action_columns(summary, loaded), given], axis=1).take(summary.listed.order)
+    )

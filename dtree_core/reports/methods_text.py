@@ -27,7 +27,7 @@ from dtree_core.reports.validation import validation_sentences
 from dtree_core.text.phrases import counted, joined, share_text
 from dtree_core.training.fit import Fit
 
-_MOST_COSTS, _MOST_COLUMNS = 12, 20
+_MOST_COSTS, _MOST_COLUMNS, _MOST_STEPS = 12, 20, 6
 _ROLES = {"group": "Rows kept together by", "time": "Rows ordered by", "weight": "Weighted by"}
 
 
@@ -36,6 +36,10 @@ def method_lines(plan: Plan, source_name: str) -> dict[str, str]:
     fit, problem = analysis.fit, analysis.fit.experiment.problem
     target = f"{problem.target}, from {counted(len(fit.model.schema.features), 'column')}"
     lines = {"Table": f"{source_name}, {counted(len(analysis.frame), 'row')}", "Target": target}
+    if steps := fit.experiment.steps:
+        lines["Prepared"] = "; ".join(step.title for step in steps[:_MOST_STEPS])
+        if len(steps) > _MOST_STEPS:
+            lines["Prepared"] += f"; and {len(steps) - _MOST_STEPS} more"
     if analysis.positive is not None:
         lines["Class of interest"] = analysis.class_name
     lines |= {_ROLES[role]: column for role, column in problem.roles.items()}
@@ -63,7 +67,13 @@ def _data(experiment: Experiment, source_name: str) -> Iterator[str]:
         + experiment.n_dropped
         + experiment.n_weightless
     )
-    yield f"The table “{source_name}” had {counted(n_rows, 'row')}: {_division(experiment)}."
+    table = f"The table “{source_name}”"
+    if experiment.steps:
+        titles = (step.title[0].lower() + step.title[1:] for step in experiment.steps)
+        listed = "; ".join(f"({number}) {title}" for number, title in enumerate(titles, 1))
+        yield f"{table} was prepared as follows: {listed}."
+        table = "It then"
+    yield f"{table} had {counted(n_rows, 'row')}: {_division(experiment)}."
     if problem.time:
         start = ", each group taking the time of its first row" if problem.group else ""
         yield f"Rows were ordered by “{problem.time}”{start}."

@@ -275,7 +275,9 @@ def _write_rules(cells: Cells, sheet: Any, model: Model) -> None:
 
 def _write_rows(cells: Cells, sheet: Any, summary: Summary, loaded: LoadedTable) -> None:
     report("Reading the cells", 0.0)
-    ours, order, frame = action_columns(summary), summary.listed.order, loaded.table.frame
+    ours, order = action_columns(summary, loaded), summary.listed.order
+    frame = loaded.unprepared.table.frame
+    frame = frame.take(loaded.file_rows) if loaded.n_kept else frame
     given = [GivenColumn.of(texts, frame, name) for name, texts in given_cells(loaded).items()]
     style: Style = "number" if summary.analysis.positive is None else "share"
     estimate = _number_format(Figures("", style, summary.listed.estimates[:1000].tolist()))

@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 from dtree_core import DataError
 from dtree_core.decisions.goal import Goal
 from dtree_core.model_selection.experiment import ROLES
+from dtree_core.prepare_steps import PrepareStep
 from dtree_core.project.project import Project
 from dtree_core.project.tables import load
 from dtree_core.recipes.recipe import Recipe
@@ -37,6 +38,8 @@ def query_of(project: Project) -> dict[str, Any]:
         "task": problem.task.value,
         "without": [name for name in project.loaded.columns if name not in used],
         "orders": _as_json(project.options.get("orders")),
+        "kinds": _as_json(project.options.get("kinds")),
+        "prepare": _as_json(project.options.get("steps")),
         "test": str(round(100 * problem.test_share)),
         "seed": str(problem.seed),
         **problem.roles,
@@ -112,7 +115,9 @@ def _read_project() -> Project:
     query = st.query_params
     example = EXAMPLES[query["example"]]
     orders = msgspec.json.decode(query.get("orders", "{}"), type=dict[str, list[Any]])
-    loaded = load(example.source(), {"orders": orders})
+    kinds = msgspec.json.decode(query.get("kinds", "{}"), type=dict[str, str])
+    steps = msgspec.json.decode(query.get("prepare", "[]"), type=tuple[PrepareStep, ...])
+    loaded = load(example.source(), {"orders": orders, "kinds": kinds, "steps": steps})
     problem = loaded.first_problem(query.get("target", example.target))
     problem = replace(problem, **{role: query.get(role) for role in ROLES})
     problem = replace(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from dtree_core.data.prepare.preparation import StepError
 from dtree_core.errors import DataError
 from dtree_core.project.carrying import Draft, read_again, read_other
 from dtree_core.project.project import Project
@@ -43,5 +44,7 @@ def with_file(
         is_own = source == project.source
         draft = read_again(project, options) if is_own else read_other(project, source, options)
     except DataError as error:
+        if isinstance(error, StepError):
+            raise  # The file can be read, and the message names the step that is in the way.
         return RejectedChange(source, options, str(error))
     return with_draft(project, draft)

@@ -18,7 +18,9 @@ def show_sidebar() -> None:
         _show("Saved model", f"{name}\n{size_text(model)}, to predict {model.schema.target}")
         st.sidebar.button("Close this model", on_click=state.close_model)
     else:
-        rows, result = counted(len(project.loaded.table.frame), "row"), project.result
+        loaded, result = project.loaded, project.result
+        rows = counted(len(loaded.unprepared.table.frame), "row")
+        rows = f"{loaded.n_kept[-1]:,} of {rows}" if loaded.n_kept else rows
         _show("Table", f"{project.source.name}\n{rows}, to predict {project.problem.target}")
         _show("Model", f"{result.title}\n{size_text(result.model)}" if result else "The default")
     with st.sidebar.container(horizontal=True, gap="xsmall"):

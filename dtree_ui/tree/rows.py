@@ -7,6 +7,7 @@ import streamlit as st
 
 from dtree_core.inspection.node_rows import SHARE, node_rows
 from dtree_core.io.write import Download, with_columns
+from dtree_core.io.write.added_columns import free_names
 from dtree_core.models.tree import Tree
 from dtree_core.project.tables import LoadedTable
 from dtree_core.text.phrases import counted
@@ -23,7 +24,7 @@ def show_rows(tree: Tree, node: int, fit: Fit) -> None:
     loaded = state.project().loaded
     work = partial(_find, tree, node, fit, loaded)
     found, download = jobs.compute("node_rows", (fit, tree, node), work, "Finding the rows")
-    shown = found.head(SHOWN_ROWS).set_axis(download.names, axis=1)
+    shown = found.head(SHOWN_ROWS).set_axis(free_names(download.names, loaded.columns), axis=1)
     table = pd.concat([shown, loaded.table.frame.iloc[shown.index]], axis=1)
     st.dataframe(
         table, hide_index=True, height=310, placeholder="", column_config=day_columns(table)

@@ -77,6 +77,21 @@ class Preparation:
         inputs = self.columns[target].inputs
         return {name for name, each in self.columns.items() if each.inputs & inputs} - {target}
 
+    def category_sources(self, name: str) -> dict[str, tuple[str, ...]]:
+        """Return, for each category of a column, those that were merged or renamed into it."""
+        column, changes = self.columns[name], list[Expression]()
+        while column.type is Type.TEXT and column.operator in ("recode", "blank"):
+            changes.insert(0, column)
+            column = column.arguments[0]
+        now = {level: level for level in sorted(column.levels)}
+        for change in changes:
+            new = dict(change.value) if change.operator == "recode" else dict.fromkeys(change.value)
+            now = {first: to for first, level in now.items() if (to := new.get(level, level))}
+        sources: dict[str, list[str]] = {}
+        for first, level in now.items():
+            sources.setdefault(level, []).append(first)
+        return {level: tuple(firsts) for level, firsts in sources.items()}
+
     def only_for(self, names: Collection[str]) -> "Preparation":
         """Return the filter and these prepared columns, with no step or column that they lack."""
         needed, kept = set(names), list[PrepareStep]()

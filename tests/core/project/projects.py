@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from dtree_core.models import editing
 from dtree_core.models.saved import to_json
-from dtree_core.project.carrying import read_again, read_other
+from dtree_core.project import carrying
+from dtree_core.project.carrying import Draft, read_again, read_other
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe
@@ -61,6 +62,16 @@ def changed(project, **changes):
 
 def reread(project, options):
     return read_again(project, options).applied_to(project)
+
+
+def with_steps(project, *steps):
+    draft = Draft(project.loaded, project.problem)
+    return carrying.with_steps(project, draft, steps).applied_to(project)
+
+
+def made_target(project, step):
+    draft = Draft(project.loaded, project.problem)
+    return carrying.with_new_target(project, draft, step).applied_to(project)
 
 
 def next_month(project, source):

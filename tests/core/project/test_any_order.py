@@ -15,9 +15,9 @@ from hypothesis.stateful import (
 )
 
 from dtree_core.errors import DataError
-from dtree_core.model_selection.experiment import make_experiment
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.models.saved import from_json, to_json
+from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, MergeCategories, RenameColumn
 from dtree_core.project import project as project_module
 from dtree_core.project import tables
 from dtree_core.project.file import from_file, pack, to_file, unpack
@@ -31,6 +31,7 @@ from tests.core.project.projects import (
     ORDERED,
     changed,
     facts,
+    made_target,
     next_month,
     reread,
     sharing,
@@ -39,6 +40,7 @@ from tests.core.project.projects import (
     started,
     stepped,
     trained,
+    with_steps,
 )
 
 #: Lower than the real ones, so that a short run meets them.
@@ -52,6 +54,15 @@ OPTIONS = [
     {"kinds": {"stars": "nominal", "joined": "text"}},
     {"header_line": 2},
     {"separator": ";"},
+]
+STEPS = [
+    KeepRows("colour <> 'blue'"),
+    BlankValues(("colour", "size"), ("green",)),
+    AddColumn("per year", "spend / age"),
+    MergeCategories("bought", ("yes",), "buyer"),
+    MergeCategories("size", ("small", "medium"), "lesser"),
+    RenameColumn("age", "Age"),
+    RenameColumn("bought", "Sale"),
 ]
 SETTINGS = [
     ("CART", {}),
@@ -127,6 +138,19 @@ class AnyOrder(RuleBasedStateMachine):
     def choose_target(self, name):
         if name in self.project.loaded.columns:
             self.act("target", lambda p: p.change(p.loaded, p.loaded.with_target(p.problem, name)))
+
+    @rule(step=ONE_OF(STEPS))
+    def add_step(self, step):
+        self.act("prepare", lambda p: with_steps(p, *p.loaded.steps, step))
+
+    @rule()
+    def make_target(self):
+        self.act("make target", lambda p: made_target(p, AddColumn("big", "spend > 7")))
+
+    @rule(at=st.integers(0, 2))
+    def remove_step(self, at):
+        steps = self.project.loaded.steps
+        self.act("unprepare", lambda p: with_steps(p, *steps[:at], *steps[at + 1 :]))
 
     @rule(task=ONE_OF(Task))
     def choose_task(self, task):
@@ -222,7 +246,7 @@ class AnyOrder(RuleBasedStateMachine):
     @invariant()
     def each_model_is_what_its_recipe_rebuilds(self):
         project = self.project
-        rows = make_experiment(self.reopened().loaded.table.frame, project.problem).train
+        rows = self.reopened().experiment.train
         for result in filter(None, [project.result, *(pin.result for pin in project.pins)]):
             if (
                 result,
@@ -292,11 +316,13 @@ def test_every_action_once():
         *[("new_file", FILES[1]), ("reading_options", {}), ("tick_column", "age")],
         *[("divide", 7, 0.29), ("choose_target", "stars"), ("go_on_from_the_file",)],
         *[("choose_task", Task.REGRESSION), ("undo_and_redo", 3, 2), ("unpin",)],
+        *[("make_target",), ("add_step", STEPS[0]), ("add_step", STEPS[5]), ("remove_step", 0)],
     ]:
         getattr(machine, name)(*arguments)
         machine.each_model_is_what_its_recipe_rebuilds()
         machine.history_and_pins_are_bounded()
     of_tables = {"file", "options", "target", "task", "columns", "division"}
+    of_tables |= {"prepare", "make target", "unprepare"}
     of_models = {"settings", "merge", "cut", "grow", "split", *ALGORITHMS, *METHODS}
     others = {"pin", "rename", "unpin", "score", "open", "close", "undo", "redo"}
     assert (of_tables | of_models | others) - done.keys() == set()
