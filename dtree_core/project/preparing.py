@@ -23,6 +23,11 @@ def prepared(loaded: LoadedTable, steps: Sequence[PrepareStep]) -> LoadedTable:
     return load(loaded.source, {**loaded.options, "steps": tuple(steps)}, like=loaded)
 
 
+def preparation_before(loaded: LoadedTable, position: int) -> Preparation:
+    """Return the columns as the step at this position finds them."""
+    return Preparation(loaded.preparation.raw.values(), loaded.steps[:position])
+
+
 def values_of(loaded: LoadedTable, formula: str) -> pd.Series:
     """Return what a formula gives for the table's rows. Raises `DataError`."""
     own = loaded.preparation

@@ -1,16 +1,20 @@
 """Request the changes that Upload's widgets ask for. Each builds on those asked for before it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from dtree_core.model_selection.experiment import Problem
-from dtree_core.project.carrying import with_target
+from dtree_core.prepare_steps import AddColumn, PrepareStep
+from dtree_core.project.carrying import Draft, with_new_target, with_steps, with_target
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable
+from dtree_core.schema import Kind
 from dtree_core.text.notes import Remedy
 from dtree_ui.session import state
 from dtree_ui.session.rejected import RejectedChange, on_screen, with_draft, with_file
+
+Steps = Sequence[PrepareStep]
 
 
 def set_sheet(sheet: str) -> None:
@@ -52,23 +56,52 @@ def set_orders(orders: dict[str, list[str]]) -> None:
     set_option("orders", orders)
 
 
-def set_target(name: str) -> None:
+def set_kind(column: str, kind: Kind) -> None:
+    """Read a column, by its name in the file, as this kind. Only categories keep an order."""
     space = state.workspace()
 
     def work(project: Project) -> Project | RejectedChange:
-        return with_draft(project, with_target(project, on_screen(project, space.rejected), name))
+        loaded = on_screen(project, space.rejected).loaded
+        kinds = {**loaded.options.get("kinds", {}), column: kind.value}
+        orders = {k: v for k, v in loaded.options.get("orders", {}).items() if k != column}
+        options = {**loaded.options, "kinds": kinds, "orders": orders}
+        return with_file(project, loaded.source, options)
 
-    state.request("target", work, "Training again")
+    state.request(f"kind of {column}", work, "Reading the table")
+
+
+def set_target(name: str) -> None:
+    _request("target", lambda project, draft: with_target(project, draft, name))
 
 
 def set_problem(name: str, change: Callable[[LoadedTable, Problem], Problem]) -> None:
+    _request(name, lambda _, draft: replace(draft, problem=change(draft.loaded, draft.problem)))
+
+
+def set_steps(steps: Steps) -> None:
+    _request("steps", lambda project, draft: with_steps(project, draft, steps), "Preparing")
+
+
+def add_steps(steps: Steps) -> None:
+    def change(project: Project, draft: Draft) -> Draft:
+        return with_steps(project, draft, (*draft.loaded.steps, *steps))
+
+    _request(f"steps {steps}", change, "Preparing")
+
+
+def make_target(step: AddColumn) -> None:
+    _request("target", lambda project, draft: with_new_target(project, draft, step), "Preparing")
+
+
+def _request(
+    name: str, change: Callable[[Project, Draft], Draft], message: str = "Training again"
+) -> None:
     space = state.workspace()
 
     def work(project: Project) -> Project | RejectedChange:
-        draft = on_screen(project, space.rejected)
-        return with_draft(project, replace(draft, problem=change(draft.loaded, draft.problem)))
+        return with_draft(project, change(project, on_screen(project, space.rejected)))
 
-    state.request(name, work, "Training again")
+    state.request(name, work, message)
 
 
 def drop_rejected() -> None:

@@ -1,62 +1,74 @@
-"""The table of columns: a small histogram of each, and a box to use it or leave it out."""
+"""The grid of columns: each one's role, kind and distribution, and a box to learn from it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
 
-from dtree_core.data.profile import ColumnProfile
+from dtree_core.model_selection.experiment import Problem
+from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Kind
+from dtree_ui.upload import changes
+from dtree_ui.upload.roles import ROLE_NAMES, role_of
 from dtree_ui.widgets.inputs import tick_rows
 
-_KIND_NAMES = {
+KIND_NAMES = {
     Kind.NUMERIC: "Number",
     Kind.DATE: "Date",
     Kind.NOMINAL: "Category",
-    Kind.ORDINAL: "Ordered category",
+    Kind.ORDINAL: "Ordered",
 }
 
 
-def show_columns(
-    profiles: Sequence[ColumnProfile],
-    used: Collection[str],
-    on_change: Callable[[set[str]], None],
-) -> None:
+def show_columns(loaded: LoadedTable, problem: Problem, on_choose: Callable[[str], None]) -> None:
+    def tick(names: set[str]) -> None:
+        changes.set_problem("columns", lambda table, old: table.using(old, names))
+
+    names, profiles = list(loaded.columns), loaded.columns.values()
+    related = loaded.related_to(problem.target)
     table = pd.DataFrame(
         {
-            "name": [p.name for p in profiles],
-            "kind": [_KIND_NAMES[p.kind] for p in profiles],
+            "name": names,
+            "role": [ROLE_NAMES[role_of(problem, name)] for name in names],
+            "kind": [KIND_NAMES[p.kind] for p in profiles],
             "spread": [list(p.histogram) for p in profiles],
             "blanks": [p.n_blank for p in profiles],
-            "distinct": [p.n_distinct for p in profiles],
-            "values": [_describe(p, p.name in used) for p in profiles],
+            "values": [describe(loaded, problem, name, related) for name in names],
         },
-        index=[p.name for p in profiles],
+        index=names,
     )
     tick_rows(
         "upload_columns",
         table,
-        set(used),
-        on_change,
+        set(problem.features),
+        tick,
+        on_choose,
         column_config={
-            "name": "Learn from",
-            "kind": "Kind",
-            "blanks": "Blanks",
-            "distinct": "Distinct",
+            "name": st.column_config.TextColumn("Column", width=135),
+            "role": st.column_config.TextColumn("Role", width=72),
+            "kind": st.column_config.TextColumn("Kind", width=72),
             "spread": st.column_config.BarChartColumn(
                 "Spread",
                 y_min=0,
-                width=120,
-                color="gray",
+                width=85,
+                color="#7b8fa6",
                 help="Rows from the lowest value to the highest, or in the commonest categories.",
             ),
-            "values": st.column_config.TextColumn("Values", width="large"),
+            "blanks": st.column_config.NumberColumn("Blanks", width=58, format="%,d"),
+            "values": st.column_config.TextColumn("Values", width=120),
         },
     )
 
 
-def _describe(column: ColumnProfile, used: bool) -> str:
-    if column.left_out and not used:
+def describe(
+    loaded: LoadedTable, problem: Problem, name: str, related: set[str] | None = None
+) -> str:
+    """Return a column's range or commonest categories, or else why it is left out."""
+    column, role = loaded.columns[name], role_of(problem, name)
+    related = loaded.related_to(problem.target) if related is None else related
+    if role == "unused" and name in related:
+        return "It would give the target away."
+    if role == "unused" and column.left_out:
         return str(column.left_out)
-    note = column.left_out or column.caution
+    note = role == "feature" and (column.left_out or column.caution)
     return f"{column.summary} · {note}" if note else column.summary

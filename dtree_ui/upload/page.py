@@ -18,12 +18,11 @@ from dtree_ui.session import state
 from dtree_ui.session.rejected import RejectedChange, on_screen
 from dtree_ui.text import md
 from dtree_ui.upload import changes
-from dtree_ui.upload.orders import ask_orders
-from dtree_ui.upload.overview import show_columns
 from dtree_ui.upload.preview import show_preview
-from dtree_ui.upload.roles import ask_roles, offer_weight
+from dtree_ui.upload.roles import offer_weight
 from dtree_ui.upload.source import ask_source
-from dtree_ui.upload.warnings import show_warnings
+from dtree_ui.upload.warnings import offer_blanks, show_warnings
+from dtree_ui.upload.workbench import show_workbench
 from dtree_ui.widgets.inputs import bound
 from dtree_ui.widgets.reading_options import ask_options, reading_notes
 from dtree_ui.widgets.table_warnings import show_table_warnings
@@ -61,19 +60,17 @@ def show_upload() -> None:
             st.text(_summary(loaded, problem, target))
 
     show_warnings(loaded.table)
+    with st.container():
+        offer_blanks(loaded, problem)
     flattery = st.container()
     if not is_unread and not loaded.source.example:
         with reading_notes(loaded.table.reading_notes, "upload"):
-            ask_options(loaded.table, loaded.source, loaded.options, "upload", changes.set_option)
-    columns, rows, roles, orders = st.tabs(
-        ["Columns", "First rows", "Roles", "Order of categories"]
-    )
-    with roles:
-        ask_roles(loaded, problem)
-    with orders:
-        ask_orders(loaded, problem.target)
+            table = loaded.unprepared.table
+            ask_options(table, loaded.source, loaded.options, "upload", changes.set_option)
+    with st.container(key="workbench"):
+        columns, rows = st.tabs(["Columns", "First rows"])
     with columns:
-        _ask_columns(loaded, problem)
+        show_workbench(loaded, problem)
     first = loaded.table.frame.head(PREVIEW_ROWS)
     rows.dataframe(first, hide_index=True, placeholder="", column_config=day_columns(first))
     # Last, since they may wait for the engine.
@@ -137,15 +134,6 @@ def _ask_target(loaded: LoadedTable, problem: Problem, target: Target | None) ->
         )
 
 
-def _ask_columns(loaded: LoadedTable, problem: Problem) -> None:
-    def tick(names: set[str]) -> None:
-        changes.set_problem("columns", lambda table, old: table.using(old, names))
-
-    taken = {problem.target, *problem.roles.values()}
-    if others := [column for column in loaded.columns.values() if column.name not in taken]:
-        show_columns(others, set(problem.features), tick)
-
-
 def _summary(loaded: LoadedTable, problem: Problem, counts: Target) -> str:
     target = loaded.columns[problem.target]
     if counts.mean is None:
@@ -159,8 +147,9 @@ def _summary(loaded: LoadedTable, problem: Problem, counts: Target) -> str:
         )
     used = counted(len(problem.features), "column")
     n_unused = len(loaded.columns) - len(problem.features) - len(problem.roles) - 1
+    kept = f", and the steps keep {loaded.n_kept[-1]:,}" if loaded.n_kept else ""
     sentences = [
-        f"{loaded.source.name} has {counted(len(loaded.table.frame), 'row')}.",
+        f"{loaded.source.name} has {counted(len(loaded.unprepared.table.frame), 'row')}{kept}.",
         f"A tree will predict {target.name} ({spread}) from {used}, leaving out {n_unused:,}."
         if n_unused
         else f"A tree will predict {target.name} ({spread}) from {used}.",

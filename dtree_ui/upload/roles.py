@@ -1,4 +1,4 @@
-"""Columns that are not learnt from, and instead say how the rows are divided and counted."""
+"""Ask what a column is for: to learn from, to predict, or to divide and count the rows."""
 
 from functools import partial
 
@@ -7,54 +7,78 @@ from msgspec.structs import replace
 
 from dtree_core.data.notes import column_may_be_weights
 from dtree_core.data.profile import looks_like_weights
-from dtree_core.model_selection.experiment import Problem
+from dtree_core.model_selection.experiment import ROLES, Problem
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Kind
 from dtree_ui.upload import changes
 from dtree_ui.widgets.inputs import bound
 from dtree_ui.widgets.table_warnings import warn
 
-#: Among the choices of a group. No column has this name.
-_COPIES = ""
+ROLE_NAMES = {
+    "feature": "Predictor",
+    "unused": "Left out",
+    "target": "Target",
+    "group": "Group",
+    "time": "Time",
+    "weight": "Weight",
+}
+_MEANINGS = {
+    "group": "For several rows of one patient, customer or household. They stay together, so a "
+    "model is scored on groups that it has never seen.",
+    "time": "For predicting what comes next. A model learns from the past, and is scored on later "
+    "rows.",
+    "weight": "For a survey's sampling weights, or a count of identical rows. Every rate and score "
+    "is then the weighted one.",
+}
 
 
-def ask_roles(loaded: LoadedTable, problem: Problem) -> None:
-    others = [name for name in loaded.columns if name != problem.target]
-    ordered = [
-        name
-        for name in others
-        if loaded.columns[name].kind is not Kind.NOMINAL or name == problem.time
-    ]
-    group = _COPIES if problem.copies_together else problem.group
-    numeric = [
-        name
-        for name in others
-        if loaded.columns[name].kind is Kind.NUMERIC or name == problem.weight
-    ]
-    left, middle, right = st.columns(3)
-    with left:
-        _ask("group", "Group", [*others, _COPIES], group)
+def role_of(problem: Problem, name: str) -> str:
+    """Return a key of `ROLE_NAMES`."""
+    special = {column: role for role, column in problem.roles.items()} | {problem.target: "target"}
+    return special.get(name, "feature" if name in problem.features else "unused")
+
+
+def ask_role(loaded: LoadedTable, problem: Problem, name: str) -> None:
+    kind, current = loaded.columns[name].kind, role_of(problem, name)
+    fits = {
+        "feature": name not in loaded.related_to(problem.target),
+        "target": kind is not Kind.DATE,
+        "time": kind is not Kind.NOMINAL,
+        "weight": kind is Kind.NUMERIC,
+    }
+    st.selectbox(
+        "Role",
+        [role for role in ROLE_NAMES if role == current or fits.get(role, True)],
+        format_func=ROLE_NAMES.__getitem__,
+        disabled=current == "target",
+        help="\n\n".join(f"**{ROLE_NAMES[role]}.** {text}" for role, text in _MEANINGS.items()),
+        **bound("upload_role", current, partial(_take, name)),
+    )
+
+
+def explain_role(loaded: LoadedTable, problem: Problem, name: str) -> None:
+    role = role_of(problem, name)
+    if role in ("group", "time") and problem.group and problem.time:
         st.caption(
-            "For several rows of one patient, customer or household. They stay together, so a "
-            "model is scored on groups that it has never seen."
+            "With a group and a time, a model is scored on the groups that began latest. Their "
+            "rows can overlap in time with those that it learnt from."
         )
-    with middle:
-        _ask("time", "Time", ordered, problem.time)
-        st.caption(
-            "For predicting what comes next. A model learns from the past, and is scored on later "
-            "rows."
-            if problem.group is None
-            else "With a group too, a model is scored on the groups that began latest. Their rows "
-            "can overlap in time with those that it learnt from."
+    elif role in _MEANINGS:
+        st.caption(_MEANINGS[role])
+    if role == "weight" and loaded.columns[name].kind is Kind.NUMERIC:
+        _ask_counts(loaded, problem)
+
+
+def ask_copies(problem: Problem) -> None:
+    def take(together: bool) -> None:
+        changes.set_problem("copies", lambda _, old: replace(old, copies_together=together))
+
+    if problem.group is None:
+        st.checkbox(
+            "Keep duplicate rows together",
+            help="They then never fall on both sides of a test, which would flatter a model.",
+            **bound("upload_copies", problem.copies_together, take),
         )
-    with right:
-        _ask("weight", "Weight", numeric, problem.weight)
-        st.caption(
-            "For a survey's sampling weights, or a count of identical rows. Every rate and score "
-            "is then the weighted one."
-        )
-        if problem.weight is not None and loaded.columns[problem.weight].kind is Kind.NUMERIC:
-            _ask_counts(loaded, problem)
 
 
 def offer_weight(loaded: LoadedTable, problem: Problem) -> None:
@@ -63,7 +87,7 @@ def offer_weight(loaded: LoadedTable, problem: Problem) -> None:
     if name is None or problem.weight is not None:
         return
     if warn(str(column_may_be_weights(column=name)), "Use it as the weight", "weight"):
-        _take("weight", name)
+        _take(name, "weight")
         st.rerun()
 
 
@@ -79,20 +103,16 @@ def _ask_counts(loaded: LoadedTable, problem: Problem) -> None:
     )
 
 
-def _ask(role: str, label: str, choices: list[str], current: str | None) -> None:
-    st.selectbox(
-        label,
-        choices,
-        None,
-        lambda name: name or "(Duplicate rows)",
-        placeholder="None",
-        **bound(f"upload_{role}", current, partial(_take, role)),
-    )
-
-
-def _take(role: str, name: str | None) -> None:
+def _take(name: str, role: str) -> None:
     def change(table: LoadedTable, old: Problem) -> Problem:
-        new = table.with_role(old, role, name or None)
-        return replace(new, copies_together=True) if name == _COPIES else new
+        if role in ROLES:
+            return table.with_role(old, role, name)
+        if (earlier := role_of(old, name)) in ROLES:
+            old = table.with_role(old, earlier, None)
+        others = set(old.features) - {name}
+        return table.using(old, others | {name} if role == "feature" else others)
 
-    changes.set_problem(role, change)
+    if role == "target":
+        changes.set_target(name)
+    else:
+        changes.set_problem(f"role of {name}", change)

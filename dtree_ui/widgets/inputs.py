@@ -91,16 +91,24 @@ def tick_rows(
     table: pd.DataFrame,
     ticked: set[str],
     on_change: Callable[[set[str]], None],
+    on_choose: Callable[[str], None],
     **options: Any,
 ) -> None:
     """Ask for rows, by the index's names. It uses selection, since a table's boxes look disabled.
 
+    A click on a cell chooses its row.
     The browser would clear the selection if the rows changed, so the table is then replaced.
     """
     names = table.index.tolist()
 
     def chosen() -> set[str]:
         return {names[row] for row in st.session_state[_key(name)]["selection"]["rows"]}
+
+    def take() -> None:
+        if chosen() != ticked:
+            on_change(chosen())
+        elif cells := st.session_state[_key(name)]["selection"]["cells"]:
+            on_choose(names[cells[0][0]])
 
     is_same = st.session_state.get(f"{name}_rows") == names and _key(name) in st.session_state
     if not is_same or chosen() != ticked:
@@ -110,8 +118,8 @@ def tick_rows(
         table,
         key=_key(name),
         hide_index=True,
-        on_select=lambda: on_change(chosen()),
-        selection_mode="multi-row",
+        on_select=take,
+        selection_mode=["multi-row", "single-cell"],
         selection_default={"selection": {"rows": [i for i, n in enumerate(names) if n in ticked]}},
         **options,
     )

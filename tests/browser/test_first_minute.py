@@ -33,12 +33,16 @@ def test_a_tick_leaves_a_column_out_and_undo_brings_it_back(visit):
         expect(user.main).to_contain_text(f"from {count} columns")
         user.settle()
     expect(user.node(0)).not_to_contain_text("Sex")
-    user.page.get_by_role("tab", name="Roles").click()
+    user.page.get_by_role("tab", name="First rows").click()
     user.settle().page.get_by_role("tab", name="Columns").click()
     expect(user.settle().main).to_contain_text("from 5 columns")
     expect(user.press("Undo").main).to_contain_text("from 6 columns")
     grid.click(position={"x": 16, "y": 50})
     expect(user.main).to_contain_text("from 7 columns")
+    user.settle()
+    grid.click(position={"x": 80, "y": 50 + 33})
+    expect(user.main.get_by_role("combobox", name="Column to work on")).to_have_value("Age")
+    expect(user.settle().main).to_contain_text("from 7 columns")
 
 
 @pytest.mark.parametrize("page", ["Train", "Export"])

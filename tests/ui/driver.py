@@ -110,6 +110,7 @@ class App:
             "selectbox",
             "number_input",
             "text_input",
+            "text_area",
             "checkbox",
             "toggle",
             "slider",
@@ -125,11 +126,27 @@ class App:
         return self.run()
 
     def set(self, label, value):
+        if label in ("Group", "Time", "Weight"):
+            return self._give_role(label.lower(), value)
         widget = self.widget(label)
         if widget.type in ("button_group", "radio") and value in widget.options:
             value = self._value_of(widget, value)
         widget.set_value(str(value) if widget.type == "text_input" else value)
         return self.run()
+
+    def column(self, name, action=None):
+        """Choose a column on Upload, and one of the things to do with it."""
+        self.set("Column to work on", name)
+        return self.set("What to do with it", action) if action else self
+
+    def _give_role(self, role, name):
+        if name is None:
+            return self.column(self.project.problem.roles[role]).set("Role", "feature")
+        return self.column(name).set("Role", role)
+
+    def order(self, name, levels):
+        self.column(name, "Categories").set("What to do with its categories", "Put in order")
+        return self.set("Pick its categories, lowest first", levels).click("Use this order")
 
     def _value_of(self, widget, label):
         """Options are chosen by their labels, as a user would."""

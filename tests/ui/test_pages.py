@@ -196,9 +196,6 @@ def test_a_damaged_model_leaves_the_current_one():
 
 
 def test_ordering_a_column_reaches_chaid():
-    app = App(example="titanic").set("Column to order", "Port")
-    app.set("Pick its categories, lowest first", ["Southampton", "Queenstown", "Cherbourg"]).click(
-        "Use this order"
-    )
+    app = App(example="titanic").order("Port", ["Southampton", "Queenstown", "Cherbourg"])
     port = app.train("CHAID").fit.model.schema.features[-1]
     assert (port.kind, port.levels) == ("ordinal", ("Southampton", "Queenstown", "Cherbourg"))

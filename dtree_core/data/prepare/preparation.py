@@ -140,6 +140,8 @@ class Preparation:
                 is_ordered = made.is_ordered or (step.is_ordered and made.type is Type.TEXT)
                 self.columns[self._new_name(step.name)] = replace(made, is_ordered=is_ordered)
                 self.first_names[step.name] = step.name
+            case BlankValues() if not (step.columns and step.values):
+                raise DataError("Choose at least one value and one column.")
             case BlankValues():
                 # Next month's file may lack one of many columns, and the others still need this.
                 for name in [name for name in step.columns if name in self.columns] or step.columns:

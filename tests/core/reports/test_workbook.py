@@ -10,12 +10,14 @@ import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 
+from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, RenameColumn
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.reports import notes, workbook
 from dtree_core.reports.action_list import rows_csv
 from dtree_core.schema import Task
 from tests.core.decisions.test_plans import RECIPES
 from tests.core.decisions.test_segments import customers
+from tests.core.project.projects import with_steps
 from tests.core.reports.plans import project_of, summary_of
 
 SMALL = RECIPES[0]
@@ -175,3 +177,24 @@ def test_past_excels_limit_the_rows_come_as_csv(limit, most, monkeypatch):
     assert warning.values[limit.lower()] == most - 1 and str(warning) in words(raw)
     listed = pd.read_csv(io.BytesIO(rows_csv(summary, project.loaded)), dtype={"id": str})
     pd.testing.assert_frame_equal(listed, expected, check_dtype=False)
+
+
+def test_a_prepared_tables_list_has_the_files_own_cells_for_the_rows_that_are_kept():
+    given = table_of().assign(Act=lambda frame: frame.index % 3)
+    project = with_steps(
+        project_of(given, SMALL, features=("calls", "plan", "age")),
+        KeepRows("w > 2"),
+        RenameColumn("age", "years"),
+        RenameColumn("Act", "third"),
+        BlankValues(("w",), ("5",)),
+        AddColumn("load", "calls / years"),
+    )
+    summary, raw = made(project)
+    kept = given.query("w > 2").reset_index(drop=True)
+    listed = pd.read_csv(io.BytesIO(rows_csv(summary, project.loaded)), dtype={"id": str})
+    for rows in (sheet(raw, "Rows"), listed):
+        back = rows.sort_values("id").reset_index(drop=True)
+        pd.testing.assert_frame_equal(back.iloc[:, 4:], kept, check_dtype=False)
+        estimates = project.fit.model.predict_proba(kept)[:, 0]
+        assert back.iloc[:, 2].to_numpy() == pytest.approx(estimates)
+    assert "Keep the rows where w is over 2" in words(raw)

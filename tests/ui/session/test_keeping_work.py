@@ -47,8 +47,7 @@ def test_a_change_on_upload_says_what_it_could_not_keep():
 
 def test_overrides_outlast_other_reading_options():
     app = App().upload(SIZES.encode("cp1252")).set("Read as categories", ["âge"])
-    app.set("Column to order", "taille").set("Pick its categories, lowest first", ["S", "M", "L"])
-    app.click("Use this order")
+    app.order("taille", ["S", "M", "L"])
 
     def kinds():
         return [column.kind for column in app.project.loaded.columns.values()][:2]

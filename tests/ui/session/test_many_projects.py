@@ -72,9 +72,7 @@ class Visitor:
 
     def order(self):
         if self.name in MARKS[:3] and not self.app.project.options.get("orders"):
-            self.app.set("Column to order", "team")
-            self.app.set("Pick its categories, lowest first", [self.name + c for c in "BCA"])
-            self.app.click("Use this order")
+            self.app.order("team", [self.name + c for c in "BCA"])
 
     def pin(self):
         self.app.space.project = self.app.project.with_model()

@@ -157,7 +157,7 @@ def test_a_message_taken_for_a_table_warns_and_one_click_goes_back():
 def test_orders_and_kinds_go_with_the_model_to_another_sheet_or_file():
     rows = {"size": list("SMLS"), "shop": [1, 2, 8, 9], "left": ["no", "no", "yes", "yes"]}
     app = App().upload(workbook(North=rows, South=rows), "staff.xlsx")
-    app.set("Pick its categories, lowest first", list("SML")).click("Use this order")
+    app.order("size", list("SML"))
     app.set("Read as categories", ["shop"])
 
     def kinds():
@@ -167,6 +167,7 @@ def test_orders_and_kinds_go_with_the_model_to_another_sheet_or_file():
     assert kinds() == ["ordinal", "nominal"]
     app.upload("size,shop,left\nS,1,no\nM,2,no\nL,3,yes\nL,1,yes\n")
     assert kinds() == ["ordinal", "nominal"]
+    app.column("size").set("What to do with its categories", "Put in order")
     app.click("Remove the order")
     assert kinds() == ["nominal", "nominal"]
     app.upload("size,shop,paid\nS,1,no\nM,2,no\nL,3,yes\nL,1,yes\n", "other.csv")

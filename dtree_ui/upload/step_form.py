@@ -1,0 +1,91 @@
+"""What the forms for steps share, and the form that blanks values."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from dtree_core.data.prepare import menus
+from dtree_core.errors import DataError
+from dtree_core.prepare_steps import AddColumn, BlankValues, PrepareStep
+from dtree_core.project.preparing import check_steps
+from dtree_core.project.tables import LoadedTable
+from dtree_core.schema import Kind, level_text
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
+from dtree_ui.text import md
+from dtree_ui.upload import changes
+
+#: A list offers this many of a column's commonest values. Any other can be typed.
+MOST_OFFERED = 200
+FORMULA_HELP = (
+    "Names as `age` or `\"Total charges\"`, and categories as `'North'`.\n\n"
+    "`+ - * /`, `= <> < <= > >=`, `AND OR NOT`, `IN (…)`, `IS NULL`\n\n"
+    "`if`, `abs`, `round`, `ln`, `year`, `month`, `weekday`, `hour`, `days_between`"
+)
+
+
+def form_key(column: str, part: str) -> str:
+    """Return a key under which what was typed lasts until the table or the problem changes."""
+    return state.key(f"prepare {part} {column}")
+
+
+def commonest(loaded: LoadedTable, name: str) -> list[str]:
+    """Return a column's commonest values as texts: numbers and ordered categories in order."""
+
+    def work() -> list[str]:
+        counts = loaded.table.frame[name].value_counts().head(MOST_OFFERED)
+        is_sorted = loaded.columns[name].kind is not Kind.NOMINAL
+        values = counts[counts > 0].index
+        texts = map(level_text, values.sort_values() if is_sorted else values)
+        return [text.removesuffix(" 00:00:00") for text in texts]
+
+    return jobs.remember("commonest", (loaded, name), work)
+
+
+def typed_number(loaded: LoadedTable, name: str, text: str) -> float:
+    """Return a number that was typed for a column, read with that column's decimal mark."""
+    raw = loaded.preparation.raw
+    marks = {raw[each].reading.decimal for each in loaded.preparation.inputs_of([name])}
+    return menus.number_of(text, "," if "," in marks else ".")
+
+
+def take_step(
+    loaded: LoadedTable, make: Callable[[], PrepareStep], *, as_target: bool = False
+) -> None:
+    """Add a step, or say on the spot why it cannot be added."""
+    try:
+        step = make()
+        check_steps(loaded, (*loaded.steps, step))
+    except DataError as error:
+        st.error(md(str(error)))
+        return
+    if as_target and isinstance(step, AddColumn):
+        changes.make_target(step)
+    else:
+        changes.add_steps([step])
+    st.rerun()
+
+
+def ask_blanks(loaded: LoadedTable, name: str) -> None:
+    offered = commonest(loaded, name)
+    values = st.multiselect(
+        "Values that mean “missing”",
+        offered,
+        placeholder="Choose or type",
+        accept_new_options=True,
+        key=form_key(name, "blank values"),
+    )
+    columns = st.multiselect(
+        "In these columns", list(loaded.columns), [name], key=form_key(name, "blank columns")
+    )
+
+    def make() -> BlankValues:
+        if loaded.columns[name].kind is not Kind.NUMERIC:
+            return loaded.preparation.blank_step(columns, values)
+        texts = [
+            v if v in offered else menus.literal(typed_number(loaded, name, v)) for v in values
+        ]
+        return loaded.preparation.blank_step(columns, texts)
+
+    if st.button("Blank these values", type="primary"):
+        take_step(loaded, make)

@@ -1,0 +1,59 @@
+"""Preparing a table on Upload."""
+
+import io
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.prepare_steps import BlankValues, KeepRows
+from dtree_ui.session.links import query_of
+from dtree_ui.tree.rows import _find
+from tests.core.data.test_preparation import loans
+from tests.ui.driver import App
+
+
+def test_from_the_raw_loans_to_a_nodes_rows():
+    raw = loans().assign(line=lambda frame: frame.index + 1)
+    app = App().upload(raw.to_csv(index=False)).click("Blank it")
+    assert app.project.loaded.steps == (BlankValues(("income",), ("-999",)),)
+    assert "may stand for a missing value" not in app.text
+    app.column("status").set("Keep a row if it", "not in").set("Categories", ["Open"])
+    app.click("Keep these rows")
+    ended = raw.query("status != 'Open'")
+    assert f"{len(ended)} of 300 rows" in app.sidebar
+    app.column("status", "Make a target").set("Categories", ["Default", "Late"])
+    app.set("Name of the target", "bad").click("Predict this")
+    app.column("debt", "Add a column").set("Divided by", "income").click("Add this column")
+    app.column("region", "Categories").set("Categories", ["North", "East"])
+    app.set("Call them", "Upper").click("Merge these")
+    app.set("New name", "Area").click("Rename the column")
+    problem, frame = app.project.problem, app.project.loaded.table.frame
+    assert (problem.target, problem.positive) == ("bad", "yes")
+    assert problem.features == ("debt", "income", "age", "Area", "debt ÷ income")
+    assert set(frame["Area"]) == {"Upper", "South", "West"}
+    ratios = ended["debt"] / ended["income"].replace(-999, np.nan)
+    np.testing.assert_array_equal(frame["debt ÷ income"], ratios)
+
+    fit = app.inspect(1, "Rows").fit
+    found, download = _find(fit.model, 1, fit, app.project.loaded)
+    back = pd.read_csv(io.BytesIO(download.write()))[raw.columns]
+    expected = ended.iloc[found.index].reset_index(drop=True)
+    pd.testing.assert_frame_equal(back, expected)
+    assert 0 < len(back) < len(ended)
+
+
+def test_a_bad_formula_stays_with_its_message_and_steps_follow_undo_and_links():
+    app = App().column("Age").set("Keep a row if it", "formula").set("Formula", "Agee > 18")
+    app.click("Keep these rows")
+    assert "Did you mean Age?" in app.text
+    assert (app.widget("Formula").value, app.project.can_undo) == ("Agee > 18", False)
+    app.set("Formula", "Age > 18").click("Keep these rows")
+    app.set("Its formula", "Age > 180").click("Change the step")
+    assert "No row meets this condition" in app.text
+    app.set("Its formula", "Age > 30").click("Change the step")
+    app.column("Fare", "Add a column").set("Add", "Bands").click("Add this column")
+    assert app.project.loaded.columns["Fare band"].kind == "ordinal"
+    app.column("Parents or children").set("Kind", "nominal")
+    assert App(**query_of(app.project)).project.analysis == app.project.analysis
+    assert len(app.click("Remove").project.loaded.table.frame) == 891
+    assert app.click("Undo").project.loaded.steps[0] == KeepRows("Age > 30")
