@@ -134,6 +134,11 @@ class App:
         widget.set_value(str(value) if widget.type == "text_input" else value)
         return self.run()
 
+    def submit(self, label, value, button):
+        """Fill in a field of a form, which sends nothing until its button is pressed."""
+        self.widget(label).set_value(value)
+        return self.click(button)
+
     def column(self, name, action=None):
         """Choose a column on Upload, and one of the things to do with it."""
         self.set("Column to work on", name)

@@ -91,6 +91,8 @@ def encode_inputs(X: Any, schema: Schema, needed: Collection[str]) -> tuple[np.n
         raise DataError("This model prepares its columns, so it needs a table with their names.")
     if missing := [name for name in inputs if name not in map(str, frame.columns)]:
         raise lacking_columns(missing)
+    if not needed:  # A single leaf.
+        return np.full((len(schema.features), len(frame)), np.nan), []
     rows = PreparedRows(frame, preparation)
     columns, warnings = encode_rows(rows.frame(list(needed)), schema.features, needed)
     return columns, [*rows.warnings, *warnings]

@@ -26,7 +26,7 @@ def test_from_the_raw_loans_to_a_nodes_rows():
     app.column("debt", "Add a column").set("Divided by", "income").click("Add this column")
     app.column("region", "Categories").set("Categories", ["North", "East"])
     app.set("Call them", "Upper").click("Merge these")
-    app.set("New name", "Area").click("Rename the column")
+    app.submit("New name", "Area", "Rename the column")
     problem, frame = app.project.problem, app.project.loaded.table.frame
     assert (problem.target, problem.positive) == ("bad", "yes")
     assert problem.features == ("debt", "income", "age", "Area", "debt ÷ income")
@@ -48,9 +48,9 @@ def test_a_bad_formula_stays_with_its_message_and_steps_follow_undo_and_links():
     assert "Did you mean Age?" in app.text
     assert (app.widget("Formula").value, app.project.can_undo) == ("Agee > 18", False)
     app.set("Formula", "Age > 18").click("Keep these rows")
-    app.set("Its formula", "Age > 180").click("Change the step")
+    app.submit("Its formula", "Age > 180", "Change the step")
     assert "No row meets this condition" in app.text
-    app.set("Its formula", "Age > 30").click("Change the step")
+    app.submit("Its formula", "Age > 30", "Change the step")
     app.column("Fare", "Add a column").set("Add", "Bands").click("Add this column")
     assert app.project.loaded.columns["Fare band"].kind == "ordinal"
     app.column("Parents or children").set("Kind", "nominal")
