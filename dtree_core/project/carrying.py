@@ -187,7 +187,7 @@ def _without_other_names(loaded: LoadedTable) -> LoadedTable:
         present = set(frame[name].dropna().unique())
         orders[name] = [level for level in order if level in present]
     options.pop("orders", None)
-    years = {k: v for k, v in options.pop("first_years", {}).items() if k in loaded.columns}
+    years = {k: v for k, v in options.pop("first_years", {}).items() if k in frame}
     by_column = {"kinds": kinds, "orders": orders, "first_years": years}
     options |= {name: value for name, value in by_column.items() if value}
     return loaded if options == loaded.options else load(loaded.source, options)

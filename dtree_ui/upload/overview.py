@@ -8,6 +8,7 @@ import streamlit as st
 from dtree_core.model_selection.experiment import Problem
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Kind
+from dtree_core.text.phrases import shortened
 from dtree_ui.upload import changes
 from dtree_ui.upload.roles import ROLE_NAMES, role_of
 from dtree_ui.widgets.inputs import tick_rows
@@ -17,6 +18,18 @@ KIND_NAMES = {
     Kind.DATE: "Date",
     Kind.NOMINAL: "Category",
     Kind.ORDINAL: "Ordered",
+}
+#: What a cell has room for. The chosen column's panel gives the whole reason.
+_MOST_CHARACTERS = 19
+_REASONS = {
+    "column_is_blank": "All blank",
+    "column_is_constant": "All the same",
+    "column_is_free_text": "Free text",
+    "column_is_identifier": "An identifier",
+    "column_is_named_as_identifier": "An identifier",
+    "column_is_row_numbers": "Row numbers",
+    "column_is_unread_numbers": "Numbers, as text",
+    "column_is_unread_dates": "Dates, as text",
 }
 
 
@@ -33,7 +46,7 @@ def show_columns(loaded: LoadedTable, problem: Problem, on_choose: Callable[[str
             "kind": [KIND_NAMES[p.kind] for p in profiles],
             "spread": [list(p.histogram) for p in profiles],
             "blanks": [p.n_blank for p in profiles],
-            "values": [describe(loaded, problem, name, related) for name in names],
+            "values": [_in_brief(loaded, problem, name, related) for name in names],
         },
         index=names,
     )
@@ -44,29 +57,38 @@ def show_columns(loaded: LoadedTable, problem: Problem, on_choose: Callable[[str
         tick,
         on_choose,
         column_config={
-            "name": st.column_config.TextColumn("Column", width=135),
+            "name": st.column_config.TextColumn("Column", width=128),
             "role": st.column_config.TextColumn("Role", width=72),
             "kind": st.column_config.TextColumn("Kind", width=72),
             "spread": st.column_config.BarChartColumn(
                 "Spread",
                 y_min=0,
-                width=85,
+                width=80,
                 color="#7b8fa6",
                 help="Rows from the lowest value to the highest, or in the commonest categories.",
             ),
             "blanks": st.column_config.NumberColumn("Blanks", width=58, format="%,d"),
-            "values": st.column_config.TextColumn("Values", width=120),
+            "values": st.column_config.TextColumn("Values", width=138),
         },
     )
 
 
-def describe(
-    loaded: LoadedTable, problem: Problem, name: str, related: set[str] | None = None
-) -> str:
+def _in_brief(loaded: LoadedTable, problem: Problem, name: str, related: set[str]) -> str:
+    column, role = loaded.columns[name], role_of(problem, name)
+    if role == "unused" and name in related:
+        return "Gives the target away"
+    if role == "unused" and column.left_out:
+        return _REASONS.get(column.left_out.code, str(column.left_out))
+    if role == "feature" and column.caution:
+        return "An identifier?"
+    is_range = column.kind in (Kind.NUMERIC, Kind.DATE)
+    return column.summary if is_range else shortened(column.summary, _MOST_CHARACTERS)
+
+
+def describe(loaded: LoadedTable, problem: Problem, name: str) -> str:
     """Return a column's range or commonest categories, or else why it is left out."""
     column, role = loaded.columns[name], role_of(problem, name)
-    related = loaded.related_to(problem.target) if related is None else related
-    if role == "unused" and name in related:
+    if role == "unused" and name in loaded.related_to(problem.target):
         return "It would give the target away."
     if role == "unused" and column.left_out:
         return str(column.left_out)

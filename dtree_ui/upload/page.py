@@ -58,6 +58,7 @@ def show_upload() -> None:
             st.caption(f"{example.description} {example.credit}")
         if target:
             st.text(_summary(loaded, problem, target))
+        st.markdown("[:material/arrow_downward: Prepare the table](#prepare)")
 
     show_warnings(loaded.table)
     with st.container():
@@ -67,7 +68,8 @@ def show_upload() -> None:
         with reading_notes(loaded.table.reading_notes, "upload"):
             table = loaded.unprepared.table
             ask_options(table, loaded.source, loaded.options, "upload", changes.set_option)
-    with st.container(key="workbench"):
+    with st.container(key="workbench", gap=None):
+        st.subheader("Prepare the table", anchor="prepare")
         columns, rows = st.tabs(["Columns", "First rows"])
     with columns:
         show_workbench(loaded, problem)

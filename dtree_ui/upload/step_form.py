@@ -6,7 +6,7 @@ import streamlit as st
 
 from dtree_core.data.prepare import menus
 from dtree_core.errors import DataError
-from dtree_core.prepare_steps import AddColumn, BlankValues, PrepareStep
+from dtree_core.prepare_steps import AddColumn, BlankValues, PrepareStep, first_name
 from dtree_core.project.preparing import check_steps
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Kind, level_text
@@ -27,6 +27,17 @@ FORMULA_HELP = (
 def form_key(column: str, part: str) -> str:
     """Return a key under which what was typed lasts until the table or the problem changes."""
     return state.key(f"prepare {part} {column}")
+
+
+def chosen_column(loaded: LoadedTable) -> str | None:
+    """Return the column being worked on. It is kept by its first name, to outlast a rename."""
+    chosen, project = st.session_state.get("upload_chosen"), state.workspace().n_projects
+    names = (name for name in loaded.columns if (project, first_name(loaded.steps, name)) == chosen)
+    return next(names, None)
+
+
+def choose_column(steps: changes.Steps, name: str) -> None:
+    st.session_state["upload_chosen"] = state.workspace().n_projects, first_name(steps, name)
 
 
 def commonest(loaded: LoadedTable, name: str) -> list[str]:
@@ -59,6 +70,8 @@ def take_step(
     except DataError as error:
         st.error(md(str(error)))
         return
+    if isinstance(step, AddColumn):
+        choose_column((), step.name)  # In the grid, it may be out of sight.
     if as_target and isinstance(step, AddColumn):
         changes.make_target(step)
     else:

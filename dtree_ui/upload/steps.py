@@ -45,7 +45,7 @@ def show_steps(loaded: LoadedTable) -> None:
 
 
 def _ask_edit(loaded: LoadedTable, at: int, step: PrepareStep) -> PrepareStep:
-    first, second = form_key(str(at), "edit 1"), form_key(str(at), "edit 2")
+    first, second = (form_key(f"{at} {hash(step)}", part) for part in ("edit 1", "edit 2"))
     match step:
         case KeepRows() | AddColumn():
             formula = st.text_area("Its formula", step.formula, help=FORMULA_HELP, key=first)

@@ -17,7 +17,7 @@ from dtree_ui.upload.conditions import ask_filter, ask_new_target
 from dtree_ui.upload.new_columns import ask_new_column
 from dtree_ui.upload.overview import KIND_NAMES, describe, show_columns
 from dtree_ui.upload.roles import ask_copies, ask_role, explain_role
-from dtree_ui.upload.step_form import ask_blanks, form_key, take_step
+from dtree_ui.upload.step_form import ask_blanks, choose_column, chosen_column, form_key, take_step
 from dtree_ui.upload.steps import show_steps
 from dtree_ui.widgets.inputs import bound
 
@@ -31,7 +31,7 @@ _ACTIONS = {
 
 
 def show_workbench(loaded: LoadedTable, problem: Problem) -> None:
-    name, choose = _chosen(loaded, problem), partial(_choose, loaded.steps)
+    name, choose = chosen_column(loaded) or problem.target, partial(choose_column, loaded.steps)
     left, right = st.columns([11, 9], gap="small")
     with left:
         show_columns(loaded, problem, choose)
@@ -56,20 +56,16 @@ def show_workbench(loaded: LoadedTable, problem: Problem) -> None:
             **bound("upload_action", last if last in offered else offered[0], _take_action),
         )
         _ACTIONS[action or offered[0]](loaded, name)
-        rejected = state.workspace().rejected
-        if rejected and rejected.draft and loaded.steps != state.project().loaded.steps:
-            st.error(md(rejected.fault))  # The top of the page is out of sight from here.
+        _repeat_fault(loaded)
 
 
-def _chosen(loaded: LoadedTable, problem: Problem) -> str:
-    """Return the chosen column. It is kept by its first name, so that it outlasts a rename."""
-    chosen, project = st.session_state.get("upload_chosen"), state.workspace().n_projects
-    names = (name for name in loaded.columns if (project, first_name(loaded.steps, name)) == chosen)
-    return next(names, problem.target)
-
-
-def _choose(steps: changes.Steps, name: str) -> None:
-    st.session_state["upload_chosen"] = state.workspace().n_projects, first_name(steps, name)
+def _repeat_fault(loaded: LoadedTable) -> None:
+    """Say what the steps led to, since the top of the page is out of sight from here."""
+    space = state.workspace()
+    if space.rejected and space.rejected.draft and loaded.steps != space.project.loaded.steps:
+        st.error(md(space.rejected.fault))
+    elif space.error and loaded.steps:
+        st.error(md(space.error))
 
 
 def _take_action(label: str | None) -> None:
@@ -82,7 +78,7 @@ def _ask_name(loaded: LoadedTable, name: str) -> None:
         to = st.text_input("New name", name, key=form_key(name, "name")).strip()
         st.caption("For pictures and reports. Files to score keep their own names.")
         if st.form_submit_button("Rename the column") and to != name:
-            _choose(loaded.steps, name)
+            choose_column(loaded.steps, name)
             take_step(loaded, lambda: RenameColumn(name, to))
 
 
