@@ -75,6 +75,7 @@ def test_the_runs_of_partykit(shared, table):
     assert cv_score(estimator, X, y) == pytest.approx(run["cv"]["score"], **margin)
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(tables(classes=ANY_TARGET, max_rows=60))
 def test_every_node_is_the_twins(table):

@@ -75,6 +75,7 @@ def test_rows_that_join_a_side_can_lower_its_errors_under_a_minimum_leaf_size():
         assert errors_and_leaves(fitted, X, y, ones) == best, seed
 
 
+@pytest.mark.slow
 def test_with_many_levels_it_beats_or_equals_both_single_levels_and_cart():
     leads = set()
     for seed in range(40):

@@ -138,6 +138,7 @@ def test_the_options_make_the_problem_and_a_leak_is_warned_of(table, capsys):
     assert "leak" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_every_export_is_written_without_streamlit(table):
     run("train", "t.csv", "--target", "status", "-o", "p.dtree")
     starts = {".json": b"{", ".svg": b"<svg", ".dot": b"digraph", ".xlsx": b"PK", ".html": b"<!"}

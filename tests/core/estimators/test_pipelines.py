@@ -80,6 +80,7 @@ def test_a_pipeline_passes_on_text_dates_and_weights(output):
     assert pipeline.predict(X.iloc[held]) == pytest.approx(expected.predict(filled.iloc[held]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("routing", [False, True])
 def test_a_grid_search_keeps_groups_together_and_uses_the_weights(routing):
     depths, cart = [1, 2, 4], dt.CARTClassifier()

@@ -76,12 +76,14 @@ def check_every_node(estimator, X, y, w):
 CRITERIA = st.sampled_from(["gini", "entropy", "misclassification"])
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(tables(max_rows=25), CRITERIA)
 def test_classification_takes_the_best_split_everywhere(table, criterion):
     check_every_node(CARTClassifier(criterion=criterion), *table)
 
 
+@pytest.mark.slow
 @settings(max_examples=50)
 @given(tables(classes=st.just(0), max_rows=25))
 def test_regression_takes_the_best_split_everywhere(table):

@@ -200,6 +200,7 @@ def test_no_decimal_in_the_middle_half_is_shorter_than_a_short_threshold(start, 
     assert first <= found <= last and digits(found) <= min(map(digits, inside))
 
 
+@pytest.mark.slow
 @given(tables(), st.sampled_from([CARTClassifier, OptimalTreeClassifier]))
 def test_short_thresholds_divide_the_training_rows_as_midpoints_do(table, kind):
     X, y, weights = table

@@ -67,6 +67,7 @@ def rows_of(when, values):
     return values < when["lt"] if "lt" in when else values >= when["ge"]
 
 
+@pytest.mark.slow
 def test_each_rpart_node_is_split_as_rpart_splits_it(shared):
     nodes = Counter(
         kind for table in tables_of("cart_rpart") for kind in check_rpart(shared, table)

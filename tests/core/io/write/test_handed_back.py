@@ -162,5 +162,6 @@ assert written
 """
 
 
+@pytest.mark.slow
 def test_no_workbook_writer_opens_a_file_that_a_kill_could_leave_behind():
     subprocess.run([sys.executable, "-c", NO_FILE_IS_WRITTEN], check=True, cwd=ROOT)
