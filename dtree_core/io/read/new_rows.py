@@ -60,7 +60,8 @@ class TrainedColumns:
                 f"The file lacks {listed(missing, 10)}, which the model uses. Add each "
                 f"missing column, even if it stays blank. The file has {listed(names, 8)}."
             )
-            raise DataError(" ".join([fault, *map(str, sheet_guesses(file_notes))]))
+            causes = [note for note in file_notes if note.code == "encoding_guessed"]
+            raise DataError(" ".join([fault, *map(str, sheet_guesses(file_notes) + causes)]))
         return found
 
     def read(self, name: str, cells: pa.ChunkedArray, conventions: FileConventions) -> Typed:

@@ -66,7 +66,6 @@ _MONTH_FORMS = [
 
 #: Unless a column says otherwise, two-digit years are the hundred from this one, as in POSIX.
 FIRST_YEAR = 1969
-PIVOT = FIRST_YEAR % 100
 
 #: Spreadsheets count days from here. Five digits reach from 1927 to 2173.
 _DAY_ZERO = datetime(1899, 12, 30)

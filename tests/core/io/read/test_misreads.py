@@ -220,5 +220,11 @@ def test_a_guessed_encoding_shows_words_as_read(raw, words):
     assert noted(warnings_among(read(raw).reading_notes)) == {"encoding_guessed": {"words": words}}
 
 
+def test_a_column_lost_to_a_guessed_encoding_names_that_cause():
+    model = dt.CARTClassifier().fit(pd.DataFrame({"возраст": [1, 2]}), ["A", "B"])
+    with pytest.raises(dt.DataError, match="choose the encoding"):
+        read("возраст;n\n1;2\n".encode("cp1251"), like=model)
+
+
 def test_a_first_line_taken_for_data_can_be_made_the_header():
     assert cells(answered("10,20\n1,2\n3,4\n")) == {"10": [1, 3], "20": [2, 4]}
