@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import dtree_core as dt
+from dtree_core.model_selection.roles import time_ranks
 from dtree_core.models.saved import from_json, to_json
 from tests.core.io.read.reader import read
 
@@ -82,3 +83,8 @@ def test_a_stored_level_with_an_exponent_takes_its_digits():
     frame = pd.DataFrame({"code": ["4.0012345678e+10", "7", "7"]})
     model = dt.CARTClassifier().fit(frame, [*"ABB"]).model_
     assert answers(model, "code", ["40012345678", "7"]) == "AB"
+
+
+def test_times_with_a_zone_can_order_the_rows():
+    frame = read("at,y\n" + "".join(f"2024-03-05 {23 - i}:00+09:00,A\n" for i in range(12))).frame
+    assert time_ranks(frame["at"], None).argsort().tolist() == [*range(11, -1, -1)]

@@ -48,7 +48,7 @@ def test_a_file_of_each_kind_opens_whole(file, tmp_path):
     dt.save_model(model, tmp_path / "again.json")
     assert (dt.load_model(tmp_path / "again.json").predict(rows) == model.predict(rows)).all()
     again = to_json(model)
-    assert json.loads(again) == json.loads(file.read_bytes()) | {"version": 2}
+    assert json.loads(again) == json.loads(file.read_bytes()) | {"version": 3}
     assert to_json(from_json(again)) == again
 
 
@@ -56,7 +56,7 @@ def test_a_file_of_version_2_opens_whole():
     file = FOLDER / "v2-times.json"
     model, rows = dt.load_model(file), pd.DataFrame({"at": ["08:59", "17:01"]})
     assert model.predict(rows).tolist() == ["early", "late"]
-    assert json.loads(to_json(model)) == json.loads(file.read_bytes())
+    assert json.loads(to_json(model)) == json.loads(file.read_bytes()) | {"version": 3}
 
 
 def test_a_changed_header_is_kept():
