@@ -12,7 +12,7 @@ from scipy.special import stdtr, stdtrit
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import rarest_class
 from dtree_core.inspection.intervals import FEWEST_FOR_MEAN, wilson_interval
-from dtree_core.model_selection.scores import Score
+from dtree_core.model_selection.scores import Cost, Score
 from dtree_core.model_selection.wording import score_text
 from dtree_core.models.model import Predictions
 from dtree_core.text.notes import Note
@@ -217,6 +217,7 @@ class _ByGroup:
             partial(mean_loss, score, self._data, predictions),
             self._data.weights,
             is_share=score.higher_is_better,
+            is_size=not isinstance(score, Cost),
             by_class=counts_classes_alike(score),
         )
 
@@ -237,9 +238,13 @@ class _ByGroup:
         weights: np.ndarray,
         *,
         is_share: bool = False,
+        is_size: bool = False,
         by_class: bool = False,
     ) -> GroupFigure:
-        """Return what `figure_of` gives for the weights of each group, and of the other rows."""
+        """Return what `figure_of` gives for the weights of each group, and of the other rows.
+
+        `is_size` says that the figure cannot be negative.
+        """
         value, low, high, others, p_value = np.full((5, self._n_groups), np.nan)
         if (whole := figure_of(weights)) is None:
             return GroupFigure(value, low, high, others, p_value, np.nan)
@@ -249,7 +254,11 @@ class _ByGroup:
             if (own := figure_of(weights * (self._codes == g))) is None:
                 continue
             value[g], n_units = own.value, self._n_units(own.shares, by_class)
-            low[g], high[g] = self._interval(own, n_units, None if is_share else row_variance)
+            low[g], high[g] = (
+                self._share_interval(own, n_units)
+                if is_share
+                else self._mean_interval(own, n_units, row_variance, is_size)
+            )
             if (rest := figure_of(weights * (self._codes != g))) is None:
                 continue
             others[g], n_units = rest.value, min(n_units, self._n_units(rest.shares, by_class))
@@ -268,23 +277,26 @@ class _ByGroup:
         y = self._data.y
         return min(self._n_units(shares * (y == k), False) for k in np.flatnonzero(np.bincount(y)))
 
-    def _interval(
-        self, own: Linearized, n_units: float, row_variance: float | None
+    def _share_interval(self, own: Linearized, n_units: float) -> tuple[float, float]:
+        share, variance = np.clip(own.value, 0, 1), self._variance(own.influence)
+        n = share * (1 - share) / variance if variance > 1e-20 else 0
+        n = min(max(n, n_units, 1), own.n_effective)
+        low, high = wilson_interval(np.array(share), np.array(n))
+        return float(low), float(high)
+
+    def _mean_interval(
+        self, own: Linearized, n_units: float, row_variance: float, is_size: bool
     ) -> tuple[float, float]:
-        """Return Wilson's interval of a share or, given all rows' variance, Student's of a mean."""
-        variance = self._variance(own.influence)
-        if row_variance is None:
-            share = np.clip(own.value, 0, 1)
-            n = share * (1 - share) / variance if variance > 1e-20 else 0
-            n = min(max(n, n_units, 1), own.n_effective)
-            low, high = wilson_interval(np.array(share), np.array(n))
-            return float(low), float(high)
+        """Return Student's interval, which for a size leans upwards, as on a log scale."""
         if n_units < FEWEST_FOR_MEAN - 0.5:
             return np.nan, np.nan
+        mean, variance = own.value, self._variance(own.influence)
         # As in Wilson's, four typical rows are added: a small group may lack the rare large errors.
-        variance += 4 / n_units * row_variance / own.n_effective
-        half = float(stdtrit(n_units - 1, 0.975) * np.sqrt(variance))
-        return own.value - half, own.value + half
+        widened = variance + 4 / n_units * row_variance / own.n_effective
+        own_half, half = stdtrit(n_units - 1, 0.975) * np.sqrt([variance, widened])
+        if is_size and mean > 0:
+            return mean * np.exp(-half / mean), max(mean + half, mean * np.exp(own_half / mean))
+        return mean - half, mean + half
 
     def _p_value(
         self, own: Linearized, rest: Linearized, n_units: float, row_variance: float

@@ -57,7 +57,9 @@ def show_groups(
     show_chart(group_intervals(comparison))
     st.caption(md(" ".join([*map(str, asides), _key_to_figures(comparison, acted is None)])))
     with st.expander("The figures, with 95% intervals"):
-        show_table(comparison.text_table(), {})
+        # Left to itself, the table keeps the width of the last column's groups.
+        width = min(40 + 7 * max(map(len, comparison.names)), 260)
+        show_table(comparison.text_table(), {"Group": st.column_config.TextColumn(width=width)})
 
 
 def _key_to_figures(comparison: GroupComparison, acts_on_answers: bool) -> str:

@@ -106,6 +106,15 @@ def test_groups_that_do_not_differ_raise_at_most_one_alarm_in_twenty(score, desi
     assert sum(each[0] == "no_gap_between_groups" for each in found) >= 95
 
 
+@pytest.mark.parametrize("key", ["accuracy", "roc_auc", "log_loss", "mae"])
+def test_intervals_cover_the_true_score(key):
+    random, score = np.random.default_rng(3), SCORES[key]
+    truth = score.of(*simulated(random, score, 100_000)[1:])
+    samples = (simulated(random, score, 500, repeats=2, weighted=True) for _ in range(50))
+    tables = pd.concat(compare_groups(*each, score).table() for each in samples)
+    assert 0.9 <= tables.dropna().eval("score_low <= @truth <= score_high").mean() < 1, truth
+
+
 def test_a_real_gap_is_found_and_the_worse_group_is_named():
     random, named = np.random.default_rng(2), []
     values = pd.Series(np.where(np.arange(1000) < 250, "worse", "usual"))
