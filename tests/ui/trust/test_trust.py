@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from dtree_core.trust import stability
 from tests.core.trust.fits import clean, noise
 from tests.ui.driver import App
@@ -91,3 +93,15 @@ def test_the_group_that_fails_is_named_by_a_column_that_the_model_does_not_use()
     assert [cell.split()[0] for cell in table["Accuracy"]] == [f"{s:.1%}" for s in shares]
     assert "Accuracy" in table["Beyond chance"][2]
     assert not app.set("Group by", "c").at.dataframe[0].value["Beyond chance"].ne("–").any()
+
+
+@pytest.mark.parametrize(
+    ("example", "algorithm", "rows"),
+    [("hiring", "CART", "13 cross-validated rows"), ("iris", "MARS", "test rows")],
+)
+def test_groups_are_shown_without_test_rows_and_for_a_model_that_is_no_tree(
+    example, algorithm, rows
+):
+    app = App("train", example=example).train(algorithm).go("trust")
+    assert rows in app.set("Evidence", "Does it work for every group?").text
+    assert bool(app.notes("groups_too_small")) == (example == "hiring")
