@@ -8,7 +8,6 @@ import pandas as pd
 from dtree_core.data.encoding import encode_dataset
 from dtree_core.data.inputs import as_frame, as_target
 from dtree_core.data.profile import guess_task, is_whole, left_out
-from dtree_core.errors import DataError
 from dtree_core.estimators.base import Estimator
 from dtree_core.model_selection.experiment import Problem, experiment_from_dataset
 from dtree_core.recipes.building import estimator_of
@@ -41,9 +40,8 @@ def default_estimator(X: Any, y: Any) -> Estimator:
         task = Task.REGRESSION
     frame = as_frame(X)
     excluded = [name for name, why in left_out(frame).items() if why.code not in _HARMLESS]
+    excluded = excluded if len(excluded) < frame.shape[1] else []  # It must learn from something.
     used = frame.loc[:, [str(label) not in excluded for label in frame.columns]]
-    if used.columns.empty:
-        raise DataError("Every column looks like an identifier. Add one to learn from.")
     data = encode_dataset(used, target, task)
     problem = Problem(data.schema.target, data.task, tuple(data.schema.names))
     experiment = experiment_from_dataset(data, problem, np.arange(data.n_rows))

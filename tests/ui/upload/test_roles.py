@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtree_core.data.profile import guess_target
+from dtree_core.data.target_guess import guess_target
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.project.file import from_file, to_file
 from tests.ui.driver import App
@@ -97,7 +97,7 @@ def test_a_surveys_weights_are_offered_their_role_and_a_bodys_weight_is_not(name
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.random(80), "vote": rng.choice(["for", "against"], 80)})
     frame[name] = mean * rng.uniform(0.5, 1.5, 80)
-    assert guess_target(frame) == ("vote" if is_offered else name)
+    assert guess_target(frame).name == ("vote" if is_offered else name)
     app = uploaded(frame.rename(columns={"vote": "outcome"}))
     assert app.notes("column_may_be_weights") == [{"column": name}] * is_offered
     if is_offered:

@@ -38,6 +38,7 @@ def test_a_random_column_costs_at_most_a_point(n_levels):
     noisy = X.assign(noise=np.random.default_rng(1).integers(n_levels, size=len(y)).astype(str))
     without, added = (
         default_estimator(each[:1000], y[:1000])
+        .set_params(exclude=None)
         .fit(each[:1000], y[:1000])
         .score(each[1000:], y[1000:])
         for each in (X, noisy)

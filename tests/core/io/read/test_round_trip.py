@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dtree_core.data.profile import guess_target, profile
+from dtree_core.data.profile import profile
+from dtree_core.data.target_guess import guess_target
 from dtree_core.errors import DataError
 from tests.core.io.read.reader import cells, read
 
@@ -83,4 +84,4 @@ def test_any_text_gives_a_table_or_a_cause(text, header_line):
         return
     assert frame.size
     assert len(profile(frame)) == len(set(frame.columns))
-    assert guess_target(frame) in frame
+    assert guess_target(frame).name in frame
