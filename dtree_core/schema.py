@@ -23,6 +23,8 @@ DAY = 86_400 * SECOND
 CLOCK_DAY = "1970-01-01T"
 #: Saved models of versions 1 and 2 may hold a long code from SPSS or Parquet in this form.
 _WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?e\+1[0-5]")
+#: The unit of percentages. 6% is the number 6, from any kind of file.
+PERCENT = "%"
 
 
 class Kind(StrEnum):
@@ -66,6 +68,11 @@ class Reading:
     has_flags: bool = False
     #: What the numbers count.
     unit: str = ""
+
+    @property
+    def is_percentage(self) -> bool:
+        """Return whether 6% was read as 6. Saved models 1 and 2 show it by their trimmings."""
+        return self.unit == PERCENT or PERCENT in self.trimmings
 
 
 @dataclass(frozen=True)
@@ -113,6 +120,8 @@ class Schema:
     #: columns of that table which they start from. Without steps, those are the features.
     steps: tuple[PrepareStep, ...] = ()
     raw_columns: tuple[Column, ...] = ()
+    #: The `Reading.unit` of the target.
+    target_unit: str = field(default="", compare=False)
 
     @property
     def inputs(self) -> tuple[Column, ...]:
@@ -123,7 +132,9 @@ class Schema:
     def outcome_columns(self) -> tuple[Column, ...]:
         """Return the target, and then the weight if there is one."""
         kind = Kind.NOMINAL if self.classes else Kind.NUMERIC
-        target = Column(self.target, kind, tuple(self.class_names))
+        target = Column(
+            self.target, kind, tuple(self.class_names), reading=Reading(unit=self.target_unit)
+        )
         return (target, Column(self.weight, Kind.NUMERIC)) if self.weight else (target,)
 
     @property

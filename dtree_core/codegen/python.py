@@ -1,15 +1,12 @@
-"""A model as a Python function that needs only the standard library."""
+"""Write a model as a Python function that needs only the standard library."""
 
-import ast
-import inspect
 import math
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import Any
 
-from dtree_core.codegen import python_helpers
 from dtree_core.codegen.comments import comments
-from dtree_core.io.read.values import date_forms, numbers
+from dtree_core.codegen.python_inputs import InputWriter
+from dtree_core.codegen.python_library import library_for
 from dtree_core.models.conditions import Condition, edge_condition
 from dtree_core.models.decision import decision_text
 from dtree_core.models.ensemble import Ensemble
@@ -18,7 +15,7 @@ from dtree_core.models.model import TIE, Model, checked_model
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.split import BLANK
 from dtree_core.models.tree import Tree
-from dtree_core.schema import Kind, Schema
+from dtree_core.schema import Schema
 from dtree_core.work import interruptible
 
 #: Python allows 100 levels of indentation.
@@ -36,13 +33,13 @@ def _shares(scores):
 
 
 def _best(scores):
-    """The first, on a tie."""
+    """Return the position of the best score, and the first on a tie."""
     return next(k for k, score in enumerate(scores) if score >= max(scores) - {TIE})
 '''
 
 
 def to_python(model: Any, *, details: bool = False) -> str:
-    """The model as Python source that runs without this package.
+    """Return the model as Python source that runs without this package.
 
     Parameters
     ----------
@@ -55,7 +52,7 @@ def to_python(model: Any, *, details: bool = False) -> str:
     Returns
     -------
     str
-        Source that defines `predict(row)`, where `row` maps column names to values.
+        Source that defines `predict(row)`, where `row` maps the raw columns' names to values.
     """
     model = checked_model(model)
     writer = _Writer(model.schema, details)
@@ -63,24 +60,12 @@ def to_python(model: Any, *, details: bool = False) -> str:
         helpers, body = "", list(interruptible(writer.nested(model, 0)))
     else:
         helpers, body = _SCORING, [*interruptible(writer.scores(model)), *writer.decision(model)]
-    readings = [f"    {line}" for line in writer.readings()]
-    lines = [*comments("#", [decision_text(model)]), "x = {", *readings, "}", *body]
-    start = _preamble()
-    return f"{start}{helpers}\n\ndef predict(row):\n" + "".join(f"    {line}\n" for line in lines)
-
-
-@cache
-def _preamble() -> str:
-    """The helpers as one module with the reader's own parsers, so that both read alike."""
-    imports, bodies = set(), []
-    for module in (numbers, date_forms, python_helpers):
-        source = inspect.getsource(module)
-        found = [n for n in ast.parse(source).body if isinstance(n, ast.Import | ast.ImportFrom)]
-        imports |= {line for line in map(ast.unparse, found) if "dtree_core" not in line}
-        bodies.append("\n".join(source.split("\n")[found[-1].end_lineno :]))
-    ordered = sorted(imports, key=lambda line: (line.startswith("from "), line))
-    docstring = ast.get_docstring(ast.parse(inspect.getsource(python_helpers)), clean=False)
-    return "\n".join([f'"""{docstring}"""', "", *ordered, *bodies])
+    inputs = InputWriter(model.schema, [model.schema.features[f] for f in sorted(writer.used)])
+    constants, statements = list(inputs.constants()), list(inputs.statements())
+    start = library_for("\n".join([*constants, *statements])) + helpers
+    start += "".join(f"{line}\n" for line in ["", "", *constants]) if constants else ""
+    lines = [*comments("#", [decision_text(model)]), *statements, *body]
+    return f"{start}\n\ndef predict(row):\n" + "".join(f"    {line}\n" for line in lines)
 
 
 def _literal(label: Any) -> str:
@@ -90,31 +75,11 @@ def _literal(label: Any) -> str:
 class _Writer:
     def __init__(self, schema: Schema, details: bool) -> None:
         self.schema, self.details = schema, details
-        self._used: set[int] = set()
-
-    def readings(self) -> Iterator[str]:
-        """For the columns that have been written about."""
-        for column in (self.schema.features[feature] for feature in sorted(self._used)):
-            reading = column.reading
-            headers = ", ".join(map(repr, reading.headers))
-            given = f"_cell(row, {headers})" if headers else f"row[{column.name!r}]"
-            markers = tuple(dict.fromkeys(marker.strip() for marker in reading.blanks))
-            blanks = f", {markers!r}" if markers else ""
-            if column.is_categorical:
-                levels = {text: column.levels[code] for text, code in column.codes.items()}
-                yield f"{column.name!r}: _level({given}, {levels!r}),"
-            elif reading.time_of_day:
-                yield f"{column.name!r}: _time({given}),"
-            elif column.kind is Kind.DATE:
-                more = f", first_year={reading.first_year}"
-                more += f", utc_offset={reading.utc_offset}" if reading.utc_offset else ""
-                yield f"{column.name!r}: _date({given}, {bool(reading.day_first)}{blanks}{more}),"
-            else:
-                given = f"_unflagged({given})" if reading.has_flags else given
-                yield f"{column.name!r}: _number({given}, {reading.decimal!r}{blanks}),"
+        #: The features that have been written about.
+        self.used: set[int] = set()
 
     def _value(self, feature: int) -> str:
-        self._used.add(feature)
+        self.used.add(feature)
         return f"x[{self.schema.features[feature].name!r}]"
 
     def _levels(self, feature: int, codes: frozenset[int], *more: None) -> str:
@@ -155,7 +120,7 @@ class _Writer:
         yield from self.nested(tree, last)
 
     def scores(self, model: Model) -> Iterator[str]:
-        """Lines that leave the probabilities, or the one value, in `scores`."""
+        """Yield the lines that leave the probabilities, or the one value, in `scores`."""
         zeros = f"[0.0] * {len(self.schema.classes) or 1}"
         if isinstance(model, Ensemble):
             yield f"votes = {zeros}"

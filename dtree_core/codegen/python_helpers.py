@@ -1,7 +1,9 @@
 """A model from Decision Tree Lab. Call predict(row) with a dict keyed by column name.
 
-A blank is None or NaN, and so is an unseen category. Numbers and dates may be given as text, which
-is read as in the training file. Text that cannot be read counts as blank, with a warning.
+Give the columns as the training file had them: any that were made from them are made here too.
+A blank is None or NaN, and an unseen category counts as one. Numbers and dates may be given as
+text, which is read as in the training file, and 6% is the number 6. Text that cannot be read counts
+as blank, with a warning.
 """
 
 import math
@@ -11,17 +13,18 @@ from typing import Any
 
 from dtree_core.io.read.values.date_forms import FIRST_YEAR, iso_text
 from dtree_core.io.read.values.numbers import parse_number, without_flags
+from dtree_core.io.read.values.spellings import Categories
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone(timedelta(0)))
 
 
 def _cell(row: dict[str, Any], *headers: str) -> Any:
-    """Under the first of a column's headers that the row has."""
+    """Return the cell under the first of a column's headers that the row has."""
     return row[next((header for header in headers if header in row), headers[0])]
 
 
 def _unread(value: object, blanks: tuple[str, ...]) -> float:
-    """NaN stands for a blank, and fails every comparison."""
+    """Return NaN, which stands for a blank and fails every comparison."""
     if str(value).strip() not in ("", "None", "nan", "NaT", "<NA>", *blanks):
         warnings.warn(f"{value!r} cannot be read, so it counts as blank.", stacklevel=4)
     return math.nan
@@ -32,7 +35,8 @@ def _number(value: Any, decimal: str, blanks: tuple[str, ...] = ()) -> float:
         number = parse_number(value)
         return number.value(decimal) if number else _unread(value, blanks)
     try:
-        return float(value)
+        # A float32 is the decimal that it prints as: 0.3, not 0.30000001.
+        return float(str(value) if type(value).__name__ == "float32" else value)
     except TypeError:
         return _unread(value, blanks)
 
@@ -67,16 +71,16 @@ def _date(
 
 
 def _time(value: object) -> float:
-    """Microseconds since midnight."""
+    """Return microseconds since midnight."""
     text = f"1970-01-01T{str(value).strip()}"
     return _date(text, False) if iso_text(text, day_first=False) else _unread(value, ())
 
 
-def _level(value: object, levels: dict[str, str]) -> "str | None":
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return None
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
-    level = levels.get(text)
-    if level is None and not isinstance(value, str):  # Such as 620, for the code "000620".
+def _level(value: object, categories: Categories) -> "str | None":
+    """Return a category that the model knows, or else None."""
+    level = categories.read(value)
+    if level is None or level in categories.levels:
+        return level
+    if not isinstance(value, str):  # Such as 620, for the code "000620".
         _unread(value, ())
-    return level
+    return None

@@ -1,4 +1,4 @@
-"""Saying so when a column's text can be read in two ways, and nothing tells which."""
+"""Warn when a column's text can be read in two ways, and nothing tells which."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from dtree_core.text.notes import Note
 
 
 def guessed_readings(values: pd.Series, column: Column) -> list[Note]:
-    """For texts such as `1,500` or `01/02/2024`, where the model learnt from none like them."""
+    """Return a warning for texts such as `1,500` or `01/02/2024`, if the model learnt from none."""
     reading = column.reading
     if column.is_categorical or content_of(values) not in ("string", "mixed", "mixed-integer"):
         return []
@@ -36,7 +36,7 @@ def guessed_readings(values: pd.Series, column: Column) -> list[Note]:
 
 
 def lost_readings(frame: pd.DataFrame, schema: Schema) -> list[Note]:
-    """`read_table` records each column's reading under its name, so a new name loses it."""
+    """Return a warning if a column was renamed, which loses how `read_table` read it."""
     readings, names = frame.attrs.get(READINGS, {}), {*schema.names, schema.target}
     gone = [n for n, read in readings.items() if n not in names and read.get("decimal") == ","]
     new = [c.name for c in schema.features if c.kind is Kind.NUMERIC and c.name not in readings]

@@ -1,4 +1,4 @@
-"""From a user's table to a `Dataset`, and from new rows to the columns that a model expects."""
+"""Encode a user's table as a `Dataset`, and new rows as the columns that a model expects."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dtree_core.compiled import frozen
 from dtree_core.data import notes
@@ -51,7 +52,9 @@ def encode_dataset(X: Any, y: Any, task: Task, sample_weight: Any = None) -> Dat
     classes, encoded = _encode_target(target, name, task)
     weights = checked_weights(sample_weight, len(frame))
     positive = rarest_class(np.bincount(encoded, weights)) if len(classes) == 2 else None
-    return Dataset(Schema(features, name, classes, positive), columns, encoded, weights)
+    unit = target.attrs.get(READINGS, {}).get(name, {}).get("unit", "")
+    schema = Schema(features, name, classes, positive, target_unit=unit)
+    return Dataset(schema, columns, encoded, weights)
 
 
 def describe_columns(frame: pd.DataFrame) -> tuple[Column, ...]:
@@ -61,7 +64,7 @@ def describe_columns(frame: pd.DataFrame) -> tuple[Column, ...]:
 
 
 def rarest_class(*counts: np.ndarray) -> int:
-    """The class with the least share above 0, in any of these ways of counting.
+    """Return the class with the least share above 0, in any of these ways of counting.
 
     A tie goes to the last, as Yes comes after No.
     """
@@ -122,7 +125,7 @@ def read_levels(values: pd.Series, column: Column) -> pd.Categorical:
 
 
 def _lost(values: pd.Series, encoded: np.ndarray, column: Column) -> list[Note]:
-    """A warning if cells that are not blank have become so."""
+    """Return a warning if cells that are not blank have become so."""
     is_lost = np.isnan(encoded) & values.notna().to_numpy()
     if not is_lost.any():
         return []
@@ -139,7 +142,7 @@ def _lost(values: pd.Series, encoded: np.ndarray, column: Column) -> list[Note]:
 
 
 def encode_values(values: pd.Series, column: Column) -> np.ndarray:
-    """One column as floats: numbers, microseconds or codes, and NaN for all that is not one."""
+    """Return one column as numbers, microseconds or codes, with NaN for all that is not one."""
     if column.is_categorical:
         positions, distinct = pd.factorize(values)
         levels = map(categories_of(column).read, map(level_text, distinct))
@@ -152,7 +155,7 @@ def encode_values(values: pd.Series, column: Column) -> np.ndarray:
     if column.kind is Kind.NUMERIC:
         if content not in (*NUMBERS, "boolean"):
             values = _parsed(values, column.reading, all_text=content == "string")
-        return values.to_numpy(dtype=np.float64, na_value=np.nan)
+        return _floats(values)
     if column.reading.time_of_day:
         values = as_dates(CLOCK_DAY + values.astype(TEXT).str.strip(), column.reading)
     elif content == "period":
@@ -165,14 +168,29 @@ def encode_values(values: pd.Series, column: Column) -> np.ndarray:
     return np.where(np.isnat(moments), np.nan, moments.view(np.int64))
 
 
+def _floats(values: pd.Series) -> np.ndarray:
+    """Return float64 values. A float32 is the decimal that it prints as: 0.3, not 0.30000001."""
+    if getattr(values.dtype, "numpy_dtype", values.dtype) == np.float32:
+        narrow = values.to_numpy(dtype=np.float32, na_value=np.nan)
+        if ((narrow != np.rint(narrow)) | (np.abs(narrow) > 2**24)).any():
+            return pa.array(narrow).cast(pa.string()).cast(pa.float64()).to_numpy()
+    elif values.dtype == object:
+        values = values.map(_widened)
+    return values.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def _widened(cell: Any) -> Any:
+    return float(str(cell)) if isinstance(cell, np.float32) else cell
+
+
 def _parsed(values: pd.Series, reading: Reading, *, all_text: bool) -> pd.Series:
-    """Only texts are parsed: as a text, the true number 1.234 might be read as 1234."""
+    """Return the cells as numbers. Only texts are parsed: a true 1.234 must not become 1234."""
     parsed = as_numbers(values.astype(TEXT), reading)
     if all_text:
         return parsed
     pairs = zip(values, parsed, strict=True)
     return pd.Series(
-        [v if isinstance(v, Real | Decimal) else p for v, p in pairs], dtype=np.float64
+        [_widened(v) if isinstance(v, Real | Decimal) else p for v, p in pairs], dtype=np.float64
     )
 
 
@@ -217,7 +235,7 @@ def _describe(name: str, values: pd.Series, read_as: dict[str, Any]) -> Column:
 
 
 def _sorted(values: list[Any]) -> list[Any]:
-    """Numbers by value and texts by code point; a mixture as texts."""
+    """Return numbers in order of value, and texts, or a mixture, in order of code point."""
     return sorted(values, key=level_text if any(isinstance(v, str) for v in values) else None)
 
 

@@ -185,3 +185,27 @@ def likely_missing_codes(*, codes: tuple[str, ...], columns: tuple[str, ...]) ->
         f"{joined(codes, 'and', most=4)} in {joined(columns, 'and', most=4)} may stand for a "
         "missing value. Until it is blanked, a model takes it for a real number."
     )
+
+
+@note(Severity.WARNING)
+def read_unlike_training(*, column: str) -> str:
+    return (
+        f"{column!r} was not read as the model's own table was, so its values may mean something "
+        "else. Read the file with read_table(path, like=model)."
+    )
+
+
+@note(Severity.WARNING)
+def percent_sign_ignored(*, column: str) -> str:
+    return (
+        f"{column!r} has percent signs, but the model learnt from plain numbers, so 6% counts as "
+        "6. If it learnt from fractions such as 0.06, give it those."
+    )
+
+
+@note(Severity.WARNING)
+def fractions_for_percentages(*, column: str) -> str:
+    return (
+        f"The model learnt {column!r} as percentages, and no value here is above 1. If 0.06 stands "
+        "for 6%, write it as 6 or as 6%."
+    )

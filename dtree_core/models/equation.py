@@ -14,7 +14,7 @@ def factor_text(factor: Factor, schema: Schema) -> str:
         return f"[{column.name} is {level}]"
     if not factor.sign:
         return column.name
-    knot = exact_text(factor.knot, column)
+    knot = exact_text(factor.knot, column, with_unit=False)
     if factor.sign < 0:
         return f"max(0, {knot} − {column.name})"
     return f"max(0, {column.name} {f'+ {knot[1:]}' if knot.startswith('-') else f'− {knot}'})"

@@ -11,7 +11,7 @@ from dtree_core.models.conditions import Condition, branch_condition
 from dtree_core.models.model import Model
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Stop, Tree
-from dtree_core.schema import DAY, SECOND, Column, Kind, Schema
+from dtree_core.schema import DAY, PERCENT, SECOND, Column, Kind, Schema
 from dtree_core.text.numbers import number_text, p_text, probability_text
 from dtree_core.text.phrases import counted, joined, share_text, zone_name
 
@@ -33,7 +33,7 @@ STOP_REASONS = {
 }
 
 
-def exact_text(value: float, column: Column) -> str:
+def exact_text(value: float, column: Column, *, with_unit: bool = True) -> str:
     """Return an encoded value as unrounded text, so that a shown threshold is the real one."""
     if column.is_categorical:
         return column.levels[int(value)]
@@ -46,7 +46,14 @@ def exact_text(value: float, column: Column) -> str:
         text = str(np.datetime64(value, "us").astype(f"datetime64[{unit}]")).replace("T", " ")
         offset = column.reading.utc_offset
         return text if offset is None else f"{text} {zone_name(offset)}"
-    return repr(float(value) + 0.0).removesuffix(".0")
+    digits = repr(float(value) + 0.0).removesuffix(".0")
+    return in_unit(digits, column) if with_unit else digits
+
+
+def in_unit(number: str, column: Column) -> str:
+    """Return a written number with its column's unit, as in `6%` or `60 s`."""
+    unit = column.reading.unit
+    return f"{number}{unit}" if unit in ("", PERCENT) else f"{number} {unit}"
 
 
 def answer_text(answer: float, schema: Schema) -> str:

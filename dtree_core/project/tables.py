@@ -87,6 +87,7 @@ class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unk
     skip_hidden_rows: bool | None = None
     skip_subtotals: bool | None = None
     skip_remarks: bool | None = None
+    scale_percentages: bool | None = None
     steps: tuple[PrepareStep, ...] = ()
 
     @property

@@ -4,7 +4,7 @@ import numpy as np
 
 from dtree_core.models.membership import Membership
 from dtree_core.models.split import Split
-from dtree_core.models.wording import exact_text
+from dtree_core.models.wording import exact_text, in_unit
 from dtree_core.render.cards import Cards
 from dtree_core.render.markup import FRAME, RULE, element, fitted, rect, text
 from dtree_core.schema import Column, Kind
@@ -152,7 +152,7 @@ def _place_numbers(values: np.ndarray, split: Split, column: Column, width: floa
         n_signs = 5 if column.reading.time_of_day else 10
         names = [exact_text(np.floor(end), column)[:n_signs] for end in shown_ends]
     else:
-        names = [number_text(end) for end in shown_ends]
+        names = [in_unit(number_text(end), column) for end in shown_ends]
     lower, higher = bool(np.any(distinct < low)), bool(np.any(distinct > high))
     labels = _end_labels(*names, width=room, lower=lower, higher=higher)
     if blank.any():

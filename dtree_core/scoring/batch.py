@@ -12,6 +12,7 @@ from dtree_core.data.encoding import encode_rows, encode_values
 from dtree_core.data.prepare.expressions import NO, YES
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation
+from dtree_core.data.trained_readings import as_trained
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read.table import Table, read_for_scoring
@@ -91,12 +92,14 @@ def predict_batch(model: Model, table: Table, train: Dataset | None = None) -> B
     """Return the answers for a table that was read with `like=model`."""
     schema, used = model.schema, used_names(model)
     preparation = _preparation(schema)
-    rows = PreparedRows(table.frame, preparation)
+    needed = (preparation.raw[name] for name in preparation.inputs_of(used))
+    frame, warnings = as_trained(table.frame, needed)
+    rows = PreparedRows(frame, preparation)
     present = [name for name in schema.names if rows.has(name)]
     columns, unreadable = encode_rows(rows.frame(present), schema.features, used)
     predictions = model.predictions(columns)
     added = _added_columns(model, columns, predictions)
-    warnings = [note for note in unreadable if note.values["column"] in used]
+    warnings += [note for note in unreadable if note.values["column"] in used]
     warnings += model.warnings(columns)
     footers = (note for note in table.reading_notes if note.code == "footer_skipped")
     warnings += [notes.footer_not_predicted(**note.values) for note in footers]

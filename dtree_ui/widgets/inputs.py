@@ -50,8 +50,9 @@ def ask_number(
 
 def ask_cell(label: str, column: Column, start: float, key: str) -> float | None:
     """Return a typed number, read like a cell of its column: NaN if blank, None if unreadable."""
-    written = "" if math.isnan(start) else exact_text(start, column)
+    written = "" if math.isnan(start) else exact_text(start, column, with_unit=False)
     st.session_state.setdefault(key, written.replace(".", column.reading.decimal))
+    label = f"{label} ({md(column.reading.unit)})" if column.reading.unit else label
     text = st.text_input(label, key=key, placeholder="Blank", persist_state="session").strip()
     if is_blank(text) or text in column.reading.blanks:
         return math.nan

@@ -45,10 +45,12 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
 #: Each has a label and a default, and is offered once a warning's button or a project has set it.
 _SWITCHES = {
     "keep_zones": ("Keep times in their own zone", True),
+    "scale_percentages": ("Read a workbook's 6% as 6", True),
     "skip_hidden_rows": ("Leave out hidden rows", False),
     "skip_subtotals": ("Leave out subtotals", True),
     "skip_remarks": ("Leave out remarks", True),
 }
+_SPELLINGS = {True: "Merge them all", False: "Keep them all apart"}
 _KINDS = {
     "numeric": "Read as numbers",
     "date": "Read as dates",
@@ -117,7 +119,14 @@ def ask_options(
         chosen = [name for name in kinds if kinds[name] == kind and name in names]
         binding = bound(f"{key}_{kind}", chosen, partial(choose, kind))
         slot.multiselect(label, names, placeholder="Choose columns", **binding)
-    st.checkbox("Merge spellings such as Yes, yes and YES", **wired("merge_spellings", True))
+    st.selectbox(
+        "Spellings that differ in case",
+        list(_SPELLINGS),
+        None,
+        _SPELLINGS.__getitem__,
+        placeholder="Automatic: merge Paris and PARIS, but not AA and Aa",
+        **wired("merge_spellings"),
+    )
 
 
 def _has_subtotals(table: Table | None) -> bool:

@@ -12,6 +12,7 @@ from dtree_core.data.inputs import as_frame, as_named, is_by_position
 from dtree_core.data.prepare.evaluation import Evaluator, Values
 from dtree_core.data.prepare.expressions import Expression, Type
 from dtree_core.data.prepare.preparation import Preparation
+from dtree_core.data.trained_readings import as_trained
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.schema import READINGS, Reading, Schema
@@ -81,11 +82,15 @@ def encode_inputs(X: Any, schema: Schema, needed: Collection[str]) -> tuple[np.n
 
     Only the columns behind the `needed` features must be there, and only they are remarked on.
     """
-    if not schema.steps:
+    preparation = Preparation.of(schema) if schema.steps else None
+    inputs = preparation.inputs_of(needed) if preparation else list(needed)
+    doubts: list[Note] = []
+    if isinstance(X, pd.DataFrame):
+        wanted = set(inputs)
+        X, doubts = as_trained(X, (column for column in schema.inputs if column.name in wanted))
+    if preparation is None:
         columns, warnings = encode_rows(X, schema.features, needed)
-        return columns, [note for note in warnings if note.values["column"] in needed]
-    preparation = Preparation.of(schema)
-    inputs = preparation.inputs_of(needed)
+        return columns, [*doubts, *(note for note in warnings if note.values["column"] in needed)]
     frame = as_frame(X := as_named(X, inputs))
     if is_by_position(X, inputs) and inputs:
         raise DataError("This model prepares its columns, so it needs a table with their names.")
@@ -95,7 +100,7 @@ def encode_inputs(X: Any, schema: Schema, needed: Collection[str]) -> tuple[np.n
         return np.full((len(schema.features), len(frame)), np.nan), []
     rows = PreparedRows(frame, preparation)
     columns, warnings = encode_rows(rows.frame(list(needed)), schema.features, needed)
-    return columns, [*rows.warnings, *warnings]
+    return columns, [*doubts, *rows.warnings, *warnings]
 
 
 def _typed(values: Values, expression: Expression) -> Any:

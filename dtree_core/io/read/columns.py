@@ -24,10 +24,16 @@ from dtree_core.io.read.values.date_forms import (
     short_year,
 )
 from dtree_core.io.read.values.dates import commonest_offset, in_zone, parse_with_offsets, with_zone
-from dtree_core.io.read.values.number_columns import CODE, is_code, proven_marks, trimmings_of
+from dtree_core.io.read.values.number_columns import (
+    CODE,
+    as_percent_texts,
+    is_code,
+    proven_marks,
+    trimmings_of,
+)
 from dtree_core.io.read.values.numbers import parse_number, without_flags
-from dtree_core.io.read.values.spellings import merged_spellings
-from dtree_core.schema import Reading
+from dtree_core.io.read.values.spellings import doubtful_spellings, merged_spellings
+from dtree_core.schema import PERCENT, Reading
 from dtree_core.text.lists import sample_of
 from dtree_core.text.notes import Note
 from dtree_core.work import interruptible
@@ -70,9 +76,15 @@ class _Distinct:
 
 
 def type_column(
-    name: str, cells: pa.ChunkedArray, kind: str | None, conventions: FileConventions, merge: bool
+    name: str,
+    cells: pa.ChunkedArray,
+    kind: str | None,
+    conventions: FileConventions,
+    merge: bool | None,
 ) -> Typed:
     """`kind` is the user's choice. Without one, a single odd value keeps the column as text."""
+    if conventions.stores_percentages:
+        cells = as_percent_texts(cells)
     if kind in (None, "numeric") and (clean := _clean_numbers(name, cells, conventions)):
         return clean
     if kind in (None, "numeric") and (flagged := _flagged_numbers(name, cells, kind, conventions)):
@@ -250,10 +262,16 @@ def _numbers(column: _Distinct, conventions: FileConventions) -> Typed:
                 columns=names, text=ambiguous, taken=taken, other=other, decimal=decimal
             )
         )
-    if units := sorted({number.unit for number in numbers.values()} - {""}):
+    units = sorted({number.unit for number in numbers.values()} - {""})
+    if units == [PERCENT]:
+        found.append(notes.percentages_read(columns=names))
+    elif units:
         found.append(notes.units_dropped(columns=names, units=tuple(units)))
     reading = Reading(
-        blanks=column.markers(values), decimal=decimal, trimmings=trimmings_of(numbers, decimal)
+        blanks=column.markers(values),
+        decimal=decimal,
+        trimmings=trimmings_of(numbers, decimal),
+        unit=PERCENT if units == [PERCENT] else "",
     )
     return Typed(_narrowed(column.spread(values, np.nan, np.float64)), reading, found)
 
@@ -327,11 +345,11 @@ def _first_year(column: _Distinct, conventions: FileConventions) -> tuple[int | 
     return first_year, [notes.ambiguous_century(columns=names, text=text, taken=taken)]
 
 
-def _categories(column: _Distinct, merge: bool, reason: Note | None) -> Typed:
-    """`reason` says why a column that resembles numbers or dates is neither."""
+def _categories(column: _Distinct, merge: bool | None, reason: Note | None) -> Typed:
+    """Return categories. `reason` says why a column that resembles numbers or dates is neither."""
     blanks = blank_levels(column.n_rows)
     n_rows = {text: n for text, n in column.n_rows.items() if text not in blanks}
-    merged = merged_spellings(n_rows) if merge else {}
+    merged = {} if merge is False else merged_spellings(n_rows, in_doubt=bool(merge))
     level_of = {text: merged.get(text, text) for text in n_rows}
     spellings = {
         raw: level_of[text]
@@ -344,6 +362,8 @@ def _categories(column: _Distinct, merge: bool, reason: Note | None) -> Typed:
         found.append(reason)
     if merged:
         found.append(notes.spellings_merged(columns=names, **sample_of(merged.items())))
+    if merge is None and (apart := doubtful_spellings(dict.fromkeys(level_of.values()))):
+        found.append(notes.spellings_kept_apart(columns=names, **sample_of(apart)))
     if any(column.raw[i] != text for i, text in enumerate(column.texts) if text in level_of):
         found.append(notes.spaces_trimmed(columns=names))
     if any("\n" in text for text in level_of):

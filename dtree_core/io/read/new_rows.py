@@ -13,8 +13,9 @@ from dtree_core.io.read import notes
 from dtree_core.io.read.columns import Typed, type_column
 from dtree_core.io.read.conventions import FileConventions
 from dtree_core.io.read.formats.detection import sheet_guesses
+from dtree_core.io.read.values.number_columns import as_percent_texts
 from dtree_core.io.read.values.spellings import Categories, spelling_key
-from dtree_core.schema import Column, Kind, Schema
+from dtree_core.schema import PERCENT, Column, Kind, Schema
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Note
 
@@ -64,11 +65,23 @@ class TrainedColumns:
             raise DataError(" ".join([fault, *map(str, sheet_guesses(file_notes) + causes)]))
         return found
 
-    def read(self, name: str, cells: pa.ChunkedArray, conventions: FileConventions) -> Typed:
-        column = self.columns[name]
-        if column.is_categorical:
-            return _as_categories(cells, column)
-        return type_column(name, cells, column.kind.value, _as_trained(conventions, column), False)
+
+def read_as_trained(column: Column, cells: pa.ChunkedArray, conventions: FileConventions) -> Typed:
+    """Return a new file's cells, read as this column of a model was."""
+    found = []
+    if conventions.stores_percentages and not _learnt_percentages(column):
+        conventions = replace(conventions, stores_percentages=False)
+        found = [notes.percentages_for_plain_numbers(columns=(column.name,))]
+    if column.is_categorical:
+        shown = as_percent_texts(cells) if conventions.stores_percentages else cells
+        return _as_categories(shown, column)
+    conventions = _as_trained(conventions, column)
+    typed = type_column(column.name, cells, column.kind.value, conventions, merge=False)
+    return replace(typed, notes=[*typed.notes, *found])
+
+
+def _learnt_percentages(column: Column) -> bool:
+    return column.reading.is_percentage or any(text.endswith(PERCENT) for text in column.levels)
 
 
 def categories_of(column: Column) -> Categories:
@@ -86,6 +99,8 @@ def _file_columns(schema: Schema) -> list[Column]:
         replace(column, reading=replace(column.reading, decimal="," if has_comma else "."))
         for column in schema.outcome_columns
     ]
+    if schema.target_unit:  # Its classes, if it has any, are numbers.
+        others[0] = replace(others[0], kind=Kind.NUMERIC, levels=())
     return [*others, *schema.features]
 
 

@@ -277,6 +277,11 @@ def ambiguous_number(*, columns: Texts, text: str, taken: float, other: float, d
 
 
 @note(Severity.INFO)
+def percentages_read(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, the numbers are percentages: 6% counts as 6."
+
+
+@note(Severity.INFO)
 def units_dropped(*, columns: Texts, units: Texts) -> str:
     return (
         f"In {listed(columns, 5)}, the sign {listed(units)} was dropped and the number kept as "
@@ -412,6 +417,16 @@ def spellings_merged(
     return f"In {listed(columns, 5)}, spellings were merged: {pairs}."
 
 
+@note(Severity.WARNING, remedies.merge_every_spelling)
+def spellings_kept_apart(*, columns: Texts, examples: tuple[Texts, ...], n_values: int) -> str:
+    groups = "; ".join(listed(texts) for texts in examples)
+    more = f"; and {n_values - len(examples):,} more" if n_values > len(examples) else ""
+    return (
+        f"In {listed(columns, 5)}, categories that differ only in their capitals were kept apart: "
+        f"{groups}{more}. If they mean the same, merge them."
+    )
+
+
 @note(Severity.INFO)
 def spaces_trimmed(*, columns: Texts) -> str:
     return f"In {listed(columns, 5)}, spaces around the text were removed."
@@ -436,6 +451,14 @@ def durations_unlike_training(*, columns: Texts) -> str:
 @note(Severity.INFO)
 def column_matched(*, name: str, trained_name: str) -> str:
     return f"Column {name!r} was taken for {trained_name!r}."
+
+
+@note(Severity.WARNING)
+def percentages_for_plain_numbers(*, columns: Texts) -> str:
+    return (
+        f"The workbook shows {listed(columns, 5)} as percentages, but the model learnt from plain "
+        "numbers, so 6% counts as the 0.06 that is stored. If it learnt 6% as 6, give it those."
+    )
 
 
 @note(Severity.INFO)

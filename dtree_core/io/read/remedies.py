@@ -71,5 +71,9 @@ def keep_remarks(_: Values) -> Remedy:
     return Remedy("Keep these rows", "skip_remarks", False)
 
 
+def merge_every_spelling(values: Values) -> Remedy:
+    return Remedy("Merge them", "merge_spellings", True)
+
+
 def _kind(label: str, values: Values, kind: str) -> Remedy:
     return Remedy(label, "kinds", dict.fromkeys(values["columns"], kind))

@@ -16,9 +16,10 @@ from dtree_core.io.read import limits, notes
 from dtree_core.io.read.columns import Typed, type_column
 from dtree_core.io.read.conventions import FileConventions, find_conventions
 from dtree_core.io.read.formats.detection import read_grid
+from dtree_core.io.read.guesses import GUESSES, Guess, Guesses, guess_in
 from dtree_core.io.read.layout.grid import tidy
-from dtree_core.io.read.layout.header_aliases import headers_of
-from dtree_core.io.read.new_rows import TrainedColumns
+from dtree_core.io.read.layout.header_aliases import headers_of, kept_positions
+from dtree_core.io.read.new_rows import TrainedColumns, read_as_trained
 from dtree_core.io.read.values.level_order import adapted_order, levels_of
 from dtree_core.schema import READINGS, Kind, Reading
 from dtree_core.text.lists import listed, sample_of
@@ -61,12 +62,13 @@ def read_table(
     day_first: bool | None = None,
     kinds: Mapping[str, str] | None = None,
     orders: Mapping[str, Sequence[str]] | None = None,
-    merge_spellings: bool = True,
+    merge_spellings: bool | None = None,
     first_years: Mapping[str, int] | None = None,
     keep_zones: bool = True,
     skip_hidden_rows: bool | None = None,
     skip_subtotals: bool = True,
     skip_remarks: bool = True,
+    scale_percentages: bool = True,
 ) -> Table:
     """Read a file as a typed table.
 
@@ -96,8 +98,9 @@ def read_table(
         Maps a column's name to "numeric", "date", "nominal", or "text" to keep it as written.
     orders : dict or None, default=None
         Maps a column's name to its levels, lowest first, and makes it ordinal.
-    merge_spellings : bool, default=True
-        Whether spellings such as `AA` and `Aa` become one category.
+    merge_spellings : bool or None, default=None
+        Whether texts that differ in case or spacing become one category. With None, `Paris` and
+        `PARIS` do, while `AA` and `Aa` stay apart, with a note.
     first_years : dict or None, default=None
         Maps a column's name to the first of the hundred years in which its two-digit years lie.
     keep_zones : bool, default=True
@@ -108,6 +111,8 @@ def read_table(
         Whether to leave out rows that are labelled as totals, and add up the rows above them.
     skip_remarks : bool, default=True
         Whether to leave out rows with nothing but words in a column of numbers or dates.
+    scale_percentages : bool, default=True
+        Whether a workbook's 6% is read as 6, as a text file's is, or as the 0.06 that it stores.
 
     Returns
     -------
@@ -134,6 +139,7 @@ def read_table(
         skip_hidden_rows,
         skip_subtotals,
         skip_remarks,
+        scale_percentages,
     )
     overrides = _Overrides(dict(kinds or {}), dict(orders or {}), strict=True)
     trained = None if like is None else TrainedColumns(like)
@@ -172,12 +178,13 @@ class _Options:
     decimal: str | None = None
     header_line: int | None = None
     day_first: bool | None = None
-    merge_spellings: bool = True
+    merge_spellings: bool | None = None
     first_years: Mapping[str, int] = field(default_factory=dict)
     keep_zones: bool = True
     skip_hidden_rows: bool | None = None
     skip_subtotals: bool = True
     skip_remarks: bool = True
+    scale_percentages: bool = True
 
 
 @dataclass(frozen=True)
@@ -224,6 +231,10 @@ def _read(
     units = grid.units
     declared = _Overrides(grid.kinds, grid.orders)
     headers = headers_of(grid, list(columns))
+    percents = set()
+    if grid.percent_columns and options.scale_percentages:
+        places = zip(kept_positions(grid), columns, strict=True)
+        percents = {name for position, name in places if position in grid.percent_columns}
     del raw, grid  # Each column's text is then freed as soon as it is typed.
     n_rows = len(next(iter(columns.values())))
     shown = list(range(min(n_rows, SHOWN_ROWS)))  # A slice would keep every cell alive.
@@ -231,21 +242,31 @@ def _read(
     if trained:
         matched = trained.matched(list(columns), file_notes)
         file_notes += [notes.column_matched(name=a, trained_name=b) for a, b in matched.items()]
+        percents = {matched.get(name, name) for name in percents}
         columns = {matched.get(name, name): cells for name, cells in columns.items()}
         columns = {n: cells for n, cells in columns.items() if others or n in trained.columns}
     names = list(columns)
     chosen, column_notes = _applicable(chosen, names)
 
-    reader = _ColumnReader(conventions, options.merge_spellings, declared, chosen, trained)
+    def read(name: str) -> tuple[Typed, Sequence[str] | None, Guess | None]:
+        own, cells = replace(conventions, stores_percentages=name in percents), columns.pop(name)
+        reader = _ColumnReader(own, options.merge_spellings, declared, chosen, trained)
+        typed, order = reader.read(name, cells)
+        is_settled = trained is not None and name in trained.columns
+        return typed, order, None if is_settled else guess_in(cells, typed, own)
+
     every = in_threads(
-        lambda name: reader.read(name, columns.pop(name)),
+        read,
         names,
         message="Telling numbers, dates and categories apart",
         worthwhile=n_rows >= _THREADED_ROWS,
     )
     values, readings, orders = {}, {}, {}
-    for name, (typed, order) in zip(names, every, strict=True):
+    guesses = Guesses()
+    for name, (typed, order, guess) in zip(names, every, strict=True):
         values[name] = typed.values
+        if guess:
+            guesses.by_column[name] = guess
         if name in units and typed.values.dtype.kind in "if":
             typed = replace(typed, reading=replace(typed.reading, unit=units[name]))
             known = trained.columns.get(name) if trained else None
@@ -259,12 +280,14 @@ def _read(
         column_notes += typed.notes
     frame = pd.DataFrame(values, pd.RangeIndex(n_rows), copy=False)
     frame.attrs[READINGS] = readings
+    if guesses.by_column:
+        frame.attrs[GUESSES] = guesses
     table = Table(frame, (*file_notes, *notes.shared_between_columns(column_notes)), sheets)
     return table, replace(chosen, orders=orders), first_rows
 
 
 def _applicable(chosen: _Overrides, names: list[str]) -> tuple[_Overrides, list[Note]]:
-    """The overrides that name a real column and a real kind."""
+    """Return the overrides that name a real column and a real kind."""
     unknown = {name: kind for name, kind in chosen.kinds.items() if kind not in KINDS}
     absent = tuple(name for name in {**chosen.orders, **chosen.kinds} if name not in names)
     if chosen.strict and unknown:
@@ -284,18 +307,18 @@ def _applicable(chosen: _Overrides, names: list[str]) -> tuple[_Overrides, list[
 @dataclass(frozen=True)
 class _ColumnReader:
     conventions: FileConventions
-    merge_spellings: bool
+    merge_spellings: bool | None
     #: By the file itself, and by the user.
     declared: _Overrides
     chosen: _Overrides
     trained: TrainedColumns | None
 
     def read(self, name: str, cells: pa.ChunkedArray) -> tuple[Typed, Sequence[str] | None]:
-        """The column, and the user's order as it was applied."""
+        """Return the column, and the user's order as it was applied."""
         order, found = self.chosen.orders.get(name), []
         is_chosen = order is not None or name in self.chosen.kinds
         if self.trained and name in self.trained.columns and not is_chosen:
-            return self.trained.read(name, cells, self.conventions), None
+            return read_as_trained(self.trained.columns[name], cells, self.conventions), None
         kind = self._kind(name, is_ordered=order is not None)
         typed = self._typed(name, cells, kind)
         if order is not None and kind in _CATEGORIES and not self.chosen.strict:
@@ -339,7 +362,7 @@ def _in_order(name: str, values: Any, order: Sequence[str]) -> pd.Categorical:
 
 
 def _column_warnings(name: str, values: pd.Series) -> list[Note]:
-    """About numbers that the column's name suggests are no quantities."""
+    """Return warnings about numbers that the column's name suggests are no quantities."""
     if values.dtype.kind not in "if":
         return []
     if _POSTCODE_NAME.search(name) and values.min() >= 100 and (values.dropna() % 1 == 0).all():

@@ -31,7 +31,10 @@ def schema_from(record: records.SchemaRecord) -> Schema:
     columns = tuple(map(_column, record.columns))
     schema = Schema(columns, record.target, record.classes, record.positive, record.weight)
     schema = replace(
-        schema, steps=record.steps, raw_columns=tuple(map(_column, record.raw_columns))
+        schema,
+        target_unit=record.target_unit,
+        steps=record.steps,
+        raw_columns=tuple(map(_column, record.raw_columns)),
     )
     require(len(set(schema.names)) == len(schema.features), "A column is repeated.")
     require(len(set(schema.classes)) == len(schema.classes), "A class is repeated.")

@@ -69,6 +69,7 @@ class SchemaRecord(Record):
     #: Since version 3.
     steps: tuple[PrepareStep, ...] = ()
     raw_columns: tuple[ColumnRecord, ...] = ()
+    target_unit: Annotated[str, Meta(max_length=8)] = ""
 
 
 class SplitRecord(Record):

@@ -26,7 +26,14 @@ def schema_record(schema: Schema) -> records.SchemaRecord:
         raise DataError("Only classes that are texts or numbers can be saved. Convert the target.")
     columns, raw = list(map(_column, schema.features)), tuple(map(_column, schema.raw_columns))
     return records.SchemaRecord(
-        schema.target, schema.classes, columns, schema.positive, schema.weight, schema.steps, raw
+        schema.target,
+        schema.classes,
+        columns,
+        schema.positive,
+        schema.weight,
+        schema.steps,
+        raw,
+        schema.target_unit,
     )
 
 

@@ -56,7 +56,7 @@ def test_overrides_outlast_other_reading_options():
     assert kinds() == ["ordinal", "nominal"]
     app.set("Encoding", "cp1251")  # Under which âge has another name.
     assert kinds() == ["ordinal", "numeric"]
-    app.set("Encoding", "cp1252").set("Merge spellings such as Yes, yes and YES", False)
+    app.set("Encoding", "cp1252").set("Spellings that differ in case", False)
     assert kinds() == ["ordinal", "nominal"] and not app.at.error
     assert list(app.project.loaded.table.frame["taille"].cat.categories) == ["S", "s", "M", "L"]
 

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections import Counter
 from contextlib import suppress
 from datetime import date, time, timedelta
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 
 from dtree_core.errors import DataError
 from dtree_core.io.read import limits
-from dtree_core.io.read.formats import sheet_sizes
+from dtree_core.io.read.formats import percent_cells, sheet_sizes
 from dtree_core.io.read.formats.archives import ZIP, ZIP_DAMAGE, part_of
 from dtree_core.io.read.formats.cell_text import DURATION_UNIT
 from dtree_core.io.read.formats.sheet_contents import ods_contents, xlsx_hidden_rows, xlsx_notes
@@ -35,6 +36,7 @@ class _Sheet(NamedTuple):
     name: str
     values: list[list[Any]]
     hidden_rows: list[int]
+    percent_columns: list[int]
     notes: list[Note]
 
 
@@ -55,7 +57,7 @@ def read_workbook(
     raw: bytes, *, sheet: str | None, decimal: str | None, header_line: int | None
 ) -> Grid:
     try:
-        sheets, (sheet, values, hidden, notes) = _load(raw, sheet)
+        sheets, (sheet, values, hidden, percents, notes) = _load(raw, sheet)
     except PasswordError:
         raise DataError("The workbook has a password. Save a copy without one.") from None
     except DataError:
@@ -86,6 +88,7 @@ def read_workbook(
         sheets=sheets,
         layout=layout,
         units={" ".join(names[i].split()): DURATION_UNIT for i in durations if names},
+        percent_columns=percents,
         hidden_rows=[row - start.body for row in hidden if row in layout.rows],
     )
 
@@ -144,17 +147,22 @@ def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], _Sheet]:
 
     rows = sheet.to_python(skip_empty_area=False)
     merged = sheet.merged_cell_ranges or []
-    if raw.startswith(ZIP) and not archive:
+    n_percent: Counter[int] = Counter()
+    if archive:
+        n_percent = percent_cells.count_in_xlsx(archive, sheet_part(archive, sheet.name))
+    elif raw.startswith(ZIP):
         content = zipfile.ZipFile(io.BytesIO(raw)).read("content.xml")
         merged, hidden, ods_notes = ods_contents(content, sheet.name, len(rows))
         notes += ods_notes
+        n_percent = percent_cells.count_in_ods(content, sheet.name, len(rows[0]))
+    percents = percent_cells.percent_columns(n_percent, rows)
     tall = [(a, b) for a, b in merged if a[0] < b[0] and a[1] == b[1]]
     for (top, left), (bottom, _) in tall:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     if tall:
         notes.append(merged_cells_repeated(n_cells=len(tall)))
-    return sheets, _Sheet(sheet.name, rows, hidden, notes)
+    return sheets, _Sheet(sheet.name, rows, hidden, percents, notes)
 
 
 def _checked_archive(raw: bytes) -> zipfile.ZipFile | None:

@@ -78,6 +78,8 @@ class Grid:
     layout: Layout | None = None
     #: The unit of each column of durations, by its header.
     units: Mapping[str, str] = field(default_factory=dict)
+    #: The positions of the columns that the sheet shows as percentages. Their cells are fractions.
+    percent_columns: Sequence[int] = ()
     #: The positions of the rows that the sheet hides, by hand or by a filter.
     hidden_rows: Sequence[int] = ()
     #: Which rows `tidy` leaves out, as in `read_table`. Hidden rows are asked about while None.

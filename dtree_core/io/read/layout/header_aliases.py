@@ -2,19 +2,26 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import pyarrow.compute as pc
 
 from dtree_core.io.read.layout.grid import Grid
 
 
+def kept_positions(grid: Grid) -> list[int]:
+    """Return the positions of the grid's columns that have a header or a value."""
+    return [
+        position
+        for position, (header, cells) in enumerate(zip_longest(grid.names, grid.columns))
+        if (header or "").strip()
+        or pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells), "")).as_py()
+    ]
+
+
 def headers_of(grid: Grid, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """`Reading.headers`, by name. `names` are those that the grid's columns were given."""
-    kept = [
-        (position, header)
-        for position, (header, cells) in enumerate(zip(grid.names, grid.columns, strict=False))
-        if header.strip() or pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells), "")).as_py()
-    ]
+    kept = [(at, grid.names[at]) for at in kept_positions(grid) if at < len(grid.names)]
     found, n_written, n_seen = {}, Counter(grid.names), Counter[str]()
     for (position, header), name in zip(kept, names, strict=False):
         tidied, copy = " ".join(header.split()), n_seen[header]

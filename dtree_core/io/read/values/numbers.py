@@ -1,4 +1,4 @@
-"""Numbers as people write them: `1 234,50 €`, `12.5%`, `($5.00)`.
+"""Parse numbers as people write them: `1 234,50 €`, `12.5%`, `($5.00)`.
 
 The Python export embeds this source, so it imports only the standard library and suits Python 3.9.
 """
@@ -37,7 +37,7 @@ class Number(NamedTuple):
 
     @property
     def mark(self) -> "str | None":
-        """The decimal mark that this text proves, if it proves one."""
+        """Return the decimal mark that this text proves, if it proves one."""
         if math.isnan(self.with_point):
             return ","
         return "." if math.isnan(self.with_comma) else None

@@ -83,10 +83,35 @@ def spelling_keys(texts: Iterable[str]) -> dict[str, str]:
     return keys
 
 
-def merged_spellings(n_rows: Mapping[str, int]) -> dict[str, str]:
-    """Return the commonest spelling for each rarer one. A tie goes to the one that came first."""
-    keys = spelling_keys(n_rows)
-    commonest: dict[str, str] = {}
-    for text in sorted(n_rows, key=lambda text: -n_rows[text]):
-        commonest.setdefault(keys[text], text)
-    return {text: commonest[key] for text, key in keys.items() if commonest[key] != text}
+def merged_spellings(n_rows: Mapping[str, int], *, in_doubt: bool = False) -> dict[str, str]:
+    """Return the commonest spelling for each rarer one. A tie goes to the one that came first.
+
+    Texts whose case may carry meaning, as in `AA`, `Aa` and `aa`, are merged only `in_doubt`.
+    """
+    merged: dict[str, str] = {}
+    for key, texts in _alike(n_rows).items():
+        ignores_case = in_doubt or key in ("yes", "no") or all(map(_is_ordinary_word, texts))
+        commonest: dict[str, str] = {}
+        for text in sorted(texts, key=lambda text: -n_rows[text]):
+            merged[text] = commonest.setdefault(key if ignores_case else _tidied(text), text)
+    return {text: merged[text] for text in n_rows if merged.get(text, text) != text}
+
+
+def doubtful_spellings(levels: Iterable[str]) -> list[tuple[str, ...]]:
+    """Return each group of categories that may be one."""
+    return [tuple(texts) for texts in _alike(levels).values()]
+
+
+def _alike(texts: Iterable[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for text, key in spelling_keys(texts).items():
+        groups.setdefault(key, []).append(text)
+    return {key: group for key, group in groups.items() if len(group) > 1}
+
+
+def _is_ordinary_word(text: str) -> bool:
+    """Return whether it is written as words are, unlike `Aa`, `Bbb`, `mW` or `x7Kq`."""
+    words = re.findall(r"[^\W_]+", _tidied(text))
+    letters = {letter for word in words if word.isalpha() for letter in word.lower()}
+    is_regular = all(word in (word.lower(), word.upper(), word.capitalize()) for word in words)
+    return is_regular and len(letters) >= 3
