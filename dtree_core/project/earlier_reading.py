@@ -22,6 +22,10 @@ def earlier_options(loaded: LoadedTable, schema: Schema) -> dict[str, Any]:
     for note in loaded.table.reading_notes:
         if note.code in _SKIPPING_OPTIONS:
             options[_SKIPPING_OPTIONS[note.code]] = False
+        elif note.code == "spellings_kept_apart":
+            options["merge_spellings"] = True
+        elif note.code == "percentages_read":
+            options["scale_percentages"] = False
         elif note.code in ("two_digit_years", "ambiguous_century"):
             years = dict.fromkeys(note.values["columns"], FIRST_YEAR)
             options["first_years"] = years | options.get("first_years", {})

@@ -121,7 +121,7 @@ def test_a_saved_model_forgets_how_an_unused_column_was_written():
     model = dt.CARTClassifier().fit(frame[["x", "c", "n"]], frame["y"])
     assert all(text in to_json(model) for text in ("Zqa", "ZQA", "n/a", "kg"))
     assert not any(text in exported_json(model) for text in ("Zqa", "ZQA", "n/a", "kg"))
-    assert json.loads(exported_json(model))["version"] == 2
+    assert json.loads(exported_json(model))["version"] == 3
     with warnings.catch_warnings(action="error"):
         rows = pd.read_csv(io.BytesIO(raw), dtype=str, keep_default_na=False)
         assert from_json(exported_json(model)).predict(rows).tolist() == list("aabb")

@@ -7,12 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dtree_core.codegen.python_inputs import InputWriter
+from dtree_core.codegen.python_library import library_for
 from dtree_core.data.encoding import describe_columns
 from dtree_core.data.prepare.formulas import quoted_name, quoted_text
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.errors import DataError
 from dtree_core.prepare_steps import AddColumn, KeepRows, MergeCategories, RenameColumn
+from dtree_core.schema import Schema
 
 DATES = ["2024-02-29 23:30", "1969-12-31 01:00", None, "2023-01-01 00:00", "2024-03-03 12:00"]
 FRAME = pd.DataFrame(
@@ -33,7 +36,20 @@ def prepared(*steps):
 
 
 def values_of(formula):
-    return [None if pd.isna(v) else v for v in prepared(AddColumn("new", formula)).column("new")]
+    """The new column, which the exported Python must give too."""
+    step = AddColumn("new", formula)
+    frame = prepared(step).frame(["new"])
+    values = [None if pd.isna(v) else v for v in frame["new"]]
+    schema = Schema(describe_columns(frame), "y", steps=(step,), raw_columns=COLUMNS)
+    writer = InputWriter(schema, schema.features)
+    code = "\n".join([*writer.constants(), *writer.statements()])
+    program = compile(library_for(code) + code, "export", "exec")
+    for row, value in zip(FRAME.to_dict("records"), values, strict=True):
+        exec(program, namespace := {"row": row})
+        exported = namespace["x"]["new"]
+        wanted = value.value // 1000 if isinstance(value, pd.Timestamp) else value
+        assert pd.isna(exported) if value is None else exported == pytest.approx(wanted, abs=1e-12)
+    return values
 
 
 def same(*formulas):

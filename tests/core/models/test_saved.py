@@ -59,6 +59,26 @@ def test_a_file_of_version_2_opens_whole():
     assert json.loads(to_json(model)) == json.loads(file.read_bytes()) | {"version": 3}
 
 
+def test_a_file_of_version_3_opens_whole_and_prepares_raw_rows():
+    """It answers yes where debt / income is over 0.5, or else the rate is over 20%."""
+    file = FOLDER / "v3-steps.json"
+    model = dt.load_model(file)
+    rows = pd.DataFrame({"debt": [1, 9, 1], "income": 10, "rate": ["6%", "6%", "45%"]})
+    assert model.predict(rows).tolist() == ["no", "yes", "yes"]
+    assert [type(step).__name__ for step in model.schema.steps] == [
+        "KeepRows", "BlankValues", "AddColumn", "MergeCategories", "AddColumn", "RenameColumn",
+    ]  # fmt: skip
+    assert json.loads(to_json(model)) == json.loads(file.read_bytes())
+
+
+@pytest.mark.parametrize("estimator", [dt.C45Classifier(), dt.C50Classifier(rules=True)])
+def test_an_earlier_cut_on_a_float32_value_still_sends_it_left(estimator):
+    X, y = np.float32([[0.1], [0.7], [2], [3]] * 5), [*"AABB"] * 5
+    saved = to_json(estimator.fit(X.astype(np.float64), y)).replace('"version":3', '"version":2')
+    assert "0.699999988" in saved
+    assert from_json(saved).predict(X).tolist() == y
+
+
 def test_a_changed_header_is_kept():
     frame = dt.read_table(io.BytesIO(b"pay ,ok\n1,a\n2,b\n")).frame
     saved = to_json(dt.CARTClassifier().fit(frame[["pay"]], frame["ok"]).model_)
@@ -78,7 +98,7 @@ def test_a_decision_rule_is_kept(name, rule):
     plain = dt.load_model(FOLDER / f"v1-{name}.json")
     model = dt.with_decision(plain, **rule)
     saved = to_json(model)
-    assert json.loads(saved)["version"] == 2
+    assert json.loads(saved)["version"] == 3
     answers = from_json(saved).predict(TITANIC).tolist()
     assert answers == model.predict(TITANIC).tolist() != plain.predict(TITANIC).tolist()
 
@@ -162,8 +182,8 @@ BAD_FILES = [
     ('{"name": "other"}', "not a model saved by"),
     ("[]", "not a model saved by"),
     ("7", "not a model saved by"),
-    (changed(["version"], 3), "newer than this release"),
-    ('{"format": "dtree-lab-model", "version": 3, "other": 1}', "newer than this release"),
+    (changed(["version"], 4), "newer than this release"),
+    ('{"format": "dtree-lab-model", "version": 4, "other": 1}', "newer than this release"),
     (changed(["version"], 0), "damaged"),
     (changed(["schema", "positive"], 2), "class of interest is out of range"),
     (changed(["schema", "weight"], 2), "wrong type"),

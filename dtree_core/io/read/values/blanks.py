@@ -1,4 +1,7 @@
-"""Recognise the ways in which people write "no value"."""
+"""Recognise the ways in which people write "no value".
+
+The Python export embeds this source, so it imports only the standard library and suits Python 3.9.
+"""
 
 import re
 from collections.abc import Collection
