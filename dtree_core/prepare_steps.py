@@ -42,7 +42,8 @@ class AddColumn(_Step, frozen=True, tag="add"):
 
     @property
     def title(self) -> str:
-        return f"Add {self.name}: {formula_words(self.formula)}"
+        words = formula_words(self.formula)
+        return f"Add {words}" if words == self.name else f"Add {self.name}: {words}"
 
 
 class MergeCategories(_Step, frozen=True, tag="merge"):

@@ -11,8 +11,8 @@ from dtree_core.errors import DataError
 from dtree_core.prepare_steps import AddColumn, KeepRows
 from dtree_core.project.preparing import values_of
 from dtree_core.project.tables import LoadedTable
-from dtree_core.text.formula_words import COMPARISON_WORDS, formula_words
-from dtree_core.text.phrases import counted, share_text, shortened
+from dtree_core.text.formula_words import COMPARISON_WORDS
+from dtree_core.text.phrases import counted, share_text
 from dtree_ui.runtime import jobs
 from dtree_ui.text import md
 from dtree_ui.upload.step_form import FORMULA_HELP, commonest, form_key, take_step, typed_number
@@ -46,14 +46,12 @@ def ask_new_target(loaded: LoadedTable, name: str) -> None:
     if values is not None and (known := values.dropna()).isin([YES, NO]).all() and len(known):
         share = float((known == YES).mean())
         st.progress(share, f"Yes for {share_text(share)} of {counted(len(known), 'row')}.")
-    to = ask_new_name("Name of the target", formula, form_key(name, "target name"))
+    to = ask_new_name("Name of the target", "New target", form_key(name, "target name"))
     if st.button("Predict this", type="primary") and (values is not None or not formula):
         take_step(loaded, lambda: AddColumn(to, finished(formula)), as_target=True)
 
 
-def ask_new_name(label: str, formula: str, key: str, usual: str = "") -> str:
-    """Return the typed name, or else one made from the formula."""
-    usual = usual or shortened(formula_words(formula.strip()), 60).replace("“", "").replace("”", "")
+def ask_new_name(label: str, usual: str, key: str) -> str:
     return st.text_input(label, placeholder=usual, key=key).strip() or usual
 
 

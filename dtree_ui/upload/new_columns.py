@@ -8,6 +8,7 @@ from dtree_core.data.profile import profile_column
 from dtree_core.errors import DataError
 from dtree_core.prepare_steps import AddColumn
 from dtree_core.project.tables import LoadedTable
+from dtree_core.text.formula_words import formula_words
 from dtree_core.text.phrases import counted
 from dtree_ui.text import md
 from dtree_ui.upload.conditions import ask_new_name, finished, tried
@@ -36,13 +37,14 @@ def ask_new_column(loaded: LoadedTable, name: str) -> None:
     forms = [each for each in _OFFERED.get(columns[name].type, []) if alike or each not in _PAIRS]
     left, right = st.columns([2, 3])
     form = left.selectbox("Add", [*forms, _FORMULA], key=form_key(name, "add"))
-    usual = ""
+    usual = "New column"
     if form in _PARTS:
         formula, usual = menus.call(_PARTS[form], name), f"{name} {_PARTS[form]}"
     elif form in _PAIRS:
         label, write = _PAIRS[form]
         other = right.selectbox(label, alike, None, key=form_key(name, "other"))
         formula = write(name, other) if other else ""
+        usual = formula_words(formula).removeprefix("the ")
     elif form == _BANDS:
         with right:
             formula, usual = _ask_bands(loaded, name), f"{name} band"
@@ -52,7 +54,7 @@ def ask_new_column(loaded: LoadedTable, name: str) -> None:
         made = profile_column(values)
         blanks = f", with {counted(made.n_blank, 'blank')}" if made.n_blank else ""
         st.caption(md(f"It gives {made.summary or 'no value'}{blanks}"))
-    to = ask_new_name("Name of the column", formula, form_key(name, "add name"), usual)
+    to = ask_new_name("Name of the column", usual, form_key(name, "add name"))
     if st.button("Add this column", type="primary") and (values is not None or not formula):
         take_step(loaded, lambda: AddColumn(to, finished(formula), is_ordered=form == _BANDS))
 
