@@ -110,7 +110,7 @@ class Column:
 class Schema:
     features: tuple[Column, ...]
     target: str
-    #: The target's own values, sorted. Empty for regression.
+    #: The target's own values, sorted by the names that they first had. Empty for regression.
     classes: tuple[Any, ...] = ()
     #: The code of the class of interest: the rarer of two, unless another was chosen.
     positive: int | None = field(default=None, compare=False)

@@ -153,7 +153,7 @@ def step_not_followed(*, step: str, reason: str) -> str:
 @note(Severity.WARNING)
 def categories_not_kept(*, names: tuple[str, ...]) -> str:
     return (
-        f"This file has no {listed(names)}, so its steps no longer name them. If a later file has "
+        f"This file has no {listed(names)}, so they are no longer merged. If a later file has "
         "them, put them back."
     )
 

@@ -1,11 +1,12 @@
 """Try steps on a table, and follow a project's steps on another file."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import TypeGuard
 
 import pandas as pd
 from msgspec.structs import replace
 
-from dtree_core.data.prepare.formulas import texts_in, without_texts
+from dtree_core.data.prepare.formulas import texts_in
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.menus import literal
 from dtree_core.data.prepare.preparation import Preparation, StepError
@@ -16,6 +17,9 @@ from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, MergeCate
 from dtree_core.project import notes
 from dtree_core.project.tables import LoadedTable, load
 from dtree_core.text.notes import Note
+
+#: The title of a merge names this many categories at most.
+_MOST_NAMED = 5
 
 
 def prepared(loaded: LoadedTable, steps: Sequence[PrepareStep]) -> LoadedTable:
@@ -76,13 +80,14 @@ def replayed(
 ) -> tuple[LoadedTable, list[Note]]:
     """Return another table under the steps that it can follow, and notes on the others.
 
-    If it is another file, the steps lose the categories that only the earlier one had.
+    A step keeps a category that this file lacks, since a later file may have it. But a merge of
+    many loses those that only the earlier file had: they are its cells, and no page lists them.
     """
     kept, said = list(steps), list[Note]()
     if steps and raw.source != earlier.source:
         gone = _categories(earlier.unprepared.preparation) - _categories(raw.preparation)
-        gone -= {"yes", "no"}  # Any condition gives these.
-        named = {text for step in steps for text in _texts(step) if spelling_key(text) in gone}
+        merged = (text for step in steps if _is_long_merge(step) for text in step.categories)
+        named = {text for text in merged if spelling_key(text) in gone}
         kept = [fewer for step in steps if (fewer := _without(step, named))]
         said += [notes.categories_not_kept(names=tuple(sorted(named)))] if named else []
     while True:
@@ -110,14 +115,12 @@ def _texts(step: PrepareStep) -> Collection[str]:
     return ()
 
 
+def _is_long_merge(step: PrepareStep) -> TypeGuard[MergeCategories]:
+    return isinstance(step, MergeCategories) and len(step.categories) > _MOST_NAMED
+
+
 def _without(step: PrepareStep, texts: set[str]) -> PrepareStep | None:
-    match step:
-        case KeepRows() | AddColumn():
-            return replace(step, formula=without_texts(step.formula, texts))
-        case BlankValues():
-            values = tuple(text for text in step.values if text not in texts)
-            return replace(step, values=values) if values else None
-        case MergeCategories():
-            categories = tuple(text for text in step.categories if text not in texts)
-            return replace(step, categories=categories) if categories else None
-    return step
+    if not _is_long_merge(step):
+        return step
+    categories = tuple(text for text in step.categories if text not in texts)
+    return replace(step, categories=categories) if categories else None

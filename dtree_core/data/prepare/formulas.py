@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from typing import Any, NamedTuple, NoReturn
 
@@ -74,28 +74,6 @@ def quoted_text(text: str) -> str:
 def texts_in(formula: str) -> list[str]:
     """Return the texts that a formula has in single quotes."""
     return [t.text[1:-1].replace("''", "'") for t in _tokens(formula) if t.kind == "text"]
-
-
-def without_texts(formula: str, texts: Collection[str]) -> str:
-    """Return a formula that does not name these texts, and means the same where no cell has one.
-
-    Each is taken out of its list, or else becomes the empty text, which no cell equals.
-    """
-    unwanted = set(map(quoted_text, filter(None, texts)))
-    while True:
-        tokens = _tokens(formula)
-        at = next((i for i, token in enumerate(tokens) if token.text in unwanted), None)
-        if at is None:
-            return formula
-        start, stop = tokens[at].start, tokens[at].start + len(tokens[at].text)
-        before = [t.text for t in tokens[:at] if t.kind != "text" and t.text != ","]
-        is_listed = before[-2:] == ["in", "("]
-        if is_listed and tokens[at + 1].text == ",":
-            formula = formula[:start] + formula[tokens[at + 2].start :]
-        elif is_listed and tokens[at - 1].text == ",":
-            formula = formula[: tokens[at - 1].start] + formula[stop:]
-        else:
-            formula = formula[:start] + quoted_text("") + formula[stop:]
 
 
 def _tokens(formula: str) -> list[_Token]:

@@ -7,7 +7,6 @@ import pytest
 from dtree_core import read_table
 from dtree_core.data.missing_codes import likely_codes
 from dtree_core.data.prepare import menus
-from dtree_core.data.prepare.formulas import without_texts
 from dtree_core.project.preparing import values_of
 from dtree_core.project.tables import Source, load
 from dtree_core.text.formula_words import formula_words
@@ -40,11 +39,6 @@ def test_a_menus_formula_gives_these_values_and_reads_as_words(formula, values, 
     found = values_of(load(Source("t.csv", RAW)), formula)
     assert [None if pd.isna(value) else value for value in found] == values
     assert formula_words(formula) == (words or formula)
-
-
-def test_texts_leave_a_list_or_become_empty():
-    formula = "if(a IN ('x', 'y', 'z') OR b NOT IN ('x'), 'k', 'x')"
-    assert without_texts(formula, {"x", "z"}) == "if(a IN ('y') OR b NOT IN (''), 'k', '')"
 
 
 @pytest.mark.parametrize(

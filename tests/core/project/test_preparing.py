@@ -108,11 +108,11 @@ def test_an_order_of_merged_categories_is_given_in_the_files_names():
     assert (column[2].kind, column[2].levels) == ("ordinal", ("lesser", "large"))
 
 
-def test_next_month_follows_the_steps_that_it_can_and_keeps_no_earlier_category():
+def test_next_month_follows_the_steps_that_it_can_and_drops_only_what_no_page_lists():
     steps = (
         KeepRows("colour NOT IN ('blue', 'amber') AND age > 20"),
         BlankValues(("colour",), ("blue",)),
-        MergeCategories("colour", ("green", "red"), "warm"),
+        MergeCategories("colour", ("green", "red", *"wxyz"), "warm"),
         RenameColumn("age", "Age"),
         KeepRows("stars > 1"),
         AddColumn("month", "month(joined)"),
@@ -129,6 +129,7 @@ def test_next_month_follows_the_steps_that_it_can_and_keeps_no_earlier_category(
     )
     assert set(new.loaded.table.frame["colour"]) == {"warm", "pink"}
     warnings = {note.code: note.values for note in warnings_among(new.notes)}
-    assert warnings["categories_not_kept"] == {"names": ("blue", "green")}
+    assert warnings["categories_not_kept"] == {"names": ("green",)}
     assert warnings["step_not_followed"]["step"] == steps[4].title
-    assert not any(b"blue" in part or b"green" in part for part in pack(new).values())
+    assert not any(b"green" in part for part in pack(new).values())
+    assert new.loaded.steps[:2] == steps[:2]  # June's file may have "blue" again.
