@@ -47,7 +47,7 @@ def test_a_change_on_upload_says_what_it_could_not_keep():
 
 def test_overrides_outlast_other_reading_options():
     app = App().upload(SIZES.encode("cp1252")).set("Read as categories", ["âge"])
-    app.order("taille", ["S", "M", "L"])
+    app.click("Merge them").order("taille", ["S", "M", "L"])
 
     def kinds():
         return [column.kind for column in app.project.loaded.columns.values()][:2]
