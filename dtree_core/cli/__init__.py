@@ -11,6 +11,7 @@ from dtree_core.errors import DataError
 COMMANDS = {
     "train": "train the default tree on a table, and write the project",
     "score": "hand a file back with a model's predictions",
+    "check": "say whether a model still holds on a later file, and exit with 1 if it is worse",
     "export": "write a model as SQL, Python, rules, a picture, a workbook or a report",
 }
 BAD_INPUT = 2

@@ -39,6 +39,7 @@ _WARNING = "#e5484d"
 
 class Tone(Enum):
     GOOD = "#1a9c66"
+    NEUTRAL = "#9aa0aa"
     DOUBTFUL = "#b7a400"
     BAD = _WARNING
 
@@ -48,6 +49,8 @@ class Badge(NamedTuple):
 
     words: str
     tone: Tone
+    #: What the node says in place of its number of rows.
+    rows: str = ""
 
 
 @dataclass(frozen=True)
@@ -140,12 +143,19 @@ def _draw_tiny_node(cards: Cards, node: int, badge: Badge | None) -> Drawing:
     needed = width_of(name, 11, bold=True)
     if rate:
         needed = max(needed, 14 + width_of(f"{rate.name}: {rate.share}", 11, bold=True))
+    rows = badge.rows if badge and badge.rows else card.rows
+    if badge and badge.rows:
+        needed = max(width_of(name, 12, bold=True), width_of(rows, 10.5))
+        needed, height = (
+            max(needed, width_of(badge.words, 11, bold=True)),
+            52 if badge.words else 36,
+        )
     width = min(max(math.ceil(needed) + 10, TINY_WIDTH), _WIDEST_TINY)
     room = width - 10
     body = _line(name, 15, room, 12, bold=True)
-    body += text(fitted(card.rows, room, 10.5), 0, 28, 10.5, soft=True)
+    body += text(fitted(rows, room, 10.5), 0, 28, 10.5, soft=True)
     if badge:
-        body += _badge(badge, 32, room)
+        body += _badge(badge, 32, room) if badge.words else ""
     else:
         body += _rate(rate, "", 40, room) if rate else _bar(card.bar, 32, room)
     return _framed(

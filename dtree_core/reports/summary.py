@@ -18,6 +18,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.project.project import Project
 from dtree_core.reports import notes
 from dtree_core.reports.methods_text import method_lines, methods_paragraph, reference_list
+from dtree_core.scoring.check.result import Check
 from dtree_core.text.notes import Note, warnings_among
 from dtree_core.text.phrases import shortened
 from dtree_core.trust.learning_curve import LearningCurve
@@ -46,6 +47,8 @@ class Summary:
     #: The slow analyses, if they are at hand. A summary never waits for them.
     stability: Stability | None = None
     learning: LearningCurve | None = None
+    #: Whether the model holds on a later file, if there is one.
+    check: Check | None = None
 
     @classmethod
     def of(cls, project: Project, **at_hand: Any) -> "Summary":

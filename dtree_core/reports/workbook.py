@@ -22,6 +22,7 @@ from dtree_core.project.tables import LoadedTable
 from dtree_core.reports import notes
 from dtree_core.reports.action_list import action_columns, given_cells
 from dtree_core.reports.cells import LONGEST_TEXT, Cells, GivenColumn
+from dtree_core.reports.check_figures import CheckSection, check_section
 from dtree_core.reports.summary import Figures, Style, Summary
 from dtree_core.text.notes import Note, Severity, warnings_among
 from dtree_core.work import interruptible, report
@@ -63,6 +64,8 @@ def make_workbook(summary: Summary, loaded: LoadedTable) -> bytes:
         _write_rules(cells, rules, summary.analysis.fit.model)
         if not refusal:
             _write_rows(cells, book.add_worksheet("Rows"), summary, loaded)
+        if summary.check:
+            _write_check(cells, book.add_worksheet("Check"), check_section(summary.check))
         _write_method(cells, book.add_worksheet("Method"), summary)
         losses = [refusal] if refusal else []
         if cells.n_cut:
@@ -170,6 +173,23 @@ def _write_summary(cells: Cells, sheet: Any, summary: Summary, losses: list[Note
     sheet.set_margins(0.5, 0.5, 0.6, 0.6)
     sheet.print_area(0, 0, page.row - 1, len(top) - 1)
     sheet.fit_to_pages(1, 1)
+
+
+def _write_check(cells: Cells, sheet: Any, section: CheckSection) -> None:
+    page = _Page(cells, sheet, _widths(section.segments, _RULE_WIDTH) or [_RULE_WIDTH] * 2)
+    page.say(section.title, 16, bold=True)
+    page.tell([section.headline], size=13, bold=True)
+    page.tell(section.details)
+    if section.segments:
+        page.heading("Columns")
+        for sentences in section.shifts:
+            page.say(sentences)
+        page.heading("Segments")
+        page.say(section.about_segments)
+        page.table(section.segments)
+    sheet.hide_gridlines(2)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
 
 
 def _write_method(cells: Cells, sheet: Any, summary: Summary) -> None:

@@ -46,6 +46,8 @@ class Batch:
     warnings: list[Note]
     #: The kept rows that have a target and a weight above 0, and the model's predictions for them.
     scored: tuple[Dataset, Predictions] | None
+    #: Which rows those are.
+    is_scored: np.ndarray
     #: How many of those are identical to a training row, target included. 0 if columns lack.
     n_seen: int
 
@@ -114,7 +116,7 @@ def predict_batch(model: Model, table: Table, train: Dataset | None = None) -> B
         if n_outside := int(np.sum(~kept)):
             warnings.append(notes.rows_outside_filter(n_rows=n_outside, column=MEETS_FILTER))
 
-    scored, n_seen = None, 0
+    scored, known, n_seen = None, np.zeros(len(kept), bool), 0
     if has_target:
         outcomes, known, found = _outcomes(rows, schema, kept)
         warnings += found
@@ -122,7 +124,9 @@ def predict_batch(model: Model, table: Table, train: Dataset | None = None) -> B
         if outcomes and train and present == schema.names:
             new = _fingerprints(columns[:, known], outcomes.y)
             n_seen = int(new.isin(_fingerprints(train.columns, train.y)).sum())
-    return Batch(pd.DataFrame(added, copy=False), predictions, kept, warnings, scored, n_seen)
+    return Batch(
+        pd.DataFrame(added, copy=False), predictions, kept, warnings, scored, known, n_seen
+    )
 
 
 def _preparation(schema: Schema) -> Preparation:

@@ -12,12 +12,13 @@ from dtree_core.models.model import Model
 from dtree_core.text.notes import Note
 from dtree_core.text.phrases import counted, joined
 from dtree_core.training.fit import Fit
-from dtree_ui.predict.check import show_check
+from dtree_ui.predict.check import show_check, show_file_groups
 from dtree_ui.predict.file import PredictedFile
 from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.controls import ask_view
 from dtree_ui.widgets.downloads import offer_download, show_download_notes
+from dtree_ui.widgets.file_check import check_of
 from dtree_ui.widgets.inputs import ask_file
 from dtree_ui.widgets.models import show_decision
 from dtree_ui.widgets.new_file import (
@@ -39,17 +40,20 @@ def show_batch(model: Model, fit: Fit | None) -> None:
         offer_example_file(type="primary")
         return
     with st.container(horizontal=True, vertical_alignment="center", border=True):
-        st.text(chosen[0].name, width="stretch")
+        st.text(chosen[0].name, width="content")
+        count = st.container(width="stretch")
         st.button("Choose another file", icon=":material/close:", on_click=take_file, args=(None,))
     notes: tuple[Note, ...] = ()
     try:
         result = scored_file(model, fit)
+        check = check_of(result, chosen[0].name)
     except DataError as error:
         st.error(md(str(error)))
     else:
         notes = result.table.reading_notes
+        count.caption(f"Predicted {counted(len(result.batch.added), 'row')}.")
         ask_reading_questions(notes)
-        _show_result(PredictedFile(model, fit, chosen[0], result))
+        _show_result(PredictedFile(model, fit, chosen[0], result, check))
     ask_file_options(notes)
 
 
@@ -64,31 +68,31 @@ def _columns_needed(model: Model) -> str:
     weighted = schema.weight and f", and with {raw_names(schema.weight)} the scores are weighted"
     return (
         f"It needs only the columns that the model uses: {needed}. "
-        f"With {raw_names(schema.target)} too, it is scored{weighted or ''}."
+        f"With {raw_names(schema.target)} too, it is checked{weighted or ''}."
     )
 
 
 def _show_result(file: PredictedFile) -> None:
     result, source = file.result, file.source
-    batch, download = result.batch, result.download
-    text = f"Predicted {counted(len(batch.added), 'row')} of {source.name}."
+    download = result.download
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.text(text, width="stretch")
+        st.markdown(f"**{md(str(file.check.headline))}**", width="stretch")
         stem = f"{PurePath(source.name.removesuffix('.gz')).stem}-predictions"
         offer_download("Download predictions", download, stem, "the download", type="primary")
     if guesses := sheet_guesses(result.table.reading_notes):
         said = " ".join(map(str, guesses))
         st.info(md(f"{said} To predict another, choose it under “How the file was read”."))
     show_download_notes(download)
-    warnings = [str(note) for note in result.warnings if not is_question(note)]
-    if batch.n_seen:
-        warnings.append(
-            f"Identical to a row that the model trained on: {counted(batch.n_seen, 'row')}. If "
-            "they are the same cases, these scores flatter it; Train has the scores on unseen rows."
-        )
+    warnings = [
+        str(note) for note in (*file.check.warnings, *result.warnings) if not is_question(note)
+    ]
     if warnings:
         st.warning("  \n".join(map(md, warnings)))
-    views = {"check": ("Does it hold?", show_check), "rows": ("Rows", _show_rows)}
+    views = {
+        "check": ("Does it hold?", show_check),
+        "groups": ("By group", show_file_groups),
+        "rows": ("Rows", _show_rows),
+    }
     ask_view("What to show of the file", views, "file_view")(file)
 
 

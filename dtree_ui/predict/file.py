@@ -5,6 +5,7 @@ from typing import NamedTuple
 from dtree_core.models.model import Model
 from dtree_core.project.tables import Source
 from dtree_core.scoring.batch import ScoredFile
+from dtree_core.scoring.check.result import Check
 from dtree_core.training.fit import Fit
 
 
@@ -14,3 +15,4 @@ class PredictedFile(NamedTuple):
     fit: Fit | None
     source: Source
     result: ScoredFile
+    check: Check

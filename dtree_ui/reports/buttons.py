@@ -15,6 +15,7 @@ from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.downloads import offer_file
+from dtree_ui.widgets.file_check import current_check
 
 
 def show_downloads(plan: Plan) -> None:
@@ -65,8 +66,10 @@ def offer_report(plan: Plan | None) -> None:
 
 def _summary(plan: Plan) -> Summary:
     project, model = state.project(), plan.analysis.fit.model
-    finished = (jobs.finished(name, model) for name in ("stability", "learning"))
-    return Summary(plan, project.source.name, project.score, *finished)
+    stability, learning = (jobs.finished(name, model) for name in ("stability", "learning"))
+    return Summary(
+        plan, project.source.name, project.score, stability, learning, check=current_check()
+    )
 
 
 def _offer(
@@ -79,6 +82,7 @@ def _offer(
         summary.score,
         not summary.stability,
         not summary.learning,
+        summary.check,
     )
     what, n_cells = f"the {label[0].lower()}{label[1:]}", summary.analysis.frame.size
     offer_file(label, name, make, what=what, n_cells=n_cells, key=key, help=about)

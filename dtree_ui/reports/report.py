@@ -27,6 +27,7 @@ from dtree_core.render.figure import UNTITLED
 from dtree_core.render.svg import readable_depth, tree_svg
 from dtree_core.render.view import assets
 from dtree_core.render.view.scene import Marks, Scene
+from dtree_core.reports.check_figures import check_section
 from dtree_core.reports.summary import Figures, Style, Summary
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import count_text, share_text
@@ -101,8 +102,11 @@ def _picture(tree: Tree) -> str:
 
 def _findings(summary: Summary) -> dict[str, Any]:
     chart = _outcome_chart(summary.plan)
+    check = check_section(summary.check) if summary.check else None
     return {
         "summary": summary,
+        "check": check,
+        "checked_segments": _rows(check.segments) if check else [],
         "chart": _plotted(chart, height=230) if chart else None,
         "top": _rows(summary.segments(summary.n_top, brief=True)),
         "about_top": summary.about_segments(summary.n_top),

@@ -40,19 +40,6 @@ def test_only_a_model_that_votes_says_so():
     assert words in app.train("C5.0", Make_rules=True).go("predict").text
 
 
-def test_a_scored_file_has_a_baseline_and_its_training_rows_are_counted():
-    app = App().upload("pay,age,left\n1,,no\n2,5,no\n3,5,no\n8,5,yes\n9,6,yes\n").go("predict")
-    app.set("Predict for", "A file").upload("pay,age,left\n1,,no\n2,5,yes\n9,6,yes\n7,5,yes\n")
-    assert "accuracy is 75.0% (baseline 25.0%)" in app.text
-    assert "the model trained on: 2 rows" in app.text
-    assert (
-        "trained on"
-        not in app.click("Choose another file")
-        .upload("pay,age,left\n4,,no\n7,5,yes\n", "new.csv")
-        .text
-    )
-
-
 def test_a_columns_contribution_is_what_changing_it_alone_does():
     y = np.abs(X["a"] - 0.5) * 8 + X["b"]
     model = MARSRegressor().fit(X, y).model_

@@ -1,0 +1,1 @@
+"""Whether a model still holds on a later file."""
