@@ -51,8 +51,8 @@ def run(given: argparse.Namespace) -> None:
     else:
         summary = Summary.of(project)
         if suffix == ".xlsx":
-            warn(filter(None, [too_large(summary.analysis)]))
-            content = make_workbook(summary, project.loaded)
+            warn(filter(None, [too_large(summary.account.listed)]))
+            content = make_workbook(summary)
         else:
             content = given.writers[suffix](summary)
     write_file(given.output, content)

@@ -1,4 +1,4 @@
-"""The rule that keeps costs lowest, and what it costs on rows that had no say in it."""
+"""The decision that keeps costs lowest, and what it costs on rows that had no say in it."""
 
 from dataclasses import dataclass, replace
 
@@ -77,7 +77,7 @@ class Costing:
 
     @cached_property
     def decision(self) -> Decision | None:
-        """Return the rule, or None if no row is to be acted on or the costs leave no choice."""
+        """Return the decision, or None if no row is to be acted on or the costs leave no choice."""
         if self._winner is not None and (self.goal.cutoff is None or not self.has_cutoff):
             return None
         if not self.has_cutoff:
@@ -153,30 +153,31 @@ class Costing:
             best = int(np.argmin(alone))
             headline = notes.least_cost(cost=self.cost, name=names[best], alone=float(alone[best]))
             return [headline, *self._saving_warnings()]
-        is_acted = self.reported_answers == self.positive
         outcome = notes.cutoff_earns if self.goal.basis == "action" else notes.cutoff_costs
         headline = outcome(
             name=name, measure=measure_name(self.analysis.fit.model),
             cutoff=self.cutoff or 0.0, cost=self.cost,
             on_all=float(alone[self.positive]), on_none=float(alone[int(self.positive == 0)]),
         )  # fmt: skip
+        return [headline, *self.origin, *warned, *self._saving_warnings()]
+
+    @property
+    def reach(self) -> tuple[float, float | None]:
+        """Return the shares that are acted on: of past rows, and of the class of interest."""
+        rows, is_acted = self.analysis.rows, self.reported_answers == self.positive
         weights, is_positive = rows.weights, rows.y == self.positive
         found, total = weights @ (is_acted & is_positive), weights @ is_positive
-        reach = notes.cutoff_reach(
-            share=float(weights @ is_acted / weights.sum()),
-            gain=float(found / total) if total else None,
-            name=name,
-            is_weighted=rows.schema.weight is not None,
-        )
-        origin = (
-            []
-            if self.goal.cutoff is not None
-            else [notes.cutoff_chosen(is_edited=self.analysis.fit.recipe.is_edited)]
-        )
-        return [headline, reach, *origin, *warned, *self._saving_warnings()]
+        return float(weights @ is_acted / weights.sum()), float(found / total) if total else None
+
+    @property
+    def origin(self) -> list[Note]:
+        """Return a note on how the cut-off was chosen, unless it was typed or there is none."""
+        if self.goal.cutoff is not None or not self.has_cutoff:
+            return []
+        return [notes.cutoff_chosen(is_edited=self.analysis.fit.recipe.is_edited)]
 
     def _saving_warnings(self) -> list[Note]:
-        """Return a warning unless the rule clearly beats the cheapest single answer.
+        """Return a warning unless the decision clearly beats the cheapest single answer.
 
         It judges that as the Trust page does.
         """
@@ -184,6 +185,6 @@ class Costing:
         gap = gap_on_test_rows(fit.experiment, self._reported, score)
         names, cheapest = fit.model.schema.class_names, int(np.argmin(self.one_answer_costs))
         if not beats(gap.value, float(self.one_answer_costs[cheapest]), score):
-            return [notes.rule_saves_nothing(name=names[cheapest])]
+            return [notes.decision_saves_nothing(name=names[cheapest])]
         usual = names[int(baseline_answer(fit.experiment.train, score))]
         return [] if gap.is_clear(score) else [notes.saving_within_chance(name=usual)]

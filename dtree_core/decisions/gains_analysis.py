@@ -20,16 +20,16 @@ TAIL = 0.1
 @dataclass(frozen=True, eq=False)
 class GainsAnalysis:
     fit: Fit
-    #: The whole table, whose rows without a target can be acted on too.
+    #: The rows that the filters keep, with a target or without.
     frame: pd.DataFrame
     lowest_first: bool = False
-    #: One list for all the analyses that `of` makes, so that a change of rule refits no fold.
+    #: One list for all the analyses that `of` makes, so that a new cut-off refits no fold.
     _fold_outputs: list[np.ndarray] = field(default_factory=list, repr=False)
 
     def of(self, fit: Fit) -> "GainsAnalysis":
-        """Return this analysis for the same model under another decision rule.
+        """Return this analysis for the same model under another cut-off or decision.
 
-        A rule changes no probability, so nothing is worked out again.
+        That changes no probability, so nothing is worked out again.
         """
         new = replace(self, fit=fit)
         vars(new).update(
@@ -86,13 +86,9 @@ class GainsAnalysis:
         """Return whether the target adds up to a total, of which some rows hold a share."""
         return bool(self.gains.amount[-1] > 0 and self.rows.y.min() >= 0)
 
-    def curve_shares(self, *marked: float) -> np.ndarray:
-        """Return the shares at which to draw the gains.
-
-        They are each percent, the first segments' ends, and those `marked`.
-        """
-        ends = self.table["cumulative_rows"].to_numpy()[:200]
-        return np.unique([*np.linspace(0, 1, 101), *ends, *marked])
+    @cached_property
+    def segment_of_rows(self) -> np.ndarray:
+        return self.segments.arrivals(self.rows.columns).largest().leaves
 
     @cached_property
     def gains_by_row(self) -> Gains:
@@ -139,12 +135,3 @@ class GainsAnalysis:
     @property
     def population(self) -> float:
         return float(self.table_weights.sum())
-
-    @property
-    def n_positives(self) -> float:
-        """Return how many of the population have the class of interest, at the known rows' rate."""
-        experiment = self.fit.experiment
-        totals = np.sum(
-            [part.class_weights() for part in (experiment.train, experiment.test) if part], 0
-        )
-        return self.population * float(totals[self.positive] / totals.sum())

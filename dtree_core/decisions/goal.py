@@ -86,6 +86,10 @@ class Goal(Struct, frozen=True, forbid_unknown_fields=True):
         usual = asdict(Goal())
         return {name: value for name, value in asdict(self).items() if value != usual[name]}
 
+    def share_of(self, population: float) -> float:
+        """Return the budget as a share of so many rows, or so much weight."""
+        return min(self.percent / 100 if self.rows is None else self.rows / population, 1.0)
+
     def mistake_costs(self, n_classes: int) -> np.ndarray:
         fits = self.mistakes is not None and len(self.mistakes) == n_classes
         return np.array(self.mistakes, dtype=np.float64) if fits else 1 - np.eye(n_classes)

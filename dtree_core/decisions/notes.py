@@ -3,23 +3,28 @@
 from dtree_core.models.decision import cutoff_text
 from dtree_core.text.notes import Severity, note
 from dtree_core.text.numbers import number_text
-from dtree_core.text.phrases import counted, share_text
+from dtree_core.text.phrases import count_text, counted, share_text
 
 _INFO, _WARNING = note(Severity.INFO), note(Severity.WARNING)
 
 
-def _budget_text(share: float) -> str:
+def budget_text(share: float) -> str:
     return share_text(share, 1).replace(".0%", "%")
 
 
+def about_text(count: float) -> str:
+    """Return an expected count, which has a decimal only if it is small."""
+    return f"{count:,.0f}" if count >= 9.95 else count_text(count)
+
+
 def _everyone(is_weighted: bool) -> str:
-    return "the population" if is_weighted else "rows"
+    return "the past population" if is_weighted else "past rows"
 
 
 @_INFO
 def budget_gain(*, share: float, gain: float, target: str, name: str, is_weighted: bool) -> str:
     reach = (
-        f"Acting on the likeliest {_budget_text(share)} of {_everyone(is_weighted)} reaches "
+        f"Acting on the likeliest {budget_text(share)} of {_everyone(is_weighted)} reaches "
         f"{share_text(gain)} of those where {target} is “{name}”"
     )
     if round(gain / share, 1) > 1:
@@ -30,17 +35,68 @@ def budget_gain(*, share: float, gain: float, target: str, name: str, is_weighte
 
 
 @_INFO
-def budget_in_rows(
-    *, n_rows: float, n_found: float, name: str, low: float, high: float, is_weighted: bool
-) -> str:
-    amount = (
-        f"a weight of {n_rows:,.0f}, of which about {n_found:,.0f} is “{name}”"
-        if is_weighted
-        else f"{counted(int(n_rows + 1e-6), 'row')}, with about {n_found:,.0f} “{name}” among them"
-    )
+def tested_on_past_rows() -> str:
     return (
-        f"In a table like this one, that is {amount}. The reach has a 95% interval of "
-        f"{share_text(low)} to {share_text(high)}."
+        "This is a test on past rows. It has no list to act on, which needs rows with no outcome."
+    )
+
+
+@_INFO
+def list_should_reach(
+    *,
+    n_acted: int,
+    weight: float | None,
+    target: str,
+    name: str,
+    found: float,
+    low: int,
+    high: int,
+    at_random: float,
+) -> str:
+    rows = "this row" if n_acted == 1 else f"these {n_acted:,} rows"
+    weighing = "" if weight is None else f", of weight {number_text(weight)},"
+    return (
+        f"Acting on {rows}{weighing} should reach about {about_text(found)} where {target} is "
+        f"“{name}” ({low:,} to {high:,}), against {about_text(at_random)} at random."
+    )
+
+
+@_INFO
+def list_should_average(
+    *, n_acted: int, target: str, mean: float, low: float, high: float, at_random: float
+) -> str:
+    rows = "this row" if n_acted == 1 else f"these {n_acted:,} rows"
+    return (
+        f"In {rows}, {target} should average about {number_text(mean, 4)} ({number_text(low, 4)} "
+        f"to {number_text(high, 4)}), against {number_text(at_random, 4)} at random."
+    )
+
+
+@_INFO
+def list_should_cost(*, value: float, low: float, high: float, alone: float, is_gain: bool) -> str:
+    return (
+        f"In all, the plan should {'earn' if is_gain else 'cost'} about {number_text(value)} "
+        f"({number_text(low)} to {number_text(high)}), against {number_text(alone)} for the best "
+        "way to treat every row alike."
+    )
+
+
+@_INFO
+def list_marks(*, n_acted: int, n_rows: int) -> str:
+    return f"The list marks {n_acted:,} of {counted(n_rows, 'open row')} to act on."
+
+
+@_INFO
+def list_without_test(*, n_acted: int, n_rows: int) -> str:
+    marks = list_marks(n_acted=n_acted, n_rows=n_rows)
+    return f"{marks} A saved model has no test rows to say what they should reach."
+
+
+@_INFO
+def list_crosses_segments(*, n_segments: int) -> str:
+    return (
+        f"The rows to act on come from {counted(n_segments, 'segment')}. A row with a blank is "
+        "shared among leaves, so it is ranked by its own estimate, not by its segment's."
     )
 
 
@@ -49,65 +105,46 @@ def budget_mean(
     *, share: float, target: str, mean: float, overall: float, lowest: bool, is_weighted: bool
 ) -> str:
     return (
-        f"The mean is {number_text(mean, 4)} in the {_budget_text(share)} of "
+        f"The mean is {number_text(mean, 4)} in the {budget_text(share)} of "
         f"{_everyone(is_weighted)} with the {'lowest' if lowest else 'highest'} predicted "
         f"{target}, against {number_text(overall, 4)} overall."
     )
 
 
-def _budget_takes(in_list: bool) -> str:
-    """Return the words for what the budget takes.
-
-    The list holds the whole table, so its segments differ a little in size.
-    """
-    return "In the list, the budget takes" if in_list else "Among the rows scored, the budget takes"
-
-
 @_INFO
-def budget_takes_whole_segments(*, n_whole: int, in_list: bool) -> str:
-    return f"{_budget_takes(in_list)} {counted(n_whole, 'whole segment')}, and cuts through none."
+def budget_takes_whole_segments(*, n_whole: int) -> str:
+    return f"The budget takes {counted(n_whole, 'whole segment')}, and cuts through none."
 
 
-def _whole_and_part(n_whole: int, part: float, in_list: bool) -> str:
+def _whole_and_part(n_whole: int, part: float) -> str:
     whole = f"{counted(n_whole, 'whole segment')} and " if n_whole else ""
-    return f"{_budget_takes(in_list)} {whole}{share_text(part)} of segment {n_whole + 1}"
+    return f"The budget takes {whole}{share_text(part)} of segment {n_whole + 1}"
 
 
 @_INFO
-def budget_cuts_leaf(*, n_whole: int, part: float, in_list: bool) -> str:
+def budget_cuts_leaf(*, n_whole: int, part: float) -> str:
     return (
-        f"{_whole_and_part(n_whole, part, in_list)}, whose rows the tree cannot tell apart, so "
-        "they are drawn at random."
+        f"{_whole_and_part(n_whole, part)}, whose rows the tree cannot tell apart. They are drawn "
+        "by lot, and the same file always gives the same draw."
     )
 
 
 @_INFO
-def budget_cuts_band(*, n_whole: int, part: float, in_list: bool) -> str:
-    return f"{_whole_and_part(n_whole, part, in_list)}, whose rows are taken in the model's order."
-
-
-@_INFO
-def rule_within_budget(*, share: float, gain: float, is_weighted: bool) -> str:
+def budget_cuts_band(*, n_whole: int, part: float) -> str:
     return (
-        f"A rule takes whole segments only, so it acts on {share_text(share)} of "
-        f"{_everyone(is_weighted)}, and reaches {share_text(gain)}."
-    )
-
-
-@_WARNING
-def rule_far_within_budget(
-    *, share: float, gain: float, is_weighted: bool, next_percent: int
-) -> str:
-    return (
-        "The workbook's list uses the whole budget. A rule takes whole segments only, so it acts "
-        f"on just {share_text(share)} of {_everyone(is_weighted)}, and reaches {share_text(gain)}. "
-        f"To add the next segment, raise the budget to {next_percent}%."
+        f"{_whole_and_part(n_whole, part)}, whose rows are taken in the model's order. Ties are "
+        "drawn by lot, and the same file always gives the same draw."
     )
 
 
 @_INFO
-def no_rule_within_budget(*, next_percent: int) -> str:
-    return f"A rule takes whole segments only, so there is none under a budget of {next_percent}%."
+def cutoff_within_budget(*, share: float) -> str:
+    return f"A cut-off takes whole segments only: {share_text(share)} of past rows."
+
+
+@_INFO
+def no_cutoff_within_budget(*, next_percent: int) -> str:
+    return f"A cut-off takes whole segments, so it needs a budget of {next_percent}%."
 
 
 @_WARNING
@@ -137,8 +174,8 @@ def cutoff_costs(
 ) -> str:
     return (
         f"Treating a row as “{name}” from a {measure} of {cutoff_text(cutoff)} costs "
-        f"{number_text(cost)} per row, against {number_text(on_none)} for treating no one as "
-        f"“{name}” and {number_text(on_all)} for everyone."
+        f"{number_text(cost)} per past row, against {number_text(on_none)} for treating no one "
+        f"so and {number_text(on_all)} for everyone."
     )
 
 
@@ -153,17 +190,9 @@ def cutoff_earns(
 
     return (
         f"Acting on a row as “{name}” from a {measure} of {cutoff_text(cutoff)} "
-        f"{outcome(cost)} per row of the table. Acting on everyone {outcome(on_all)}, and acting "
+        f"{outcome(cost)} per past row. Acting on everyone {outcome(on_all)}, and acting "
         f"on no one {outcome(on_none)}."
     )
-
-
-@_INFO
-def cutoff_reach(*, share: float, gain: float | None, name: str, is_weighted: bool) -> str:
-    takes = f"That takes {share_text(share)} of {_everyone(is_weighted)}"
-    if gain is None:
-        return f"{takes}, and no test row is “{name}”."
-    return f"{takes}, and reaches {share_text(gain)} of those that are “{name}”."
 
 
 @_INFO
@@ -200,13 +229,13 @@ def action_needs_no_model(*, pays: bool) -> str:
 
 
 @_WARNING
-def rule_saves_nothing(*, name: str) -> str:
-    return f"On these rows, the rule does no better than treating every row as “{name}”."
+def decision_saves_nothing(*, name: str) -> str:
+    return f"On past rows, the plan does no better than treating every row as “{name}”."
 
 
 @_WARNING
 def saving_within_chance(*, name: str) -> str:
-    return f"Chance alone could explain the rule's lead over treating every row as “{name}”."
+    return f"Chance alone could explain the plan's lead over treating every row as “{name}”."
 
 
 @_INFO

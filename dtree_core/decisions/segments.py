@@ -146,6 +146,11 @@ class Segments:
             figures.value, figures.weight, np.nan_to_num(figures.weight * figures.value)
         )
         tree = self.model if isinstance(self.model, Tree) else None
+        # A ratio means nothing where the target can be negative.
+        has_ratio = gains.overall > 0 and data.y.min() >= 0
+        compared = {"lift": figures.value / (gains.overall if has_ratio else np.nan)}
+        if self.positive is None:
+            compared["difference"] = figures.value - gains.overall
         return pd.DataFrame(
             {
                 "node": tree.figures.id[self.leaves] if tree else np.arange(1, len(self) + 1),
@@ -154,9 +159,9 @@ class Segments:
                 "rate": figures.value,
                 "low": figures.low,
                 "high": figures.high,
-                "lift": figures.value / (gains.overall or np.nan),
+                **compared,
                 "cumulative_rows": gains.share[1:],
-                "cumulative_gain": gains.gain[1:],
+                "cumulative_gain": gains.gain[1:] if has_ratio else np.nan,
             }
         )
 
@@ -186,7 +191,8 @@ def segments(
     DataFrame
         `node`, `rule`, `rows`, `rate` (for a number, the mean) with its 95% interval from `low` to
         `high`, `lift`, and the shares of all rows and of all the target that the segments so far
-        hold: `cumulative_rows` and `cumulative_gain`.
+        hold: `cumulative_rows` and `cumulative_gain`. A number also has its `difference` from the
+        mean of all rows. If any target is negative, `lift` and `cumulative_gain` are NaN.
     """
     checked = checked_model(model)
     schema, columns, target = checked.schema, encoded_for(checked, X), as_target(y)

@@ -95,7 +95,8 @@ def leaves_table(
         if has_weighted_probabilities(tree):
             table["weighted_probability"] = nodes.value[leaves, rated]
     else:
-        table |= {"prediction": answers, "lift": answers / (tree.node_answers[0] or np.nan)}
+        # A tree does not know whether its target can be negative, where a ratio means nothing.
+        table |= {"prediction": answers, "difference": answers - tree.node_answers[0]}
     if test:
         tested = leaf_estimates(tree, test).take(leaves)
         table |= {"test_rows": tested.n_rows, "test_value": tested.value}

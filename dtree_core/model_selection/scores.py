@@ -177,7 +177,7 @@ _CLASSES, _NUMBERS = Task.CLASSIFICATION, Task.REGRESSION
 #: It can score nothing until `scores_for` gives it costs.
 COST = Cost(
     "cost", "Cost", _CLASSES,
-    "Cost is what the answers cost per row, by the costs of the rule in use. Lower is better, and "
+    "Cost is what the answers cost per row, by the costs set on Decide. Lower is better, and "
     "below 0 it is a gain.",
     has_units=True, power=0,
 )  # fmt: skip

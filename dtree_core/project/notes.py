@@ -140,8 +140,8 @@ def steps_left_out(*, n_steps: int) -> str:
 @note(Severity.WARNING)
 def rule_left_behind(*, rule: str) -> str:
     return (
-        f"The new model does not have the last one's rule ({rule}). Decide still has your budget "
-        "and costs, and gives the rule for this model."
+        f"The new model does not have the last one's cut-off or decision ({rule}). Decide still "
+        "has your budget and costs, and gives the one for this model."
     )
 
 

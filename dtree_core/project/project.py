@@ -297,7 +297,7 @@ class Project:
         if key in (score.key for score in self.scores):
             return self._with_analysis(score=key)
         if key == COST.key:
-            raise DataError("Cost needs a rule with costs. Choose one on Decide.")
+            raise DataError("Cost needs costs in use. Set them on Decide, and use their cut-off.")
         raise DataError(f"That score is not one for {self.problem.task}.")
 
     def use_rule(self, decided: Fit) -> "Project":

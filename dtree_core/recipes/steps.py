@@ -40,7 +40,7 @@ class Decision(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     def __post_init__(self) -> None:
         if (self.cutoff is None) != (self.positive is None) or not (self.costs or self.positive):
-            raise DataError("A decision rule needs costs, or a class and its cut-off.")
+            raise DataError("A decision needs costs, or a class and its cut-off.")
         if self.costs is not None:
             force_setattr(self, "costs", cost_matrix(self.costs, len(self.costs)).tolist())
         if self.cutoff is not None:
@@ -51,6 +51,11 @@ class Decision(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         if self.cutoff is None:
             return "least expected cost"
         return f"“{self.positive}” from {cutoff_text(self.cutoff)}"
+
+    @property
+    def kind(self) -> str:
+        """Return what users call it."""
+        return "decision" if self.cutoff is None else "cut-off"
 
     @property
     def may_be_tuned(self) -> bool:

@@ -1,44 +1,37 @@
-"""Every row of the user's table, sorted for action, with our columns before theirs."""
+"""The rows to act on, best first, with our columns before the user's."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dtree_core.decisions.costs import Costing
 from dtree_core.io.read.layout.grid import tidy
 from dtree_core.io.write.added_columns import free_names
 from dtree_core.io.write.files import grid_of
 from dtree_core.io.write.spreadsheet import to_csv
-from dtree_core.project.tables import LoadedTable
-from dtree_core.reports.summary import Summary
+from dtree_core.scoring.action_list import ActionList
+from dtree_core.scoring.open_rows import RowSource
 
 
-def action_columns(summary: Summary, loaded: LoadedTable) -> pd.DataFrame:
-    """Return the columns that the list adds, in the table's order and under names that it lacks."""
-    plan, listed, analysis = summary.plan, summary.listed, summary.analysis
-    experiment, estimate = analysis.fit.experiment, analysis.segments.estimate_name
-    use = np.where(analysis.frame[experiment.problem.target].isna(), "no target", "weight of 0")
-    use[experiment.train_rows], use[experiment.test_rows] = "training", "test"
-    if isinstance(plan, Costing) and not plan.has_cutoff:
-        first = {"Answer": np.array(analysis.rows.schema.class_names, dtype=object)[listed.answers]}
-    else:
-        first = {"Act": np.where(listed.acted, "yes", "no")}
-    columns = first | {
-        "Segment": listed.segments + 1,
-        estimate[0].upper() + estimate[1:]: listed.estimates,
-        "Used for": use,
-    }
-    return pd.DataFrame(columns).set_axis(free_names(columns, loaded.unprepared.columns), axis=1)
+def given_cells(source: RowSource) -> dict[str, pa.ChunkedArray]:
+    """Return a file's columns as text, before any spelling was merged or marker blanked."""
+    return tidy(grid_of(source.raw, source.options))[0]
 
 
-def given_cells(loaded: LoadedTable) -> dict[str, pa.ChunkedArray]:
-    """Return the table's columns as text, before any spelling was merged or marker blanked."""
-    cells = tidy(grid_of(loaded.source.raw, loaded.used_options))[0]
-    return {k: v.take(loaded.file_rows) for k, v in cells.items()} if loaded.n_kept else cells
+def action_columns(listed: ActionList, taken: list[str]) -> pd.DataFrame:
+    """Return the list's own columns, best first, under names that are not `taken`."""
+    table = listed.table()
+    names = [name[0].upper() + name[1:] for name in table]
+    return table.set_axis(free_names(names, taken), axis=1)
 
 
-def rows_csv(summary: Summary, loaded: LoadedTable) -> bytes:
-    given = pa.table(given_cells(loaded)).to_pandas()
-    return to_csv(
-        pd.concat([action_columns(summary, loaded), given], axis=1).take(summary.listed.order)
-    )
+def list_table(
+    listed: ActionList, cells: dict[str, pa.ChunkedArray], most: int | None = None
+) -> pd.DataFrame:
+    """Return the first `most` rows of the list, each with its cells as they were given."""
+    ours = action_columns(listed, list(cells))[:most]
+    given = pa.table(cells).take(np.asarray(ours.index)).to_pandas()
+    return pd.concat([ours.reset_index(drop=True), given], axis=1)
+
+
+def list_csv(listed: ActionList) -> bytes:
+    return to_csv(list_table(listed, given_cells(listed.rows.source)))

@@ -116,7 +116,8 @@ def _model(fit: Fit) -> Iterator[str]:
     yield str(search_note(model) or "")
     yield decision_text(model)
     if recipe.decision and recipe.decision.costs:
-        yield f"For this decision rule, {_costs_text(np.array(recipe.decision.costs), names)}."
+        costs = _costs_text(np.array(recipe.decision.costs), names)
+        yield f"For this {recipe.decision.kind}, {costs}."
 
 
 def _setting(setting: Setting, value: Any, names: list[str]) -> str:

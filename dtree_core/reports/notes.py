@@ -8,32 +8,14 @@ _INFO, _WARNING = note(Severity.INFO), note(Severity.WARNING)
 
 
 @_INFO
-def list_marks(*, n_acted: int, n_rows: int) -> str:
-    return f"The list marks {n_acted:,} of the table's {counted(n_rows, 'row')} to act on."
-
-
-@_INFO
-def list_answers(*, n_acted: int, n_rows: int, name: str) -> str:
-    return f"The list answers “{name}” for {n_acted:,} of the table's {counted(n_rows, 'row')}."
-
-
-@_INFO
-def list_crosses_segments(*, n_segments: int) -> str:
-    return (
-        f"They come from {counted(n_segments, 'segment')}. A row with a blank is shared among "
-        "leaves, so it is ranked by its own estimate, not by its segment's."
-    )
-
-
-@_INFO
 def act_from_cutoff(*, estimate: str, cutoff: float) -> str:
     return f"Act on a row if its {estimate} is {cutoff_text(cutoff)} or more."
 
 
 @_INFO
-def rule_differs_from_list(*, n_by_rule: int, n_acted: int) -> str:
+def cutoff_differs_from_list(*, n_by_cutoff: int, n_acted: int) -> str:
     return (
-        f"In this table, the rule takes {counted(n_by_rule, 'row')}. The list follows the budget "
+        f"That cut-off takes {counted(n_by_cutoff, 'open row')}. The list follows the budget "
         f"instead, and takes {n_acted:,}."
     )
 
@@ -53,19 +35,19 @@ def act_in_order(*, estimate: str, lowest: bool) -> str:
 
 @_INFO
 def treat_rows_alike(*, name: str) -> str:
-    return f"There is no rule to apply: every row is treated as “{name}”."
+    return f"There is no cut-off to apply: every row is treated as “{name}”."
 
 
 @_INFO
-def rule_not_in_model() -> str:
-    return "The model's own answers, as in its rules and its SQL, do not use this rule."
+def decision_not_in_model(*, kind: str) -> str:
+    return f"The model's own answers, as in its rules and its SQL, do not use this {kind}."
 
 
 @_WARNING
-def other_rule_in_use(*, used: str, planned: str) -> str:
+def other_decision_in_use(*, used: str, planned: str) -> str:
     return (
-        f"The workbook and the report follow the rule on Decide: {planned}. The model, and so its "
-        f"SQL and its predictions, follow the rule in use: {used}."
+        f"The list, the workbook and the report follow the plan on Decide: {planned}. The model's "
+        f"SQL and predictions follow what is in use: {used}."
     )
 
 
@@ -84,7 +66,7 @@ def segments_explained(*, name: str | None, has_test: bool, has_range: bool) -> 
         else f"{figure} and its 95% interval come from the training rows."
     )
     middle = " The middle 80% leaves out the lowest and the highest tenth of those." * has_range
-    return f"“Table rows” and “To act on” count rows of the whole table. {source}{middle}"
+    return source + middle
 
 
 @_INFO
@@ -99,7 +81,7 @@ def too_large_for_excel(*, n_rows: int, n_columns: int, most_rows: int, most_col
     return (
         f"The list has {counted(n_rows, 'row')} and {counted(n_columns, 'column')}, and an Excel "
         f"sheet holds at most {most_rows:,} and {most_columns:,}. The workbook leaves the rows "
-        "out, and Decision Tree Lab offers them as CSV."
+        "out, and Decide offers them as CSV."
     )
 
 

@@ -1,4 +1,4 @@
-"""What the report and the workbook both say. Whom to act on is always read off the list."""
+"""What the report and the workbook both say."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,12 +11,13 @@ from dtree_core.checks.table_warnings import table_warnings
 from dtree_core.decisions.budget import Budget
 from dtree_core.decisions.costs import Costing
 from dtree_core.decisions.gains_analysis import GainsAnalysis
-from dtree_core.decisions.plan import ActionList, Plan, action_list, make_plan, source_of_figures
+from dtree_core.decisions.plan import Plan
 from dtree_core.lazy import cached_property
-from dtree_core.model_selection.scores import Score
+from dtree_core.model_selection.scores import AnswerScore, Cost, RocAuc, Score
 from dtree_core.models.tree import Tree
 from dtree_core.project.project import Project
 from dtree_core.reports import notes
+from dtree_core.reports.account import Account, account_of, ranking_of, table_source
 from dtree_core.reports.methods_text import method_lines, methods_paragraph, reference_list
 from dtree_core.scoring.check.result import Check
 from dtree_core.text.notes import Note, warnings_among
@@ -41,7 +42,7 @@ class Figures(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    plan: Plan
+    account: Account
     source_name: str
     score: Score
     #: The slow analyses, if they are at hand. A summary never waits for them.
@@ -52,83 +53,68 @@ class Summary:
 
     @classmethod
     def of(cls, project: Project, **at_hand: Any) -> "Summary":
-        """Return that of a project's current model and goal."""
+        """Return that of a project's current model and goal, for its own table's open rows."""
         fit, goal = project.with_model().fit, project.goal
         assert fit
         analysis = GainsAnalysis(fit, project.loaded.table.frame, goal.lowest_first)
-        return cls(make_plan(analysis, goal), project.source.name, project.score, **at_hand)
+        account = account_of(analysis, goal, ranking_of(analysis, table_source(project.loaded)))
+        return cls(account, project.source.name, project.score, **at_hand)
+
+    @property
+    def plan(self) -> Plan:
+        return self.account.plan
 
     @property
     def analysis(self) -> GainsAnalysis:
         return self.plan.analysis
-
-    @cached_property
-    def listed(self) -> ActionList:
-        return action_list(self.plan)
 
     @property
     def title(self) -> str:
         target, name = self.analysis.rows.schema.target, self.analysis.class_name
         return f"Predicting {target}" + (f": “{name}”" if name else "")
 
-    @cached_property
-    def counts(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return each segment's rows in the list, and how many of those are to be acted on."""
-        ranks, n_segments = self.listed.segments, len(self.analysis.segments)
-        acted = ranks[self.listed.acted]
-        return np.bincount(ranks, minlength=n_segments), np.bincount(acted, minlength=n_segments)
-
-    @cached_property
+    @property
     def findings(self) -> list[Note]:
-        """Return the plan's notes, with the headline first.
-
-        The test rows give the outcome, and the list says whom it takes.
-        """
-        plan, acted = self.plan, self.listed.acted
-        n_acted, n_rows = int(acted.sum()), len(acted)
-        marks = notes.list_marks(n_acted=n_acted, n_rows=n_rows)
-        if isinstance(plan, Budget):
-            said = [*plan.outcome, marks, *self._end_of_list(plan)]
-        elif plan.has_cutoff:
-            said = [*plan.findings, marks]
-        else:
-            name = self.analysis.class_name
-            said = [*plan.findings, notes.list_answers(n_acted=n_acted, n_rows=n_rows, name=name)]
-        return [*said, source_of_figures(self.analysis)]
-
-    def _end_of_list(self, budget: Budget) -> list[Note]:
-        """Return a note on where the list ends.
-
-        It can end in another segment than the budget does among the test rows.
-        """
-        sizes, taken = self.counts
-        if not taken.any():
-            return []
-        last = int(np.flatnonzero(taken)[-1])
-        if (taken[:last] < sizes[:last]).any():
-            return [notes.list_crosses_segments(n_segments=int(np.count_nonzero(taken)))]
-        return [budget.ending(np.append(np.ones(last), taken[last] / sizes[last]), in_list=True)]
+        """Return the account's notes, with the headline first, and any on the open rows' cells."""
+        listed = self.account.listed
+        return [*self.account.findings, *(listed.rows.cell_warnings if listed else [])]
 
     @cached_property
-    def rule(self) -> list[Note]:
+    def instructions(self) -> list[Note]:
         """Return the notes that say what to do with a new row."""
         plan, analysis, decision = self.plan, self.analysis, self.plan.decision
-        estimate = analysis.segments.estimate_name
+        estimate, listed = analysis.segments.estimate_name, self.account.listed
         if decision is None and isinstance(plan, Costing):
             names = analysis.rows.schema.class_names
             return [notes.treat_rows_alike(name=names[plan.reported_answers[0]])]
         if decision is None:
             return [notes.act_in_order(estimate=estimate, lowest=analysis.segments.sign < 0)]
-        model, outputs = analysis.fit.model, self.listed.outputs
-        answers = decision.applied_to(model).decide(outputs)
-        unused = [notes.rule_not_in_model()] if (answers != model.decide(outputs)).any() else []
+        used = analysis.fit.recipe.decision
+        is_unused = used is None or used.title != decision.title
+        unused = [notes.decision_not_in_model(kind=decision.kind)] if is_unused else []
         if decision.cutoff is None:
             return [notes.answer_by_least_cost(), *unused]
         said = [notes.act_from_cutoff(estimate=estimate, cutoff=decision.cutoff)]
-        n_by_rule, n_acted = int(np.sum(answers == analysis.positive)), int(self.listed.acted.sum())
-        if n_by_rule != n_acted:
-            said.append(notes.rule_differs_from_list(n_by_rule=n_by_rule, n_acted=n_acted))
+        if listed:
+            answers = decision.applied_to(analysis.fit.model).decide(listed.ranking.outputs)
+            n_taken, n_acted = int(np.sum(answers == analysis.positive)), int(listed.acted.sum())
+            if n_taken != n_acted:
+                said.append(notes.cutoff_differs_from_list(n_by_cutoff=n_taken, n_acted=n_acted))
+        elif isinstance(plan, Budget):
+            said += plan.cutoff_notes
         return [*said, *unused]
+
+    @property
+    def judged_by(self) -> Score:
+        """Return the verdict's score. A plan acts on the ranking, not on the likeliest class."""
+        is_costed = isinstance(self.plan, Costing) and isinstance(self.score, Cost)
+        if (
+            is_costed
+            or self.analysis.positive is None
+            or not isinstance(self.score, AnswerScore | Cost)
+        ):
+            return self.score
+        return next(each for each in self.analysis.fit.recipe.scores if isinstance(each, RocAuc))
 
     @cached_property
     def _table_warnings(self) -> list[Note]:
@@ -140,7 +126,7 @@ class Summary:
         fit, warned = self.analysis.fit, self._table_warnings
         # The refits of an edited tree are of the tree before the edits.
         stability, curve = (None, None) if fit.recipe.is_edited else (self.stability, self.learning)
-        verdict = verdict_of(fit, self.score, stability, curve, has_table_warnings=bool(warned))
+        verdict = verdict_of(fit, self.judged_by, stability, curve, has_table_warnings=bool(warned))
         findings = [*warned, *verdict.findings]
         if stability is None or curve is None:
             findings.append(notes.not_checked(stability=stability is None, more_rows=curve is None))
@@ -172,7 +158,7 @@ class Summary:
         n_fitting = np.sum(
             np.cumsum([len(shortened(rule, LONGEST_TOP_RULE)) for rule in rules]) <= TOP_RULES
         )
-        n_acted = np.flatnonzero(self.counts[1]).max(initial=0) + 1
+        n_acted = np.flatnonzero(self.account.acted > 0).max(initial=0) + 1
         return int(min(n_fitting, max(n_acted, FEWEST_TOP)))
 
     def segments(self, most: int | None = None, *, brief: bool = False) -> list[Figures]:
@@ -180,7 +166,8 @@ class Summary:
 
         If `brief`, it has short rules and only the main figures.
         """
-        analysis, (sizes, taken) = self.analysis, self.counts
+        analysis, listed = self.analysis, self.account.listed
+        sizes, taken = listed.counts if listed else (0, self.account.acted)
         rules = analysis.segments.rules(most, brief=brief)
         if brief:
             rules = [shortened(rule, LONGEST_TOP_RULE) for rule in rules]
@@ -197,12 +184,14 @@ class Summary:
         analysis, is_number = self.analysis, self.analysis.positive is None
         style: Style = "number" if is_number else "share"
         has_gains, has_test = analysis.has_gains, analysis.fit.experiment.test is not None
+        has_list = self.account.listed is not None
         figure, rows = "Mean" if is_number else "Rate", "test" if has_test else "training"
         return [
             column("rank", "Segment", "count"),
             column("rule", "Rule", "text"),
-            column("size", "Table rows", "count"),
-            column("taken", "To act on", "count"),
+            column("size", "Open rows", "count", has_list),
+            column("taken", "To act on", "count", has_list),
+            column("taken", "Acted on", "share", not has_list),
             column("all_rate", f"{figure}, all rows", style, has_test),
             column("rows", f"{rows.title()} rows", "count"),
             column("weight", "Weight", "number", bool(analysis.rows.schema.weight) and not brief),
@@ -212,6 +201,7 @@ class Summary:
             column("most_low", "Middle 80% from", style, self._has_range),
             column("most_high", "Middle 80% to", style, self._has_range),
             column("lift", "Lift", "lift", has_gains and not (brief and is_number)),
+            column("difference", "Difference", "number", is_number and not has_gains),
             column("cumulative_rows", "Rows so far", "share", not brief),
             column("cumulative_gain", "Gain so far", "share", has_gains and not brief),
             column("node", "Node", "count", isinstance(analysis.fit.model, Tree) and not brief),

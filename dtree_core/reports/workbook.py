@@ -13,23 +13,22 @@ import numpy as np
 
 from dtree_core.codegen.rules import rules_table, to_rules
 from dtree_core.decisions.budget import Budget
-from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.io.write.new_workbook import new_workbook
 from dtree_core.io.write.spreadsheet import typed_label
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
-from dtree_core.project.tables import LoadedTable
 from dtree_core.reports import notes
 from dtree_core.reports.action_list import action_columns, given_cells
 from dtree_core.reports.cells import LONGEST_TEXT, Cells, GivenColumn
 from dtree_core.reports.check_figures import CheckSection, check_section
 from dtree_core.reports.summary import Figures, Style, Summary
+from dtree_core.scoring.action_list import ActionList
 from dtree_core.text.notes import Note, Severity, warnings_among
 from dtree_core.work import interruptible, report
 
 #: Of one sheet, under its header.
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384
-_N_OURS, _CELLS_AT_ONCE = 4, 50_000
+_N_OURS, _CELLS_AT_ONCE = 6, 50_000
 
 _ACCENT, _GREY, _MARK = "#7b5fd0", "#8a8f98", "#d1497a"
 _PROSE = {"text_wrap": True, "valign": "top"}
@@ -42,9 +41,11 @@ _CHART_LINES = 14
 _LONGEST_PARAGRAPH = 2800
 
 
-def too_large(analysis: GainsAnalysis) -> Note | None:
-    """Return a note on why the workbook will have no rows, or None if they fit."""
-    n_rows, n_columns = len(analysis.frame), analysis.frame.shape[1] + _N_OURS
+def too_large(listed: ActionList | None) -> Note | None:
+    """Return a note on why the workbook will not hold this list, or None if it fits."""
+    if listed is None:
+        return None
+    n_rows, n_columns = len(listed.rows), listed.rows.source.frame.shape[1] + _N_OURS
     if n_rows <= MOST_ROWS and n_columns <= MOST_COLUMNS:
         return None
     return notes.too_large_for_excel(
@@ -52,18 +53,18 @@ def too_large(analysis: GainsAnalysis) -> Note | None:
     )
 
 
-def make_workbook(summary: Summary, loaded: LoadedTable) -> bytes:
-    written, refusal = io.BytesIO(), too_large(summary.analysis)
+def make_workbook(summary: Summary) -> bytes:
+    listed = summary.account.listed
+    written, refusal = io.BytesIO(), too_large(listed)
     with new_workbook(written) as book:
         cells = Cells(book)
-        first, segments, gains, rules = map(
-            book.add_worksheet, ("Summary", "Segments", "Gains", "Rules")
-        )
+        first = book.add_worksheet("Summary")
+        if listed and not refusal:
+            _write_rows(cells, book.add_worksheet("List"), listed)
+        segments, gains, rules = map(book.add_worksheet, ("Segments", "Gains", "Rules"))
         _write_table(cells, segments, summary.segments(), summary.about_segments())
         _write_gains(cells, gains, summary)
         _write_rules(cells, rules, summary.analysis.fit.model)
-        if not refusal:
-            _write_rows(cells, book.add_worksheet("Rows"), summary, loaded)
         if summary.check:
             _write_check(cells, book.add_worksheet("Check"), check_section(summary.check))
         _write_method(cells, book.add_worksheet("Method"), summary)
@@ -155,8 +156,8 @@ def _write_summary(cells: Cells, sheet: Any, summary: Summary, losses: list[Note
     page.say(summary.title, 16, bold=True)
     page.tell(summary.findings[:1], size=13, bold=True)
     page.tell([*summary.findings[1:], *losses])
-    page.heading("The rule")
-    page.tell(summary.rule)
+    page.heading("For any other row")
+    page.tell(summary.instructions)
     chart = _gains_chart(cells, summary)
     chart.set_size({"width": 7 * sum(page.widths), "height": 20 * _CHART_LINES - 10})
     sheet.insert_chart(page.row, 0, chart, {"y_offset": 6})
@@ -227,15 +228,14 @@ def _gains_figures(summary: Summary) -> list[Figures]:
 
     Where the target adds up to no total, the running mean stands in for the gain.
     """
-    analysis, plan = summary.analysis, summary.plan
-    shares = analysis.curve_shares(*([plan.share] if isinstance(plan, Budget) else []))
-    if analysis.has_gains:
+    gains, shares = summary.account.gains, summary.account.curve_shares
+    if summary.analysis.has_gains:
         return [
             Figures("Rows acted on", "share", shares.tolist()),
-            Figures("Gain", "share", analysis.gains.gain_within(shares).tolist()),
+            Figures("Gain", "share", gains.gain_within(shares).tolist()),
             Figures("At random", "share", shares.tolist()),
         ]
-    gains, shares = analysis.gains, shares[shares > 0]
+    shares = shares[shares > 0]
     return [
         Figures("Rows acted on", "share", shares.tolist()),
         Figures("Mean so far", "number", [gains.mean_within(share) for share in shares]),
@@ -246,7 +246,7 @@ def _gains_figures(summary: Summary) -> list[Figures]:
 def _gains_chart(cells: Cells, summary: Summary) -> Any:
     """Return a chart that plots the Gains sheet's cells."""
     chart = cells.book.add_chart({"type": "scatter", "subtype": "straight"})
-    (shares, model, chance), plan = _gains_figures(summary), summary.plan
+    (shares, model, chance), account = _gains_figures(summary), summary.account
 
     def add(name: str, column: int, first: int, last: int, **look: Any) -> None:
         x, y = (["Gains", first + 1, each, last + 1, each] for each in (0, column))
@@ -257,10 +257,16 @@ def _gains_chart(cells: Cells, summary: Summary) -> Any:
         chart.add_series({"name": name, "categories": x, "values": y, **copies, **look})
 
     end = len(shares.values) - 1
-    add("The model", 1, 0, end, line={"color": _ACCENT, "width": 2.25})
+    add(
+        "Expected" if account.listed else "Past rows",
+        1,
+        0,
+        end,
+        line={"color": _ACCENT, "width": 2.25},
+    )
     add("At random", 2, 0, end, line={"color": _GREY, "width": 1, "dash_type": "dash"})
-    if isinstance(plan, Budget) and plan.share:
-        at, colour = shares.values.index(plan.share), {"color": _MARK}
+    if isinstance(account.plan, Budget) and account.share:
+        at, colour = shares.values.index(account.share), {"color": _MARK}
         marker = {"type": "circle", "size": 8, "fill": colour, "border": colour}
         add("Budget", 1, at, at, marker=marker, line={"none": True})
     plain = {"name_font": {"bold": False}, "label_position": "low"}
@@ -293,30 +299,37 @@ def _write_rules(cells: Cells, sheet: Any, model: Model) -> None:
             cells.write(sheet, row, [line], [None])
 
 
-def _write_rows(cells: Cells, sheet: Any, summary: Summary, loaded: LoadedTable) -> None:
+def _write_rows(cells: Cells, sheet: Any, listed: ActionList) -> None:
     report("Reading the cells", 0.0)
-    ours, order = action_columns(summary, loaded), summary.listed.order
-    frame = loaded.unprepared.table.frame
-    frame = frame.take(loaded.file_rows) if loaded.n_kept else frame
-    given = [GivenColumn.of(texts, frame, name) for name, texts in given_cells(loaded).items()]
-    style: Style = "number" if summary.analysis.positive is None else "share"
-    estimate = _number_format(Figures("", style, summary.listed.estimates[:1000].tolist()))
-    looks = [
-        cells.format(num_format=f, align="center") for f in ("General", "0", estimate, "General")
+    texts, frame = given_cells(listed.rows.source), listed.rows.source.whole_frame()
+    given = [
+        GivenColumn.of(each, frame, name) if name in frame else GivenColumn(each.combine_chunks())
+        for name, each in texts.items()
     ]
-    looks += [cells.format(num_format=each.number_format) for each in given]
-    names, widths = [*ours.columns, *frame.columns], [11] * _N_OURS + [c.width for c in given]
+    ours = action_columns(listed, list(texts))
+    order, n_short = ours.index.to_numpy(), ours.shape[1] - 1
+    style: Style = "number" if listed.ranking.segments.positive is None else "share"
+    estimate = _number_format(Figures("", style, listed.ranking.estimates[:1000].tolist()))
+    formats = ["General"] * (n_short - 1) + [estimate]
+    looks = [cells.format(num_format=each, align="center") for each in formats]
+    looks += [cells.format(num_format=f) for f in ("General", *(c.number_format for c in given))]
+    names, widths = (
+        [*ours.columns, *texts],
+        [7] * n_short + [_RULE_WIDTH, *(c.width for c in given)],
+    )
     for column, (name, width) in enumerate(zip(names, widths, strict=True)):
-        sheet.set_column(column, column, min(max(len(name) + 4, width + 2), 40))
-    headers = [cells.format(align="center", **_HEADER)] * _N_OURS
+        most = _RULE_WIDTH if column == n_short else 40
+        sheet.set_column(column, column, min(max(len(name) + 4, width + 2), most))
+    headers = [cells.format(align="center", **_HEADER)] * n_short + [cells.format(**_HEADER)]
     headers += [cells.format(bold=True, bottom=1)] * len(given)
     cells.write(sheet, 0, names, headers)
     step = max(_CELLS_AT_ONCE // len(names), 1)
     for start in range(0, len(order), step):
         report("Writing the rows", 0.9 * start / len(order))
         rows = order[start : start + step]
-        columns = [values.tolist() for _, values in ours.take(rows).items()]
-        columns[0] = list(map(typed_label, columns[0]))
+        columns = [values.tolist() for _, values in ours.iloc[start : start + step].items()]
+        if n_short == _N_OURS - 1:  # Only then is there an answer, which may be a number.
+            columns[2] = list(map(typed_label, columns[2]))
         columns += [each.take(rows) for each in given]
         for row, values in enumerate(zip(*columns, strict=True), start + 1):
             cells.write(sheet, row, values, looks)

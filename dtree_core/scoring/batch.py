@@ -83,7 +83,7 @@ def score_file(
     """
     model = checked_model(model)
     table, first_rows = read_for_scoring(raw, model, options)
-    preparation, outcomes = _preparation(model.schema), model.schema.outcome_columns
+    preparation, outcomes = preparation_of(model.schema), model.schema.outcome_columns
     names = [*used_names(model), *(column.name for column in outcomes)]
     relevant = {*preparation.inputs_of(names), *preparation.filter_inputs}
     table = replace(table, reading_notes=_notes_about(relevant, table.reading_notes))
@@ -93,7 +93,7 @@ def score_file(
 def predict_batch(model: Model, table: Table, train: Dataset | None = None) -> Batch:
     """Return the answers for a table that was read with `like=model`."""
     schema, used = model.schema, used_names(model)
-    preparation = _preparation(schema)
+    preparation = preparation_of(schema)
     needed = (preparation.raw[name] for name in preparation.inputs_of(used))
     frame, warnings = as_trained(table.frame, needed)
     rows = PreparedRows(frame, preparation)
@@ -129,7 +129,7 @@ def predict_batch(model: Model, table: Table, train: Dataset | None = None) -> B
     )
 
 
-def _preparation(schema: Schema) -> Preparation:
+def preparation_of(schema: Schema) -> Preparation:
     """Return the model's preparation, with its target and weight even if it has no steps."""
     if schema.steps:
         return Preparation.of(schema)
@@ -196,7 +196,7 @@ def _training_rates(tree: Tree, columns: np.ndarray) -> np.ndarray:
     return tree.blended(counts / counts.sum(axis=1, keepdims=True), columns)
 
 
-def _rule_cell(conditions: Sequence[Condition], schema: Schema, always_blanks: bool = False) -> str:
+def rule_cell(conditions: Sequence[Condition], schema: Schema, always_blanks: bool = False) -> str:
     """Return a rule with `<=`, since the older encodings in which files come have no `≤`."""
     return rule_text(conditions, schema, always_blanks=always_blanks).replace(" ≤ ", " <= ")
 
@@ -215,7 +215,7 @@ def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
     for key in interruptible(keys.tolist()):
         leaf, is_shared = divmod(key, 2)
         node = tree.figures.id[leaf]
-        rule = _rule_cell(rules[leaf], tree.schema, always_blanks=not tree.splits_fractionally)
+        rule = rule_cell(rules[leaf], tree.schema, always_blanks=not tree.splits_fractionally)
         texts.append(f"Mostly node {node}: {rule}" if is_shared else f"Node {node}: {rule}")
     return pd.Categorical.from_codes(codes, texts)
 
@@ -228,6 +228,6 @@ def _strongest_rules(model: RuleSet, columns: np.ndarray, answers: np.ndarray) -
         for rule in model.rules:
             codes[rule.fires(columns)] = 1
     for rule in sorted(model.rules, key=lambda rule: rule.confidence):
-        rows, text = rule.fires(columns), _rule_cell(rule.conditions, model.schema)
+        rows, text = rule.fires(columns), rule_cell(rule.conditions, model.schema)
         codes[rows[answers[rows] == rule.answer]] = texts.setdefault(text, len(texts))
     return pd.Categorical.from_codes(codes, list(texts)).remove_unused_categories()

@@ -37,3 +37,34 @@ def footer_not_predicted(*, n_rows: int, text: str) -> str:
         f"Taken for totals or remarks, and so not predicted: {counted(n_rows, 'row')} under the "
         f"table, starting with {listed([text])}."
     )
+
+
+@note(Severity.INFO)
+def rows_to_act_on(*, name: str, n_open: int, n_known: int) -> str:
+    known = f", and leaves out the {n_known:,} whose outcome is known" if n_known else ""
+    return f"The list ranks the {counted(n_open, 'open row')} of {name}{known}."
+
+
+@note(Severity.WARNING)
+def no_open_rows(*, name: str, target: str) -> str:
+    return (
+        f"Every row of {name} already has its {target}, so none is left to act on. If those "
+        "outcomes are not final, blank them or remove their column."
+    )
+
+
+@note(Severity.INFO)
+def filtered_rows_are_open(*, n_rows: int, target: str) -> str:
+    return f"Taken as open, since a filter on {target} sets them aside: {counted(n_rows, 'row')}."
+
+
+@note(Severity.WARNING)
+def open_rows_outside_filter(*, n_rows: int) -> str:
+    return (
+        f"In the list, but outside the filter that the model learnt in: {counted(n_rows, 'row')}."
+    )
+
+
+@note(Severity.WARNING)
+def open_rows_count_once(*, weight: str) -> str:
+    return f"Not every open row has a usable {weight}, so each counts once."

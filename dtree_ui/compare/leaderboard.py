@@ -182,8 +182,8 @@ def _show_board(
     warn_of_single_class_folds(experiment, score)
     if isinstance(score, Cost):
         st.caption(
-            f"{score.meaning} Each model answers by least expected cost, and keeps that rule if "
-            "you make it current. Only one that has its own cut-off for these costs uses that."
+            f"{score.meaning} Each model answers by least expected cost, and keeps that decision "
+            "if you make it current. Only one that has its own cut-off for these costs uses that."
         )
     elif any(isinstance(each, Cost) for each in state.project().scores):
         st.caption(

@@ -4,101 +4,118 @@ import streamlit as st
 
 from dtree_core.decisions.budget import Budget
 from dtree_core.decisions.costs import Costing
-from dtree_core.decisions.plan import Plan, source_of_figures
+from dtree_core.decisions.plan import Plan
 from dtree_core.project.project import Project
+from dtree_core.reports.account import Account
 from dtree_core.schema import Task
-from dtree_core.text.notes import Severity, warnings_among
 from dtree_core.training import diagnostics
-from dtree_core.training.fit import Fit
 from dtree_core.training.fitting import apply_decision
-from dtree_ui.decide.goal import ask_amounts, ask_basis, set_percent
+from dtree_ui.decide.rows import ask_rows, offer_rows, show_file_state
 from dtree_ui.decide.segments import show_segments
-from dtree_ui.reports.buttons import show_downloads
+from dtree_ui.reports import account as shown
+from dtree_ui.reports import buttons
 from dtree_ui.session import state
-from dtree_ui.session.planning import current_plan
+from dtree_ui.session.planning import current_account
 from dtree_ui.text import md
-from dtree_ui.widgets.charts import gains as charts
+from dtree_ui.widgets.charts.gains import outcome_chart
 from dtree_ui.widgets.charts.scores import confusion
 from dtree_ui.widgets.charts.style import show_chart
+from dtree_ui.widgets.controls import ask_view
+from dtree_ui.widgets.goal import ask_amounts, ask_basis, set_percent
+from dtree_ui.widgets.new_file import ask_file_options
 
 
 def show_decide() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Decide", anchor=False)
         ask_basis(state.project().problem.task is Task.CLASSIFICATION)
-    fit = state.current_fit()
-    plan = current_plan(fit)
+    account = current_account(state.current_fit())
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        ask_amounts(plan.analysis)
-        st.space("stretch")
-        if plan.analysis.positive is not None:
-            _offer_rule(plan, fit)
-    _show_findings(plan)
-    if isinstance(plan, Budget):
-        _show_gains(plan)
-    else:
-        _show_costs(plan)
-    if fit.experiment.test:
-        st.caption(md(str(source_of_figures(plan.analysis))))
-    show_downloads(plan)
-    show_segments(plan, fit)
+        ask_rows(account)
+        ask_amounts(account)
+    with st.container():
+        reading_notes = show_file_state(account)
+        _show_account(account)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        buttons.offer_workbook(account)
+        buttons.offer_report(account)
+        if account.analysis.positive is not None:
+            _offer_decision(account.plan)
+    buttons.warn_of_other_decision(account)
+    buttons.warn_of_size(account)
+    _show_views(account)
+    shown.show_details(account.findings)
+    if reading_notes is not None:
+        ask_file_options(reading_notes)
 
 
-def _offer_rule(plan: Plan, fit: Fit) -> None:
+def _show_account(account: Account) -> None:
+    listed = account.listed
+    shown.show_headline(account.findings)
+    shown.show_warnings([*account.findings, *(listed.rows.cell_warnings if listed else [])])
+    picture, side = st.columns([3, 1], gap="medium")
+    if chart := outcome_chart(account):
+        with picture:
+            show_chart(chart, key="decide_outcome")
+    with side, st.container(gap="xsmall"):
+        shown.show_figures(account)
+        if listed:
+            shown.offer_list(listed, type="primary", width="stretch")
+        else:
+            offer_rows()
+
+
+def _offer_decision(plan: Plan) -> None:
+    fit = plan.analysis.fit
     decision, current = plan.decision, fit.recipe.decision
 
     def use(project: Project) -> Project:
         assert decision
         return project.use_rule(apply_decision(fit, decision, plan.analysis.fold_outputs))
 
-    if current:
-        st.button("Remove the rule", on_click=state.train, args=(fit.recipe.with_decision(None),))
+    kind = "decision" if isinstance(plan, Costing) and not plan.has_cutoff else "cut-off"
     is_used = decision is not None and decision == current
-    if isinstance(plan, Budget) and (percent := plan.nearer_percent):
-        st.button(f"Raise the budget to {percent}%", on_click=set_percent, args=(percent,))
     st.button(
-        "Rule in use" if is_used else "Use this rule",
-        type="secondary" if isinstance(plan, Budget) and plan.rule_falls_short else "primary",
+        f"{kind.capitalize()} in use" if is_used else f"Use this {kind}",
         disabled=is_used or decision is None,
-        help=md(f"Every page and export then uses the rule: {decision.title}.")
+        help=md(f"The tree, the predictions and the SQL then answer by it: {decision.title}.")
         if decision
-        else "There is no rule to use: it would treat every row alike.",
+        else f"There is no {kind} to use: it would treat every row alike.",
         on_click=state.request_model,
         args=(use,),
     )
+    if current:
+        without = fit.recipe.with_decision(None)
+        st.button(f"Remove the {current.kind}", on_click=state.train, args=(without,))
+    if isinstance(plan, Budget):
+        for note in plan.cutoff_notes:
+            st.caption(md(str(note)), width="content")
+        if percent := plan.nearer_percent:
+            label = f"Raise the budget to {percent}%"
+            st.button(label, type="tertiary", on_click=set_percent, args=(percent,))
 
 
-def _show_findings(plan: Plan) -> None:
-    findings = [*plan.findings, *warnings_among([source_of_figures(plan.analysis)])]
-    said = [str(each) for each in findings if each.severity is Severity.INFO]
-    with st.container(gap="xxsmall"):
-        if findings[0].severity is Severity.INFO:
-            st.markdown(f"##### {md(said.pop(0))}", anchors=False)
-        if said:
-            st.text(" ".join(said))
-    if warnings := warnings_among(findings):
-        st.warning("  \n".join(md(str(each)) for each in warnings))
+def _show_views(account: Account) -> None:
+    views = {"list": ("The list", _show_list)} if account.listed else {}
+    views["segments"] = "Segments", show_segments
+    if isinstance(account.plan, Costing):
+        views["mistakes"] = "Mistakes on past rows", _show_mistakes
+    if len(views) == 1:
+        st.subheader("Segments, best first", anchor=False)
+        show_segments(account)
+    else:
+        ask_view("What to show of the plan", views, "_".join(["plan", *views]))(account)
 
 
-def _show_gains(budget: Budget) -> None:
-    analysis = budget.analysis
-    figures = [charts.gains(budget)] if analysis.has_gains else []
-    if analysis.positive is None:
-        figures.append(charts.segment_means(analysis))
-    elif analysis.has_gains:
-        figures.append(charts.lift(budget))
-    for slot, figure in zip(st.columns(len(figures)) if figures else (), figures, strict=True):
-        with slot:
-            show_chart(figure, key=f"decide_{figures.index(figure)}")
+def _show_list(account: Account) -> None:
+    assert account.listed
+    shown.show_list(account.listed)
 
 
-def _show_costs(costing: Costing) -> None:
-    rows = costing.analysis.rows
-    left, right = st.columns([3, 2])
-    with left:
-        chart = charts.cost_by_cutoff if costing.has_cutoff else charts.against_single_answers
-        show_chart(chart(costing), key="decide_outcome")
-    with right:
-        counts = diagnostics.confusion(rows, costing.reported_answers)
-        figure = confusion(counts, rows.schema.class_names)
+def _show_mistakes(account: Account) -> None:
+    assert isinstance(account.plan, Costing)
+    rows = account.analysis.rows
+    counts = diagnostics.confusion(rows, account.plan.reported_answers)
+    figure = confusion(counts, rows.schema.class_names)
+    with st.columns(2)[0]:
         show_chart(figure.update_layout(margin_t=30), key="decide_confusion")

@@ -8,12 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.decisions.gains_analysis import TAIL
-from dtree_core.decisions.plan import Plan
 from dtree_core.inspection.intervals import FEWEST_FOR_MEAN
 from dtree_core.models.tree import Tree
+from dtree_core.reports.account import Account
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import count_text, share_text
-from dtree_core.training.fit import Fit
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.widgets.pages import link
@@ -24,14 +23,9 @@ MOST_SEGMENTS, MOST_HEIGHT = 200, 440
 _MIDDLE = f"middle {1 - 2 * TAIL:.0%}"
 
 
-def show_segments(plan: Plan, fit: Fit) -> None:
-    analysis, tree, space = plan.analysis, fit.model, state.workspace()
-    name, acted = analysis.class_name, plan.acted
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Segments, best first", anchor=False)
-        if name:
-            st.text(f"Rates are of “{name}”.", width="content")
-            link("upload", "Choose another class")
+def show_segments(account: Account) -> None:
+    analysis, space = account.analysis, state.workspace()
+    fit, tree, name, acted = analysis.fit, analysis.fit.model, analysis.class_name, account.acted
     write = partial(analysis.segments.rules, MOST_SEGMENTS, brief=True)
     rules = jobs.remember("segment_rules", analysis, write)
     figures = analysis.table.head(len(rules))
@@ -40,8 +34,11 @@ def show_segments(plan: Plan, fit: Fit) -> None:
         "rule": rules,
         "act": acted[: len(rules)],
     }
+    if account.listed:
+        del first["act"]
+        first["open"], first["taken"] = (each[: len(rules)] for each in account.listed.counts)
     hidden = ["weight"] * (analysis.rows.schema.weight is None)
-    hidden += [] if analysis.has_gains else ["lift", "cumulative_gain"]
+    hidden += ["difference"] * (not name) if analysis.has_gains else ["lift", "cumulative_gain"]
     hidden += [
         each for each in ("most_low", "most_high") if each in figures and figures[each].isna().all()
     ]
@@ -54,6 +51,10 @@ def show_segments(plan: Plan, fit: Fit) -> None:
         selected=space.selected,
         on_select=partial(setattr, space, "selected"),
     )
+    if name:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"Rates are of “{name}”.", width="content")
+            link("upload", "Choose another class")
     if not name and table.filter(["low", "most_low"]).isna().any(axis=None):
         ranges = f", and the {_MIDDLE} needs {round(1 / TAIL)}" if "most_low" in table else ""
         st.caption(
@@ -97,6 +98,8 @@ def _headings(has_classes: bool, has_test: bool) -> dict[str, Heading]:
         "rank": Heading("No.", str),
         "rule": Heading("Rule"),
         "act": Heading("Act on", _act_text),
+        "open": Heading("Open rows", count_text),
+        "taken": Heading("To act on", count_text),
         "all_rate": Heading(
             f"{kind.title()}, all rows",
             figure,
@@ -110,6 +113,7 @@ def _headings(has_classes: bool, has_test: bool) -> dict[str, Heading]:
         "lift": Heading(
             "Lift", "{:.2f}".format, f"Its {kind}, as a multiple of that of all {rows}."
         ),
+        "difference": Heading("Difference", figure, f"From the mean of all {rows}."),
         "cumulative_rows": Heading(
             "Share so far",
             percent_text,

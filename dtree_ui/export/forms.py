@@ -11,6 +11,7 @@ from dtree_core import to_python
 from dtree_core.codegen.rules import ranked_rules, rules_table
 from dtree_core.codegen.sql import DIALECTS, sql_with_notes
 from dtree_core.codegen.sql.names import unused_name
+from dtree_core.decisions.notes import tested_on_past_rows
 from dtree_core.io.write.spreadsheet import to_csv
 from dtree_core.models.model import Model
 from dtree_core.models.saved import exported_json
@@ -22,7 +23,7 @@ from dtree_ui.export.command import MODEL_FILE
 from dtree_ui.reports import buttons
 from dtree_ui.runtime import jobs
 from dtree_ui.session import links, state
-from dtree_ui.session.planning import current_plan
+from dtree_ui.session.planning import current_account
 from dtree_ui.text import md
 from dtree_ui.widgets.controls import ask_saved_model
 from dtree_ui.widgets.downloads import offer_file
@@ -135,15 +136,15 @@ def workbook(model: Model, fit: Fit | None) -> None:
         st.text("A saved model comes without rows, so it has no workbook. Predict scores a file.")
         link("predict", "Predict")
         return
-    plan = current_plan(fit)
+    account = current_account(fit)
     with _bar(
-        "An Excel file with a one-page summary, the segments, a gains chart, the rules, and every "
-        "row of your table, sorted for action."
+        "An Excel file with a one-page summary, the segments, a gains chart and the rules. "
+        + str(account.listed.rows.notes[0] if account.listed else tested_on_past_rows())
     ):
-        buttons.offer_workbook(plan)
-        link("decide", "Set the budget or the costs")
-    buttons.warn_of_other_rule(plan)
-    buttons.warn_of_size(plan)
+        buttons.offer_workbook(account)
+        link("decide", "Choose the rows, and the budget or costs")
+    buttons.warn_of_other_decision(account)
+    buttons.warn_of_size(account)
 
 
 def report(model: Model, fit: Fit | None) -> None:
@@ -153,13 +154,13 @@ def report(model: Model, fit: Fit | None) -> None:
         if fit
         else "One HTML file to send to a colleague, with the model and its rules."
     )
-    plan = current_plan(fit) if fit else None
+    account = current_account(fit) if fit else None
     with _bar(f"{contents} It opens offline, and holds no row of your table."):
-        buttons.offer_report(plan)
+        buttons.offer_report(account)
         if fit:
-            link("decide", "Set the budget or the costs")
-    if plan:
-        buttons.warn_of_other_rule(plan)
+            link("decide", "Choose the rows, and the budget or costs")
+    if account:
+        buttons.warn_of_other_decision(account)
     if fit and not fit.recipe.is_edited:
         st.caption("Its verdict includes the refits on resampled rows once Trust has made them.")
 

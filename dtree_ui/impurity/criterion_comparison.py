@@ -71,7 +71,7 @@ def show_criterion_comparison(cart: Recipe, experiment: Experiment, score: Score
         leaf = counted(cart.setting("min_samples_leaf"), "row")
         st.caption(f"CART trees on the same folds, with at least {leaf} in a leaf and no pruning.")
         if rule:
-            st.caption("Each answers by least expected cost, with the costs of the rule in use.")
+            st.caption("Each answers by least expected cost, with the costs in use.")
 
 
 def _stops_early(tree: Tree, depth: int) -> bool:

@@ -12,9 +12,11 @@ from dtree_core.models.model import Model
 from dtree_core.text.notes import Note
 from dtree_core.text.phrases import counted, joined
 from dtree_core.training.fit import Fit
+from dtree_ui.predict.actions import show_actions
 from dtree_ui.predict.check import show_check, show_file_groups
 from dtree_ui.predict.file import PredictedFile
 from dtree_ui.session import state
+from dtree_ui.session.planning import scored_file
 from dtree_ui.text import md
 from dtree_ui.widgets.controls import ask_view
 from dtree_ui.widgets.downloads import offer_download, show_download_notes
@@ -26,7 +28,6 @@ from dtree_ui.widgets.new_file import (
     ask_reading_questions,
     is_question,
     offer_example_file,
-    scored_file,
     take_file,
 )
 from dtree_ui.widgets.tables import number_column, share_column, show_table
@@ -90,6 +91,7 @@ def _show_result(file: PredictedFile) -> None:
         st.warning("  \n".join(map(md, warnings)))
     views = {
         "check": ("Does it hold?", show_check),
+        "act": ("Whom to act on", show_actions),
         "groups": ("By group", show_file_groups),
         "rows": ("Rows", _show_rows),
     }

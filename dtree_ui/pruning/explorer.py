@@ -101,9 +101,11 @@ def _footnote(pruning: Pruning, method: Method, score: Score) -> str:
     if method.holds_out and isinstance(score, RocAuc):
         sentences.append("ROC AUC cannot judge one branch, so log loss does.")
     if rule := pruning.recipe.decision:
-        sentences.append(f"Every size answers by the rule in use, which stays: {rule.title}.")
+        sentences.append(
+            f"Every size answers by the {rule.kind} in use, which stays: {rule.title}."
+        )
         if method.key in ("error_based", "confidence"):
-            sentences.append("The rule has no say in which branches this method cuts.")
+            sentences.append(f"The {rule.kind} has no say in which branches this method cuts.")
     if isinstance(score, Cost):
         sentences.append(score.meaning)
     if pruning.folds:

@@ -67,5 +67,5 @@ def _footnote(gap: OptimalityGap) -> str:
         f"The greedy tree is “{gap.greedy.recipe.title}”, which takes the best split at each "
         "node. The optimal tree chooses its splits together, for the best training "
         f"{in_sentence(gap.score.label)}, so that is the score here.{leaves} Neither has a "
-        "pruning, an edit or a decision rule."
+        "pruning, an edit, a cut-off or a decision."
     )

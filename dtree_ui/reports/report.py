@@ -14,8 +14,6 @@ from plotly.offline import get_plotlyjs
 
 from dtree_core.codegen.rules import to_rules
 from dtree_core.data.dataset import Dataset
-from dtree_core.decisions.costs import Costing
-from dtree_core.decisions.plan import Plan
 from dtree_core.model_selection.scores import Score
 from dtree_core.model_selection.wording import gap_text, score_text
 from dtree_core.models.ensemble import Ensemble, trees_of
@@ -101,7 +99,7 @@ def _picture(tree: Tree) -> str:
 
 
 def _findings(summary: Summary) -> dict[str, Any]:
-    chart = _outcome_chart(summary.plan)
+    chart = charts.outcome_chart(summary.account)
     check = check_section(summary.check) if summary.check else None
     return {
         "summary": summary,
@@ -113,16 +111,6 @@ def _findings(summary: Summary) -> dict[str, Any]:
         "segments": _rows(summary.segments(MOST_SEGMENTS)),
         "about_segments": summary.about_segments(MOST_SEGMENTS),
     }
-
-
-def _outcome_chart(plan: Plan) -> go.Figure | None:
-    if isinstance(plan, Costing):
-        return (
-            charts.cost_by_cutoff(plan) if plan.has_cutoff else charts.against_single_answers(plan)
-        )
-    if plan.analysis.positive is None:
-        return charts.segment_means(plan.analysis)
-    return charts.gains(plan) if plan.analysis.has_gains else None
 
 
 def _plotted(chart: go.Figure, height: int) -> dict[str, Any]:

@@ -1,20 +1,68 @@
-"""Work out the current model's plan, for the pages that show or export it."""
+"""Work out the plan and its rows, for the pages that show or export them. They share each job."""
 
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
-from dtree_core.decisions.costs import Costing
+from dtree_core.data.dataset import Dataset
 from dtree_core.decisions.gains_analysis import GainsAnalysis
-from dtree_core.decisions.plan import Plan, make_plan
+from dtree_core.errors import DataError
+from dtree_core.models.model import Model
+from dtree_core.project.tables import Source
+from dtree_core.reports.account import Account, account_of, ranking_of, table_source
+from dtree_core.scoring.batch import ScoredFile, score_file
+from dtree_core.scoring.open_rows import RowSource, open_rows
 from dtree_core.training.fit import Fit
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 
 
-def current_plan(fit: Fit) -> Plan:
-    """Return the fit's plan for the project's goal.
+def scored_file(model: Model, fit: Fit | None) -> ScoredFile:
+    """Return the model's answers for the file of new rows. Raises `DataError`."""
+    chosen = state.workspace().to_predict
+    assert chosen
+    work = partial(_predict, model, *chosen, fit.experiment.train if fit else None)
+    return jobs.compute("batch", (model, *chosen), work, "Predicting")
 
-    A decision rule changes no probability, so the gains are not worked out again for a new one.
+
+def _predict(
+    model: Model, source: Source, options: dict[str, Any], train: Dataset | None
+) -> ScoredFile:
+    result = score_file(model, source.raw, options, train)
+    _ = result.download  # It reads the file again, which is work for the job and not for the page.
+    return result
+
+
+def current_account(fit: Fit) -> Account:
+    """Return the account of the project's goal, for the rows that were chosen on Decide.
+
+    Until a chosen file can be read, it is a test on past rows.
     """
+    space, loaded = state.workspace(), state.project().loaded
+    if space.plan_rows == "table":
+        return _account(fit, loaded, table_source(loaded))
+    if space.plan_rows == "file" and space.to_predict:
+        with suppress(DataError):
+            return file_account(fit, space.to_predict[0].name, scored_file(fit.model, fit))
+    return _account(fit, None, None)
+
+
+def table_has_open_rows(fit: Fit) -> bool:
+    loaded = state.project().loaded
+
+    def find() -> bool:
+        return len(open_rows(fit.model, table_source(loaded))) > 0
+
+    return jobs.remember("has_open_rows", (loaded, fit.experiment), find)
+
+
+def file_account(fit: Fit, name: str, scored: ScoredFile) -> Account:
+    """Return the account of the project's goal for a file's open rows."""
+    return _account(fit, scored, RowSource.of_file(name, scored, fit.model))
+
+
+def _account(fit: Fit, rows_key: object, source: RowSource | None) -> Account:
+    """Return the account. A cut-off changes no probability, so it brings no new analysis."""
     project = state.project()
     goal = project.goal
     key = fit.recipe.with_decision(None), goal.lowest_first
@@ -25,8 +73,9 @@ def current_plan(fit: Fit) -> Plan:
 
     first = jobs.compute("evidence", key, gather, "Ranking the rows")
     analysis = jobs.remember("evidence", (first, fit), partial(first.of, fit))
-    plan = make_plan(analysis, goal)
-    if isinstance(plan, Costing) and plan.has_cutoff:
-        work = partial(analysis.precompute, with_folds=True)
-        jobs.compute("out_of_fold", analysis, work, "Cross-validating")
-    return plan
+    ranking = None
+    if source:
+        rank = partial(ranking_of, analysis, source)
+        ranking = jobs.compute("ranking", (first, rows_key), rank, "Ranking the rows")
+    work = partial(account_of, analysis, goal, ranking)
+    return jobs.compute("account", (analysis, goal, ranking), work, "Deciding")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -56,6 +56,8 @@ class Workspace:
     selected: int | None = None
     #: A file of rows to predict, and its reading options.
     to_predict: tuple[Source, dict[str, Any]] | None = None
+    #: Whom the plan is for: the table's open rows, that file's, or no one, as a test on past rows.
+    plan_rows: Literal["table", "file", "past"] = "table"
     copy: CopyStatus = field(default_factory=CopyStatus)
     #: True for an example that was stored or saved, which is then work whatever it holds.
     is_own_work: bool = False
@@ -130,7 +132,7 @@ def _adopt(new: Project) -> None:
         return
     space.notes = new.notes
     if len({(p.problem.target, p.problem.task) for p in (old, new)}) > 1:
-        space.typed, space.to_predict = {}, None
+        space.typed, space.to_predict, space.plan_rows = {}, None, "table"
     if new.analysis.experiment_key != old.analysis.experiment_key:
         jobs.forget_all()
         space.n_problems += 1

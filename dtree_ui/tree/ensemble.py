@@ -38,7 +38,7 @@ def show_in_full(model: Ensemble, fit: Fit | None, bar: DeltaGenerator) -> None:
         st.caption(stopped)
     show_decision(model)
     if decision_text(model):
-        st.caption("That rule is for the vote. Each trial below answers with its likeliest class.")
+        st.caption("That applies to the vote. Each trial below answers with its likeliest class.")
     member = model.members[trial - 1]
     if isinstance(member, Tree):
         single.show_in_full(member, fit, bar, editable=False)

@@ -86,6 +86,7 @@ def _headings(tree: Tree) -> dict[str, Heading]:
             f"It counts the weights that growing added. The {tested} is the real one.",
         ),
         "lift": Heading("Lift", "{:.2f}".format, "As a multiple of that of all the training rows."),
+        "difference": Heading("Difference", figure, f"From the {average} of all training rows."),
         "test_rows": Heading("Test rows", count_text),
         "test_value": Heading(f"Test {tested}", figure),
         "test_low": Heading("95% interval", figure, f"Of the test rows' {tested}.", "test_high"),

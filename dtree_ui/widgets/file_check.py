@@ -8,7 +8,7 @@ from dtree_core.scoring.batch import ScoredFile
 from dtree_core.scoring.check.result import Check
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
-from dtree_ui.widgets.new_file import scored_file
+from dtree_ui.session.planning import scored_file
 
 
 def check_of(file: ScoredFile, name: str) -> Check:

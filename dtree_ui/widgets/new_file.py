@@ -1,19 +1,13 @@
-"""Ask for a file of new rows, and predict them. Predict and Decide share the file and the work."""
+"""Ask for a file of new rows, which Predict and Decide share."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from dtree_core.data.dataset import Dataset
-from dtree_core.models.model import Model
 from dtree_core.project.tables import Source
-from dtree_core.scoring.batch import ScoredFile, score_file
 from dtree_core.text.notes import Note, Remedy
-from dtree_core.training.fit import Fit
 from dtree_ui.examples import later_file
-from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.widgets.reading_options import ask_options, reading_notes
 from dtree_ui.widgets.reading_warnings import show_reading_warnings
@@ -22,7 +16,8 @@ from dtree_ui.widgets.reading_warnings import show_reading_warnings
 def take_file(file: Source | None) -> None:
     """Make this the file of new rows, or drop the one that there is."""
     options = file.options_like(state.project().options) if file else {}
-    state.workspace().to_predict = (file, options) if file else None
+    space = state.workspace()
+    space.to_predict, space.plan_rows = ((file, options), "file") if file else (None, "table")
 
 
 def offer_example_file(**look: Any) -> bool:
@@ -32,22 +27,6 @@ def offer_example_file(**look: Any) -> bool:
     if file:
         st.button("Use next month's file", on_click=take_file, args=(file,), **look)
     return file is not None
-
-
-def scored_file(model: Model, fit: Fit | None) -> ScoredFile:
-    """Return the model's answers for the file of new rows. Raises `DataError`."""
-    chosen = state.workspace().to_predict
-    assert chosen
-    work = partial(_predict, model, *chosen, fit.experiment.train if fit else None)
-    return jobs.compute("batch", (model, *chosen), work, "Predicting")
-
-
-def _predict(
-    model: Model, source: Source, options: dict[str, Any], train: Dataset | None
-) -> ScoredFile:
-    result = score_file(model, source.raw, options, train)
-    _ = result.download  # It reads the file again, which is work for the job and not for the page.
-    return result
 
 
 def is_question(note: Note) -> bool:

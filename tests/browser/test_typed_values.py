@@ -68,23 +68,23 @@ def test_budgets_costs_settings_names_and_exports(user):
     load(user, "/decide?example=titanic")
     for label, text, rows in (
         ("Share to act on (%)", "37", "37%"),
-        ("Or a number of rows", "123", "123"),
+        ("Or a number of rows", "123", "13.8%"),
     ):
         book = openpyxl.load_workbook(io.BytesIO(fill(user, label, text).download("Workbook")))
         assert rows in str(list(book.worksheets[0].values))
     assert_does_nothing(fill(user, "Or a number of rows", "many"), "Workbook")
     expect(user.main).to_contain_text("must be a whole number")
 
-    # A rule is shown as in use only while it is the one that the values on screen give.
+    # A cut-off is shown as in use only while it is the one that the values on screen give.
     for basis, typed in {
         "Costs of mistakes": {"A miss costs": "9", "A false alarm costs": "30"},
         "Cost and gain": {"An action costs": "2", "A success earns": "7", "Cut-off (%)": "61"},
     }.items():
         user.choose(basis)
         for label, text in typed.items():
-            button(fill(user, label, text), "Use this rule").click()
-            expect(button(user.settle(), "Rule in use")).to_be_visible()
-            user.press("Remove the rule")
+            button(fill(user, label, text), "Use this cut-off").click()
+            expect(button(user.settle(), "Cut-off in use")).to_be_visible()
+            user.press("Remove the cut-off")
 
     user.go("Train").click("Settings")
     for label, text in (("Maximum depth", "1"), ("Test rows (%)", "40"), ("Seed", "77")):

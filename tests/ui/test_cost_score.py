@@ -13,7 +13,7 @@ from tests.ui.driver import App
 
 
 def with_gains(app):
-    return app.go("decide").set("Decide by", "Cost and gain").click("Use this rule")
+    return app.go("decide").set("Decide by", "Cost and gain").click("Use this cut-off")
 
 
 def small():
@@ -33,13 +33,13 @@ def test_cost_comes_and_goes_with_its_rule():
     assert "Cost" not in app.go("pruning").click("Undo").widget("Score").options
     assert from_file(to_file(app.project)).score == app.project.score != score
     assert app.click("Redo").widget("Score").value == "cost"
-    app.go("decide").click("Remove the rule")
+    app.go("decide").click("Remove the cut-off")
     assert "Cost" not in app.go("compare").widget("Score").options
 
 
 def test_a_pruning_by_cost_keeps_the_rule_and_goes_into_a_link():
     app = App("decide", example="titanic").set("Decide by", "Costs of mistakes")
-    rule = app.set("A miss costs", "5").click("Use this rule").fit.recipe.decision
+    rule = app.set("A miss costs", "5").click("Use this cut-off").fit.recipe.decision
     app.go("pruning").set("Method", "Reduced error").click("Use this tree")
     assert app.fit.recipe.decision == app.fit.recipe.steps[0].decision == rule
     linked = App("pruning", **query_of(app.project))

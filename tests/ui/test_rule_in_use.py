@@ -15,7 +15,9 @@ from tests.ui.driver import App
 
 def with_cutoff(algorithm, **settings):
     app = App(example="titanic").train(algorithm, **settings).go("decide")
-    return app.set("Decide by", "Costs of mistakes").set("A miss costs", "5").click("Use this rule")
+    return (
+        app.set("Decide by", "Costs of mistakes").set("A miss costs", "5").click("Use this cut-off")
+    )
 
 
 @pytest.mark.parametrize(

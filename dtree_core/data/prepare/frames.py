@@ -41,6 +41,10 @@ class PreparedRows:
             return self._given[expression.value].rename(name)
         return pd.Series(_typed(self._evaluate(expression), expression), self._index, name=name)
 
+    def meets(self, condition: Expression) -> np.ndarray | None:
+        """Return which rows meet one filter, or None if the table lacks a column to tell by."""
+        return self._evaluate(condition) == 1 if condition.inputs <= self._given.keys() else None
+
     def kept_after_each_filter(self) -> list[np.ndarray]:
         """Return, for each filter in turn, which rows meet it and all before it."""
         met = [self._evaluate(each) == 1 for each in self._preparation.filters]

@@ -3,10 +3,11 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from dtree_core.decisions.budget import Budget
 from dtree_core.decisions.costs import Costing
 from dtree_core.decisions.gains_analysis import GainsAnalysis
+from dtree_core.decisions.notes import about_text
 from dtree_core.models.decision import cutoff_text
+from dtree_core.reports.account import Account
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import share_text
 from dtree_ui.text import plotly_text
@@ -16,43 +17,42 @@ HEIGHT, MOST_BARS = 330, 12
 _GUIDE = {"color": GREY, "dash": "dot", "width": 1.5}
 _LINE = {"color": ACCENT, "width": 2.5}
 _SHARES = {"tickformat": ".0%", "range": [-0.01, 1.02]}
-_ACTED = "Rows acted on, best first"
+_ACTED = "Past rows acted on, best first"
 
 
-def gains(budget: Budget) -> go.Figure:
-    """Return the cumulative gains chart, with the budget marked."""
-    analysis, shares = budget.analysis, budget.analysis.curve_shares(budget.share)
-    what = f"“{analysis.class_name}” rows" if analysis.class_name else analysis.rows.schema.target
-    chart = figure(_ACTED, f"Gain: share of {plotly_text(what, 26)} reached", height=HEIGHT)
-    reached = analysis.gains.gain_within([budget.share, *shares])
-    hover = "%{x:.0%} of rows reach %{y:.0%}<extra></extra>"
-    chart.add_scatter(x=shares, y=reached[1:], line=_LINE, name="The model", hovertemplate=hover)
-    chart.add_scatter(x=[0, 1], y=[0, 1], line=_GUIDE, name="At random", hoverinfo="skip")
-    _mark(
-        chart.update_traces(mode="lines"),
-        budget.share,
-        reached[0],
-        share_text(reached[0]),
-        "Budget",
-    )
+def outcome_chart(account: Account) -> go.Figure | None:
+    """Return the picture of a plan, or None if no past row has the class of interest."""
+    plan = account.plan
+    if isinstance(plan, Costing):
+        return cost_by_cutoff(plan) if plan.has_cutoff else against_single_answers(plan)
+    if plan.analysis.positive is None:
+        return segment_means(plan.analysis)
+    return gains(account) if plan.analysis.has_gains else None
+
+
+def gains(account: Account) -> go.Figure:
+    """Return the cumulative gains, with the budget marked: in counts for a list, or else shares."""
+    curve, shares, listed = account.gains, account.curve_shares, account.listed
+    name = plotly_text(f"“{account.analysis.class_name}”", 26)
+    if listed:
+        unit = "Open rows" if listed.rows.weights is None else "Weight of open rows"
+        chart = figure(f"{unit} acted on, best first", f"Expected {name} reached", height=HEIGHT)
+        wide, high, style = curve.weight[-1], curve.amount[-1], ",.0f"
+    else:
+        chart = figure(_ACTED, f"Share of {name} reached", height=HEIGHT)
+        wide, high, style = 1, 1, ".0%"
+    own, *reached = high * np.nan_to_num(curve.gain_within([account.share, *shares]))
+    hover = f"%{{x:{style}}} reach %{{y:{style}}}<extra></extra>"
+    chart.add_scatter(x=wide * shares, y=reached, line=_LINE, name="The model", hovertemplate=hover)
+    chart.add_scatter(x=[0, wide], y=[0, high], line=_GUIDE, name="At random", hoverinfo="skip")
+    text = about_text(own) if listed else share_text(own)
+    place = "bottom left" if account.share > 0.9 else "bottom right"
+    _mark(chart.update_traces(mode="lines"), wide * account.share, own, text, "Budget", place)
+    if listed:
+        return chart.update_xaxes(range=[-0.01 * wide, 1.02 * wide]).update_yaxes(
+            rangemode="tozero"
+        )
     return chart.update_xaxes(_SHARES).update_yaxes(_SHARES)
-
-
-def lift(budget: Budget) -> go.Figure:
-    """Return the lift chart, with the budget marked."""
-    curve, shares = budget.analysis.gains, budget.analysis.curve_shares(budget.share)
-    shares = shares[shares >= 0.01]
-    chart = figure(_ACTED, "Lift: times as many as at random", height=HEIGHT)
-    lifts = curve.gain_within(shares) / shares
-    hover = "%{x:.0%} of rows: lift %{y:.2f}<extra></extra>"
-    chart.add_scatter(x=shares, y=lifts, line=_LINE, hovertemplate=hover, mode="lines")
-    chart.add_scatter(x=[0, 1], y=[1, 1], line=_GUIDE, hoverinfo="skip", mode="lines")
-    if budget.share:
-        own = curve.mean_within(budget.share) / curve.overall
-        _mark(chart, budget.share, own, f"{own:.1f} ×", "Budget", "top right")
-    return (
-        chart.update_xaxes(_SHARES).update_yaxes(rangemode="tozero").update_layout(showlegend=False)
-    )
 
 
 def segment_means(analysis: GainsAnalysis) -> go.Figure:
@@ -115,11 +115,11 @@ def cost_by_cutoff(costing: Costing) -> go.Figure:
 
 
 def against_single_answers(costing: Costing) -> go.Figure:
-    """Return a chart of the rule's cost, beside the cheapest ways to always give one class."""
+    """Return a chart of the decision's cost, beside the cheapest ways to always give one class."""
     alone, names = costing.one_answer_costs, costing.analysis.rows.schema.class_names
     cheapest = np.argsort(alone, kind="stable")[: MOST_BARS - 1]
     costs = [costing.cost, *alone[cheapest]]
-    labels = ["The rule", *(f"Always {plotly_text(names[k], 24)}" for k in cheapest)]
+    labels = ["The decision", *(f"Always {plotly_text(names[k], 24)}" for k in cheapest)]
     chart = figure("Cost per row", height=110 + 30 * len(costs))
     chart.add_bar(
         x=costs,
@@ -142,7 +142,7 @@ def _mark(
         mode="markers+text",
         marker={"color": THIRD, "size": 11},
         text=[plotly_text(text)],
-        textposition=place.replace("right", "left") if x > 0.9 else place,
+        textposition=place,
         textfont={"size": 14, "weight": "bold", "color": THIRD},
         cliponaxis=False,
         name=name,

@@ -190,3 +190,30 @@ def test_bad_input_exits_with_2_and_one_message_and_writes_nothing(table, capsys
     (message,) = capsys.readouterr().err.splitlines()
     assert (end.value.code, cause in message) == (2, True), message
     assert {p: p.read_bytes() for p in Path().iterdir()} == before
+
+
+def test_a_budget_ranks_the_open_loans_alike_from_a_project_and_its_saved_model(capsys):
+    loans(np.random.default_rng(0))[0].to_csv("loans.csv", index=False)
+    steps = ["--keep", "status <> 'Open'", "--add", "bad=status = 'Default'"]
+    run("train", "loans.csv", "--target", "bad", "-o", "p.dtree", *steps)
+    run("export", "p.dtree", "-o", "m.json")
+    run("export", "p.dtree", "-o", "w.xlsx")
+    for model in ("p.dtree", "m.json"):
+        run("score", model, "loans.csv", "-o", f"{model}.csv", "--budget", "20")
+    scored = pd.read_csv("p.dtree.csv")
+    pd.testing.assert_frame_equal(scored, pd.read_csv("m.json.csv"))
+    assert (scored["rank"].notna() == (scored["status"] == "Open")).all()
+    assert ((scored["act"] == "yes") == (scored["rank"] <= 20)).all()
+    ranked = scored.dropna(subset="rank").sort_values("rank")
+    assert ranked["probability of yes"].is_monotonic_decreasing
+    assert pd.read_excel("w.xlsx", "List")["income"].tolist() == ranked["income"].tolist()
+    assert capsys.readouterr().out.count("these 20 rows") == 1
+    run("score", "p.dtree", "loans.csv", "-o", "share.csv", "--budget", "50%")
+    assert (pd.read_csv("share.csv")["act"] == "yes").sum() == len(ranked) // 2
+
+    pd.read_csv("loans.csv").query("status != 'Open'").to_csv("closed.csv", index=False)
+    refused = [("loans.csv", each) for each in ("0.15", "101%", "", "many")]
+    for file, budget in (*refused, ("closed.csv", "5")):
+        with pytest.raises(SystemExit, match="2"):
+            run("score", "p.dtree", file, "-o", "none.csv", "--budget", budget)
+    assert not Path("none.csv").exists()

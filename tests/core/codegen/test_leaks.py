@@ -27,7 +27,7 @@ from dtree_core.models.used_columns import used_names
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.reports.action_list import rows_csv
+from dtree_core.reports.action_list import list_csv
 from dtree_core.reports.workbook import make_workbook
 from dtree_core.schema import Task
 from dtree_core.scoring.batch import predict_batch
@@ -35,7 +35,7 @@ from dtree_ui.reports import report
 from dtree_ui.session.links import link_of
 from tests.core.io.read.reader import noted
 from tests.core.io.write.test_downloads import numbered
-from tests.core.reports.plans import summary_of
+from tests.core.reports.plans import summary_of, with_every_row_open
 
 #: Texts say where they were planted. Marked numbers start with 7777.
 MARK = re.compile(r"zq[a-z]+|(?<![\d.])7777\d\d", re.I)
@@ -136,10 +136,14 @@ def test_code_rules_pictures_and_the_report_hold_no_mark(project, monkeypatch):
 
 def test_the_workbook_holds_the_tables_cells_in_its_list_and_nowhere_else(project):
     summary, listed = summary_of(project), {"zqunused", "zqunticked", "number"}
-    archive = zipfile.ZipFile(io.BytesIO(make_workbook(summary, project.loaded)))
+    assert summary.account.listed is None
+    past = zipfile.ZipFile(io.BytesIO(make_workbook(summary)))
+    assert not any(marks_in(past.read(name)) for name in past.namelist())
+    summary = with_every_row_open(project)
+    archive = zipfile.ZipFile(io.BytesIO(make_workbook(summary)))
     found = {name: marks for name in archive.namelist() if (marks := marks_in(archive.read(name)))}
-    assert found == {"xl/worksheets/sheet5.xml": listed}
-    assert marks_in(rows_csv(summary, project.loaded)) == listed
+    assert found == {"xl/worksheets/sheet2.xml": listed}
+    assert marks_in(list_csv(summary.account.listed)) == listed
 
 
 def test_a_scored_file_gains_nothing_of_the_training_table(project):

@@ -9,7 +9,7 @@ import pytest
 from dtree_core import CARTClassifier
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.goal import Goal
-from dtree_core.decisions.plan import action_list, make_plan
+from dtree_core.decisions.plan import make_plan
 from dtree_core.inspection.intervals import wilson_interval
 from dtree_core.model_selection.experiment import Problem, make_experiment
 from dtree_core.recipes.recipe import Recipe
@@ -57,23 +57,9 @@ def test_a_budget_takes_the_same_share_of_every_row_of_the_segment_that_it_cuts(
     found = {note.code: note.values for note in plan.findings}
     gain = (whole["left"].sum() + part * cut["left"].sum()) / rows["left"].sum()
     assert found["budget_gain"]["gain"] == pytest.approx(gain)
-    assert found["budget_cuts_leaf"] == {
-        "n_whole": whole["p"].nunique(),
-        "part": pytest.approx(part),
-        "in_list": False,
-    }
+    assert plan.acted[plan.acted > 0] == pytest.approx([1] * whole["p"].nunique() + [part])
     answers = plan.decision.applied_to(analysis.fit.model).predict(rows)
     assert (answers == "left").tolist() == (rows["p"] > last).tolist()
-
-
-def test_the_list_spends_the_budget_on_the_likeliest_rows_of_the_whole_table():
-    X, y, _ = customers(0, 1000)
-    analysis = analysis_of(y=y.where(y.index >= 100))
-    listed = action_list(make_plan(analysis, Goal(rows=137)))
-    p = analysis.fit.model.predict_proba(X)[:, 0]
-    assert listed.acted[listed.order].tolist() == [True] * 137 + [False] * 863
-    assert p[listed.acted].min() >= p[~listed.acted].max()
-    assert listed.acted[:100].any()
 
 
 def test_the_best_cutoff_is_the_cheapest_for_refits_on_the_folds():
@@ -101,7 +87,7 @@ def test_test_rows_have_no_say_in_the_cutoff():
         make_plan(each, FIVE_TO_ONE) for each in (analysis, GainsAnalysis(other, analysis.frame))
     ]
     assert plans[0].cutoff == plans[1].cutoff
-    assert ["rule_saves_nothing" in codes(plan) for plan in plans] == [False, True]
+    assert ["decision_saves_nothing" in codes(plan) for plan in plans] == [False, True]
 
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.title)
@@ -123,7 +109,7 @@ def test_the_cost_of_a_rule_by_hand_and_using_it_equals_training_with_it(recipe)
     afresh = train(quick.recipe, analysis.fit.experiment)
     assert quick.cv == afresh.cv
     assert (afresh.model.predict(rows) == "left").tolist() == acted.tolist()
-    assert action_list(plan).acted[analysis.fit.experiment.test_rows].tolist() == acted.tolist()
+    assert (plan.reported_answers == plan.positive).tolist() == acted.tolist()
 
 
 def test_what_an_action_earns_at_a_typed_cutoff():
@@ -179,7 +165,7 @@ def test_a_merge_follows_the_rule_of_its_time_and_an_edit_keeps_the_rule():
 
     edited = train(ruled.then(PruneAt(path_to(fit.model, 2))), experiment, known=fit)
     assert edited.model.cutoff == (0, 0.2)
-    chosen = make_plan(GainsAnalysis(edited, None), FIVE_TO_ONE).findings[2]
+    chosen = make_plan(GainsAnalysis(edited, None), FIVE_TO_ONE).findings[1]
     assert (chosen.code, chosen.values) == ("cutoff_chosen", {"is_edited": True})
 
 
@@ -187,9 +173,9 @@ def test_the_reach_of_a_budget_counts_groups_and_not_their_rows():
     X, y, _ = customers(0, 200)
     frame = X.assign(y=y, id=range(200)).loc[np.repeat(np.arange(200), 10)]
     experiment = make_experiment(frame, Problem("y", CLASSES, tuple(X), group="id"))
-    gain, rows = make_plan(GainsAnalysis(train(RECIPES[0], experiment), frame), Goal()).findings[:2]
-    expected = wilson_interval(gain.values["gain"], np.sum(experiment.test.y == 0) / 10)
-    assert (rows.values["low"], rows.values["high"]) == pytest.approx(expected)
+    gain, *ends = make_plan(GainsAnalysis(train(RECIPES[0], experiment), frame), Goal()).reach
+    expected = wilson_interval(gain, np.sum(experiment.test.y == 0) / 10)
+    assert ends == pytest.approx(expected)
 
 
 def test_a_balanced_trees_outputs_are_called_weighted():
@@ -197,31 +183,28 @@ def test_a_balanced_trees_outputs_are_called_weighted():
     assert [note.values["measure"] for note in said] == ["probability", "weighted probability"]
 
 
-def test_a_rule_far_under_the_budget_is_a_warning_that_names_the_next_one():
+def test_a_cutoff_under_the_budget_says_what_it_takes():
     analysis = analysis_of(Recipe("CART", CLASSES, {"max_depth": 1}))
     first = analysis.table["cumulative_rows"][0]
-    near, far = (make_plan(analysis, Goal(percent=100 * first * k)) for k in (1.2, 2))
-    assert codes(near)[-1] == "rule_within_budget"
-    assert codes(far)[-1] == "rule_far_within_budget"
-    assert far.findings[-1].values["next_percent"] == 100
+    exact, far = (make_plan(analysis, Goal(percent=100 * first * k)) for k in (1, 2))
+    assert exact.cutoff_notes == []
+    assert far.cutoff_notes[0].values == {"share": pytest.approx(first)}
 
 
 def test_a_larger_budget_is_offered_only_if_its_rule_comes_nearer():
     analysis = analysis_of(Recipe("CART", CLASSES, {"max_depth": 1}))
     first = 100 * analysis.table["cumulative_rows"][0]
     plans = [make_plan(analysis, Goal(percent=first * k)) for k in (0.3, 0.8, 1.2, 2)]
-    assert [plan.rule_falls_short for plan in plans] == [True, True, False, True]
+    assert [plan.cutoff_falls_short for plan in plans] == [True, True, False, True]
     assert [plan.nearer_percent for plan in plans] == [None, np.ceil(first), None, None]
-    assert codes(plans[0])[-1] == "no_rule_within_budget"
-    assert plans[0].findings[-1].values == {"next_percent": np.ceil(first)}
+    assert plans[0].cutoff_notes[0].values == {"next_percent": np.ceil(first)}
     assert make_plan(analysis, Goal(percent=np.ceil(first))).decision
 
 
-def test_a_few_test_rows_promise_no_more_than_the_table_holds():
+def test_a_few_test_rows_of_the_class_bring_a_warning():
     frame = pd.DataFrame({"x": np.arange(200.0), "y": np.arange(200) >= 197})
     experiment = make_experiment(frame, Problem("y", CLASSES, ("x",)))
     plan = make_plan(GainsAnalysis(train(RECIPES[0], experiment), frame), Goal(percent=100))
     said = {note.code: note for note in plan.findings}
     assert said["few_positives"].values == {"n_rows": 1, "name": "True"}
-    assert said["budget_in_rows"].values["n_found"] == pytest.approx(3)
     assert "few_positives" not in codes(make_plan(analysis_of(), Goal()))

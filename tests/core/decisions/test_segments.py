@@ -17,6 +17,8 @@ from dtree_core import (
     from_sklearn,
     segments,
 )
+from dtree_core.inspection.leaves import leaves_table
+from dtree_core.models.model import checked_model
 
 
 def customers(seed, n_rows=600):
@@ -118,3 +120,13 @@ def test_weights_that_balance_or_restore_a_rare_class_leave_it_the_default(n_rar
     theirs = from_sklearn(DecisionTreeClassifier(max_depth=1).fit(X, y, weights))
     for model in (CARTClassifier().fit(X, y, weights), theirs):
         assert segments(model, X, y)[["rows", "rate"]].iloc[0].tolist() == [n_rare, 1]
+
+
+def test_a_number_that_can_be_negative_has_differences_and_no_lift():
+    X, y = pd.DataFrame({"x": [0, 0, 1, 1]}), np.array([2.0, 2, -10, -10])
+    tree = CARTRegressor().fit(X, y)
+    table = segments(tree, X, y)
+    assert table["difference"].tolist() == [6, -6] and table["lift"].isna().all()
+    assert segments(tree, X, y + 12)["lift"].tolist() == [1.75, 0.25]
+    leaves = leaves_table(checked_model(tree))
+    assert leaves["difference"].tolist() == [6, -6] and "lift" not in leaves

@@ -1,9 +1,12 @@
 """Projects to hand over, made without the dashboard."""
 
+import dataclasses
+
 from msgspec.structs import replace
 
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
+from dtree_core.reports.account import account_of, ranking_of, table_source
 from dtree_core.reports.summary import Summary
 
 
@@ -15,3 +18,11 @@ def project_of(table, recipe=None, target="y", **problem):
 
 
 summary_of = Summary.of
+
+
+def with_every_row_open(project):
+    """The summary for the project's own rows, as if none had its outcome."""
+    summary, source = Summary.of(project), table_source(project.loaded)
+    frame = source.frame.drop(columns=project.problem.target)
+    ranking = ranking_of(summary.analysis, dataclasses.replace(source, frame=frame))
+    return dataclasses.replace(summary, account=account_of(summary.analysis, project.goal, ranking))

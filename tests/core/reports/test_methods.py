@@ -166,7 +166,7 @@ def test_the_report_and_the_workbook_hold_the_same_paragraph():
     project = project_of(table()[["x", "z", "y"]].rename(columns={"x": "<b>x"}))
     summary = summary_of(project)
     parts = [methods_paragraph(project.fit, "table.csv"), *reference_list(project.fit.recipe)]
-    sheet = openpyxl.load_workbook(io.BytesIO(make_workbook(summary, project.loaded)))["Method"]
+    sheet = openpyxl.load_workbook(io.BytesIO(make_workbook(summary)))["Method"]
     assert [row[0] for row in sheet.values] == [parts[0], "References", *parts[1:]]
     report = make_report(summary)
     assert all(part in html.unescape(report) for part in parts) and "“<b>x”" not in report

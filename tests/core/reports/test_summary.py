@@ -9,7 +9,7 @@ import pytest
 from dtree_core.trust.learning_curve import learning_curve
 from dtree_core.trust.stability import stability_of
 from dtree_ui.reports import report
-from tests.core.reports.plans import project_of, summary_of
+from tests.core.reports.plans import project_of, summary_of, with_every_row_open
 from tests.core.reports.test_workbook import NUMBERS, RECIPES, SMALL, table_of
 
 
@@ -25,47 +25,47 @@ def test_the_summary_says_where_the_list_ends_not_where_the_test_rows_do():
     project, n_unlike = project_of(table_of(), SMALL), 0
     for percent in range(2, 60, 3):
         summary = summary_of(project.with_goal(percent=percent))
-        ranks, acted = summary.listed.segments, summary.listed.acted
-        last = ranks[acted].max()
-        part, said = acted[ranks == last].mean(), by_code(summary.findings)
+        ranking, acted = summary.account.listed.ranking, summary.account.listed.acted
+        last = ranking.segment_of[acted].max()
+        part, said = acted[ranking.segment_of == last].mean(), by_code(summary.findings)
         if part < 1:
-            assert said["budget_cuts_leaf"] == {
-                "n_whole": last,
-                "part": pytest.approx(part),
-                "in_list": True,
-            }
+            assert said["budget_cuts_leaf"] == {"n_whole": last, "part": pytest.approx(part)}
         else:
-            assert said["budget_takes_whole_segments"] == {"n_whole": last + 1, "in_list": True}
+            assert said["budget_takes_whole_segments"] == {"n_whole": last + 1}
         n_unlike += np.flatnonzero(summary.plan.acted)[-1] != last
-        rule = by_code(summary.rule)
-        if "act_from_cutoff" in rule:
-            n_by_rule = np.sum(summary.listed.estimates >= rule["act_from_cutoff"]["cutoff"])
-            assert rule.get("rule_differs_from_list", {}).get("n_by_rule", acted.sum()) == n_by_rule
+        told = by_code(summary.instructions)
+        if "act_from_cutoff" in told:
+            n_taken = np.sum(ranking.estimates >= told["act_from_cutoff"]["cutoff"])
+            differs = told.get("cutoff_differs_from_list", {})
+            assert differs.get("n_by_cutoff", acted.sum()) == n_taken
     assert n_unlike
 
 
 def test_a_list_that_skips_rows_with_blanks_claims_no_whole_segments():
-    summary = summary_of(project_of(table_of(), RECIPES[2]).with_goal(percent=20))
-    ranks, acted = summary.listed.segments, summary.listed.acted
-    assert ranks[~acted].min() < ranks[acted].max()
-    said = by_code(summary.findings)
-    assert said["list_crosses_segments"] == {"n_segments": len(set(ranks[acted]))}
-    assert not said.keys() & {"budget_cuts_leaf", "budget_takes_whole_segments"}
+    project, n_crossing = project_of(table_of(), RECIPES[2]), 0
+    for percent in range(5, 40, 5):
+        account = with_every_row_open(project.with_goal(percent=percent)).account
+        ranks, acted = account.listed.ranking.segment_of, account.listed.acted
+        if ranks[~acted].min() < ranks[acted].max():
+            said, n_crossing = by_code(account.findings), n_crossing + 1
+            assert said["list_crosses_segments"] == {"n_segments": len(set(ranks[acted]))}
+            assert not said.keys() & {"budget_cuts_leaf", "budget_takes_whole_segments"}
+    assert n_crossing
 
 
 def test_it_says_whether_the_model_uses_the_rule():
     project = project_of(table_of(), SMALL).with_goal(percent=15)
     before, model, frame = summary_of(project), project.fit.model, project.loaded.table.frame
     assert (before.plan.decision.applied_to(model).predict(frame) != model.predict(frame)).any()
-    assert "rule_not_in_model" in by_code(before.rule)
+    assert "decision_not_in_model" in by_code(before.instructions)
     after = summary_of(project.train(SMALL.with_decision(before.plan.decision)))
-    assert "rule_not_in_model" not in by_code(after.rule)
+    assert "decision_not_in_model" not in by_code(after.instructions)
 
 
 def test_costs_that_leave_nothing_to_decide_give_no_rule():
     summary = summary_of(project_of(table_of(), SMALL).with_goal(basis="action", action_cost=9))
-    assert by_code(summary.rule) == {"treat_rows_alike": {"name": "stayed"}}
-    assert not summary.listed.acted.any()
+    assert by_code(summary.instructions) == {"treat_rows_alike": {"name": "stayed"}}
+    assert not summary.account.listed.acted.any()
 
 
 def test_the_verdict_says_what_was_not_checked():

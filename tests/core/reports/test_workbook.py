@@ -10,15 +10,16 @@ import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 
+from dtree_core.decisions import notes as said
 from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, RenameColumn
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.reports import notes, workbook
-from dtree_core.reports.action_list import rows_csv
+from dtree_core.reports.action_list import list_csv
 from dtree_core.schema import Task
 from tests.core.decisions.test_plans import RECIPES
 from tests.core.decisions.test_segments import customers
 from tests.core.project.projects import with_steps
-from tests.core.reports.plans import project_of, summary_of
+from tests.core.reports.plans import project_of, summary_of, with_every_row_open
 
 SMALL = RECIPES[0]
 NUMBERS = [
@@ -28,15 +29,24 @@ NUMBERS = [
 
 
 def table_of(is_number=False):
-    X, y, risk = customers(0, 400)
+    X, y, risk = customers(0, 500)
     X = X.round(2).mask(np.random.default_rng(1).random(X.shape) < 0.1)
-    target = (risk.round(2) - 30 if is_number else y).where(X.index % 20 > 0)
+    target = (risk.round(2) - 30 if is_number else y).where(X.index % 5 > 0)
     return X.assign(id=[f"{n:05}" for n in X.index], w=X.index % 7, y=target)
 
 
 def made(project):
     summary = summary_of(project)
-    return summary, workbook.make_workbook(summary, project.loaded)
+    return summary, workbook.make_workbook(summary)
+
+
+def past_rows(project):
+    """The project's rows, with each one's segment and what it was used for."""
+    rows, experiment = project.loaded.table.frame.copy(), project.experiment
+    rows["Segment"] = with_every_row_open(project).account.listed.table()["segment"]
+    rows.loc[experiment.train_rows, "Used for"] = "training"
+    rows.loc[experiment.test_rows, "Used for"] = "test"
+    return rows
 
 
 def sheet(raw, name):
@@ -53,28 +63,32 @@ def test_the_list_and_the_segments_agree_with_pandas(recipe, division):
     is_number = recipe.task is Task.REGRESSION
     given = table_of(is_number)
     project = project_of(given, recipe, features=("calls", "plan", "age"), **division)
-    _, raw = made(project)
-    rows, model = sheet(raw, "Rows"), project.fit.model
-    back = rows.sort_values("id").reset_index(drop=True)
-    pd.testing.assert_frame_equal(back[given.columns], given, check_dtype=False)
-    estimates = model.predict(given) if is_number else model.predict_proba(given)[:, 0]
-    assert back.iloc[:, 2].to_numpy() == pytest.approx(estimates)
-    assert rows.iloc[:, 2].is_monotonic_decreasing
+    summary, raw = made(project)
+    rows, model, still_open = sheet(raw, "List"), project.fit.model, given[given["y"].isna()]
+    back = rows.sort_values("id").set_axis(still_open.index)
+    assert back["y"].isna().all()
+    pd.testing.assert_frame_equal(
+        back[given.columns[:-1]], still_open.iloc[:, :-1], check_dtype=False
+    )
+    estimates = model.predict(back) if is_number else model.predict_proba(back)[:, 0]
+    assert back.iloc[:, 3].to_numpy() == pytest.approx(estimates)
+    assert rows.iloc[:, 3].is_monotonic_decreasing and rows["Reason"].notna().all()
+    assert rows["Rank"].tolist() == list(range(1, 101))
 
     weights = rows["w"] if "weight" in division else pd.Series(1, rows.index)
     acted = rows["Act"] == "yes"
     assert acted.tolist() == (weights.cumsum() <= 0.15 * weights.sum()).tolist()
-    assert str(notes.list_marks(n_acted=acted.sum(), n_rows=400)) in words(raw)
-    assert ((rows["Used for"] == "no target") == rows["y"].isna()).all()
-    assert ((rows["Used for"] == "weight of 0") == (rows["y"].notna() & (weights == 0))).all()
-    assert back.index[back["Used for"] == "test"].tolist() == project.experiment.test_rows.tolist()
+    assert summary.findings[0].values["n_acted"] == acted.sum()
+    assert str(summary.findings[0]) in words(raw)
 
     segments = sheet(raw, "Segments").dropna(subset="Rule").set_index("Segment")
     counts = acted.groupby(rows["Segment"]).agg(["size", "sum"])
-    assert segments.loc[counts.index, ["Table rows", "To act on"]].to_numpy().tolist() == (
+    assert segments.loc[counts.index, ["Open rows", "To act on"]].to_numpy().tolist() == (
         counts.to_numpy().tolist()
     )
     if not getattr(model, "splits_fractionally", False):
+        rows = past_rows(project)
+        weights = rows["w"] if "weight" in division else pd.Series(1, rows.index)
         hits = rows["y"] if is_number else rows["y"] == "left"
         parts = pd.DataFrame({"hits": weights * hits, "w": weights, "Segment": rows["Segment"]})
         tested = {"test": ["test"], "all": ["training", "test"]}
@@ -88,13 +102,15 @@ def test_the_list_and_the_segments_agree_with_pandas(recipe, division):
     assert len(sheet(raw, "Rules")) >= model.size - 1
 
 
-def test_the_chart_is_native_and_plots_the_gains_of_the_test_rows():
-    _, raw = made(project_of(table_of(), SMALL).with_goal(percent=22.5))
-    rows, book = sheet(raw, "Rows"), openpyxl.load_workbook(io.BytesIO(raw))
+def test_with_no_open_rows_there_is_no_list_and_the_chart_plots_the_gains_of_the_test_rows():
+    project = project_of(table_of().dropna(subset="y"), SMALL).with_goal(percent=22.5)
+    _, raw = made(project)
+    assert str(said.tested_on_past_rows()) in words(raw)
+    rows, book = past_rows(project), openpyxl.load_workbook(io.BytesIO(raw))
     tested = rows[rows["Used for"] == "test"]
     steps = (tested["y"] == "left").groupby(tested["Segment"]).agg(["size", "sum"]).cumsum()
     x, y = (np.append(0, each / each.iloc[-1]) for _, each in steps.items())
-    assert book.sheetnames == ["Summary", "Segments", "Gains", "Rules", "Rows", "Method"]
+    assert book.sheetnames == ["Summary", "Segments", "Gains", "Rules", "Method"]
     assert book["Summary"].sheet_properties.pageSetUpPr.fitToPage
 
     def cells(source):
@@ -111,7 +127,7 @@ def test_with_costs_the_list_follows_the_rule():
         basis="mistakes", mistakes=((0, 1), (5, 0)), cutoff=20
     )
     _, raw = made(project)
-    rows = sheet(raw, "Rows")
+    rows = sheet(raw, "List")
     assert ((rows["Act"] == "yes") == (rows["Probability of left"] >= 0.2)).all()
     assert str(notes.act_from_cutoff(estimate="probability of left", cutoff=0.2)) in words(raw)
     assert "Treating “left” as “stayed” costs 5 and any other mistake costs 1" in words(raw)
@@ -121,7 +137,7 @@ def test_with_more_classes_the_list_gives_the_cheapest_answer():
     costs = np.array([[0, 1, 1], [4, 0, 1], [1, 2, 0]])
     project = project_of(table_of().drop(columns="id"), SMALL, target="plan")
     _, raw = made(project.with_goal(basis="mistakes", mistakes=tuple(map(tuple, costs.tolist()))))
-    rows = sheet(raw, "Rows")
+    rows = sheet(raw, "List")
     cheapest = (project.fit.model.predict_proba(rows) @ costs.T).argmin(axis=1)
     assert rows["Answer"].tolist() == ["abc"[k] for k in cheapest]
 
@@ -149,11 +165,11 @@ def test_cells_come_back_as_they_were_given():
             "y": ["=A1", "@b"] * 5,
         }
     )
-    _, raw = made(project_of(given, features=("=note",)))
+    raw = workbook.make_workbook(with_every_row_open(project_of(given, features=("=note",))))
     header, *rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(raw)).get_sheet_by_name("Rows").to_python()
+        CalamineWorkbook.from_filelike(io.BytesIO(raw)).get_sheet_by_name("List").to_python()
     )
-    assert header[:2] + header[4:] == ["Act (2)", "Segment (2)", *given]
+    assert header[1:3] + header[5:] == ["Act (2)", "Segment (2)", *given]
     back = pd.DataFrame(rows, columns=header).set_index("=note").loc[texts]
     assert back["long"].tolist()[:2] == ["x" * 32_766 + "…", "😀" * 16_383 + "…"]
     assert str(notes.texts_cut_short(n_cells=2, most=32_767)) in words(raw)
@@ -165,21 +181,21 @@ def test_cells_come_back_as_they_were_given():
     assert b"<f>" not in sheets and b"<f " not in sheets and b"<hyperlink" not in sheets
 
 
-@pytest.mark.parametrize(("limit", "most"), [("MOST_ROWS", 400), ("MOST_COLUMNS", 10)])
+@pytest.mark.parametrize(("limit", "most"), [("MOST_ROWS", 100), ("MOST_COLUMNS", 12)])
 def test_past_excels_limit_the_rows_come_as_csv(limit, most, monkeypatch):
     project = project_of(table_of(), SMALL)
     monkeypatch.setattr(workbook, limit, most)
-    expected = sheet(made(project)[1], "Rows")
+    expected = sheet(made(project)[1], "List")
     monkeypatch.setattr(workbook, limit, most - 1)
     summary, raw = made(project)
-    assert "Rows" not in openpyxl.load_workbook(io.BytesIO(raw)).sheetnames
-    assert (warning := workbook.too_large(summary.analysis)).code == "too_large_for_excel"
+    assert "List" not in openpyxl.load_workbook(io.BytesIO(raw)).sheetnames
+    assert (warning := workbook.too_large(summary.account.listed)).code == "too_large_for_excel"
     assert warning.values[limit.lower()] == most - 1 and str(warning) in words(raw)
-    listed = pd.read_csv(io.BytesIO(rows_csv(summary, project.loaded)), dtype={"id": str})
+    listed = pd.read_csv(io.BytesIO(list_csv(summary.account.listed)), dtype={"id": str})
     pd.testing.assert_frame_equal(listed, expected, check_dtype=False)
 
 
-def test_a_prepared_tables_list_has_the_files_own_cells_for_the_rows_that_are_kept():
+def test_a_prepared_tables_list_has_the_files_own_cells_for_its_open_rows():
     given = table_of().assign(Act=lambda frame: frame.index % 3)
     project = with_steps(
         project_of(given, SMALL, features=("calls", "plan", "age")),
@@ -190,11 +206,13 @@ def test_a_prepared_tables_list_has_the_files_own_cells_for_the_rows_that_are_ke
         AddColumn("load", "calls / years"),
     )
     summary, raw = made(project)
-    kept = given.query("w > 2").reset_index(drop=True)
-    listed = pd.read_csv(io.BytesIO(rows_csv(summary, project.loaded)), dtype={"id": str})
-    for rows in (sheet(raw, "Rows"), listed):
+    kept = given[given["y"].isna()].reset_index(drop=True)
+    (outside,) = (note for note in summary.findings if note.code == "open_rows_outside_filter")
+    assert outside.values == {"n_rows": (kept["w"] <= 2).sum()}
+    listed = pd.read_csv(io.BytesIO(list_csv(summary.account.listed)), dtype={"id": str})
+    for rows in (sheet(raw, "List"), listed):
         back = rows.sort_values("id").reset_index(drop=True)
-        pd.testing.assert_frame_equal(back.iloc[:, 4:], kept, check_dtype=False)
+        pd.testing.assert_frame_equal(back.iloc[:, 5:-2], kept.iloc[:, :-2], check_dtype=False)
         estimates = project.fit.model.predict_proba(kept)[:, 0]
-        assert back.iloc[:, 2].to_numpy() == pytest.approx(estimates)
+        assert back.iloc[:, 3].to_numpy() == pytest.approx(estimates)
     assert "Keep the rows where w is over 2" in words(raw)

@@ -117,7 +117,7 @@ def test_counts_give_the_figures_of_repeated_rows(target):
         found = [s.of(data, said) for s in scores_for(data.task)[:4]]
         found += [baseline_score(data, data, s) for s in scores_for(data.task)[:4]]
         found += [typical_row(data), column_gains(data), tree.figures.real_size]
-        found += [leaves_table(tree, data)[["node", "lift", "test_value"]]]
+        found += [leaves_table(tree, data).filter(["node", "lift", "difference", "test_value"])]
         found += agreement(
             {"tree": tree, "stump": tree.collapse(tree.node_depth > 0)}, data
         ).values()

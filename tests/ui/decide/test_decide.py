@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 
-from dtree_core.decisions.plan import make_plan
 from dtree_core.project.file import from_file, to_file
 from dtree_core.recipes.steps import Decision
 from dtree_core.reports.summary import Summary
 from dtree_core.reports.workbook import make_workbook
+from dtree_ui.reports.report import make_report
 from dtree_ui.session.links import query_of
 from tests.core.decisions.test_segments import customers
+from tests.core.reports.test_summary import text_of
+from tests.core.reports.test_workbook import words
 from tests.ui.driver import App
 
 
@@ -22,20 +24,54 @@ def test_a_budget_as_a_share_or_as_rows():
     (gain,) = app.notes("budget_gain")
     assert (gain["share"], gain["is_weighted"]) == (pytest.approx(0.2), False)
     for typed, n_rows in (("400", 400), ("1,500", 1500)):
-        (budget,) = app.set("Or a number of rows", typed).notes("budget_in_rows")
-        assert (budget["n_rows"], budget["is_weighted"]) == (pytest.approx(n_rows), False)
+        (gain,) = app.set("Or a number of rows", typed).notes("budget_gain")
+        assert gain["share"] == pytest.approx(n_rows / 3333)
+
+
+def account(app):
+    return app.at.session_state["jobs"]["account"].future.result()
+
+
+def test_one_click_gives_a_list_and_every_page_and_file_gives_one_account_of_it():
+    app = App("decide", example="churn")
+    assert app.notes("tested_on_past_rows") and len(app.at.metric) == 3
+    app.click("Use next month's file").set("Or a number of rows", "200")
+    (expected,), scored = app.notes("list_should_reach"), app.at.session_state["jobs"]["batch"]
+    assert expected["n_acted"] == 200 and not app.notes("tested_on_past_rows")
+    assert (app.at.dataframe[0].value["Act"] == "yes").sum() == 200
+    summary = Summary(account(app), "t", app.project.score)
+    for text in (words(make_workbook(summary)), text_of(make_report(summary))):
+        assert all(str(note) in text for note in account(app).findings)
+    app.go("predict").set("Predict for", "A file").set("What to show of the file", "Whom to act on")
+    assert app.notes("list_should_reach") == [expected]
+    assert app.at.session_state["jobs"]["batch"] is scored
+    assert app.go("decide").set("Rows to act on", "None: test on past rows").notes("budget_gain")
+
+
+def test_the_tables_own_open_rows_are_listed_at_once():
+    X, y, _ = customers(0)
+    app = App().upload(X.assign(y=y.where(X.index >= 100)).to_csv(index=False)).go("decide")
+    assert app.notes("list_should_reach")[0]["n_acted"] == 15
+    assert app.set("Rows to act on", "None: test on past rows").notes("tested_on_past_rows")
+
+
+def test_a_file_that_gives_no_list_says_why():
+    app = App().upload(two_outcomes()).go("decide").click("Add rows to act on")
+    assert app.upload(two_outcomes(1)).notes("no_open_rows") and app.notes("tested_on_past_rows")
+    app.click("Add rows to act on").upload("a,b\n1,2\n")
+    assert app.at.error and app.notes("tested_on_past_rows")
 
 
 def test_a_rule_is_a_step_that_links_files_and_undo_keep():
-    app = with_costs(App(example="titanic")).set("Cut-off (%)", "17,5").click("Use this rule")
+    app = with_costs(App(example="titanic")).set("Cut-off (%)", "17,5").click("Use this cut-off")
     recipe, goal = app.fit.recipe, app.project.goal
     assert recipe.decision == Decision([[0, 5], [1, 0]], "survived", 0.175)
     assert "“survived” from 17.5%" in app.sidebar
-    assert app.widget("Rule in use").disabled
+    assert app.widget("Cut-off in use").disabled
     for other in (from_file(to_file(app.project)), App("decide", **query_of(app.project)).project):
         assert (other.result.recipe, other.goal) == (recipe, goal)
     app.tour()
-    assert app.go("decide").click("Remove the rule").fit.model.cutoff is None
+    assert app.go("decide").click("Remove the cut-off").fit.model.cutoff is None
     assert app.click("Undo").fit.recipe == recipe
     assert app.train("CART", Seed=3).fit.recipe.decision == recipe.decision
     assert app.project.goal == goal
@@ -57,7 +93,7 @@ def test_a_bad_cost_is_refused_and_the_last_one_stays(typed, message):
 
 def test_more_classes_get_a_matrix():
     app = App("decide", example="penguins").set("Decide by", "Costs of mistakes")
-    app.edit({1: {"k0": 20}}).click("Use this rule")
+    app.edit({1: {"k0": 20}}).click("Use this decision")
     np.testing.assert_equal(app.fit.model.costs, [[0, 20, 1], [1, 0, 1], [1, 1, 0]])
 
 
@@ -96,18 +132,16 @@ def two_outcomes(seed=0):
 
 def test_what_is_handed_over_is_of_the_model_with_its_rule():
     app = with_costs(App(example="churn"))
-    for button, is_used in (("Use this rule", True), ("Remove the rule", False)):
+    for button, is_used in (("Use this cut-off", True), ("Remove the cut-off", False)):
         app.click(button)
-        analysis = app.at.session_state["remembered"]["evidence"][1]
-        summary = Summary(make_plan(analysis, app.project.goal), "t", app.project.score)
-        assert analysis.fit is app.fit
-        assert ("rule_not_in_model" in [note.code for note in summary.rule]) != is_used
-        assert ("The SQL follows this rule once" in app.text) != is_used
-        assert make_workbook(summary, app.project.loaded).startswith(b"PK")
+        summary = Summary(account(app), "t", app.project.score)
+        assert summary.analysis.fit is app.fit
+        assert ("decision_not_in_model" in [note.code for note in summary.instructions]) != is_used
+        assert make_workbook(summary).startswith(b"PK")
 
 
 def test_a_rule_does_not_carry_over_to_another_target_with_the_same_labels():
-    app = with_costs(App().upload(two_outcomes())).click("Use this rule")
+    app = with_costs(App().upload(two_outcomes())).click("Use this cut-off")
     assert app.go("upload").set("Column to predict", "partner").fit.recipe.decision is None
     (lost,) = app.notes("step_not_kept")
     assert "classes have changed" in lost["reason"]
@@ -126,39 +160,41 @@ def test_weights_that_start_above_1_can_be_called_counts():
     assert (
         app.set("The weights count identical rows", True).project.experiment.train.row_weight == 1
     )
-    (budget,) = app.go("decide").set("Or a total weight", 300).notes("budget_in_rows")
-    assert (budget["n_rows"], budget["is_weighted"]) == (pytest.approx(300), True)
+    (budget,) = app.go("decide").set("Or a total weight", 300).notes("budget_gain")
+    total = app.project.loaded.table.frame["w"].sum()
+    assert (budget["share"], budget["is_weighted"]) == (pytest.approx(300 / total), True)
 
 
 def test_a_model_that_leaves_the_rule_behind_says_so():
-    app = with_costs(App(example="titanic")).click("Use this rule")
-    assert not app.click("Remove the rule").notes("rule_left_behind")
+    app = with_costs(App(example="titanic")).click("Use this cut-off")
+    assert not app.click("Remove the cut-off").notes("rule_left_behind")
     rule = app.click("Undo").fit.recipe.decision.title
     assert app.train("CHAID").notes("rule_left_behind") == [{"rule": rule}]
 
 
 def test_a_budget_that_ends_inside_a_segment_can_be_raised_and_its_rule_is_judged_by_ranking():
     app = App("decide", example="titanic")
-    (rule,) = app.notes("rule_far_within_budget")
-    assert (round(rule["share"], 2), rule["next_percent"]) == (0.01, 18)
+    assert round(app.notes("cutoff_within_budget")[0]["share"], 2) == 0.01
     assert app.project.score.key == "accuracy"
-    app.click("Raise the budget to 18%").click("Use this rule")
+    app.click("Raise the budget to 18%").click("Use this cut-off")
     assert app.widget("Share to act on (%)").value == "18" and not app.at.warning
     assert app.fit.reported.answers.mean() == pytest.approx(0.18, abs=0.005)
     assert app.go("trust").notes("beats_baseline")[0]["score"] == "roc_auc"
 
 
 def test_a_negative_cost_is_called_a_gain():
-    app = App("decide", example="titanic").set("Decide by", "Cost and gain").click("Use this rule")
+    app = (
+        App("decide", example="titanic").set("Decide by", "Cost and gain").click("Use this cut-off")
+    )
     assert "(a gain)" in app.go("train").text and "(a gain)" in app.go("trust").text
-    assert "(a gain)" not in with_costs(app).click("Use this rule").go("train").text
+    assert "(a gain)" not in with_costs(app).click("Use this cut-off").go("train").text
 
 
 def test_a_hand_over_by_another_rule_than_the_one_in_use_names_both():
-    app = with_costs(App(example="titanic")).set("Cut-off (%)", "20").click("Use this rule")
-    assert not app.notes("other_rule_in_use")
+    app = with_costs(App(example="titanic")).set("Cut-off (%)", "20").click("Use this cut-off")
+    assert not app.notes("other_decision_in_use")
     app.set("Cut-off (%)", "40")
     both = [{"planned": "“survived” from 40%", "used": "“survived” from 20%"}]
-    assert app.notes("other_rule_in_use") == both
+    assert app.notes("other_decision_in_use") == both
     for form in ("Workbook", "Report"):
-        assert app.go("export").set("Form", form).notes("other_rule_in_use") == both
+        assert app.go("export").set("Form", form).notes("other_decision_in_use") == both

@@ -59,7 +59,7 @@ def test_the_report_and_the_workbook_hold_its_figures_and_no_row():
     for frame in (TABLE, BROKEN):
         summary = Summary.of(project, check=(check := checked(project, frame)))
         book = pd.read_excel(
-            io.BytesIO(make_workbook(summary, project.loaded)), None, header=None, engine="calamine"
+            io.BytesIO(make_workbook(summary)), None, header=None, engine="calamine"
         )
         assert book["Check"].iloc[1, 0] == str(check.headline)
     table = book["Check"].tail(len(check.segment_table))

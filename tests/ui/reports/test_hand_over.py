@@ -30,7 +30,6 @@ def made(monkeypatch):
 def test_nothing_is_made_until_it_is_asked_for(made):
     app = App("decide").set("Share to act on (%)", "20")
     assert downloads(app) == ["Workbook", "Report"]
-    assert app.click("SQL, on Export").widget("Form").value == "sql"
     for label in ("Workbook", "Report"):
         assert downloads(app.go("export").set("Form", label)) == [label]
     assert not made
@@ -49,6 +48,6 @@ def test_a_large_table_is_prepared_as_a_job_and_never_handed_over_stale(label, m
 
 def test_past_excels_limit_the_page_says_so_and_offers_csv(monkeypatch):
     monkeypatch.setattr(workbook, "MOST_ROWS", 100)
-    app = App("decide")
-    assert downloads(app) == ["Workbook", "List (CSV)", "Report"]
+    app = App("decide", example="churn").click("Use next month's file")
+    assert downloads(app) == ["Download the list", "Workbook", "Report"]
     assert [each["most_rows"] for each in app.notes("too_large_for_excel")] == [100]

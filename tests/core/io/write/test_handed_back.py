@@ -146,10 +146,10 @@ from dtree_core.reports.workbook import make_workbook
 from tests.core.io.write.test_handed_back import ROOT, numbered, xlsx
 from tests.core.reports.plans import project_of, summary_of
 
-project = project_of(b"x,y\\n" + b"1,a\\n9,b\\n" * 20)
+project = project_of(b"x,y\\n" + b"1,a\\n9,b\\n" * 20 + b"5,\\n")
 summary, xls = summary_of(project), (ROOT / "tests/core/io/read/files/people.xls").read_bytes()
 writers = [numbered(raw, rows).write for raw in (xlsx(), xls) for rows in (None, np.array([0]))]
-writers.append(lambda: make_workbook(summary, project.loaded))
+writers.append(lambda: make_workbook(summary))
 [write() for write in writers]  # Python and numba may store compiled code.
 written = []
 sys.addaudithook(

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.goal import AMOUNTS, FALSE_ALARM, MISS, TOTAL_WEIGHT
 from dtree_core.project.project import Project
 from dtree_core.recipes.settings import Number
+from dtree_core.reports.account import Account
 from dtree_ui.session import state
 from dtree_ui.widgets.costs import edit_costs
 from dtree_ui.widgets.inputs import ask_number, bound
@@ -32,19 +32,21 @@ def ask_basis(has_classes: bool) -> None:
     )
 
 
-def ask_amounts(analysis: GainsAnalysis) -> None:
+def ask_budget(*, is_weighted: bool) -> None:
+    """Ask for a share, or for a number of rows or their total weight."""
+    rows = state.project().goal.rows
+    _ask("percent", disabled=rows is not None)
+    amount = TOTAL_WEIGHT if is_weighted else AMOUNTS["rows"]
+    ask_number(amount, "goal_rows", rows, partial(_set, "rows"), width=_WIDTH)
+
+
+def ask_amounts(account: Account) -> None:
     """Ask for the size of the budget, or for the costs."""
+    analysis, listed = account.analysis, account.listed
     goal, positive = state.project().goal, analysis.positive
     if goal.basis == "budget" or positive is None:
-        _ask("percent", disabled=goal.rows is not None)
-        is_weighted = analysis.rows.schema.weight is not None
-        ask_number(
-            TOTAL_WEIGHT if is_weighted else AMOUNTS["rows"],
-            "goal_rows",
-            goal.rows,
-            partial(_set, "rows"),
-            width=_WIDTH,
-        )
+        weights = listed.rows.weights if listed else analysis.rows.schema.weight
+        ask_budget(is_weighted=weights is not None)
     elif goal.basis == "action":
         for name in ("action_cost", "success_gain", "cutoff"):
             _ask(name)

@@ -1,0 +1,249 @@
+"""The one account of a plan, which the pages, the workbook, the report and the command all give.
+
+With rows whose outcome is open, it is read off their list. With none, it is a test on past rows.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dtree_core.decisions import notes
+from dtree_core.decisions.budget import Budget
+from dtree_core.decisions.costs import Costing
+from dtree_core.decisions.expectation import Interval, Strata
+from dtree_core.decisions.gains import Gains
+from dtree_core.decisions.gains_analysis import GainsAnalysis
+from dtree_core.decisions.goal import Goal
+from dtree_core.decisions.plan import Plan, make_plan, source_of_figures
+from dtree_core.decisions.segments import Segments
+from dtree_core.models.tree import Tree
+from dtree_core.project.tables import LoadedTable
+from dtree_core.scoring.action_list import ActionList, Ranking
+from dtree_core.scoring.open_rows import RowSource, open_rows
+from dtree_core.text.notes import Note, warnings_among
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import share_text, shortened
+
+
+class KeyFigure(NamedTuple):
+    label: str
+    value: str
+    remark: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    plan: Plan
+    #: None for a test on past rows.
+    listed: ActionList | None
+    #: The headline comes first.
+    findings: list[Note]
+    #: Three, or none if there is nothing to decide.
+    figures: list[KeyFigure]
+    #: What is expected of the open rows, or else what the past rows gave.
+    gains: Gains
+    #: The share of each segment that is acted on.
+    acted: np.ndarray
+    #: The share of the rows, or of their weight, that is acted on.
+    share: float
+    #: What the list should reach: rows of the class of interest, or the total of a number.
+    reach: Interval | None = None
+
+    @property
+    def analysis(self) -> GainsAnalysis:
+        return self.plan.analysis
+
+    @property
+    def curve_shares(self) -> np.ndarray:
+        """Return the shares at which to draw the gains: each percent, first steps, the plan's."""
+        return np.unique([*np.linspace(0, 1, 101), *self.gains.share[:200], self.share])
+
+
+def table_source(loaded: LoadedTable) -> RowSource:
+    """Return a project's own file, with the rows that its filters set aside."""
+    source, frame = loaded.source, loaded.unprepared.table.frame
+    return RowSource(source.name, source.raw, loaded.used_options, frame, lambda: frame)
+
+
+def ranking_of(analysis: GainsAnalysis, source: RowSource) -> Ranking | None:
+    """Return the ranking of a file's open rows, or None if it has none."""
+    rows = open_rows(analysis.fit.model, source)
+    return Ranking.of(rows, analysis.segments) if len(rows) else None
+
+
+def account_of(analysis: GainsAnalysis, goal: Goal, ranking: Ranking | None) -> Account:
+    """Return the account of a goal for these open rows or, with None, for past rows."""
+    if ranking is None:
+        return _of_past_rows(make_plan(analysis, goal))
+    plan = make_plan(analysis, goal, float(ranking.rows.sizes.sum()))
+    if isinstance(plan, Budget):
+        return _of_list(plan, ranking.within(plan.share))
+    return _of_list(plan, ranking.answered(plan.answers(ranking.outputs)))
+
+
+def saved_model_list(ranking: Ranking, goal: Goal) -> tuple[ActionList, list[Note]]:
+    """Return a budget's list and its findings, for a model with no rows to say what to expect."""
+    listed = ranking.within(goal.share_of(float(ranking.rows.sizes.sum())))
+    headline = notes.list_without_test(n_acted=int(listed.acted.sum()), n_rows=len(listed.rows))
+    return listed, [headline, *listed.rows.notes, *_end_of_list(listed)]
+
+
+def _of_past_rows(plan: Plan) -> Account:
+    analysis, (headline, *others) = plan.analysis, plan.findings
+    if isinstance(plan, Budget):
+        share, figures = plan.share, _past_budget_figures(plan)
+        others += [_ending(analysis.segments, plan.acted)] if figures else []
+    else:
+        share, figures = plan.reach[0], _past_cost_figures(plan)
+    findings = [headline, notes.tested_on_past_rows(), *others, source_of_figures(analysis)]
+    return Account(plan, None, findings, figures, analysis.gains, plan.acted, share)
+
+
+def _past_budget_figures(budget: Budget) -> list[KeyFigure]:
+    analysis, share = budget.analysis, budget.share
+    if not share or not (analysis.positive is None or analysis.has_gains):
+        return []
+    mean, overall = analysis.gains.mean_within(share), analysis.gains.overall
+    acted = KeyFigure("Acted on", notes.budget_text(share), "of past rows")
+    if analysis.positive is None:
+        return [acted, KeyFigure("Their mean", number_text(mean, 4)), _difference(mean, overall)]
+    gain, low, high = map(share_text, budget.reach)
+    reached = KeyFigure(f"{_name(analysis)} reached", gain, f"95% interval: {low} to {high}")
+    return [acted, reached, _lift(mean, overall)]
+
+
+def _past_cost_figures(costing: Costing) -> list[KeyFigure]:
+    if costing.decision is None:
+        return []
+    (share, gain), sign = costing.reach, -1 if costing.goal.basis == "action" else 1
+    alone = number_text(sign * float(costing.one_answer_costs.min()) + 0.0)
+    return [
+        KeyFigure("Acted on", share_text(share), "of past rows"),
+        KeyFigure(f"{_name(costing.analysis)} reached", "–" if gain is None else share_text(gain)),
+        KeyFigure(
+            "Earned per row" if sign < 0 else "Cost per row",
+            number_text(sign * costing.cost + 0.0),
+            f"{alone} with no model",
+        ),
+    ]
+
+
+def _of_list(plan: Plan, listed: ActionList) -> Account:
+    analysis, rows, order = plan.analysis, listed.rows, listed.order
+    sizes, (n_open, n_taken) = rows.sizes, listed.counts
+    strata, places = _strata(plan, listed)
+    targets = analysis.segments.targets(analysis.rows)
+    expected = strata.expected(targets)
+    steps = np.unique(places, return_index=True, return_inverse=True)
+    totals = (np.bincount(steps[2], each) for each in (sizes, sizes * expected))
+    gains = Gains.of_steps(listed.ranking.estimates[steps[1]], *totals)
+
+    spent, n_acted = float(sizes @ listed.acted), int(listed.acted.sum())
+    marks = {"n_acted": n_acted, "n_rows": len(order)}
+    figures: list[KeyFigure] = []
+    reach, is_number = None, analysis.positive is None
+    if not spent or not (is_number or analysis.has_gains):
+        said = [notes.list_marks(**marks)]
+    else:
+        reach = strata.total(targets, sizes * listed.acted, None if is_number else (0, 1))
+        headline, figures = _expectation(analysis, listed, reach, gains.overall)
+        said = [headline]
+    said += rows.notes
+    if isinstance(plan, Budget):
+        said += _end_of_list(listed)
+    elif plan.decision:
+        cost, figure = _expected_cost(plan, strata, sizes)
+        said.insert(1, cost)
+        said += plan.origin
+        figures[2:] = [figure] if figures else []
+    said += [*warnings_among(plan.findings), source_of_figures(analysis)]
+    acted = n_taken / np.maximum(n_open, 1)
+    return Account(plan, listed, said, figures, gains, acted, spent / float(sizes.sum()), reach)
+
+
+def _strata(plan: Plan, listed: ActionList) -> tuple[Strata, np.ndarray]:
+    """Return the strata of the held-out and the open rows, and each open row's place."""
+    analysis, ranking = plan.analysis, listed.ranking
+    held, segments = analysis.rows, analysis.segments
+    estimates = np.append(
+        analysis.fit.reported.outputs[:, segments.positive or 0], ranking.estimates
+    )
+    keys = [np.append(analysis.segment_of_rows, ranking.segment_of), -segments.sign * estimates]
+    if isinstance(plan, Costing):
+        keys.append(np.append(plan.reported_answers != plan.positive, ~listed.acted))
+    order, places = np.lexsort(keys), np.zeros(len(estimates), np.int64)
+    places[order[1:]] = np.cumsum(np.any([np.diff(key[order]) != 0 for key in keys], axis=0))
+    past, new = np.split(places, [held.n_rows])
+    return Strata(held, past, new, int(new[listed.acted].max(initial=-1))), new
+
+
+def _expectation(
+    analysis: GainsAnalysis, listed: ActionList, reach: Interval, overall: float
+) -> tuple[Note, list[KeyFigure]]:
+    """Return the headline and the key figures of a list. `overall` is expected of an open row."""
+    rows, n_acted = listed.rows, int(listed.acted.sum())
+    spent, target = float(rows.sizes @ listed.acted), analysis.rows.schema.target
+    acted = KeyFigure("To act on", f"{n_acted:,}", f"of {len(rows):,} open rows")
+    if analysis.positive is None:
+        mean, low, high = reach.times(1 / spent)
+        headline = notes.list_should_average(
+            n_acted=n_acted, target=target, mean=mean, low=low, high=high, at_random=overall
+        )
+        expected = KeyFigure("Expected mean", number_text(mean, 4), _between(low, high, 4))
+        return headline, [acted, expected, _difference(mean, overall)]
+    found, low, high = reach.value, int(np.floor(reach.low)), int(np.ceil(reach.high - 1e-9))
+    headline = notes.list_should_reach(
+        n_acted=n_acted, weight=None if rows.weights is None else spent, target=target,
+        name=analysis.class_name, found=found, low=low, high=high, at_random=spent * overall,
+    )  # fmt: skip
+    remark = f"95% interval: {low:,} to {high:,}"
+    expected = KeyFigure(f"Expected {_name(analysis)}", notes.about_text(found), remark)
+    return headline, [acted, expected, _lift(found / spent, overall)]
+
+
+def _expected_cost(costing: Costing, strata: Strata, sizes: np.ndarray) -> tuple[Note, KeyFigure]:
+    costs, classes = costing.costs, costing.analysis.rows.y.astype(np.intp)
+    is_gain, bounds = costing.goal.basis == "action", (float(costs.min()), float(costs.max()))
+    sign = -1 if is_gain else 1
+    total = strata.total(costs[costing.reported_answers, classes], sizes, bounds).times(sign)
+    alone = sign * min(float(sizes @ strata.expected(each[classes])) for each in costs) + 0.0
+    said = notes.list_should_cost(is_gain=is_gain, alone=alone, **total._asdict())
+    label = "Expected earnings" if is_gain else "Expected cost"
+    return said, KeyFigure(label, number_text(total.value), _between(total.low, total.high))
+
+
+def _end_of_list(listed: ActionList) -> list[Note]:
+    sizes, taken = listed.counts
+    if not taken.any():
+        return []
+    last = int(np.flatnonzero(taken)[-1])
+    if (taken[:last] < sizes[:last]).any():
+        return [notes.list_crosses_segments(n_segments=int(np.count_nonzero(taken)))]
+    return [_ending(listed.ranking.segments, np.append(np.ones(last), taken[last] / sizes[last]))]
+
+
+def _ending(segments: Segments, acted: np.ndarray) -> Note:
+    """Return a note on the segment where a budget ends, if it takes so much of each."""
+    n_whole = int(np.sum(acted == 1))
+    if n_whole == len(acted) or not acted[n_whole]:
+        return notes.budget_takes_whole_segments(n_whole=n_whole)
+    cut = notes.budget_cuts_leaf if isinstance(segments.model, Tree) else notes.budget_cuts_band
+    return cut(n_whole=n_whole, part=float(acted[n_whole]))
+
+
+def _name(analysis: GainsAnalysis) -> str:
+    return f"“{shortened(analysis.class_name, 18)}”"
+
+
+def _between(low: float, high: float, digits: int = 3) -> str:
+    return f"95% interval: {number_text(low, digits)} to {number_text(high, digits)}"
+
+
+def _lift(rate: float, overall: float) -> KeyFigure:
+    return KeyFigure("Lift", f"{rate / overall:.1f} ×" if overall else "–", "against random picks")
+
+
+def _difference(mean: float, overall: float) -> KeyFigure:
+    text = "+" * (mean > overall) + number_text(mean - overall, 3)
+    return KeyFigure("Difference", text, "from the mean of all")

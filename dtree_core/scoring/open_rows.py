@@ -1,0 +1,123 @@
+"""Find the rows of a file whose outcome is open, which are the only ones to act on."""
+
+import io
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtree_core.data.encoding import encode_rows
+from dtree_core.data.prepare.frames import PreparedRows
+from dtree_core.data.prepare.preparation import Preparation
+from dtree_core.data.trained_readings import as_trained
+from dtree_core.io.read.table import read_table
+from dtree_core.models.model import Model
+from dtree_core.models.used_columns import used_names
+from dtree_core.schema import Schema
+from dtree_core.scoring import notes
+from dtree_core.scoring.batch import ScoredFile, preparation_of
+from dtree_core.text.notes import Note
+
+
+@dataclass(frozen=True, eq=False)
+class RowSource:
+    """A file, and how it was read."""
+
+    name: str
+    raw: bytes = field(repr=False)
+    options: Mapping[str, Any]
+    #: Its rows before any preparation, with at least the model's columns.
+    frame: pd.DataFrame
+    #: Gives the same rows, with every column.
+    whole_frame: Callable[[], pd.DataFrame]
+
+    @classmethod
+    def of_file(cls, name: str, scored: ScoredFile, model: Model) -> "RowSource":
+        def whole_frame() -> pd.DataFrame:
+            return read_table(io.BytesIO(scored.raw), like=model, **scored.options).frame
+
+        preparation = preparation_of(model.schema)
+        needed = (preparation.raw[each] for each in preparation.inputs_of(used_names(model)))
+        frame, _ = as_trained(scored.table.frame, needed)
+        return cls(name, scored.raw, scored.options, frame, whole_frame)
+
+
+@dataclass(frozen=True, eq=False)
+class OpenRows:
+    source: RowSource
+    #: Among the file's rows. The other arrays have an entry for each of these.
+    positions: np.ndarray
+    #: Encoded for the model: (n_features, n_rows).
+    columns: np.ndarray
+    #: None if each row counts once.
+    weights: np.ndarray | None
+    #: Which rows these are, and how they are counted.
+    notes: list[Note]
+    #: On cells that the model cannot read, or has not seen the like of.
+    cell_warnings: list[Note]
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """Return how much of a budget each row takes."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+
+def open_rows(model: Model, source: RowSource) -> OpenRows:
+    """Return the rows with no target, and those that a filter on the outcome sets aside."""
+    schema, used = model.schema, used_names(model)
+    preparation, n_rows = preparation_of(schema), len(source.frame)
+    every = PreparedRows(source.frame, preparation)
+    is_blank = np.ones(n_rows, bool)
+    if every.has(schema.target):
+        is_blank = every.column(schema.target).isna().to_numpy()
+    is_pending, is_outside = _outside_filters(every, preparation, schema, n_rows)
+    positions = np.flatnonzero(is_blank | is_pending)
+
+    rows = PreparedRows(source.frame.take(positions), preparation)
+    columns, unreadable = encode_rows(
+        rows.frame([name for name in schema.names if rows.has(name)]), schema.features, used
+    )
+    warnings = [note for note in unreadable if note.values["column"] in used]
+    said, weights = [], _weights(rows, schema)
+    if len(positions):
+        warnings += model.warnings(columns)
+        n_known = n_rows - len(positions)
+        said.append(notes.rows_to_act_on(name=source.name, n_open=len(positions), n_known=n_known))
+        if n_pending := int(np.sum(is_pending & ~is_blank)):
+            said.append(notes.filtered_rows_are_open(n_rows=n_pending, target=schema.target))
+        if n_outside := int(np.sum(is_outside[positions])):
+            said.append(notes.open_rows_outside_filter(n_rows=n_outside))
+        if schema.weight and weights is None:
+            said.append(notes.open_rows_count_once(weight=schema.weight))
+    return OpenRows(source, positions, columns, weights, said, warnings)
+
+
+def _outside_filters(
+    rows: PreparedRows, preparation: Preparation, schema: Schema, n_rows: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return which rows fail a filter on the outcome, and which fail any other filter.
+
+    `status <> 'Open'` sets aside loans whose outcome is to come, whatever a target made from
+    `status` says of them. A filter on a numeric target only drops extremes, which are known.
+    """
+    pending, outside = np.zeros((2, n_rows), bool)
+    outcome = set(preparation.inputs_of([schema.target])) if schema.classes else set()
+    for each in preparation.filters:
+        if (met := rows.meets(each)) is not None:
+            failing = pending if outcome & each.inputs else outside
+            failing |= ~met
+    return pending, outside
+
+
+def _weights(rows: PreparedRows, schema: Schema) -> np.ndarray | None:
+    """Return the rows' weights, or None unless each has a usable one."""
+    if not (schema.weight and rows.has(schema.weight)):
+        return None
+    given = pd.to_numeric(rows.column(schema.weight), errors="coerce")
+    weights = given.to_numpy(np.float64, na_value=np.nan)
+    return weights if (np.isfinite(weights) & (weights >= 0)).all() and weights.any() else None

@@ -1,0 +1,55 @@
+"""Show whom to act on among a file's rows."""
+
+import streamlit as st
+
+from dtree_core import DataError
+from dtree_core.reports.account import saved_model_list
+from dtree_core.scoring.action_list import Ranking
+from dtree_core.scoring.notes import no_open_rows
+from dtree_core.scoring.open_rows import RowSource, open_rows
+from dtree_ui.predict.file import PredictedFile
+from dtree_ui.reports import account as shown
+from dtree_ui.runtime import jobs
+from dtree_ui.session import state
+from dtree_ui.session.planning import file_account
+from dtree_ui.text import md
+from dtree_ui.widgets.goal import ask_amounts, ask_budget
+from dtree_ui.widgets.pages import link
+
+
+def show_actions(file: PredictedFile) -> None:
+    account, listed = None, None
+    if file.fit:
+        account = file_account(file.fit, file.source.name, file.result)
+        listed, findings = account.listed, account.findings
+    else:
+        try:
+            ranking = jobs.compute("ranking", file.result, lambda: _rank(file), "Ranking the rows")
+        except DataError as error:
+            st.error(md(str(error)))
+            return
+        if ranking:
+            goal = state.project().goal
+            listed, findings = jobs.remember(
+                "saved_list", (ranking, goal), lambda: saved_model_list(ranking, goal)
+            )
+    if listed is None:
+        st.info(md(str(no_open_rows(name=file.source.name, target=file.model.schema.target))))
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if account:
+            ask_amounts(account)
+            link("decide", "More on Decide")
+        else:
+            ask_budget(is_weighted=listed.rows.weights is not None)
+        st.space("stretch")
+        shown.offer_list(listed)
+    shown.show_headline(findings)
+    shown.show_warnings(findings)
+    shown.show_list(listed)
+    shown.show_details(findings)
+
+
+def _rank(file: PredictedFile) -> Ranking | None:
+    rows = open_rows(file.model, RowSource.of_file(file.source.name, file.result, file.model))
+    return Ranking.by_saved_model(rows, file.model) if len(rows) else None

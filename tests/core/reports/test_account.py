@@ -1,0 +1,143 @@
+"""The list to act on and its account, against hand calculations and simulation."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtree_core.data.dataset import Dataset
+from dtree_core.decisions.expectation import Strata
+from dtree_core.decisions.goal import Goal
+from dtree_core.recipes.recipe import Recipe
+from dtree_core.reports.account import account_of, ranking_of
+from dtree_core.schema import Schema, Task
+from dtree_core.scoring.batch import score_file
+from dtree_core.scoring.open_rows import RowSource
+from tests.core.decisions.test_plans import RECIPES, analysis_of
+from tests.core.decisions.test_segments import customers
+from tests.core.reports.plans import project_of, summary_of
+
+NUMBER = Schema((), "y")
+NEW = customers(5, 500)[0]
+
+
+def account_for(analysis, frame, **goal):
+    model = analysis.fit.model
+    scored = score_file(model, frame.to_csv(index=False).encode(), {})
+    ranking = ranking_of(analysis, RowSource.of_file("new.csv", scored, model))
+    return account_of(analysis, Goal(**goal), ranking)
+
+
+def said(account):
+    return {note.code: note.values for note in account.findings}
+
+
+def test_the_expectation_is_each_leafs_test_rate_times_its_rows_to_act_on():
+    analysis = analysis_of(Recipe("CART", Task.CLASSIFICATION, {"max_depth": 2}))
+    model, tested = analysis.fit.model, analysis.frame.iloc[analysis.fit.experiment.test_rows]
+    rates = (tested["y"] == "left").groupby(model.predict_proba(tested)[:, 0]).mean()
+    p, account = model.predict_proba(NEW)[:, 0], account_for(analysis, NEW, rows=137)
+    acted, lead = account.listed.acted, said(account)["list_should_reach"]
+    assert acted.sum() == 137 and p[acted].min() >= p[~acted].max()
+    assert lead["found"] == pytest.approx(rates[p[acted]].sum())
+    assert lead["at_random"] == pytest.approx(137 * rates[p].mean())
+    assert account.gains.mean_within(account.share) * 137 == pytest.approx(lead["found"])
+    last = p[acted].min()
+    assert said(account)["budget_cuts_leaf"] == {
+        "n_whole": len(set(p[p > last])),
+        "part": pytest.approx(acted[p == last].mean()),
+    }
+    assert account_for(analysis, NEW, rows=137).listed.order.tolist() == list(account.listed.order)
+
+
+@pytest.mark.parametrize(
+    ("n_places", "n_held", "n_new"), [(4, 100, 2000), (40, 800, 800), (10**6, 4000, 200)]
+)
+@pytest.mark.parametrize("kind", ["class", "rare class", "weighted", "number"])
+def test_the_interval_covers_what_the_list_reaches_19_times_in_20(n_places, n_held, n_new, kind):
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(200):
+        places = rng.integers(n_places, size=n_held + n_new)
+        rate = (0.02 + 0.8 * np.exp(-8 * places / n_places)) / (8 if kind == "rare class" else 1)
+        y = (
+            rng.normal(rate, rate + 0.1)
+            if kind == "number"
+            else 1.0 * (rng.random(len(rate)) < rate)
+        )
+        w = rng.lognormal(0, 0.7 * (kind == "weighted"), len(y))
+        acted = n_held + np.argsort(places[n_held:], kind="stable")[: n_new * 15 // 100]
+        held = Dataset(NUMBER, np.empty((0, n_held)), y[:n_held], w[:n_held])
+        strata = Strata(held, places[:n_held], places[n_held:], places[acted].max())
+        taken = (w * np.isin(np.arange(len(y)), acted))[n_held:]
+        _, low, high = strata.total(held.y, taken, None if kind == "number" else (0, 1))
+        covered.append(low - 1e-9 <= w[acted] @ y[acted] <= high + 1e-9)
+    assert 0.9 <= np.mean(covered) <= 0.99  # About three standard errors on each side of 95%.
+
+
+def test_a_row_whose_outcome_is_known_is_never_listed():
+    X, y, _ = customers(5, 500)
+    account = account_for(analysis_of(), X.assign(y=y.where(X.index >= 300)), percent=10)
+    table = account.listed.table()
+    assert sorted(table.index) == list(range(300)) and (table["act"] == "yes").sum() == 30
+    assert said(account)["rows_to_act_on"] == {"name": "new.csv", "n_open": 300, "n_known": 200}
+    past = account_for(analysis_of(), X.assign(y=y))
+    assert past.listed is None and "tested_on_past_rows" in said(past)
+
+
+def test_a_budget_counts_weight_only_if_every_open_row_has_one():
+    analysis, weights = analysis_of(weight="w"), 1.0 + NEW.index % 5
+    listed = account_for(analysis, NEW.assign(w=weights), rows=200).listed
+    assert 195 < weights @ listed.acted <= 200
+    for frame in (NEW, NEW.assign(w=weights.where(NEW.index > 0))):
+        account = account_for(analysis, frame, rows=200)
+        assert account.listed.acted.sum() == 200 and "open_rows_count_once" in said(account)
+
+
+def test_what_an_action_should_earn_follows_from_what_it_should_reach():
+    goal = {"basis": "action", "action_cost": 10, "success_gain": 60, "cutoff": 30}
+    analysis = analysis_of()
+    account = account_for(analysis, NEW, **goal)
+    acted = analysis.fit.model.predict_proba(NEW)[:, 0] >= 0.3
+    assert account.listed.acted.tolist() == acted.tolist()
+    earned = 60 * said(account)["list_should_reach"]["found"] - 10 * acted.sum()
+    assert said(account)["list_should_cost"]["value"] == pytest.approx(earned)
+
+
+def test_a_trees_reason_selects_the_rows_of_its_segment():
+    table = account_for(analysis_of(), NEW).listed.table()
+    for reason, rows in table.groupby("reason", observed=True):
+        query = pd.Series([reason]).replace(
+            {
+                r"(\w+) ([<>=]+ [\d.]+) and ([<>=]+ [\d.]+)": r"\1 \2 & \1 \3",
+                r"plan is (\w) or (\w)": r"plan in ['\1', '\2']",
+                r"plan is (\w)\b": r"plan == '\1'",
+                " AND ": " & ",
+            },
+            regex=True,
+        )[0]
+        assert NEW.query(query).index.tolist() == sorted(rows.index)
+
+
+@pytest.mark.parametrize("recipe", RECIPES[3::2], ids=lambda recipe: recipe.title)
+def test_without_leaves_the_reason_names_the_column_that_raises_the_row_most(recipe):
+    analysis = analysis_of(recipe)
+    typical = {"calls": NEW["calls"].median(), "plan": NEW["plan"].mode()[0]}
+    typical["age"] = NEW["age"].median()
+    p = analysis.fit.model.predict_proba
+    rows = NEW.assign(age=NEW["age"].clip(20, 78))
+    falls = pd.DataFrame(
+        {k: (p(rows) - p(rows.assign(**{k: v})))[:, 0] for k, v in typical.items()}
+    )
+    reasons = account_for(analysis, rows).listed.table()["reason"].sort_index().astype(str)
+    named = reasons.str.extract(r"most by (\w+)")[0].fillna("")
+    assert named.tolist() == falls.idxmax(axis=1).where(falls.max(axis=1) > 1e-9, "").tolist()
+
+
+def test_a_model_that_ranks_well_but_never_answers_the_rare_class_is_judged_by_ranking():
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 2, 1500)
+    table = pd.DataFrame({"x": x, "y": np.where(rng.random(1500) < 0.02 + 0.3 * x, "left", "no")})
+    project = project_of(table, RECIPES[0]).with_score("accuracy")
+    for goal in ({}, {"basis": "action"}):
+        verdict = summary_of(project.with_goal(**goal)).verdict
+        assert verdict.headline.code == "works"
+        assert verdict.findings[0].values["score"] == "roc_auc"
