@@ -1,20 +1,27 @@
 """The Trust page's evidence, for the dashboard's default model."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from benchmarks import tables
 from benchmarks.timing import print_table, timed
 from dtree_core import CARTClassifier, stability
 from dtree_core.model_selection.experiment import Problem, make_experiment
-from dtree_core.model_selection.scores import SCORES
+from dtree_core.model_selection.scores import SCORES, Score
 from dtree_core.recipes.recipe import default_recipe
 from dtree_core.schema import Task
+from dtree_core.training.fit import Fit
 from dtree_core.training.fitting import train
 from dtree_core.trust.importance import importance_of
 from dtree_core.trust.learning_curve import learning_curve
 from dtree_core.trust.stability import stability_of
-from dtree_core.trust.verdict import checks_of
+from dtree_core.trust.verdict import Verdict, verdict_of
+
+
+def _fresh_verdict(fit: Fit, score: Score) -> Verdict:
+    """Return the verdict of a copy, which has kept no earlier result."""
+    return verdict_of(replace(fit, experiment=replace(fit.experiment)), score)
 
 
 def main() -> None:
@@ -27,7 +34,7 @@ def main() -> None:
             "the page's resamples": partial(stability_of, fit),
             "learning curve": partial(learning_curve, fit),
             "permutation importance": partial(importance_of, fit, score),
-            "checks on Train": partial(checks_of, fit, score),
+            "the verdict": partial(_fresh_verdict, fit, score),
         }
         if n_rows == 10_000:
             works["stability, unpruned"] = partial(

@@ -1,7 +1,10 @@
 """Values that are worked out when first asked for."""
 
 import functools
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 if TYPE_CHECKING:
     cached_property = functools.cached_property
@@ -17,3 +20,16 @@ else:
             if instance is None:
                 return self
             return vars(instance).setdefault(self.attrname, self.func(instance))
+
+
+def cached_on_first_argument(function: F) -> F:
+    """Keep a function's results in its first argument, so that they last as long as that does."""
+
+    @functools.wraps(function)
+    def cached(owner: Any, *others: Any) -> Any:
+        results = vars(owner).setdefault(f"_{function.__name__}", {})
+        if others not in results:
+            results[others] = function(owner, *others)
+        return results[others]
+
+    return cast(F, cached)

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import pandas as pd
-
 from dtree_core.checks import repeated_rows, weaknesses
+from dtree_core.lazy import cached_on_first_argument
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.scores import SCORES, score_for
 from dtree_core.model_selection.wording import in_sentence, score_text
@@ -24,8 +23,10 @@ class TableWarnings(NamedTuple):
         return [each for each in (self.repeats, self.copies, *self.leaks) if each]
 
 
-def table_warnings(frame: pd.DataFrame, experiment: Experiment) -> TableWarnings:
-    repeats, score = repeated_rows.repeated_id(frame, experiment), score_for(experiment.task).key
+@cached_on_first_argument
+def table_warnings(experiment: Experiment) -> TableWarnings:
+    frame, score = experiment.frame, score_for(experiment.task).key
+    repeats = None if frame is None else repeated_rows.repeated_id(frame, experiment)
     leaks = [
         column_may_leak(column=leak.column, value=leak.score, score=score)
         for leak in weaknesses.leaks(experiment)[:MOST_LEAKS]

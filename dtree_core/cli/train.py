@@ -7,7 +7,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from dtree_core.checks.table_warnings import table_warnings
 from dtree_core.cli.console import say, source_of, warn
 from dtree_core.data.prepare.preparation import Preparation, StepError
 from dtree_core.errors import DataError
@@ -47,17 +46,16 @@ def run(given: argparse.Namespace) -> None:
     project = Project.start(loaded, _problem(loaded, given)).with_model()
     fit, frame = project.fit, loaded.table.frame
     assert fit
-    flaws = table_warnings(frame, fit.experiment).notes
-    verdict = verdict_of(fit, project.score, has_table_warnings=bool(flaws))
+    verdict = verdict_of(fit, project.score)
     write_file(given.output, to_file(project))
-    warn([*loaded.table.reading_notes, *flaws, *verdict.findings])
+    warn([*loaded.table.reading_notes, *verdict.findings])
     say(f"{fit.title}, with {size_text(fit.model)}, from {counted(len(frame), 'row')}.")
     chosen = {given.target, *fit.experiment.problem.roles.values(), *given.without}
     if unused := [
         name for name in loaded.columns if name not in {*chosen, *project.problem.features}
     ]:
         say(f"Left out: {joined(unused, 'and', most=12)}.")
-    say(" ".join(map(str, [verdict.headline, *verdict.findings[:1]])))
+    say(" ".join(map(str, [verdict.headline, *verdict.scores])))
 
 
 def _prepared(raw: LoadedTable, given: argparse.Namespace) -> LoadedTable:

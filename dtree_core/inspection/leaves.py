@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc
+from scipy.special import bdtrc, ndtr, ndtri
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.inspection.intervals import Estimates, Parts
@@ -135,8 +135,16 @@ class LeafCheck:
 
     @property
     def is_beyond_chance(self) -> bool:
-        """Return whether more fail than the 1 in 20 that a 95% interval misses anyway."""
-        return bool(self.n_failing and bdtrc(self.n_failing - 1, self.n_judged, 0.05) < 0.05)
+        """Return whether more fail than chance explains, among so many leaves.
+
+        A sound leaf fails more often than 1 time in 20, since its training figure is noisy too:
+        9% of the time, with three training rows to each test row.
+        """
+        if not self.n_failing:
+            return False
+        ratios = self.test.n_rows[self.is_judged] / self.train.n_rows[self.is_judged]
+        by_chance = np.mean(2 * ndtr(ndtri(0.025) / np.sqrt(1 + ratios)))
+        return bool(bdtrc(self.n_failing - 1, self.n_judged, by_chance) < 0.05)
 
     @property
     def unjudged_share(self) -> float:

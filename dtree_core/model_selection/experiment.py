@@ -1,6 +1,6 @@
 """A table divided for one question: rows to learn from, their folds, and rows that only report."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -68,6 +68,8 @@ class Experiment:
     n_weightless: int = 0
     #: Those that prepared the table.
     steps: tuple[PrepareStep, ...] = ()
+    #: The table, with the columns that are not learnt from. None for rows that came encoded.
+    frame: pd.DataFrame | None = field(default=None, repr=False)
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -130,7 +132,9 @@ def make_experiment(
     n_weightless = len(frame) - n_dropped - len(rows)
     experiment = experiment_from_dataset(data, problem, rows)
     steps = preparation.steps if preparation else ()
-    return replace(experiment, n_dropped=n_dropped, n_weightless=n_weightless, steps=steps)
+    return replace(
+        experiment, n_dropped=n_dropped, n_weightless=n_weightless, steps=steps, frame=frame
+    )
 
 
 def _in_first_order(data: Dataset, preparation: Preparation) -> Dataset:

@@ -1,13 +1,12 @@
 """What the report and the workbook both say."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from dtree_core.checks.table_warnings import table_warnings
 from dtree_core.decisions.budget import Budget
 from dtree_core.decisions.costs import Costing
 from dtree_core.decisions.gains_analysis import GainsAnalysis
@@ -117,27 +116,25 @@ class Summary:
         return next(each for each in self.analysis.fit.recipe.scores if isinstance(each, RocAuc))
 
     @cached_property
-    def _table_warnings(self) -> list[Note]:
-        return table_warnings(self.analysis.frame, self.analysis.fit.experiment).notes
-
-    @cached_property
     def verdict(self) -> Verdict:
         """Return the verdict, with the table's warnings first and what was not checked last."""
-        fit, warned = self.analysis.fit, self._table_warnings
+        fit = self.analysis.fit
         # The refits of an edited tree are of the tree before the edits.
         stability, curve = (None, None) if fit.recipe.is_edited else (self.stability, self.learning)
-        verdict = verdict_of(fit, self.judged_by, stability, curve, has_table_warnings=bool(warned))
-        findings = [*warned, *verdict.findings]
+        verdict = verdict_of(fit, self.judged_by, stability, curve)
+        findings = [*verdict.findings]
         if stability is None or curve is None:
             findings.append(notes.not_checked(stability=stability is None, more_rows=curve is None))
-        return Verdict(verdict.headline, findings)
+        return replace(verdict, findings=findings)
 
     @property
     def trust(self) -> list[Note]:
         """Return the verdict in brief: its headline, the first warnings, and what it left out."""
         findings = self.verdict.findings
         unchecked = [each for each in findings if each.code == "not_checked"]
-        return [self.verdict.headline, *warnings_among(findings)[:2], *unchecked]
+        deciding = self.verdict.caveats[:1]
+        others = [each for each in warnings_among(findings) if each not in deciding]
+        return [self.verdict.headline, *[*deciding, *others][:2], *unchecked]
 
     @cached_property
     def method(self) -> dict[str, str]:

@@ -1,12 +1,14 @@
 """How far a model is ahead of the baseline on held-out rows, beside the noise in that figure."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
+from dtree_core.data.dataset import Dataset
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.folds import make_folds
 from dtree_core.model_selection.scores import Score, mean_and_se
@@ -37,6 +39,10 @@ class GapToBaseline(NamedTuple):
 
     def is_clear(self, score: Score) -> bool:
         return beats(self.value, self.baseline, score, by=self.noise)
+
+    def as_best_of(self, n_models: int) -> "GapToBaseline":
+        """Return the gap with its noise widened, as chance had so many tries (Bonferroni)."""
+        return self._replace(noise=self.noise * float(ndtri(0.025 / n_models) / ndtri(0.025)))
 
 
 def gaps_to_baseline(fit: Fit, score: Score) -> list[GapToBaseline]:
@@ -76,11 +82,18 @@ def margin_of_error(by_fold: np.ndarray, confidence: float) -> float:
     return float(stdtrit(len(by_fold) - 1, confidence) * mean_and_se(by_fold)[1])
 
 
-def gap_on_test_rows(experiment: Experiment, own: Predictions, score: Score) -> GapToBaseline:
-    """Return the gap to the baseline on the reporting rows.
+def jackknife_margin(data: Dataset, figure_of: Callable[[np.ndarray], float]) -> float:
+    """Return half the 95% interval of a figure, which is given the positions of some rows.
 
-    A jackknife gives the noise: it serves any score, and any groups.
+    A jackknife serves any score, and any groups.
     """
+    parts = make_folds(replace(data, times=None), _N_PARTS)
+    pseudo_values = np.array([figure_of(rest) for rest, _ in parts]) * (len(parts) - 1)
+    return margin_of_error(pseudo_values, 0.975)
+
+
+def gap_on_test_rows(experiment: Experiment, own: Predictions, score: Score) -> GapToBaseline:
+    """Return the gap to the baseline on the reporting rows."""
     test = experiment.reporting.only([])
     plain = baseline_predictions(experiment.train, test.n_rows, score)
 
@@ -88,9 +101,7 @@ def gap_on_test_rows(experiment: Experiment, own: Predictions, score: Score) -> 
         part = test.take(rows)
         return score.of(part, own.take(rows)) - score.of(part, plain.take(rows))
 
-    parts = make_folds(replace(test, times=None), _N_PARTS)
-    pseudo_values = np.array([difference(rest) for rest, _ in parts]) * (len(parts) - 1)
-    noise = margin_of_error(pseudo_values, 0.975)
+    noise = jackknife_margin(test, difference)
     return GapToBaseline(
         HeldOut.TEST, score.of(test, own), score.of(test, plain), noise, test.n_rows
     )

@@ -52,6 +52,17 @@ def not_shown_to_work(*, score: str) -> str:
 
 
 @note(Severity.WARNING)
+def worse_over_time() -> str:
+    return "This model has got worse over time."
+
+
+@note(Severity.WARNING)
+def has_another_aim(*, score: str) -> str:
+    name = in_sentence(SCORES[score].label)
+    return f"This model aims at a cost or a budget, so judge it by another score than {name}."
+
+
+@note(Severity.WARNING)
 def may_be_flattered() -> str:
     return "This model beats the baseline, but the table may flatter it. Settle that first."
 
@@ -63,7 +74,7 @@ def works_with_flaws() -> str:
 
 @note(Severity.INFO)
 def works_but_is_one_of_many() -> str:
-    return "This model's predictions hold up, but other rows could give it another shape."
+    return "This model beats the baseline, though other rows could give it another shape."
 
 
 @note(Severity.INFO)
@@ -74,6 +85,30 @@ def holds_up() -> str:
 @note(Severity.INFO)
 def works() -> str:
     return "This model beats the baseline on rows that it has not seen."
+
+
+# Among several models
+
+
+@note(Severity.WARNING)
+def too_few_rows_to_rank(*, n_rows: int) -> str:
+    return f"With only {counted(n_rows, 'row')}, chance sets this order, so none is named the best."
+
+
+@note(Severity.WARNING)
+def no_model_beats_baseline(*, score: str) -> str:
+    name = in_sentence(SCORES[score].label)
+    return f"No model is named the best: by {name}, none clearly beats the baseline."
+
+
+@note(Severity.INFO)
+def best_model(
+    *, score: str, name: str, value: float, is_optimistic: bool, smallest: str | None, size: str
+) -> str:
+    said = f"“{name}” leads with {_named(value, score)}{' (optimistic)' * is_optimistic}"
+    if smallest is None:
+        return f"{said} and {size}, and nothing smaller comes within one standard error."
+    return f"{said}, and “{smallest}” comes within one standard error with {size}."
 
 
 # Against the baseline
@@ -101,11 +136,10 @@ def no_better_than_baseline(*, score: str, gaps: tuple[GapToBaseline, ...]) -> s
 
 
 @note(Severity.WARNING)
-def fails_on_latest_rows(*, score: str, earlier: float, latest: float, column: str) -> str:
+def latest_rows_score_worse(*, score: str, earlier: float, latest: float, column: str) -> str:
     return (
-        f"The latest rows by {column} behave differently: {_named(earlier, score)} on earlier "
-        f"ones, but {_figure(latest, score)} on them, no better than the baseline. What the model "
-        "learnt may no longer hold."
+        f"On the latest rows by {column} it has {_named(latest, score)}, against "
+        f"{_figure(earlier, score)} on earlier ones."
     )
 
 
@@ -133,13 +167,13 @@ def no_marked_overfit(*, score: str, trained: float, value: float, rows: HeldOut
 
 @note(Severity.INFO)
 def firm_root(*, column: str, share: float) -> str:
-    return f"The root is firm: {share_text(share)} of refits start with {column} too."
+    return f"The first split, on {column}, is firm: {share_text(share)} of refits make it too."
 
 
 @note(Severity.WARNING)
-def shaky_root(*, column: str, share: float, rival: str | None, rival_share: float) -> str:
-    other = f", and {share_text(rival_share)} with {rival}" if rival is not None else ""
-    return f"The root is shaky: {share_text(share)} of refits start with {column}{other}."
+def shaky_root(*, column: str, share: float, rival: str | None) -> str:
+    other = f" Some start with {rival}." if rival is not None else ""
+    return f"Only {share_text(share)} of refits make the first split, on {column}.{other}"
 
 
 def _split_counts(n_splits: int, n_firm: int, n_lucky: int, is_all: bool) -> str:

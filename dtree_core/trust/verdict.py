@@ -1,4 +1,4 @@
-"""A plain verdict on a model. Each finding is read off one check.
+"""The one verdict on a model, which every page, file and command shows.
 
 Folds that also chose the size count against the baseline only where there are no test rows. A weak
 but real split is harder to find in half the rows, so the marks err on the side of doubt. Answers
@@ -6,15 +6,18 @@ are also unsteady if a refit changes as many as differ from the commonest answer
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from dtree_core.checks.table_warnings import table_warnings
 from dtree_core.checks.weaknesses import is_wide_gap
 from dtree_core.inspection.leaves import LeafCheck, check_leaves
-from dtree_core.model_selection.scores import Score
+from dtree_core.lazy import cached_on_first_argument
+from dtree_core.model_selection.scores import AnswerScore, Cost, Score
 from dtree_core.models.tree import Tree
 from dtree_core.models.used_columns import used_names
-from dtree_core.text.notes import Note, Severity
+from dtree_core.text.notes import Note, warnings_among
 from dtree_core.training.fit import Fit, baseline_fold_scores, beats
 from dtree_core.trust import notes
 from dtree_core.trust.baseline_gap import (
@@ -23,6 +26,7 @@ from dtree_core.trust.baseline_gap import (
     margin_of_error,
     pooled_gap,
 )
+from dtree_core.trust.decline import decline_over_time
 from dtree_core.trust.learning_curve import HALF, LearningCurve
 from dtree_core.trust.stability import FIRM, LUCK, Stability, root_of
 
@@ -34,85 +38,117 @@ WORTHWHILE_POINTS, WORTHWHILE_SHARE = 0.01, 0.02
 
 
 @dataclass(frozen=True)
-class Checks:
+class Verdict:
+    headline: Note
+    #: One for each check that could be made, with the table's warnings first.
+    findings: list[Note]
+    #: The warnings about the model's scores and answers. The first decided the headline.
+    caveats: list[Note]
+    #: The findings that give its held-out scores: any decline, and the gap to the baseline.
+    scores: list[Note]
+
+    def has(self, code: str) -> bool:
+        return any(each.code == code for each in self.findings)
+
+
+class _Checks(NamedTuple):
     """The findings that need no refit. Each is None where the rows cannot tell."""
 
+    decline: Note | None
     baseline: Note | None
     overfit: Note | None
     leaves: Note | None
 
 
-@dataclass(frozen=True)
-class Verdict:
-    headline: Note
-    findings: list[Note]
-
-
-def checks_of(fit: Fit, score: Score) -> Checks:
-    gaps = gaps_to_baseline(fit, score)
-    if not gaps:
-        return Checks(None, None, _leaves(fit))
-    return Checks(
-        _baseline_finding(gaps, score, fit.experiment.problem.time),
-        _overfit(fit, gaps[0], score),
-        _leaves(fit),
-    )
-
-
 def verdict_of(
-    fit: Fit,
-    score: Score,
-    stability: Stability | None = None,
-    curve: LearningCurve | None = None,
-    *,
-    checks: Checks | None = None,
-    has_table_warnings: bool = False,
+    fit: Fit, score: Score, stability: Stability | None = None, curve: LearningCurve | None = None
 ) -> Verdict:
-    """Return a headline and findings on a model, from the analyses that are at hand.
+    """Return a headline and findings on a model, from its table, its scores and any refits.
 
-    `checks` are those of `checks_of`, for a caller that has them. A table's warnings are those of a
-    leak, a repeated id or duplicate rows.
+    The refits of an edited tree are of the tree before the edits, and so do not count.
     """
-    checks = checks or checks_of(fit, score)
+    if fit.recipe.is_edited:
+        stability = curve = None
+    of_table, checks = table_warnings(fit.experiment).notes, _checks(fit, score)
     answers = answers_finding(fit, stability) if stability else None
     shape = shape_findings(fit, stability) if stability else []
+    flaws = _warnings(checks.overfit, checks.leaves, answers)
+    caveats = [*_warnings(checks.decline, checks.baseline), *flaws]
     if fit.experiment.is_tiny:
-        headline = notes.too_few_rows_to_judge(n_rows=fit.experiment.train.n_rows)
+        headline, caveats = notes.too_few_rows_to_judge(n_rows=fit.experiment.train.n_rows), flaws
     elif checks.baseline is None:
         headline = notes.cannot_be_judged()
-    elif has_warning(checks.baseline):
+    elif checks.decline:
+        headline = notes.worse_over_time()
+    elif _warnings(checks.baseline) and _has_other_aim(fit, score):
+        headline, caveats = notes.has_another_aim(score=score.key), flaws
+    elif _warnings(checks.baseline):
         headline = notes.not_shown_to_work(score=score.key)
-    elif has_table_warnings:
+    elif of_table:
         headline = notes.may_be_flattered()
-    elif has_warning(checks.overfit, checks.leaves, answers):
+    elif flaws:
         headline = notes.works_with_flaws()
-    elif has_warning(*shape):
+    elif _warnings(*shape):
         headline = notes.works_but_is_one_of_many()
-    elif stability and not stability.has_one_answer and not fit.recipe.is_edited:
+    elif stability and not stability.has_one_answer:
         headline = notes.holds_up()
     else:
         headline = notes.works()
     more_rows = rows_finding(fit, curve, score) if curve else None
-    findings = [checks.baseline, checks.overfit, checks.leaves, answers, *shape, more_rows]
-    return Verdict(headline, [each for each in findings if each])
+    findings = [*of_table, *checks, answers, *shape, more_rows]
+    scores = [each for each in (checks.decline, checks.baseline) if each]
+    return Verdict(headline, [each for each in findings if each], caveats, scores)
 
 
-def has_warning(*findings: Note | None) -> bool:
-    return any(each and each.severity is Severity.WARNING for each in findings)
+def beats_baseline_as_best_of(fit: Fit, score: Score, n_models: int) -> bool:
+    """Return whether a model clearly beats the baseline, given that it was picked from so many."""
+    gaps = [gap.as_best_of(n_models) for gap in _telling_gaps(fit, score)]
+    return bool(gaps) and not _warnings(_baseline_finding(gaps, score))
 
 
-def _baseline_finding(gaps: list[GapToBaseline], score: Score, time: str | None) -> Note:
+def _warnings(*findings: Note | None) -> list[Note]:
+    return warnings_among(filter(None, findings))
+
+
+def _has_other_aim(fit: Fit, score: Score) -> bool:
+    """Return whether the model answers by a rule or by costs that this score leaves out."""
+    has_aim = fit.recipe.decision is not None or fit.recipe.setting("costs") is not None
+    return has_aim and isinstance(score, AnswerScore) and not isinstance(score, Cost)
+
+
+@cached_on_first_argument
+def _checks(fit: Fit, score: Score) -> _Checks:
+    gaps, decline = _telling_gaps(fit, score), _decline(fit, score)
+    if not gaps:
+        return _Checks(None, None, None, _leaves(fit))
+    # Beside a decline, the training rows' lead on later ones is no sign of overfitting.
+    overfit = None if decline else _overfit(fit, gaps[0], score)
+    return _Checks(decline, _baseline_finding(gaps, score), overfit, _leaves(fit))
+
+
+@cached_on_first_argument
+def _telling_gaps(fit: Fit, score: Score) -> list[GapToBaseline]:
+    """Return the gaps to the baseline. After a decline, only the latest says how things stand."""
+    gaps = gaps_to_baseline(fit, score)
+    return gaps[-1:] if _decline(fit, score) else gaps
+
+
+@cached_on_first_argument
+def _decline(fit: Fit, score: Score) -> Note | None:
+    time = fit.experiment.problem.time
+    if time is None or not (fall := decline_over_time(fit, score)):
+        return None
+    return notes.latest_rows_score_worse(
+        score=score.key, earlier=fall.earlier, latest=fall.latest, column=time
+    )
+
+
+def _baseline_finding(gaps: list[GapToBaseline], score: Score) -> Note:
     """Return a note on whether the model beats the baseline.
 
     The gaps must be clear together, and each must be in the model's favour.
     """
     absent = [gap for gap in gaps if not gap.exists(score)]
-    clear = [gap for gap in gaps if gap.is_clear(score)]
-    if time is not None and clear == gaps[:1] and absent and absent == gaps[1:]:
-        earlier, latest = (gap.value for gap in gaps)
-        return notes.fails_on_latest_rows(
-            score=score.key, earlier=earlier, latest=latest, column=time
-        )
     if absent:
         return notes.no_better_than_baseline(score=score.key, gaps=tuple(absent))
     if (whole := pooled_gap(gaps)).is_clear(score):
@@ -142,15 +178,10 @@ def leaves_finding(check: LeafCheck) -> Note:
     return say(n_leaves=len(check.leaves), n_judged=check.n_judged, n_failing=check.n_failing)
 
 
-def answers_finding(fit: Fit, stability: Stability) -> Note | None:
-    """Return a note on how steady the answers are across resamples.
-
-    It is None if the model that was refitted uses no column, but edits have given it some.
-    """
+def answers_finding(fit: Fit, stability: Stability) -> Note:
+    """Return a note on how steady the answers are across resamples."""
     if not used_names(fit.model):
         return notes.no_column_used()
-    if not used_names(stability.model):
-        return None
     if stability.has_one_answer:
         return notes.only_probabilities_differ(move=stability.mean_move)
     if fit.model.schema.classes:
@@ -174,15 +205,16 @@ def shape_findings(fit: Fit, stability: Stability) -> list[Note]:
 
 
 def root_finding(fit: Fit, stability: Stability) -> Note | None:
-    if (root := root_of(fit.model)) is None:
+    """Return a note on the first split, by the same share of refits as its mark on the tree."""
+    tree, root = fit.model, root_of(fit.model)
+    if root is None or not isinstance(tree, Tree):
         return None
-    column, shares = fit.model.schema.names[root], stability.columns["at_root"]
-    if shares[column] >= FIRM:
-        return notes.firm_root(column=column, share=shares[column])
-    others = shares.drop(column)
-    rival, rival_share = (others.idxmax(), others.max()) if others.any() else (None, 0.0)
+    column, share = tree.schema.names[root], stability.splits[int(tree.figures.id[0])]
+    if share >= FIRM:
+        return notes.firm_root(column=column, share=share)
+    others = stability.columns["at_root"].drop(column)
     return notes.shaky_root(
-        column=column, share=shares[column], rival=rival, rival_share=rival_share
+        column=column, share=share, rival=others.idxmax() if others.any() else None
     )
 
 

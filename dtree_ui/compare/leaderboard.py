@@ -11,22 +11,22 @@ from dtree_core.errors import Cancelled
 from dtree_core.io.read.limits import COMPARE
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.scores import Cost, Score
-from dtree_core.model_selection.wording import in_sentence, score_text
 from dtree_core.models.wording import size_text
 from dtree_core.project.pins import Pin
 from dtree_core.project.project import Project
 from dtree_core.recipes.recipe import Recipe, recipes_to_compare
 from dtree_core.recipes.steps import common_rule
-from dtree_core.text.phrases import counted
+from dtree_core.text.notes import Severity
 from dtree_core.training.comparison_memory import (
     fits_in_memory,
     megabytes_allowed,
     megabytes_for_classes,
     without_large_outputs,
 )
-from dtree_core.training.fit import Fit, baseline_fold_scores, beats
+from dtree_core.training.fit import Fit, baseline_fold_scores
 from dtree_core.training.fitting import train, with_rule_for_score
 from dtree_core.training.leaderboard import leaderboard
+from dtree_core.trust.ranking import ranking_of
 from dtree_ui.compare.chart import score_against_size
 from dtree_ui.compare.pins import show_pins
 from dtree_ui.runtime import jobs, memory
@@ -36,7 +36,9 @@ from dtree_ui.widgets.charts.style import show_chart
 from dtree_ui.widgets.controls import unless_edited
 from dtree_ui.widgets.models import UNLIKE_FOLDS, imbalance_text
 from dtree_ui.widgets.single_class_folds import warn_of_single_class_folds
+from dtree_ui.widgets.table_warnings import show_table_warnings
 from dtree_ui.widgets.tables import score_column, show_table
+from dtree_ui.widgets.verdict import current_verdict, show_verdict
 
 #: Up to this many training cells, the comparison takes seconds, and so starts by itself.
 MOST_CELLS_UNASKED = 50_000
@@ -72,6 +74,11 @@ def show_comparison(experiment: Experiment, score: Score) -> None:
     if not comparison.has_begun and experiment.train.columns.size <= MOST_CELLS_UNASKED:
         _begin(comparison, experiment)
     is_running = jobs.running("compare") is not None
+    with st.container():
+        if current := state.project().fit:
+            show_verdict(current, score, "compare")
+        else:
+            show_table_warnings()
     with st.container():  # Always there, so that what follows keeps its place.
         if is_running:
             _show_progress(comparison, len(comparison.waiting))
@@ -178,8 +185,11 @@ def _show_board(
     )
     baseline = float(by_fold.mean())
     if board["cv_score"].count() > 1:
-        st.text(_sentence(board, fits, names, score, baseline))
+        _show_ranking(board, fits, names, score, busy=busy)
     warn_of_single_class_folds(experiment, score)
+    if board["cv_score"].count() > 1:
+        show_chart(score_against_size(board, score, baseline))
+    _show_table(board, [fits[i] for i in board.index], score, baseline)
     if isinstance(score, Cost):
         st.caption(
             f"{score.meaning} Each model answers by least expected cost, and keeps that decision "
@@ -189,10 +199,6 @@ def _show_board(
         st.caption(
             "Each model answers in its own way here. Choose Cost to give all the same costs."
         )
-    ranked = [fits[i] for i in board.index]
-    _show_table(board, ranked, score, baseline)
-    if board["cv_score"].count() > 1:
-        show_chart(score_against_size(board, score, baseline))
     if any(fit.cv is None for fit in fits):
         st.caption("A tree that was edited by hand cannot be cross-validated, so it has no rank.")
     if board["cv_score"].count() < sum(fit.cv is not None for fit in fits):
@@ -223,34 +229,31 @@ def _marked(name: str, fit: Fit, pin: Pin | None) -> str:
     return f"{name} ({shown})" if shown else name
 
 
-def _sentence(
-    board: pd.DataFrame, fits: list[Fit], names: list[str], score: Score, baseline: float
-) -> str:
-    def described(position: int) -> str:
-        value = score_text(board["cv_score"][position], score)
-        return f"{names[position]} ({value} with {size_text(fits[position].model)})"
+def _show_ranking(
+    board: pd.DataFrame, fits: list[Fit], names: list[str], score: Score, *, busy: bool
+) -> None:
+    """Show one sentence on the ranking, with the best model's caveat, and offer its choice."""
+    work = partial(ranking_of, board.copy(), fits, names, score)
+    ranking = jobs.compute("ranking", (fits, names, score), work, "Checking the best")
+    current, said = state.project().fit, str(ranking.sentence)
+    if ranking.sentence.code == "no_model_beats_baseline":
+        said += _hint(fits[0].experiment, score)
+    caveat = ranking.headline
+    is_shown = current and caveat == current_verdict(current, score).headline
+    if caveat and caveat.severity is Severity.WARNING and not is_shown:
+        said += f" Of the leader: {caveat}"
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="warn_ranking"):
+        st.text(said, width="stretch")
+        chosen = None if busy or ranking.choice is None else fits[ranking.choice]
+        if chosen and not (current and current.recipe == chosen.recipe):
+            rank = board.index.get_loc(ranking.choice) + 1
+            if st.button(f"Use model #{rank}", type="primary", key="use_ranked", width=170):
+                _use(chosen)
 
-    best, simplest = board.index[0], board.index[board["simplest"]][0]
-    value, error = board.loc[best, ["cv_score", "cv_se"]]
-    label, bar = in_sentence(score.label), score_text(baseline, score)
-    experiment = fits[best].experiment
-    if experiment.is_tiny:
-        return (
-            f"With only {counted(experiment.train.n_rows, 'row')}, chance sets much of this "
-            f"order, so no model is named the best. The baseline's {label} is {bar}."
-        )
-    hint = _hint(experiment, score)
-    if not beats(value, baseline, score):
-        return f"No model beats the baseline, whose {label} is {bar}.{hint}"
-    if not beats(value, baseline, score, by=error):
-        return (
-            f"No model clearly beats the baseline, whose {label} is {bar}: the best, "
-            f"{described(best)}, is within one standard error of it.{hint}"
-        )
-    text = f"The best {label} is from {described(best)}; the baseline has {bar}."
-    if best == simplest:
-        return f"{text} No smaller model comes within one standard error of it."
-    return f"{text} The smallest within one standard error of the best is {described(simplest)}."
+
+def _use(fit: Fit) -> None:
+    use = partial(Project.train, recipe=fit.recipe, known=fit)
+    unless_edited(partial(state.request_model, use))
 
 
 def _hint(experiment: Experiment, score: Score) -> str:
@@ -294,5 +297,4 @@ def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: 
     }
     show_table(table, columns, placeholder="", row_height=28, height="content")
     if chosen := st.session_state.pop("compare_choice", None):
-        use = partial(Project.train, recipe=chosen.recipe, known=chosen)
-        unless_edited(partial(state.request_model, use))
+        _use(chosen)

@@ -110,6 +110,7 @@ def _footnote(pruning: Pruning, method: Method, score: Score) -> str:
         sentences.append(score.meaning)
     if pruning.folds:
         sentences.append("The band is one standard error, and test rows choose nothing.")
+        sentences.append("The same folds choose the best size, so its score is optimistic.")
     return " ".join(sentences)
 
 

@@ -13,11 +13,13 @@ from dtree_ui.pruning.explorer import show_method
 from dtree_ui.pruning.optimality_gap import show_optimality_gap
 from dtree_ui.pruning.preview import show_merging
 from dtree_ui.session import state
+from dtree_ui.widgets.verdict import show_verdict
 
 _MERGE = "merge"
 
 
 def show_pruning(fit: Fit, score: Score) -> None:
+    show_verdict(fit, score, "pruning")
     recipe = fit.recipe
     names = {method.key: method.name for method in recipe.methods}
     if recipe.makes_tree:

@@ -11,7 +11,6 @@ from dtree_core.models.wording import answer_text, size_text, why_leaf
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import counted
 from dtree_core.training.fit import Fit, baseline_answer, baseline_fold_scores, baseline_score
-from dtree_core.training.fit import beats as beats_score
 from dtree_core.training.fitting import folds_chose_size
 from dtree_core.training.notes import division_notes, target_notes
 from dtree_ui.runtime import jobs
@@ -36,8 +35,8 @@ def show_scores(fit: Fit, score: Score) -> None:
         "baseline", (experiment, score), lambda: baseline_fold_scores(experiment, score)
     )
     baseline_cv = float(by_fold.mean())
-    verdict, ranks = _verdict(fit, score, baseline_cv), one_answer(fit.model)
-    st.text(f"{verdict} {ranks}" if ranks else verdict)
+    said, ranks = _score_sentence(fit, score, baseline_cv), one_answer(fit.model)
+    st.text(f"{said} {ranks}" if ranks else said)
     if not isinstance(fit.model, Tree):  # A tree's legend gives the rule.
         show_decision(fit.model)
     show_search(fit.model)
@@ -95,7 +94,7 @@ def _show_cards(fit: Fit, score: Score, baseline_cv: float) -> None:
         card("Test", "None", cause)
 
 
-def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
+def _score_sentence(fit: Fit, score: Score, baseline_cv: float) -> str:
     experiment, model = fit.experiment, fit.model
     if summary := fit.cv_summary(score):
         value, baseline, where = summary[0], baseline_cv, "in cross-validation"
@@ -130,15 +129,6 @@ def _verdict(fit: Fit, score: Score, baseline_cv: float) -> str:
             f"{rows_name} row, against "
             f"{number_text(least)} for the cheapest single answer."
         )
-    if not beats_score(value, baseline, score):
-        return f"{text} It does not beat the baseline."
-    tested = fit.test_score(score)
-    if (
-        experiment.test
-        and tested is not None
-        and not beats_score(tested, baseline_score(experiment.train, experiment.test, score), score)
-    ):
-        return f"{text} On the test rows, though, it does not beat the baseline."
     return text
 
 

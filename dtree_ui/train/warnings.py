@@ -3,27 +3,23 @@
 from functools import partial
 from typing import Any
 
-import streamlit as st
-
 from dtree_core.checks import weaknesses
-from dtree_core.model_selection.scores import AnswerScore, Cost, Score
+from dtree_core.model_selection.scores import AnswerScore, Score
 from dtree_core.models.wording import size_text
 from dtree_core.project.project import Project
 from dtree_core.recipes.recipe import cart_recipe
-from dtree_core.text.notes import warnings_among
 from dtree_core.text.phrases import counted, share_text
 from dtree_core.training.fit import Fit
-from dtree_core.trust.verdict import answers_finding, checks_of, has_warning
-from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.widgets.controls import unless_edited
 from dtree_ui.widgets.models import imbalance_text
-from dtree_ui.widgets.table_warnings import show_table_warnings, warn
+from dtree_ui.widgets.table_warnings import warn
+from dtree_ui.widgets.verdict import show_verdict
 
 
 def show_weaknesses(fit: Fit, score: Score) -> None:
     experiment, settings = fit.experiment, fit.recipe.all_settings
-    show_table_warnings()
+    verdict = show_verdict(fit, score, "train")
 
     rare = weaknesses.rare_class(experiment.train)
     has_own_aim = fit.recipe.decision is not None or settings.get("costs") is not None
@@ -43,23 +39,8 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
         if warn(message, "Use absolute error", "outliers"):
             _retrain(fit, criterion="absolute_error", scoring="mae")
 
-    checks = jobs.compute("checks", (fit, score), partial(checks_of, fit, score), "Checking")
-    has_other_aim = has_own_aim and not isinstance(score, Cost)
-    is_doubtful = has_warning(checks.baseline) and not (experiment.is_tiny or has_other_aim)
-    if checks.baseline and checks.baseline.code == "fails_on_latest_rows":
-        warn(str(checks.baseline), "", "lead")  # Neither another algorithm nor pruning would help.
-        return
-    if is_doubtful and warn(str(checks.baseline), "Try other algorithms", "lead"):
-        st.switch_page("pages/compare.py")
-
-    # Refits are too slow to wait for here, so their finding shows once Trust has made them.
-    stability = jobs.finished("stability", fit.model)
-    answers = answers_finding(fit, stability) if stability else None
-    flaws = warnings_among(filter(None, (checks.overfit, checks.leaves, answers)))
-    if flaws and warn(" ".join(map(str, flaws)), "Prune it", "overfit"):
-        st.session_state["prune_further"] = True
-        st.switch_page("pages/pruning.py")
-    if weaknesses.is_capped(fit) and not has_warning(checks.overfit):
+    is_larger_worse = verdict.has("overfit") or verdict.has("latest_rows_score_worse")
+    if weaknesses.is_capped(fit) and not is_larger_worse:
         message = (
             f"The tree stopped at its limit of {size_text(fit.model)}, and cross-validation kept "
             "them all. A larger tree may score better, though it is harder to read. Pruning shows "

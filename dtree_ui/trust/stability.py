@@ -33,7 +33,8 @@ def show_refits(fit: Fit, part: TrustJob[Stability]) -> None:
             _show_columns(fit, stability)
         with st.expander("Do answers change?"):
             _show_answers(fit, stability)
-        st.caption(_method(fit, stability))
+        with st.expander("How the refits are made"):
+            st.text(_method(fit, stability))
     elif not part.is_cancelled:
         st.text("There is only one training row or group, so there is nothing to resample.")
 
@@ -48,6 +49,12 @@ def _method(fit: Fit, stability: Stability) -> str:
     if recipe.chooses_size:
         size = "" if recipe.steps else f" ({size_text(stability.model)})"
         text += f" Each is pruned to about the size that was chosen in training{size}."
+    if stability.splits:
+        text += (
+            f" A split is firm if {FIRM:.0%} of them make it, anywhere in the tree, and may be "
+            f"luck under {LUCK:.0%}. A real effect can also get a low share, if several splits "
+            "would do as well."
+        )
     return text
 
 
@@ -60,17 +67,13 @@ def _why_no_marks(fit: Fit) -> str:
 
 
 def _show_splits(tree: Tree, stability: Stability) -> None:
-    text = (
-        f"Each mark is the share of refits, on resampled rows, that make much the same split "
-        f"somewhere: firm from {FIRM:.0%}, and perhaps luck under {LUCK:.0%}."
-    )
+    text = "Each mark is the share of refits, on resampled rows, that make much the same split."
     if len(stability.splits) < tree.n_nodes - tree.n_leaves:
         unedited = " that no edit affects" if tree.is_edited else ""
         text += f" Only the largest splits{unedited} are marked."
-    st.text(text)
     badges = {node: _badge(share) for node, share in stability.splits.items()}
-    show_tree(tree, key="firmness", height=400, tiny=True, badges=badges)
-    st.caption("A real effect can also get a low share, if several splits would do as well.")
+    show_tree(tree, key="firmness", height=440, tiny=True, badges=badges)
+    st.caption(text)
 
 
 def _badge(share: float) -> Badge:

@@ -24,8 +24,7 @@ def warn(message: str, remedy: str, name: str) -> bool:
         return bool(remedy) and st.button(remedy, key=f"remedy_{name}", width=170)
 
 
-def show_table_warnings() -> bool:
-    """Show the warnings about the table, and return whether there are any."""
+def show_table_warnings() -> None:
     project = state.project()
     work = partial(_examine, project)
     repeats, copies, leaks = jobs.compute("table_warnings", None, work, "Checking the table")
@@ -37,11 +36,10 @@ def show_table_warnings() -> bool:
     for i, leak in enumerate(leaks):
         if warn(str(leak), remedy, f"leak_{i}"):
             _change(partial(_without, leak.values["column"]))
-    return bool(repeats or copies or leaks)
 
 
 def _examine(project: Project) -> TableWarnings:
-    return table_warnings(project.loaded.table.frame, project.experiment)
+    return table_warnings(project.experiment)
 
 
 def _without(column: str, table: LoadedTable, problem: Problem) -> Problem:

@@ -88,7 +88,7 @@ def test_a_leaf_is_selected_from_its_table_and_a_model_from_the_leaderboard(visi
     user.page.locator(".leaves .rule").first.click()
     expect(user.page.locator('[aria-selected="true"][data-node-id]')).to_have_count(1)
     user.go("Compare")
-    expect(user.main).to_contain_text("The best RMSE is from MARS")
+    expect(user.main).to_contain_text(re.compile("“MARS[^”]*” leads with RMSE"))
     expect(user.main).to_contain_text("Cross-validation ranks")
     table = user.settle().page.locator(".dvn-scroller")
     spot = {"x": table.bounding_box()["width"] - 60, "y": 48}

@@ -66,7 +66,8 @@ class App:
             self.at.error,
             self.at.subheader,
         )
-        words = " ".join(element.value for kind in kinds for element in kind)
+        cells = [str(cell) for table in self.at.table for cell in table.value.to_numpy().flat]
+        words = " ".join([*(element.value for kind in kinds for element in kind), *cells])
         return words.replace("\u2060\\", "")
 
     def notes(self, code, kind=None):

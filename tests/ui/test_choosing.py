@@ -142,13 +142,13 @@ def test_a_far_baseline_is_named_and_not_drawn(baseline, words):
 def test_compare_names_no_winner_when_nothing_beats_the_baseline():
     noise = np.random.default_rng(0).integers(0, 3, 400)
     app = table(noise=noise, outcome=["rare"] * 20 + ["usual"] * 380).go("train").click("Pin")
-    text = app.train("C4.5").go("compare").text
-    assert "No model beats the baseline, whose ROC AUC is 0.500." in text
+    app.train("C4.5").go("compare")
+    assert app.notes("no_model_beats_baseline") == [{"score": "roc_auc"}]
     text = app.set("Score", "accuracy").text
-    assert "No model beats the baseline, whose accuracy is 95.0%." in text
+    assert app.notes("no_model_beats_baseline") == [{"score": "accuracy"}]
     assert "rare has 5.0% of the rows" in text
     assert "Choose balanced accuracy" in text
-    assert "The best" not in text
+    assert not app.notes("best_model")
     assert "Choose balanced accuracy" not in app.set("Score", "balanced_accuracy").text
 
 
@@ -165,7 +165,7 @@ def test_compare_doubts_a_lead_of_less_than_a_standard_error():
     app.space.project = Project(
         app.project.source, (Snapshot(replace(app.project.analysis, pins=(other,)), result),)
     )
-    assert "No model clearly beats the baseline" in app.go("compare").text
+    assert app.go("compare").notes("no_model_beats_baseline")
 
 
 def test_train_says_when_the_limit_on_leaves_chose_the_size():

@@ -116,7 +116,7 @@ def test_compare_gives_a_single_leaf_no_score_that_it_could_not_earn():
     assert "30.0% in cross-validation, against 30.0% for the baseline" in app.text
     board = app.go("compare").at.dataframe[0].value.set_index("model")["cv_score"]
     assert board["ID3 (current)"] == board["Baseline"]
-    assert "no model is named the best" in app.text and "The best" not in app.text
+    assert app.notes("too_few_rows_to_rank") and not app.notes("best_model")
 
 
 def test_the_regions_of_a_boosted_model_are_its_own_answers(monkeypatch):

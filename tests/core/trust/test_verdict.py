@@ -7,22 +7,22 @@ from pytest import approx
 from dtree_core.model_selection.scores import SCORES, headline_score
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.recipe import default_recipe
-from dtree_core.recipes.steps import Prune, PruneAt
+from dtree_core.recipes.steps import Prune, PruneAt, path_to
 from dtree_core.training.fitting import train
 from dtree_core.trust import learning_curve
 from dtree_core.trust.baseline_gap import GapToBaseline, HeldOut, gaps_to_baseline
 from dtree_core.trust.importance import importance_of, is_important
 from dtree_core.trust.stability import stability_of
-from dtree_core.trust.verdict import checks_of, rows_finding, verdict_of
+from dtree_core.trust.verdict import rows_finding, verdict_of
 from tests.core.trust.fits import clean, experiment_of, fit_of, noise
 
 ACCURACY = SCORES["accuracy"]
 
 
-def said(fit, **options):
+def said(fit):
     """The headline's code, and the findings by theirs."""
     analysis = stability_of(fit, 20), learning_curve.learning_curve(fit)
-    verdict = verdict_of(fit, headline_score(fit.experiment.train), *analysis, **options)
+    verdict = verdict_of(fit, headline_score(fit.experiment.train), *analysis)
     assert all(str(each).endswith(".") for each in (verdict.headline, *verdict.findings))
     return verdict.headline.code, {each.code: each for each in verdict.findings}
 
@@ -42,7 +42,7 @@ def test_a_clean_signal_holds_up():
         "n_lucky": 0,
         "is_all": True,
     }
-    assert said(fit, has_table_warnings=True)[0] == "may_be_flattered"
+    assert said(fit_of(frame.assign(bill=frame["y"])))[0] == "may_be_flattered"
     assert verdict_of(fit, ACCURACY).headline.code == "works"
 
 
@@ -60,7 +60,7 @@ def test_noise_seldom_beats_the_baseline(division):
     fits = (
         fit_of(experiment_of(noise(120, s), **division), "CART", max_depth=2) for s in range(40)
     )
-    codes = [checks_of(fit, ACCURACY).baseline.code for fit in fits]
+    codes = [verdict_of(fit, ACCURACY).scores[0].code for fit in fits]
     assert codes.count("beats_baseline") <= 3
     assert {"no_better_than_baseline", "baseline_gap_within_noise"} <= set(codes)
 
@@ -81,7 +81,7 @@ def test_the_folds_and_the_test_rows_are_weighed_together(
         GapToBaseline(HeldOut.TEST, by_test[0], 0.5, by_test[1], 100),
     ]
     monkeypatch.setattr("dtree_core.trust.verdict.gaps_to_baseline", lambda *_: leads)
-    lead = checks_of(fit_of(clean()), ACCURACY).baseline
+    lead = verdict_of(fit_of(clean()), ACCURACY).scores[0]
     assert (lead.code, lead.values["gaps"]) == (code, tuple(leads))
     assert [round(lead.values[k], 3) for k in ("gap", "noise") if k in lead.values] == pooled
 
@@ -112,7 +112,9 @@ def test_a_tiny_table_is_never_trusted():
 def test_a_single_leaf_is_not_called_steady(how):
     headline, findings = said(fit_of(clean(), "CART", **how))
     assert headline == "not_shown_to_work"
-    assert list(findings)[:-1] == ["no_better_than_baseline", "no_column_used"]
+    # Refits say nothing of an edited tree.
+    refitted = [] if "steps" in how else ["no_column_used", "more_rows_do_little"]
+    assert list(findings) == ["no_better_than_baseline", *refitted]
 
 
 def test_an_edit_with_no_test_rows_cannot_be_judged():
@@ -199,3 +201,56 @@ def test_every_algorithm_finds_a_signal_among_blanks_weights_and_roles(algorithm
     assert {"beats_baseline", "steady_answers"} < set(codes)
     assert found.columns.loc["a", "used"] == 1 and curve.held["accuracy"][:, -1].mean() > 0.85
     assert is_important(importance_of(fit, ACCURACY))["a"]
+
+
+def edited(fit):
+    """Its last split is pruned by hand."""
+    step = PruneAt(path_to(fit.model, int(fit.model.parent[-1])))
+    return train(fit.recipe.then(step), fit.experiment)
+
+
+def over_time(*, is_number, falls):
+    """4% of the classes are flipped. With a fall, so are a third of the last 1,000."""
+    random, day = np.random.default_rng(0), np.arange(4000)
+    x, is_late = random.normal(size=4000), falls & (day >= 3000)
+    if is_number:
+        y = 10 * x + random.normal(size=4000) * np.where(is_late, 5, 2)
+    else:
+        y = (x > 0) ^ (random.random(4000) < np.where(is_late, 1 / 3, 0.04))
+    return noise(4000, columns="a").assign(x=x, day=day, y=y)
+
+
+@pytest.mark.parametrize("falls", [True, False])
+@pytest.mark.parametrize("is_number", [False, True], ids=["classes", "number"])
+@pytest.mark.parametrize("how", ["grown", "pruned", "edited"])
+def test_a_fall_over_time_is_the_headline(how, is_number, falls):
+    experiment = experiment_of(over_time(is_number=is_number, falls=falls), time="day")
+    steps = (Prune("depth", 3),) * (how == "pruned")
+    fit, score = fit_of(experiment, "CART", steps, max_depth=4), headline_score(experiment.train)
+    fit = edited(fit) if how == "edited" else fit
+    verdict = verdict_of(fit, score)
+    assert (verdict.headline.code == "worse_over_time") == falls
+    if falls:
+        values = verdict.caveats[0].values
+        assert (values["column"], values["latest"]) == ("day", fit.test_score(score))
+        assert is_number or values["earlier"] == approx(0.955, abs=0.01)
+
+
+def test_without_test_rows_the_last_fold_shows_the_fall():
+    experiment = experiment_of(
+        over_time(is_number=False, falls=True)[:3600], time="day", test_share=0
+    )
+    assert verdict_of(fit_of(experiment), ACCURACY).headline.code == "worse_over_time"
+
+
+def test_an_overgrown_edited_tree_is_not_said_to_fall():
+    experiment = experiment_of(noise(1200).assign(day=np.arange(1200)), time="day")
+    verdict = verdict_of(edited(fit_of(experiment, "CART")), ACCURACY)
+    assert verdict.headline.code == "not_shown_to_work"
+
+
+def test_the_first_splits_sentence_has_the_share_on_its_mark():
+    fit = fit_of(clean())
+    found = stability_of(fit, 20)
+    assert found.columns["at_root"].max() < found.splits[0]
+    assert said(fit)[1]["firm_root"].values["share"] == found.splits[0]

@@ -6,6 +6,7 @@ import pytest
 
 from dtree_core.trust import stability
 from tests.core.trust.fits import clean, noise
+from tests.core.trust.test_verdict import over_time
 from tests.ui.driver import App
 
 
@@ -105,3 +106,28 @@ def test_groups_are_shown_without_test_rows_and_for_a_model_that_is_no_tree(
     app = App("train", example=example).train(algorithm).go("trust")
     assert rows in app.set("Evidence", "Does it work for every group?").text
     assert bool(app.notes("groups_too_small")) == (example == "hiring")
+
+
+@pytest.mark.parametrize(
+    ("frame", "codes"),
+    [
+        (over_time(is_number=False, falls=True), ["worse_over_time", "latest_rows_score_worse"]),
+        (clean().assign(bill=lambda f: 9 * f["y"]), ["may_be_flattered", "column_may_leak"]),
+    ],
+    ids=["fall", "leak"],
+)
+def test_every_page_that_scores_the_model_gives_one_verdict_and_its_caveat(frame, codes):
+    app = uploaded(frame)
+    if "day" in frame:
+        app.set("Time", "day")
+    for page in ("train", "pruning", "compare", "trust"):
+        app.go(page)
+        assert all(map(app.notes, codes)), page
+
+
+def test_compare_offers_the_smallest_of_the_best_and_keeps_optimistic():
+    app = uploaded(clean()).go("pruning").click("Use this tree").go("train").click("Pin")
+    pinned = app.fit.recipe
+    (said,) = app.train("CART", **{"Maximum leaves": 2}).go("compare").notes("best_model")
+    assert said["is_optimistic"]
+    assert app.click("Use model #1").fit.recipe == pinned

@@ -117,5 +117,5 @@ def test_upload_warns_of_a_column_that_gives_the_target_away():
 def test_train_says_when_the_latest_rows_behave_differently(changes):
     x, day = np.random.default_rng(0).normal(size=400), np.arange(400) // 2
     frame = pd.DataFrame({"day": day, "x": x, "outcome": (x > 0) ^ (changes & (day >= 150))})
-    said = uploaded(frame).set("Time", "day").go("train").notes("fails_on_latest_rows")
+    said = uploaded(frame).set("Time", "day").go("train").notes("latest_rows_score_worse")
     assert [each["column"] for each in said] == ["day"] * changes

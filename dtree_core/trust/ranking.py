@@ -1,0 +1,44 @@
+"""What a leaderboard shows: a best model, or that none has earned the name."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from dtree_core.model_selection.scores import Score
+from dtree_core.models.wording import size_text
+from dtree_core.text.notes import Note
+from dtree_core.training.fit import Fit, baseline_fold_scores, beats
+from dtree_core.trust import notes
+from dtree_core.trust.verdict import beats_baseline_as_best_of, verdict_of
+
+
+class Ranking(NamedTuple):
+    sentence: Note
+    #: The position of the smallest model within one standard error of the best, if one is named.
+    choice: int | None = None
+    #: The headline of the best model's own verdict, if one is named.
+    headline: Note | None = None
+
+
+def ranking_of(board: pd.DataFrame, fits: list[Fit], names: list[str], score: Score) -> Ranking:
+    """Return what a `leaderboard` with two or more scores shows.
+
+    Among many models one leads by luck, so the best must beat the baseline by more than usual.
+    """
+    best, simplest = int(board.index[0]), int(board.index[board["simplest"]][0])
+    fit = fits[best]
+    if fit.experiment.is_tiny:
+        return Ranking(notes.too_few_rows_to_rank(n_rows=fit.experiment.train.n_rows))
+    value, error = map(float, board.loc[best, ["cv_score", "cv_se"]])
+    leads = beats(value, float(baseline_fold_scores(fit.experiment, score).mean()), score, by=error)
+    if not (leads and beats_baseline_as_best_of(fit, score, int(board["cv_score"].count()))):
+        return Ranking(notes.no_model_beats_baseline(score=score.key))
+    sentence = notes.best_model(
+        score=score.key,
+        name=names[best],
+        value=value,
+        is_optimistic=bool(fit.cv and fit.cv.optimistic),
+        smallest=None if best == simplest else names[simplest],
+        size=size_text(fits[simplest].model),
+    )
+    return Ranking(sentence, simplest, verdict_of(fit, score).headline)
