@@ -11,7 +11,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset, rarest_class
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.lazy import cached_property
-from dtree_core.model_selection.folds import Fold, held_out_mask, make_folds
+from dtree_core.model_selection.folds import Fold, held_out_by_file, held_out_mask, make_folds
 from dtree_core.model_selection.roles import copy_codes, group_codes, row_weights, time_ranks
 from dtree_core.prepare_steps import PrepareStep
 from dtree_core.schema import Task
@@ -111,9 +111,15 @@ def role_values(frame: pd.DataFrame, rows: np.ndarray, problem: Problem) -> dict
 
 
 def make_experiment(
-    frame: pd.DataFrame, problem: Problem, preparation: Preparation | None = None
+    frame: pd.DataFrame,
+    problem: Problem,
+    preparation: Preparation | None = None,
+    files: np.ndarray | None = None,
 ) -> Experiment:
-    """Encode and divide a table. If it was prepared, its models will prepare new rows alike."""
+    """Encode and divide a table. If it was prepared, its models will prepare new rows alike.
+
+    In a table of several files, `files` numbers each row's.
+    """
     features = [
         name for name in problem.features if name not in (problem.target, *problem.roles.values())
     ]
@@ -130,7 +136,7 @@ def make_experiment(
     data = replace(data, schema=schema, **role_values(frame, rows, problem))
     n_dropped = int(frame[problem.target].isna().sum())
     n_weightless = len(frame) - n_dropped - len(rows)
-    experiment = experiment_from_dataset(data, problem, rows)
+    experiment = experiment_from_dataset(data, problem, rows, files)
     steps = preparation.steps if preparation else ()
     return replace(
         experiment, n_dropped=n_dropped, n_weightless=n_weightless, steps=steps, frame=frame
@@ -153,7 +159,9 @@ def _in_first_order(data: Dataset, preparation: Preparation) -> Dataset:
     return replace(data, y=y, schema=replace(schema, classes=classes, positive=positive))
 
 
-def experiment_from_dataset(data: Dataset, problem: Problem, rows: np.ndarray) -> Experiment:
+def experiment_from_dataset(
+    data: Dataset, problem: Problem, rows: np.ndarray, files: np.ndarray | None = None
+) -> Experiment:
     """Return an experiment that divides encoded rows into training and test rows.
 
     `rows` gives each encoded row's position in the table.
@@ -162,7 +170,10 @@ def experiment_from_dataset(data: Dataset, problem: Problem, rows: np.ndarray) -
         codes = pd.Series(copy_codes((*data.columns, data.y)), name="Duplicate rows")
         data = replace(data, groups=group_codes(codes, fewest=2))
     share = problem.test_share if data.n_rows >= FEWEST_ROWS_TO_SPLIT else 0
-    held = held_out_mask(data, share, problem.seed)
+    if files is None:
+        held = held_out_mask(data, share, problem.seed)
+    else:
+        held = held_out_by_file(data, files[rows], share, problem.seed)
     if problem.weight is not None and not problem.has_counts(data.weights):
         data = replace(data, row_weight=float(data.weights[~held].mean()))
     return Experiment(

@@ -70,6 +70,24 @@ def held_out_mask(data: Dataset, share: float, seed: int) -> np.ndarray:
     return held[unit_of]
 
 
+def held_out_by_file(data: Dataset, files: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """Return `held_out_mask` of each file in turn, so that a later file moves no earlier row.
+
+    `files` numbers each row's file. A group stays where its first file put it. With times, the
+    latest rows are held out, whatever their file.
+    """
+    if data.times is not None:
+        return held_out_mask(data, share, seed)
+    unit_of, targets = _units(data)[0], data.only([])
+    first_rows = np.unique(unit_of, return_index=True)[1]
+    is_first_met = files == files[first_rows][unit_of]
+    held = np.zeros(len(first_rows), dtype=bool)
+    for file in np.unique(files[is_first_met]):
+        rows = np.flatnonzero(is_first_met & (files == file))
+        held[unit_of[rows]] = held_out_mask(targets.take(rows), share, seed)
+    return held[unit_of]
+
+
 def _units(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's unit, which is its group or itself, and each unit's class.
 

@@ -14,6 +14,7 @@ from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Problem
 from dtree_core.prepare_steps import AddColumn, PrepareStep, first_name
 from dtree_core.project import notes
+from dtree_core.project.added_files import ADDED, without_added
 from dtree_core.project.history import LAYOUT_OPTIONS, Analysis, layout_of
 from dtree_core.project.preparing import check_steps, prepared, replayed
 from dtree_core.project.project import Project
@@ -49,12 +50,14 @@ class Draft:
             if not _missing(project.problem, loaded):
                 new = new.with_work_of(project)
                 said = (notes.settings_carried_over(earlier=project.source.name), *said)
+                if names := tuple(pin.name for pin in project.frozen_pins):
+                    said += (notes.frozen_pins_left_behind(names=names),)
         return new if new is project else new.saying([*said, *new.notes])
 
 
 def read_other(project: Project, source: Source, options: Mapping[str, Any]) -> Draft:
     """Return a draft of another file or sheet, set up like the project if it has its columns."""
-    plain, failure = None, None
+    plain, failure, options = None, None, without_added(options)
     try:
         plain = load(source, options)
     except DataError as error:
@@ -89,7 +92,7 @@ def read_again(project: Project, options: Mapping[str, Any]) -> Draft:
                     return Draft(loaded, earlier.problem)
         return read_other(project, project.source, options)
     try:
-        loaded = load(project.source, options, like=project.loaded)
+        loaded = load(project.source, {**options, ADDED: project.added}, like=project.loaded)
     except StepError as error:
         step = options["steps"][error.position].title
         raise StepError(str(notes.step_in_the_way(step=step, reason=str(error)))) from None
@@ -163,7 +166,8 @@ def _readings_like(
     project: Project, source: Source, chosen: Mapping[str, Any], plain: LoadedTable | None
 ) -> Iterator[LoadedTable]:
     """Yield the file as read with all of the project's options, and then with fewer."""
-    every = {k: v for k, v in project.options.items() if k not in ("sheet", "encoding", "steps")}
+    apart = ("sheet", "encoding", "steps", ADDED)
+    every = {k: v for k, v in project.options.items() if k not in apart}
     every |= source.options_like(project.options)
     chosen = {name: value for name, value in chosen.items() if name != "steps"}
     of_values = {name: value for name, value in every.items() if name not in LAYOUT_OPTIONS}
@@ -199,7 +203,7 @@ def _with_choices(project: Project, loaded: LoadedTable, chosen: Mapping[str, An
     new = tuple(name for name in draft.problem.features if name not in project.loaded.columns)
     said = [*draft.notes, *([notes.new_columns_left_out(names=new)] if new else [])]
     lost = project.options.keys() - loaded.options.keys() - chosen.keys()
-    lost -= {"kinds", "orders", "first_years", "steps"}
+    lost -= {"kinds", "orders", "first_years", "steps", ADDED}
     said += (notes.option_not_kept(option=name) for name in sorted(lost))
     for name in project.options.get("orders", {}).keys() - loaded.options.get("orders", {}).keys():
         if name in loaded.unprepared.columns:

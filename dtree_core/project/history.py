@@ -1,14 +1,15 @@
 """Describe the steps of a project's history, and the work that a change sets aside."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dtree_core.decisions.goal import Goal
 from dtree_core.model_selection.experiment import Problem
 from dtree_core.models.model import Model
 from dtree_core.prepare_steps import first_name
-from dtree_core.project.pins import Pin
+from dtree_core.project.added_files import ADDED, without_added
+from dtree_core.project.pins import FrozenPin, Pin
 from dtree_core.project.stored_fit import StoredFit
 
 #: Undo reaches back this many steps.
@@ -29,6 +30,12 @@ class Analysis:
     #: The key of the score that pages show, or None for the usual one.
     score: str | None = None
     goal: Goal = field(default_factory=Goal)
+    #: The oldest first.
+    frozen_pins: tuple[FrozenPin, ...] = ()
+
+    @property
+    def pin_names(self) -> list[str]:
+        return [pin.name for pin in self.pins] + [pin.name for pin in self.frozen_pins]
 
     @property
     def experiment_key(self) -> tuple[Any, ...]:
@@ -68,7 +75,7 @@ def set_aside_after(
     if subjects[0] == subjects[1]:
         return tuple(set_aside)
     every = (left, *(each for each in set_aside if each.analysis.subject not in subjects))
-    kept = (each for i, each in enumerate(every) if i < MOST_SET_ASIDE or each.analysis.pins)
+    kept = (each for i, each in enumerate(every) if i < MOST_SET_ASIDE or each.analysis.pin_names)
     digest = reached.result and reached.result.experiment_digest
     # Naming the encoding that was guessed leaves the same rows, and so nothing to come back to.
     return tuple(
@@ -77,6 +84,16 @@ def set_aside_after(
         if not (each.result and each.result.experiment_digest == digest)
         or each.analysis.options.get("sheet") != reached.analysis.options.get("sheet")
     )
+
+
+def without_undone_files(aside: Snapshot, current: Analysis) -> Snapshot:
+    """Return set-aside work without the added files that its sheet no longer has."""
+    options, kept = aside.analysis.options, current.options.get(ADDED, ())
+    own = options.get(ADDED, ())
+    if options.get("sheet") != current.options.get("sheet") or own == kept[: len(own)]:
+        return aside
+    options = without_added(options) | ({ADDED: kept} if kept else {})
+    return replace(aside, analysis=replace(aside.analysis, options=options), is_checked=False)
 
 
 def pins_only_in(some: Sequence[Snapshot], others: Sequence[Snapshot]) -> tuple[str, ...]:

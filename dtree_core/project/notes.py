@@ -2,6 +2,7 @@
 
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Severity, note
+from dtree_core.text.phrases import counted
 
 _OPTIONS = {
     "header_line": "header line",
@@ -161,3 +162,23 @@ def categories_not_kept(*, names: tuple[str, ...]) -> str:
 @note(Severity.WARNING)
 def step_in_the_way(*, step: str, reason: str) -> str:
     return f"The step “{step}” could no longer be followed. {reason} Edit or remove it first."
+
+
+@note(Severity.INFO)
+def rows_added(*, name: str, n_rows: int) -> str:
+    return f"Added {counted(n_rows, 'row')} of {name}, and trained again. Undo takes that back."
+
+
+@note(Severity.WARNING)
+def rows_already_there(*, n_rows: int, of: int) -> str:
+    return f"The table already has {n_rows:,} of the file's {counted(of, 'row')}."
+
+
+@note(Severity.WARNING)
+def blank_in_added_rows(*, names: tuple[str, ...]) -> str:
+    return f"Not in the added file, and so blank on its rows: {listed(names)}."
+
+
+@note(Severity.INFO)
+def frozen_pins_left_behind(*, names: tuple[str, ...]) -> str:
+    return f"The old models pinned in the earlier project stay there: {listed(names)}."

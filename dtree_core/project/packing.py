@@ -8,6 +8,7 @@ import numpy as np
 
 from dtree_core.errors import DataError
 from dtree_core.project import records
+from dtree_core.project.added_files import ADDED, AddedFile, without_added
 from dtree_core.project.history import Analysis, Snapshot
 from dtree_core.project.parts import CONTENTS, check_sizes, model_part, table_part
 from dtree_core.project.project import Project
@@ -16,7 +17,7 @@ from dtree_core.project.tables import ReadingOptions
 
 
 def pack(project: Project) -> dict[str, bytes]:
-    """Return `project.json`, and the table and each model under a name that holds its SHA-256.
+    """Return `project.json`, and each file and model under a name that holds its SHA-256.
 
     What it gives always opens again. So if the models are over the limit, it leaves out the steps
     furthest from the current one, and raises `DataError` if that step alone is too large.
@@ -64,7 +65,7 @@ class _Writer:
         source = self._project.source
         return records.AnalysisRecord(
             records.SourceRecord(source.name, source.digest, source.example),
-            ReadingOptions(**analysis.options),
+            ReadingOptions(**without_added(analysis.options)),
             analysis.problem,
             tuple(
                 records.PinRecord(pin.name, self._fit(pin.result), pin.is_renamed)
@@ -72,7 +73,19 @@ class _Writer:
             ),
             analysis.score,
             analysis.goal,
+            tuple(map(self._added, analysis.options.get(ADDED, ()))),
+            tuple(
+                records.FrozenPinRecord(
+                    pin.name, self._model(pin.part), pin.unseen, pin.rows_digest
+                )
+                for pin in analysis.frozen_pins
+            ),
         )
+
+    def _added(self, file: AddedFile) -> records.AddedFileRecord:
+        self._parts[table_part(file.digest)] = file.raw
+        options = ReadingOptions(**file.options)
+        return records.AddedFileRecord(file.name, file.digest, options, file.left_out)
 
     def _snapshot(self, snapshot: Snapshot, analysis: int) -> records.SnapshotRecord:
         result, opened = self._fit(snapshot.result) if snapshot.result else None, None

@@ -14,6 +14,7 @@ from dtree_core.model_selection.scores import COST, AnswerScore, Score, headline
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.project import notes
+from dtree_core.project.added_files import ADDED, AddedFile
 from dtree_core.project.cache import Cache
 from dtree_core.project.earlier_reading import earlier_options
 from dtree_core.project.history import (
@@ -23,8 +24,9 @@ from dtree_core.project.history import (
     layout_of,
     pins_only_in,
     set_aside_after,
+    without_undone_files,
 )
-from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, Pin, new_name
+from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, FrozenPin, Pin, free_name
 from dtree_core.project.renaming import Renaming
 from dtree_core.project.stored_fit import StoredFit, experiment_digest, meaning_of_codes
 from dtree_core.project.tables import LoadedTable, Source, load
@@ -76,6 +78,14 @@ class Project:
     @property
     def pins(self) -> tuple[Pin, ...]:
         return self.analysis.pins
+
+    @property
+    def frozen_pins(self) -> tuple[FrozenPin, ...]:
+        return self.analysis.frozen_pins
+
+    @property
+    def added(self) -> tuple[AddedFile, ...]:
+        return self.options.get(ADDED, ())
 
     @property
     def goal(self) -> Goal:
@@ -282,6 +292,8 @@ class Project:
         if (problem.target, problem.task) == (old.target, old.task):
             cutoff = other.goal.cutoff if problem.positive == old.positive else None
             analysis = replace(analysis, goal=structs.replace(other.goal, cutoff=cutoff))
+        if (other.source, other.analysis.subject[1:]) == (self.source, analysis.subject[1:]):
+            analysis = replace(analysis, frozen_pins=other.frozen_pins)
         result, pins = None if recipe else other.result, other.pins
         said: list[Note] = []
         if (result or pins) and not self._has_rows_of(other):
@@ -323,20 +335,29 @@ class Project:
             return self
         if len(pins) == MOST_PINS:
             raise DataError(f"{MOST_PINS} models are pinned already. Unpin one on Compare first.")
-        pin = Pin(new_name(recipe, pins), self._result_of(recipe))
+        pin = Pin(free_name(recipe.title, self.analysis.pin_names), self._result_of(recipe))
         return self._with_analysis(pins=(*pins, pin))
 
+    def with_frozen_pin(self, pin: FrozenPin) -> "Project":
+        if len(self.frozen_pins) == MOST_PINS:
+            raise DataError(f"{MOST_PINS} old models are pinned. Unpin one on Compare first.")
+        return self._with_analysis(frozen_pins=(*self.frozen_pins, pin))
+
     def unpin(self, name: str) -> "Project":
-        return self._with_analysis(pins=tuple(pin for pin in self.pins if pin.name != name))
+        return self._with_analysis(
+            pins=tuple(pin for pin in self.pins if pin.name != name),
+            frozen_pins=tuple(pin for pin in self.frozen_pins if pin.name != name),
+        )
 
     def rename_pin(self, name: str, to: str) -> "Project":
         to = " ".join(to.split())
         if not 0 < len(to) <= LONGEST_NAME:
             raise DataError(f"A pinned model needs a name of 1 to {LONGEST_NAME} characters.")
-        if to != name and any(pin.name == to for pin in self.pins):
+        if to != name and to in self.analysis.pin_names:
             raise DataError(f"Another pinned model is named “{to}”. Choose another name.")
         renamed = (Pin(to, pin.result, True) if pin.name == name else pin for pin in self.pins)
-        return self._with_analysis(pins=tuple(renamed))
+        frozen = (replace(pin, name=to) if pin.name == name else pin for pin in self.frozen_pins)
+        return self._with_analysis(pins=tuple(renamed), frozen_pins=tuple(frozen))
 
     def _renaming_from(self, other: "Project") -> Renaming:
         if other.options.get("steps") == self.options.get("steps"):
@@ -410,6 +431,7 @@ class Project:
         """Add a step to the history, in place of those that Redo could reach."""
         history = (*self.history[: self.position + 1], snapshot)[-MOST_UNDOS - 1 :]
         aside = set_aside_after(self.set_aside, self.snapshot, snapshot)
+        aside = tuple(without_undone_files(each, snapshot.analysis) for each in aside)
         lost = self.position == MOST_UNDOS and pins_only_in(self.history[:1], history + aside)
         if lost:
             said = [*said, notes.pins_out_of_reach(names=lost, most=MOST_UNDOS)]

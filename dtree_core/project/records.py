@@ -12,6 +12,7 @@ from msgspec import Meta, Struct, field
 from dtree_core.decisions.goal import Goal
 from dtree_core.model_selection.experiment import Problem
 from dtree_core.models.saved.versioned import FileFormat
+from dtree_core.project.added_files import MOST_ADDED
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS
 from dtree_core.project.tables import ReadingOptions
 from dtree_core.recipes.steps import Decision, Step
@@ -74,6 +75,20 @@ class PinRecord(Record, frozen=True):
     is_renamed: bool = False
 
 
+class FrozenPinRecord(Record, frozen=True):
+    name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
+    model: Digest
+    unseen: bytes
+    rows: Digest
+
+
+class AddedFileRecord(Record, frozen=True):
+    name: str
+    table: Digest
+    options: ReadingOptions
+    left_out: bytes = b""
+
+
 class AnalysisRecord(Record, frozen=True):
     source: SourceRecord
     options: ReadingOptions
@@ -81,6 +96,8 @@ class AnalysisRecord(Record, frozen=True):
     pins: Annotated[tuple[PinRecord, ...], Meta(max_length=MOST_PINS)] = ()
     score: str | None = None
     goal: Goal = field(default_factory=Goal)
+    added: Annotated[tuple[AddedFileRecord, ...], Meta(max_length=MOST_ADDED)] = ()
+    frozen_pins: Annotated[tuple[FrozenPinRecord, ...], Meta(max_length=MOST_PINS)] = ()
 
 
 class OpenedRecord(Record, frozen=True):

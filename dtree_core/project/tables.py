@@ -8,6 +8,8 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 from msgspec.structs import asdict, replace
 
 from dtree_core.data.encoding import by_name, describe_columns
@@ -19,6 +21,9 @@ from dtree_core.errors import DataError
 from dtree_core.io.read import Table, limits, read_with_overrides
 from dtree_core.io.read.formats.archives import member_names
 from dtree_core.io.read.formats.detection import sheet_choices, sheet_in_use
+from dtree_core.io.write.added_columns import free_names
+from dtree_core.io.write.files import Download, cells_of, with_columns
+from dtree_core.io.write.spreadsheet import to_csv
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.experiment import (
     Experiment,
@@ -29,8 +34,19 @@ from dtree_core.model_selection.experiment import (
 )
 from dtree_core.model_selection.target import Target, target_of
 from dtree_core.prepare_steps import KeepRows, PrepareStep
+from dtree_core.project.added_files import (
+    ADDED,
+    MOST_ADDED,
+    AddedFile,
+    with_added_cells,
+    with_added_rows,
+    without_added,
+)
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
 from dtree_core.schema import Kind, Task
+
+#: The reading options that leave rows out.
+ROW_OPTIONS = ("skip_hidden_rows", "skip_subtotals", "skip_remarks")
 
 
 @dataclass(frozen=True)
@@ -115,7 +131,33 @@ class LoadedTable:
     used_options: Mapping[str, Any]
     table: Table
     columns: Mapping[str, ColumnProfile]
+    #: How many rows each file gives to the unprepared table, the source first.
+    file_sizes: tuple[int, ...]
     _prepared: _Prepared | None = None
+
+    @property
+    def added(self) -> tuple[AddedFile, ...]:
+        return self.options.get(ADDED, ())
+
+    @property
+    def name(self) -> str:
+        """Return the source's name, with what was added to it."""
+        added = self.added
+        more = [f"{len(added)} files"] if len(added) > 1 else [file.name for file in added]
+        return " + ".join([self.source.name, *more])
+
+    @property
+    def rows_digest(self) -> str:
+        """Return a digest that changes if a position in the unprepared table means another row."""
+        chosen = [self.options.get(name) for name in ("header_line", *ROW_OPTIONS)]
+        files = [(file.digest, file.left_out) for file in self.added]
+        parts = (self.source.digest, self.sheet, chosen, files, self.file_sizes)
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+    def cells(self) -> dict[str, pa.ChunkedArray]:
+        """Return the unprepared table's columns as its files write them."""
+        cells = cells_of(self.source.raw, self.used_options)
+        return with_added_cells(cells, self.added) if self.added else cells
 
     @property
     def steps(self) -> tuple[PrepareStep, ...]:
@@ -146,8 +188,28 @@ class LoadedTable:
         """Return the columns that would give the target away, since they share its source."""
         return self.preparation.related_to(target) if self.steps else set()
 
+    def download(self, columns: pd.DataFrame) -> Download:
+        """Return the rows in the index of `columns` as they were given, with those on their right.
+
+        The rows of several files come as one CSV file.
+        """
+        rows = self.file_rows[columns.index]
+        if not self.added:
+            return with_columns(self.source.raw, self.used_options, columns.set_axis(rows), rows)
+        own = self.unprepared.table.frame
+        names = free_names(columns.columns, own.columns)
+
+        def write() -> bytes:
+            given = pa.table(self.cells()).take(rows).to_pandas()
+            ours = columns.set_axis(names, axis=1).reset_index(drop=True)
+            return to_csv(pd.concat([given, ours], axis=1))
+
+        return Download(write, ".csv", names, [], own.size)
+
     def experiment(self, problem: Problem) -> Experiment:
-        return make_experiment(self.table.frame, problem, self.preparation if self.steps else None)
+        preparation, ends = self.preparation if self.steps else None, np.cumsum(self.file_sizes)
+        files = np.searchsorted(ends, self.file_rows, side="right") if self.added else None
+        return make_experiment(self.table.frame, problem, preparation, files)
 
     @property
     def sheet(self) -> str | None:
@@ -257,8 +319,9 @@ def load(
     source: Source, options: Mapping[str, Any] | None = None, like: LoadedTable | None = None
 ) -> LoadedTable:
     """Read a file and prepare it. If `like` is the same reading, the file is not read again."""
+    added = tuple((options or {}).get(ADDED, ()))
     try:
-        plain = msgspec.to_builtins(dict(options or {}), enc_hook=np.generic.item)
+        plain = msgspec.to_builtins(without_added(options or {}), enc_hook=np.generic.item)
         options = msgspec.convert(plain, ReadingOptions).given
     except (msgspec.ValidationError, TypeError) as error:
         raise DataError(
@@ -266,13 +329,25 @@ def load(
         ) from error
     steps = options.get("steps", ())
     reading = {name: value for name, value in options.items() if name != "steps"}
+    reading |= {ADDED: added} if added else {}
     if like and (like.source, like.unprepared.options) == (source, reading):
         unprepared = like.unprepared
     else:
-        table, used = read_with_overrides(source.raw, reading)
+        _check_total(source, added)
+        table, used = read_with_overrides(source.raw, without_added(reading))
+        merges = reading.get("merge_spellings", True)
+        table, sizes = with_added_rows(table, added, merge_spellings=merges)
         columns = {column.name: column for column in profile(table.frame)}
-        unprepared = LoadedTable(source, reading, used, table, columns)
+        unprepared = LoadedTable(source, reading, used, table, columns, sizes)
     return _prepared(unprepared, steps) if steps else unprepared
+
+
+def _check_total(source: Source, added: tuple[AddedFile, ...]) -> None:
+    if len(added) > MOST_ADDED:
+        raise DataError(f"A table takes {MOST_ADDED} added files at most. Replace its rows.")
+    if added:
+        n_bytes = len(source.raw) + sum(len(file.raw) for file in added)
+        limits.SIZE.check(n_bytes / limits.MEGABYTE, "With the added rows, the table")
 
 
 def _prepared(raw: LoadedTable, steps: tuple[PrepareStep, ...]) -> LoadedTable:
@@ -296,4 +371,6 @@ def _prepared(raw: LoadedTable, steps: tuple[PrepareStep, ...]) -> LoadedTable:
     table = dataclasses.replace(raw.table, frame=frame)
     prepared = _Prepared(raw, preparation, kept, tuple(int(mask.sum()) for mask in masks))
     options = {**raw.options, "steps": steps}
-    return LoadedTable(raw.source, options, raw.used_options, table, columns, prepared)
+    return LoadedTable(
+        raw.source, options, raw.used_options, table, columns, raw.file_sizes, prepared
+    )

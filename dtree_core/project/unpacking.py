@@ -11,6 +11,7 @@ from dtree_core.model_selection.scores import COST, SCORES
 from dtree_core.models.model import Model
 from dtree_core.models.saved.versioned import decode_versioned
 from dtree_core.project import notes, records
+from dtree_core.project.added_files import ADDED, AddedFile
 from dtree_core.project.history import MOST_UNDOS, Analysis, Snapshot
 from dtree_core.project.parts import (
     CONTENTS,
@@ -20,7 +21,7 @@ from dtree_core.project.parts import (
     require,
     table_part,
 )
-from dtree_core.project.pins import Pin
+from dtree_core.project.pins import FrozenPin, Pin
 from dtree_core.project.project import Project
 from dtree_core.project.stored_fit import Part, StoredFit
 from dtree_core.project.tables import Source, check_division
@@ -102,7 +103,19 @@ class _Reader:
         suitable = (key for key, score in SCORES.items() if score.task is problem.task)
         require(record.score in (None, *suitable), "A score does not suit its target.")
         goal = record.goal.checked()
-        return Analysis(record.options.given, problem, pins, record.score, goal)
+        added = tuple(map(self._added, record.added))
+        options = record.options.given | ({ADDED: added} if added else {})
+        frozen = tuple(
+            FrozenPin(pin.name, self._model(pin.model), pin.unseen, pin.rows)
+            for pin in record.frozen_pins
+        )
+        return Analysis(options, problem, pins, record.score, goal, frozen)
+
+    def _added(self, record: records.AddedFileRecord) -> AddedFile:
+        options = record.options.given
+        require(options.keys().isdisjoint(("kinds", "orders", "steps")), _MISFIT)
+        raw = self._part(table_part(record.table), record.table)
+        return AddedFile(record.name, raw, options, record.left_out)
 
     def snapshot(self, record: records.SnapshotRecord, analysis: Analysis) -> Snapshot:
         result = self._fit(record.result, analysis.problem) if record.result else None

@@ -61,9 +61,9 @@ class Account:
 
 
 def table_source(loaded: LoadedTable) -> RowSource:
-    """Return a project's own file, with the rows that its filters set aside."""
-    source, frame = loaded.source, loaded.unprepared.table.frame
-    return RowSource(source.name, source.raw, loaded.used_options, frame, lambda: frame)
+    """Return a project's own table, with the rows that its filters set aside."""
+    frame = loaded.unprepared.table.frame
+    return RowSource(loaded.name, loaded.cells, frame, lambda: frame)
 
 
 def ranking_of(analysis: GainsAnalysis, source: RowSource) -> Ranking | None:

@@ -4,17 +4,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dtree_core.io.read.layout.grid import tidy
 from dtree_core.io.write.added_columns import free_names
-from dtree_core.io.write.files import grid_of
 from dtree_core.io.write.spreadsheet import to_csv
 from dtree_core.scoring.action_list import ActionList
-from dtree_core.scoring.open_rows import RowSource
-
-
-def given_cells(source: RowSource) -> dict[str, pa.ChunkedArray]:
-    """Return a file's columns as text, before any spelling was merged or marker blanked."""
-    return tidy(grid_of(source.raw, source.options))[0]
 
 
 def action_columns(listed: ActionList, taken: list[str]) -> pd.DataFrame:
@@ -34,4 +26,4 @@ def list_table(
 
 
 def list_csv(listed: ActionList) -> bytes:
-    return to_csv(list_table(listed, given_cells(listed.rows.source)))
+    return to_csv(list_table(listed, listed.rows.source.cells()))

@@ -57,7 +57,7 @@ class Summary:
         assert fit
         analysis = GainsAnalysis(fit, project.loaded.table.frame, goal.lowest_first)
         account = account_of(analysis, goal, ranking_of(analysis, table_source(project.loaded)))
-        return cls(account, project.source.name, project.score, **at_hand)
+        return cls(account, project.loaded.name, project.score, **at_hand)
 
     @property
     def plan(self) -> Plan:

@@ -18,7 +18,7 @@ from dtree_core.io.write.spreadsheet import typed_label
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.reports import notes
-from dtree_core.reports.action_list import action_columns, given_cells
+from dtree_core.reports.action_list import action_columns
 from dtree_core.reports.cells import LONGEST_TEXT, Cells, GivenColumn
 from dtree_core.reports.check_figures import CheckSection, check_section
 from dtree_core.reports.summary import Figures, Style, Summary
@@ -301,7 +301,7 @@ def _write_rules(cells: Cells, sheet: Any, model: Model) -> None:
 
 def _write_rows(cells: Cells, sheet: Any, listed: ActionList) -> None:
     report("Reading the cells", 0.0)
-    texts, frame = given_cells(listed.rows.source), listed.rows.source.whole_frame()
+    texts, frame = listed.rows.source.cells(), listed.rows.source.whole_frame()
     given = [
         GivenColumn.of(each, frame, name) if name in frame else GivenColumn(each.combine_chunks())
         for name, each in texts.items()

@@ -1,18 +1,20 @@
 """Find the rows of a file whose outcome is open, which are the only ones to act on."""
 
 import io
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dtree_core.data.encoding import encode_rows
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.data.trained_readings import as_trained
 from dtree_core.io.read.table import read_table
+from dtree_core.io.write.files import cells_of
 from dtree_core.models.model import Model
 from dtree_core.models.used_columns import used_names
 from dtree_core.schema import Schema
@@ -26,8 +28,8 @@ class RowSource:
     """A file, and how it was read."""
 
     name: str
-    raw: bytes = field(repr=False)
-    options: Mapping[str, Any]
+    #: Gives its columns as they are written.
+    cells: Callable[[], dict[str, pa.ChunkedArray]]
     #: Its rows before any preparation, with at least the model's columns.
     frame: pd.DataFrame
     #: Gives the same rows, with every column.
@@ -41,7 +43,7 @@ class RowSource:
         preparation = preparation_of(model.schema)
         needed = (preparation.raw[each] for each in preparation.inputs_of(used_names(model)))
         frame, _ = as_trained(scored.table.frame, needed)
-        return cls(name, scored.raw, scored.options, frame, whole_frame)
+        return cls(name, partial(cells_of, scored.raw, scored.options), frame, whole_frame)
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,17 +69,26 @@ class SplitFinder:
         self._split, self._branch, rows, self._weights = map(
             np.concatenate, zip(*parts, strict=True)
         )
-        distinct, self._row = np.unique(rows, return_inverse=True)
-        self._columns = members.data.columns.take(distinct, axis=1)
+        self._distinct, self._row = np.unique(rows, return_inverse=True)
+        self._columns = members.data.columns.take(self._distinct, axis=1)
         self._feature = tree.routes.feature[self.nodes][self._split]
         self._weight, self._risk = (
             np.bincount(np.unique(self._split), figures, len(self.nodes))
             for figures in _gini_risks(self._split, self._branch, self._weights)
         )
 
-    def found_in(self, other: Tree) -> np.ndarray:
-        """Return whether the other tree makes each of the splits at `nodes`."""
-        met, children = self._meetings(other)
+    def found_in(
+        self, other: Tree, encoding: tuple[np.ndarray, np.ndarray] | None = None
+    ) -> np.ndarray:
+        """Return whether the other tree makes each of the splits at `nodes`.
+
+        One with another schema needs an `encoding`: the rows whose weight is above 0 as it encodes
+        them, and its position for each of this tree's columns.
+        """
+        columns, feature = self._columns, self._feature
+        if encoding:
+            columns, feature = encoding[0].take(self._distinct, axis=1), encoding[1][feature]
+        met, children = self._meetings(other, columns, feature)
         if not len(met):
             return np.zeros(len(self.nodes), dtype=bool)
         first = self._split[met] * other.n_nodes
@@ -92,16 +101,18 @@ class SplitFinder:
         is_alike = (gain >= before / 2) & (weight >= _LEAST_OVERLAP * self._weight[split])
         return np.bincount(split, gain * is_alike, len(self.nodes)) > self._risk / 2
 
-    def _meetings(self, other: Tree) -> tuple[np.ndarray, np.ndarray]:
+    def _meetings(
+        self, other: Tree, columns: np.ndarray, feature: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return the entry and the child for each time a split's row meets a test of its column."""
-        arrivals = other.arrivals(self._columns)
+        arrivals = other.arrivals(columns)
         leaves = (arrivals.largest() if other.splits_fractionally else arrivals).leaves
         entries, nodes = np.arange(len(self._row)), leaves[self._row]
         met, children = [], []
         while len(entries):
             entries, nodes = entries[nodes > 0], nodes[nodes > 0]
             parents = other.parent[nodes]
-            is_same = other.routes.feature[parents] == self._feature[entries]
+            is_same = other.routes.feature[parents] == feature[entries]
             met.append(entries[is_same])
             children.append(nodes[is_same])
             nodes = parents

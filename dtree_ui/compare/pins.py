@@ -12,22 +12,29 @@ from dtree_ui.widgets.inputs import bound
 
 
 def show_pins() -> None:
-    pins = state.project().pins
+    project = state.project()
+    pins = [(pin.name, pin.result.model) for pin in project.pins]
+    pins += [(pin.name, pin.model) for pin in project.frozen_pins]
     if not pins:
         return
     with st.expander(f"Pinned models: {len(pins)}", key="pins"):
-        for position, pin in enumerate(pins):
+        for position, (name, model) in enumerate(pins):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.text_input(
                     f"Name of pinned model {position + 1}",
                     max_chars=LONGEST_NAME,
                     label_visibility="collapsed",
                     width=420,
-                    **bound(f"pin_name_{position}", pin.name, partial(_rename, pin.name)),
+                    **bound(f"pin_name_{position}", name, partial(_rename, name)),
                 )
-                st.text(size_text(pin.result.model), width=90)
+                st.text(size_text(model), width=90)
                 # Keyed by the name, so that a double click cannot reach the next pin.
-                st.button("Unpin", key=f"unpin_{pin.name}", on_click=_unpin, args=(pin.name,))
+                st.button("Unpin", key=f"unpin_{name}", on_click=_unpin, args=(name,))
+        if project.frozen_pins:
+            st.caption(
+                "A model from before a refresh learnt from other rows, so it is not ranked here. "
+                "Predict compares the latest with the current model, under “A file”."
+            )
 
 
 def _rename(name: str, new_name: str) -> None:

@@ -123,7 +123,7 @@ def methods(model: Model, fit: Fit | None) -> None:
     if not fit:
         st.text("A saved model does not record how it was made, so it has no methods paragraph.")
         return
-    write = partial(methods_paragraph, fit, state.project().source.name)
+    write = partial(methods_paragraph, fit, state.project().loaded.name)
     text = "\n\n".join(
         [jobs.compute("methods", fit, write, "Writing"), *reference_list(fit.recipe)]
     )
@@ -176,7 +176,7 @@ def saved(model: Model, fit: Fit | None) -> None:
 
 
 def shared_link(model: Model, fit: Fit | None) -> None:
-    if not (fit and state.project().source.example):
+    if not (fit and state.project().source.example) or state.project().added:
         st.text(
             "A link can carry a bundled example only, since your own table stays in "
             "your session. Send the project file, the report or the saved model instead."

@@ -15,6 +15,7 @@ from dtree_core.training.fit import Fit
 from dtree_ui.predict.actions import show_actions
 from dtree_ui.predict.check import show_check, show_file_groups
 from dtree_ui.predict.file import PredictedFile
+from dtree_ui.predict.refresh import show_changes, show_refresh
 from dtree_ui.session import state
 from dtree_ui.session.planning import scored_file
 from dtree_ui.text import md
@@ -36,8 +37,11 @@ from dtree_ui.widgets.tables import number_column, share_column, show_table
 def show_batch(model: Model, fit: Fit | None) -> None:
     show_decision(model)
     if (chosen := state.workspace().to_predict) is None:
+        if fit and state.project().frozen_pins:
+            show_changes(fit)
         ask_file("A file with the model's columns, in any order", "new_rows", take_file)
-        st.text(_columns_needed(model))
+        if not (fit and state.project().frozen_pins):  # Whoever has refreshed knows the columns.
+            st.text(_columns_needed(model))
         offer_example_file(type="primary")
         return
     with st.container(horizontal=True, vertical_alignment="center", border=True):
@@ -95,6 +99,8 @@ def _show_result(file: PredictedFile) -> None:
         "groups": ("By group", show_file_groups),
         "rows": ("Rows", _show_rows),
     }
+    if file.fit and file.result.batch.scored:
+        views["refresh"] = ("Learn from it", show_refresh)
     ask_view("What to show of the file", views, "file_view")(file)
 
 

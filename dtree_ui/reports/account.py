@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.reports.account import Account
-from dtree_core.reports.action_list import given_cells, list_csv, list_table
+from dtree_core.reports.action_list import list_csv, list_table
 from dtree_core.scoring.action_list import ActionList
 from dtree_core.text.notes import Note, Severity, warnings_among
 from dtree_ui.runtime import jobs
@@ -60,7 +60,7 @@ def show_list(listed: ActionList) -> None:
     def first_rows() -> pd.DataFrame:
         return list_table(listed, cells, MOST_ROWS)
 
-    read = partial(given_cells, listed.rows.source)
+    read = listed.rows.source.cells
     cells = jobs.compute("list_cells", ranking, read, "Reading the cells")
     table = jobs.compute("list_rows", listed, first_rows, "Writing the reasons")
     *_, estimate, reason = table.columns[: table.shape[1] - len(cells)]

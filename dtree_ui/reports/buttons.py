@@ -50,7 +50,7 @@ def _summary(account: Account) -> Summary:
     project, model = state.project(), account.analysis.fit.model
     stability, learning = (jobs.finished(name, model) for name in ("stability", "learning"))
     return Summary(
-        account, project.source.name, project.score, stability, learning, check=current_check()
+        account, project.loaded.name, project.score, stability, learning, check=current_check()
     )
 
 

@@ -29,7 +29,7 @@ LESSON = "lesson"
 def query_of(project: Project) -> dict[str, Any]:
     """Return a link's query. It is empty for a visitor's own table, whose names are private."""
     source, problem = project.source, project.problem
-    if not source.example or project.opened:
+    if not source.example or project.added or project.opened:
         return {}
     used = {problem.target, *problem.features, *problem.roles.values()}
     query = {

@@ -117,7 +117,9 @@ def _check_room(new: Workspace) -> None:
     unkept = [s for s in all_workspaces() if s.has_work and (is_off or s.copy.failure)]
     most_mb = 2 * limits.SIZE.value
     is_new = all(space.copy.id != new.copy.id for space in unkept)
-    if is_new and sum(len(s.project.source.raw) for s in unkept) > most_mb * limits.MEGABYTE:
+    n_bytes = sum(len(s.project.source.raw) for s in unkept)
+    n_bytes += sum(len(file.raw) for s in unkept for file in s.project.added)
+    if is_new and n_bytes > most_mb * limits.MEGABYTE:
         raise DataError(
             f"The browser does not keep your projects, and the server holds only {most_mb:,} MB of "
             "their tables. Under Project, save the file of one and forget it, and then try again."
@@ -133,6 +135,8 @@ def _adopt(new: Project) -> None:
     space.notes = new.notes
     if len({(p.problem.target, p.problem.task) for p in (old, new)}) > 1:
         space.typed, space.to_predict, space.plan_rows = {}, None, "table"
+    if len(new.added) > len(old.added):
+        space.to_predict, space.plan_rows = None, "table"  # The file's rows are no longer new.
     if new.analysis.experiment_key != old.analysis.experiment_key:
         jobs.forget_all()
         space.n_problems += 1

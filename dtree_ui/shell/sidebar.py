@@ -21,7 +21,7 @@ def show_sidebar() -> None:
         loaded, result = project.loaded, project.result
         rows = counted(len(loaded.unprepared.table.frame), "row")
         rows = f"{loaded.n_kept[-1]:,} of {rows}" if loaded.n_kept else rows
-        _show("Table", f"{project.source.name}\n{rows}, to predict {project.problem.target}")
+        _show("Table", f"{loaded.name}\n{rows}, to predict {project.problem.target}")
         _show("Model", f"{result.title}\n{size_text(result.model)}" if result else "The default")
     with st.sidebar.container(horizontal=True, gap="xsmall"):
         st.button("Undo", on_click=state.undo, disabled=not project.can_undo)

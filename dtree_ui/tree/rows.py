@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.inspection.node_rows import SHARE, node_rows
-from dtree_core.io.write import Download, with_columns
+from dtree_core.io.write import Download
 from dtree_core.io.write.added_columns import free_names
 from dtree_core.models.tree import Tree
 from dtree_core.project.tables import LoadedTable
@@ -40,5 +40,4 @@ def show_rows(tree: Tree, node: int, fit: Fit) -> None:
 
 def _find(tree: Tree, node: int, fit: Fit, loaded: LoadedTable) -> tuple[pd.DataFrame, Download]:
     found = node_rows(tree, node, fit.experiment, loaded.table.frame)
-    rows = loaded.file_rows[found.index]
-    return found, with_columns(loaded.source.raw, loaded.used_options, found, rows)
+    return found, loaded.download(found)

@@ -151,7 +151,7 @@ def _summary(loaded: LoadedTable, problem: Problem, counts: Target) -> str:
     n_unused = len(loaded.columns) - len(problem.features) - len(problem.roles) - 1
     kept = f", and the steps keep {loaded.n_kept[-1]:,}" if loaded.n_kept else ""
     sentences = [
-        f"{loaded.source.name} has {counted(len(loaded.unprepared.table.frame), 'row')}{kept}.",
+        f"{loaded.name} has {counted(len(loaded.unprepared.table.frame), 'row')}{kept}.",
         f"A tree will predict {target.name} ({spread}) from {used}, leaving out {n_unused:,}."
         if n_unused
         else f"A tree will predict {target.name} ({spread}) from {used}.",

@@ -13,7 +13,7 @@ from dtree_core.io.read.formats.archives import unpacked
 from dtree_core.io.read.formats.detection import read_grid
 from dtree_core.io.read.formats.parquet import is_parquet
 from dtree_core.io.read.formats.statistical import statistical_format
-from dtree_core.io.read.layout.grid import Grid
+from dtree_core.io.read.layout.grid import Grid, tidy
 from dtree_core.io.write import delimited, notes, parquet
 from dtree_core.io.write.added_columns import AddedColumns, place
 from dtree_core.io.write.spreadsheet import count_formulas, to_csv
@@ -39,6 +39,11 @@ class Download:
 def grid_of(raw: bytes, options: Mapping[str, Any]) -> Grid:
     """Return the cells from which `read_table` makes its table, given these options."""
     return read_grid(raw, **{name: options.get(name) for name in _GRID_OPTIONS + _ROW_OPTIONS})
+
+
+def cells_of(raw: bytes, options: Mapping[str, Any]) -> dict[str, pa.ChunkedArray]:
+    """Return a file's columns as text, before any spelling was merged or marker blanked."""
+    return tidy(grid_of(raw, options))[0]
 
 
 def with_columns(

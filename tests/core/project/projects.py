@@ -11,6 +11,7 @@ from dtree_core.models.saved import to_json
 from dtree_core.project import carrying
 from dtree_core.project.carrying import Draft, read_again, read_other
 from dtree_core.project.project import Project
+from dtree_core.project.refreshing import add_rows, read_later_file, replace_rows
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import SplitAt
@@ -78,6 +79,14 @@ def next_month(project, source):
     return read_other(project, source, {}).applied_to(project)
 
 
+def added(project, source, with_repeats=None):
+    return add_rows(project, read_later_file(project, source, {}), with_repeats=with_repeats)
+
+
+def replaced(project, source):
+    return replace_rows(project, read_later_file(project, source, {}))
+
+
 def split_by_hand(project, name, node=0):
     """At the median, or the first category against the rest."""
     tree, rows = project.result.model, project.experiment.train
@@ -97,7 +106,7 @@ def facts(step):
     """All that a step of the history holds, as values that can be compared."""
     analysis, opened = step.analysis, step.opened
     return (
-        (analysis.options, analysis.problem, analysis.score),
+        (analysis.options, analysis.problem, analysis.score, analysis.frozen_pins),
         [(pin.name, _of_result(pin.result)) for pin in analysis.pins],
         _of_result(step.result),
         opened and (step.opened_name, to_json(opened)),

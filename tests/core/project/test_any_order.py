@@ -29,10 +29,12 @@ from dtree_core.recipes.steps import GrowAt, Merge, Prune, PruneAt, path_to
 from dtree_core.schema import Task
 from tests.core.project.projects import (
     ORDERED,
+    added,
     changed,
     facts,
     made_target,
     next_month,
+    replaced,
     reread,
     sharing,
     shop,
@@ -129,6 +131,20 @@ class AnyOrder(RuleBasedStateMachine):
                 self.project = next_month(self.project, source)
                 assert not self.project.can_undo
                 done["file"] += 1
+
+    @rule(source=ONE_OF(FILES), with_repeats=st.booleans())
+    def add_rows(self, source, with_repeats):
+        self.on_model("add rows", lambda p: added(p, source, with_repeats))
+
+    @rule(source=ONE_OF(FILES))
+    def replace_rows(self, source):
+        with suppress(DataError):
+            self.project = replaced(self.project, source)
+            assert (self.project.can_undo, len(self.project.frozen_pins)) == (False, 1)
+            assert [name for name in pack(self.project) if "tables" in name] == [
+                f"tables/{source.digest}"
+            ]
+            done["replace rows"] += 1
 
     @rule(options=ONE_OF(OPTIONS))
     def reading_options(self, options):
@@ -313,7 +329,8 @@ def test_every_action_once():
         *(("train_with_settings", choice) for choice in reversed(SETTINGS)),
         *[("merge",), ("split", 0, 3), ("grow", 1), ("cut", 1), ("rename", "Mine")],
         *[("choose_score", "balanced_accuracy"), *[("open_or_close_a_model",)] * 2],
-        *[("new_file", FILES[1]), ("reading_options", {}), ("tick_column", "age")],
+        *[("replace_rows", FILES[3]), ("new_file", FILES[1]), ("add_rows", FILES[2], False)],
+        *[("reading_options", {}), ("tick_column", "age")],
         *[("divide", 7, 0.29), ("choose_target", "stars"), ("go_on_from_the_file",)],
         *[("choose_task", Task.REGRESSION), ("undo_and_redo", 3, 2), ("unpin",)],
         *[("make_target",), ("add_step", STEPS[0]), ("add_step", STEPS[5]), ("remove_step", 0)],
@@ -322,7 +339,7 @@ def test_every_action_once():
         machine.each_model_is_what_its_recipe_rebuilds()
         machine.history_and_pins_are_bounded()
     of_tables = {"file", "options", "target", "task", "columns", "division"}
-    of_tables |= {"prepare", "make target", "unprepare"}
+    of_tables |= {"prepare", "make target", "unprepare", "add rows", "replace rows"}
     of_models = {"settings", "merge", "cut", "grow", "split", *ALGORITHMS, *METHODS}
     others = {"pin", "rename", "unpin", "score", "open", "close", "undo", "redo"}
     assert (of_tables | of_models | others) - done.keys() == set()

@@ -10,6 +10,7 @@ from tests.ui.browser_twin import Browser
 from tests.ui.driver import App
 
 MARKS = ["Quince", "Rowan", "Sorrel", "Tansy"]
+ADDED = "Yarrow"
 
 
 def table(mark):
@@ -79,6 +80,24 @@ class Visitor:
         self.app.space.project = self.app.project.pin(self.app.project.result.recipe)
         self.app.run()
 
+    def refresh(self, mark, button):
+        """Learn from a file on Predict. Its rows have a mark of their own."""
+        app = self.app.go("predict").set("Predict for", "A file").upload(table(mark), mark)
+        app.set("What to show of the file", "Learn from it").click(button).go("upload")
+
+    def add_rows(self):
+        if self.name in MARKS[:3] and not self.app.project.added:
+            self.refresh(ADDED, "Add rows")
+            assert len(self.app.project.loaded.table.frame) == 40
+
+    def replace_rows(self):
+        free = sorted({*MARKS[:3]} - self.expected.keys())
+        if self.name in MARKS[:3] and free:
+            self.app.space.project = self.app.project.with_model()
+            self.expected[self.name] = pack(self.app.project)
+            self.refresh(free[0], "Replace rows")
+            self.arrive(self.app, free[0])
+
     def undo(self):
         name = self.name
         if self.app.project.can_undo:
@@ -98,6 +117,8 @@ class Visitor:
         assert marks_in(b"".join(pack(project).values())) == {self.name} & {*MARKS}
         for copy in self.browser.copies.values():
             assert marks_in(self.browser.contents(copy)) == {copy["name"]} & {*MARKS}
+        has_added = (ADDED.encode() in b"".join(each.values()) for each in self.expected.values())
+        assert (ADDED.encode() in self.browser.contents()) == any(has_added)
         assert marks_in(self.browser.contents()) == self.expected.keys() & MARKS
 
 
@@ -105,7 +126,7 @@ class Visitor:
 def test_no_order_of_actions_loses_a_project_or_mixes_two_tables(seed):
     visitor = Visitor(seed)
     actions = ["upload"] * 3 + ["example", "open", "reload", "option", "order", "pin", "undo"]
-    actions = 3 * actions + 2 * ["forget"]
+    actions = 3 * actions + 2 * ["forget", "add_rows", "replace_rows"]
     visitor.random.shuffle(actions)
     for action in actions:
         getattr(visitor, action)()
