@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         ConditionalTreeClassifier,
         ConditionalTreeRegressor,
     )
+    from dtree_core.estimators.distilled import DistilledTreeClassifier, DistilledTreeRegressor
     from dtree_core.estimators.mars import MARSClassifier, MARSRegressor
     from dtree_core.estimators.optimal import OptimalTreeClassifier
     from dtree_core.estimators.quinlan import C45Classifier, C50Classifier, ID3Classifier
@@ -44,6 +45,8 @@ __all__ = [
     "ConditionalTreeClassifier",
     "ConditionalTreeRegressor",
     "DataError",
+    "DistilledTreeClassifier",
+    "DistilledTreeRegressor",
     "ID3Classifier",
     "MARSClassifier",
     "MARSRegressor",
@@ -75,6 +78,7 @@ _NAMES_IN = {
     "estimators.chaid": ("CHAIDClassifier", "CHAIDRegressor"),
     "estimators.optimal": ("OptimalTreeClassifier",),
     "estimators.conditional": ("ConditionalTreeClassifier", "ConditionalTreeRegressor"),
+    "estimators.distilled": ("DistilledTreeClassifier", "DistilledTreeRegressor"),
     "estimators.mars": ("MARSClassifier", "MARSRegressor"),
     "estimators.quinlan": ("C45Classifier", "C50Classifier", "ID3Classifier"),
     "training.curves": ("cost_complexity_curve", "depth_curve"),

@@ -38,11 +38,13 @@ CLASSIFIERS = [
     dt.CHAIDClassifier(min_samples_split=2, min_samples_leaf=1, alpha_merge=0.5, alpha_split=1),
     dt.ConditionalTreeClassifier(alpha=1, min_samples_split=2, min_samples_leaf=1),
     dt.OptimalTreeClassifier(max_work=5000),
+    dt.DistilledTreeClassifier(max_leaf_nodes=6),
     dt.MARSClassifier(degree=2, endspan=1),
 ]
 REGRESSORS = [
     dt.CARTRegressor(),
     dt.CHAIDRegressor(min_samples_split=2, min_samples_leaf=1, alpha_merge=0.5, alpha_split=1),
     dt.ConditionalTreeRegressor(alpha=1, min_samples_split=2, min_samples_leaf=1),
+    dt.DistilledTreeRegressor(max_leaf_nodes=6),
     dt.MARSRegressor(degree=2, endspan=1),
 ]

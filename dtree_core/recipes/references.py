@@ -31,6 +31,16 @@ BRITA_2025 = Reference(
     "branch-and-bound",
     "Proceedings of the AAAI Conference on Artificial Intelligence, 39",
 )  # fmt: skip
+CARREIRA_2018 = Reference(
+    ("Carreira-Perpiñán, M. Á.", "Tavallali, P."), 2018,
+    "Alternating optimization of decision trees, with application to learning sparse oblique trees",
+    "Advances in Neural Information Processing Systems, 31",
+)  # fmt: skip
+CRAVEN_1996 = Reference(
+    ("Craven, M. W.", "Shavlik, J. W."), 1996,
+    "Extracting tree-structured representations of trained networks",
+    "Advances in Neural Information Processing Systems, 8, 24–30",
+)  # fmt: skip
 DEMIROVIC_2022 = Reference(
     (
         "Demirović, E.", "Lukina, A.", "Hebrard, E.", "Chan, J.", "Bailey, J.", "Leckie, C.",
@@ -42,6 +52,10 @@ DEMIROVIC_2022 = Reference(
 FRIEDMAN_1991 = Reference(
     ("Friedman, J. H.",), 1991, "Multivariate adaptive regression splines",
     "The Annals of Statistics, 19(1), 1–67",
+)  # fmt: skip
+FRIEDMAN_2001 = Reference(
+    ("Friedman, J. H.",), 2001, "Greedy function approximation: a gradient boosting machine",
+    "The Annals of Statistics, 29(5), 1189–1232",
 )  # fmt: skip
 HOTHORN_2006 = Reference(
     ("Hothorn, T.", "Hornik, K.", "Zeileis, A."), 2006,

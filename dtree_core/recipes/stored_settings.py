@@ -35,6 +35,7 @@ _OF_ANY_TASK: dict[str, dict[str, Any]] = {
     "Conditional tree": _LIMITS | {"alpha": 0.05, "max_depth": None},
     "Optimal tree": {"max_depth": 3, "min_samples_leaf": 1, "max_work": 500_000}
     | {"class_weight": None, "short_thresholds": False},
+    "Distilled tree": {"max_leaf_nodes": 20, "short_thresholds": False},
     "MARS": {"degree": 1, "max_terms": None, "n_terms": None, "minspan": None, "endspan": None},
 }
 _OF_ONE_TASK: dict[tuple[str, Task], dict[str, Any]] = {

@@ -4,6 +4,7 @@ from dtree_core.recipes.algorithm import Algorithm, Settings
 from dtree_core.recipes.catalogue.cart import CART
 from dtree_core.recipes.catalogue.chaid import CHAID
 from dtree_core.recipes.catalogue.conditional import CONDITIONAL
+from dtree_core.recipes.catalogue.distilled import DISTILLED
 from dtree_core.recipes.catalogue.mars import MARS
 from dtree_core.recipes.catalogue.optimal import OPTIMAL
 from dtree_core.recipes.catalogue.quinlan import C45, C50, ID3
@@ -11,7 +12,7 @@ from dtree_core.schema import Task
 
 ALGORITHMS = {
     algorithm.name: algorithm
-    for algorithm in (CART, ID3, C45, C50, CHAID, CONDITIONAL, OPTIMAL, MARS)
+    for algorithm in (CART, ID3, C45, C50, CHAID, CONDITIONAL, OPTIMAL, DISTILLED, MARS)
 }
 DEFAULT_ALGORITHM = CART.name
 
@@ -25,6 +26,7 @@ COMPARED_MODELS: tuple[tuple[Algorithm, Settings], ...] = (
     (CONDITIONAL, {}),
     (MARS, {}),
     (C50, {"rules": True}),
+    (DISTILLED, {}),
     (OPTIMAL, {}),
     (MARS, {"degree": 2}),
     (C50, {"trials": 10}),
