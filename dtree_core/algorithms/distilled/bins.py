@@ -64,5 +64,5 @@ def _level_bins(known: np.ndarray, n_levels: int) -> np.ndarray:
     """Return each level's bin. Rare levels share the last, and an unseen one counts as blank."""
     sizes = np.bincount(known, minlength=n_levels)
     ranks = np.argsort(np.argsort(-sizes, kind="stable"))
-    n_own = min(np.count_nonzero(sizes >= np.clip(len(known) // 100, 1, 5)), BLANK_BIN - 1)
+    n_own = min(int(np.sum(sizes >= np.clip(len(known) // 100, 1, 5))), BLANK_BIN - 1)
     return np.where(sizes > 0, np.minimum(ranks, n_own), BLANK_BIN).astype(np.uint8)

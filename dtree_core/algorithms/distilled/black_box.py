@@ -22,7 +22,7 @@ MOST_CLASSES = 30
 #: A larger table is sampled, though never to fewer rows than `_FEWEST_ROWS`.
 MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 15_000, 600_000, 2000
 _ROUNDS, _RATE = 150, 0.05
-PARAMS = {"max_depth": 4, "l2_regularization": 1.0}
+PARAMS = {"max_depth": 4, "l2_regularization": 5.0, "max_features": 0.3}
 #: A nominal column with more bins is replaced by its levels' shrunken means.
 _FEW_LEVELS = 10
 _N_ENCODING_FOLDS, _MOST_ENCODED_CLASSES = 5, 5
@@ -116,7 +116,7 @@ def fit_black_box(sample: Dataset, random: np.random.Generator) -> BlackBox:
         centre, scale = np.average(sample.y[:, None], 0, sample.weights), sample.deviation() or 1.0
         y = (sample.y - centre) / scale
         targets = [y]
-    units = np.unique(sample.groups, return_inverse=True)[1]  # type: ignore[arg-type]
+    units = np.unique(np.asarray(sample.groups), return_inverse=True)[1]
     folds = random.permutation(units.max() + 1)[units] % _N_ENCODING_FOLDS
     inputs, columns, is_category = [], [], []
     for feature, codes in enumerate(bins.codes(sample.columns)):
@@ -131,7 +131,7 @@ def fit_black_box(sample: Dataset, random: np.random.Generator) -> BlackBox:
             numbers = np.append(np.arange(BLANK_BIN), np.nan)
             inputs.append((feature, numbers))
             columns.append(numbers[codes])
-            is_category.append(bool(bins.nominal[feature]) and n_bins > 2)
+            is_category.append(bool(bins.nominal[feature] and n_bins > 2))
     if not inputs or np.ptp(y) == 0:
         return BlackBox(bins, [], None, centre, scale)
     booster = _boosted(np.column_stack(columns), y, sample, is_category, random)
