@@ -57,9 +57,14 @@ class TrainedColumns:
         absent = sorted(self.columns.keys() - names, key=lambda n: (n not in self._needed, n))
         found = {spare.pop(key): name for name in absent if (key := spelling_key(name)) in spare}
         if missing := [name for name in self._needed if name not in (*names, *found.values())]:
+            remedy = (
+                "Add each missing column, even if it stays blank."
+                if found or self.columns.keys() & names
+                else "It has none of the model's columns, so it may be another table."
+            )
             fault = (
-                f"The file lacks {listed(missing, 10)}, which the model uses. Add each "
-                f"missing column, even if it stays blank. The file has {listed(names, 8)}."
+                f"The file lacks {listed(missing, 10)}, which the model uses. {remedy} "
+                f"The file has {listed(names, 8)}."
             )
             causes = [note for note in file_notes if note.code == "encoding_guessed"]
             raise DataError(" ".join([fault, *map(str, sheet_guesses(file_notes) + causes)]))

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
+from dtree_core import DataError
 from dtree_core.models.saved import exported_json, from_json
 from dtree_core.prepare_steps import AddColumn, KeepRows
 from dtree_core.recipes.steps import Decision
@@ -279,3 +280,29 @@ def test_false_alarms_are_rare_and_a_fall_of_ten_points_is_found():
         # At an accuracy of 85%, flipping 14% of the outcomes costs ten points.
         found.append(checked_unread(project, customers(1000, [seed, 2], 0.14)).verdict == "worse")
     assert np.mean(alarms) <= 0.05 and np.mean(found) >= 0.9
+
+
+def test_many_classes_dates_and_a_tree_of_one_leaf():
+    def made(frame, start):
+        day = pd.Timestamp(start) + pd.to_timedelta(frame.index % 300, unit="D")
+        return frame.assign(day=day, left=frame["left"].mask(frame.index % 300 > 200, "moved"))
+
+    table, later = made(TABLE[:900], "2024-01-01"), made(LATER[:600], "2025-01-01")
+    check = checked(project := project_of(table), pd.concat([table, later]))
+    assert (check.n_rows, check.verdict, check.shifts[0].column) == (600, "worse", "day")
+    assert check.shifts[0].changes[0].values["is_date"] and not check.warnings
+    segments = check.segment_table.dropna(subset="rate_now")
+    accuracy = np.mean(project.fit.model.predict(later) == later["left"])
+    assert segments["share_now"] @ segments["rate_now"] == pytest.approx(accuracy)
+
+    stump = project_of(table, settings={"ccp_alpha": 1.0})
+    for frame in (later, later[["left"]]):
+        check = checked(stump, frame)
+        assert (check.segment_table["rows"].tolist(), check.shifts) == ([600], [])
+
+
+def test_another_table_is_named_as_one(project):
+    for frame, is_other in [(TABLE.add_prefix("x "), True), (TABLE.drop(columns="pay"), False)]:
+        with pytest.raises(DataError, match="lacks 'pay'") as raised:
+            checked(project, frame)
+        assert ("another table" in str(raised.value)) == is_other
