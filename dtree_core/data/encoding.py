@@ -83,7 +83,8 @@ def encode_rows(
     """
     names = [column.name for column in features]
     frame = as_frame(X := as_named(X, names))
-    if is_by_position(X, names):
+    needs_none = needed is not None and not needed and not frame.shape[1]
+    if is_by_position(X, names) and not needs_none:
         if frame.shape[1] != len(names):
             raise DataError(f"X has {frame.shape[1]} columns, but the model needs {len(names)}.")
         frame = frame.set_axis(names, axis=1)
