@@ -27,8 +27,7 @@ def scored_file(model: Model, project: Project | None, path: Path) -> ScoredFile
     """Return a file's answers. It is read in the project's sheet and encoding, where they fit."""
     source = source_of(path)
     options = source.options_like(project.options) if project else {}
-    fit = project.fit if project else None
-    return score_file(model, source.raw, options, fit.experiment.train if fit else None)
+    return score_file(model, source.raw, options)
 
 
 def warn(notes: Iterable[Note]) -> None:

@@ -48,8 +48,6 @@ class Batch:
     scored: tuple[Dataset, Predictions] | None
     #: Which rows those are.
     is_scored: np.ndarray
-    #: How many of those are identical to a training row, target included. 0 if columns lack.
-    n_seen: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,13 +71,10 @@ class ScoredFile:
         return with_columns(self.raw, self.options, self.batch.added)
 
 
-def score_file(
-    model: Model, raw: bytes, options: Mapping[str, Any], train: Dataset | None = None
-) -> ScoredFile:
+def score_file(model: Model, raw: bytes, options: Mapping[str, Any]) -> ScoredFile:
     """Return a model's answers for every row of a file. Raises `DataError`.
 
-    `options` are `read_table`'s, without `kinds` and `orders`, which the model settles. With
-    `train`, the rows that the model has already seen are counted.
+    `options` are `read_table`'s, without `kinds` and `orders`, which the model settles.
     """
     model = checked_model(model)
     table, first_rows = read_for_scoring(raw, model, options)
@@ -87,10 +82,10 @@ def score_file(
     names = [*used_names(model), *(column.name for column in outcomes)]
     relevant = {*preparation.inputs_of(names), *preparation.filter_inputs}
     table = replace(table, reading_notes=_notes_about(relevant, table.reading_notes))
-    return ScoredFile(raw, options, table, first_rows, predict_batch(model, table, train))
+    return ScoredFile(raw, options, table, first_rows, predict_batch(model, table))
 
 
-def predict_batch(model: Model, table: Table, train: Dataset | None = None) -> Batch:
+def predict_batch(model: Model, table: Table) -> Batch:
     """Return the answers for a table that was read with `like=model`."""
     schema, used = model.schema, used_names(model)
     preparation = preparation_of(schema)
@@ -116,17 +111,12 @@ def predict_batch(model: Model, table: Table, train: Dataset | None = None) -> B
         if n_outside := int(np.sum(~kept)):
             warnings.append(notes.rows_outside_filter(n_rows=n_outside, column=MEETS_FILTER))
 
-    scored, known, n_seen = None, np.zeros(len(kept), bool), 0
+    scored, known = None, np.zeros(len(kept), bool)
     if has_target:
         outcomes, known, found = _outcomes(rows, schema, kept)
         warnings += found
         scored = (outcomes, predictions.take(known)) if outcomes else None
-        if outcomes and train and present == schema.names:
-            new = _fingerprints(columns[:, known], outcomes.y)
-            n_seen = int(new.isin(_fingerprints(train.columns, train.y)).sum())
-    return Batch(
-        pd.DataFrame(added, copy=False), predictions, kept, warnings, scored, known, n_seen
-    )
+    return Batch(pd.DataFrame(added, copy=False), predictions, kept, warnings, scored, known)
 
 
 def preparation_of(schema: Schema) -> Preparation:
@@ -199,11 +189,6 @@ def _training_rates(tree: Tree, columns: np.ndarray) -> np.ndarray:
 def rule_cell(conditions: Sequence[Condition], schema: Schema, always_blanks: bool = False) -> str:
     """Return a rule with `<=`, since the older encodings in which files come have no `≤`."""
     return rule_text(conditions, schema, always_blanks=always_blanks).replace(" ≤ ", " <= ")
-
-
-def _fingerprints(columns: np.ndarray, y: np.ndarray) -> pd.Series:
-    table = pd.DataFrame(columns.T, copy=False).assign(target=y.astype(np.float64))
-    return pd.util.hash_pandas_object(table, index=False)
 
 
 def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:

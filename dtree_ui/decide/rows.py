@@ -60,7 +60,7 @@ def show_file_state(account: Account) -> tuple[Note, ...] | None:
         )
         return None
     try:
-        scored = scored_file(fit.model, fit)
+        scored = scored_file(fit.model)
     except DataError as error:
         st.error(md(str(error)))
         return ()

@@ -50,7 +50,7 @@ def show_batch(model: Model, fit: Fit | None) -> None:
         st.button("Choose another file", icon=":material/close:", on_click=take_file, args=(None,))
     notes: tuple[Note, ...] = ()
     try:
-        result = scored_file(model, fit)
+        result = scored_file(model)
         check = check_of(result, chosen[0].name)
     except DataError as error:
         st.error(md(str(error)))

@@ -4,7 +4,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from dtree_core.data.dataset import Dataset
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.errors import DataError
 from dtree_core.models.model import Model
@@ -17,18 +16,16 @@ from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 
 
-def scored_file(model: Model, fit: Fit | None) -> ScoredFile:
+def scored_file(model: Model) -> ScoredFile:
     """Return the model's answers for the file of new rows. Raises `DataError`."""
     chosen = state.workspace().to_predict
     assert chosen
-    work = partial(_predict, model, *chosen, fit.experiment.train if fit else None)
+    work = partial(_predict, model, *chosen)
     return jobs.compute("batch", (model, *chosen), work, "Predicting")
 
 
-def _predict(
-    model: Model, source: Source, options: dict[str, Any], train: Dataset | None
-) -> ScoredFile:
-    result = score_file(model, source.raw, options, train)
+def _predict(model: Model, source: Source, options: dict[str, Any]) -> ScoredFile:
+    result = score_file(model, source.raw, options)
     _ = result.download  # It reads the file again, which is work for the job and not for the page.
     return result
 
@@ -43,7 +40,7 @@ def current_account(fit: Fit) -> Account:
         return _account(fit, loaded, table_source(loaded))
     if space.plan_rows == "file" and space.to_predict:
         with suppress(DataError):
-            return file_account(fit, space.to_predict[0].name, scored_file(fit.model, fit))
+            return file_account(fit, space.to_predict[0].name, scored_file(fit.model))
     return _account(fit, None, None)
 
 

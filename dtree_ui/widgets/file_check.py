@@ -24,6 +24,6 @@ def current_check() -> Check | None:
     if (chosen := state.workspace().to_predict) is None:
         return None
     try:
-        return check_of(scored_file(*state.current_model()), chosen[0].name)
+        return check_of(scored_file(state.current_model()[0]), chosen[0].name)
     except DataError:
         return None

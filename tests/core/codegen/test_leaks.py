@@ -149,7 +149,7 @@ def test_the_workbook_holds_the_tables_cells_in_its_list_and_nowhere_else(projec
 def test_a_scored_file_gains_nothing_of_the_training_table(project):
     model, raw = project.fit.model, b"x,mail\n1,new\n7,\n"
     rows = read_table(io.BytesIO(raw), like=model)
-    added = predict_batch(model, rows, project.experiment.train).added
+    added = predict_batch(model, rows).added
     assert marks_in(with_columns(raw, {}, added).write()) == set()
 
 
