@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Collection
 from difflib import get_close_matches
 from pathlib import Path
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -11,7 +12,8 @@ from dtree_core.cli.console import say, source_of, warn
 from dtree_core.data.prepare.preparation import Preparation, StepError
 from dtree_core.errors import DataError
 from dtree_core.io.files import write_file
-from dtree_core.model_selection.experiment import ROLES, Problem
+from dtree_core.model_selection.experiment import ROLES, Problem, SafeguardKind
+from dtree_core.model_selection.safeguards import safeguard_note
 from dtree_core.models.wording import size_text
 from dtree_core.prepare_steps import AddColumn, KeepRows, PrepareStep
 from dtree_core.project.file import to_file
@@ -38,6 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(f"--{name}", action="append", default=[], metavar=metavar, help=about)
     for role in ROLES:
         parser.add_argument(f"--{role}", metavar="COLUMN", help=f"the {role} column")
+    parser.add_argument(
+        "--no-auto",
+        action="append",
+        default=[],
+        choices=get_args(SafeguardKind),
+        help="do not take this safeguard unasked; repeatable",
+    )
     parser.add_argument("--positive", metavar="CLASS", help="the class of interest")
 
 
@@ -50,6 +59,9 @@ def run(given: argparse.Namespace) -> None:
     write_file(given.output, to_file(project))
     warn([*loaded.table.reading_notes, *verdict.findings])
     say(f"{fit.title}, with {size_text(fit.model)}, from {counted(len(frame), 'row')}.")
+    for each in project.problem.safeguards:
+        doubt = "" if each.is_sure else f" That assumes {each.column} is when each row happened."
+        say(f"{safeguard_note(frame, project.problem, each)}{doubt} Undo: --no-auto {each.kind}")
     chosen = {given.target, *fit.experiment.problem.roles.values(), *given.without}
     if unused := [
         name for name in loaded.columns if name not in {*chosen, *project.problem.features}
@@ -101,13 +113,14 @@ def _column(name: str, names: Collection[str]) -> str:
 
 
 def _problem(loaded: LoadedTable, given: argparse.Namespace) -> Problem:
-    problem = loaded.first_problem(_column(given.target, loaded.columns))
+    problem = loaded.plain_problem(_column(given.target, loaded.columns))
     for role in ROLES:
         if (name := getattr(given, role)) is not None:
             problem = loaded.with_role(problem, role, _column(name, loaded.columns))
     unwanted = {_column(name, loaded.columns) for name in given.without}
     problem = loaded.using(problem, set(problem.features) - unwanted)
     loaded.check(problem)
+    problem = loaded.safeguarded(replace(problem, declined=tuple(given.no_auto)))
     classes = loaded.target(problem).shares
     if given.positive is not None and given.positive not in classes:
         known = f"Choose among {listed(classes, 8)}." if classes else "It is a number."

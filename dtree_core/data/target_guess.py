@@ -1,9 +1,11 @@
 """Guess which column a user wants to predict, and say whether the guess is sure."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import pandas as pd
 
+from dtree_core.data.counts import can_be_counts, is_frequency_table, is_named_as_count
 from dtree_core.data.encoding import by_name
 from dtree_core.data.kinds import kind_of
 from dtree_core.data.profile import left_out, looks_like_weights, name_words
@@ -55,6 +57,8 @@ def guess_target(frame: pd.DataFrame) -> TargetGuess:
     names = [name for name in columns if name not in unusable and _is_predictable(columns[name])]
     if not names:
         return TargetGuess([str(frame.columns[-1])], is_sure=True)
+    counts = [name for name in names if _counts_the_others(frame, name, unusable)][:1]
+    names = [name for name in names if name not in counts] or names
     categorical = [name for name in names if kind_of(columns[name]) is not Kind.NUMERIC]
     ranks = {name: _rank(name, is_last=name == names[-1]) for name in names}
     if ranks.get("y") and "x" in ranks and names[-1] != "y":  # They are coordinates.
@@ -64,7 +68,16 @@ def guess_target(frame: pd.DataFrame) -> TargetGuess:
     best = ranks[ranked[0]]
     is_alone = list(ranks.values()).count(best) == 1
     is_plain = ranked[0] == names[-1] and (len(names) <= 2 or categorical == names[-1:])
-    return TargetGuess(ranked[:MOST_CANDIDATES], (best >= 2 and is_alone) or is_plain)
+    candidates = list(dict.fromkeys([*ranked[: MOST_CANDIDATES - len(counts)], *counts]))
+    return TargetGuess(candidates, (best >= 2 and is_alone) or (is_plain and not counts))
+
+
+def _counts_the_others(frame: pd.DataFrame, name: str, unusable: Collection[str]) -> bool:
+    if not (is_named_as_count(name) and name in frame and can_be_counts(frame[name])):
+        return False
+    others = [each for each in frame if each != name and each not in unusable]
+    has_dates = any(kind_of(frame[each]) is Kind.DATE for each in others)
+    return not has_dates and is_frequency_table(frame, others)
 
 
 def _is_predictable(values: pd.Series) -> bool:

@@ -20,12 +20,12 @@ def node_rows(tree: Tree, node: int, experiment: Experiment, frame: pd.DataFrame
     parts[experiment.train_rows] = 0
     if experiment.test:
         shares[experiment.test_rows] = tree.shares_at(node, experiment.test.columns)
-        parts[experiment.test_rows] = 1
+        parts[experiment.test_rows] = np.where(parts[experiment.test_rows] == 0, 3, 1)
     if len(others := np.flatnonzero(parts == 2)):
         columns, _ = encode_rows(frame.iloc[others], tree.schema.features)
         shares[others] = tree.shares_at(node, columns)
     rows = np.flatnonzero(shares)
     left_out = "neither (no target or weight)" if experiment.n_weightless else "neither (no target)"
-    names = pd.Categorical.from_codes(parts[rows], ["training", "test", left_out])
+    names = pd.Categorical.from_codes(parts[rows], ["training", "test", left_out, "both"])
     found = pd.DataFrame({PART: names}, index=rows)
     return found if np.allclose(shares[rows], 1) else found.assign(**{SHARE: shares[rows]})

@@ -1,18 +1,25 @@
 """A table divided for one question: rows to learn from, their folds, and rows that only report."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset, rarest_class
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.folds import Fold, held_out_by_file, held_out_mask, make_folds
-from dtree_core.model_selection.roles import copy_codes, group_codes, row_weights, time_ranks
+from dtree_core.model_selection.roles import (
+    copy_codes,
+    divided_counts,
+    first_times,
+    group_codes,
+    row_weights,
+    time_ranks,
+)
 from dtree_core.prepare_steps import PrepareStep
 from dtree_core.schema import Task
 
@@ -20,6 +27,22 @@ from dtree_core.schema import Task
 FEWEST_ROWS_TO_SPLIT = 50
 N_FOLDS = 5
 ROLES = ("group", "time", "weight")
+
+
+SafeguardKind = Literal["counts", "group", "time", "duplicates"]
+
+
+class Safeguard(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A part of a problem that was set unasked, since the scores would mislead without it."""
+
+    kind: SafeguardKind
+    column: str | None = None
+    #: Whether the column was learnt from until then.
+    was_feature: bool = False
+    #: False until the user has answered the question about it.
+    is_sure: bool = True
+    #: The features that were left out, where the column could not take the role.
+    left_out: tuple[str, ...] = ()
 
 
 class Problem(Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,11 +61,25 @@ class Problem(Struct, frozen=True, forbid_unknown_fields=True):
     copies_together: bool = False
     #: The name of the class of interest, if it is not left to the default.
     positive: str | None = None
+    #: Whether a row with a count is divided among the test rows and the folds, or stays whole.
+    divides_counts: bool = False
+    #: With a time column: whether duplicates that stay together take the time of the first.
+    copies_share_time: bool = False
+    safeguards: tuple[Safeguard, ...] = ()
+    #: The safeguards that the user undid, which are not taken again.
+    declined: tuple[SafeguardKind, ...] = ()
 
     @property
     def roles(self) -> dict[str, str]:
         """Return each role that is filled, and its column."""
         return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
+
+    @property
+    def keeps_copies_together(self) -> bool:
+        return self.copies_together and not self.group and (self.copies_share_time or not self.time)
+
+    def with_copies_together(self, together: bool) -> "Problem":
+        return structs.replace(self, copies_together=together, copies_share_time=together)
 
     def has_counts(self, weights: np.ndarray) -> bool:
         """Return whether the weights count rows.
@@ -59,7 +96,7 @@ class Experiment:
     problem: Problem
     train: Dataset
     test: Dataset | None
-    #: Positions in the table.
+    #: Positions in the table. A row whose count is divided is here many times, and in both.
     train_rows: np.ndarray
     test_rows: np.ndarray
     #: Rows dropped for having no target.
@@ -166,9 +203,14 @@ def experiment_from_dataset(
 
     `rows` gives each encoded row's position in the table.
     """
+    if problem.divides_counts and problem.weight is not None and problem.has_counts(data.weights):
+        sources, weights = divided_counts(data.weights, data.n_features)
+        data, rows = replace(data.take(sources), weights=weights), rows[sources]
     if problem.copies_together and data.groups is None:
         codes = pd.Series(copy_codes((*data.columns, data.y)), name="Duplicate rows")
         data = replace(data, groups=group_codes(codes, fewest=2))
+        if problem.copies_share_time and data.times is not None:
+            data = replace(data, times=first_times(data.times, codes.to_numpy()))
     share = problem.test_share if data.n_rows >= FEWEST_ROWS_TO_SPLIT else 0
     if files is None:
         held = held_out_mask(data, share, problem.seed)

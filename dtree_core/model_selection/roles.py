@@ -17,18 +17,20 @@ from dtree_core.errors import DataError
 from dtree_core.schema import Kind
 from dtree_core.text.phrases import counted
 
-#: Test rows and five folds need about this many groups, or different times.
+#: Test rows and five folds need about this many groups.
 FEWEST_VALUES = 10
+#: Five years give test rows and three folds. Three times give test rows and one fold.
+FEWEST_TIMES, _FEWEST_TO_DIVIDE = 5, 3
+#: Counts become single rows up to both of these sizes.
+MOST_COUNTED_ROWS, MOST_COUNTED_CELLS = 500_000, 2_000_000
 LARGEST_WEIGHT = 1e15
 
 
 def group_codes(values: pd.Series, fewest: int = FEWEST_VALUES) -> np.ndarray:
+    """Return each row's group, from 0. A blank is a group of its own."""
     codes, distinct = pd.factorize(values)
-    if n_blank := int(np.sum(codes < 0)):
-        raise DataError(
-            f"The group column {values.name!r} is blank in {counted(n_blank, 'row')}. Give every "
-            "row a group, or choose another column."
-        )
+    is_blank = codes < 0
+    codes = np.where(is_blank, len(distinct) + np.cumsum(is_blank) - 1, codes)
     if len(distinct) < fewest:
         raise DataError(
             f"The group column {values.name!r} has only {counted(len(distinct), 'group')}. Keeping "
@@ -76,30 +78,61 @@ def with_groups(data: Dataset, groups: Any) -> Dataset:
 def time_ranks(values: pd.Series, groups: np.ndarray | None = None) -> np.ndarray:
     """Return each row's rank in time, 0 for the earliest.
 
-    All of a group's rows take the time of its first.
+    All of a group's rows take the time of its first. A blank counts as the earliest, so that its
+    row is learnt from and never scored.
     """
     if kind_of(values) is Kind.NOMINAL:
         raise DataError(
             f"The time column {values.name!r} has no order. Choose dates or numbers, or put its "
             "categories in order."
         )
-    ranks = pd.factorize(values, sort=True)[0]
-    if n_blank := int(np.sum(ranks < 0)):
+    ranks, distinct = pd.factorize(values, sort=True)
+    if len(distinct) < FEWEST_TIMES:
         raise DataError(
-            f"The time column {values.name!r} is blank in {counted(n_blank, 'row')}. Give every "
-            "row a time, or choose another column."
+            f"The time column {values.name!r} has only {counted(len(distinct), 'value')}. Testing "
+            f"on the latest rows needs at least {FEWEST_TIMES}: choose another column."
         )
-    if groups is not None:
-        ranks = pd.Series(ranks).groupby(groups).transform("min").to_numpy()
-    distinct, ranks = np.unique(ranks, return_inverse=True)
-    if len(distinct) >= FEWEST_VALUES:
-        return ranks
-    if groups is not None:
+    if groups is None:
+        return ranks.clip(0)
+    known = pd.Series(ranks).where(ranks >= 0)
+    distinct, ranks = np.unique(
+        known.groupby(groups).transform("min").fillna(0), return_inverse=True
+    )
+    if len(distinct) < FEWEST_VALUES:
         raise DataError(
             f"In {values.name!r}, the groups begin at only {counted(len(distinct), 'time')}. "
             f"Testing on the latest groups needs {FEWEST_VALUES}: choose only one role."
         )
-    raise DataError(
-        f"The time column {values.name!r} has only {counted(len(distinct), 'value')}. Testing on "
-        f"the latest rows needs at least {FEWEST_VALUES}: choose another column."
-    )
+    return ranks
+
+
+def first_times(times: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    """Return the ranks in time, once every duplicate has the time of its first row."""
+    firsts = pd.Series(times).groupby(copies).transform("min")
+    distinct, ranks = np.unique(firsts, return_inverse=True)
+    if len(distinct) < _FEWEST_TO_DIVIDE:
+        raise DataError(
+            "Nearly every row repeats one of the earliest, so no later rows are left to test on. "
+            "Untick “Keep duplicate rows together”."
+        )
+    return ranks
+
+
+def bundle_size(counts: np.ndarray, n_features: int) -> int:
+    """Return how many of the counted rows must go together, for all to fit in memory."""
+    most = max(min(MOST_COUNTED_ROWS, MOST_COUNTED_CELLS // max(n_features, 1)), len(counts))
+    return int(np.ceil(counts.sum() / most))
+
+
+def divided_counts(counts: np.ndarray, n_features: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the position and the weight of each row that these counts stand for.
+
+    Each weighs 1, unless there would be too many to hold. They then go in bundles of whole weight.
+    """
+    if not np.array_equal(counts, counts.round()):
+        return np.arange(len(counts)), counts
+    n_parts = np.ceil(counts / bundle_size(counts, n_features)).astype(np.int64)
+    sources = np.repeat(np.arange(len(counts)), n_parts)
+    place = np.arange(len(sources)) - (np.cumsum(n_parts) - n_parts)[sources]
+    size, n_larger = np.divmod(counts, n_parts)
+    return sources, size[sources] + (place < n_larger[sources])

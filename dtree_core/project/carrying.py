@@ -12,6 +12,7 @@ from dtree_core.data.prepare.preparation import StepError
 from dtree_core.data.profile import ColumnProfile
 from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Problem
+from dtree_core.model_selection.safeguards import in_force, settled
 from dtree_core.prepare_steps import AddColumn, PrepareStep, first_name
 from dtree_core.project import notes
 from dtree_core.project.added_files import ADDED, without_added
@@ -209,18 +210,19 @@ def _with_choices(project: Project, loaded: LoadedTable, chosen: Mapping[str, An
         if name in loaded.unprepared.columns:
             said.append(notes.order_not_kept(name=name))
     problem = loaded.using(draft.problem, set(draft.problem.features) - set(new))
+    problem = loaded.safeguarded(problem) if new else problem
     return Draft(loaded, problem, tuple(said))
 
 
 def _carried(earlier: LoadedTable, problem: Problem, loaded: LoadedTable) -> Draft:
     """Return a draft of the same problem on another table, as far as its columns allow."""
     renaming = Renaming.between(earlier, loaded)
-    problem = renaming.problem(problem)
+    problem = renaming.problem(settled(problem))
     before = {renaming.column(name): column for name, column in earlier.columns.items()}
     if problem.target not in loaded.columns:
         division = {"test_share": problem.test_share, "seed": problem.seed}
         return Draft(loaded, structs.replace(loaded.first_problem(), **division))
-    guess, said = loaded.first_problem(problem.target), []
+    guess, said = loaded.plain_problem(problem.target), []
     is_same_kind = _is_alike(before[problem.target], loaded.columns[problem.target])
     task = problem.task if is_same_kind else guess.task
     names = set(guess.features) - before.keys()
@@ -240,7 +242,12 @@ def _carried(earlier: LoadedTable, problem: Problem, loaded: LoadedTable) -> Dra
             carried = with_role
         except DataError as error:
             said.append(notes.role_not_kept(role=role, name=name, reason=str(error)))
-    return Draft(loaded, loaded.using(carried, names), tuple(said))
+    carried = loaded.using(carried, names)
+    # A safeguard that this table cannot keep was not undone by the user.
+    kept = (s for s in in_force(carried) if s.column is None or s.column in loaded.columns)
+    divides = carried.divides_counts and carried.weight is not None
+    carried = structs.replace(carried, safeguards=tuple(kept), divides_counts=divides)
+    return Draft(loaded, loaded.safeguarded(carried), tuple(said))
 
 
 def _is_alike(before: ColumnProfile, now: ColumnProfile) -> bool:

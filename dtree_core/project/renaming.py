@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from dtree_core.model_selection.experiment import Problem
+from dtree_core.model_selection.experiment import Problem, Safeguard
 from dtree_core.project.tables import LoadedTable
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import Decision, Edit, SplitAt, Step, Turn
@@ -45,8 +45,13 @@ class Renaming:
             target=self.column(old.target),
             features=tuple(map(self.column, old.features)),
             positive=old.positive and self.category(old.target, old.positive),
+            safeguards=tuple(map(self._safeguard, old.safeguards)),
             **{role: self.column(name) for role, name in old.roles.items()},
         )
+
+    def _safeguard(self, old: Safeguard) -> Safeguard:
+        left_out = tuple(map(self.column, old.left_out))
+        return replace(old, column=old.column and self.column(old.column), left_out=left_out)
 
     def recipe(self, old: Recipe, target: str) -> Recipe:
         steps = tuple(self._step(step, target) for step in old.steps)

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 from msgspec.structs import asdict, replace
 
+from dtree_core.data.counts import can_be_counts, counts_rows, is_named_as_count
 from dtree_core.data.encoding import by_name, describe_columns
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation, StepError
@@ -28,10 +29,12 @@ from dtree_core.lazy import cached_property
 from dtree_core.model_selection.experiment import (
     Experiment,
     Problem,
+    Safeguard,
     counted_rows,
     make_experiment,
     role_values,
 )
+from dtree_core.model_selection.safeguards import in_force, safeguarded, settled, withdrawn
 from dtree_core.model_selection.target import Target, target_of
 from dtree_core.prepare_steps import KeepRows, PrepareStep
 from dtree_core.project.added_files import (
@@ -222,7 +225,27 @@ class LoadedTable:
         return guess_target(self.table.frame)
 
     def first_problem(self, target: str | None = None) -> Problem:
-        """Return the problem to start with: this target or a guess, and every usable column."""
+        """Return the problem to start with, which has the safeguards that the table needs."""
+        return self.safeguarded(self.plain_problem(target))
+
+    def safeguarded(self, problem: Problem) -> Problem:
+        """Return the problem with the safeguards that it lacks. An example needs none."""
+        if self.source.example:
+            return problem
+        safe = safeguarded(self.table.frame, problem, self.preparation if self.steps else None)
+        return self.using(safe, set(safe.features))
+
+    def declining(self, problem: Problem, safeguard: Safeguard) -> Problem:
+        """Return the problem without this safeguard, now and later."""
+        if safeguard not in in_force(problem):
+            return problem
+        changed = replace(
+            withdrawn(problem, safeguard), declined=(*problem.declined, safeguard.kind)
+        )
+        return self.safeguarded(changed)
+
+    def plain_problem(self, target: str | None = None) -> Problem:
+        """Return the problem with this target or a guess, every usable column, and no role."""
         frame = self.table.frame
         target = target or self.target_guess.name
         usable = (name for name, column in self.columns.items() if not column.left_out)
@@ -235,20 +258,32 @@ class LoadedTable:
 
     def with_target(self, problem: Problem, target: str) -> Problem:
         """Return the problem with this target. The earlier one is learnt from, if it is usable."""
+        problem = settled(problem)
+        for safeguard in problem.safeguards:  # Another target may need others.
+            problem = withdrawn(problem, safeguard)
         earlier = set() if self.columns[problem.target].left_out else {problem.target}
         task = guess_task(self.table.frame[target])
         changed = replace(_without_role(problem, target), target=target, task=task, positive=None)
-        return self.using(changed, {*problem.features, *earlier})
+        return self.safeguarded(self.using(changed, {*problem.features, *earlier}))
 
     def with_role(self, problem: Problem, role: str, name: str | None) -> Problem:
         """Return the problem with this column in a role. The last one is learnt from if usable."""
         earlier = problem.roles.get(role)
         freed = {earlier} if earlier and not self.columns[earlier].left_out else set()
         together = problem.copies_together and role != "group"
-        counts = None if role == "weight" else problem.counts
-        changed = replace(_without_role(problem, name), copies_together=together, counts=counts)
-        changed = replace(changed, **{role: name})
+        changed = replace(_without_role(problem, name), **{role: name})
+        if together != problem.copies_together or role == "time":
+            changed = changed.with_copies_together(together)
+        if role == "weight":
+            counts = name is not None and self._holds_counts(problem, name)
+            changed = replace(changed, counts=counts or None, divides_counts=counts)
         return self.using(changed, {*problem.features, *freed})
+
+    def _holds_counts(self, problem: Problem, name: str) -> bool:
+        frame = self.table.frame
+        if is_named_as_count(name):
+            return can_be_counts(frame[name])
+        return counts_rows(frame, name, problem.features, problem.target)
 
     def target(self, problem: Problem) -> Target:
         return target_of(self.table.frame, problem)
@@ -306,7 +341,8 @@ class LoadedTable:
 
 
 def _without_role(problem: Problem, name: str | None) -> Problem:
-    return replace(problem, **{role: None for role, has in problem.roles.items() if has == name})
+    freed = replace(problem, **{role: None for role, has in problem.roles.items() if has == name})
+    return freed if freed.weight else replace(freed, divides_counts=False)
 
 
 def check_division(problem: Problem) -> None:

@@ -10,6 +10,7 @@ from dtree_core.data.inputs import as_frame, as_target
 from dtree_core.data.profile import guess_task, is_whole, left_out
 from dtree_core.estimators.base import Estimator
 from dtree_core.model_selection.experiment import Problem, experiment_from_dataset
+from dtree_core.model_selection.safeguards import safeguarded
 from dtree_core.recipes.building import estimator_of
 from dtree_core.recipes.recipe import default_recipe
 from dtree_core.schema import Task
@@ -32,7 +33,9 @@ def default_estimator(X: Any, y: Any) -> Estimator:
     -------
     CARTClassifier or CARTRegressor
         Unfitted. It is a regressor if y holds numbers, unless they are a few whole values that
-        repeat. Its `exclude` names the columns that the dashboard leaves out, such as identifiers.
+        repeat. Its `exclude` names the columns that the dashboard leaves out, such as identifiers,
+        and those that it would take as the group, the time or counts. It cannot divide the rows by
+        these: give them to your own splitter, or as `sample_weight`.
     """
     target = as_target(y)
     task = guess_task(pd.Series(y) if isinstance(y, pd.Categorical | pd.Index) else target)
@@ -44,5 +47,15 @@ def default_estimator(X: Any, y: Any) -> Estimator:
     used = frame.loc[:, [str(label) not in excluded for label in frame.columns]]
     data = encode_dataset(used, target, task)
     problem = Problem(data.schema.target, data.task, tuple(data.schema.names))
+    excluded += _with_roles(frame, target, task, data.schema.names)
     experiment = experiment_from_dataset(data, problem, np.arange(data.n_rows))
     return estimator_of(default_recipe(experiment)).set_params(exclude=excluded or None)
+
+
+def _with_roles(frame: pd.DataFrame, y: pd.Series, task: Task, features: list[str]) -> list[str]:
+    """Return the features that the dashboard's safeguards would take away."""
+    name = "\0"  # No table gives a column this name.
+    table = pd.DataFrame(frame, copy=False).set_axis(list(map(str, frame.columns)), axis=1)
+    table = table.reset_index(drop=True).assign(**{name: y.reset_index(drop=True)})
+    kept = safeguarded(table, Problem(name, task, tuple(features), declined=("duplicates",)))
+    return [each for each in features if each not in kept.features]

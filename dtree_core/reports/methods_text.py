@@ -61,19 +61,15 @@ def reference_list(recipe: Recipe) -> list[str]:
 
 def _data(experiment: Experiment, source_name: str) -> Iterator[str]:
     problem, schema = experiment.problem, experiment.train.schema
-    n_rows = (
-        len(experiment.train_rows)
-        + len(experiment.test_rows)
-        + experiment.n_dropped
-        + experiment.n_weightless
-    )
+    n_rows = sum(_n_rows(experiment)) + experiment.n_dropped + experiment.n_weightless
     table = f"The table “{source_name}”"
     if experiment.steps:
         titles = (step.title[0].lower() + step.title[1:] for step in experiment.steps)
         listed = "; ".join(f"({number}) {title}" for number, title in enumerate(titles, 1))
         yield f"{table} was prepared as follows: {listed}."
         table = "It then"
-    yield f"{table} had {counted(n_rows, 'row')}: {_division(experiment)}."
+    verb = "stood for" if problem.divides_counts else "had"
+    yield f"{table} {verb} {counted(n_rows, 'row')}: {_division(experiment)}."
     if problem.time:
         start = ", each group taking the time of its first row" if problem.group else ""
         yield f"Rows were ordered by “{problem.time}”{start}."
@@ -168,18 +164,25 @@ def _sources(step: Step) -> tuple[Reference, ...]:
     return () if method.holds_out and not step.value else method.references
 
 
+def _n_rows(experiment: Experiment) -> list[int]:
+    """Return the number of training rows and, if there are any, of test rows."""
+    parts = filter(None, (experiment.train, experiment.test))
+    return [part.n_cases if experiment.problem.divides_counts else part.n_rows for part in parts]
+
+
 def _division(experiment: Experiment) -> str:
-    problem, said = experiment.problem, [f"{experiment.train.n_rows:,} for training"]
+    n_train, *n_test = _n_rows(experiment)
+    problem, said = experiment.problem, [f"{n_train:,} for training"]
     if experiment.test:
         by_class = experiment.train.n_classes and experiment.train.groups is None
         drawn = f"drawn at random{' within each class' if by_class else ''}, seed {problem.seed}"
         latest = "the groups that began latest" if problem.group else "the latest"
-        said.append(f"{experiment.test.n_rows:,} for testing ({latest if problem.time else drawn})")
+        said.append(f"{n_test[0]:,} for testing ({latest if problem.time else drawn})")
     if experiment.n_dropped:
         said.append(f"{experiment.n_dropped:,} left out for having no target")
     if experiment.n_weightless:
         said.append(f"{experiment.n_weightless:,} left out for a weight of 0")
-    together = problem.copies_together and not (problem.group or problem.time)
+    together = problem.keeps_copies_together
     return joined(said, "and") + ", with duplicate rows kept together" * together
 
 

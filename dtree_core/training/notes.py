@@ -65,7 +65,7 @@ def target_notes(target: Target) -> list[Note]:
 
 def division_notes(problem: Problem) -> list[Note]:
     """Return notes on how the roles divide the rows."""
-    said = [copies_stay_together()] if problem.copies_together and not problem.time else []
+    said = [copies_stay_together()] if problem.keeps_copies_together else []
     if problem.group is not None:
         said = [groups_stay_together(column=problem.group)]
     if problem.time is not None:

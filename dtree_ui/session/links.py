@@ -46,7 +46,8 @@ def query_of(project: Project) -> dict[str, Any]:
         "counts": "" if problem.counts is None else str(int(problem.counts)),
         "positive": problem.positive,
         "goal": _as_json(project.goal.changes),
-        "copies": "together" * problem.copies_together,
+        "copies": "first" if problem.copies_share_time else "together" * problem.copies_together,
+        "divide": "counts" * problem.divides_counts,
     }
     if project.result:
         recipe = project.result.recipe
@@ -118,13 +119,15 @@ def _read_project() -> Project:
     kinds = msgspec.json.decode(query.get("kinds", "{}"), type=dict[str, str])
     steps = msgspec.json.decode(query.get("prepare", "[]"), type=tuple[PrepareStep, ...])
     loaded = load(example.source(), {"orders": orders, "kinds": kinds, "steps": steps})
-    problem = loaded.first_problem(query.get("target", example.target))
+    problem = loaded.plain_problem(query.get("target", example.target))
     problem = replace(problem, **{role: query.get(role) for role in ROLES})
     problem = replace(
         loaded.using(problem, loaded.columns.keys() - query.get_all("without")),
         counts=query["counts"] == "1" if "counts" in query else None,
         positive=query.get("positive"),
         copies_together="copies" in query,
+        copies_share_time=query.get("copies") == "first",
+        divides_counts="divide" in query,
         task=Task(query.get("task", problem.task)),
         test_share=TEST_PERCENT.checked(TEST_PERCENT.parsed(query.get("test", "25"))) / 100,
         seed=SEED.checked(SEED.parsed(query.get("seed", "0"))),

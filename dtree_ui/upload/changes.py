@@ -75,7 +75,13 @@ def set_target(name: str) -> None:
 
 
 def set_problem(name: str, change: Callable[[LoadedTable, Problem], Problem]) -> None:
-    _request(name, lambda _, draft: replace(draft, problem=change(draft.loaded, draft.problem)))
+    def changed(_: Project, draft: Draft) -> Draft:
+        problem = change(draft.loaded, draft.problem)
+        if problem.features != draft.problem.features:  # Other columns bring other dangers.
+            problem = draft.loaded.safeguarded(problem)
+        return replace(draft, problem=problem)
+
+    _request(name, changed)
 
 
 def set_steps(steps: Steps) -> None:

@@ -6,6 +6,7 @@ import streamlit as st
 from msgspec.structs import replace
 
 from dtree_core.model_selection.experiment import Problem
+from dtree_core.model_selection.safeguards import in_force
 from dtree_core.model_selection.target import Target
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Task
@@ -20,6 +21,7 @@ from dtree_ui.text import md
 from dtree_ui.upload import changes
 from dtree_ui.upload.preview import show_preview
 from dtree_ui.upload.roles import offer_weight
+from dtree_ui.upload.safeguards import show_safeguards
 from dtree_ui.upload.source import ask_source
 from dtree_ui.upload.warnings import offer_blanks, show_warnings
 from dtree_ui.upload.workbench import show_workbench
@@ -52,6 +54,9 @@ def show_upload() -> None:
     target = jobs.remember("target", (loaded, problem), work) if is_usable else None
     with right.container(key="question"):
         _ask_target(loaded, problem, target)
+    with right.container(gap="xsmall"):
+        if is_usable:
+            show_safeguards(loaded, problem)
     preview = right.container(gap="xxsmall", key="preview")
     with left.container(gap="xsmall", key="about"):
         if example := EXAMPLES.get(loaded.source.example or ""):
@@ -156,7 +161,9 @@ def _summary(loaded: LoadedTable, problem: Problem, counts: Target) -> str:
         if n_unused
         else f"A tree will predict {target.name} ({spread}) from {used}.",
     ]
-    sentences += map(str, [*target_notes(counts), *division_notes(problem)])
+    said = {each.column for each in in_force(problem)}  # These have a line of their own.
+    sentences += (str(n) for n in target_notes(counts) if n.values.get("column", "") not in said)
+    sentences += (str(n) for n in division_notes(problem) if n.values.get("column") not in said)
     if target.n_blank:
         sentences.append(f"Dropped for having no {target.name}: {counted(target.n_blank, 'row')}.")
     return " ".join(sentences)

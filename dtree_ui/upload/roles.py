@@ -71,7 +71,7 @@ def explain_role(loaded: LoadedTable, problem: Problem, name: str) -> None:
 
 def ask_copies(problem: Problem) -> None:
     def take(together: bool) -> None:
-        changes.set_problem("copies", lambda _, old: replace(old, copies_together=together))
+        changes.set_problem("copies", lambda _, old: old.with_copies_together(together))
 
     if problem.group is None:
         st.checkbox(
@@ -93,14 +93,27 @@ def offer_weight(loaded: LoadedTable, problem: Problem) -> None:
 
 def _ask_counts(loaded: LoadedTable, problem: Problem) -> None:
     def take(counts: bool) -> None:
-        changes.set_problem("counts", lambda _, old: replace(old, counts=counts))
+        changes.set_problem(
+            "counts", lambda _, old: replace(old, counts=counts, divides_counts=counts)
+        )
+
+    def divide(divides: bool) -> None:
+        changes.set_problem("divide", lambda _, old: replace(old, divides_counts=divides))
 
     weights = loaded.table.frame[problem.weight].dropna().to_numpy(float)
+    has_counts = problem.has_counts(weights[weights > 0])
     st.checkbox(
         "The weights count identical rows",
-        help="Significance tests then treat a weight of 3 as three rows. Not for sampling weights.",
-        **bound("upload_counts", problem.has_counts(weights[weights > 0]), take),
+        help="A weight of 3 is then three rows. Not for sampling weights.",
+        **bound("upload_counts", has_counts, take),
     )
+    if has_counts:
+        st.checkbox(
+            "Divide them between training and test",
+            help="Each of the rows that a count stands for is drawn by itself. Untick it if they "
+            "are one case, counted several times.",
+            **bound("upload_divide", problem.divides_counts, divide),
+        )
 
 
 def _take(name: str, role: str) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
-from msgspec.structs import replace
 
 from dtree_core.checks.table_warnings import TableWarnings, table_warnings
 from dtree_core.model_selection.experiment import Problem
@@ -31,7 +30,7 @@ def show_table_warnings() -> None:
     if repeats and warn(str(repeats), "Use it as the group", "group"):
         _change(lambda table, old: table.with_role(old, "group", repeats.values["column"]))
     if copies and warn(str(copies), "Keep them together", "copies"):
-        _change(lambda _, old: replace(old, copies_together=True))
+        _change(lambda _, old: old.with_copies_together(True))
     remedy = "Leave it out" if len(project.problem.features) > 1 else ""
     for i, leak in enumerate(leaks):
         if warn(str(leak), remedy, f"leak_{i}"):

@@ -96,9 +96,7 @@ def test_a_curve_takes_groups():
     ("role", "values", "message"),
     [
         ("group", lambda who: who % 4, "has only 4 groups"),
-        ("group", lambda who: who.where(who.index > 1), "is blank in 2 rows"),
         ("time", lambda who: who % 4, "has only 4 values"),
-        ("time", lambda who: who.where(who.index > 0), "is blank in 1 row"),
         ("time", lambda who: who.map("p{}".format), "has no order"),
     ],
 )

@@ -33,8 +33,8 @@ def cv_accuracy(app):
 
 
 @pytest.mark.slow
-def test_a_suggested_group_takes_the_flattery_out_of_every_page():
-    app = uploaded(visits())
+def test_a_group_takes_the_flattery_out_of_every_page():
+    app = uploaded(visits()).click("Do not group")
     assert app.notes("repeated_id") == [{"column": "patient", "n_ids": 80, "n_rows": 320}]
     assert cv_accuracy(app) > 0.9
     app.click("Use it as the group")
@@ -52,33 +52,41 @@ def test_a_suggested_group_takes_the_flattery_out_of_every_page():
 
 @pytest.mark.slow
 def test_with_a_time_the_test_rows_are_the_latest():
-    app = uploaded(visits()).set("Time", "day")
+    app = uploaded(visits()).click("Do not group").set("Time", "day")
     days, experiment = app.project.loaded.table.frame["day"], app.project.experiment
     assert days[experiment.train_rows].max() < days[experiment.test_rows].min()
     assert app.notes("tested_on_later_rows") == [{"column": "day"}]
     app.tour()
 
 
-@pytest.mark.parametrize(
-    ("frame", "message"),
-    [
-        (visits(n_people=4, each=20), "has only 4 groups"),
-        (visits().assign(patient=lambda f: f["patient"].where(f.index > 1)), "blank in 2 rows"),
-    ],
-)
-def test_a_column_that_cannot_be_the_group_is_refused_and_nothing_is_lost(frame, message):
-    app = uploaded(frame).set("Group", "patient")
-    assert message in app.text
+def test_a_column_that_cannot_be_the_group_is_refused_and_nothing_is_lost():
+    app = uploaded(visits(n_people=4, each=20)).set("Group", "patient")
+    assert "has only 4 groups" in app.text
     assert app.project.problem.group is None
 
 
-def test_duplicate_rows_are_kept_together_in_one_click():
+def test_a_repeated_id_is_the_group_from_the_start():
+    app = uploaded(visits())
+    assert app.notes("id_became_group") == [{"column": "patient"}]
+    assert not app.notes("repeated_id")
+
+
+@pytest.mark.parametrize(("answer", "time"), [("Yes", "year"), ("No", None)])
+def test_a_doubtful_time_is_a_question_with_the_safe_course_meanwhile(answer, time):
+    x, year = np.random.default_rng(0).normal(size=200), 2010 + np.arange(200) % 10
+    app = uploaded(pd.DataFrame({"year": year, "x": x, "outcome": year + x}))
+    assert app.project.problem.time == "year"
+    assert app.click(answer).project.problem.time == time
+    assert answer not in [button.label for button in app.at.button]
+
+
+def test_duplicate_rows_are_kept_together_until_the_user_parts_them():
     app = uploaded(visits().eval("weight = 250 - height")[["height", "weight", "outcome"]])
-    assert app.notes("copied_rows") == [{"n_copies": 240, "n_rows": 320}]
-    app.click("Keep them together")
     experiment = app.project.experiment
     assert not app.notes("copied_rows")
     assert not set(experiment.train.columns[0]) & set(experiment.test.columns[0])
+    assert app.click("Let them part").notes("copied_rows") == [{"n_copies": 240, "n_rows": 320}]
+    assert app.click("Keep them together").project.problem.copies_together
 
 
 def test_rows_that_are_alike_by_chance_are_not_called_duplicates():
