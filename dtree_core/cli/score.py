@@ -13,8 +13,9 @@ from dtree_core.errors import DataError
 from dtree_core.io.files import write_file
 from dtree_core.io.write import with_columns
 from dtree_core.models.model import Model
+from dtree_core.project.checking import check_project
 from dtree_core.project.project import Project
-from dtree_core.reports.account import account_of, saved_model_list
+from dtree_core.reports.account import account_of, saved_model_list, warnings_of_check
 from dtree_core.scoring.action_list import ActionList, Ranking
 from dtree_core.scoring.notes import no_open_rows
 from dtree_core.scoring.open_rows import RowSource, open_rows
@@ -43,6 +44,8 @@ def run(given: argparse.Namespace) -> None:
     else:
         source = RowSource.of_file(given.file.name, result, model)
         listed, findings = _list(model, project, source, goal)
+        if project:
+            findings += warnings_of_check(check_project(project, result, source.name))
         download = with_columns(result.raw, result.options, _with_list(result.batch.added, listed))
     suffix = given.output.suffix.lower()
     if suffix != download.suffix and not {suffix, download.suffix} <= _TEXT:

@@ -81,6 +81,14 @@ def list_should_cost(*, value: float, low: float, high: float, alone: float, is_
     )
 
 
+@_WARNING
+def list_may_fall_short(*, name: str) -> str:
+    return (
+        f"The model does worse on the rows of {name} whose outcome is known than it did on past "
+        "rows, so the list may fall short of these figures."
+    )
+
+
 @_INFO
 def list_marks(*, n_acted: int, n_rows: int) -> str:
     return f"The list marks {n_acted:,} of {counted(n_rows, 'open row')} to act on."

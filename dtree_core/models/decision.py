@@ -1,4 +1,4 @@
-"""Decision rules: how a model's probabilities become its answers."""
+"""Cut-offs and costs: how a model's probabilities become its answers."""
 
 import warnings
 from dataclasses import replace
@@ -25,7 +25,7 @@ LARGEST_COST = 1e15
 def with_decision(
     model: Any, costs: Any = None, positive: Any = None, cutoff: float | None = None
 ) -> Model:
-    """Return a new model with the same probabilities, and another rule for choosing the answer.
+    """Return a new model with the same probabilities, and another way to choose the answer.
 
     With neither `costs` nor `cutoff`, the answer is the likeliest class.
 
@@ -44,7 +44,7 @@ def with_decision(
     Returns
     -------
     Model
-        Every export follows its rule. The given model is not changed.
+        Every export follows its cut-off or costs. The given model is not changed.
     """
     checked = checked_model(model)
     schema = checked.schema
@@ -145,7 +145,7 @@ def measure_name(model: Model) -> str:
 
 
 def decision_text(model: Model) -> str:
-    """Return a model's decision rule in a sentence.
+    """Return a model's cut-off or decision in a sentence.
 
     It is empty if the model has none, and so answers with the likeliest class.
     """

@@ -20,6 +20,7 @@ from dtree_core.decisions.segments import Segments
 from dtree_core.models.tree import Tree
 from dtree_core.project.tables import LoadedTable
 from dtree_core.scoring.action_list import ActionList, Ranking
+from dtree_core.scoring.check.result import Check
 from dtree_core.scoring.open_rows import RowSource, open_rows
 from dtree_core.text.notes import Note, warnings_among
 from dtree_core.text.numbers import number_text
@@ -87,6 +88,12 @@ def saved_model_list(ranking: Ranking, goal: Goal) -> tuple[ActionList, list[Not
     listed = ranking.within(goal.share_of(float(ranking.rows.sizes.sum())))
     headline = notes.list_without_test(n_acted=int(listed.acted.sum()), n_rows=len(listed.rows))
     return listed, [headline, *listed.rows.notes, *_end_of_list(listed)]
+
+
+def warnings_of_check(check: Check) -> list[Note]:
+    """Return what a check of the same file says against expecting it to go as past rows did."""
+    worse = [notes.list_may_fall_short(name=check.file_name)] if check.verdict == "worse" else []
+    return [*worse, *(each for each in check.warnings if each not in check.row_warnings)]
 
 
 def _of_past_rows(plan: Plan) -> Account:

@@ -16,7 +16,13 @@ from dtree_core.model_selection.scores import AnswerScore, Cost, RocAuc, Score
 from dtree_core.models.tree import Tree
 from dtree_core.project.project import Project
 from dtree_core.reports import notes
-from dtree_core.reports.account import Account, account_of, ranking_of, table_source
+from dtree_core.reports.account import (
+    Account,
+    account_of,
+    ranking_of,
+    table_source,
+    warnings_of_check,
+)
 from dtree_core.reports.methods_text import method_lines, methods_paragraph, reference_list
 from dtree_core.scoring.check.result import Check
 from dtree_core.text.notes import Note, warnings_among
@@ -74,9 +80,13 @@ class Summary:
 
     @property
     def findings(self) -> list[Note]:
-        """Return the account's notes, with the headline first, and any on the open rows' cells."""
-        listed = self.account.listed
-        return [*self.account.findings, *(listed.rows.cell_warnings if listed else [])]
+        """Return the account's notes, with the headline first, and warnings on the open rows."""
+        said, listed, check = self.account.findings, self.account.listed, self.check
+        if listed is None:
+            return said
+        is_checked = check and check.file_name == listed.rows.source.name
+        of_check = warnings_of_check(check) if check and is_checked else []
+        return [*said, *listed.rows.cell_warnings, *of_check]
 
     @cached_property
     def instructions(self) -> list[Note]:

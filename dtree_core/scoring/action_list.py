@@ -39,7 +39,9 @@ class Ranking:
         return cls(rows, segments, outputs, ranks, order)
 
     @classmethod
-    def by_saved_model(cls, rows: OpenRows, model: Model) -> "Ranking":
+    def by_saved_model(
+        cls, rows: OpenRows, model: Model, *, lowest_first: bool = False
+    ) -> "Ranking":
         """Return the ranking by a model with no training rows. These rows set any bands."""
         try:
             positive = positive_code(model) if model.schema.classes else None
@@ -47,8 +49,9 @@ class Ranking:
             raise DataError(
                 "This saved model has no class of interest to rank by. Use its project instead."
             ) from error
+        sign = -1 if lowest_first and positive is None else 1
         data = Dataset(model.schema, rows.columns, np.zeros(len(rows)), rows.sizes)
-        return cls.of(rows, Segments.of(model, positive, data))
+        return cls.of(rows, Segments.of(model, positive, data, sign))
 
     @property
     def estimates(self) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from dtree_core import DataError
-from dtree_core.reports.account import Account
+from dtree_core.reports.account import Account, warnings_of_check
 from dtree_core.scoring.notes import no_open_rows
 from dtree_core.text.notes import Note
 from dtree_ui.reports.account import show_warnings
@@ -13,6 +13,7 @@ from dtree_ui.session import state
 from dtree_ui.session.planning import scored_file, table_has_open_rows
 from dtree_ui.text import md
 from dtree_ui.widgets import new_file
+from dtree_ui.widgets.file_check import check_of
 from dtree_ui.widgets.inputs import ask_file, bound
 
 _TABLE, _PAST, _ANOTHER = "The table's open rows", "None: test on past rows", "Another file"
@@ -69,5 +70,7 @@ def show_file_state(account: Account) -> tuple[Note, ...] | None:
     said = [note for note in notes if not new_file.is_question(note)]
     if account.listed is None:
         said.append(no_open_rows(name=space.to_predict[0].name, target=fit.model.schema.target))
+    else:
+        said += warnings_of_check(check_of(scored, space.to_predict[0].name))
     show_warnings(said)
     return notes

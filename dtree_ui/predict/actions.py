@@ -1,5 +1,7 @@
 """Show whom to act on among a file's rows."""
 
+from functools import partial
+
 import streamlit as st
 
 from dtree_core import DataError
@@ -13,7 +15,7 @@ from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.session.planning import file_account
 from dtree_ui.text import md
-from dtree_ui.widgets.goal import ask_amounts, ask_budget
+from dtree_ui.widgets.goal import ask_amounts, ask_basis, ask_budget
 from dtree_ui.widgets.pages import link
 
 
@@ -23,13 +25,15 @@ def show_actions(file: PredictedFile) -> None:
         account = file_account(file.fit, file.source.name, file.result)
         listed, findings = account.listed, account.findings
     else:
+        goal = state.project().goal
+        rank = partial(_rank, file, goal.lowest_first)
         try:
-            ranking = jobs.compute("ranking", file.result, lambda: _rank(file), "Ranking the rows")
+            key = file.result, goal.lowest_first
+            ranking = jobs.compute("ranking", key, rank, "Ranking the rows")
         except DataError as error:
             st.error(md(str(error)))
             return
         if ranking:
-            goal = state.project().goal
             listed, findings = jobs.remember(
                 "saved_list", (ranking, goal), lambda: saved_model_list(ranking, goal)
             )
@@ -41,6 +45,8 @@ def show_actions(file: PredictedFile) -> None:
             ask_amounts(account)
             link("decide", "More on Decide")
         else:
+            if not file.model.schema.classes:
+                ask_basis(has_classes=False)
             ask_budget(is_weighted=listed.rows.weights is not None)
         st.space("stretch")
         shown.offer_list(listed)
@@ -50,6 +56,8 @@ def show_actions(file: PredictedFile) -> None:
     shown.show_details(findings)
 
 
-def _rank(file: PredictedFile) -> Ranking | None:
+def _rank(file: PredictedFile, lowest_first: bool) -> Ranking | None:
     rows = open_rows(file.model, RowSource.of_file(file.source.name, file.result, file.model))
-    return Ranking.by_saved_model(rows, file.model) if len(rows) else None
+    return (
+        Ranking.by_saved_model(rows, file.model, lowest_first=lowest_first) if len(rows) else None
+    )

@@ -16,7 +16,8 @@ REMEDIES = dict.fromkeys(("depth", "detail_depth", "turned_depth", "needed_cm"),
 SMALL = {"points": 3.0, "full_depth": 4, "detail": "Names", "sideways": False, **REMEDIES}
 SPLITS = {"n_splits": 2, "n_firm": 2, "n_lucky": 0, "is_all": True}
 CELLS = {"columns": ("x",), "n_cells": 2000, "examples": ("a", "b", "c")}
-ROWS = {"n_rows": 300, "n_found": 9, "name": "left", "low": 0.1, "high": 0.2}
+LIST = {"n_acted": 300, "target": "y", "name": "left", "found": 96.2, "low": 80, "high": 112}
+LIST |= {"at_random": 53.0}
 
 
 @pytest.mark.parametrize("code", sentences())
@@ -48,8 +49,8 @@ def test_a_faulty_sentence_is_caught(write):
         ("budget_gain", GAIN | {"gain": 0.5}, "2.5 times as many"),
         ("budget_gain", GAIN | {"gain": 0.2}, "about as many"),
         ("budget_gain", GAIN | {"gain": 0.1}, "fewer than"),
-        ("budget_in_rows", ROWS | {"is_weighted": False}, "300 rows"),
-        ("budget_in_rows", ROWS | {"is_weighted": True}, "a weight of 300"),
+        ("list_should_reach", LIST | {"weight": None}, "these 300 rows should reach about 96 "),
+        ("list_should_reach", LIST | {"weight": 450.0}, "of weight 450,"),
         ("cutoff_chosen", {"is_edited": True}, "recounted"),
         ("few_positives", {"n_rows": 1, "name": "left"}, "1 test row is"),
         ("optimal_fits_better", SCORED | {"depth": 2, "greedy": 0.5, "optimal": 0.6},

@@ -1,12 +1,16 @@
 """The Decide page, through the four jobs that it is for."""
 
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from dtree_core.project.file import from_file, to_file
 from dtree_core.recipes.steps import Decision
 from dtree_core.reports.summary import Summary
 from dtree_core.reports.workbook import make_workbook
+from dtree_ui.examples import later_file
 from dtree_ui.reports.report import make_report
 from dtree_ui.session.links import query_of
 from tests.core.decisions.test_segments import customers
@@ -53,6 +57,39 @@ def test_the_tables_own_open_rows_are_listed_at_once():
     app = App().upload(X.assign(y=y.where(X.index >= 100)).to_csv(index=False)).go("decide")
     assert app.notes("list_should_reach")[0]["n_acted"] == 15
     assert app.set("Rows to act on", "None: test on past rows").notes("tested_on_past_rows")
+
+
+def test_a_list_from_a_file_on_which_the_model_is_worse_says_so():
+    later = pd.read_csv(io.BytesIO(later_file("churn").raw))
+    app = App("decide", example="churn").set("Rows to act on", "Another file")
+    assert not app.upload(later.to_csv(index=False)).at.warning
+    later.loc[:666, "Churn"] = later["Churn"][:667].to_numpy()[::-1]
+    app.set("Rows to act on", "Another file").upload(later.to_csv(index=False))
+    check = app.at.session_state["jobs"]["check"].future.result()
+    assert app.notes("list_may_fall_short", "warning")
+    summary = Summary(account(app), "t", app.project.score, check=check)
+    assert "list_may_fall_short" in [note.code for note in summary.findings]
+
+
+def test_a_file_is_scored_by_the_costs_in_use():
+    app = with_costs(App(example="churn")).click("Use this cut-off").click("Use next month's file")
+    known = pd.read_csv(io.BytesIO(later_file("churn").raw)).dropna()
+    acted, left = app.fit.model.predict(known) == "yes", known["Churn"] == "yes"
+    app.go("predict").set("Predict for", "A file")
+    (said,) = app.notes(app.at.session_state["jobs"]["check"].future.result().headline.code)
+    assert said["score"] == "cost"
+    assert said["now"] == pytest.approx(np.where(left, 5 * ~acted, acted).mean())
+
+
+def test_a_number_has_a_list_and_so_has_its_saved_model():
+    app = App("decide", example="cars").set("Decide by", "Lowest first").click("Add rows to act on")
+    cars = app.project.loaded.table.frame.drop(columns="Highway mpg").to_csv(index=False)
+    (said,) = app.upload(cars).notes("list_should_average")
+    assert said["n_acted"] == 35 and said["high"] < said["at_random"]
+    app.space.project = app.project.open_model(app.fit.model, "model.json")
+    app.go("predict").set("Predict for", "A file").set("What to show of the file", "Whom to act on")
+    assert app.notes("list_without_test") == [{"n_acted": 35, "n_rows": 234}]
+    assert app.at.dataframe[0].value["Predicted Highway mpg"].is_monotonic_increasing
 
 
 def test_a_file_that_gives_no_list_says_why():

@@ -45,6 +45,7 @@ def test_the_methods_follow_the_model():
 def test_a_form_chosen_on_another_page_logs_no_warning(monkeypatch, caplog):
     monkeypatch.setattr(policies, "_shown_default_value_warning", False)
     monkeypatch.setattr(policies, "_LOGGER", logging.getLogger(__name__))
-    app = App("decide", example="titanic").click("SQL, on Export")
-    assert app.widget("Form").value == "sql"
+    app = App("decide", example="titanic")
+    app.at.session_state["export_form"] = "sql"
+    assert app.go("export").widget("Form").value == "sql"
     assert not [record for record in caplog.records if record.name == __name__]
