@@ -15,6 +15,8 @@ settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Or each worker and each server would start a compiler of its own.
 os.environ["DTREE_PRECOMPILE_MB"] = "0"
+# Or every visit to Train would leave five boosted models being fitted behind it.
+os.environ["DTREE_YARDSTICK"] = "0"
 
 TESTS = Path(__file__).parent
 

@@ -17,6 +17,7 @@ from dtree_ui.widgets.charts.style import (
     figure,
     with_score_axis,
 )
+from dtree_ui.widgets.yardstick import LINE, yardstick_name
 
 #: In pixels.
 HEIGHT, DOT, RING = 410, 9, 19
@@ -31,7 +32,9 @@ PLOTS = np.array(
 )
 
 
-def score_against_size(board: pd.DataFrame, score: Score, baseline: float) -> go.Figure:
+def score_against_size(
+    board: pd.DataFrame, score: Score, baseline: float, yardstick: float | None = None
+) -> go.Figure:
     """Return a chart with one point for each model of the leaderboard.
 
     Points are labelled with their rank in the leaderboard, since names would overlap.
@@ -67,14 +70,17 @@ def score_against_size(board: pd.DataFrame, score: Score, baseline: float) -> go
         name=f"Smallest within 1 SE: #{simplest['rank'].iloc[0]}", zorder=1,
     )  # fmt: skip
     across = _padded(np.log10(board["size"].to_numpy()), 0.5)
-    up = _score_range(board, score, baseline)
+    up = _score_range(board, score, baseline, yardstick)
     _label_points(chart, board, np.array([across, up]))
     ticks = [m * 10**p for p in range(7) for m in (1, 2, 5)]
     chart.update_xaxes(type="log", tickvals=ticks, range=across).update_layout(
         margin={"t": 34, "b": 54}
     )
     with_score_axis(chart, score).update_yaxes(range=up)
-    _add_baseline(chart, score, baseline, up)
+    name = f"Baseline {plotly_text(score_text(baseline, score))}"
+    _add_level(chart, name, baseline, {"color": GREY, "dash": "dot", "width": 1}, up)
+    if yardstick is not None:
+        _add_level(chart, yardstick_name(yardstick, score), yardstick, LINE, up)
     return chart.update_layout(legend_font_size=11)
 
 
@@ -83,9 +89,12 @@ def _padded(values: np.ndarray, least_span: float) -> tuple[float, float]:
     return middle - half, middle + half
 
 
-def _score_range(board: pd.DataFrame, score: Score, baseline: float) -> tuple[float, float]:
+def _score_range(
+    board: pd.DataFrame, score: Score, baseline: float, yardstick: float | None
+) -> tuple[float, float]:
     """Return the axis's range, without a baseline so far away that it would squeeze the models."""
     ends = np.append(board["cv_score"] - board["cv_se"], board["cv_score"] + board["cv_se"])
+    ends = ends if yardstick is None else np.append(ends, yardstick)
     least = LEAST_SPAN * (1 if score.higher_is_better else ends.max() or 1)
     if np.ptp([*ends, baseline]) <= 1.5 * max(np.ptp(ends), least):
         ends = np.append(ends, baseline)
@@ -117,13 +126,13 @@ def _label_points(chart: go.Figure, board: pd.DataFrame, ranges: np.ndarray) -> 
         )  # fmt: skip
 
 
-def _add_baseline(chart: go.Figure, score: Score, baseline: float, up: tuple[float, float]) -> None:
-    text, (low, high) = f"Baseline {plotly_text(score_text(baseline, score))}", up
-    line = {"color": GREY, "dash": "dot", "width": 1}
-    if low <= baseline <= high:
-        chart.add_hline(baseline, line=line)
+def _add_level(
+    chart: go.Figure, text: str, level: float, line: dict, up: tuple[float, float]
+) -> None:
+    if up[0] <= level <= up[1]:
+        chart.add_hline(level, line=line)
     else:
-        text += ", below this chart" if baseline < low else ", above this chart"
-        line["width"] = 0
+        text += ", below this chart" if level < up[0] else ", above this chart"
+        line = line | {"width": 0}
     # It is named in the legend, where it can cover no point.
     chart.add_scatter(x=[None], y=[None], mode="lines", line=line, name=text)

@@ -39,6 +39,7 @@ from dtree_ui.widgets.single_class_folds import warn_of_single_class_folds
 from dtree_ui.widgets.table_warnings import show_table_warnings
 from dtree_ui.widgets.tables import score_column, show_table
 from dtree_ui.widgets.verdict import current_verdict, show_verdict
+from dtree_ui.widgets.yardstick import yardstick_score
 
 #: Up to this many training cells, the comparison takes seconds, and so starts by itself.
 MOST_CELLS_UNASKED = 50_000
@@ -188,7 +189,7 @@ def _show_board(
         _show_ranking(board, fits, names, score, busy=busy)
     warn_of_single_class_folds(experiment, score)
     if board["cv_score"].count() > 1:
-        show_chart(score_against_size(board, score, baseline))
+        show_chart(score_against_size(board, score, baseline, yardstick_score(experiment, score)))
     _show_table(board, [fits[i] for i in board.index], score, baseline)
     if isinstance(score, Cost):
         st.caption(

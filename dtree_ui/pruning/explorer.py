@@ -26,6 +26,7 @@ from dtree_ui.widgets.controls import pin_button, unless_edited
 from dtree_ui.widgets.pruning_curve import ScoredCurve, score_curve
 from dtree_ui.widgets.single_class_folds import warn_of_single_class_folds
 from dtree_ui.widgets.tables import number_column, score_column, show_table
+from dtree_ui.widgets.yardstick import with_yardstick, yardstick_score
 
 
 def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
@@ -41,11 +42,15 @@ def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
     st.text(" ".join(filter(None, said)))
     if pruning.folds:
         warn_of_single_class_folds(fit.experiment, score)
-    _explore(pruning, scored, fit, state.key(f"point_{method.key}_{hash(repr(key))}_{score.key}"))
+    yardstick = yardstick_score(fit.experiment, score) if pruning.folds else None
+    point_key = state.key(f"point_{method.key}_{hash(repr(key))}_{score.key}")
+    _explore(pruning, scored, fit, point_key, yardstick)
 
 
 @st.fragment
-def _explore(pruning: Pruning, scored: ScoredCurve, fit: Fit, key: str) -> None:
+def _explore(
+    pruning: Pruning, scored: ScoredCurve, fit: Fit, key: str, yardstick: float | None
+) -> None:
     table, method = scored.table, METHODS[pruning.method]
     if st.session_state.get(key) not in range(len(table)):
         # A single leaf leaves nothing to look at, so then the slider starts at the current size.
@@ -56,7 +61,7 @@ def _explore(pruning: Pruning, scored: ScoredCurve, fit: Fit, key: str) -> None:
     row = st.session_state[key]
     left, right = st.columns([2, 3])
     with left.container(gap="xsmall"):
-        _ask_point(method, scored, key)
+        _ask_point(method, scored, key, yardstick)
 
     point = int(table.index[row])
     pruned = jobs.remember("pruned", (scored.curve, point), partial(scored.curve.model, point))
@@ -170,7 +175,7 @@ def _heading(fit: Fit, pruning: Pruning, chosen: Model, uncut: Model, is_current
     )
 
 
-def _ask_point(method: Method, scored: ScoredCurve, key: str) -> None:
+def _ask_point(method: Method, scored: ScoredCurve, key: str, yardstick: float | None) -> None:
     def choose(row: int) -> None:
         st.session_state[key] = row
 
@@ -179,7 +184,7 @@ def _ask_point(method: Method, scored: ScoredCurve, key: str) -> None:
             choose(int(np.argmin(np.abs(scored.x - points[0]["x"]))))
 
     with st.container(key="curve"):
-        chart = scored.sliding_chart
+        chart = with_yardstick(scored.sliding_chart, scored.x, yardstick, scored.score)
         show_chart(chart, key=f"{key}_chart", on_select=clicked, selection_mode="points")
     st.html(charts.line_style("curve", scored.x, st.session_state[key]))
     if len(scored.labels) > 1:

@@ -25,6 +25,7 @@ from dtree_ui.widgets.models import (
     show_search,
 )
 from dtree_ui.widgets.pages import link
+from dtree_ui.widgets.yardstick import show_yardstick
 
 HEIGHT = 380
 
@@ -37,6 +38,7 @@ def show_scores(fit: Fit, score: Score) -> None:
     baseline_cv = float(by_fold.mean())
     said, ranks = _score_sentence(fit, score, baseline_cv), one_answer(fit.model)
     st.text(f"{said} {ranks}" if ranks else said)
+    show_yardstick(fit, score)
     if not isinstance(fit.model, Tree):  # A tree's legend gives the rule.
         show_decision(fit.model)
     show_search(fit.model)

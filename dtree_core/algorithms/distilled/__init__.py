@@ -8,7 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from dtree_core.algorithms.cart import grow_cart
-from dtree_core.algorithms.distilled.black_box import BlackBox, can_boost, fit_black_box, sample_of
+from dtree_core.algorithms.distilled.black_box import (
+    BlackBox,
+    can_boost,
+    fit_black_box,
+    rounds_for,
+    sample_of,
+)
 from dtree_core.algorithms.distilled.splits import real_splits
 from dtree_core.algorithms.distilled.student import Examples, fit_student
 from dtree_core.data.dataset import Dataset
@@ -37,7 +43,7 @@ def grow_distilled(
             short_thresholds=short_thresholds,
         )
     sample = sample_of(data, random)
-    teacher = fit_black_box(sample, random)
+    teacher = fit_black_box(sample, random, rounds_for(sample))
     examples = _examples(sample, teacher, random)
     root = fit_student(examples, min(max_leaves, sample.n_rows))
     splits, stop = real_splits(root, examples, teacher.bins, data, short=short_thresholds)

@@ -21,7 +21,7 @@ from dtree_core.work import checkpoint
 MOST_CLASSES = 30
 #: A larger table is sampled, though never to fewer rows than `_FEWEST_ROWS`.
 MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 15_000, 600_000, 2000
-_ROUNDS, _RATE = 150, 0.05
+_ROUNDS, _FEWEST_ROUNDS, _RATE = 150, 25, 0.05
 PARAMS = {"max_depth": 4, "l2_regularization": 5.0, "max_features": 0.3}
 #: A nominal column with more bins is replaced by its levels' shrunken means.
 _FEW_LEVELS = 10
@@ -104,7 +104,14 @@ def _most_of_a_class(sizes: np.ndarray, room: int) -> float:
     return float(limits.max())
 
 
-def fit_black_box(sample: Dataset, random: np.random.Generator) -> BlackBox:
+def rounds_for(data: Dataset) -> int:
+    """Return the number of rounds. Many classes and few rows both take fewer and longer steps."""
+    trees_a_round = data.n_classes if data.n_classes > 2 else 1
+    n_rounds = min(3 * _ROUNDS // trees_a_round, _ROUNDS if data.n_cases >= 300 else 0)
+    return max(n_rounds, _FEWEST_ROUNDS)
+
+
+def fit_black_box(sample: Dataset, random: np.random.Generator, n_rounds: int) -> BlackBox:
     """Return the black box of rows that `sample_of` gave."""
     bins = bins_of(sample)
     if sample.n_classes:
@@ -134,7 +141,7 @@ def fit_black_box(sample: Dataset, random: np.random.Generator) -> BlackBox:
             is_category.append(bool(bins.nominal[feature] and n_bins > 2))
     if not inputs or np.ptp(y) == 0:
         return BlackBox(bins, [], None, centre, scale)
-    booster = _boosted(np.column_stack(columns), y, sample, is_category, random)
+    booster = _boosted(np.column_stack(columns), y, sample, is_category, random, n_rounds)
     return BlackBox(bins, inputs, booster, centre, scale)
 
 
@@ -178,13 +185,12 @@ def _boosted(
     sample: Dataset,
     is_category: list[bool],
     random: np.random.Generator,
+    n_rounds: int,
 ) -> Any:
     """Return the fitted booster. It grows in stages, between which the work can be cancelled."""
     ensemble = import_module("sklearn.ensemble")  # Slow to load.
     n_classes = np.count_nonzero(sample.class_weights()) if sample.n_classes else 0
     trees_a_round = n_classes if n_classes > 2 else 1
-    # Many classes and few rows both take fewer and longer steps.
-    n_rounds = int(np.clip(min(3 * _ROUNDS // trees_a_round, len(y) // 2), 20, _ROUNDS))
     kind = "Classifier" if n_classes else "Regressor"
     booster = getattr(ensemble, f"HistGradientBoosting{kind}")(
         learning_rate=_RATE * _ROUNDS / n_rounds,
