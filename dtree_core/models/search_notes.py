@@ -36,12 +36,15 @@ def search_note(model: Model) -> Note | None:
 @note(Severity.INFO)
 def proven_best(*, max_depth: int, min_leaf: int, weighted: bool, ungrouped: list[str]) -> str:
     leaves = f", with at least {counted(min_leaf, 'row')} in each leaf," if min_leaf > 1 else ""
-    errors = "less weight of the training rows" if weighted else "fewer training rows"
-    claim = f"Proven best: no two-way tree of depth {max_depth} or less{leaves} gets {errors} wrong"
+    errors = "the least weight of training errors" if weighted else "the fewest training errors"
+    claim = f"{errors} that a two-way tree of depth {max_depth} or less{leaves} can make"
     if not ungrouped:
-        return f"{claim}."
+        return f"Proven: {claim}."
     names = joined(ungrouped, "and", most=3)
-    return f"{claim}, unless it groups the categories of {names} in a way that was not tried."
+    return (
+        f"Proven only for the groupings of {names} that were tried: {claim} with them. Another "
+        "grouping may do better."
+    )
 
 
 @note(Severity.INFO)

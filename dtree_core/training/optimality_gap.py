@@ -48,11 +48,17 @@ class OptimalityGap:
         by_fold = [each.curve.fold_scores(score)[:, point] for each in both]
         gap = clearest_gap(dict(zip(("greedy", "optimal"), by_fold, strict=True)), score)
         held = {"score": score, "greedy": by_fold[0].mean(), "optimal": by_fold[1].mean()}
-        carries_over = gap.leader == "optimal" and gap.size > 0
         on_new_rows = optimality_gap_in_cv(**held, is_clear=gap.exceeds_noise)
         if optimal > greedy + _ROUNDING:
+            if gap.size == 0:
+                on_new_rows = optimal_ties_in_cv(score=score, value=held["optimal"])
+            elif gap.leader == "greedy" and gap.exceeds_noise:
+                on_new_rows = optimal_only_overfits(**held)
             cost = optimal_fits_better(depth=depth, score=score, greedy=greedy, optimal=optimal)
-            return [cost, on_new_rows if carries_over else optimal_only_overfits(**held)]
+            return [cost, on_new_rows]
+        if greedy > optimal + _ROUNDING:
+            lead = greedy_fits_better(depth=depth, score=score, greedy=greedy, optimal=optimal)
+            return [lead, *[on_new_rows] * (gap.size > 0)]
         is_proven = bool(search and search.finished)
         free = greedy_is_optimal if is_proven else no_better_tree_found
         return [free(depth=depth, score=score, greedy=greedy), *[on_new_rows] * (gap.size > 0)]
@@ -94,6 +100,20 @@ def optimal_fits_better(*, depth: int, score: Score, greedy: float, optimal: flo
         f"{in_sentence(score.label)}: the greedy tree has {score_text(greedy, score)}, and the "
         f"optimal one {score_text(optimal, score)}."
     )
+
+
+@note(Severity.INFO)
+def greedy_fits_better(*, depth: int, score: Score, greedy: float, optimal: float) -> str:
+    return (
+        f"At depth {depth}, the greedy tree has the higher training {in_sentence(score.label)}, "
+        f"{score_text(greedy, score)} against {score_text(optimal, score)}: the search did not try "
+        "its splits."
+    )
+
+
+@note(Severity.INFO)
+def optimal_ties_in_cv(*, score: Score, value: float) -> str:
+    return f"In cross-validation the two trees tie, at {score_text(value, score)}."
 
 
 @note(Severity.INFO)

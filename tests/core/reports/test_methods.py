@@ -152,7 +152,7 @@ def test_boosting_and_the_search_claim_only_what_happened():
         r"kept \d of the 5 trials.* rules in all",
         said("C5.0", settings={"trials": 5, "rules": True}),
     )
-    assert "Proven best" in said("Optimal tree")
+    assert "fewest training errors" in said("Optimal tree")
     assert "Proven" not in said("Optimal tree", settings={"max_work": 1})
     assert "Proven" not in said("Optimal tree", PruneAt(()))
 

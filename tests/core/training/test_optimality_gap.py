@@ -1,5 +1,7 @@
 """What greed costs, and each sentence in the case in which it is the true one."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ import dtree_core as dt
 from dtree_core.model_selection.experiment import Problem, make_experiment
 from dtree_core.models.search_notes import search_note
 from dtree_core.project.file import from_file, to_file
+from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.recipes.steps import Prune
 from dtree_core.schema import Task
@@ -57,12 +60,40 @@ def test_a_search_that_was_cut_short_does_not_clear_greed():
     assert codes(gap, 3)[0] == "no_better_tree_found"
 
 
-def test_a_gain_is_called_overfitting_only_where_cross_validation_shows_none():
+@pytest.mark.parametrize(
+    ("leads", "code"),
+    [
+        ([0, 0, 0, 0, 0], "optimal_ties_in_cv"),
+        ([0.02, -0.02, 0, 0, 0], "optimal_ties_in_cv"),
+        ([0.02, -0.03, 0, 0, 0], "optimality_gap_in_cv"),
+        ([-0.05, -0.04, -0.05, -0.06, -0.05], "optimal_only_overfits"),
+    ],
+)
+def test_a_gain_is_called_overfitting_only_where_cross_validation_shows_a_loss(
+    leads, code, monkeypatch
+):
     gap, _ = gap_of(CHANCE)
-    lead = gap.optimal.table - gap.greedy.table
-    overfits = (lead["train_score"] > 0) & (lead["cv_score"] <= 0)
-    assert overfits.any()
-    assert ["optimal_only_overfits" in codes(gap, d) for d in lead.index] == overfits.tolist()
+    depth = (gap.optimal.table - gap.greedy.table)["train_score"].idxmax()
+
+    def fold_scores(curve, score):
+        return np.full((5, 4), 0.5) + (curve is gap.optimal.curve) * np.array(leads)[:, None]
+
+    monkeypatch.setattr(type(gap.optimal.curve), "fold_scores", fold_scores)
+    assert codes(gap, depth) == ["optimal_fits_better", code]
+
+
+def test_a_greedy_tree_whose_grouping_the_search_did_not_try_is_said_to_fit_better(shared):
+    loaded = load(Source("soybean", (shared / "reference/data/soybean.csv").read_bytes()))
+    experiment = loaded.experiment(loaded.first_problem())
+    greedy, optimal = greedy_and_optimal_recipes(
+        Recipe("CART", experiment.task, {"criterion": "entropy", "min_samples_leaf": 5}), experiment
+    )
+    with patch("dtree_core.training.optimality_gap.DEPTHS", (3,)):
+        gap = compare_with_optimal(greedy, optimal, experiment)
+        said, proof = gap.notes(3)[0], search_note(gap.optimal.tree(3))
+    assert said.code == "greedy_fits_better"
+    assert [round(said.values[each], 3) for each in ("greedy", "optimal")] == [0.624, 0.597]
+    assert proof.values["ungrouped"]
 
 
 def test_both_trees_take_the_class_weights_and_leaf_size_of_the_recipe():
