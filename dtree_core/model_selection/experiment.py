@@ -165,7 +165,12 @@ def make_experiment(
     data = encode_dataset(known[features], known[problem.target], problem.task, weights)
     if preparation and data.schema.classes:
         data = _in_first_order(data, preparation)
-    schema = replace(data.schema, weight=problem.weight)
+    # The rows that are set aside still reach a leaf, so a rule must say where their blanks go.
+    columns = (
+        replace(each, has_blanks=each.has_blanks or bool(frame[name].hasnans))
+        for name, each in zip(features, data.schema.features, strict=True)
+    )
+    schema = replace(data.schema, features=tuple(columns), weight=problem.weight)
     if preparation:
         schema = preparation.stored_in(schema, features)
     if problem.positive in schema.class_names:

@@ -8,8 +8,9 @@ import pytest
 from scipy import stats
 
 from dtree_core.data.encoding import encode_dataset
-from dtree_core.inspection.intervals import Parts, wilson_interval
-from dtree_core.inspection.leaves import check_leaves, leaves_table
+from dtree_core.inspection.intervals import Estimates, Parts, wilson_interval
+from dtree_core.inspection.leaves import LeafCheck, check_leaves, leaves_table
+from dtree_core.model_selection.experiment import Problem, make_experiment
 from dtree_core.models.tree import Arrivals
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.schema import Task
@@ -92,3 +93,25 @@ def test_without_test_rows_there_is_no_interval():
     fit = train(Recipe("CART", CLASSES, {"max_depth": 1}), noise(0, n_rows=30))
     assert check_leaves(fit) is None
     assert "test_low" not in leaves_table(fit.model, fit.experiment.test)
+
+
+def test_a_rule_names_blanks_that_only_rows_with_no_target_have():
+    x = np.append(np.arange(100.0), [np.nan] * 9)
+    frame = pd.DataFrame({"x": x, "y": ["a"] * 70 + ["b"] * 30 + [None] * 9})
+    experiment = make_experiment(frame, Problem("y", CLASSES, ("x",), test_share=0))
+    tree = train(Recipe("CART", CLASSES, {}), experiment).model
+    rules = leaves_table(tree, brief=True).set_index("node")["rule"]
+    sizes = pd.Series(tree.apply(frame)).value_counts()
+    assert {rules[node]: n for node, n in sizes.items()} == {
+        "x ≤ 69.5 or missing": 79,
+        "x > 69.5": 30,
+    }
+
+
+@pytest.mark.parametrize(("n_failing", "is_beyond"), [(3, False), (4, True)])
+def test_chance_allows_for_the_noise_of_the_training_figures(n_failing, is_beyond):
+    """A sound leaf fails 9% of the time. Of 13, 3 or more do in 10.5% of trees, and 4 in 2.4%."""
+    train_rows, test_rows = (Estimates(*np.full((5, 13), n)) for n in (300, 100))
+    leaves = np.arange(13)
+    check = LeafCheck(leaves, train_rows, test_rows, leaves >= 0, leaves < n_failing)
+    assert check.is_beyond_chance == is_beyond
