@@ -17,16 +17,16 @@ import pandas as pd
 from dtree_core.models.conditions import Condition, leaf_rules
 from dtree_core.models.decision import answer_without_rules, decision_text
 from dtree_core.models.ensemble import Ensemble, trees_of
-from dtree_core.models.equation import equation_lines, term_text
+from dtree_core.models.equation import equation_lines, reading_lines, term_text
 from dtree_core.models.impurity import class_shares
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model, checked_model
 from dtree_core.models.node_statistics import has_weighted_probabilities
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
-from dtree_core.models.wording import exact_text, rule_text
+from dtree_core.models.wording import rule_text
 from dtree_core.text.numbers import probability_text
-from dtree_core.text.phrases import counted
+from dtree_core.text.phrases import count_text, counted
 from dtree_core.work import interruptible
 
 _MISSING = '"Missing" is a blank, or a category that the model has never seen.'
@@ -140,8 +140,12 @@ def _(model: RuleSet) -> Iterator[str]:
     )
     yield "# If weights, costs or boosting weighted the rows, votes and counts are weighted too."
     yield from _decision(model)
+    is_weight = model.counts_weights
     for rule in model.rules:
-        figures = f"vote {rule.vote / 1000}; {counted(rule.covered, 'row')}"
+        covered = (
+            f"weight {count_text(rule.covered)}" if is_weight else counted(rule.covered, "row")
+        )
+        figures = f"vote {rule.vote / 1000}; {covered}"
         yield (
             f"IF {_exact_rule(rule.conditions, model)} THEN {target} = "
             f"{names[rule.answer]}  [{figures}]"
@@ -163,16 +167,7 @@ def _(model: Ensemble) -> Iterator[str]:
 
 @_lines.register
 def _(model: Mars) -> Iterator[str]:
-    yield "# [condition] is 1 if it holds and 0 if not. Dates count in days."
-    for feature in model.used:
-        if not (column := model.schema.features[feature]).is_categorical:
-            yield (
-                f"# A missing {column.name} is taken as {exact_text(model.fills[feature], column)}."
-            )
-    if len(model.schema.classes) > 2:
-        yield "# A probability is 1 / (1 + exp(-log-odds)), scaled so that the classes sum to 1."
-    elif model.schema.classes:
-        yield "# A probability is 1 / (1 + exp(-log-odds))."
+    yield from (f"# {line}" for line in reading_lines(model))
     if decision_text(model):
         yield "# It is weighted if the training rows were."
         yield from _decision(model, "probability")

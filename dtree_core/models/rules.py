@@ -57,6 +57,11 @@ class RuleSet(Model):
     prior: np.ndarray
 
     @property
+    def counts_weights(self) -> bool:
+        """Return whether a rule's `covered` is plainly a weight, and so no number of rows."""
+        return self.schema.weight is not None or any(rule.covered % 1 for rule in self.rules)
+
+    @property
     def size(self) -> int:
         return len(self.rules)
 

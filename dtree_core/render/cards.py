@@ -321,7 +321,7 @@ class Cards:
 
     def _class_mix(self, node: int) -> tuple[str, list[tuple[float, float, str]], list[str]]:
         rows, weights = self.figures.class_rows[node], self.figures.class_weights[node]
-        present = np.flatnonzero(weights)
+        present = np.flatnonzero(weights + rows)
         bar = self._class_bar(weights)
         weights = self.figures.real_totals[node] if self.is_sampled else weights
         if not self.tree.knows_class_rows:

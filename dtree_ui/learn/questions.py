@@ -29,7 +29,8 @@ class Question:
 
     def accepts(self, value: float) -> bool:
         """Return whether the answer is right. Rounded steps may put its last decimal off by one."""
-        return abs(value - self.answer) <= (10.0**-self.places if self.places else 0)
+        units_off = abs(value - round(self.answer, self.places)) * 10**self.places
+        return units_off <= (1 + 1e-9 if self.places else 0)
 
 
 def path_length(tree: Tree, data: Dataset) -> Question:

@@ -75,9 +75,7 @@ def show_in_full(model: Mars, fit: Fit | None, bar: DeltaGenerator) -> None:
     equation, terms, weights = st.tabs(["Equation", "Terms", "Importance"])
     with equation:
         show_equation(model, 600, response)
-        st.caption(
-            "[condition] is 1 if it holds and 0 if not. max(0, …) is a hinge: flat up to its knot."
-        )
+        st.caption("max(0, …) is a hinge: flat up to its knot.")
     table = rules_table(model)
     with terms:
         show_table(table, {name: number_column(name, style="%.6g") for name in table.columns[1:]})

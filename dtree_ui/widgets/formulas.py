@@ -1,7 +1,7 @@
 """Write out a split's arithmetic with the real numbers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from dtree_core.text.phrases import count_text, counted
 
 _INDEX_NAMES = {"gini": "Gini index", "entropy": "Weighted entropy", "squared_error": "Pooled RMSE"}
 _GAIN_NAMES = {"entropy": "Information gain"}
+_MOST_EXTRA_PLACES = 6
 
 
 def figure_text(value: float, criterion: str) -> str:
@@ -41,9 +42,15 @@ def worked_lines(candidates: Candidates, candidate: int, criterion: str) -> list
         np.array([scores.parent, scores.index[candidate], *scores.impurities[candidate]]),
     )
 
-    def figure(value: float) -> str:
-        return figure_text(value, criterion)
-
+    power = 2 if criterion == "squared_error" else 1
+    gain = parent - index if scores.gains[candidate] else 0.0
+    places = 4 if criterion in CLASS_IMPURITIES else _places_for_four_digits(parent)
+    sides, mean_total = _adding_up(
+        sides, index, places, lambda terms: np.average(terms**power, weights=weights) ** (1 / power)
+    )
+    (before, after), gain_total = _adding_up(
+        [parent, index], gain, places, lambda terms: terms[0] - terms[1]
+    )
     parts, lines = candidates.sides(candidate, criterion), []
     values = candidates.data.columns[candidates.feature]
     if np.isnan(values).any():
@@ -52,20 +59,43 @@ def worked_lines(candidates: Candidates, candidate: int, criterion: str) -> list
         lines.append(f"{blanks} on the left." if is_left else f"{blanks} on the right.")
     for name, rows, value in zip(("Left", "Right"), parts, sides, strict=True):
         lines.append(f"{name}: {counts_text(rows)}")
-        lines.append(f"\u2003{_impurity_formula(rows, criterion)} = {figure(value)}")
-    squared = "²" * (criterion == "squared_error")
+        lines.append(f"\u2003{_impurity_formula(rows, criterion)} = {value}")
+    squared = "²" * (power == 2)
     mean = " + ".join(
-        f"{count_text(weight)}/{count_text(weights.sum())} × {figure(value)}{squared}"
+        f"{_weight_text(weight)}/{_weight_text(weights.sum())} × {value}{squared}"
         for weight, value in zip(weights, sides, strict=True)
     )
     name = _INDEX_NAMES.get(criterion, "Weighted error")
-    gain = parent - index if scores.gains[candidate] else 0.0
-    fall = f"{figure(parent)} − {figure(index)} = {figure(gain)}"
+    fall = f"{before} − {after} = {gain_total}"
     return [
         *lines,
-        f"{name}: {f'√({mean})' if squared else mean} = {figure(index)}",
+        f"{name}: {f'√({mean})' if squared else mean} = {mean_total}",
         f"{_GAIN_NAMES.get(criterion, 'Gain')}: {fall}",
     ]
+
+
+def _places_for_four_digits(value: float) -> int:
+    return max(3 - math.floor(math.log10(value)), 0) if value > 0 else 0
+
+
+def _adding_up(
+    terms: list[float], total: float, places: int, work_out: Callable[[np.ndarray], float]
+) -> tuple[list[str], str]:
+    """Return a total to these decimals, and its terms to as many more as it takes to give it."""
+
+    def text(value: float, decimals: int) -> str:
+        return np.format_float_positional(round(float(value), decimals) + 0.0, trim="-")
+
+    for decimals in range(places, places + _MOST_EXTRA_PLACES):
+        shown = [text(term, decimals) for term in terms]
+        miss = work_out(np.array(shown, dtype=float)) - float(text(total, places))
+        if abs(miss) * 10**places < 0.5001:
+            break
+    return shown, text(total, places)
+
+
+def _weight_text(weight: float) -> str:
+    return count_text(weight) if round(weight, 1) == round(weight, 9) else f"{weight:,.8g}"
 
 
 def _amount(rows: Dataset, noun: str) -> str:
@@ -89,9 +119,9 @@ def _impurity_formula(rows: Dataset, criterion: str) -> str:
         median = np.quantile(rows.y, 0.5, weights=rows.weights, method="inverted_cdf")
         return f"mean of |y − {number_text(median, 4)}|"
     weights = rows.class_weights()
-    total = count_text(weights.sum())
+    total = _weight_text(weights.sum())
     if criterion == "misclassification":
-        return f"1 − {count_text(weights.max())}/{total}"
-    shares = [f"{count_text(weight)}/{total}" for weight in weights[weights > 0]]
+        return f"1 − {_weight_text(weights.max())}/{total}"
+    shares = [f"{_weight_text(weight)}/{total}" for weight in weights[weights > 0]]
     terms = [f"({share})²" if criterion == "gini" else f"{share} log₂({share})" for share in shares]
     return ("1 − " if criterion == "gini" else "−") + " − ".join(terms)

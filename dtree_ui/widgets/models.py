@@ -10,7 +10,7 @@ from dtree_core.codegen.rules import rules_table
 from dtree_core.inspection import mars_effects
 from dtree_core.models.decision import decision_text
 from dtree_core.models.ensemble import Ensemble
-from dtree_core.models.equation import equation_lines
+from dtree_core.models.equation import equation_lines, reading_lines
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
@@ -50,9 +50,9 @@ def show_rules(model: RuleSet, height: int = 560, rows: list[int] | None = None)
     table = jobs.remember("rule_table", model, partial(rules_table, model))
     lift, positive = table.columns[-1], model.schema.positive
     covered = (
-        "The training rows that meet it."
-        if model.schema.weight is None
-        else "The training rows that meet it, each counted by the weight that it had in growing."
+        "The training rows that meet it, each counted by the weight that it had in growing."
+        if model.counts_weights
+        else "The training rows that meet it."
     )
     meaning = (
         "The confidence, over the class's share."
@@ -62,7 +62,7 @@ def show_rules(model: RuleSet, height: int = 560, rows: list[int] | None = None)
     headings = {
         "rule": Heading("Conditions"),
         "Class": Heading("Class"),
-        "Coverage": Heading("Coverage", count_text, covered),
+        "Coverage": Heading("Weight" if model.counts_weights else "Coverage", count_text, covered),
         "Confidence": Heading(
             "Confidence", percent_text, "(right + 1) / (coverage + 2): its vote."
         ),
@@ -74,7 +74,7 @@ def show_rules(model: RuleSet, height: int = 560, rows: list[int] | None = None)
 
 
 def show_equation(model: Mars, height: int, response: int = 0) -> None:
-    lines = equation_lines(model, response)
+    lines = [*equation_lines(model, response), "", *reading_lines(model)]
     st.code(
         "\n".join(lines),
         None,

@@ -6,13 +6,16 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
+from dtree_core import MARSRegressor
 from dtree_core.inspection.decision_regions import axis_values, grid_rows, typical_row
 from dtree_core.inspection.split_gains import candidates_of
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.model_selection.wording import score_text
 from dtree_core.text.phrases import share_text
 from dtree_ui.impurity.criterion_comparison import _early_stop_sentence, _sentence
+from dtree_ui.learn.questions import Question
 from dtree_ui.reports.report import make_report
 from dtree_ui.tree import overviews
 from dtree_ui.widgets.formulas import worked_lines
@@ -180,3 +183,51 @@ def test_pruning_explains_a_score_that_differs_from_trains():
     nested = score_text(app.fit.cv_summary(SCORES["accuracy"])[0], SCORES["accuracy"])
     assert f"Train's {nested} is fairer" in app.text
     assert "Train's" not in app.click("Use this tree").text
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "misclassification", "squared_error"])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_the_worked_sums_add_up_as_they_are_written(criterion, is_weighted):
+    data = example_experiment("cars" if criterion == "squared_error" else "iris").train
+    if is_weighted:
+        data = data.reweighted(np.random.default_rng(0).uniform(0.5, 2, data.n_rows))
+    candidates = candidates_of(data, 1)
+    for cut in range(len(candidates)):
+        for line in worked_lines(candidates, cut, criterion)[-2:]:
+            sums, total = line.split(": ")[1].split(" = ")
+            python = {"×": "*", "−": "-", "²": "**2", "√": "sqrt", ",": ""}
+            value = eval(sums.translate(str.maketrans(python)), {"sqrt": np.sqrt})
+            places = max(len(total.partition(".")[2]), 3 if criterion == "squared_error" else 4)
+            assert value == pytest.approx(float(total), abs=0.501 * 10**-places), line
+
+
+@pytest.mark.parametrize("answer", [0.2751, 0.3077, 0.25])
+def test_a_lessons_answer_may_be_one_off_on_either_side(answer):
+    typed = [round(round(answer, 3) + off / 1000, 3) for off in (-2, -1, 0, 1, 2)]
+    assert list(map(Question("", answer, []).accepts, typed)) == [False, True, True, True, False]
+
+
+def test_the_mars_view_gives_the_answer_by_hand_for_a_blank_and_a_date():
+    random = np.random.default_rng(0)
+    x, day = 5000 + random.random(200), random.integers(0, 300, 200)
+    born = pd.Timestamp("1980-01-01") + pd.to_timedelta(day, "D")
+    frame = pd.DataFrame({"x": x, "born": born, "y": 31.4159 * x + day / 7})
+    model = MARSRegressor().fit(frame[["x", "born"]], frame["y"]).model_
+    shown = AppTest.from_function(_equation_page, args=(model,)).run().code[0].value
+    equation, notes = shown.split("\n\n")
+    assert "born counts in days, from 1970-01-01." in notes
+
+    def days(date):
+        return str((pd.Timestamp(date[0]) - pd.Timestamp("1970-01-01")) / pd.Timedelta("1D"))
+
+    sums = re.sub(r"\d{4}-\d\d-\d\d", days, " ".join(equation.splitlines()[1:]))
+    fill = float(re.search(r"A missing x is taken as (.*)\.", notes)[1])
+    by_hand = eval(sums.translate(str.maketrans("×−", "*-")), {"x": fill, "born": 3683})
+    row = pd.DataFrame({"x": [np.nan], "born": [pd.Timestamp("1980-02-01")]})
+    assert by_hand == pytest.approx(model.predict(row)[0], abs=0.1)
+
+
+def _equation_page(model):
+    from dtree_ui.widgets.models import show_equation
+
+    show_equation(model, 600)

@@ -48,11 +48,20 @@ def fit_c50(
 
     def member_of(tree: Tree, rows: Dataset) -> Model:
         weighted = rows.reweighted(rows.weights * factors[rows.y])
-        return rules_from(tree, weighted, min_cases) if rules else tree
+        if rules:
+            return rules_from(tree, weighted, min_cases)
+        return tree if rows.weights.all() else _counting_every_row(tree, data)
 
     model = boost(data.keep_order(), settings, trials, member_of)
     # Votes cast on weighted rows already reflect the costs.
     return replace(model, costs=costs if np.all(factors == 1) else None)
+
+
+def _counting_every_row(tree: Tree, data: Dataset) -> Tree:
+    """Return a late trial with real counts, which include the rows that boosting gave up on."""
+    real = measure(tree, data).held
+    counts = {name: real[name] for name in ("n_rows", "class_rows", "sampled") if name in real}
+    return replace(tree, figures=tree.figures.changed(**counts))
 
 
 def _class_factors(data: Dataset, costs: np.ndarray | None) -> np.ndarray:

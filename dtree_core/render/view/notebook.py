@@ -10,7 +10,7 @@ import pandas as pd
 from dtree_core.codegen.rules import rules_table
 from dtree_core.models.decision import answer_without_rules, decision_text
 from dtree_core.models.ensemble import Ensemble
-from dtree_core.models.equation import equation_lines
+from dtree_core.models.equation import equation_lines, reading_lines
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.rules import RuleSet
@@ -110,6 +110,7 @@ def _(model: Ensemble) -> str:
 def _(model: Mars) -> str:
     sums = range(model.coefficients.shape[1])
     lines = [line for response in sums for line in equation_lines(model, response)]
+    lines += reading_lines(model)
     shown = "\n".join(shortened(line, LONGEST_TEXT) for line in lines[:MOST_LINES])
     rest = _left_out(MOST_LINES, len(lines), "lines")
     return f"<pre>{escaped(shown)}</pre>{_said(rest, decision_text(model))}"
