@@ -213,6 +213,11 @@ def steady_answers(*, share: float) -> str:
     return f"Answers are steady: refits on resampled rows change {share_text(share)} of them."
 
 
+@note(Severity.INFO)
+def some_answers_change(*, share: float) -> str:
+    return f"Refits on resampled rows change {share_text(share)} of the answers."
+
+
 @note(Severity.WARNING)
 def unsteady_answers(*, share: float) -> str:
     return f"Answers are unsteady: refits on resampled rows change {share_text(share)} of them."
@@ -236,6 +241,11 @@ def _moves(move: float, deviation: float) -> str:
 @note(Severity.INFO)
 def steady_values(*, move: float, deviation: float) -> str:
     return f"Answers are steady: {_moves(move, deviation)}."
+
+
+@note(Severity.INFO)
+def values_move(*, move: float, deviation: float) -> str:
+    return f"Answers vary somewhat: {_moves(move, deviation)}."
 
 
 @note(Severity.WARNING)

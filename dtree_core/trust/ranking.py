@@ -16,8 +16,8 @@ class Ranking(NamedTuple):
     sentence: Note
     #: The position of the smallest model within one standard error of the best, if one is named.
     choice: int | None = None
-    #: The headline of the best model's own verdict, if one is named.
-    headline: Note | None = None
+    #: The caveat that decided the best model's own verdict, if it has one.
+    caveat: Note | None = None
 
 
 def ranking_of(board: pd.DataFrame, fits: list[Fit], names: list[str], score: Score) -> Ranking:
@@ -41,4 +41,4 @@ def ranking_of(board: pd.DataFrame, fits: list[Fit], names: list[str], score: Sc
         smallest=None if best == simplest else names[simplest],
         size=size_text(fits[simplest].model),
     )
-    return Ranking(sentence, simplest, verdict_of(fit, score).headline)
+    return Ranking(sentence, simplest, next(iter(verdict_of(fit, score).caveats), None))

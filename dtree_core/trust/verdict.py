@@ -22,6 +22,7 @@ from dtree_core.training.fit import Fit, baseline_fold_scores, beats
 from dtree_core.trust import notes
 from dtree_core.trust.baseline_gap import (
     GapToBaseline,
+    HeldOut,
     gaps_to_baseline,
     margin_of_error,
     pooled_gap,
@@ -33,6 +34,8 @@ from dtree_core.trust.stability import FIRM, LUCK, Stability, root_of
 #: Answers are unsteady if a refit changes this share of them, or moves a number by this share of
 #: the target's standard deviation.
 UNSTEADY_SHARE, UNSTEADY_MOVE = 0.15, 0.3
+#: Another table's model lies this many times as far from this one as a refit on half its rows.
+_OTHER_TABLE = 2**0.5
 #: A gain that is worth more rows: in a score from 0 to 1, and as a share of an error.
 WORTHWHILE_POINTS, WORTHWHILE_SHARE = 0.01, 0.02
 
@@ -90,7 +93,7 @@ def verdict_of(
         headline = notes.works_with_flaws()
     elif _warnings(*shape):
         headline = notes.works_but_is_one_of_many()
-    elif stability and not stability.has_one_answer:
+    elif answers and answers.code in ("steady_answers", "steady_values"):
         headline = notes.holds_up()
     else:
         headline = notes.works()
@@ -164,6 +167,11 @@ def _overfit(fit: Fit, gap: GapToBaseline, score: Score) -> Note | None:
     is_wide = is_wide_gap(trained, gap.value, score, fit.experiment.train)
     if not used_names(fit.model) or (is_wide and fit.model.size < 3):
         return None
+    # To clear a model, the gap must stay narrow if the held-out score was a standard error lucky.
+    error = fit.cv.summary(score)[1] if fit.cv and gap.rows is not HeldOut.TEST else gap.noise / 2
+    unlucky = gap.value + (-error if score.higher_is_better else error)
+    if not is_wide and is_wide_gap(trained, unlucky, score, fit.experiment.train):
+        return None
     say = notes.overfit if is_wide else notes.no_marked_overfit
     return say(score=score.key, trained=trained, value=gap.value, rows=gap.rows)
 
@@ -188,10 +196,16 @@ def answers_finding(fit: Fit, stability: Stability) -> Note:
         share, uncommon = stability.mean_change, stability.uncommon_share
         if 0 < uncommon <= share < UNSTEADY_SHARE:
             return notes.unsteady_rare_answers(share=share, uncommon=uncommon)
-        say = notes.unsteady_answers if share >= UNSTEADY_SHARE else notes.steady_answers
-        return say(share=share)
+        if share >= UNSTEADY_SHARE:
+            return notes.unsteady_answers(share=share)
+        is_steady = _OTHER_TABLE * share < UNSTEADY_SHARE
+        return (notes.steady_answers if is_steady else notes.some_answers_change)(share=share)
     move, spread = stability.mean_move, fit.experiment.train.deviation()
-    tell = notes.unsteady_values if move > UNSTEADY_MOVE * spread else notes.steady_values
+    if move > UNSTEADY_MOVE * spread:
+        return notes.unsteady_values(move=move, deviation=spread)
+    tell = (
+        notes.values_move if _OTHER_TABLE * move > UNSTEADY_MOVE * spread else notes.steady_values
+    )
     return tell(move=move, deviation=spread)
 
 

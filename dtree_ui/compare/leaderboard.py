@@ -16,7 +16,6 @@ from dtree_core.project.pins import Pin
 from dtree_core.project.project import Project
 from dtree_core.recipes.recipe import Recipe, recipes_to_compare
 from dtree_core.recipes.steps import common_rule
-from dtree_core.text.notes import Severity
 from dtree_core.training.comparison_memory import (
     fits_in_memory,
     megabytes_allowed,
@@ -239,10 +238,9 @@ def _show_ranking(
     current, said = state.project().fit, str(ranking.sentence)
     if ranking.sentence.code == "no_model_beats_baseline":
         said += _hint(fits[0].experiment, score)
-    caveat = ranking.headline
-    is_shown = current and caveat == current_verdict(current, score).headline
-    if caveat and caveat.severity is Severity.WARNING and not is_shown:
-        said += f" Of the leader: {caveat}"
+    shown = current_verdict(current, score).caveats[:1] if current else []
+    if ranking.caveat and ranking.caveat not in shown:
+        said += f" The leader has a caveat. {ranking.caveat}"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="warn_ranking"):
         st.text(said, width="stretch")
         chosen = None if busy or ranking.choice is None else fits[ranking.choice]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from dtree_core.model_selection.scores import Score
@@ -46,8 +45,6 @@ def show_trust(fit: Fit, score: Score) -> None:
 
 
 def _show_findings(verdict: Verdict) -> None:
-    lines = [f"{_ICONS[each.severity]} {md(str(each))}" for each in verdict.findings]
-    if lines:
-        st.table(
-            pd.DataFrame({"What the checks found": lines}), border="horizontal", hide_index=True
-        )
+    rows = [f"| {_ICONS[each.severity]} {md(str(each))} |" for each in verdict.findings]
+    if rows:
+        st.markdown("\n".join(["| What the checks found |", "|---|", *rows]))

@@ -42,7 +42,7 @@ def show_verdict(fit: Fit, score: Score, page: str) -> Verdict:
     verdict = current_verdict(fit, score)
     is_among_others = page in _REMEDIES
     caveats = verdict.caveats if page == "train" else verdict.caveats[:1]
-    headline = f"{'Current model: ' * is_among_others}**{md(str(verdict.headline))}**"
+    headline = f"{':gray-badge[Current] ' * is_among_others}**{md(str(verdict.headline))}**"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="warn_verdict"):
         if caveats:
             st.warning(f"{headline} {md(' '.join(map(str, caveats)))}")
@@ -50,6 +50,10 @@ def show_verdict(fit: Fit, score: Score, page: str) -> Verdict:
             st.markdown(f"{_ICONS[verdict.headline.severity]} {headline}")
         if not is_among_others and not verdict.has("latest_rows_score_worse"):
             _offer_remedies({each.code for each in caveats})
+        if page == "trust" and verdict.headline.severity is Severity.INFO:
+            st.space("stretch")
+            if st.button("Decide with it", type="primary", width=170):
+                st.switch_page("pages/decide.py")
     show_table_warnings()
     return verdict
 

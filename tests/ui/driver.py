@@ -66,8 +66,7 @@ class App:
             self.at.error,
             self.at.subheader,
         )
-        cells = [str(cell) for table in self.at.table for cell in table.value.to_numpy().flat]
-        words = " ".join([*(element.value for kind in kinds for element in kind), *cells])
+        words = " ".join(element.value for kind in kinds for element in kind)
         return words.replace("\u2060\\", "")
 
     def notes(self, code, kind=None):
