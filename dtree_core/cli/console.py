@@ -23,11 +23,13 @@ def model_of(path: Path) -> tuple[Model, Project | None]:
     return model, project
 
 
-def scored_file(model: Model, project: Project | None, path: Path) -> ScoredFile:
+def scored_file(
+    model: Model, project: Project | None, path: Path, *, used_only: bool = False
+) -> ScoredFile:
     """Return a file's answers. It is read in the project's sheet and encoding, where they fit."""
     source = source_of(path)
     options = source.options_like(project.options) if project else {}
-    return score_file(model, source.raw, options)
+    return score_file(model, source.raw, options, used_only=used_only)
 
 
 def warn(notes: Iterable[Note]) -> None:

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> None:
     goal = None if given.budget is None else _goal(given.budget)
     model, project = model_of(given.model)
-    result = scored_file(model, project, given.file)
+    result = scored_file(model, project, given.file, used_only=goal is None)
     findings: list[Note] = []
     if goal is None:
         download = result.download
@@ -46,11 +46,12 @@ def run(given: argparse.Namespace) -> None:
         listed, findings = _list(model, project, source, goal)
         if project:
             findings += warnings_of_check(check_project(project, result, source.name))
-        download = with_columns(result.raw, result.options, _with_list(result.batch.added, listed))
+        added = _with_list(result.batch.added, listed)
+        download = with_columns(result.raw, result.options, added, outline=result.outline)
     suffix = given.output.suffix.lower()
     if suffix != download.suffix and not {suffix, download.suffix} <= _TEXT:
         raise DataError(f"This file comes back as {download.suffix}. End the output's name so.")
-    write_file(given.output, download.write())
+    write_file(given.output, download.blocks())
     warn([*result.warnings, *findings, *download.notes])
     say(f"Predicted {counted(len(result.batch.added), 'row')}.")
     for each in findings:

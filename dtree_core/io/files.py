@@ -1,6 +1,7 @@
 """Read and write whole files, with errors that name the file and the cause."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from uuid import uuid4
 
@@ -18,11 +19,13 @@ def read_file(path: str | os.PathLike[str], most_bytes: int = -1) -> bytes:
         ) from error
 
 
-def write_file(path: Path, content: bytes | str) -> None:
+def write_file(path: Path, content: bytes | str | Iterable[bytes]) -> None:
     """Write all of the file, or else leave whatever was there."""
     partial = path.parent / f".{uuid4().hex}.partial"
     try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        content = content.encode() if isinstance(content, str) else content
+        with partial.open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else content)
         partial.replace(path)
     except OSError as error:
         raise DataError(f"Cannot write {str(path)!r}: {error.strerror}. Check the path.") from error

@@ -61,6 +61,8 @@ class Arrivals(NamedTuple):
 
     def largest(self) -> "Arrivals":
         """Return one arrival for each row, in order: its largest share, and on a tie the first."""
+        if (self.rows[1:] > self.rows[:-1]).all():
+            return self
         order = np.lexsort((-self.shares, self.rows))
         kept = order[np.flatnonzero(np.diff(self.rows[order], prepend=-1))]
         return Arrivals(*(each[kept] for each in self))

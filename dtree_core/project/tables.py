@@ -207,7 +207,7 @@ class LoadedTable:
             ours = columns.set_axis(names, axis=1).reset_index(drop=True)
             return to_csv(pd.concat([given, ours], axis=1))
 
-        return Download(write, ".csv", names, [], own.size)
+        return Download(lambda: [write()], ".csv", names, [], own.size)
 
     def experiment(self, problem: Problem) -> Experiment:
         preparation, ends = self.preparation if self.steps else None, np.cumsum(self.file_sizes)

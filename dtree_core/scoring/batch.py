@@ -17,6 +17,7 @@ from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read.table import Table, read_for_scoring
 from dtree_core.io.write import Download, with_columns
+from dtree_core.io.write.outline import Outline, outline_of
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.roles import row_weights
 from dtree_core.models.conditions import Condition, leaf_rules
@@ -59,6 +60,8 @@ class ScoredFile:
     #: The first rows of every column, as written.
     first_rows: pd.DataFrame
     batch: Batch
+    #: With it, a text file is handed back without being split into cells again.
+    outline: Outline | None = None
 
     @property
     def warnings(self) -> list[Note]:
@@ -68,21 +71,31 @@ class ScoredFile:
     @cached_property
     def download(self) -> Download:
         """Return the file with the added columns on its right."""
-        return with_columns(self.raw, self.options, self.batch.added)
+        return with_columns(self.raw, self.options, self.batch.added, outline=self.outline)
 
 
-def score_file(model: Model, raw: bytes, options: Mapping[str, Any]) -> ScoredFile:
+def score_file(
+    model: Model, raw: bytes, options: Mapping[str, Any], *, used_only: bool = False
+) -> ScoredFile:
     """Return a model's answers for every row of a file. Raises `DataError`.
 
-    `options` are `read_table`'s, without `kinds` and `orders`, which the model settles.
+    `options` are `read_table`'s, without `kinds` and `orders`, which the model settles. With
+    `used_only`, the table lacks the model's columns that bear on no answer or score.
     """
     model = checked_model(model)
-    table, first_rows = read_for_scoring(raw, model, options)
     preparation, outcomes = preparation_of(model.schema), model.schema.outcome_columns
     names = [*used_names(model), *(column.name for column in outcomes)]
     relevant = {*preparation.inputs_of(names), *preparation.filter_inputs}
+    outlines: list[Outline] = []
+    table, first_rows = read_for_scoring(
+        raw,
+        model,
+        options,
+        only=relevant if used_only else None,
+        on_grid=lambda grid: outlines.append(outline_of(grid, options.get("decimal"))),
+    )
     table = replace(table, reading_notes=_notes_about(relevant, table.reading_notes))
-    return ScoredFile(raw, options, table, first_rows, predict_batch(model, table))
+    return ScoredFile(raw, options, table, first_rows, predict_batch(model, table), outlines[0])
 
 
 def predict_batch(model: Model, table: Table) -> Batch:
@@ -194,7 +207,7 @@ def rule_cell(conditions: Sequence[Condition], schema: Schema, always_blanks: bo
 def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
     """Return the rule of each row's leaf, or of its largest share if it is shared out."""
     _, leaves, shares = tree.arrivals(columns).largest()
-    keys, codes = np.unique(2 * leaves + (shares < 1), return_inverse=True)
+    codes, keys = pd.factorize(2 * leaves + (shares < 1), sort=True)
     rules = dict(leaf_rules(tree))
     texts = []
     for key in interruptible(keys.tolist()):

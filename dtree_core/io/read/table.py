@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, BinaryIO
 
@@ -17,7 +17,7 @@ from dtree_core.io.read.columns import Typed, type_column
 from dtree_core.io.read.conventions import FileConventions, find_conventions
 from dtree_core.io.read.formats.detection import read_grid
 from dtree_core.io.read.guesses import GUESSES, Guess, Guesses, guess_in
-from dtree_core.io.read.layout.grid import tidy
+from dtree_core.io.read.layout.grid import Grid, tidy
 from dtree_core.io.read.layout.header_aliases import headers_of, kept_positions
 from dtree_core.io.read.new_rows import TrainedColumns, read_as_trained
 from dtree_core.io.read.values.level_order import adapted_order, levels_of
@@ -147,12 +147,23 @@ def read_table(
 
 
 def read_for_scoring(
-    raw: bytes, model: Any, options: Mapping[str, Any]
+    raw: bytes,
+    model: Any,
+    options: Mapping[str, Any],
+    *,
+    only: Collection[str] | None = None,
+    on_grid: Callable[[Grid], None] | None = None,
 ) -> tuple[Table, pd.DataFrame]:
-    """Return the model's columns alone, as `like` reads them, and the first rows as written."""
+    """Return the model's columns alone, as `like` reads them, and the first rows as written.
+
+    `only` names those to keep, or None for all. `on_grid` sees the cells before they are freed.
+    """
     given = _Options(**{name: value for name, value in options.items() if value is not None})
     trained, chosen = TrainedColumns(model), _Overrides({}, {})
-    table, _, first_rows = _read(bytes_of(io.BytesIO(raw)), given, chosen, trained, others=False)
+    only = trained.columns if only is None else only
+    table, _, first_rows = _read(
+        bytes_of(io.BytesIO(raw)), given, chosen, trained, only=only, on_grid=on_grid
+    )
     return table, first_rows.to_pandas()
 
 
@@ -201,11 +212,12 @@ def _read(
     chosen: _Overrides,
     trained: TrainedColumns | None = None,
     *,
-    others: bool = True,
+    only: Collection[str] | None = None,
+    on_grid: Callable[[Grid], None] | None = None,
 ) -> tuple[Table, _Overrides, pa.Table]:
     """Return the table, the overrides as they were applied, and the first rows as written.
 
-    Without `others`, the table has only the `trained` columns.
+    With `only`, the table has only those of the `trained` columns.
     """
     _check_options(options)
     grid = read_grid(
@@ -222,6 +234,8 @@ def _read(
         skip_subtotals=options.skip_subtotals,
         skip_remarks=options.skip_remarks,
     )
+    if on_grid:
+        on_grid(grid)
     columns, layout_notes, _ = tidy(grid)
     file_notes, sheets = grid.notes + layout_notes, grid.members or grid.sheets
     conventions = find_conventions(columns.values(), grid, options.decimal, options.day_first)
@@ -244,7 +258,7 @@ def _read(
         file_notes += [notes.column_matched(name=a, trained_name=b) for a, b in matched.items()]
         percents = {matched.get(name, name) for name in percents}
         columns = {matched.get(name, name): cells for name, cells in columns.items()}
-        columns = {n: cells for n, cells in columns.items() if others or n in trained.columns}
+        columns = {n: cells for n, cells in columns.items() if only is None or n in only}
     names = list(columns)
     chosen, column_notes = _applicable(chosen, names)
 
@@ -278,6 +292,7 @@ def _read(
         if order is not None:
             orders[name] = order
         column_notes += typed.notes
+    pa.default_memory_pool().release_unused()  # NumPy cannot reuse what the texts took.
     frame = pd.DataFrame(values, pd.RangeIndex(n_rows), copy=False)
     frame.attrs[READINGS] = readings
     if guesses.by_column:

@@ -1,8 +1,9 @@
 """Choose how a file is written back, and say what that changes."""
 
-from collections.abc import Callable, Mapping
+import io
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,14 @@ import pandas as pd
 import pyarrow as pa
 
 from dtree_core.io.read.formats.archives import unpacked
+from dtree_core.io.read.formats.decoding import encoding_of
 from dtree_core.io.read.formats.detection import read_grid
 from dtree_core.io.read.formats.parquet import is_parquet
 from dtree_core.io.read.formats.statistical import statistical_format
 from dtree_core.io.read.layout.grid import Grid, tidy
 from dtree_core.io.write import delimited, notes, parquet
 from dtree_core.io.write.added_columns import AddedColumns, place
+from dtree_core.io.write.outline import Outline, outline_of
 from dtree_core.io.write.spreadsheet import count_formulas, to_csv
 from dtree_core.text.notes import Note
 from dtree_core.work import report
@@ -23,17 +26,25 @@ from dtree_core.work import report
 _GRID_OPTIONS = ("sheet", "separator", "encoding", "decimal", "header_line")
 _ROW_OPTIONS = ("skip_hidden_rows", "skip_subtotals", "skip_remarks")
 
+_Writer = Callable[[bytes, AddedColumns], bytes | Iterable[bytes]]
+
 
 @dataclass(frozen=True, eq=False)
 class Download:
-    #: Makes the bytes. It reads the file again, so that no cell is held until then.
-    write: Callable[[], bytes]
+    #: Makes the bytes, in blocks. No cell is held until then.
+    blocks: Callable[[], Iterable[bytes]]
     suffix: str
     #: Those of the added columns, changed where the file already has them.
     names: list[str]
     notes: list[Note]
     #: Those of the whole file, all of which `write` reads.
     n_cells: int
+
+    def write(self) -> bytes:
+        """Return all the bytes."""
+        written = io.BytesIO()
+        written.writelines(self.blocks())
+        return written.getvalue()
 
 
 def grid_of(raw: bytes, options: Mapping[str, Any]) -> Grid:
@@ -47,38 +58,45 @@ def cells_of(raw: bytes, options: Mapping[str, Any]) -> dict[str, pa.ChunkedArra
 
 
 def with_columns(
-    raw: bytes, options: Mapping[str, Any], added: pd.DataFrame, rows: np.ndarray | None = None
+    raw: bytes,
+    options: Mapping[str, Any],
+    added: pd.DataFrame,
+    rows: np.ndarray | None = None,
+    *,
+    outline: Outline | None = None,
 ) -> Download:
     """Return the file, with its cells as they were and `added` on their right.
 
     `options` are `read_table`'s. `rows` and the index of `added` are positions in the table that
-    it gives. With `rows`, only those are kept, in the file's order, under its header.
+    it gives. With `rows`, only those are kept, in the file's order, under its header. Without the
+    file's `outline`, the file is read to find it.
     """
-
-    def read() -> AddedColumns:
-        return place(grid_of(raw, options), added, rows)
+    read_cells = partial(grid_of, raw, options)
+    read_once = cache(read_cells)
+    known = outline or outline_of(read_once(), options.get("decimal"))
 
     def content() -> bytes:
         return unpacked(raw, options.get("sheet")).raw
 
-    def write() -> bytes:
+    def blocks() -> Iterable[bytes]:
         report("Reading the cells", 0.0)
-        return writer(content(), read())
+        written = writer(content(), place(known, read_cells, added, rows))
+        return [written] if isinstance(written, bytes) else written
 
-    placed, file = read(), content()
+    placed, file = place(known, read_once, added, rows), content()
     writer, suffix, found = _writer_for(file, placed, options)
     names = list(placed.added.columns)
-    if not placed.grid.names:
+    if not known.header:
         found.append(notes.added_without_names(names=tuple(names)))
     if file is not raw:
         found.append(notes.written_unpacked())
-    return Download(write, suffix, names, found, sum(map(len, placed.grid.columns)))
+    return Download(blocks, suffix, names, found, known.width * len(known.kept))
 
 
 def _writer_for(
     file: bytes, placed: AddedColumns, options: Mapping[str, Any]
-) -> tuple[Callable[[bytes, AddedColumns], bytes], str, list[Note]]:
-    layout = placed.grid.layout
+) -> tuple[_Writer, str, list[Note]]:
+    layout = placed.outline.layout
     if is_parquet(file):
         return parquet.write, ".parquet", []
     if layout is None:
@@ -86,11 +104,12 @@ def _writer_for(
         change = notes.labels_written_as_csv if statistical_format(file) else notes.written_as_csv
         return _write_plain_csv, ".csv", [change(), *guarded]
     if layout.dialect:
-        encoding, lacking = delimited.encoding_for(file, placed, options.get("encoding"))
+        own = encoding_of(file, chosen := options.get("encoding"))
+        encoding, lacking = delimited.encoding_for(file, placed, own, is_chosen=bool(chosen))
         found = [notes.written_in_utf8(encoding=lacking)] if lacking else []
-        found += _guarded(delimited.count_guarded(file, placed, options.get("encoding")))
+        found += _guarded(delimited.count_guarded(file, placed, own))
         suffix = {"\t": ".tsv", " ": ".txt"}.get(layout.dialect.separator, ".csv")
-        return partial(delimited.write, options=options, encoding=encoding), suffix, found
+        return partial(delimited.write, own=own, encoding=encoding), suffix, found
     from dtree_core.io.write import (
         sheet_xml,
         workbook,

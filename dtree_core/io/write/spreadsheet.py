@@ -74,7 +74,9 @@ def is_formula(text: str) -> bool:
 
 
 def are_formulas(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    suspects = texts.filter(pc.match_substring_regex(texts, _SUSPECT))
+    # Most cells are plain numbers, which trimming rules out far sooner than a pattern does.
+    suspects = texts.filter(pc.not_equal(pc.ascii_ltrim(texts, "0123456789+-."), ""))
+    suspects = suspects.filter(pc.match_substring_regex(suspects, _SUSPECT))
     suspects = suspects.filter(pc.invert(pc.match_substring_regex(suspects, _PLAIN_NUMBER)))
     if formulas := list(filter(is_formula, suspects.unique().to_pylist())):
         return np.asarray(pc.is_in(texts, pa.array(formulas, texts.type)))

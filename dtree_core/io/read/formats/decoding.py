@@ -17,12 +17,14 @@ _DOCUMENT = re.compile(
 )
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f]){0,20}")
-_SAMPLE_BYTES = 20_000
+_SAMPLE_BYTES, _ASCII_BYTES = 20_000, 2**20
 
 
 def encoding_of(raw: bytes, chosen: str | None) -> str:
+    # chardet copies what it is given, and the rest of an ASCII file could tell it nothing more.
+    raw = raw[:_ASCII_BYTES] if raw.isascii() else raw
     # chardet would take a first column `BMI` for a bitmap, so it does not see the first letters.
-    text = b"\n\n" + raw[2:] if re.match(rb"[ -~]{2}", raw) else raw
+    text = b"\n\n" + memoryview(raw)[2:] if re.match(rb"[ -~]{2}", raw) else raw
     encoding = (
         chosen
         or chardet.detect(text, include_encodings=_ENCODINGS, max_bytes=len(text))["encoding"]

@@ -38,7 +38,7 @@ from dtree_core.text.notes import Note
 from dtree_core.text.phrases import counted
 from dtree_core.work import interruptible
 
-_BLOCK = 4 * limits.MEGABYTE
+_BLOCK = limits.MEGABYTE
 #: Read after the last line. A quote that is never closed swallows it.
 _END = "\0"
 #: In characters. The `csv` module has one limit for the process, and 131,072 is too few.
@@ -209,6 +209,7 @@ def _regular_columns(
         )
     except pa.ArrowInvalid:
         return None
+    pa.default_memory_pool().release_unused()  # The parser took a third as much again.
     return table.columns
 
 

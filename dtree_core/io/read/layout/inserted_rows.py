@@ -62,7 +62,7 @@ def _rows_with_one_cell(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows that have exactly one filled cell, and that cell's column."""
     rows = np.flatnonzero(is_data)
-    only_column = np.full(len(rows), -1)
+    only_column = np.full(len(rows), -1, np.int32)
     for position, cells in enumerate(columns):
         if not len(rows):
             break
@@ -78,13 +78,10 @@ def find_subtotals(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> d
 
     The sums tell a subtotal from a client named Total, or a film named Total Recall.
     """
-    labels: dict[int, str] = {}
-    for cells in columns[:_LABEL_COLUMNS]:
-        rows = np.flatnonzero(pc.match_substring_regex(cells, _LABEL).to_numpy() & is_data)
-        labels |= zip(rows.tolist(), map(str.strip, cells.take(rows).to_pylist()), strict=True)
-    rows = np.array(sorted(labels), dtype=np.intp)
-    if not len(first := rows[rows < _TRIAL_ROWS]):
+    if not len(first := np.array(sorted(_labels(columns, is_data[:_TRIAL_ROWS])), dtype=np.intp)):
         return {}
+    labels = _labels(columns, is_data)
+    rows = np.array(sorted(labels), dtype=np.intp)
     is_term = is_data.copy()
     is_term[rows] = False
     for cells in interruptible(columns):
@@ -93,6 +90,17 @@ def find_subtotals(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> d
             found = rows[_are_sums(cells, rows, is_term)]
             return {row: labels[row] for row in found.tolist()}
     return {}
+
+
+def _labels(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> dict[int, str]:
+    """Return the label of each row that is named as a total, as far down as `is_data` goes."""
+    labels: dict[int, str] = {}
+    for column in columns[:_LABEL_COLUMNS]:
+        cells = column[: len(is_data)]
+        rows = np.flatnonzero(pc.match_substring_regex(cells, _LABEL).to_numpy() & is_data)
+        if len(rows):
+            labels |= zip(rows.tolist(), map(str.strip, cells.take(rows).to_pylist()), strict=True)
+    return labels
 
 
 def is_bare_total(label: str) -> bool:

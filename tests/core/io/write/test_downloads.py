@@ -285,7 +285,7 @@ def long_file(form, n_rows):
 @pytest.mark.parametrize(
     ("form", "n_rows", "rows"),
     [
-        ("csv", 2500, None),
+        ("csv", 50_000, None),
         ("xlsx", 2500, None),
         ("xlsx", 2500, range(2400)),
         ("arff", 25_000, None),
