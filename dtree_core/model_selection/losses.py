@@ -8,7 +8,7 @@ from dtree_core.models.tree import Arrivals, Tree
 
 
 def node_class_weights(tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
-    """(n_nodes, n_classes) weights of the rows that pass through each node."""
+    """Return the class weights of the rows through each node, of shape (n_nodes, n_classes)."""
     rows, leaves, shares = arrivals
     cells = leaves.astype(np.int64) * data.n_classes + data.y[rows]
     at_leaves = np.bincount(cells, data.weights[rows] * shares, tree.n_nodes * data.n_classes)
@@ -18,7 +18,7 @@ def node_class_weights(tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndar
 def node_losses(
     tree: Tree, arrivals: Arrivals, y: np.ndarray, row_shares: np.ndarray, power: int
 ) -> np.ndarray:
-    """What each node would lose, as a leaf, on the rows that pass through it.
+    """Return what each node would lose, as a leaf, on the rows that pass through it.
 
     A row loses its share times |answer - truth| to `power`; at 0, its share if it is wrong.
     """

@@ -6,7 +6,7 @@ from dtree_core.compiled import frozen, kernel
 
 
 def ranked_classes(totals: np.ndarray) -> np.ndarray:
-    """The classes whose areas are averaged: those that have rows, and rows to be told from."""
+    """Return the classes whose areas are averaged: those with rows, and rows to be told from."""
     present = np.flatnonzero(totals > 0)
     if len(present) < 2:
         return present[:0]
@@ -14,7 +14,7 @@ def ranked_classes(totals: np.ndarray) -> np.ndarray:
 
 
 def area(scores: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> float:
-    """The chance that a positive row scores above a negative one. A tie counts as half."""
+    """Return the chance that a positive row scores above a negative one. A tie counts as half."""
     ranks = np.unique(scores, return_inverse=True)[1]
     positives, negatives = np.bincount(ranks, positive), np.bincount(ranks, negative)
     pairs = positives @ (np.cumsum(negatives) - negatives / 2)
@@ -29,7 +29,10 @@ def areas_along(
     leaves: np.ndarray,
     n_points: int,
 ) -> np.ndarray:
-    """`area` at each point, where a node is a leaf from point `enters` to just before `leaves`."""
+    """Return `area` at each point of a path.
+
+    A node is a leaf from point `enters` to just before `leaves`.
+    """
     total = positive[0] * negative[0]
     nodes = np.flatnonzero((enters < leaves) & (positive + negative > 0))
     ranks = np.unique(scores[nodes], return_inverse=True)[1]

@@ -24,7 +24,7 @@ def measured_tree(
     arrivals: Arrivals | None = None,
     smoothed: bool = False,
 ) -> Tree:
-    """A tree of this shape, with the figures of these rows, and its nodes numbered in order.
+    """Return a tree of this shape, with these rows' figures and its nodes numbered in order.
 
     A node that no row reaches answers as its parent. A grower that knows where its rows ended
     passes `arrivals`; otherwise they are routed.
@@ -54,7 +54,7 @@ def measured_tree(
 
 
 def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Nodes:
-    """The tree's nodes with the figures of these rows, which need not be its training rows."""
+    """Return the tree's nodes with these rows' figures. They need not be its training rows."""
     rows, leaves, shares = arrivals or tree.arrivals(data.columns)
     y, weights = data.y[rows], data.weights[rows] * shares
     shares = shares if weights.all() else shares * (weights > 0)
@@ -77,13 +77,13 @@ def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Node
 
 
 def class_factors(tree: Tree) -> np.ndarray:
-    """By how much growing multiplied each class's rows, or their sampling weights, on average."""
+    """Return the mean factor by which growing multiplied each class's rows or sampling weights."""
     real = tree.figures.real_totals[0]
     return tree.figures.class_weights[0] / np.where(real > 0, real, 1)
 
 
 def has_weighted_probabilities(model: Model) -> bool:
-    """Whether `predict_proba` differs from the real rates, which count only sampling weights.
+    """Return whether `predict_proba` differs from the real rates, by sampling weights alone.
 
     Only a tree keeps both figures. A rule set and a boosted model give shares of a vote instead.
     """
@@ -94,13 +94,13 @@ def has_weighted_probabilities(model: Model) -> bool:
 
 
 def real_rates(tree: Tree, row: np.ndarray) -> np.ndarray:
-    """Each class's real rate among the training rows at one row's leaves."""
+    """Return each class's real rate among the training rows at one row's leaves."""
     _, leaves, shares = tree.arrivals(row)
     return class_shares(shares @ class_shares(tree.figures.real_totals[leaves]))
 
 
 def as_trained(tree: Tree, data: Dataset) -> Dataset:
-    """An experiment's training rows, scaled and with their classes weighted as for this tree."""
+    """Return an experiment's training rows, scaled and with classes weighted as for this tree."""
     if not data.n_classes:
         return data.for_growing()
     if np.allclose(factors := class_factors(tree), 1):
@@ -109,7 +109,7 @@ def as_trained(tree: Tree, data: Dataset) -> Dataset:
 
 
 def disagreements(tree: Tree, tested: Nodes) -> np.ndarray:
-    """The leaves at which other rows would give another answer.
+    """Return the leaves at which other rows would give another answer.
 
     For classes: the leaf's answer is no longer among the best for those rows, weighted as the
     training rows were. For numbers: their centre is over two standard errors away.

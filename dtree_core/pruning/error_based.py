@@ -16,7 +16,10 @@ MARGIN = 0.1
 
 
 def prune_error_based(tree: Tree, confidence: float = 0.25) -> Tree:
-    """A lower confidence, in (0, 0.5], prunes more. Branches are cut, and never raised."""
+    """Return the tree pruned by its estimated errors.
+
+    A lower confidence, in (0, 0.5], prunes more. Branches are cut, and never raised.
+    """
     nodes = tree.figures
     # The interval counts rows, so weights are scaled to average 1.
     scale = nodes.n_rows[0] / nodes.weight[0]
@@ -32,7 +35,9 @@ def normal_deviate(confidence: float) -> float:
 
 @inner
 def added_errors(n: float, errors: float, confidence: float, z: float, ceiling: float) -> float:
-    """How many more errors than it made a leaf of weight `n` is charged; z is `normal_deviate`.
+    """Return how many more errors than it made a leaf of weight `n` is charged.
+
+    `z` is the confidence's `normal_deviate`.
 
     A leaf that is wrong about nearly all its rows is charged `ceiling` of the others too.
     """

@@ -29,7 +29,7 @@ COUNT, WEIGHT, WEIGHT_SQUARES, SQUARES, SUMS = range(5)
 
 
 class Chance(NamedTuple):
-    """Room to adjust one column at one node."""
+    """The buffers for adjusting one column's gain at one node."""
 
     #: How many rows each row stands for. Empty if gains are not adjusted.
     repeats: np.ndarray
@@ -122,8 +122,10 @@ def _judge(chance: Chance, n_groups: int, fewest: float, node: Summary) -> tuple
 def share_and_pooling(
     entries: np.ndarray, target: Target, node: Summary, totals: np.ndarray, chance: Chance
 ) -> tuple[float, float]:
-    """The share of a column's gain that counts, and the fewest rows that keep a level out of
-    the pool: 2, 4, 8 and so on, whichever leaves the most spread, or 0 if that joins no levels.
+    """Return the share of a column's gain that counts, and the size below which levels pool.
+
+    That is the fewest rows that keep a level out of the pool: 2, 4, 8 and so on, whichever leaves
+    the most spread, or 0 if that joins no levels.
     """
     n_groups = _tally(entries, target, node, totals, chance)
     if n_groups <= 2:

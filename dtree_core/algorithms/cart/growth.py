@@ -66,7 +66,7 @@ class Limits(NamedTuple):
 
 
 class Work(NamedTuple):
-    """Everything that growing a branch reads or scribbles on."""
+    """The arrays that growing a branch reads or overwrites."""
 
     columns: np.ndarray
     nominal: np.ndarray
@@ -266,7 +266,7 @@ def _divide(work: Work, target: Target, limits: Limits, node: np.record, keys: n
     entries = work.order[node.feature][node.start : node.stop]
     n_known = len(entries) - node.n_blanks
     in_order = not node.by_level and not (node.n_blanks and node.blanks_left)
-    n_left, left_lead, level = 0, 0.0, 0
+    n_left, left_excess, level = 0, 0.0, 0
     for i in range(len(entries)):
         if i >= n_known:
             left = node.blanks_left
@@ -278,9 +278,9 @@ def _divide(work: Work, target: Target, limits: Limits, node: np.record, keys: n
         row = row_of(entries[i])
         work.goes_left[row] = left
         n_left += left
-        left_lead += weight_of(target, row) if left else -weight_of(target, row)
+        left_excess += weight_of(target, row) if left else -weight_of(target, row)
     if n_known == len(entries):  # No blank was seen here: later ones follow the heavier side.
-        node.blanks_left = left_lead > TOLERANCE * target.least_weight
+        node.blanks_left = left_excess > TOLERANCE * target.least_weight
 
     # Children that cannot split need only their rows, which the first column gives.
     last = (
@@ -296,9 +296,9 @@ def _divide(work: Work, target: Target, limits: Limits, node: np.record, keys: n
 
 @inner
 def _precedes(nodes: np.ndarray, one: int, other: int) -> bool:
-    lead = nodes[one].gain - nodes[other].gain
-    tied = abs(lead) <= TOLERANCE * abs(nodes[one].gain)
-    return one < other if tied else lead > 0
+    difference = nodes[one].gain - nodes[other].gain
+    tied = abs(difference) <= TOLERANCE * abs(nodes[one].gain)
+    return one < other if tied else difference > 0
 
 
 @inner

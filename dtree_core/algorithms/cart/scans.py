@@ -66,7 +66,7 @@ def heavy_enough(target: Target, node: Summary, left_weight: float) -> bool:
 
 @inner
 def summarise(entries: np.ndarray, target: Target, totals: np.ndarray) -> Summary:
-    """Also fills `totals` with the class weights, if there are classes."""
+    """Return a node's summary, and fill `totals` with the class weights if there are classes."""
     weight = 0.0
     if target.criterion != VARIANCE:
         clear(totals)
@@ -116,7 +116,7 @@ def _n_log_n(table: np.ndarray, n: float) -> float:
 def class_risk(
     target: Target, these: np.ndarray, others: np.ndarray, less: float, weight: float
 ) -> float:
-    """The risk of the class weights `these - less * others`, which sum to `weight`."""
+    """Return the risk of the class weights `these - less * others`, which sum to `weight`."""
     total = 0.0
     if target.criterion == GINI:
         for k in range(len(these)):
@@ -325,8 +325,10 @@ def best_cut(
     totals: np.ndarray,
     left: np.ndarray,
 ) -> tuple[float, int, bool]:
-    """The gain, the number of known rows on the left (0 if none beats the bar), and whether
-    blanks go left. Blanks are tried on the right, where a cut may set them apart, then on the left.
+    """Return the best cut's gain, its known rows on the left, and whether blanks go left.
+
+    The number of rows is 0 if no cut beats the bar. Blanks are tried on the right, where a cut may
+    set them apart, then on the left.
     """
     n_rows = len(entries)
     n_known = n_rows - n_blanks

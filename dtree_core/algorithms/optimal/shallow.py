@@ -20,7 +20,7 @@ _BLOCK = 256
 
 
 class Room(NamedTuple):
-    """What the solver reads and scribbles on."""
+    """The buffers that the solver reads and overwrites."""
 
     y: np.ndarray
     weights: np.ndarray
@@ -38,7 +38,7 @@ class Room(NamedTuple):
     #: (n_classes, WIDTH): the same two weights, of the rows that pass each lane's test.
     lane_totals: np.ndarray
     lane_swept: np.ndarray
-    #: (_BLOCK, WIDTH) with two classes, each lane's lead at the cuts of a block of entries.
+    #: (_BLOCK, WIDTH) with two classes, each lane's margin at the cuts of a block of entries.
     leads: np.ndarray
     #: (8, WIDTH) what a sweep found on each side of each lane's test.
     sides: np.ndarray
@@ -84,7 +84,10 @@ def _aligned(n_rows: int, kind: np.dtype) -> np.ndarray:
 def solve_shallow(
     part: Part, depth: int, upper: int, allowed: int, prices: Prices, room: Room
 ) -> tuple[int, int, bool]:
-    """The least cost below `upper`, or else `upper`; the steps taken; and whether it finished."""
+    """Return the least cost, the steps taken, and whether the search finished.
+
+    The cost is `upper` if none is below it.
+    """
     entries, chains, probes, found = part.entries, part.chains, room.probes, room.found
     n_labels, whole = _label(part.rows, room)
     whole *= prices.error
@@ -304,32 +307,33 @@ def _sweep(part: Part, n_labels: int, min_leaf: int, room: Room) -> None:
 def _sweep_two_classes(part: Part, room: Room) -> None:
     """The stumps of `_sweep`, from one running sum for each side.
 
-    A side's lead is the weight that is right less the weight that is wrong, if the first class is
-    the answer before a cut and the second after it. The opposite answers have the opposite lead.
+    A side's margin is the weight that is right less the weight that is wrong, if the first class is
+    the answer before a cut and the second after it. The opposite answers have the opposite margin.
     """
-    sides, leads, noted = room.sides, room.leads, room.fetched
+    sides, margins, noted = room.sides, room.leads, room.fetched
     labels, bits, weights = room.labels, room.bits, room.weights
     zero = spread(sides, 0)
-    first_lead = room.totals[1] - room.totals[0]
-    first_lead_in = load(room.lane_totals, 1) - load(room.lane_totals, 0)
-    first_lead_out = spread(sides, first_lead) - first_lead_in
-    best_in = larger(first_lead_in, zero - first_lead_in)
-    best_out = larger(first_lead_out, zero - first_lead_out)
+    first_margin = room.totals[1] - room.totals[0]
+    first_margin_in = load(room.lane_totals, 1) - load(room.lane_totals, 0)
+    first_margin_out = spread(sides, first_margin) - first_margin_in
+    best_in = larger(first_margin_in, zero - first_margin_in)
+    best_out = larger(first_margin_out, zero - first_margin_out)
     cut_in = cut_out = zero
     for chain in range(len(part.chains)):
-        lead, lead_in, stop = first_lead, first_lead_in, part.chains[chain, 1]
+        margin, margin_in, stop = first_margin, first_margin_in, part.chains[chain, 1]
         for start in range(part.chains[chain, 0], stop, _BLOCK):
             entries, worth = part.entries[start : min(start + _BLOCK, stop)], room.worth[start:]
             n_cuts = np.uint64(0)
             for i in range(len(entries)):  # Each is noted, and only one that is worth it stays.
                 row = row_of(entries[i])
                 change = weights[row] * (2 - 4 * np.int64(labels[row]))
-                lead, lead_in = lead + change, lead_in + masked(spread(sides, change), bits[row])
-                store(leads, int(n_cuts), lead_in)
-                noted[n_cuts, 0], noted[n_cuts, 1] = lead, start + i + 1
+                margin = margin + change
+                margin_in = margin_in + masked(spread(sides, change), bits[row])
+                store(margins, int(n_cuts), margin_in)
+                noted[n_cuts, 0], noted[n_cuts, 1] = margin, start + i + 1
                 n_cuts += np.uint64(worth[i])
             for i in range(n_cuts):
-                inside, cut = load(leads, i), spread(sides, noted[i, 1])
+                inside, cut = load(margins, i), spread(sides, noted[i, 1])
                 outside = spread(sides, noted[i, 0]) - inside
                 inside, outside = larger(inside, zero - inside), larger(outside, zero - outside)
                 cut_in = if_above(inside, best_in, cut, cut_in)
