@@ -120,6 +120,19 @@ class Schema:
     #: columns of that table which they start from. Without steps, those are the features.
     steps: tuple[PrepareStep, ...] = ()
     raw_columns: tuple[Column, ...] = ()
+    #: Whether `weight` is an exposure. The encoded target, and so each answer, is then a rate: the
+    #: target's count for one unit of it.
+    weight_is_exposure: bool = False
+
+    @property
+    def exposure(self) -> str | None:
+        return self.weight if self.weight_is_exposure else None
+
+    @property
+    def answer_name(self) -> str:
+        """Return what an answer is: the target or, with an exposure, `Claims per unit of Years`."""
+        return f"{self.target} per unit of {self.exposure}" if self.exposure else self.target
+
     #: The `Reading.unit` of the target.
     target_unit: str = field(default="", compare=False)
 

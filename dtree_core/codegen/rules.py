@@ -21,6 +21,7 @@ from dtree_core.models.equation import equation_lines, reading_lines, term_text
 from dtree_core.models.impurity import class_shares
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model, checked_model
+from dtree_core.models.monotone import constraint_notes, is_held
 from dtree_core.models.node_statistics import has_weighted_probabilities
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
@@ -86,11 +87,11 @@ def _tree_lines(tree: Tree, *, ranked: bool = False) -> Iterator[str]:
     yield f"# {_MISSING}"
     if any(condition.unseen_levels for rule in rules.values() for condition in rule):
         yield f"# {_UNSEEN}"
-    if is_sampled := nodes.sampled is not None:
+    if is_sampled := nodes.sampled is not None and not schema.exposure:
         yield from (f"# {line}" for line in (_SAMPLED, _REWEIGHTED)[: 1 + weighted])
     elif weighted:
         yield f"# {_WEIGHTED}"
-    elif tree.is_weighted and not schema.classes:
+    elif tree.is_weighted and not (schema.classes or schema.exposure):
         yield "# The answers are weighted: they count the rows' weights."
     if tree.smoothed:
         yield "# The probabilities are smoothed: a leaf counts one more row, mixed as at the root."
@@ -101,6 +102,7 @@ def _tree_lines(tree: Tree, *, ranked: bool = False) -> Iterator[str]:
         yield from _decision(tree)
     elif said := decision_text(tree):
         yield f"# {said}"
+    yield from (f"# {note}" for note in constraint_notes(tree))
     names = schema.class_names
     for leaf in _by_rate(tree, list(rules)) if ranked else rules:
         answer, figures = tree.node_answers[leaf], [counted(nodes.n_rows[leaf], "row")]
@@ -111,9 +113,10 @@ def _tree_lines(tree: Tree, *, ranked: bool = False) -> Iterator[str]:
                 figures.append(f"{meaning}: {', '.join(rates)}")
         elif names:
             figures += _named(names, nodes.value[leaf])
+        figures += ["held to a bound"] * is_held(tree, leaf)
         said = names[answer] if names else repr(float(answer))
         yield (
-            f"IF {_exact_rule(rules[leaf], tree)} THEN {schema.target} = {said}  "
+            f"IF {_exact_rule(rules[leaf], tree)} THEN {schema.answer_name} = {said}  "
             f"[{'; '.join(figures)}]"
         )
 
@@ -168,7 +171,9 @@ def _(model: Ensemble) -> Iterator[str]:
 @_lines.register
 def _(model: Mars) -> Iterator[str]:
     yield from (f"# {line}" for line in reading_lines(model))
-    if decision_text(model):
+    if model.schema.exposure:
+        yield f"# {decision_text(model)}"
+    elif decision_text(model):
         yield "# It is weighted if the training rows were."
         yield from _decision(model, "probability")
     elif model.schema.classes:

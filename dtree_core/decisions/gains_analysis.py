@@ -127,7 +127,7 @@ class GainsAnalysis:
 
         Only a row without a target can lack a usable one.
         """
-        if (name := self.fit.experiment.problem.weight) is None:
+        if (name := self.fit.experiment.problem.weighted_by) is None:
             return np.ones(len(self.frame))
         weights = self.frame[name].to_numpy(np.float64, na_value=np.nan)
         return np.where(np.isfinite(weights) & (weights > 0), weights, 0)

@@ -106,7 +106,7 @@ class Segments:
     def estimate_name(self) -> str:
         schema = self.model.schema
         if self.positive is None:
-            return f"predicted {schema.target}"
+            return f"predicted {schema.answer_name}"
         name = schema.class_names[self.positive]
         return f"{measure_name(self.model)} {'for' if self.model.votes else 'of'} {name}"
 

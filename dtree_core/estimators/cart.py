@@ -22,6 +22,7 @@ from dtree_core.model_selection.folds import make_folds
 from dtree_core.model_selection.paths import FoldPaths, alpha_path, choose_alpha, grow_paths
 from dtree_core.model_selection.scores import score_for
 from dtree_core.models.impurity import CLASS_IMPURITIES
+from dtree_core.models.monotone import directions_of
 from dtree_core.models.tree import Tree
 from dtree_core.pruning.cost_complexity import prune_cost_complexity
 
@@ -61,6 +62,10 @@ class CART(TreeEstimator):
         The seed of that shuffle. Growing itself is never random.
     exclude : list of str or None, default=None
         The names of columns that the tree must not split on, such as identifiers.
+    monotonic_cst : dict, array-like of shape (n_features,) or None, default=None
+        `{column: 1}` if the answer may only rise with a column, and -1 if it may only fall; or
+        one of 1, 0 and -1 for every column. For two classes, that answer is the probability of
+        `classes_[1]`. The columns must be numbers, dates or ordered categories.
 
     Attributes
     ----------
@@ -91,6 +96,7 @@ class CART(TreeEstimator):
         "scoring": [str, None],
         "random_state": ["random_state"],
         "exclude": ["array-like", None],
+        "monotonic_cst": ["array-like", None],
     }
 
     def __init__(
@@ -111,6 +117,7 @@ class CART(TreeEstimator):
         scoring: str | None = None,
         random_state: Any = 0,
         exclude: Any = None,
+        monotonic_cst: Any = None,
     ) -> None:
         self.criterion = criterion
         self.max_depth = max_depth
@@ -127,6 +134,7 @@ class CART(TreeEstimator):
         self.scoring = scoring
         self.random_state = random_state
         self.exclude = exclude
+        self.monotonic_cst = monotonic_cst
 
     def _grow(self, data: Dataset) -> Tree:
         """Return the tree before cost-complexity pruning."""
@@ -146,7 +154,12 @@ class CART(TreeEstimator):
             adjust_for_chance=self.adjust_for_chance,
             short_thresholds=self.short_thresholds,
             repeats=data.weights if np.array_equal(data.weights, data.weights.round()) else None,
+            monotone=directions_of(self.monotonic_cst, data.schema),
         )
+
+    @property
+    def _scoring(self) -> str | None:
+        return self.scoring or ("poisson_deviance" if self.criterion == "poisson" else None)
 
     def _weighted(self, data: Dataset) -> Dataset:
         return data
@@ -160,7 +173,7 @@ class CART(TreeEstimator):
 
     def _choose_alpha(self, data: Dataset) -> FoldPaths:
         """Set `ccp_alpha_` by cross-validation, and return the trees that chose it."""
-        score = score_for(data.task, self.scoring)
+        score = score_for(data.task, self._scoring)
         folds = make_folds(data, self.cv, self.random_state)
         paths = grow_paths(self._grow, data, folds, alpha_path)
         self.ccp_alpha_ = choose_alpha(
@@ -175,16 +188,18 @@ class CARTRegressor(CART, Regressor):
 
     Parameters
     ----------
-    criterion : {"squared_error", "absolute_error"}, default="squared_error"
+    criterion : {"squared_error", "absolute_error", "poisson"}, default="squared_error"
         The error that a split lowers. With "absolute_error", leaves answer with the median, and
-        so resist outliers.
-    scoring : {"rmse", "mae"} or None, default=None
-        The score by which "cv" and "1se" choose. None means "rmse".
+        so resist outliers. "poisson" is for counts, and makes no leaf whose counts are all 0.
+        With an exposure, fit on count / exposure, with the exposure as `sample_weight`.
+    scoring : {"rmse", "mae", "poisson_deviance"} or None, default=None
+        The score by which "cv" and "1se" choose. None means "rmse", or with the "poisson"
+        criterion "poisson_deviance".
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **CART._parameter_constraints,
-        "criterion": [StrOptions({"squared_error", "absolute_error"})],
+        "criterion": [StrOptions({"squared_error", "absolute_error", "poisson"})],
     }
 
 
@@ -227,6 +242,7 @@ class CARTClassifier(CART, Classifier):
         scoring: str | None = None,
         random_state: Any = 0,
         exclude: Any = None,
+        monotonic_cst: Any = None,
         class_weight: Any = None,
     ) -> None:
         super().__init__(
@@ -245,6 +261,7 @@ class CARTClassifier(CART, Classifier):
             scoring=scoring,
             random_state=random_state,
             exclude=exclude,
+            monotonic_cst=monotonic_cst,
         )
         self.class_weight = class_weight
 

@@ -6,10 +6,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from msgspec import Struct, structs
+from pandas.api.types import is_numeric_dtype
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.data.encoding import encode_dataset, rarest_class
 from dtree_core.data.prepare.preparation import Preparation
+from dtree_core.errors import DataError
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.folds import Fold, held_out_by_file, held_out_mask, make_folds
 from dtree_core.model_selection.roles import (
@@ -26,7 +28,7 @@ from dtree_core.schema import Task
 #: A smaller table trains on all its rows: a dozen test rows would say nothing.
 FEWEST_ROWS_TO_SPLIT = 50
 N_FOLDS = 5
-ROLES = ("group", "time", "weight")
+ROLES = ("group", "time", "weight", "exposure")
 
 
 SafeguardKind = Literal["counts", "group", "time", "duplicates"]
@@ -68,11 +70,18 @@ class Problem(Struct, frozen=True, forbid_unknown_fields=True):
     safeguards: tuple[Safeguard, ...] = ()
     #: The safeguards that the user undid, which are not taken again.
     declined: tuple[SafeguardKind, ...] = ()
+    #: The column that the target is a count over, such as years insured. Models then give rates.
+    exposure: str | None = None
 
     @property
     def roles(self) -> dict[str, str]:
         """Return each role that is filled, and its column."""
         return {role: name for role in ROLES if (name := getattr(self, role)) is not None}
+
+    @property
+    def weighted_by(self) -> str | None:
+        """Return the column that weights the rows: the weight or the exposure, never both."""
+        return self.weight if self.exposure is None else self.exposure
 
     @property
     def keeps_copies_together(self) -> bool:
@@ -86,6 +95,8 @@ class Problem(Struct, frozen=True, forbid_unknown_fields=True):
 
         Unless told, it takes weights above 0 for counts if all are whole and the least is 1.
         """
+        if self.exposure is not None:
+            return False
         if self.counts is not None:
             return self.counts
         return bool(weights.min(initial=2) == 1 and np.array_equal(weights, weights.round()))
@@ -131,10 +142,23 @@ class Experiment:
 def counted_rows(frame: pd.DataFrame, problem: Problem) -> tuple[np.ndarray, np.ndarray]:
     """Return the positions and weights of the rows that have a target and a weight above 0."""
     rows = np.flatnonzero(frame[problem.target].notna())
-    if problem.weight is None:
+    if problem.weighted_by is None:
         return rows, np.ones(len(rows))
-    weights = row_weights(frame[problem.weight].iloc[rows])
+    role = "weight" if problem.exposure is None else "exposure"
+    weights = row_weights(frame[problem.weighted_by].iloc[rows], role)
+    if problem.exposure is not None:
+        _check_counts(frame[problem.target].iloc[rows], problem)
     return rows[weights > 0], weights[weights > 0]
+
+
+def _check_counts(target: pd.Series, problem: Problem) -> None:
+    if problem.weight is not None:
+        raise DataError("A table can have a weight or an exposure, but not both. Choose one.")
+    if problem.task is not Task.REGRESSION or not is_numeric_dtype(target) or (target < 0).any():
+        raise DataError(
+            "An exposure needs a target that counts something: numbers of 0 or more, predicted "
+            f"by regression. {problem.target!r} is not one."
+        )
 
 
 def role_values(frame: pd.DataFrame, rows: np.ndarray, problem: Problem) -> dict[str, Any]:
@@ -170,11 +194,14 @@ def make_experiment(
         replace(each, has_blanks=each.has_blanks or bool(frame[name].hasnans))
         for name, each in zip(features, data.schema.features, strict=True)
     )
-    schema = replace(data.schema, features=tuple(columns), weight=problem.weight)
+    schema = replace(data.schema, features=tuple(columns), weight=problem.weighted_by)
+    schema = replace(schema, weight_is_exposure=problem.exposure is not None)
     if preparation:
         schema = preparation.stored_in(schema, features)
     if problem.positive in schema.class_names:
         schema = replace(schema, positive=schema.code_of(problem.positive))
+    if problem.exposure is not None:
+        data = replace(data, y=data.y / weights)
     data = replace(data, schema=schema, **role_values(frame, rows, problem))
     n_dropped = int(frame[problem.target].isna().sum())
     n_weightless = len(frame) - n_dropped - len(rows)
@@ -221,7 +248,7 @@ def experiment_from_dataset(
         held = held_out_mask(data, share, problem.seed)
     else:
         held = held_out_by_file(data, files[rows], share, problem.seed)
-    if problem.weight is not None and not problem.has_counts(data.weights):
+    if problem.weighted_by is not None and not problem.has_counts(data.weights):
         data = replace(data, row_weight=float(data.weights[~held].mean()))
     return Experiment(
         problem=problem,

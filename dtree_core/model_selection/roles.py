@@ -39,14 +39,15 @@ def group_codes(values: pd.Series, fewest: int = FEWEST_VALUES) -> np.ndarray:
     return codes
 
 
-def row_weights(values: pd.Series) -> np.ndarray:
+def row_weights(values: pd.Series, role: str = "weight") -> np.ndarray:
     def refusal(fault: str, remedy: str) -> DataError:
-        return DataError(f"The weight column {values.name!r} {fault}. {remedy}")
+        return DataError(f"The {role} column {values.name!r} {fault}. {remedy}")
 
     if kind_of(values) is not Kind.NUMERIC:
         raise refusal("does not hold numbers", "Choose another column.")
     weights = values.to_numpy(np.float64, na_value=np.nan)
-    remedy = "Give every row a weight of 0 or more, or choose another column."
+    amount = "a weight" if role == "weight" else "an exposure"
+    remedy = f"Give every row {amount} of 0 or more, or choose another column."
     for fault, rows in (("blank", np.isnan(weights)), ("negative", weights < 0)):
         if rows.any():
             raise refusal(f"is {fault} in {counted(int(rows.sum()), 'row')}", remedy)

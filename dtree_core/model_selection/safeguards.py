@@ -137,7 +137,7 @@ def _taking(problem: Problem, safeguard: Safeguard, **changes: object) -> Proble
 
 
 def _with_counts(frame: pd.DataFrame, problem: Problem, _: object) -> Iterator[Problem]:
-    for name in filter(is_named_as_count, () if problem.weight else problem.features):
+    for name in filter(is_named_as_count, () if problem.weighted_by else problem.features):
         if counts_rows(frame, name, problem.features, problem.target):
             counts = Safeguard("counts", name)
             yield _taking(problem, counts, weight=name, counts=True, divides_counts=True)

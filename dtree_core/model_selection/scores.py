@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.special import xlogy
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.errors import DataError
 from dtree_core.model_selection import losses, roc_auc
 from dtree_core.models.model import Model, Predictions
 from dtree_core.models.tree import Arrivals, Tree
@@ -165,6 +167,40 @@ class RocAuc(LogLoss):
         return bool(np.count_nonzero(data.class_weights()) > 1)
 
 
+class PoissonDeviance(Score):
+    """The mean Poisson deviance. As in log loss, an answer of 0 or less is raised to just above."""
+
+    def of(self, data: Dataset, predictions: Predictions) -> float:
+        row_losses = self.row_losses(data, predictions.answers)
+        return float(self.from_loss(np.average(row_losses, weights=data.weights)))
+
+    def row_losses(self, data: Dataset, answers: np.ndarray) -> np.ndarray:
+        return _deviance(1.0, data.y, self._y_log_y(data), answers)
+
+    def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
+        rows, leaves, shares = arrivals
+        shares = shares * data.weights[rows] / data.weights.sum()
+        share, total, y_log_y = (
+            tree.sum_up(np.bincount(leaves, shares * each, tree.n_nodes))
+            for each in (1.0, data.y[rows], self._y_log_y(data)[rows])
+        )
+        return _deviance(share, total, y_log_y, tree.node_answers).clip(0)
+
+    def _y_log_y(self, data: Dataset) -> np.ndarray:
+        if data.y.min() < 0:
+            raise DataError(
+                f"Poisson deviance is for counts and rates, and {data.schema.target!r} has values "
+                "below 0. Choose another score."
+            )
+        return xlogy(data.y, data.y)
+
+
+def _deviance(weight: Any, y: np.ndarray, y_log_y: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """Return the Poisson deviance of rows with these sums, given each answer."""
+    answers = answers.clip(np.finfo(np.float64).eps)
+    return 2 * (y_log_y - y * np.log(answers) - y + weight * answers)
+
+
 def negative_log(probabilities: np.ndarray) -> np.ndarray:
     """Return minus the logarithm of each probability.
 
@@ -180,6 +216,12 @@ COST = Cost(
     "Cost is what the answers cost per row, by the costs set on Decide. Lower is better, and "
     "below 0 it is a gain.",
     has_units=True, power=0,
+)  # fmt: skip
+DEVIANCE = PoissonDeviance(
+    "poisson_deviance", "Poisson deviance", _NUMBERS,
+    "Poisson deviance is how far the counts are from those that the rates predict. Lower is "
+    "better.",
+    has_units=True,
 )  # fmt: skip
 _ALL = (
     AnswerScore(
@@ -210,11 +252,12 @@ _ALL = (
         has_units=True, power=1,
     ),
 )  # fmt: skip
-SCORES = {score.key: score for score in (*_ALL, COST)}
+SCORES = {score.key: score for score in (*_ALL, COST, DEVIANCE)}
 
 _SCIKIT_LEARN_NAMES = {
     "neg_root_mean_squared_error": "rmse",
     "neg_mean_absolute_error": "mae",
+    "neg_mean_poisson_deviance": "poisson_deviance",
     "neg_log_loss": "log_loss",
     "roc_auc_ovr": "roc_auc",
 }
@@ -229,11 +272,11 @@ def has_rare_class(data: Dataset) -> bool:
 
 
 def headline_score(data: Dataset) -> Score:
-    """Return ROC AUC if a class is rare, and otherwise the task's default score.
+    """Return ROC AUC if a class is rare, and otherwise the rows' default score.
 
     With a rare class, one answer for everyone has a high accuracy.
     """
-    return SCORES["roc_auc"] if has_rare_class(data) else score_for(data.task)
+    return SCORES["roc_auc"] if has_rare_class(data) else scores_on(data)[0]
 
 
 def scores_for(task: Task, costs: Sequence[Sequence[float]] | None = None) -> list[Score]:
@@ -244,10 +287,20 @@ def scores_for(task: Task, costs: Sequence[Sequence[float]] | None = None) -> li
     return [*scores, replace(COST, costs=tuple(map(tuple, costs)))]
 
 
+def scores_on(data: Dataset, costs: Sequence[Sequence[float]] | None = None) -> list[Score]:
+    """Return the scores of these rows: their task's, after Poisson deviance given an exposure."""
+    return [DEVIANCE] * data.schema.weight_is_exposure + scores_for(data.task, costs)
+
+
+def named_scores(task: Task, costs: Sequence[Sequence[float]] | None = None) -> list[Score]:
+    """Return every score that may be asked for by name, the task's default first."""
+    return scores_for(task, costs) + [DEVIANCE] * (task is DEVIANCE.task)
+
+
 def score_for(
     task: Task, name: str | None = None, costs: Sequence[Sequence[float]] | None = None
 ) -> Score:
-    choices = scores_for(task, costs)
+    choices = named_scores(task, costs)
     for score in choices:
         if name is None or _SCIKIT_LEARN_NAMES.get(name, name) == score.key:
             return score

@@ -38,4 +38,6 @@ def gap_text(value: float, score: Score) -> str:
 
 def in_sentence(label: str) -> str:
     """Return a score's or criterion's name as it is written in the middle of a sentence."""
-    return label if label.isupper() or label == CRITERION_NAMES["gini"] else label.lower()
+    if label.isupper() or label == CRITERION_NAMES["gini"]:
+        return label
+    return label.lower().replace("poisson", "Poisson")

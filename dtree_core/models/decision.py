@@ -145,10 +145,15 @@ def measure_name(model: Model) -> str:
 
 
 def decision_text(model: Model) -> str:
-    """Return a model's cut-off or decision in a sentence.
+    """Return a model's cut-off or decision in a sentence or, with an exposure, what it answers.
 
     It is empty if the model has none, and so answers with the likeliest class.
     """
+    if exposure := model.schema.exposure:
+        return (
+            f"The answer is a rate: {model.schema.answer_name}. Multiply it by a row's {exposure} "
+            "for the expected count."
+        )
     if model.costs is not None:
         return "The answer is the class of least expected cost, which need not be the likeliest."
     if model.cutoff is None:

@@ -11,6 +11,7 @@ import numpy as np
 from dtree_core.data.dataset import Dataset
 from dtree_core.errors import DataError
 from dtree_core.models.membership import rows_at
+from dtree_core.models.monotone import bounded
 from dtree_core.models.node_statistics import measured_tree
 from dtree_core.models.split import Split
 from dtree_core.models.tree import Stop, Tree, routes_of
@@ -108,4 +109,4 @@ def _graft(tree: Tree, node: int, branch: Tree, data: Dataset) -> Tree:
         edited=gathered(_edits(tree), fresh == 0),
         test=None if tree.figures.test is None else gathered(tests(tree), tests(branch)),
     )
-    return replace(tree, routes=routes, figures=nodes, search=None)
+    return bounded(replace(tree, routes=routes, figures=nodes, search=None))

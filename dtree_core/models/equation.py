@@ -26,7 +26,9 @@ def term_text(term: Term, schema: Schema) -> str:
 def response_text(model: Mars, response: int) -> str:
     """Return what one of the model's sums stands for."""
     names = model.schema.class_names
-    return f"Log-odds of {names[response + (len(names) == 2)]}" if names else model.schema.target
+    return (
+        f"Log-odds of {names[response + (len(names) == 2)]}" if names else model.schema.answer_name
+    )
 
 
 def reading_lines(model: Mars) -> list[str]:

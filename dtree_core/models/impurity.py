@@ -44,7 +44,7 @@ CRITERION_NAMES = {
     "misclassification": "Misclassification error",
     "squared_error": "RMSE",
     "absolute_error": "Absolute error",
-    "poisson": "Half Poisson deviance",  # Only in a tree from scikit-learn.
+    "poisson": "Half Poisson deviance",
 }
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy.special import xlogy
 
 from dtree_core.compiled import kernel
 from dtree_core.data.dataset import Dataset
@@ -60,6 +61,7 @@ def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Node
     shares = shares if weights.all() else shares * (weights > 0)
     figures = _class_figures if data.task is Task.CLASSIFICATION else _mean_figures
     nodes = figures(tree, leaves, y, shares, weights)
+    nodes = nodes if nodes.unbounded is None else replace(nodes, unbounded=None)
     if (given := data.sampling_weights) is not None:
         groups = y if data.n_classes else np.zeros_like(leaves)
         classes = slice(0, data.n_classes or 1)
@@ -69,6 +71,8 @@ def measure(tree: Tree, data: Dataset, arrivals: Arrivals | None = None) -> Node
         medians, risks = _medians(tree.parent, leaves[by_y], y[by_y], weights[by_y], nodes.weight)
         impurity = risks / np.where(nodes.weight > 0, nodes.weight, 1)
         nodes = nodes.changed(value=medians[:, None], impurity=impurity)
+    if tree.criterion == "poisson":
+        nodes = nodes.changed(impurity=_half_deviances(tree, leaves, y, weights, nodes))
     if not nodes.weight.all():
         reached = np.arange(tree.n_nodes) * (nodes.weight > 0)
         answering = tree.carry_down(reached, np.maximum)
@@ -122,6 +126,9 @@ def disagreements(tree: Tree, tested: Nodes) -> np.ndarray:
     else:
         spread = np.maximum(nodes.impurity, tested.impurity)
         variance = spread if tree.criterion == "squared_error" else 2.5 * spread**2
+        if tree.criterion == "poisson":  # At least that of Poisson counts, for a typical row.
+            per_row = nodes.real_size / nodes.n_rows.clip(1)
+            variance = tree.node_answers * np.maximum(2 * spread, 1 / per_row.clip(1e-300))
         error = np.sqrt(variance * (1 / nodes.n_rows.clip(1) + 1 / tested.n_rows.clip(1)))
         differs = np.abs(tested.value[:, 0] - tree.node_answers) > 2 * error
     return differs & tree.is_leaf & (tested.n_rows > 0)
@@ -183,6 +190,24 @@ def _mean_figures(
         value=mean[:, None],
         impurity=squares / divisor,
     )
+
+
+def _half_deviances(
+    tree: Tree, leaves: np.ndarray, y: np.ndarray, weights: np.ndarray, nodes: Nodes
+) -> np.ndarray:
+    """Return half of each node's mean Poisson deviance from its own mean."""
+    mean = nodes.value[:, 0]
+
+    def half_deviance(values: np.ndarray, means: np.ndarray) -> np.ndarray:
+        return xlogy(values, values / np.where(means > 0, means, 1)) - values + means
+
+    risks = np.zeros(tree.n_nodes)
+    np.add.at(risks, leaves, weights * half_deviance(y, mean[leaves]))
+    for layer in reversed(tree.layers[1:]):
+        parents = tree.parent[layer]
+        between = nodes.weight[layer] * half_deviance(mean[layer], mean[parents])
+        np.add.at(risks, parents, risks[layer] + between)
+    return risks.clip(0) / np.where(nodes.weight > 0, nodes.weight, 1)
 
 
 @kernel

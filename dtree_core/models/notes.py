@@ -22,3 +22,16 @@ def one_answer_always_wins(*, name: str) -> str:
         f"With these costs, answering “{name}” never costs more than another answer, whatever the "
         "class really is. No model can help: check the costs."
     )
+
+
+@note(Severity.INFO)
+def constraint_holds(*, constraint: str) -> str:
+    return f"{constraint}."
+
+
+@note(Severity.WARNING)
+def constraint_is_broken(*, constraint: str, one: int, other: int) -> str:
+    return (
+        f"An edit by hand breaks this constraint: {constraint}. A row that moves from node {one} "
+        f"to node {other} goes against it. Undo the edit to restore it."
+    )

@@ -96,6 +96,9 @@ class Nodes:
     #: With a weight column: its totals by class, or in one column for regression. Unlike `weight`,
     #: they hold no class weights, boosting or scaling.
     sampled: np.ndarray | None = None
+    #: With monotone columns: the last of `value` as the node's own rows give it, where a bound
+    #: holds `value` elsewhere, and otherwise NaN.
+    unbounded: np.ndarray | None = None
 
     @property
     def real_totals(self) -> np.ndarray:
@@ -139,6 +142,9 @@ class Tree(Model):
     tests_columns: bool = False
     #: The search for the fewest errors that gave this very tree. A change of shape drops it.
     search: Search | None = None
+    #: For each column: 1 if the answer may only rise with it, -1 if only fall, and 0 if it is free.
+    #: Empty if all are free.
+    monotone: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "routes", Routes(*map(frozen, self.routes, ROUTE_TYPES)))

@@ -95,6 +95,10 @@ def why_leaf(tree: Tree, node: int) -> str:
         return "it was pruned by hand"
     if stop is Stop.MAX_LEAVES and (tree.is_edited or Stop.PRUNED in tree.figures.stop):
         return "the limit on leaves stopped its growth, before the tree was pruned or edited"
+    if stop is Stop.NO_SPLIT and (tree.monotone or tree.criterion == "poisson"):
+        needs = ["are large enough"] + ["have a count above 0"] * (tree.criterion == "poisson")
+        needs += ["keep to the monotone columns"] * bool(tree.monotone)
+        return f"no column can divide its rows into parts that {joined(needs, 'and')}"
     test = tree.figures.test
     if test is None or np.isnan(test[node, 3]):
         return STOP_REASONS[stop]

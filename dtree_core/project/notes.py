@@ -103,6 +103,11 @@ def setting_not_kept(*, name: str, setting: str) -> str:
 
 
 @note(Severity.WARNING)
+def constraint_not_kept(*, name: str, column: str) -> str:
+    return f"In “{name}”, {column} is no longer monotone: it is left out, or has no order now."
+
+
+@note(Severity.WARNING)
 def step_not_kept(*, name: str, step: str, reason: str) -> str:
     return f"In “{name}”, the step “{step}” could not be kept. {reason}"
 

@@ -10,7 +10,14 @@ from msgspec import structs
 from dtree_core.decisions.goal import Goal
 from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Experiment, Problem
-from dtree_core.model_selection.scores import COST, AnswerScore, Score, headline_score, scores_for
+from dtree_core.model_selection.scores import (
+    COST,
+    DEVIANCE,
+    AnswerScore,
+    Score,
+    headline_score,
+    scores_for,
+)
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.project import notes
@@ -107,7 +114,8 @@ class Project:
 
     @property
     def scores(self) -> list[Score]:
-        return self.result.recipe.scores if self.result else scores_for(self.problem.task)
+        scores = self.result.recipe.scores if self.result else scores_for(self.problem.task)
+        return [DEVIANCE, *scores] if self.problem.exposure else scores
 
     @property
     def score(self) -> Score:
@@ -287,7 +295,7 @@ class Project:
         """
         renaming = self._renaming_from(other)
         old, problem, analysis = renaming.problem(other.problem), self.problem, self.analysis
-        if problem.task is old.task:
+        if problem.task is old.task and bool(problem.exposure) == bool(old.exposure):
             analysis = replace(analysis, score=other.analysis.score)
         if (problem.target, problem.task) == (old.target, old.task):
             cutoff = other.goal.cutoff if problem.positive == old.positive else None

@@ -55,7 +55,12 @@ class Renaming:
 
     def recipe(self, old: Recipe, target: str) -> Recipe:
         steps = tuple(self._step(step, target) for step in old.steps)
-        return replace(old, steps=steps, decision=self._decision(old.decision, target))
+        settings = dict(old.settings)
+        if monotone := settings.get("monotonic_cst"):
+            settings["monotonic_cst"] = {self.column(name): way for name, way in monotone.items()}
+        return replace(
+            old, settings=settings, steps=steps, decision=self._decision(old.decision, target)
+        )
 
     def _decision(self, old: Decision | None, target: str) -> Decision | None:
         if old is None or old.positive is None:

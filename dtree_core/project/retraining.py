@@ -2,6 +2,7 @@
 
 from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Experiment
+from dtree_core.models.monotone import monotone_columns
 from dtree_core.project import notes
 from dtree_core.project.pins import Pin, new_name
 from dtree_core.project.renaming import Renaming
@@ -13,8 +14,8 @@ from dtree_core.text.notes import Note
 from dtree_core.training.fit import Fit
 from dtree_core.training.fitting import train
 
-#: These list the target's classes.
-_OF_THE_TARGET = ("costs",)
+#: These were chosen for one target and its classes.
+_OF_THE_TARGET = ("costs", "monotonic_cst")
 
 
 def retrain_all(
@@ -57,8 +58,8 @@ def _retrain(
     """Return the new fit, if there can be one, and notes on what the model of this name lost."""
     try:
         same_classes = _has_same_classes(old, experiment, renaming)
-        recipe, lost = _settings_for(name, old, before, experiment, same_classes=same_classes)
         model, renamed = None, renaming.recipe(old.recipe, old.model.schema.target)
+        recipe, lost = _settings_for(name, renamed, before, experiment, same_classes=same_classes)
         for step in renamed.steps:
             try:
                 if isinstance(step, Prune) and recipe.task is not old.recipe.task:
@@ -93,22 +94,27 @@ def _has_same_classes(old: StoredFit, experiment: Experiment, renaming: Renaming
 
 
 def _settings_for(
-    name: str, old: StoredFit, before: Experiment, experiment: Experiment, *, same_classes: bool
+    name: str, old: Recipe, before: Experiment, experiment: Experiment, *, same_classes: bool
 ) -> tuple[Recipe, list[Note]]:
     """Return the recipe's settings for the new experiment, and notes on those that do not fit.
 
     What was left at its default follows the new default.
     """
-    recipe, lost = default_recipe(experiment, old.recipe.algorithm), []
-    usual = default_recipe(before, old.recipe.algorithm).all_settings
-    for key, value in old.recipe.all_settings.items():
+    recipe, lost = default_recipe(experiment, old.algorithm), []
+    usual = default_recipe(before, old.algorithm).all_settings
+    for key, value in old.all_settings.items():
         if value == usual[key]:
             continue
         try:
             if key in _OF_THE_TARGET and not same_classes:
                 raise DataError("The target or its classes have changed.")
+            if key == "monotonic_cst":
+                usable = {column.name for column in monotone_columns(experiment.train.schema)}
+                gone = (column for column in value if column not in usable)
+                lost += [notes.constraint_not_kept(name=name, column=c) for c in gone]
+                value = {column: way for column, way in value.items() if column in usable}
             recipe = recipe.with_settings(**{key: value})
         except DataError:
-            label = old.recipe.spec.settings(old.recipe.task)[key].label
+            label = old.spec.settings(old.task)[key].label
             lost.append(notes.setting_not_kept(name=name, setting=label))
     return recipe, lost

@@ -50,6 +50,8 @@ from dtree_core.schema import Kind, Task
 
 #: The reading options that leave rows out.
 ROW_OPTIONS = ("skip_hidden_rows", "skip_subtotals", "skip_remarks")
+#: An exposure weights the rows, so each of these roles takes the other's place.
+_RIVAL_ROLES = {"weight": "exposure", "exposure": "weight"}
 
 
 @dataclass(frozen=True)
@@ -263,11 +265,17 @@ class LoadedTable:
             problem = withdrawn(problem, safeguard)
         earlier = set() if self.columns[problem.target].left_out else {problem.target}
         task = guess_task(self.table.frame[target])
+        problem = self.with_role(problem, "exposure", None)  # It was the earlier target's.
         changed = replace(_without_role(problem, target), target=target, task=task, positive=None)
         return self.safeguarded(self.using(changed, {*problem.features, *earlier}))
 
     def with_role(self, problem: Problem, role: str, name: str | None) -> Problem:
         """Return the problem with this column in a role. The last one is learnt from if usable."""
+        if name and (rival := _RIVAL_ROLES.get(role, "")) in problem.roles:
+            problem = self.with_role(problem, rival, None)
+        if name and role == "exposure" and self.columns[problem.target].kind is Kind.NUMERIC:
+            # Small counts start as classes.
+            problem = replace(problem, task=Task.REGRESSION, positive=None)
         earlier = problem.roles.get(role)
         freed = {earlier} if earlier and not self.columns[earlier].left_out else set()
         together = problem.copies_together and role != "group"

@@ -98,6 +98,19 @@ def _joined_nodes(tree: Tree, kept: np.ndarray, group: np.ndarray) -> Nodes:
         class_weights=class_weights,
         value=value,
         impurity=impurity,
+        unbounded=None if old.unbounded is None else _joined_unbounded(old, value, share, group),
         edited=None if old.edited is None else total(old.edited) > 0,
         sampled=None if old.sampled is None else total(old.sampled),
     )
+
+
+def _joined_unbounded(
+    old: Nodes, value: np.ndarray, share: np.ndarray, group: np.ndarray
+) -> np.ndarray:
+    """Return `Nodes.unbounded` after joining: the joined leaves' own estimates, averaged."""
+    assert old.unbounded is not None
+    own = np.bincount(
+        group, share * np.where(np.isnan(old.unbounded), old.value[:, -1], old.unbounded)
+    )
+    was_held = np.bincount(group, ~np.isnan(old.unbounded)) > 0
+    return np.where(was_held & (own != value[:, -1]), own, np.nan)

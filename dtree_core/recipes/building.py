@@ -34,7 +34,10 @@ _CUTS = {
 def estimator_arguments(recipe: Recipe) -> tuple[str, dict[str, Any]]:
     """Return the public name of the estimator that grows the model, and what to pass to it."""
     seed = {"random_state": recipe.seed} if recipe.spec.is_seeded and recipe.seed else {}
-    return recipe.spec.estimators[recipe.task], recipe.as_settings.settings | seed
+    arguments = recipe.as_settings.settings | seed
+    if arguments.get("criterion") == "poisson":  # With it, the estimator's own default changes.
+        arguments["scoring"] = recipe.setting("scoring")
+    return recipe.spec.estimators[recipe.task], arguments
 
 
 def estimator_of(recipe: Recipe) -> Estimator:

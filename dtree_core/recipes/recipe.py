@@ -10,7 +10,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.reduced_error import divide_for_pruning
-from dtree_core.model_selection.scores import Score, scores_for
+from dtree_core.model_selection.scores import Score, named_scores, scores_for, scores_on
 from dtree_core.recipes.algorithm import Algorithm
 from dtree_core.recipes.catalogue import ALGORITHMS, COMPARED_MODELS, DEFAULT_ALGORITHM
 from dtree_core.recipes.pruning_methods import METHODS, Method
@@ -68,7 +68,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
                 if not self.makes_tree:
                     raise DataError("Only a single tree can be edited or merged.")
                 continue
-            scores = [None, *(score.key for score in scores_for(self.task, step.costs))]
+            scores = [None, *(score.key for score in named_scores(self.task, step.costs))]
             if step.method not in offered or step.score not in scores:
                 raise DataError(f"{self.algorithm} cannot be pruned in that way here.")
             method = METHODS[step.method]
@@ -83,8 +83,12 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     @property
     def scores(self) -> list[Score]:
-        """Return the scores by which its model can be judged."""
+        """Return the scores by which its model can be judged on any rows."""
         return scores_for(self.task, self.decision.costs if self.decision else None)
+
+    def scores_on(self, data: Dataset) -> list[Score]:
+        """Return the scores by which its model is judged on these rows."""
+        return scores_on(data, self.decision.costs if self.decision else None)
 
     @property
     def all_settings(self) -> dict[str, Any]:

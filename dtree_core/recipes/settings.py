@@ -144,6 +144,20 @@ class Costs(Setting):
         return None if np.array_equal(matrix, 1 - np.eye(len(matrix))) else matrix.tolist()
 
 
+@dataclass(frozen=True, kw_only=True)
+class Directions(Setting):
+    """`{column: 1 or -1}` for the monotone columns, or None where all are free."""
+
+    def checked(self, value: Any) -> Any:
+        value = {} if value is None else value
+        if not isinstance(value, dict) or not all(
+            isinstance(name, str) and type(each) is int and abs(each) <= 1
+            for name, each in value.items()
+        ):
+            raise DataError(f"{self.label} must give each column's name a direction: 1 or -1.")
+        return {name: value[name] for name in sorted(value) if value[name]} or None
+
+
 TEST_PERCENT = Number(
     label="Test rows (%)",
     least=0,

@@ -25,6 +25,7 @@ _OF_ANY_TASK: dict[str, dict[str, Any]] = {
         "short_thresholds": False,
         "min_leaf_nodes": 1,
         "min_weight_fraction_leaf": 0.0,
+        "monotonic_cst": None,
     },
     "ID3": {"max_bins": 5, "max_depth": None, "short_thresholds": False},
     "C4.5": _QUINLAN | {"prune": True, "subtree_raising": True},

@@ -9,6 +9,7 @@ from dtree_core.models import wording
 from dtree_core.models.conditions import Condition, edge_condition
 from dtree_core.models.decision import decision_text, positive_code
 from dtree_core.models.impurity import CRITERION_NAMES, class_shares, shown_impurity
+from dtree_core.models.monotone import constraint_notes, held_text, is_held
 from dtree_core.models.node_statistics import (
     class_factors,
     disagreements,
@@ -24,7 +25,7 @@ from dtree_core.text.phrases import count_text, counted, share_text
 LISTED_CLASSES = 4
 #: Under this share of the rows, a class is too thin in a node's bar to tell leaves apart.
 RARE_SHARE = 0.2
-_SHORT_NAMES = {"misclassification": "Error", "absolute_error": "MAE"}
+_SHORT_NAMES = {"misclassification": "Error", "absolute_error": "MAE", "poisson": "Half deviance"}
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,7 @@ class Cards:
     def notes(self, *, bars: bool, figures: bool = True) -> list[str]:
         """Return the sentences that explain the cards, with or without bars and figures."""
         tree, notes = self.tree, []
-        if self.is_sampled:
+        if self.is_sampled and not self.schema.exposure:
             notes.append(
                 f"Figures are weighted by {self.schema.weight or 'the sampling weights'}, and "
                 "counts are of rows."
@@ -171,6 +172,9 @@ class Cards:
                 )
         if rule := decision_text(tree):
             notes.append(rule)
+        notes += map(str, constraint_notes(tree))
+        if tree.figures.unbounded is not None and not np.isnan(tree.figures.unbounded).all():
+            notes.append("“Held” marks an estimate that is kept to a bound for that reason.")
         test = tree.figures.test
         if figures and test is not None and not np.isnan(test[~tree.is_leaf, 0]).all():
             symbol = "F" if (test[:, 2] > 0).any() else "χ²"
@@ -221,7 +225,8 @@ class Cards:
         has_other_weights = bool(self.weights_note) if self.is_sampled else tree.is_weighted
         label = "Reweighted" if self.is_sampled else "By weight"
         by_weight = f"{label}: {impurity}" if has_other_weights else ""
-        weight = f"Weight {number_text(nodes.real_size[node])}" if self.is_sampled else ""
+        total = "Exposure" if self.schema.exposure else "Weight"
+        weight = f"{total} {number_text(nodes.real_size[node])}" if self.is_sampled else ""
         rate = self.rate(node)
         if self.schema.classes:
             if has_other_weights and nodes.weight[node]:
@@ -229,7 +234,7 @@ class Cards:
             counts, bar, by_class = self._class_mix(node)
         else:
             counts, by_class = "", []
-            bar = self._spread(answer, spread)
+            bar = self._spread(answer, 0.0 if tree.criterion == "poisson" else spread)
         qualifier = self._qualifier(node)
         statistic, p_value = ("", "") if as_leaf else wording.significance_texts(tree, node)
         tested = self._tested(node)
@@ -258,7 +263,7 @@ class Cards:
                 *([weight] if weight else []),
                 *([f"Tests {column} {comparison}".strip()] if column else []),
                 f"Answers {text} ({qualifier})",
-                *([probability] if probability else []),
+                *filter(None, [probability, held_text(tree, node)]),
                 *([f"Rate of {rate.text}"] if rate else []),
                 *by_class,
                 by_weight or f"{name} {amount}",
@@ -288,7 +293,7 @@ class Cards:
 
     def weighted_probability(self, node: int) -> str:
         """Return the answer's probability beside its real rate, if weights set them apart."""
-        if not self.weights_note or not self.figures.weight[node]:
+        if not self.weights_note or not self.figures.weight[node] or is_held(self.tree, node):
             return ""
         answer = self.tree.node_answers[node]
         if self.is_sampled:
@@ -304,6 +309,13 @@ class Cards:
         )
 
     def _qualifier(self, node: int) -> str:
+        if not is_held(self.tree, node):
+            return self._own_qualifier(node)
+        if self.schema.classes:
+            return f"held at {share_text(self.figures.value[node, self.tree.node_answers[node]])}"
+        return "rate, held" if self.schema.exposure else "held"
+
+    def _own_qualifier(self, node: int) -> str:
         weighted = self.tree.is_weighted
         if not self.figures.weight[node]:
             return "as its parent"
@@ -314,6 +326,8 @@ class Cards:
             return f"{share} of rows" if weighted else share
         if self.tree.criterion == "absolute_error":
             return "weighted median" if weighted else "median"
+        if self.schema.exposure:
+            return "rate per unit"
         return "weighted mean" if weighted else "mean"
 
     def _share(self, by_class: np.ndarray, node: int) -> str:

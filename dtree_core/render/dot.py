@@ -44,7 +44,7 @@ def tree_dot(tree: Tree, depth: int | None = None, style: Style | None = None) -
     legend = [(name, _tint(colour, greys)) for name, colour in cards.legend()]
     has_figures = style.detail is not Detail.NAMES
     notes = [cards.cut_note(depth), *cards.notes(bars=False, figures=has_figures)]
-    heading = _heading(style.title_of(tree), tree.schema.target, legend, notes)
+    heading = _heading(style.title_of(tree), tree.schema.answer_name, legend, notes)
     graph.set_graph_defaults(label=heading, labelloc="t", fontname="Helvetica")
     if style.sideways:
         graph.set("rankdir", "LR")

@@ -53,4 +53,4 @@ UNTITLED = Style(title="")
 
 
 def default_title(tree: Tree) -> str:
-    return f"Decision tree for {tree.schema.target}"
+    return f"Decision tree for {tree.schema.answer_name}"

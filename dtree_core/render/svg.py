@@ -254,7 +254,7 @@ def _cut_mark(words: str, top: float) -> str:
 
 def _legend(cards: Cards, y: float, width: float) -> tuple[str, float]:
     """Return the markup of the target's name and colours under `y`, and where it ends."""
-    target = fitted(cards.schema.target, 300, 12, bold=True) + ":"
+    target = fitted(cards.schema.answer_name, 300, 12, bold=True) + ":"
     y += 20
     markup = text(target, _MARGIN, y, 12, bold=True)
     x = _MARGIN + width_of(target, 12, bold=True) + 10

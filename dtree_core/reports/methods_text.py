@@ -16,7 +16,9 @@ from dtree_core.model_selection.scores import score_for
 from dtree_core.model_selection.wording import in_sentence
 from dtree_core.models.decision import decision_text
 from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.monotone import constraint_notes
 from dtree_core.models.search_notes import search_note
+from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_core.recipes.pruning_methods import METHODS
 from dtree_core.recipes.recipe import Recipe
@@ -28,7 +30,12 @@ from dtree_core.text.phrases import counted, joined, share_text
 from dtree_core.training.fit import Fit
 
 _MOST_COSTS, _MOST_COLUMNS, _MOST_STEPS = 12, 20, 6
-_ROLES = {"group": "Rows kept together by", "time": "Rows ordered by", "weight": "Weighted by"}
+_ROLES = {
+    "group": "Rows kept together by",
+    "time": "Rows ordered by",
+    "weight": "Weighted by",
+    "exposure": "Exposure",
+}
 
 
 def method_lines(plan: Plan, source_name: str) -> dict[str, str]:
@@ -81,6 +88,11 @@ def _data(experiment: Experiment, source_name: str) -> Iterator[str]:
         )
         kind = "numbers of identical rows" if problem.has_counts(weights) else "sampling weights"
         yield f"Fitting and scoring were weighted by “{problem.weight}”, taken as {kind}."
+    if problem.exposure:
+        yield (
+            f"The exposure was “{problem.exposure}”: the target was divided by it, and fitting and "
+            "scoring were weighted by it."
+        )
     kind = counted(len(schema.classes), "class", "classes") if schema.classes else "a number"
     names = joined([f"“{name}”" for name in schema.names], "and", most=_MOST_COLUMNS)
     predictors = counted(len(schema.names), "candidate predictor")
@@ -95,8 +107,15 @@ def _model(fit: Fit) -> Iterator[str]:
         f"implementation of {spec.full_name}, "
         f"after {joined([each.citation for each in spec.references], 'and')}."
     )
-    said = (_setting(settings[key], v, names) for key, v in recipe.settings_in_effect.items())
+    said = (
+        _setting(settings[key], v, names)
+        for key, v in recipe.settings_in_effect.items()
+        if key != "monotonic_cst"
+    )
     yield f"The settings were: {'; '.join(said)}."
+    if isinstance(model, Tree) and model.monotone:
+        yield "The tree was grown under monotonic constraints, which hold with all else the same."
+        yield from map(str, constraint_notes(model))
     if recipe.chooses_size:
         yield "Cross-validation within the training rows chose the cost-complexity pruning."
     yield from _steps(recipe)
@@ -181,7 +200,8 @@ def _division(experiment: Experiment) -> str:
     if experiment.n_dropped:
         said.append(f"{experiment.n_dropped:,} left out for having no target")
     if experiment.n_weightless:
-        said.append(f"{experiment.n_weightless:,} left out for a weight of 0")
+        amount = "an exposure" if problem.exposure else "a weight"
+        said.append(f"{experiment.n_weightless:,} left out for {amount} of 0")
     together = problem.keeps_copies_together
     return joined(said, "and") + ", with duplicate rows kept together" * together
 

@@ -16,7 +16,7 @@ from dtree_core.training.fitting import folds_chose_size
 
 
 def validation_sentences(fit: Fit) -> Iterator[str]:
-    experiment, scores = fit.experiment, fit.recipe.scores
+    experiment, scores = fit.experiment, fit.recipe.scores_on(fit.experiment.train)
     validated: list[str] = []
     if fit.cv is None:
         yield "The model was not cross-validated, since edits by hand cannot be repeated on folds."
@@ -68,7 +68,7 @@ def _cross_validated(fit: Fit, cv: CrossValidation, validated: list[str]) -> Ite
         yield "The pruning was chosen afresh within each fold (nested cross-validation)."
     if validated:
         yield f"The mean scores were {joined(validated, 'and')}."
-    if len(validated) < len(fit.recipe.scores):
+    if len(validated) < len(fit.recipe.scores_on(fit.experiment.train)):
         yield (
             "A score is left out if a fold could not measure it, or if the folds' models scored "
             "better than this one does on its own training rows."

@@ -109,6 +109,8 @@ def predict_batch(model: Model, table: Table) -> Batch:
     columns, unreadable = encode_rows(rows.frame(present), schema.features, used)
     predictions = model.predictions(columns)
     added = _added_columns(model, columns, predictions)
+    if schema.exposure:
+        added = _with_expected_counts(added, rows, schema)
     warnings += [note for note in unreadable if note.values["column"] in used]
     warnings += model.warnings(columns)
     footers = (note for note in table.reading_notes if note.code == "footer_skipped")
@@ -167,6 +169,21 @@ def _added_columns(model: Model, columns: np.ndarray, predictions: Predictions) 
     return added
 
 
+def _with_expected_counts(
+    added: dict[str, Any], rows: PreparedRows, schema: Schema
+) -> dict[str, Any]:
+    """Return the added columns with the rate named, and a count for each row with an exposure."""
+    rates = added["prediction"]
+    named = {
+        "prediction": rates,
+        "prediction is": pd.Categorical([schema.answer_name]).repeat(len(rates)),
+    }
+    if schema.exposure and rows.has(schema.exposure):
+        exposure = encode_values(rows.column(schema.exposure), schema.outcome_columns[1])
+        named[f"expected {schema.target}"] = rates * np.where(exposure >= 0, exposure, np.nan)
+    return named | added
+
+
 def _outcomes(
     rows: PreparedRows, schema: Schema, kept: np.ndarray
 ) -> tuple[Dataset | None, np.ndarray, list[Note]]:
@@ -179,7 +196,21 @@ def _outcomes(
     if not known.any():
         return None, known, warnings
     weights = np.ones(len(y))
-    if schema.weight:
+    if schema.exposure:  # Without one, a count cannot be set against a rate.
+        has_column = rows.has(schema.exposure)
+        weights = (
+            encode_values(rows.column(schema.exposure), schema.outcome_columns[1])
+            if has_column
+            else 0 * weights
+        )
+        usable = (weights > 0) & (y >= 0)
+        if n_rows := int(np.sum(known & ~usable)):
+            warnings.append(notes.rows_lack_exposure(n_rows=n_rows, column=schema.exposure))
+        known &= usable
+        if not known.any():
+            return None, known, warnings
+        y = y / np.where(known, weights, 1)
+    elif schema.weight:
         try:
             if not rows.has(schema.weight):
                 raise DataError(f"The file has no column of numbers named {schema.weight!r}.")

@@ -68,3 +68,11 @@ def open_rows_outside_filter(*, n_rows: int) -> str:
 @note(Severity.WARNING)
 def open_rows_count_once(*, weight: str) -> str:
     return f"Not every open row has a usable {weight}, so each counts once."
+
+
+@note(Severity.WARNING)
+def rows_lack_exposure(*, n_rows: int, column: str) -> str:
+    return (
+        f"Left out of the scores: {counted(n_rows, 'row')} with no {column} above 0, or with a "
+        "count below 0. Every row still gets its rate."
+    )

@@ -263,7 +263,7 @@ def _prepare(
         raise TypeError(f"Curves need a dtree_core estimator, not {type(estimator).__name__}.")
     data = with_groups(encode_for(estimator, X, y, sample_weight), groups)
     own, seed = (
-        (estimator.scoring, estimator.random_state) if isinstance(estimator, CART) else (None, 0)
+        (estimator._scoring, estimator.random_state) if isinstance(estimator, CART) else (None, 0)
     )
     score, folds = score_for(data.task, scoring or own), make_folds(data, cv, seed)
     return unpruned_paths(estimator, data, folds), score

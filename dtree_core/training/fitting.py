@@ -10,6 +10,7 @@ from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.folds import Fold
 from dtree_core.model_selection.scores import Score
 from dtree_core.models.model import Model, Predictions
+from dtree_core.models.monotone import bounded
 from dtree_core.models.node_statistics import as_trained, measure
 from dtree_core.models.tree import Tree
 from dtree_core.recipes.building import build, estimator_of
@@ -57,7 +58,8 @@ def fold_outputs(fit: Fit) -> list[np.ndarray]:
     if recipe.is_edited and isinstance(tree, Tree):
         weighted = as_trained(tree, experiment.train)
         trees = (
-            replace(tree, figures=measure(tree, weighted.take(f))) for f, _ in experiment.folds
+            bounded(replace(tree, figures=measure(tree, weighted.take(f))))
+            for f, _ in experiment.folds
         )
         held = (experiment.train.columns[:, rows] for _, rows in experiment.folds)
         return [each.outputs(columns) for each, columns in zip(trees, held, strict=True)]
@@ -144,7 +146,7 @@ def _cross_validation(
         recipe, experiment
     )
     return CrossValidation(
-        {score.key: [score.of(*fold) for fold in folds] for score in recipe.scores},
+        {score.key: [score.of(*fold) for fold in folds] for score in recipe.scores_on(targets)},
         optimistic=optimistic,
         nested=recipe.chooses_size and not optimistic,
     )

@@ -10,7 +10,7 @@ from dtree_core.algorithms.mars import MarsPath
 from dtree_core.data.dataset import Dataset
 from dtree_core.model_selection.folds import Fold
 from dtree_core.model_selection.paths import FoldPaths
-from dtree_core.model_selection.scores import Score, scores_for
+from dtree_core.model_selection.scores import Score, scores_on
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
@@ -70,7 +70,7 @@ def sweep(
 
     Each then answers by `decision`, if there is one.
     """
-    scores = scores_for(data.task, decision.costs if decision else None)
+    scores = scores_on(data, decision.costs if decision else None)
 
     def ruled(model: Model) -> Model:
         return decision.applied_to(model) if decision else model

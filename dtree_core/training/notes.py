@@ -23,6 +23,13 @@ def weights_are_scaled(*, column: str) -> str:
 
 
 @note(Severity.INFO)
+def target_is_a_rate(*, column: str, n_dropped: int) -> str:
+    text = f"Answers are rates per unit of {column}, and every score is weighted by it."
+    dropped = f" Dropped for having an exposure of 0: {counted(n_dropped, 'row')}."
+    return text + dropped * bool(n_dropped)
+
+
+@note(Severity.INFO)
 def weightless_rows_dropped(*, n_rows: int) -> str:
     return f"Dropped for having a weight of 0: {counted(n_rows, 'row')}."
 
@@ -58,7 +65,9 @@ def target_notes(target: Target) -> list[Note]:
     if target.weight is not None:
         meaning = weights_are_counts if target.has_counts else weights_are_scaled
         said.append(meaning(column=target.weight))
-    if target.n_weightless:
+    if target.exposure is not None:
+        said.append(target_is_a_rate(column=target.exposure, n_dropped=target.n_weightless))
+    elif target.n_weightless:
         said.append(weightless_rows_dropped(n_rows=target.n_weightless))
     return said
 

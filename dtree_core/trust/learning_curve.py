@@ -40,7 +40,7 @@ def learning_curve(fit: Fit) -> LearningCurve | None:
     experiment, recipe = fit.experiment, before_edits(fit.recipe)
     if experiment.is_tiny or len(experiment.folds) < 2:
         return None
-    data, scores = experiment.train.keep_order(), recipe.scores
+    data, scores = experiment.train.keep_order(), recipe.scores_on(experiment.train)
 
     def point(place: tuple[int, float]) -> tuple[int, list[list[float]]]:
         (fitted, held), share = experiment.folds[place[0]], place[1]

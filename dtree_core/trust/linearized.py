@@ -10,7 +10,14 @@ import numpy as np
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.model_selection.roc_auc import ranked_classes
-from dtree_core.model_selection.scores import AnswerScore, Cost, RocAuc, Score, negative_log
+from dtree_core.model_selection.scores import (
+    AnswerScore,
+    Cost,
+    PoissonDeviance,
+    RocAuc,
+    Score,
+    negative_log,
+)
 from dtree_core.models.model import Predictions
 
 
@@ -49,6 +56,8 @@ def mean_loss(
         return _misranked(data, predictions.outputs, weights)
     if isinstance(score, Cost):
         losses = score.matrix[predictions.answers, data.y]
+    elif isinstance(score, PoissonDeviance):
+        losses = score.row_losses(data, predictions.answers)
     elif isinstance(score, AnswerScore):
         errors = np.abs(predictions.answers - data.y)
         losses = errors > 0 if score.power == 0 else errors**score.power

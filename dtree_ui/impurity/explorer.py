@@ -57,7 +57,8 @@ def show_explorer(tree: Tree, recipe: Recipe, train: Dataset, n_held_out: int = 
         return
     gains = jobs.compute("column_gains", rows, partial(column_gains, rows), "Ranking the columns")
     own = None if tree.is_leaf[node] else int(tree.routes.feature[node])
-    choose = partial(instructive_column, rows, gains[tree.criterion].to_numpy(), own)
+    criterion = tree.criterion if tree.criterion in gains else gains.columns[0]
+    choose = partial(instructive_column, rows, gains[criterion].to_numpy(), own)
     first = jobs.compute("first_column", rows, choose, "Choosing a column")
     names = train.schema.names
     feature = right.selectbox(
@@ -66,7 +67,7 @@ def show_explorer(tree: Tree, recipe: Recipe, train: Dataset, n_held_out: int = 
     try_cuts = partial(candidates_of, rows, feature, short=recipe.has_short_thresholds)
     candidates = jobs.compute("candidates", (rows, feature), try_cuts, "Trying every cut")
     if len(candidates):
-        _show_cuts(candidates, tree.criterion, own, f"{place}_{feature}")
+        _show_cuts(candidates, criterion, own, f"{place}_{feature}")
     else:
         st.text(f"{names[feature]} has one value at this node, so it cannot split it.")
     st.caption(md(" ".join(_about_counts(tree, train, n_held_out))))
@@ -78,7 +79,7 @@ def show_explorer(tree: Tree, recipe: Recipe, train: Dataset, n_held_out: int = 
 def _why_not_chosen(
     tree: Tree, node: int, recipe: Recipe, rows: Dataset, gains: pd.DataFrame
 ) -> Note | None:
-    if tree.is_leaf[node] or not recipe.setting("adjust_for_chance"):
+    if tree.is_leaf[node] or not recipe.setting("adjust_for_chance") or tree.criterion not in gains:
         return None
     min_leaf, own = recipe.setting("min_samples_leaf"), gains[tree.criterion]
     candidates = candidate_splits(rows, tree.criterion, min_leaf, adjust_for_chance=True)
@@ -96,6 +97,10 @@ def _about_counts(tree: Tree, train: Dataset, n_held_out: int) -> list[str]:
         if n_held_out
         else f"Each node counts its part of the {rows}."
     ]
+    if tree.criterion == "poisson":
+        sentences.append("The tree chose its splits by Poisson deviance, which is not shown here.")
+    if tree.monotone:
+        sentences.append("These gains ignore the monotone columns, which rule out some cuts.")
     if (column := train.schema.weight) is not None:
         sentences.append(
             f"In charts and formulas, rows are weighted by {column}."

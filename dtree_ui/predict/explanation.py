@@ -11,6 +11,7 @@ from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import response_text
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
+from dtree_core.models.monotone import held_text
 from dtree_core.models.node_statistics import has_weighted_probabilities, real_rates
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.tree import Tree
@@ -32,7 +33,7 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
     schema, outputs = model.schema, model.outputs(row)
     answer = model.decide(outputs)[0]
     with st.container(border=True, gap="xxsmall"):
-        st.subheader(md(f"{schema.target}: {answer_text(answer, schema)}"), anchor=False)
+        st.subheader(md(f"{schema.answer_name}: {answer_text(answer, schema)}"), anchor=False)
         likeliest = np.argsort(-outputs[0], kind="stable")[: min(MOST_CLASSES, len(schema.classes))]
         facts = [
             f"{schema.class_names[k]}: {share_text(outputs[0, k], 1)}"
@@ -49,6 +50,8 @@ def show_explanation(model: Model, row: np.ndarray, fit: Fit | None, actual: str
             st.text(" · ".join(facts))
         if not isinstance(model, Tree):  # A tree's legend gives the rule.
             show_decision(model)
+        if isinstance(model, Tree) and (held := held_text(model, model.arrivals(row).leaves[0])):
+            st.text(held)
         if isinstance(model, Tree) and has_weighted_probabilities(model):
             _show_real_rate(model, row, int(answer))
     for warning in model.warnings(row):

@@ -49,6 +49,9 @@ def _ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray | None, str | No
             target = frame[model.schema.target].iloc[number - 1]
             if not pd.isna(target):
                 actual = level_text(target) if model.schema.classes else number_text(target, 5)
+                if exposure := model.schema.exposure:
+                    size = number_text(frame[exposure].astype(float).iloc[number - 1], 5)
+                    actual += f", with {exposure} {size}"
     prefix = state.key(f"field_{number}_{0 if fit else state.workspace().n_models}")
     credit = jobs.remember("importances", model, model.importances)
     order, row = np.argsort(-credit, kind="stable").tolist(), start.copy()

@@ -159,7 +159,7 @@ def _pruning(fit: Fit, score: Score) -> dict[str, Any]:
 
 def _scores(fit: Fit) -> Rows:
     experiment, rows = fit.experiment, []
-    for score in fit.recipe.scores:
+    for score in fit.recipe.scores_on(fit.experiment.train):
         row = {"Score": score.label, "Training": score_text(fit.train_score(score), score)}
         if fit.cv:
             summary = fit.cv_summary(score)

@@ -41,7 +41,9 @@ def warm_up(part: int) -> None:
         _use_default(numbers)
         return
     by_medians = default_recipe(numbers).with_settings(criterion="absolute_error")
-    for recipe, experiment in trials[:_N_QUICK] if part == 1 else [*trials, (by_medians, numbers)]:
+    monotone = default_recipe(numbers).with_settings(monotonic_cst={"x": 1})
+    rest = [*trials, (by_medians, numbers), (monotone, numbers)]
+    for recipe, experiment in trials[:_N_QUICK] if part == 1 else rest:
         build(recipe, experiment.train).predictions(experiment.train.columns)
 
 

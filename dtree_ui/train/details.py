@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from dtree_core.data.encoding import rarest_class
-from dtree_core.model_selection.scores import scores_for
+from dtree_core.model_selection.scores import scores_on
 from dtree_core.render.palette import class_colours
 from dtree_core.text.numbers import number_text
 from dtree_core.training import diagnostics
@@ -95,7 +95,7 @@ def _show_classes(fit: Fit, rows: str) -> None:
 
 def _show_residuals(fit: Fit, rows: str) -> None:
     data, answers = fit.experiment.reporting, fit.reported.answers
-    figures = pd.Series({s.label: s.of(data, fit.reported) for s in scores_for(data.task)})
+    figures = pd.Series({s.label: s.of(data, fit.reported) for s in scores_on(data)})
     if data.n_rows > 1:
         figures["R²"] = diagnostics.r_squared(data, answers)
     st.subheader(f"Answers on the {rows}", anchor=False)

@@ -8,8 +8,11 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dtree_core.recipes.settings import Choice, Costs, Number, Setting, Switch
+from dtree_core.models.monotone import monotone_columns, outcome_text, toward_outcome
+from dtree_core.recipes.settings import Choice, Costs, Directions, Number, Setting, Switch
+from dtree_core.schema import Schema
 from dtree_ui.session import state
+from dtree_ui.text import md
 from dtree_ui.widgets.costs import edit_costs
 from dtree_ui.widgets.inputs import ask_number, bound
 
@@ -44,6 +47,34 @@ class Form:
                 self._ask_switch(setting, key, value, keep)
             elif isinstance(setting, Costs):
                 self._ask_costs(key, value, keep)
+
+    def ask_directions(self, settings: Mapping[str, Setting], schema: Schema) -> None:
+        """Ask which columns are monotone, if that is one of the settings and any column can be."""
+        names = [column.name for column in monotone_columns(schema)]
+        for name, setting in settings.items():
+            if isinstance(setting, Directions):
+                given = self.values[name] or {}
+                self.values[name] = {c: way for c, way in given.items() if c in names} or None
+                if names:
+                    self._ask_monotone(name, setting, names, schema)
+
+    def _ask_monotone(self, name: str, setting: Setting, names: list[str], schema: Schema) -> None:
+        chosen = self.values[name] or {}
+
+        def keep(way: int, columns: list[str]) -> None:
+            others = {column: own for column, own in chosen.items() if own != way}
+            self._typed[name] = others | dict.fromkeys(columns, way) or None
+
+        ways = {"higher": -toward_outcome(schema), "lower": toward_outcome(schema)}
+        for slot, (word, way) in zip(st.columns(2), ways.items(), strict=True):
+            own = [column for column in chosen if chosen[column] == way]
+            slot.multiselect(
+                md(f"More of these never means a {word} {outcome_text(schema)}"),
+                names,
+                placeholder="No monotone column",
+                help=setting.help,
+                **bound(f"form_{self._name}_{name}_{word}", own, partial(keep, way)),
+            )
 
     def _slot(self) -> DeltaGenerator:
         self._slots = self._slots or list(st.columns(4, vertical_alignment="bottom"))

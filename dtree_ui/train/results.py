@@ -117,7 +117,7 @@ def _score_sentence(fit: Fit, score: Score, baseline_cv: float) -> str:
     )
     text = (
         f"{result}, which always answers {answer}."
-        if isinstance(score, AnswerScore)
+        if isinstance(score, AnswerScore) or not model.schema.classes
         else f"{result}, which gives every row the same probabilities."
     )
     if isinstance(model, Tree) and model.n_nodes == 1 and model.figures.stop[0] != Stop.PURE:

@@ -35,6 +35,7 @@ def ask_training(experiment: Experiment) -> None:
     with st.expander("Settings", key="train_settings"):
         form = Form(algorithm.name, start.all_settings, names)
         form.ask(algorithm.settings(experiment.task))
+        form.ask_directions(algorithm.settings(experiment.task), experiment.train.schema)
         division = _ask_division(experiment)
     try:
         problem = replace(

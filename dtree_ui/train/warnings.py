@@ -12,7 +12,7 @@ from dtree_core.text.phrases import counted, share_text
 from dtree_core.training.fit import Fit
 from dtree_ui.session import state
 from dtree_ui.widgets.controls import unless_edited
-from dtree_ui.widgets.models import imbalance_text
+from dtree_ui.widgets.models import imbalance_text, show_broken_constraints
 from dtree_ui.widgets.table_warnings import warn
 from dtree_ui.widgets.verdict import show_verdict
 
@@ -20,6 +20,7 @@ from dtree_ui.widgets.verdict import show_verdict
 def show_weaknesses(fit: Fit, score: Score) -> None:
     experiment, settings = fit.experiment, fit.recipe.all_settings
     verdict = show_verdict(fit, score, "train")
+    show_broken_constraints(fit.model)
 
     rare = weaknesses.rare_class(experiment.train)
     has_own_aim = fit.recipe.decision is not None or settings.get("costs") is not None
@@ -30,7 +31,11 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
             _retrain(fit, class_weight="balanced", scoring="balanced_accuracy")
 
     far = weaknesses.outliers(experiment.train)
-    if far and settings.get("criterion") != "absolute_error":
+    if (
+        far
+        and settings.get("criterion") not in ("absolute_error", "poisson")
+        and not experiment.problem.exposure
+    ):
         message = (
             f"The target has {counted(far[0], 'outlier')}, with {share_text(far[1])} of the "
             "squared error. "

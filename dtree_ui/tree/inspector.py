@@ -16,6 +16,7 @@ from dtree_core.models import wording
 from dtree_core.models.conditions import path_conditions
 from dtree_core.models.impurity import CRITERION_NAMES
 from dtree_core.models.membership import rows_at
+from dtree_core.models.monotone import held_text, is_held
 from dtree_core.models.node_statistics import as_trained, measure
 from dtree_core.models.tree import Nodes, Tree
 from dtree_core.render.cards import Cards
@@ -90,6 +91,7 @@ def _show_about(tree: Tree, node: int, tested: Nodes | None) -> None:
         else f"With no question asked,\nthe answer is {answer}.",
         f"Rate of {card.rate.text}." if card.rate else "",
         cards.weighted_probability(node),
+        held_text(tree, node),
     ]
     if tree.figures.weight[node] and cards.weights_note:
         rows = tree.figures.real_totals[node]
@@ -113,10 +115,15 @@ def _figures(tree: Tree, node: int, sources: dict[str, Nodes]) -> pd.DataFrame:
     names = tree.schema.class_names
     average = "Median" if tree.criterion == "absolute_error" else "Mean"
     figures = ["Rows", average] if tree.figures.sampled is None else ["Rows", "Weight", average]
+    if tree.schema.exposure and average == "Mean":
+        figures = ["Rows", "Exposure", "Rate"]
     table = {" ": ["All rows", *names] if names else figures}
     for name, nodes in sources.items():
         n_rows = nodes.n_rows[node]
-        centre = number_text(nodes.value[node, 0], 4) if n_rows else "–"
+        own = nodes.unbounded if nodes is tree.figures and is_held(tree, node) else None
+        centre = (
+            number_text(nodes.value[node, 0] if own is None else own[node], 4) if n_rows else "–"
+        )
         counts = [count_text(n) for n in (n_rows, *nodes.class_rows[node])]
         if not tree.knows_class_rows:
             counts[1:] = ["–"] * len(names)
@@ -139,7 +146,7 @@ def _show_candidates(tree: Tree, node: int, candidates: list[CandidateSplit], fi
     if not candidates:
         st.text("No column can split this node: its rows agree, or are too few or too alike.")
         return
-    names, by_gain = tree.schema.names, fit.recipe.spec.splits_by_gain
+    names, by_gain = tree.schema.names, fit.recipe.spec.splits_by_gain and not tree.monotone
     is_adjusted = any(each.adjusted_gain != each.gain for each in candidates)
     if tied := [names[candidate.split.feature] for candidate in candidates if candidate.tied]:
         won = by_gain and tree.routes.feature[node] == candidates[0].split.feature
@@ -180,5 +187,7 @@ def _show_candidates(tree: Tree, node: int, candidates: list[CandidateSplit], fi
     if is_adjusted:
         basis += " The tree goes by the adjusted gain, which leaves out what chance would give."
     own = f"{fit.recipe.algorithm} chooses in its own way, so its split can differ."
+    if tree.monotone:
+        own = "These ignore the monotone columns, so the tree's own split can differ."
     st.caption(basis if by_gain else f"{basis} {own}")
     link("impurity", "See every cut at this node")

@@ -24,7 +24,7 @@ from dtree_ui.tree.inspector import show_inspector
 from dtree_ui.tree.overviews import show_overviews
 from dtree_ui.tree.presentation import offer_presentation, show_presentation
 from dtree_ui.widgets.figure_download import figure_menu
-from dtree_ui.widgets.models import BLANKS_MAY_MOVE, show_search
+from dtree_ui.widgets.models import BLANKS_MAY_MOVE, show_broken_constraints, show_search
 from dtree_ui.widgets.tree_view import Marks, show_tree
 
 HEIGHT = 590
@@ -49,6 +49,7 @@ def show_in_full(
         if fit and editable:
             _offer_merging(tree, fit)
     show_search(tree)
+    show_broken_constraints(tree)
     if fit and (n_held_out := fit.experiment.train.n_rows - fit.grown_on.n_rows):
         st.caption(
             f"The nodes count the {fit.grown_on.n_rows:,} training rows that the tree was grown "

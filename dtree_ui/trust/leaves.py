@@ -51,7 +51,7 @@ def show_leaves(fit: Fit) -> None:
         labels = [f"{label} “{name}”" for label, name in zip(labels, rated, strict=True)]
         axis = "Rate of the class that the leaf answers"
     else:
-        axis = f"Rate of {rated[0]}" if rated else f"{figure.title()} of {tree.schema.target}"
+        axis = f"Rate of {rated[0]}" if rated else f"{figure.title()} of {tree.schema.answer_name}"
     show_chart(leaf_intervals(labels, train, test, check.fails[shown], axis, bool(names)))
 
     outcomes = np.where(check.fails, "No", np.where(check.is_judged, "Yes", "Too few rows"))

@@ -148,6 +148,8 @@ def _summary(loaded: LoadedTable, problem: Problem, counts: Target) -> str:
         spread = ", ".join(f"{name}: {share_text(share)}" for name, share in shares[:4])
         spread += f" and {len(shares) - 4} more" if len(shares) > 4 else ""
         spread += ", by weight" if problem.weight else ""
+    elif problem.exposure:
+        spread = f"{number_text(counts.mean, 4)} per unit of {problem.exposure}"
     else:
         spread = (
             f"weighted mean {number_text(counts.mean, 4)}" if problem.weight else target.summary

@@ -21,6 +21,7 @@ ROLE_NAMES = {
     "group": "Group",
     "time": "Time",
     "weight": "Weight",
+    "exposure": "Exposure",
 }
 _MEANINGS = {
     "group": "For several rows of one patient, customer or household. They stay together, so a "
@@ -29,6 +30,8 @@ _MEANINGS = {
     "rows.",
     "weight": "For a survey's sampling weights, or a count of identical rows. Every rate and score "
     "is then the weighted one.",
+    "exposure": "For a target that counts events over a time or a size, such as claims over years "
+    "insured. A model then gives the rate per unit, and is scored by Poisson deviance.",
 }
 
 
@@ -45,6 +48,7 @@ def ask_role(loaded: LoadedTable, problem: Problem, name: str) -> None:
         "target": kind is not Kind.DATE,
         "time": kind is not Kind.NOMINAL,
         "weight": kind is Kind.NUMERIC,
+        "exposure": kind is Kind.NUMERIC and loaded.columns[problem.target].kind is Kind.NUMERIC,
     }
     st.selectbox(
         "Role",
@@ -84,7 +88,7 @@ def ask_copies(problem: Problem) -> None:
 def offer_weight(loaded: LoadedTable, problem: Problem) -> None:
     frame = loaded.table.frame
     name = next((name for name in problem.features if looks_like_weights(frame[name])), None)
-    if name is None or problem.weight is not None:
+    if name is None or problem.weighted_by is not None:
         return
     if warn(str(column_may_be_weights(column=name)), "Use it as the weight", "weight"):
         _take(name, "weight")

@@ -13,12 +13,15 @@ from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import equation_lines, reading_lines
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
+from dtree_core.models.monotone import constraint_notes
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.search_notes import search_note
 from dtree_core.models.tree import Tree
+from dtree_core.text.notes import warnings_among
 from dtree_core.text.phrases import count_text, share_text, shortened
 from dtree_core.training.fit import Fit
 from dtree_ui.runtime import jobs
+from dtree_ui.text import md
 from dtree_ui.widgets.rule_table import Heading, columns_of, percent_text, show_rule_table
 from dtree_ui.widgets.tree_view import show_tree
 
@@ -44,6 +47,12 @@ def show_briefly(model: Model, height: int, key: str = "brief") -> None:
                 f"The equation for {names[0]}. Tree shows that of each of the {len(names)} classes."
             )
         show_equation(model, height)
+
+
+def show_broken_constraints(model: Model) -> None:
+    if isinstance(model, Tree):
+        for warning in warnings_among(constraint_notes(model)):
+            st.warning(md(str(warning)))
 
 
 def show_rules(model: RuleSet, height: int = 560, rows: list[int] | None = None) -> None:

@@ -6,6 +6,8 @@ with the references, note that scikit-learn rounds to float32 and breaks ties at
 rpart prunes by misclassified rows and routes blanks by surrogates.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import xlogy
 
@@ -15,6 +17,8 @@ from dtree_core.algorithms.cart.growth import Limits
 from dtree_core.algorithms.cart.thresholds import cuts_between
 from dtree_core.compiled import frozen
 from dtree_core.data.dataset import Dataset
+from dtree_core.errors import DataError
+from dtree_core.models.monotone import bounded
 from dtree_core.models.node_statistics import measured_tree
 from dtree_core.models.routing import Routes
 from dtree_core.models.tree import Arrivals, Stop, Tree, starts_of
@@ -26,6 +30,7 @@ _CRITERIA = {
     "misclassification": scans.MISCLASSIFICATION,
     "squared_error": scans.VARIANCE,
     "absolute_error": scans.VARIANCE,  # A numeric target, searched with `Medians`.
+    "poisson": scans.VARIANCE,  # Another, searched with `Constraints`.
 }
 
 
@@ -42,11 +47,18 @@ def grow_cart(
     adjust_for_chance: bool = False,
     short_thresholds: bool = False,
     repeats: np.ndarray | None = None,
+    monotone: tuple[int, ...] = (),
 ) -> Tree:
     """Return an unpruned tree. The limits are scikit-learn's; a row of weight 0 counts as absent.
 
     `repeats` tells `adjust_for_chance` how many rows each row stands for: one, if not given.
+    `monotone` is as in a `Tree`.
     """
+    if criterion == "poisson" and data.y.min() < 0:
+        raise DataError(
+            f"Poisson deviance is for counts and rates, and {data.schema.target!r} has values "
+            "below 0. Choose another criterion."
+        )
     repeats = np.ones(data.n_rows) if repeats is None else repeats
     repeats = repeats[data.weights > 0] if adjust_for_chance else repeats[:0]
     data = data.without_zero_weights()
@@ -59,10 +71,11 @@ def grow_cart(
         max_leaves=int(min(max_leaf_nodes or 0, n_rows)),
         min_gain=float(min_impurity_decrease * data.weights.sum() / gain_scale),
     )
-    nodes, keys, rows = grow_nodes(data, criterion, target, limits, repeats)
+    nodes, keys, rows = grow_nodes(data, criterion, target, limits, repeats, monotone)
     arrivals = Arrivals(np.arange(n_rows), _leaf_of_each(rows, nodes), np.ones(n_rows))
     routes = _routes(nodes, keys, data.schema, short=short_thresholds)
-    return measured_tree(routes, data, criterion, stop=nodes["reason"], arrivals=arrivals)
+    tree = measured_tree(routes, data, criterion, stop=nodes["reason"], arrivals=arrivals)
+    return bounded(replace(tree, monotone=monotone)) if monotone else tree
 
 
 def adjusted_gains(data: Dataset, criterion: str, min_leaf: int) -> tuple[float, float]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from dtree_core.algorithms.arrays import with_room
 from dtree_core.algorithms.cart.adjusted_gain import room_for_chance
+from dtree_core.algorithms.cart.constraints import constraints_for
 from dtree_core.algorithms.cart.growth import KEY, NODE, Limits, Work, grow
 from dtree_core.algorithms.cart.medians import in_target_order, room_for_medians
 from dtree_core.algorithms.cart.scans import VARIANCE, Target
@@ -41,7 +42,12 @@ class Part(NamedTuple):
 
 
 def grow_nodes(
-    data: Dataset, criterion: str, target: Target, limits: Limits, repeats: np.ndarray
+    data: Dataset,
+    criterion: str,
+    target: Target,
+    limits: Limits,
+    repeats: np.ndarray,
+    monotone: tuple[int, ...] = (),
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the nodes breadth first, their keys, and the rows that the nodes are stretches of."""
     features, order = data.schema.features, data.order()
@@ -52,6 +58,10 @@ def grow_nodes(
     n_sums = 1 if target.criterion == VARIANCE else data.n_classes
     n_levels = min(max(len(column.levels) for column in features), data.n_rows)
     by_target = in_target_order(data.y) if criterion == "absolute_error" else None
+    constraints = None
+    if monotone or criterion in ("absolute_error", "poisson"):
+        directions = np.array(monotone or [0] * len(features))
+        constraints = constraints_for(data.y, directions, poisson=criterion == "poisson")
     # Under a limit on the leaves, each split depends on the gains in all the other branches.
     threads = n_threads() if order.size >= THREADED_CELLS and not limits.max_leaves else 1
     small = max(_SMALL * data.n_rows / threads, THREADED_CELLS / len(features))
@@ -74,7 +84,9 @@ def grow_nodes(
         once = threads > 1 and branch.n_rows > small
         nodes, keys, queue = _room_for(branch, limits, once)
         counts = np.array([1, 0, 0, 0], dtype=np.int64)
-        while not grow(work, target, limits, groups, medians, nodes, keys, queue, counts, once):
+        while not grow(
+            work, target, limits, groups, medians, constraints, nodes, keys, queue, counts, once
+        ):
             keys = with_room(keys, len(keys) + 1)
         checkpoint()
         rest = nodes[counts[1] : counts[0]][["start", "stop", "depth"]].tolist()

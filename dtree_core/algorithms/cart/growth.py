@@ -9,10 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from dtree_core.algorithms.cart.adjusted_gain import Chance, pool, share_and_pooling, unpool
+from dtree_core.algorithms.cart.constraints import (
+    Bounds,
+    Constraints,
+    best_allowed_cut,
+    best_poisson_subset,
+    bounds_at,
+    hand_down,
+    mean_of,
+    with_poisson_risk,
+)
 from dtree_core.algorithms.cart.medians import (
     Medians,
     best_median_cut,
     best_median_subset,
+    median_of,
     rank_node,
 )
 from dtree_core.algorithms.cart.scans import (
@@ -87,6 +98,7 @@ def grow(
     limits: Limits,
     groups: Groups,
     medians: Medians | None,
+    constraints: Constraints | None,
     nodes: np.ndarray,
     keys: np.ndarray,
     queue: np.ndarray,
@@ -97,8 +109,9 @@ def grow(
 
     `queue` holds the nodes whose split is found but not yet made. `counts` holds how many nodes
     are made and examined, and how much of `keys` and `queue` is in use. Absolute error needs
-    `medians`; without them, its searches are not even compiled. With `once`, only the first
-    node is split, and its children are left unexamined.
+    `medians` and `constraints`; Poisson deviance and monotone columns need the latter. What lies
+    under a lone test for None is not even compiled without them. With `once`, only the first node
+    is split, and its children are left unexamined.
     """
     n_nodes, n_examined, n_keys, n_queued = counts[0], counts[1], counts[2], counts[3]
     best_first = limits.max_leaves > 0
@@ -106,7 +119,9 @@ def grow(
     while n_keys + len(groups.key) + 2 <= len(keys):
         if n_examined < (1 if once else n_nodes):
             node = nodes[n_examined]
-            node.reason = _examine(work, target, limits, groups, medians, node, keys[n_keys:])
+            node.reason = _examine(
+                work, target, limits, groups, medians, constraints, node, keys[n_keys:]
+            )
             if node.reason == Stop.MAX_LEAVES.value:
                 node.first_key = n_keys
                 n_keys += node.n_keys
@@ -119,6 +134,8 @@ def grow(
             middle = node.start + _divide(work, target, limits, node, keys[node.first_key :])
             if medians is not None:
                 partition(medians.by_target[node.start : node.stop], work.goes_left, work.spare)
+            if constraints is not None:
+                _bound_children(work, target, medians, constraints, node, middle)
             node.reason = Stop.NOT_A_LEAF.value
             left, right = nodes[n_nodes], nodes[n_nodes + 1]
             left.start, left.stop, right.start, right.stop = node.start, middle, middle, node.stop
@@ -138,6 +155,7 @@ def _examine(
     limits: Limits,
     groups: Groups,
     medians: Medians | None,
+    constraints: Constraints | None,
     node: np.record,
     keys: np.ndarray,
 ) -> int:
@@ -152,6 +170,9 @@ def _examine(
 
     if medians is not None:
         summary = rank_node(medians.by_target[node.start : node.stop], target, summary, medians)
+    if constraints is not None:  # noqa: SIM102
+        if constraints.poisson:
+            summary = with_poisson_risk(work.order[0][node.start : node.stop], target, summary)
     tolerance = TOLERANCE * summary.risk
     bar, best = -1.0 - summary.risk, -1
     could_split = could_gain = False
@@ -168,8 +189,9 @@ def _examine(
             chance, has_blanks = work.chance, n_blanks > 0
             room = chance.groups if len(chance.repeats) else groups
             gain, found = _search_levels(
-                entries, has_blanks, min_leaf, target, summary, bar, work, room, medians, node
-            )
+                entries, has_blanks, min_leaf, target, summary, bar, work, room, medians,
+                constraints, node,
+            )  # fmt: skip
             adjusted = gain
             if found and len(chance.repeats):  # Adjusting only lowers a gain: losers are spared it.
                 could_split, could_gain = True, could_gain or gain > tolerance
@@ -180,20 +202,21 @@ def _examine(
                     pool(entries, fewest, chance)
                     gain, found = _search_levels(
                         chance.entries[: len(entries)], has_blanks, min_leaf, target, summary,
-                        bar / share, work, room, medians, node,
+                        bar / share, work, room, medians, constraints, node,
                     )  # fmt: skip
                     adjusted = min(adjusted, gain * share)
                 if found:
                     unpool(entries, fewest, chance, groups)
         else:
-            if medians is None:
+            if constraints is None:
                 gain, cut, blanks_left = best_cut(
                     entries, n_blanks, min_leaf, target, summary, bar, totals, left
                 )
             else:
-                gain, cut, blanks_left = best_median_cut(
-                    entries, n_blanks, min_leaf, target, summary, bar, medians
-                )
+                gain, cut, blanks_left = _search_cuts(
+                    entries, n_blanks, min_leaf, target, summary, bar, work, medians,
+                    constraints.poisson, bounds_at(constraints, feature, node.start),
+                )  # fmt: skip
             adjusted, found = gain, cut > 0
         if found:
             best, bar, node.adjusted_gain = feature, adjusted + tolerance, adjusted
@@ -215,6 +238,52 @@ def _examine(
 
 
 @inner
+def _search_cuts(
+    entries: np.ndarray,
+    n_blanks: int,
+    min_leaf: int,
+    target: Target,
+    summary: Summary,
+    bar: float,
+    work: Work,
+    medians: Medians | None,
+    poisson: bool,
+    bounds: Bounds,
+) -> tuple[float, int, bool]:
+    if medians is not None:
+        return best_median_cut(entries, n_blanks, min_leaf, target, summary, bar, medians, bounds)
+    totals, left = work.totals, work.left
+    if poisson or bounds.direction:
+        return best_allowed_cut(
+            entries, n_blanks, min_leaf, target, summary, bar, totals, left, poisson, bounds
+        )
+    return best_cut(entries, n_blanks, min_leaf, target, summary, bar, totals, left)
+
+
+@inner
+def _bound_children(
+    work: Work,
+    target: Target,
+    medians: Medians | None,
+    constraints: Constraints,
+    node: np.record,
+    middle: int,
+) -> None:
+    """Bound the children of a node whose rows have just been divided."""
+    is_cut = not node.by_level and node.n_keys == 2
+    direction, midpoint = constraints.directions[node.feature] if is_cut else 0, 0.0
+    if direction:
+        left, right = slice(node.start, middle), slice(middle, node.stop)
+        if medians is None:
+            rows = work.order[0]
+            midpoint = (mean_of(rows[left], target) + mean_of(rows[right], target)) / 2
+        else:
+            rows = medians.by_target
+            midpoint = (median_of(rows[left], target) + median_of(rows[right], target)) / 2
+    hand_down(constraints, node.start, middle, direction, midpoint)
+
+
+@inner
 def _search_levels(
     entries: np.ndarray,
     has_blanks: bool,
@@ -225,8 +294,12 @@ def _search_levels(
     work: Work,
     groups: Groups,
     medians: Medians | None,
+    constraints: Constraints | None,
     node: np.record,
 ) -> tuple[float, bool]:
+    if constraints is not None:  # noqa: SIM102
+        if constraints.poisson:
+            return best_poisson_subset(entries, min_leaf, target, summary, bar, groups)
     if medians is None:
         return best_subset(
             entries, has_blanks, min_leaf, target, summary, bar, work.totals, work.left, groups

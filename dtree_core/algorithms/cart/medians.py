@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dtree_core.algorithms.cart.constraints import Bounds, allows
 from dtree_core.algorithms.cart.scans import (
     TOLERANCE,
     Summary,
@@ -32,6 +33,7 @@ class Medians(NamedTuple):
     weights: np.ndarray
     sums: np.ndarray
     right_risk: np.ndarray
+    right_median: np.ndarray
     #: The node's entries in some other order, and each row's group.
     sequence: np.ndarray
     group_of: np.ndarray
@@ -50,6 +52,7 @@ def room_for_medians(by_target: np.ndarray) -> Medians:
         weights=np.empty(n + 1),
         sums=np.empty(n + 1),
         right_risk=np.empty(n),
+        right_median=np.empty(n),
         sequence=np.empty(n, dtype=np.uint32),
         group_of=np.empty(n, dtype=np.int32),
     )
@@ -97,10 +100,53 @@ def _risk(medians: Medians, size: int, weight: float, total: float) -> float:
 
 
 @inner
+def _median(medians: Medians, size: int, weight: float) -> float:
+    """Return the median of the rows added so far, less the node's. In a gap, it is the middle."""
+    total = 0.0
+    for share in (0.5 - 1e-12, 0.5 + 1e-12):
+        step, rank, below = 1, 0, 0.0
+        while 2 * step < size:
+            step *= 2
+        while step:
+            if rank + step < size and below + medians.weights[rank + step] < share * weight:
+                rank += step
+                below += medians.weights[rank]
+            step >>= 1
+        total += medians.ranked[rank]
+    return total / 2
+
+
+@inner
+def median_of(by_target: np.ndarray, target: Target) -> float:
+    """Return the median of entries that are in order of target. In a gap, it is the middle."""
+    weight = below = low = high = 0.0
+    for i in range(len(by_target)):
+        weight += weight_of(target, row_of(by_target[i]))
+    for i in range(len(by_target)):
+        row = row_of(by_target[i])
+        if below < weight * (0.5 - 1e-12):
+            low = target.values[row]
+        if below < weight * (0.5 + 1e-12):
+            high = target.values[row]
+        below += weight_of(target, row)
+    return (low + high) / 2
+
+
+@inner
 def _scan(
-    entries: np.ndarray, min_leaf: int, target: Target, node: Summary, bar: float, medians: Medians
+    entries: np.ndarray,
+    min_leaf: int,
+    target: Target,
+    node: Summary,
+    bar: float,
+    medians: Medians,
+    bounds: Bounds,
+    free_cut: int,
 ) -> tuple[float, int]:
-    """The best cut of these entries, as its gain and the number on its left (0: none)."""
+    """Return the best cut of these entries, as its gain and the number on its left (0: none).
+
+    The bounds do not apply to `free_cut`.
+    """
     size = len(entries)
     best_gain, best_cut = 0.0, 0
     for forwards in range(2):
@@ -116,8 +162,14 @@ def _scan(
             if n_added < min_leaf or not entries[cut] & 1:
                 continue
             risk = _risk(medians, size, weight, total)
+            is_bound, median = bounds.direction != 0 and cut != free_cut, 0.0
+            if is_bound:
+                offset = target.values[row] - medians.ranked[medians.rank[row]]
+                median = offset + _median(medians, size, weight)
             if not forwards:
-                medians.right_risk[cut] = risk
+                medians.right_risk[cut], medians.right_median[cut] = risk, median
+                continue
+            if is_bound and not allows(bounds, median, medians.right_median[cut]):
                 continue
             gain = node.risk - risk - medians.right_risk[cut]
             if gain > bar and heavy_enough(target, node, weight):
@@ -134,9 +186,11 @@ def best_median_cut(
     node: Summary,
     bar: float,
     medians: Medians,
+    bounds: Bounds,
 ) -> tuple[float, int, bool]:
     """As `scans.best_cut`."""
-    gain, cut = _scan(entries, min_leaf, target, node, bar, medians)
+    n_known = len(entries) - n_blanks
+    gain, cut = _scan(entries, min_leaf, target, node, bar, medians, bounds, n_known)
     if 0 < n_blanks < len(entries):
         blanks_first = medians.sequence[: len(entries)]
         for i in range(len(entries)):
@@ -144,7 +198,9 @@ def best_median_cut(
         blanks_first[n_blanks] &= ~np.uint32(1)  # Blanks against the rest has been tried.
         tolerance = TOLERANCE * node.risk
         bar = max(bar, gain - tolerance) if cut else bar
-        other_gain, other_cut = _scan(blanks_first, min_leaf, target, node, bar, medians)
+        other_gain, other_cut = _scan(
+            blanks_first, min_leaf, target, node, bar, medians, bounds, len(entries)
+        )
         if other_cut and (not cut or other_cut - n_blanks < cut or other_gain > gain + tolerance):
             return other_gain, other_cut - n_blanks, True
     return gain, cut, False
@@ -186,7 +242,8 @@ def best_median_subset(
         group = medians.group_of[row_of(entries[i])]
         medians.sequence[int(running[group])] = entries[i] | (i == 0)
         running[group] += 1
-    gain, cut = _scan(medians.sequence[: len(entries)], min_leaf, target, node, bar, medians)
+    sequence, free = medians.sequence[: len(entries)], Bounds(0, 0.0, 0.0, 0.0)
+    gain, cut = _scan(sequence, min_leaf, target, node, bar, medians, free, len(entries))
     for i in range(n_groups):
         if running[groups.order[i]] == cut:
             keep_prefix(groups, n_groups, i + 1)

@@ -33,8 +33,13 @@ def schema_from(record: records.SchemaRecord) -> Schema:
     schema = replace(
         schema,
         target_unit=record.target_unit,
+        weight_is_exposure=record.weight_is_exposure,
         steps=record.steps,
         raw_columns=tuple(map(_column, record.raw_columns)),
+    )
+    require(
+        not schema.weight_is_exposure or (schema.weight is not None and not schema.classes),
+        "Its exposure has no column, or does not suit its target.",
     )
     require(len(set(schema.names)) == len(schema.features), "A column is repeated.")
     require(len(set(schema.classes)) == len(schema.classes), "A class is repeated.")

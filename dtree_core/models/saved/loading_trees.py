@@ -19,6 +19,11 @@ def tree_from(record: TreeRecord, schema: Schema, costs: np.ndarray | None) -> T
         and (record.criterion in CLASS_IMPURITIES) == bool(schema.classes),
         "Its criterion is unknown, or does not suit its target.",
     )
+    require(
+        not record.monotone
+        or (len(record.monotone) == len(schema.features) and len(schema.classes) <= 2),
+        "Its monotone columns do not suit its columns or its target.",
+    )
     tree = Tree(
         schema=schema,
         costs=costs,
@@ -27,6 +32,7 @@ def tree_from(record: TreeRecord, schema: Schema, costs: np.ndarray | None) -> T
         figures=_nodes(record.nodes, len(schema.classes)),
         smoothed=record.smoothed,
         tests_columns=record.tests_columns,
+        monotone=record.monotone,
         search=Search(*astuple(record.search)) if record.search else None,
     )
     with np.errstate(over="ignore", invalid="ignore"):  # A sum that overflows fails its check.
@@ -85,6 +91,7 @@ def _nodes(records: list[NodeRecord], n_classes: int) -> Nodes:
 
     tests, no_test = [node.test for node in records], (np.nan,) * 4
     edited, sampled = [node.edited for node in records], [node.sampled for node in records]
+    unbounded = np.array([node.unbounded for node in records], dtype=np.float64)
     return Nodes(
         id=np.array([node.id for node in records]),
         n_rows=np.array([node.n_rows for node in records]),
@@ -97,6 +104,7 @@ def _nodes(records: list[NodeRecord], n_classes: int) -> Nodes:
         test=np.array([test or no_test for test in tests]) if any(tests) else None,
         edited=np.array(edited) if any(edited) else None,
         sampled=by_class(sampled, n_classes or 1) if any(sampled) else None,
+        unbounded=None if np.isnan(unbounded).all() else unbounded,
     )
 
 
@@ -169,9 +177,12 @@ def _check_figures(tree: Tree) -> None:
         (nodes.value >= 0).all() and np.allclose(nodes.value.sum(axis=1), 1),
         "A node's probabilities do not sum to 1.",
     )
-    has_rows = nodes.weight[:, None] > 0
+    has_rows, own = nodes.weight[:, None] > 0, nodes.value
+    if nodes.unbounded is not None and tree.monotone:
+        held = nodes.unbounded[:, None]
+        own = np.where(np.isnan(held), own, np.hstack([1 - held, held]))
     require(
-        tree.smoothed or np.allclose(nodes.value * has_rows, class_shares(nodes.class_weights)),
+        tree.smoothed or np.allclose(own * has_rows, class_shares(nodes.class_weights)),
         "A node's probabilities do not match its rows.",
     )
 

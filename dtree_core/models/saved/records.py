@@ -4,8 +4,8 @@
   possible split, 5 no gain, 6 too little gain, 7 maximum leaves, 8 pruned, 9 empty, 10 not
   significant, 11 made by hand, 12 no gain beyond chance, 13 no better branch found, or 14 from
   scikit-learn.
-- A tree from scikit-learn may have the criterion `poisson`. If it was weighted, its `class_rows`
-  are in proportion to its `class_weights`.
+- If a tree from scikit-learn was weighted, its `class_rows` are in proportion to its
+  `class_weights`.
 - With `tests_columns`, a node's `test` is of its column before any cut, not of its branches.
 - Only an optimal tree that has not been pruned or edited has a `search`.
 - Version 1 has no cut-off, negative cost, column of times of day, or `stop` of 12 or more.
@@ -70,6 +70,7 @@ class SchemaRecord(Record):
     steps: tuple[PrepareStep, ...] = ()
     raw_columns: tuple[ColumnRecord, ...] = ()
     target_unit: Annotated[str, Meta(max_length=8)] = ""
+    weight_is_exposure: bool = False
 
 
 class SplitRecord(Record):
@@ -96,6 +97,8 @@ class NodeRecord(Record):
     sampled: tuple[Amount, ...] = ()
     split: SplitRecord | None = None
     children: tuple[Index, ...] = ()
+    #: Since version 3. Where a bound holds `value`: its last entry as the node's own rows give it.
+    unbounded: Answer | None = None
 
 
 class SearchRecord(Record):
@@ -112,6 +115,8 @@ class TreeRecord(Record, tag_field="kind", tag="tree"):
     tests_columns: bool = False
     #: Since version 2.
     search: SearchRecord | None = None
+    #: Since version 3. A direction for each column, if any is monotone.
+    monotone: tuple[Annotated[int, Meta(ge=-1, le=1)], ...] = ()
 
 
 class ConditionRecord(Record):

@@ -34,6 +34,7 @@ def schema_record(schema: Schema) -> records.SchemaRecord:
         schema.steps,
         raw,
         schema.target_unit,
+        weight_is_exposure=schema.weight_is_exposure,
     )
 
 
@@ -85,6 +86,7 @@ def _tree_or_rules(model: Model) -> records.TreeRecord | records.RuleSetRecord:
             _nodes(model),
             model.tests_columns,
             search,
+            model.monotone,
         )
     assert isinstance(model, RuleSet)
     rules = list(map(_rule, model.rules))
@@ -116,6 +118,9 @@ def _nodes(tree: Tree) -> list[records.NodeRecord]:
     if nodes.edited is not None:
         for node in np.flatnonzero(nodes.edited):
             written[node].edited = True
+    if nodes.unbounded is not None:
+        for node in np.flatnonzero(~np.isnan(nodes.unbounded)):
+            written[node].unbounded = float(nodes.unbounded[node])
     _add_splits(tree, written)
     return written
 

@@ -1,7 +1,7 @@
 """CART's settings and default."""
 
 from dtree_core.model_selection.experiment import Experiment
-from dtree_core.model_selection.scores import has_rare_class, headline_score, scores_for
+from dtree_core.model_selection.scores import DEVIANCE, has_rare_class, headline_score, named_scores
 from dtree_core.models.impurity import CRITERION_NAMES, criteria_for
 from dtree_core.recipes import references
 from dtree_core.recipes.algorithm import (
@@ -15,14 +15,15 @@ from dtree_core.recipes.algorithm import (
     max_depth,
     never,
 )
-from dtree_core.recipes.settings import Choice, Number, Setting, Switch
+from dtree_core.recipes.settings import Choice, Directions, Number, Setting, Switch
 from dtree_core.schema import Task
 from dtree_core.text.numbers import number_text
-from dtree_core.text.phrases import counted
+from dtree_core.text.phrases import counted, joined
 
 
 def _settings(task: Task) -> dict[str, Setting]:
-    criteria, scores = criteria_for(task), scores_for(task)
+    criteria, scores = criteria_for(task), named_scores(task)
+    criteria += ["poisson"] * (task is Task.REGRESSION)
     settings: dict[str, Setting] = {
         "criterion": Choice(
             label="Criterion",
@@ -76,6 +77,11 @@ def _settings(task: Task) -> dict[str, Setting]:
     }
     if task is Task.CLASSIFICATION:
         settings["class_weight"] = BALANCE
+    settings["monotonic_cst"] = Directions(
+        label="Monotone columns",
+        help="With all else the same, the tree's answer moves only one way as these columns rise. "
+        "That holds after any pruning. It is for numbers, dates and ordered categories.",
+    )
     return settings
 
 
@@ -84,8 +90,11 @@ def _default(experiment: Experiment) -> Settings:
 
     A tiny table is fitted whole.
     """
+    for_rates = (
+        {"criterion": "poisson", "scoring": DEVIANCE.key} if experiment.problem.exposure else {}
+    )
     if experiment.is_tiny:
-        return {}
+        return for_rates
     data = experiment.train
     settings = {
         "max_leaf_nodes": max(20, 2 * data.n_classes),
@@ -95,7 +104,7 @@ def _default(experiment: Experiment) -> Settings:
         "ccp_alpha": "cv",
     }
     if not has_rare_class(data):
-        return settings
+        return settings | for_rates
     # The tree must rank. Entropy tells low rates apart where Gini hardly does, and a rate needs
     # more rows than an answer does, so long as the rarest class can still fill two leaves.
     totals = data.for_growing().class_weights()
@@ -110,6 +119,9 @@ def _default(experiment: Experiment) -> Settings:
 def _describe(settings: Settings) -> list[str]:
     name, alpha, leaves = (settings[key] for key in ("criterion", "ccp_alpha", "max_leaf_nodes"))
     words = [CRITERION_NAMES[name] if name in ("gini", "squared_error") else name.replace("_", " ")]
+    words = ["Poisson"] if name == "poisson" else words
+    if monotone := settings["monotonic_cst"]:
+        words.append(f"monotone in {joined(list(monotone), 'and', most=3)}")
     if settings.get("class_weight"):
         words.append("balanced")
     words += depth_words(settings)

@@ -69,7 +69,7 @@ class Check:
         """Return what a segment's rate is, for the middle of a sentence."""
         schema, positive = self.segments.model.schema, self.segments.positive
         if positive is None:
-            return f"mean {schema.target}"
+            return f"mean {schema.answer_name}"
         if rates_own_class(self.segments):
             return "rate of its answer"
         return f"rate of “{schema.class_names[positive]}”"

@@ -29,7 +29,7 @@ def regions(model: Model, data: Dataset, held: np.ndarray, across: int, up: int)
         chart.add_heatmap(**background, coloraxis="coloraxis", opacity=0.55)
         marker = {"color": data.y[rows], "coloraxis": "coloraxis", "size": 7, "line": ring}
         chart.add_scatter(x=x, y=y, mode="markers", marker=marker, name="")
-        bar = {"title": plotly_text(data.schema.target, 16)}
+        bar = {"title": plotly_text(data.schema.answer_name, 16)}
         return chart.update_layout(coloraxis={"colorscale": VALUE_SCALE, "colorbar": bar, **ends})
 
     colours, n = class_colours(data.schema), data.n_classes
