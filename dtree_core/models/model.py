@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -62,6 +62,16 @@ class Model(ABC):
         from dtree_core.models.used_columns import used_names  # It imports this module.
 
         return Preparation.of(self.schema).inputs_of(used_names(self))
+
+    @property
+    def leaf_names(self) -> dict[int, str]:
+        """Return the names that the user gave to leaves, by leaf number. Only a tree has any."""
+        return {}
+
+    @property
+    def unnamed(self) -> Self:
+        """Return the model before its leaves were named: the key for work that needs no names."""
+        return self
 
     @abstractmethod
     def outputs(self, columns: np.ndarray) -> np.ndarray:

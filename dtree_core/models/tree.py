@@ -1,6 +1,8 @@
 """A decision tree of any algorithm, as flat arrays."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -115,7 +117,7 @@ class Nodes:
 
         To read one by name, or to `replace`, fills it out.
         """
-        names = (field.name for field in fields(self))
+        names = (each.name for each in fields(self))
         return {name: vars(self)[name] for name in names if vars(self)[name] is not None}
 
     def changed(self, **changes: Table) -> "Nodes":
@@ -145,6 +147,8 @@ class Tree(Model):
     #: For each column: 1 if the answer may only rise with it, -1 if only fall, and 0 if it is free.
     #: Empty if all are free.
     monotone: tuple[int, ...] = ()
+    #: By node number. Read them through `leaf_names`, since a named leaf may since have been split.
+    names: Mapping[int, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "routes", Routes(*map(frozen, self.routes, ROUTE_TYPES)))
@@ -300,6 +304,41 @@ class Tree(Model):
         """Return the position of the node that users know by this number, if it is still there."""
         found = np.flatnonzero(self.figures.id == node_id)
         return int(found[0]) if len(found) else None
+
+    @property
+    def leaf_names(self) -> dict[int, str]:
+        if not self.names:
+            return {}
+        numbers = np.intersect1d(self.figures.id[self.is_leaf], list(self.names))
+        return {number: self.names[number] for number in numbers.tolist()}
+
+    def name_of(self, node: int) -> str:
+        """Return the name that the user gave to the leaf at this position, or an empty text."""
+        return self.names.get(int(self.figures.id[node]), "") if self.is_leaf[node] else ""
+
+    def label_of(self, node: int) -> str:
+        """Return what a node is called everywhere: its name, or `Leaf 12`, or `Node 3`."""
+        kind = "Leaf" if self.is_leaf[node] else "Node"
+        return self.name_of(node) or f"{kind} {self.figures.id[node]}"
+
+    def with_names(self, names: Mapping[int, str]) -> "Tree":
+        """Return the same tree with these names, by leaf number, in place of its own."""
+        if names == self.names:
+            return self
+        unnamed = self.unnamed
+        if not names:
+            return unnamed
+        named = copy(unnamed)  # It keeps what the tree has worked out.
+        vars(named).update(names=dict(names), _without_names=unnamed)
+        return named
+
+    @cached_property
+    def _without_names(self) -> "Tree":
+        return replace(self, names={})
+
+    @property
+    def unnamed(self) -> "Tree":
+        return self._without_names if self.names else self
 
     def split(self, node: int) -> Split:
         """Return the test of a node that is not a leaf."""

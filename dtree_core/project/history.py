@@ -6,6 +6,7 @@ from typing import Any
 
 from dtree_core.decisions.goal import Goal
 from dtree_core.model_selection.experiment import Problem
+from dtree_core.models.leaf_names import LeafName
 from dtree_core.models.model import Model
 from dtree_core.prepare_steps import first_name
 from dtree_core.project.added_files import ADDED, without_added
@@ -16,13 +17,15 @@ from dtree_core.project.stored_fit import StoredFit
 MOST_UNDOS = 20
 #: The work on this many other sheets and targets is kept, and beyond that any that has pins.
 MOST_SET_ASIDE = 50
+#: A project keeps this many names of leaves.
+MOST_LEAF_NAMES = 500
 #: The reading options that decide which cells the table has.
 LAYOUT_OPTIONS = ("sheet", "encoding", "separator", "header_line")
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """One reading of the table and one problem. Undo between its models keeps its pins and goal."""
+    """One reading of the table and one problem. Undo between its models keeps the rest of it."""
 
     options: Mapping[str, Any]
     problem: Problem
@@ -32,6 +35,8 @@ class Analysis:
     goal: Goal = field(default_factory=Goal)
     #: The oldest first.
     frozen_pins: tuple[FrozenPin, ...] = ()
+    #: The oldest first. One that the current tree has no leaf for waits for a tree that has.
+    leaf_names: tuple[LeafName, ...] = ()
 
     @property
     def pin_names(self) -> list[str]:

@@ -39,5 +39,5 @@ def open_model_file(path: str | os.PathLike[str]) -> tuple[Model, Project | None
     if project.opened:
         return project.opened, None
     project = project.with_model().saying(project.notes)
-    assert project.result
-    return project.result.model, project
+    assert project.fit
+    return project.fit.model, project

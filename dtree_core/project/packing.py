@@ -80,6 +80,7 @@ class _Writer:
                 )
                 for pin in analysis.frozen_pins
             ),
+            analysis.leaf_names,
         )
 
     def _added(self, file: AddedFile) -> records.AddedFileRecord:

@@ -18,6 +18,7 @@ from dtree_core.model_selection.scores import (
     headline_score,
     scores_for,
 )
+from dtree_core.models.leaf_names import LeafName, matched_names
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.project import notes
@@ -110,7 +111,8 @@ class Project:
     def has_work(self) -> bool:
         """Return whether the table is the user's own, or they did more than look at an example."""
         is_changed = len(self.history) > 1 or self.pins or self.analysis.score
-        return bool(not self.source.example or is_changed or self.goal != Goal())
+        has_choices = self.goal != Goal() or self.analysis.leaf_names
+        return bool(not self.source.example or is_changed or has_choices)
 
     @property
     def scores(self) -> list[Score]:
@@ -149,9 +151,21 @@ class Project:
 
     @property
     def fit(self) -> Fit | None:
+        """Return the current fit. Its tree carries the names that are true of its leaves."""
         if not (result := self.result):
             return None
-        return self.cache.get("fit", (result, self.experiment), lambda: result.on(self.experiment))
+        fit = self.cache.get("fit", (result, self.experiment), lambda: result.on(self.experiment))
+        key = fit, self.analysis.leaf_names
+        return self.cache.get("named", key, lambda: fit.with_names(self.names_for(fit.model)))
+
+    def names_for(self, model: Model) -> dict[int, str]:
+        """Return the names that the leaves of a model of the project's rows have, by number."""
+        if not (self.analysis.leaf_names and isinstance(model, Tree)):
+            return {}
+        return matched_names(self.analysis.leaf_names, model, self.experiment.train)
+
+    def with_leaf_names(self, names: Sequence[LeafName]) -> "Project":
+        return self._with_analysis(leaf_names=tuple(names))
 
     def closed(self) -> "Project":
         """Return the same work without the memory that its table takes once it is read."""
@@ -289,7 +303,7 @@ class Project:
         return None
 
     def with_work_of(self, other: "Project", recipe: Recipe | None = None) -> "Project":
-        """Give a project that has just started the score, goal, model and pins of another.
+        """Give a project that has just started the score, goal, names, model and pins of another.
 
         The models are trained on this one's rows, and its notes say what they could not keep.
         """
@@ -300,6 +314,8 @@ class Project:
         if (problem.target, problem.task) == (old.target, old.task):
             cutoff = other.goal.cutoff if problem.positive == old.positive else None
             analysis = replace(analysis, goal=structs.replace(other.goal, cutoff=cutoff))
+            names = tuple(map(renaming.leaf_name, other.analysis.leaf_names))
+            analysis = replace(analysis, leaf_names=names)
         if (other.source, other.analysis.subject[1:]) == (self.source, analysis.subject[1:]):
             analysis = replace(analysis, frozen_pins=other.frozen_pins)
         result, pins = None if recipe else other.result, other.pins

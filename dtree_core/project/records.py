@@ -11,8 +11,10 @@ from msgspec import Meta, Struct, field
 
 from dtree_core.decisions.goal import Goal
 from dtree_core.model_selection.experiment import Problem
+from dtree_core.models.leaf_names import LeafName
 from dtree_core.models.saved.versioned import FileFormat
 from dtree_core.project.added_files import MOST_ADDED
+from dtree_core.project.history import MOST_LEAF_NAMES
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS
 from dtree_core.project.tables import ReadingOptions
 from dtree_core.recipes.steps import Decision, Step
@@ -33,6 +35,7 @@ Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Index = Annotated[int, Meta(ge=0)]
 Amount = Annotated[float, Meta(ge=0, le=1e150)]
 Figure = Annotated[float, Meta(ge=-1e150, le=1e150)]
+LeafNames = Annotated[tuple[LeafName, ...], Meta(max_length=MOST_LEAF_NAMES)]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -98,6 +101,7 @@ class AnalysisRecord(Record, frozen=True):
     goal: Goal = field(default_factory=Goal)
     added: Annotated[tuple[AddedFileRecord, ...], Meta(max_length=MOST_ADDED)] = ()
     frozen_pins: Annotated[tuple[FrozenPinRecord, ...], Meta(max_length=MOST_PINS)] = ()
+    leaf_names: LeafNames = ()
 
 
 class OpenedRecord(Record, frozen=True):

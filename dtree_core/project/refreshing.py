@@ -226,7 +226,8 @@ def _notes_on_columns(project: Project, later: LaterFile) -> list[Note]:
 
 def _with_old_model(new: Project, old: Project, file: str, unseen: np.ndarray) -> Project:
     assert old.result
+    assert old.fit
     title = f"{old.result.title[: LONGEST_NAME // 2]}, before {file}"
     name = free_name(title.encode(errors="replace").decode(), new.analysis.pin_names)
-    part = Part.of(without_unused_values(old.result.model))
+    part = Part.of(without_unused_values(old.fit.model))
     return new.with_frozen_pin(FrozenPin(name, part, bits_of(unseen), new.loaded.rows_digest))

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.model_selection.experiment import Problem, Safeguard
+from dtree_core.models.leaf_names import LeafName, NamedCondition
 from dtree_core.project.tables import LoadedTable
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import Decision, Edit, SplitAt, Step, Turn
@@ -22,7 +24,10 @@ class Renaming:
     def between(cls, before: LoadedTable, after: LoadedTable) -> "Renaming":
         if before.steps == after.steps:
             return cls()
-        old, new = before.preparation, after.preparation
+        return cls.of(before.preparation, after.preparation)
+
+    @classmethod
+    def of(cls, old: Preparation, new: Preparation) -> "Renaming":
         now = {first: name for name, first in new.first_names.items()}
         columns = {name: now[first] for name, first in old.first_names.items() if first in now}
         categories = {}
@@ -61,6 +66,13 @@ class Renaming:
         return replace(
             old, settings=settings, steps=steps, decision=self._decision(old.decision, target)
         )
+
+    def leaf_name(self, old: LeafName) -> LeafName:
+        return replace(old, conditions=tuple(map(self._condition, old.conditions)))
+
+    def _condition(self, old: NamedCondition) -> NamedCondition:
+        levels = old.levels and tuple(sorted(self.category(old.column, x) for x in old.levels))
+        return replace(old, column=self.column(old.column), levels=levels)
 
     def _decision(self, old: Decision | None, target: str) -> Decision | None:
         if old is None or old.positive is None:

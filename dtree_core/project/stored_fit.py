@@ -54,7 +54,7 @@ class StoredFit:
 
     @classmethod
     def of(cls, fit: Fit, digest: str) -> "StoredFit":
-        return cls(fit.recipe, fit.model, fit.cv, fit.seconds, digest)
+        return cls(fit.recipe, fit.model.unnamed, fit.cv, fit.seconds, digest)
 
     @property
     def title(self) -> str:

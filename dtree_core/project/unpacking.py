@@ -109,7 +109,7 @@ class _Reader:
             FrozenPin(pin.name, self._model(pin.model), pin.unseen, pin.rows)
             for pin in record.frozen_pins
         )
-        return Analysis(options, problem, pins, record.score, goal, frozen)
+        return Analysis(options, problem, pins, record.score, goal, frozen, record.leaf_names)
 
     def _added(self, record: records.AddedFileRecord) -> AddedFile:
         options = record.options.given

@@ -1,6 +1,8 @@
 """A model with its honest scores: where it came from, and how it does beside a baseline."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +56,25 @@ class Fit:
     @property
     def title(self) -> str:
         return self.recipe.title
+
+    def with_names(self, names: Mapping[int, str]) -> "Fit":
+        """Return the same fit with these names for its tree's leaves. Nothing is scored again."""
+        if not isinstance(self.model, Tree) or names == self.model.names:
+            return self
+        if not names:
+            return self.unnamed
+        named = copy(self.unnamed)
+        vars(named).update(model=self.model.with_names(names), _without_names=self.unnamed)
+        return named
+
+    @cached_property
+    def _without_names(self) -> "Fit":
+        return replace(self, model=self.model.unnamed)
+
+    @property
+    def unnamed(self) -> "Fit":
+        """Return the fit before its leaves were named: the key for work that needs no names."""
+        return self if self.model.unnamed is self.model else self._without_names
 
     def has_model(self, model: Model) -> bool:
         """Return whether its model equals this one in size, splits and outputs."""

@@ -13,6 +13,7 @@ from dtree_core.decisions.goal import Goal
 from dtree_core.model_selection.experiment import ROLES
 from dtree_core.prepare_steps import PrepareStep
 from dtree_core.project.project import Project
+from dtree_core.project.records import LeafNames
 from dtree_core.project.tables import load
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
@@ -48,6 +49,7 @@ def query_of(project: Project) -> dict[str, Any]:
         "goal": _as_json(project.goal.changes),
         "copies": "first" if problem.copies_share_time else "together" * problem.copies_together,
         "divide": "counts" * problem.divides_counts,
+        "names": _as_json(project.analysis.leaf_names),
     }
     if project.result:
         recipe = project.result.recipe
@@ -133,7 +135,8 @@ def _read_project() -> Project:
         seed=SEED.checked(SEED.parsed(query.get("seed", "0"))),
     )
     goal = msgspec.json.decode(query.get("goal", "{}"), type=Goal)
-    return Project.start(loaded, problem).with_goal(**asdict(goal))
+    names = msgspec.json.decode(query.get("names", "[]"), type=LeafNames)
+    return Project.start(loaded, problem).with_goal(**asdict(goal)).with_leaf_names(names)
 
 
 def _read_recipe(project: Project) -> Recipe:

@@ -141,10 +141,11 @@ def _adopt(new: Project) -> None:
         jobs.forget_all()
         space.n_problems += 1
         space.selected = None
-    if new.result is not old.result or new.opened is not old.opened:
+    is_same_opened = (new.opened and new.opened.unnamed) is (old.opened and old.opened.unnamed)
+    if new.result is not old.result or not is_same_opened:
         space.n_models += 1
         is_edit = any(p.result and p.result.recipe.is_edited for p in (old, new))
-        if not is_edit or new.opened is not old.opened:
+        if not (is_edit and is_same_opened):
             space.selected = None
 
 

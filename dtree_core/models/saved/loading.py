@@ -17,12 +17,14 @@ from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.errors import DataError
 from dtree_core.models.conditions import Condition
 from dtree_core.models.ensemble import Ensemble
+from dtree_core.models.leaf_names import checked_name
 from dtree_core.models.mars import Factor, Mars
 from dtree_core.models.model import Cutoff, Model
 from dtree_core.models.rules import Rule, RuleSet
 from dtree_core.models.saved import records
 from dtree_core.models.saved.checks import matrix, require, require_dates
 from dtree_core.models.saved.loading_trees import tree_from
+from dtree_core.models.tree import Tree
 from dtree_core.models.used_columns import used_names
 from dtree_core.schema import Column, Kind, Reading, Schema
 
@@ -80,13 +82,20 @@ def model_from(record: records.ModelRecord, schema: Schema) -> Model:
         costs = matrix(record.costs, (k, k), "The costs do not match the classes.")
     match record:
         case records.TreeRecord():
-            return tree_from(record, schema, costs)
+            return _named(tree_from(record, schema, costs), record)
         case records.RuleSetRecord():
             return _rule_set(record, schema, costs)
         case records.EnsembleRecord():
             return _ensemble(record, schema, costs)
         case records.MarsRecord():
             return _mars(record, schema, costs)
+
+
+def _named(tree: Tree, record: records.TreeRecord) -> Tree:
+    names = {node.id: node.name for node in record.nodes if node.name}
+    require(all(name == checked_name(name) for name in names.values()), "A name is not one line.")
+    require(len(set(names.values())) == len(names), "A leaf's name is repeated.")
+    return tree.with_names(names)
 
 
 def _column(record: records.ColumnRecord) -> Column:

@@ -17,6 +17,7 @@ from msgspec import Meta, Struct
 
 from dtree_core.data.encoding import LARGEST_TARGET
 from dtree_core.models.decision import LARGEST_COST
+from dtree_core.models.leaf_names import LONGEST_LEAF_NAME
 from dtree_core.models.split import BLANK
 from dtree_core.models.tree import Stop
 from dtree_core.prepare_steps import PrepareStep
@@ -99,6 +100,8 @@ class NodeRecord(Record):
     children: tuple[Index, ...] = ()
     #: Since version 3. Where a bound holds `value`: its last entry as the node's own rows give it.
     unbounded: Answer | None = None
+    #: What the user calls a leaf. Since version 3.
+    name: Annotated[str, Meta(max_length=LONGEST_LEAF_NAME)] = ""
 
 
 class SearchRecord(Record):
