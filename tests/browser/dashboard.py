@@ -126,6 +126,10 @@ class Visitor:
     def train(self, algorithm):
         return self.go("Train").choose(algorithm).press("Train")
 
+    def export(self, audience, form=None):
+        self.go("Export").choose(audience)
+        return self.choose(form) if form else self
+
     def download(self, label):
         with self.page.expect_download() as started:
             self.main.locator("[data-testid=stDownloadButton] button, .actions button").filter(

@@ -51,9 +51,9 @@ def test_upload_train_inspect_prune_predict_and_export(visit):
     saved = {
         "name": "mine.json",
         "mimeType": "application/json",
-        "buffer": user.click("Saved model").download("Model"),
+        "buffer": user.export("A program", "Saved model").download("Model"),
     }
-    colleague = visit("/export").click("Saved model")
+    colleague = visit("/export").choose("A program").choose("Saved model")
     colleague.page.locator("input[type=file]").set_input_files(saved)
     expect(colleague.nodes).to_have_count(7)
 
@@ -241,7 +241,7 @@ def test_visitors_with_files_of_one_name_never_see_each_other(visit):
         user.upload("same.csv", f"{word} size,y\n{rows}".encode())
     for title in ("Train", "Tree", "Impurity", "Pruning", "Predict", "Export"):
         for user in users.values():
-            user.open(title)
+            user.export("A database") if title == "Export" else user.open(title)
         for word, user in users.items():
             seen = user.settle().main.inner_text() + "".join(user.nodes.all_text_contents())
             assert set(re.findall(r"secret\d", seen)) == {word}

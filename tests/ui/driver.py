@@ -10,11 +10,14 @@ import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 from dtree_core.text.notes import Note
+from dtree_ui.export.audiences import AUDIENCES
 from dtree_ui.widgets.pages import PAGES
 from tests.notes import sentences
 
 SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
 N_TURNS = 3
+#: The label of each form on Export, and that of its audience.
+FORMS = {form: audience for audience, forms in AUDIENCES.values() for form, _ in forms.values()}
 
 
 def _record_notes(at):
@@ -206,6 +209,11 @@ class App:
             self.set(label.replace("_", " "), value)
         return self.click("Train")
 
+    def export(self, form):
+        """Open a form on Export, by way of its audience."""
+        self.go("export").set("Who is it for?", FORMS[form])
+        return self.set("Form", form) if list(FORMS.values()).count(FORMS[form]) > 1 else self
+
     def inspect(self, node, tab):
         self.space.selected = node
         self.at.session_state["inspector_True"] = tab
@@ -228,7 +236,6 @@ class App:
 
         controls = {
             "pruning": "Method",
-            "export": "Form",
             "predict": "Predict for",
             "trust": "Evidence",
         }
@@ -249,6 +256,9 @@ class App:
                 for view in taken(self._other_options(controls[page])):
                     self.set(controls[page], view)
                     check(page)
+        for form in taken(list(FORMS)[1:]):
+            self.export(form)
+            check("export")
         for tab in taken(("About", "Splits", "Rows", "Edit")):
             self.inspect(0, tab)
         for overview in taken(("Node sizes", "Decision regions", "Leaves")):

@@ -31,15 +31,16 @@ def test_the_pages_say_the_rule_and_the_script_applies_it(
     app = with_cutoff(algorithm, **settings)
     loaded, fit = app.project.loaded, app.fit
     rule = "The answer is “survived” where its"
-    for page in ("train", "predict", "export", "tree"):
-        is_in_legend = algorithm == "C4.5" and page != "export"
+    for page in ("train", "predict", "tree"):
+        is_in_legend = algorithm == "C4.5"
         assert (rule in app.go(page).text) != is_in_legend
         assert not is_in_legend or rule in str(app.tree)
+    assert rule in app.export("Rules").text
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "new.csv").write_bytes(loaded.source.raw)
     (tmp_path / PROJECT_FILE).write_bytes(to_file(app.project))
-    (tmp_path / "script.py").write_text(app.go("export").set("Form", "command").at.code[1].value)
+    (tmp_path / "script.py").write_text(app.export("Command line").at.code[1].value)
     found, frame = runpy.run_path("script.py"), loaded.table.frame
     assert np.array_equal(found["predictions"], fit.model.predict(frame))
     assert not np.array_equal(found["predictions"], dt.with_decision(fit.model).predict(frame))
@@ -55,8 +56,8 @@ def test_the_footnote_says_what_the_folds_chose():
     assert "the same folds chose the size, and the cut-off" in app.go("train").text
 
 
-@pytest.mark.parametrize("form", ["sql", "python"])
+@pytest.mark.parametrize("form", ["SQL", "Python"])
 def test_a_switch_adds_the_details(form):
-    app = App("export", example="titanic").set("Form", form)
+    app = App("export", example="titanic").export(form)
     assert "probability_survived" not in app.at.code[0].value
     assert "probability_survived" in app.set("Node and probabilities", True).at.code[0].value

@@ -234,4 +234,4 @@ def test_a_hand_over_by_another_rule_than_the_one_in_use_names_both():
     both = [{"planned": "“survived” from 40%", "used": "“survived” from 20%"}]
     assert app.notes("other_decision_in_use") == both
     for form in ("Workbook", "Report"):
-        assert app.go("export").set("Form", form).notes("other_decision_in_use") == both
+        assert app.export(form).notes("other_decision_in_use") == both

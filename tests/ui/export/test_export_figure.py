@@ -14,7 +14,7 @@ def figure(app):
 
 
 def test_the_print_options_reach_the_figure_and_a_bad_width_leaves_no_old_one():
-    app = App("export", example="titanic").set("Form", "Picture")
+    app = App("export", example="titanic").export("Picture")
     assert "Decision tree for Outcome" in figure(app)["svg"] and not app.at.warning
     app.set("Title", "Figure 1").set("Greyscale", True).set("Width (cm)", "8,5 cm")
     sent = figure(app)
@@ -26,7 +26,7 @@ def test_the_print_options_reach_the_figure_and_a_bad_width_leaves_no_old_one():
 
 
 def test_the_default_tree_prints_at_page_width_in_the_detail_that_the_warning_names():
-    app = App("export", example="titanic").set("Form", "Picture").set("Width (cm)", "16")
+    app = App("export", example="titanic").export("Picture").set("Width (cm)", "16")
     (warning,) = app.notes("printed_text_too_small", "warning")
     assert (warning["detail"], warning["detail_depth"]) == ("Names", warning["full_depth"])
     assert not app.set("Detail", Detail.NAMES).at.warning
@@ -36,9 +36,9 @@ def test_the_default_tree_prints_at_page_width_in_the_detail_that_the_warning_na
 
 
 def test_the_methods_follow_the_model():
-    app = App("export", example="iris").set("Form", "Methods")
+    app = App("export", example="iris").export("Methods")
     assert "Breiman, L." in app.at.code[0].value
-    text = app.train("CHAID").go("export").set("Form", "Methods").at.code[0].value
+    text = app.train("CHAID").export("Methods").at.code[0].value
     assert "Kass, G. V." in text and "Breiman" not in text
 
 
@@ -46,6 +46,7 @@ def test_a_form_chosen_on_another_page_logs_no_warning(monkeypatch, caplog):
     monkeypatch.setattr(policies, "_shown_default_value_warning", False)
     monkeypatch.setattr(policies, "_LOGGER", logging.getLogger(__name__))
     app = App("decide", example="titanic")
-    app.at.session_state["export_form"] = "sql"
-    assert app.go("export").widget("Form").value == "sql"
+    app.at.session_state["export_form"] = "saved"
+    assert app.go("export").widget("Form").value == "saved"
+    assert app.widget("Who is it for?").value == "program"
     assert not [record for record in caplog.records if record.name == __name__]

@@ -11,8 +11,7 @@ def test_an_exported_model_lacks_unused_categories_and_opens(monkeypatch):
         forms, "offer_file", lambda _, name, make, **__: offered.update({name: make})
     )
     rows = "".join(f"{i % 4},zq{i // 4 % 2},{'ab'[i % 4 > 1]}\n" for i in range(80))
-    app = App().upload(f"x,team,y\n{rows}").go("export")
-    app.at.button_group[0].set_value("Saved model").run()
+    app = App().upload(f"x,team,y\n{rows}").export("Saved model")
     saved = offered["model.json"]()
     assert "zq" in to_json(app.fit.model) and "zq" not in saved
     opened = App().upload(saved, "model.json", box=1)

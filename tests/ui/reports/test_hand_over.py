@@ -31,7 +31,7 @@ def test_nothing_is_made_until_it_is_asked_for(made):
     app = App("decide").set("Share to act on (%)", "20")
     assert downloads(app) == ["Workbook", "Report"]
     for label in ("Workbook", "Report"):
-        assert downloads(app.go("export").set("Form", label)) == [label]
+        assert downloads(app.export(label)) == [label]
     assert not made
 
 

@@ -34,7 +34,9 @@ def test_it_runs_as_a_job(page, choice, module, name, monkeypatch):
 
     monkeypatch.setattr(module, name, noted)
     app = App(page)
-    if choice:
+    if page == "export":
+        app.export(choice[1])
+    elif choice:
         app.set(*choice)
     assert threads == {"dtree-job"}
 
