@@ -25,6 +25,7 @@ NOT_SHOWN_AS_GIVEN = {
     "optimality_gap_in_cv.optimal",
     "printed_text_too_small.full_depth",
     "zones_converted.utc_offset",
+    "column_has_zone.utc_offset",
 }
 #: A value that is kept for programs, and that the sentence does not use.
 UNUSED = {"value_labels_unused.n_values"}

@@ -1,6 +1,7 @@
 """The sentences of a verdict. Each `score` is a score's key."""
 
 import math
+from typing import Literal
 
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.model_selection.wording import gap_text, in_sentence, score_text, score_with_sign
@@ -318,7 +319,14 @@ def more_rows_unclear(*, score: str, half: float, whole: float) -> str:
 
 @note(Severity.WARNING)
 def group_differs(
-    *, column: str, group: str, figure: str, score: str, name: str, value: float, others: float
+    *,
+    column: str,
+    group: str,
+    figure: Literal["misses", "false_alarms", "acted", "score", "bias"],
+    score: str,
+    name: str,
+    value: float,
+    others: float,
 ) -> str:
     if figure == "score":
         said = f"{in_sentence(SCORES[score].label)} is {score_with_sign(value, SCORES[score])}"

@@ -13,6 +13,10 @@ from dtree_ui.text import md
 def show_sidebar() -> None:
     project = state.project()
     show_project_menu()
+    # Above the names, whose length would otherwise move Undo from under the pointer.
+    with st.sidebar.container(horizontal=True, gap="xsmall"):
+        st.button("Undo", on_click=state.undo, disabled=not project.can_undo)
+        st.button("Redo", on_click=state.redo, disabled=not project.can_redo)
     if model := project.opened:
         name = project.snapshot.opened_name
         _show("Saved model", f"{name}\n{size_text(model)}, to predict {model.schema.target}")
@@ -23,9 +27,6 @@ def show_sidebar() -> None:
         rows = f"{loaded.n_kept[-1]:,} of {rows}" if loaded.n_kept else rows
         _show("Table", f"{loaded.name}\n{rows}, to predict {project.problem.target}")
         _show("Model", f"{result.title}\n{size_text(result.model)}" if result else "The default")
-    with st.sidebar.container(horizontal=True, gap="xsmall"):
-        st.button("Undo", on_click=state.undo, disabled=not project.can_undo)
-        st.button("Redo", on_click=state.redo, disabled=not project.can_redo)
 
 
 def _show(heading: str, text: str) -> None:

@@ -14,19 +14,22 @@ class Page(NamedTuple):
     next: str
 
 
-#: By file stem, which is also the URL. The first page lives at `/`.
+MAIN, SIDE = "Main path", "Side trips"
+
+#: By file stem, which is also the URL. The first page lives at `/`. Each side trip leads back to
+#: the main path.
 PAGES = {
-    "upload": Page("Upload", "upload_file", "Build", "grow a tree on another table", "train"),
-    "train": Page("Train", "model_training", "Build", "see how good the model is", "pruning"),
-    "pruning": Page("Pruning", "content_cut", "Build", "see how small it can be", "compare"),
-    "compare": Page("Compare", "leaderboard", "Build", "compare the algorithms", "tree"),
-    "tree": Page("Tree", "account_tree", "Understand", "read what the model learnt", "trust"),
-    "impurity": Page("Impurity", "functions", "Understand", "compare the criteria", "pruning"),
-    "trust": Page("Trust", "verified", "Understand", "see how far to trust it", "decide"),
-    "learn": Page("Learn", "school", "Understand", "take a lesson", "upload"),
-    "decide": Page("Decide", "target", "Use", "decide whom to act on", "predict"),
-    "predict": Page("Predict", "online_prediction", "Use", "predict new rows", "export"),
-    "export": Page("Export", "download", "Use", "take the model with you", "upload"),
+    "upload": Page("Upload", "counter_1", MAIN, "grow a tree on your own table", "train"),
+    "train": Page("Train", "counter_2", MAIN, "see how good the tree is", "tree"),
+    "tree": Page("Tree", "counter_3", MAIN, "read what it learnt", "decide"),
+    "decide": Page("Decide", "counter_4", MAIN, "decide whom to act on", "export"),
+    "export": Page("Export", "counter_5", MAIN, "take it with you", "predict"),
+    "predict": Page("Predict", "online_prediction", SIDE, "predict new rows", "export"),
+    "pruning": Page("Pruning", "content_cut", SIDE, "see how small it can be", "tree"),
+    "compare": Page("Compare", "leaderboard", SIDE, "compare the algorithms", "tree"),
+    "impurity": Page("Impurity", "functions", SIDE, "compare the criteria", "tree"),
+    "trust": Page("Trust", "verified", SIDE, "see how far to trust it", "decide"),
+    "learn": Page("Learn", "school", SIDE, "take a lesson", "upload"),
 }
 #: Those that need no training rows, and so work on a saved model.
 _FOR_SAVED_MODELS = ("upload", "tree", "predict", "export")
@@ -40,5 +43,6 @@ def show_next_step(stem: str, *, is_saved_model: bool) -> None:
     following = PAGES[stem].next
     while is_saved_model and following not in _FOR_SAVED_MODELS:
         following = PAGES[following].next
+    word = "Next" if PAGES[following].group == MAIN else "Later"
     with st.container(key="next_step"):
-        link(following, f"Next: {PAGES[following].invitation}")
+        link(following, f"{word}: {PAGES[following].invitation}")

@@ -52,11 +52,12 @@ def next_step(app):
 
 def test_each_page_ends_with_a_step_that_works():
     app = App(example="hiring")
-    for stem, page in PAGES.items():
-        step = next_step(app.go(stem))
-        assert step.label.startswith("Next: ") and (step.page or "upload") == page.next != stem
+    found = {stem: next_step(app.go(stem)).page or "upload" for stem in PAGES}
+    main = ["upload", "train", "tree", "decide", "export"]
+    assert [found.pop(stem) for stem in main] == [*main[1:], "predict"]
+    assert set(found.values()) <= set(main)
     app.go("upload").upload(app.project.result.part.raw, "model.json", box=1)
-    assert next_step(app.go("tree")).page == "predict"
+    assert next_step(app.go("tree")).page == "export"
 
 
 def test_compare_starts_by_itself_on_a_small_table_only(monkeypatch):
