@@ -16,6 +16,8 @@ from dtree_core.schema import Kind
 FEWEST_IDS, ROWS_PER_ID = 20, 1.5
 #: Repeats matter from this share of the rows.
 LEAST_REPEATS = 0.02
+#: From this share, rows were entered twice, however many others are nearly alike.
+_DOUBLED = 0.45
 _WHO = {
     *("patient", "subject", "participant", "respondent", "person", "customer", "client", "user"),
     *("household", "student", "member", "employee", "account", "sujet", "élève", "ménage"),
@@ -104,7 +106,7 @@ def n_duplicates(frame: pd.DataFrame, features: Sequence[str], target: str) -> i
     """Return how many rows repeat another in the features and the target.
 
     It is 0 if they may be different cases that look alike. Such cases differ in their target now
-    and then, or are as common once the columns are shuffled.
+    and then, are as common once the columns are shuffled, or often differ in just one column.
     """
     frame, n_rows = pd.DataFrame(frame, copy=False), len(frame)
     least, columns = max(3, LEAST_REPEATS * n_rows), []
@@ -120,7 +122,19 @@ def n_duplicates(frame: pd.DataFrame, features: Sequence[str], target: str) -> i
     random, shuffled = np.random.default_rng(0), np.zeros(n_rows, dtype=np.int64)
     for codes in columns:
         shuffled = _combined(shuffled, random.permutation(codes))
-    return n_copies if _n_repeats(shuffled) <= n_copies / 10 else 0
+    if _n_repeats(shuffled) > n_copies / 10:
+        return 0
+    is_doubled = n_copies >= _DOUBLED * n_rows
+    return n_copies if is_doubled or _n_near_repeats(columns) < n_copies / 2 else 0
+
+
+def _n_near_repeats(columns: list[np.ndarray]) -> int:
+    """Return how many more rows repeat another when a column is ignored, summed over columns."""
+    factors = np.random.default_rng(0).integers(2**62, size=len(columns))
+    hashes = sum(codes * factor for codes, factor in zip(columns, factors, strict=True))
+    without = (hashes - codes * factor for codes, factor in zip(columns, factors, strict=True))
+    n_distinct = len(pd.unique(hashes))
+    return sum(n_distinct - len(pd.unique(each)) for each in without)
 
 
 def _combined(codes: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read import Table
+from dtree_core.model_selection.safeguards import safeguard_note
 from dtree_core.models.saved.stripping import without_unused_values
 from dtree_core.project import notes
 from dtree_core.project.added_files import ADDED, AddedFile, bits_of, mask_of, read_like
@@ -97,13 +98,15 @@ def add_rows(project: Project, later: LaterFile, *, with_repeats: bool | None = 
     project = project.with_model()
     file = replace(later.file, left_out=bits_of(~is_added))
     loaded = load(project.source, {**project.options, ADDED: (*project.added, file)})
-    new = project.change(loaded, project.problem)
+    new = project.change(loaded, loaded.safeguarded(project.problem))
     hashes, is_new = _identities(project, later)
     is_held = ~_training_mask(project)
     if not hashes.are_copies_common:  # The new model may learn from the other copy of a row.
         is_held &= ~hashes.old.isin(hashes.new[is_added]).to_numpy()
         is_new &= ~hashes.new.isin(hashes.old).to_numpy()
     said = [notes.rows_added(name=file.name, n_rows=int(is_added.sum()))]
+    taken = (each for each in new.problem.safeguards if each not in project.problem.safeguards)
+    said += (safeguard_note(loaded.table.frame, new.problem, each) for each in taken)
     said += [*_notes_on_columns(project, later), *warnings_among(new.notes)]
     said += loaded.table.reading_notes[len(project.loaded.table.reading_notes) :]
     unseen = np.concatenate([is_held, is_new[is_added]])

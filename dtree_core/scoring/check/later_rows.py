@@ -127,6 +127,7 @@ def _seen(
         positions[kept] = found.positions
         said += [] if found.is_certain else [notes.rows_look_alike()]
     learnt, tested = (np.isin(positions, r) for r in (experiment.train_rows, experiment.test_rows))
+    tested &= ~learnt  # A row whose count was divided is in both.
     for mask in (learnt, tested):
         if n_rows := int(mask.sum()):
             said.append(notes.known_rows_left_out(n_rows=n_rows, were_tested=mask is tested))

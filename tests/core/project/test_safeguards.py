@@ -17,6 +17,7 @@ from dtree_core.prepare_steps import AddColumn, RenameColumn
 from dtree_core.project.carrying import Draft, read_other, with_steps
 from dtree_core.project.file import from_file, to_file
 from dtree_core.project.project import Project
+from dtree_core.project.refreshing import add_rows, read_later_file
 from dtree_core.project.tables import Source, load
 
 
@@ -203,6 +204,15 @@ def test_what_is_undone_stays_undone_and_what_is_not_stays(kind):
     assert loaded.with_target(loaded.with_target(undone, first.features[-1]), "y") == undone
 
 
+def test_an_id_that_repeats_once_rows_are_added_becomes_the_group():
+    frame = patients()
+    project = started(frame[::6])
+    assert project.problem.group is None
+    added = add_rows(project, read_later_file(project, source(frame[2::6], "next.csv"), {}))
+    assert added.problem.group == "patient_id"
+    assert "id_became_group" in [each.code for each in added.notes]
+
+
 def test_a_role_that_is_taken_away_by_hand_stays_away():
     project = started(patients())
     by_hand = project.change(
@@ -225,10 +235,10 @@ def test_the_default_estimator_does_not_learn_from_a_role(kind, name):
     assert default_estimator(frame.drop(columns="y"), frame["y"]).exclude == [name]
 
 
-def test_ordinary_tables_get_no_role(shared):
+def test_ordinary_tables_get_no_safeguard(shared):
     found = {}
     for path in sorted((shared / "reference" / "data").glob("*.csv")):
         loaded = load(Source(path.name, path.read_bytes()))
-        if own := loaded.first_problem(list(loaded.columns)[-1]).roles:
-            found[path.stem] = own
-    assert found == {"liver_visits": {"group": "id"}}
+        if own := loaded.first_problem(list(loaded.columns)[-1]).safeguards:
+            found[path.stem] = [each.kind for each in own]
+    assert found == {"liver_visits": ["group"], "splice": ["duplicates"]}
