@@ -75,7 +75,7 @@ def _exploring(user: SocketVisitor, chance: random.Random) -> Iterator[Click]:
 
     def on_train() -> Iterator[Click]:
         yield change_page("train")
-        yield "Choice of algorithm", partial(user.choose, "Algorithm", next(algorithms))
+        yield "Choice of algorithm", partial(user.pick, "Algorithm", next(algorithms))
         yield "Training", partial(user.press, "Train")
 
     def elsewhere() -> Iterator[Click]:

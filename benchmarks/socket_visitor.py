@@ -53,8 +53,9 @@ class SocketVisitor:
         button, fragment = self.find("button", label)
         self._run(WidgetState(id=button.id, trigger_value=True), fragment=fragment)
 
-    def choose(self, label: str, option: str) -> None:
-        self._set(*self.find("button_group", label), option)
+    def pick(self, label: str, option: str) -> None:
+        box, fragment = self.find("selectbox", label)
+        self._run(WidgetState(id=box.id, string_value=option), fragment=fragment)
 
     def slide(self, share: float) -> None:
         slider, fragment = self.find("slider")

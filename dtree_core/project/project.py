@@ -15,7 +15,6 @@ from dtree_core.model_selection.scores import (
     DEVIANCE,
     AnswerScore,
     Score,
-    headline_score,
     scores_for,
 )
 from dtree_core.models.leaf_names import LeafName, matched_names
@@ -38,6 +37,7 @@ from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, FrozenPin, Pin, fre
 from dtree_core.project.renaming import Renaming
 from dtree_core.project.stored_fit import StoredFit, experiment_digest, meaning_of_codes
 from dtree_core.project.tables import LoadedTable, Source, load
+from dtree_core.recipes.purposes import Purpose, recipe_for, starting_recipe, usual_score
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.text.notes import Note, warnings_among
 from dtree_core.training.fit import Fit
@@ -123,7 +123,8 @@ class Project:
     def score(self) -> Score:
         """Return the chosen score, or the usual one if the current model cannot be judged by it."""
         chosen = (score for score in self.scores if score.key == self.analysis.score)
-        return next(chosen, None) or headline_score(self.experiment.train)
+        recipe = self.result.recipe if self.result else None
+        return next(chosen, None) or usual_score(recipe, self.experiment)
 
     @property
     def is_loaded(self) -> bool:
@@ -235,7 +236,7 @@ class Project:
         """Train this model or the default, if there is none yet. That is no step for Undo."""
         if self.result:
             return self
-        return self._with_result(self._result_of(recipe or default_recipe(self.experiment)))
+        return self._with_result(self._result_of(recipe or starting_recipe(self.experiment)))
 
     def with_model_of(self, other: "Project") -> "Project":
         """Take another project's model, if there is none yet and the table and problem match."""
@@ -257,6 +258,11 @@ class Project:
         if old.decision and not recipe.decision and recipe != old.with_decision(None):
             said.append(notes.rule_left_behind(rule=old.decision.title))
         return self._then(Snapshot(self.analysis, result), self.cache, said)
+
+    def train_for(self, purpose: Purpose) -> "Project":
+        """Train the tree for this purpose. The score is then the model's own, and follows Undo."""
+        trained = self.train(recipe_for(purpose, self.experiment))
+        return trained._with_analysis(score=None).saying(trained.notes)
 
     def open_model(self, model: Model | None, name: str = "") -> "Project":
         """Show a saved model in place of the current one. None closes the one that is open."""

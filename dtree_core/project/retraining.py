@@ -1,5 +1,7 @@
 """Train a recipe again on other rows or columns, keeping all of it that still applies."""
 
+from dataclasses import replace
+
 from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.models.monotone import monotone_columns
@@ -8,6 +10,7 @@ from dtree_core.project.pins import Pin, new_name
 from dtree_core.project.renaming import Renaming
 from dtree_core.project.stored_fit import StoredFit, experiment_digest
 from dtree_core.recipes.building import build
+from dtree_core.recipes.purposes import starting_recipe
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.recipes.steps import Merge, Prune, SplitAt
 from dtree_core.text.notes import Note
@@ -40,6 +43,11 @@ def retrain_all(
             name = new_name(new.recipe, (*kept, *pins)) if is_outdated else pin.name
             kept.append(Pin(name, new, pin.is_renamed))
     if current:
+        is_new_target = renaming.column(before.problem.target) != experiment.problem.target
+        if is_new_target and current.recipe == starting_recipe(before):
+            # Nobody chose it, so the new target gets its own first model.
+            before = experiment
+            current = replace(current, recipe=starting_recipe(experiment))
         result, lost = _retrain(current.title, current, before, experiment, digest, renaming)
         said += lost
     if result:

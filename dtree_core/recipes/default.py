@@ -12,7 +12,7 @@ from dtree_core.estimators.base import Estimator
 from dtree_core.model_selection.experiment import Problem, experiment_from_dataset
 from dtree_core.model_selection.safeguards import safeguarded
 from dtree_core.recipes.building import estimator_of
-from dtree_core.recipes.recipe import default_recipe
+from dtree_core.recipes.purposes import starting_recipe
 from dtree_core.schema import Task
 
 #: No tree can split on such a column anyway.
@@ -31,11 +31,12 @@ def default_estimator(X: Any, y: Any) -> Estimator:
 
     Returns
     -------
-    CARTClassifier or CARTRegressor
+    CARTClassifier, CARTRegressor or DistilledTreeClassifier
         Unfitted. It is a regressor if y holds numbers, unless they are a few whole values that
         repeat. Its `exclude` names the columns that the dashboard leaves out, such as identifiers,
         and those that it would take as the group, the time or counts. It cannot divide the rows by
-        these: give them to your own splitter, or as `sample_weight`.
+        these: give them to your own splitter, or as `sample_weight`. With a rare class, it is the
+        distilled tree.
     """
     target = as_target(y)
     task = guess_task(pd.Series(y) if isinstance(y, pd.Categorical | pd.Index) else target)
@@ -49,7 +50,7 @@ def default_estimator(X: Any, y: Any) -> Estimator:
     problem = Problem(data.schema.target, data.task, tuple(data.schema.names))
     excluded += _with_roles(frame, target, task, data.schema.names)
     experiment = experiment_from_dataset(data, problem, np.arange(data.n_rows))
-    return estimator_of(default_recipe(experiment)).set_params(exclude=excluded or None)
+    return estimator_of(starting_recipe(experiment)).set_params(exclude=excluded or None)
 
 
 def _with_roles(frame: pd.DataFrame, y: pd.Series, task: Task, features: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from dtree_core.model_selection.experiment import Experiment, Problem, make_expe
 from dtree_core.models.tree import checked_tree
 from dtree_core.pruning.error_based import prune_error_based
 from dtree_core.recipes.building import build
+from dtree_core.recipes.purposes import Purpose, recipe_for
 from dtree_core.recipes.recipe import default_recipe, recipes_to_compare
 from dtree_core.schema import Task
 from dtree_core.training.pruning_curves import Pruning
@@ -39,6 +40,7 @@ def warm_up(part: int) -> None:
         sort_columns(np.arange(5000.0)[None])  # A short column is sorted without a kernel.
         _use_default(classes)
         _use_default(numbers)
+        build(recipe_for(Purpose.RANKING, classes), classes.train)  # The start with a rare class.
         return
     by_medians = default_recipe(numbers).with_settings(criterion="absolute_error")
     monotone = default_recipe(numbers).with_settings(monotonic_cst={"x": 1})

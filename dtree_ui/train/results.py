@@ -1,5 +1,7 @@
 """Show the current model's scores, beside the baseline's."""
 
+from functools import partial
+
 import streamlit as st
 
 from dtree_core.checks.weaknesses import one_answer
@@ -27,30 +29,36 @@ from dtree_ui.widgets.models import (
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.yardstick import show_yardstick
 
-HEIGHT = 380
+HEIGHT = 400
 
 
-def show_scores(fit: Fit, score: Score) -> None:
-    experiment = fit.experiment
-    by_fold = jobs.remember(
-        "baseline", (experiment, score), lambda: baseline_fold_scores(experiment, score)
-    )
-    baseline_cv = float(by_fold.mean())
-    said, ranks = _score_sentence(fit, score, baseline_cv), one_answer(fit.model)
+def show_sentence(fit: Fit, score: Score) -> None:
+    said, ranks = _score_sentence(fit, score, _baseline_cv(fit, score)), one_answer(fit.model)
     st.text(f"{said} {ranks}" if ranks else said)
-    show_yardstick(fit, score)
     if not isinstance(fit.model, Tree):  # A tree's legend gives the rule.
         show_decision(fit.model)
     show_search(fit.model)
 
+
+def show_model(fit: Fit, score: Score) -> None:
+    """Show the model beside its scores, with the way on."""
     left, right = st.columns([8, 3])
     with left:
         show_briefly(fit.model, HEIGHT, key="trained")
     with right.container(gap="xsmall"):
-        _show_cards(fit, score, baseline_cv)
+        _show_cards(fit, score, _baseline_cv(fit, score))
         with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Read it", type="primary", width="stretch"):
+                st.switch_page("pages/tree.py")
             pin_button(fit.recipe)
-            link("tree", "Read it")
+        if fit.recipe.methods and fit.model.size > 2:
+            link("pruning", "Could it be smaller?")
+    show_yardstick(fit, score)
+
+
+def _baseline_cv(fit: Fit, score: Score) -> float:
+    work = partial(baseline_fold_scores, fit.experiment, score)
+    return float(jobs.remember("baseline", (fit.experiment, score), work).mean())
 
 
 def _show_cards(fit: Fit, score: Score, baseline_cv: float) -> None:
@@ -109,16 +117,10 @@ def _score_sentence(fit: Fit, score: Score, baseline_cv: float) -> str:
             score.of(rows, fit.reported),
             baseline_score(experiment.train, rows, score),
         )
-    answer = answer_text(baseline_answer(experiment.train, score), model.schema)
-    result = (
+    text = (
         f"{fit.title}, with {size_text(model)}: {in_sentence(score.label)} is "
         f"{score_with_sign(value, score)} {where}, against {score_text(baseline, score)} for the "
-        "baseline"
-    )
-    text = (
-        f"{result}, which always answers {answer}."
-        if isinstance(score, AnswerScore) or not model.schema.classes
-        else f"{result}, which gives every row the same probabilities."
+        "baseline."
     )
     if isinstance(model, Tree) and model.n_nodes == 1 and model.figures.stop[0] != Stop.PURE:
         return f"{text} The tree is a single leaf: {why_leaf(model, 0)}."
@@ -148,8 +150,21 @@ def _why_optimistic(fit: Fit) -> str:
     )
 
 
+def _baseline_text(fit: Fit, score: Score) -> str:
+    schema = fit.model.schema
+    if schema.classes and not isinstance(score, AnswerScore):
+        return "The baseline gives every row the same probabilities."
+    answer = answer_text(baseline_answer(fit.experiment.train, score), schema)
+    return f"The baseline always answers {answer}."
+
+
 def show_footnote(fit: Fit, score: Score) -> None:
-    notes = [score.meaning, early_stop_text(fit), fit.recipe.spec.footnote]
+    notes = [
+        score.meaning,
+        _baseline_text(fit, score),
+        early_stop_text(fit),
+        fit.recipe.spec.footnote,
+    ]
     loaded, problem = state.project().loaded, fit.experiment.problem
     target = jobs.remember("target", (loaded, problem), lambda: loaded.target(problem))
     notes += map(str, [*target_notes(target), *division_notes(problem)])

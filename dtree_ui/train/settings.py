@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from dtree_core import DataError
 from dtree_core.model_selection.experiment import Experiment, Problem
 from dtree_core.project.project import Project
-from dtree_core.recipes.catalogue import ALGORITHMS, DEFAULT_ALGORITHM, algorithms_for
+from dtree_core.recipes.catalogue import ALGORITHMS, algorithms_for
+from dtree_core.recipes.purposes import starting_recipe
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
 from dtree_ui.session import state
@@ -19,10 +20,15 @@ from dtree_ui.widgets.inputs import bound
 
 
 def ask_training(experiment: Experiment) -> None:
+    with st.expander("Algorithm and settings", key="train_settings"):
+        _ask_settings(experiment)
+
+
+def _ask_settings(experiment: Experiment) -> None:
     project = state.project()
     current = project.result.recipe if project.result else None
     with st.container(horizontal=True, vertical_alignment="center"):
-        algorithm = ALGORITHMS[_ask_algorithm(current.algorithm if current else DEFAULT_ALGORITHM)]
+        algorithm = ALGORITHMS[_ask_algorithm((current or starting_recipe(experiment)).algorithm)]
         applies = experiment.task in algorithm.estimators
         pressed = st.button("Train", type="primary", disabled=not applies, width=90)
         st.caption(algorithm.advice if applies else "", width="stretch")
@@ -32,11 +38,10 @@ def ask_training(experiment: Experiment) -> None:
         return
 
     start, names = project.last_recipe(algorithm.name), experiment.train.schema.class_names
-    with st.expander("Settings", key="train_settings"):
-        form = Form(algorithm.name, start.all_settings, names)
-        form.ask(algorithm.settings(experiment.task))
-        form.ask_directions(algorithm.settings(experiment.task), experiment.train.schema)
-        division = _ask_division(experiment)
+    form = Form(algorithm.name, start.all_settings, names)
+    form.ask(algorithm.settings(experiment.task))
+    form.ask_directions(algorithm.settings(experiment.task), experiment.train.schema)
+    division = _ask_division(experiment)
     try:
         problem = replace(
             experiment.problem,
@@ -55,21 +60,20 @@ def ask_training(experiment: Experiment) -> None:
         unless_edited(partial(state.request_model, partial(_train, problem, recipe)))
     elif current and current.algorithm != algorithm.name:
         st.caption(
-            f"Press Train to fit {algorithm.name}. The results below are still "
+            f"Press Train to fit {algorithm.name}. The results above are still "
             f"{current.algorithm}'s."
         )
     elif current and (not is_same or problem != experiment.problem):
-        st.caption("Press Train to use the changed settings. The results below are without them.")
+        st.caption("Press Train to use the changed settings. The results above are without them.")
 
 
 def _ask_algorithm(trained: str) -> str:
     form = Form("algorithm", {"name": trained}, [])
     keep = partial(state.workspace().typed["algorithm"].__setitem__, "name")
-    st.segmented_control(
+    st.selectbox(
         "Algorithm",
         list(ALGORITHMS),
-        required=True,
-        wrap=True,
+        width=190,
         label_visibility="collapsed",
         **bound("algorithm", form.values["name"], keep),
     )

@@ -10,6 +10,7 @@ from dtree_core.project.project import Project
 from dtree_core.recipes.recipe import cart_recipe
 from dtree_core.text.phrases import counted, share_text
 from dtree_core.training.fit import Fit
+from dtree_core.trust.verdict import Verdict
 from dtree_ui.session import state
 from dtree_ui.widgets.controls import unless_edited
 from dtree_ui.widgets.models import imbalance_text, show_broken_constraints
@@ -17,7 +18,8 @@ from dtree_ui.widgets.table_warnings import warn
 from dtree_ui.widgets.verdict import show_verdict
 
 
-def show_weaknesses(fit: Fit, score: Score) -> None:
+def show_weaknesses(fit: Fit, score: Score) -> Verdict:
+    """Show the verdict and the warnings, and return the verdict."""
     experiment, settings = fit.experiment, fit.recipe.all_settings
     verdict = show_verdict(fit, score, "train")
     show_broken_constraints(fit.model)
@@ -43,13 +45,15 @@ def show_weaknesses(fit: Fit, score: Score) -> None:
         )
         if warn(message, "Use absolute error", "outliers"):
             _retrain(fit, criterion="absolute_error", scoring="mae")
+    return verdict
 
+
+def offer_larger_tree(fit: Fit, verdict: Verdict) -> None:
     is_larger_worse = verdict.has("overfit") or verdict.has("latest_rows_score_worse")
     if weaknesses.is_capped(fit) and not is_larger_worse:
         message = (
             f"The tree stopped at its limit of {size_text(fit.model)}, and cross-validation kept "
-            "them all. A larger tree may score better, though it is harder to read. Pruning shows "
-            "the score at each size."
+            "them all. A larger one may score better."
         )
         if warn(message, "Lift the limit", "capped"):
             _retrain(fit, max_leaf_nodes=None)

@@ -124,7 +124,13 @@ class Visitor:
         return self.settle()
 
     def train(self, algorithm):
-        return self.go("Train").choose(algorithm).press("Train")
+        return self.open_settings().pick("Algorithm", algorithm).press("Train")
+
+    def open_settings(self):
+        self.go("Train")
+        if not self.page.get_by_role("combobox", name="Algorithm").is_visible():
+            self.click("Algorithm and settings")
+        return self
 
     def export(self, audience, form=None):
         self.go("Export").choose(audience)

@@ -79,7 +79,7 @@ def test_fold_zoom_keys_edit_and_undo(visit):
     expect(user.node(1)).to_contain_text("Employed ≤ 0")
     user.press("Undo").press("Undo")
     expect(user.node(1)).to_contain_text("Experience")
-    user.press("Redo").go("Train").press("Train").press("Discard the edits")
+    user.press("Redo").open_settings().press("Train").press("Discard the edits")
     expect(user.sidebar).not_to_contain_text("edited")
 
 

@@ -86,7 +86,7 @@ def test_budgets_costs_settings_names_and_exports(user):
             expect(button(user.settle(), "Cut-off in use")).to_be_visible()
             user.press("Remove the cut-off")
 
-    user.go("Train").click("Settings")
+    user.open_settings()
     for label, text in (("Maximum depth", "1"), ("Test rows (%)", "40"), ("Seed", "77")):
         fill(user, label, text).press("Train")
         expect(user.main).not_to_contain_text("Press Train")

@@ -40,3 +40,18 @@ def test_a_column_passed_over_is_explained_only_while_gains_are_adjusted():
             assert [(each["column"], each["used"]) for each in said] == [
                 ("shop", "x")
             ] * is_adjusted
+
+
+def test_choosing_a_goal_trains_at_once_and_undo_goes_back():
+    question = "What is the tree for?"
+
+    def shown(app):
+        return app.widget(question).value, app.fit.recipe.algorithm, app.widget("Score").value
+
+    app, first = App("train"), ("Right answers", "CART", "accuracy")
+    assert shown(app) == first
+    ranked = ("Whom to act on first", "Distilled tree", "roc_auc")
+    assert shown(app.set("Algorithm", "ID3").set(question, ranked[0])) == ranked
+    assert app.widget("Algorithm").value == "Distilled tree"
+    assert shown(app.click("Undo")) == first
+    assert shown(app.train("C4.5")) == (None, "C4.5", "accuracy")

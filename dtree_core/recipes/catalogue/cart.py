@@ -1,7 +1,8 @@
 """CART's settings and default."""
 
+from dtree_core.data.dataset import Dataset
 from dtree_core.model_selection.experiment import Experiment
-from dtree_core.model_selection.scores import DEVIANCE, has_rare_class, headline_score, named_scores
+from dtree_core.model_selection.scores import DEVIANCE, has_rare_class, named_scores
 from dtree_core.models.impurity import CRITERION_NAMES, criteria_for
 from dtree_core.recipes import references
 from dtree_core.recipes.algorithm import (
@@ -19,6 +20,8 @@ from dtree_core.recipes.settings import Choice, Directions, Number, Setting, Swi
 from dtree_core.schema import Task
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import counted, joined
+
+_FEWEST_LEAVES, _FEWEST_ROWS = 3, 5
 
 
 def _settings(task: Task) -> dict[str, Setting]:
@@ -98,21 +101,37 @@ def _default(experiment: Experiment) -> Settings:
     data = experiment.train
     settings = {
         "max_leaf_nodes": max(20, 2 * data.n_classes),
-        "min_leaf_nodes": 3,
-        "min_samples_leaf": 5,
+        "min_leaf_nodes": _FEWEST_LEAVES,
+        "min_samples_leaf": _FEWEST_ROWS,
         "adjust_for_chance": True,
         "ccp_alpha": "cv",
     }
     if not has_rare_class(data):
         return settings | for_rates
-    # The tree must rank. Entropy tells low rates apart where Gini hardly does, and a rate needs
-    # more rows than an answer does, so long as the rarest class can still fill two leaves.
+    return {**settings, **for_ranking(data)}
+
+
+def for_ranking(data: Dataset) -> Settings:
+    """Return the changes that make a tree of classes rank well."""
+    # Entropy tells low rates apart where Gini hardly does, and a rate needs more rows than an
+    # answer does, so long as the rarest class can still fill two leaves.
     totals = data.for_growing().class_weights()
-    return settings | {
+    return {
         "criterion": "entropy",
-        "scoring": headline_score(data).key,
+        "ccp_alpha": "cv",
+        "scoring": "roc_auc",
         "min_leaf_nodes": 6,
-        "min_samples_leaf": 10 if totals[totals > 0].min() >= 20 else 5,
+        "min_samples_leaf": 10 if totals[totals > 0].min() >= 20 else _FEWEST_ROWS,
+    }
+
+
+def for_right_answers() -> Settings:
+    """Return the changes that undo `for_ranking`."""
+    return {
+        "criterion": "gini",
+        "scoring": "accuracy",
+        "min_leaf_nodes": _FEWEST_LEAVES,
+        "min_samples_leaf": _FEWEST_ROWS,
     }
 
 

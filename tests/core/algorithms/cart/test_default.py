@@ -50,7 +50,10 @@ def test_a_rare_class_is_ranked_with_real_rates():
     X, y = simulated(4000, shift=-4)
     fitted = default_estimator(X, y).fit(X, y)
     rates = fitted.predict_proba(X)[:, 1]
-    assert y.groupby(rates).mean().to_numpy() == pytest.approx(np.unique(rates))
+    leaves = y.groupby(rates).agg(["sum", "size"])  # Each has one more row, mixed as all are.
+    assert list((leaves["sum"] + y.mean()) / (leaves["size"] + 1)) == pytest.approx(leaves.index)
+    fitted.set_params(max_leaf_nodes=3).fit(X, y)
+    rates = fitted.predict_proba(X)[:, 1]
     assert not fitted.predict(X).any()
     assert one_answer(fitted.model_).values == pytest.approx(
         {"answer": "False", "rare": "True", "low": rates.min(), "high": rates.max()}
