@@ -15,8 +15,9 @@ from sklearn.model_selection import PredefinedSplit, cross_val_score
 
 from benchmarks import tables
 from benchmarks.timing import print_table
-from dtree_core import default_estimator, read_table
+from dtree_core import CARTClassifier, CARTRegressor, default_estimator, read_table
 from dtree_core.model_selection.experiment import FEWEST_ROWS_TO_SPLIT, Problem, make_experiment
+from dtree_core.recipes.purposes import starting_recipe
 from dtree_core.recipes.recipe import default_recipe
 from dtree_core.schema import Task
 from dtree_core.training.fitting import train
@@ -45,9 +46,12 @@ def _plain(estimator_is_classifier: bool) -> dict[str, Any]:
 
 def _score(X: pd.DataFrame, y: pd.Series, *, plain: bool = False, auc: bool = False) -> float:
     """Accuracy, AUC or R², in points."""
-    estimator = default_estimator(X, y)
+    estimator: Any = default_estimator(X, y)
     if plain:
-        estimator.set_params(**_plain(is_classifier(estimator)))
+        cart = CARTClassifier if is_classifier(estimator) else CARTRegressor
+        leaves, exclude = estimator.max_leaf_nodes, estimator.exclude
+        estimator = cart(max_leaf_nodes=leaves, exclude=exclude, short_thresholds=True)
+        estimator.set_params(ccp_alpha="cv" if leaves else 0.0, **_plain(cart is CARTClassifier))
     folds = PredefinedSplit(np.arange(len(y)) % 5)
     scoring = "roc_auc" if auc else None
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of unseen levels.
@@ -124,11 +128,14 @@ def _times() -> None:
             experiment = make_experiment(
                 X.assign(y=target), Problem("y", Task.CLASSIFICATION, tuple(X))
             )
-            default = default_recipe(experiment)
+            recipes = (
+                default_recipe(experiment).with_settings(**_plain(True)),
+                starting_recipe(experiment),
+            )
             seconds = np.empty((5, 2))
             for turn, which in np.ndindex(seconds.shape):
                 start = time.process_time()
-                train(default if which else default.with_settings(**_plain(True)), experiment)
+                train(recipes[which], experiment)
                 seconds[turn, which] = time.process_time() - start
             plain, own = np.median(seconds, axis=0)
             figures = {"plain": plain, "default": own, "ratio": own / plain}
