@@ -26,6 +26,7 @@ NOT_SHOWN_AS_GIVEN = {
     "printed_text_too_small.full_depth",
     "zones_converted.utc_offset",
     "column_has_zone.utc_offset",
+    "group_differs.figure",
 }
 #: A value that is kept for programs, and that the sentence does not use.
 UNUSED = {"value_labels_unused.n_values"}
@@ -33,6 +34,7 @@ UNUSED = {"value_labels_unused.n_values"}
 NEVER_MADE = {"not_checked": {"stability": False, "more_rows": False}}
 #: Texts that are not free: a score's key, and a sentence.
 _TEXTS = {"score": ["accuracy", "roc_auc"], "reason": ["It is blank.", "It is constant."]}
+_TEXTS["figure"] = ["misses", "false_alarms", "acted", "score", "bias"]
 
 
 @cache

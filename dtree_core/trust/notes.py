@@ -1,7 +1,6 @@
 """The sentences of a verdict. Each `score` is a score's key."""
 
 import math
-from typing import Literal
 
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.model_selection.wording import gap_text, in_sentence, score_text, score_with_sign
@@ -322,7 +321,7 @@ def group_differs(
     *,
     column: str,
     group: str,
-    figure: Literal["misses", "false_alarms", "acted", "score", "bias"],
+    figure: str,
     score: str,
     name: str,
     value: float,
