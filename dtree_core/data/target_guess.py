@@ -8,11 +8,11 @@ import pandas as pd
 from dtree_core.data.counts import can_be_counts, is_frequency_table, is_named_as_count
 from dtree_core.data.encoding import by_name
 from dtree_core.data.kinds import kind_of
-from dtree_core.data.profile import left_out, looks_like_weights, name_words
+from dtree_core.data.profile import is_named_as_id, left_out, looks_like_weights, name_words
 from dtree_core.schema import Kind
 
 MOST_CANDIDATES = 4
-_MOST_CLASSES = 50
+_MOST_CLASSES, _FEWEST_IDS = 50, 20
 
 #: Names that hardly anything but a target has.
 _TARGETS = {"target", "label", "y", "cible"}
@@ -82,6 +82,8 @@ def _counts_the_others(frame: pd.DataFrame, name: str, unusable: Collection[str]
 
 def _is_predictable(values: pd.Series) -> bool:
     if kind_of(values) is Kind.DATE or looks_like_weights(values):
+        return False
+    if is_named_as_id(str(values.name)) and values.nunique() >= _FEWEST_IDS:
         return False
     return kind_of(values) is Kind.NUMERIC or 2 <= values.nunique() <= _MOST_CLASSES
 

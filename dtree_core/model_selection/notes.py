@@ -28,4 +28,4 @@ def date_left_out(*, column: str) -> str:
 @note(Severity.INFO)
 def column_became_counts(*, column: str, n_rows: int, bundled: bool) -> str:
     bundles = " They go in bundles, which other pages count as rows." * bundled
-    return f"{column} is taken as a count, so the table stands for {n_rows:,} rows.{bundles}"
+    return f"Each row stands for as many as its {column} says: {n_rows:,} in all.{bundles}"

@@ -68,6 +68,11 @@ def test_patients_are_grouped_though_one_id_is_blank(name):
     assert project.fit.cv.summary(SCORES["accuracy"])[0] < 0.62
 
 
+def test_a_repeated_id_is_not_guessed_to_be_the_target():
+    loaded = load(source(patients().rename(columns={"y": "state"}).iloc[:, [1, 2, 3, 0]]))
+    assert (loaded.first_problem().target, loaded.first_problem().group) == ("state", "patient_id")
+
+
 def test_each_blank_is_a_group_of_its_own_and_a_blank_time_is_the_earliest():
     values = pd.Series([7, None, 7, None, 8])
     assert roles.group_codes(values, fewest=2).tolist() == [0, 2, 0, 3, 1]
