@@ -104,7 +104,9 @@ class Cards:
         self.tree, self.schema, self.figures = tree, tree.schema, tree.figures
         self.colours = class_colours(tree.schema)
         self.class_names = tree.schema.class_names
-        self.is_sampled = tree.figures.sampled is not None
+        # Counts that were divided leave every row a weight of 1, and nothing to say of weights.
+        has_weights = tree.is_weighted or bool(tree.schema.exposure)
+        self.is_sampled = tree.figures.sampled is not None and has_weights
         self._rules: dict[int, dict[int, Condition]] = {0: {}}
         self._latest: dict[tuple[int, bool], Card] = {}
 

@@ -35,7 +35,7 @@ def raw_of(frame):
 
 def project_of(frame, target="left", algorithm="CART", settings=None, steps=(), **problem):
     loaded = load(Source("then.csv", raw_of(frame)), {"steps": steps})
-    first = replace(loaded.first_problem(target), **problem)
+    first = replace(loaded.plain_problem(target), **problem)
     project = Project.start(loaded, loaded.using(first, set(first.features)))
     settings = {"max_depth": 3} if settings is None else settings
     return project.train(Recipe(algorithm, project.problem.task, settings))

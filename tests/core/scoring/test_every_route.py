@@ -50,7 +50,7 @@ def table(rng, n_rows, *, is_new):
 
 def grown_in_full(raw, steps):
     loaded = load(Source("table", raw), {"steps": steps})
-    experiment = loaded.experiment(loaded.using(loaded.first_problem("y"), set(loaded.columns)))
+    experiment = loaded.experiment(loaded.using(loaded.plain_problem("y"), set(loaded.columns)))
     recipe = Recipe("CART", experiment.task, {"max_depth": 12, "min_samples_leaf": 1})
     return build(recipe, experiment.train)
 
