@@ -34,6 +34,7 @@ UNUSED = {"value_labels_unused.n_values"}
 NEVER_MADE = {"not_checked": {"stability": False, "more_rows": False}}
 #: Texts that are not free: a score's key, and a sentence.
 _TEXTS = {"score": ["accuracy", "roc_auc"], "reason": ["It is blank.", "It is constant."]}
+_TEXTS["constraint"] = ["More pay never means more risk", "More age never means less risk"]
 _TEXTS["figure"] = ["misses", "false_alarms", "acted", "score", "bias"]
 
 
@@ -57,10 +58,10 @@ def check_sentence(write):
     del hints["return"]
     options = {name: _samples(hint, name, i) for i, (name, hint) in enumerate(hints.items())}
     usual = {name: values[0] for name, values in options.items()}
-    flags = [name for name, hint in hints.items() if hint is bool]
+    flags = [name for name, hint in hints.items() if hint is bool or name == "figure"]
     cases = [
         usual | dict(zip(flags, each, strict=True))
-        for each in product((False, True), repeat=len(flags))
+        for each in product(*(options[name] for name in flags))
     ]
     never = NEVER_MADE.get(write.__name__)
     for case in cases:
