@@ -14,10 +14,9 @@ guard(__file__)
 score = title_with_score("Train")
 experiment = state.current_experiment()
 ask_purpose()
-results = st.container(gap="xsmall")
-ask_training(experiment)  # Before the model, which may be slow to come or may fail.
-with results:
-    fit = state.current_fit()
+ask_training(experiment)
+fit = state.current_fit()
+with st.container(gap="xsmall"):
     show_sentence(fit, score)
     verdict = show_weaknesses(fit, score)
     show_model(fit, score)

@@ -60,11 +60,11 @@ def _ask_settings(experiment: Experiment) -> None:
         unless_edited(partial(state.request_model, partial(_train, problem, recipe)))
     elif current and current.algorithm != algorithm.name:
         st.caption(
-            f"Press Train to fit {algorithm.name}. The results above are still "
+            f"Press Train to fit {algorithm.name}. The results below are still "
             f"{current.algorithm}'s."
         )
     elif current and (not is_same or problem != experiment.problem):
-        st.caption("Press Train to use the changed settings. The results above are without them.")
+        st.caption("Press Train to use the changed settings. The results below are without them.")
 
 
 def _ask_algorithm(trained: str) -> str:

@@ -49,7 +49,7 @@ def show_weaknesses(fit: Fit, score: Score) -> Verdict:
 
 
 def offer_larger_tree(fit: Fit, verdict: Verdict) -> None:
-    is_larger_worse = verdict.has("overfit") or verdict.has("latest_rows_score_worse")
+    is_larger_worse = any(map(verdict.has, ("overfit", "leaves_fail", "latest_rows_score_worse")))
     if weaknesses.is_capped(fit) and not is_larger_worse:
         message = (
             f"The tree stopped at its limit of {size_text(fit.model)}, and cross-validation kept "
