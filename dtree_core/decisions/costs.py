@@ -1,39 +1,28 @@
 """The decision that keeps costs lowest, and what it costs on rows that had no say in it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from dtree_core.decisions import notes
+from dtree_core.decisions.answering import Answering
 from dtree_core.decisions.gains import Gains
-from dtree_core.decisions.gains_analysis import GainsAnalysis
-from dtree_core.decisions.goal import Goal
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.scores import COST, Cost
 from dtree_core.models.decision import answer_that_always_wins, measure_name
 from dtree_core.models.model import Predictions
 from dtree_core.models.notes import one_answer_always_wins
-from dtree_core.models.tree import Tree
 from dtree_core.recipes.steps import Decision
 from dtree_core.text.notes import Note
 from dtree_core.training.fit import baseline_answer, beats
 from dtree_core.trust.baseline_gap import gap_on_test_rows
 
 
-@dataclass(frozen=True, eq=False)
-class Costing:
+class Costing(Answering):
     """A plan that keeps a goal's costs lowest.
 
     Costs are per row, or per unit of weight. What is earned is a negative cost.
     """
-
-    analysis: GainsAnalysis
-    goal: Goal
-
-    @property
-    def positive(self) -> int:
-        assert self.analysis.positive is not None
-        return self.analysis.positive
 
     @cached_property
     def costs(self) -> np.ndarray:
@@ -92,10 +81,6 @@ class Costing:
         only = int(self.positive == 0) if self._winner is None else self._winner
         return np.full(len(outputs), only)
 
-    @cached_property
-    def reported_answers(self) -> np.ndarray:
-        return self.answers(self.analysis.fit.reported.outputs)
-
     @property
     def _score(self) -> Cost:
         return replace(COST, costs=tuple(map(tuple, self.costs.tolist())))
@@ -112,21 +97,6 @@ class Costing:
     def one_answer_costs(self) -> np.ndarray:
         """Return, for each class, the mean cost of giving every row that answer."""
         return self._score.of_constant_answers(self.analysis.rows)
-
-    @property
-    def acted(self) -> np.ndarray:
-        """Return the share of each segment that gets the class of interest as its answer."""
-        segments, rows = self.analysis.segments, self.analysis.rows
-        if isinstance(tree := segments.model, Tree):
-            return 1.0 * (self.answers(tree.figures.value[segments.leaves]) == self.positive)
-        bands, is_acted = (
-            segments.arrivals(rows.columns).leaves,
-            self.reported_answers == self.positive,
-        )
-        acted, total = (
-            np.bincount(bands, w, len(segments)) for w in (rows.weights * is_acted, rows.weights)
-        )
-        return acted / np.where(total > 0, total, np.nan)
 
     @cached_property
     def _winner(self) -> int | None:
@@ -160,14 +130,6 @@ class Costing:
             on_all=float(alone[self.positive]), on_none=float(alone[int(self.positive == 0)]),
         )  # fmt: skip
         return [headline, *self.origin, *warned, *self._saving_warnings()]
-
-    @property
-    def reach(self) -> tuple[float, float | None]:
-        """Return the shares that are acted on: of past rows, and of the class of interest."""
-        rows, is_acted = self.analysis.rows, self.reported_answers == self.positive
-        weights, is_positive = rows.weights, rows.y == self.positive
-        found, total = weights @ (is_acted & is_positive), weights @ is_positive
-        return float(weights @ is_acted / weights.sum()), float(found / total) if total else None
 
     @property
     def origin(self) -> list[Note]:

@@ -122,6 +122,12 @@ class GainsAnalysis:
         return Gains.of_rows(estimates, held.weights, self.segments.targets(held))
 
     @cached_property
+    def estimate_range(self) -> tuple[float, float]:
+        """Return the lowest and the highest estimate that the model gives a training row."""
+        outputs = self.fit.model.outputs(self.fit.experiment.train.columns)[:, self.positive or 0]
+        return float(outputs.min()), float(outputs.max())
+
+    @cached_property
     def table_weights(self) -> np.ndarray:
         """Return a weight for each row of the table.
 

@@ -1,4 +1,4 @@
-"""What someone wants from a model: a budget to spend, or costs to keep low."""
+"""What someone wants from a model: a budget to spend, costs to keep low, or a rate to reach."""
 
 import dataclasses
 from typing import Any, Literal
@@ -24,6 +24,21 @@ AMOUNTS = {
         help="For each row that is acted on and has the class of interest. If the action works "
         "only some of the time, give the average.",
     ),
+    "sensitivity": Number(
+        label="Catch at least (%)",
+        least=1,
+        most=100,
+        unit="%",
+        help="The sensitivity, or recall: of the rows that have the class of interest, the share "
+        "to act on.",
+    ),
+    "precision": Number(
+        label="Be right at least (%)",
+        least=1,
+        most=100,
+        unit="%",
+        help="The precision: of the rows acted on, the share that has the class of interest.",
+    ),
     "cutoff": Number(
         label="Cut-off (%)",
         least=0,
@@ -34,6 +49,8 @@ AMOUNTS = {
         "in cross-validation.",
     ),
 }
+#: The bases that ask for a rate. Each has a field of its own name.
+RATES = ("sensitivity", "precision")
 TOTAL_WEIGHT = dataclasses.replace(
     AMOUNTS["rows"],
     label="Or a total weight",
@@ -54,12 +71,12 @@ FALSE_ALARM = Number(
 
 
 class Goal(Struct, frozen=True, forbid_unknown_fields=True):
-    """A budget or a set of costs.
+    """A budget, a set of costs, or a wanted sensitivity or precision.
 
     It keeps what was typed for every basis, so that trying another loses nothing.
     """
 
-    basis: Literal["budget", "mistakes", "action"] = "budget"
+    basis: Literal["budget", "mistakes", "action", "sensitivity", "precision"] = "budget"
     #: The budget: a number of rows (or their total weight) if there is one, or else a share.
     percent: float = 15.0
     rows: int | None = None
@@ -71,6 +88,9 @@ class Goal(Struct, frozen=True, forbid_unknown_fields=True):
     success_gain: float = 5.0
     #: A percentage, or None for the best.
     cutoff: float | None = None
+    #: The least that is wanted, as percentages.
+    sensitivity: float = 95.0
+    precision: float = 50.0
 
     def checked(self) -> "Goal":
         """Return the goal with each amount in its standard form, or raise `DataError`."""

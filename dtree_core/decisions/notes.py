@@ -263,3 +263,64 @@ def figures_from_training_rows() -> str:
         "There are no test rows, so these figures and intervals come from the rows that the model "
         "learnt from. They are optimistic."
     )
+
+
+@_INFO
+def cutoff_catches(
+    *, name: str, cutoff: float, sensitivity: float, precision: float, is_weighted: bool
+) -> str:
+    return (
+        f"A cut-off of {cutoff_text(cutoff)} catches {share_text(sensitivity)} of the past "
+        f"“{name}” rows{', by weight' * is_weighted}, and {share_text(precision)} of the rows that "
+        f"it takes are “{name}”."
+    )
+
+
+@_INFO
+def cutoff_reaches(*, measure: str, wanted: float, is_edited: bool) -> str:
+    recounted = ", where each fold recounted the edited tree's leaves" * is_edited
+    return (
+        f"The cut-off was chosen for a {measure} of at least {cutoff_text(wanted)} in "
+        f"cross-validation{recounted}."
+    )
+
+
+@_WARNING
+def cutoff_takes_no_past_row(*, cutoff: float) -> str:
+    return f"No past row reaches the cut-off of {cutoff_text(cutoff)}, so it is untested."
+
+
+@_INFO
+def short_within_chance(*, measure: str, wanted: float) -> str:
+    return f"The {measure} on past rows is under {cutoff_text(wanted)}, but within chance of it."
+
+
+@_WARNING
+def clearly_short(*, measure: str, wanted: float) -> str:
+    return (
+        f"The {measure} on past rows is under {cutoff_text(wanted)} by more than chance explains. "
+        "Ask for more, to leave a margin."
+    )
+
+
+@_WARNING
+def precision_needs_no_model(*, wanted: float) -> str:
+    return (
+        f"Acting on every row has a precision of at least {cutoff_text(wanted)} in "
+        "cross-validation, so this needs no model."
+    )
+
+
+@_WARNING
+def precision_out_of_reach(*, wanted: float, best: float | None) -> str:
+    most = "" if best is None else f" The most that one reaches is {cutoff_text(best)}."
+    return (
+        f"No cut-off reaches a precision of {cutoff_text(wanted)} in cross-validation, so no row "
+        f"is acted on.{most}"
+    )
+
+
+@_WARNING
+def sensitivity_takes_everyone(*, wanted: float, best: float | None) -> str:
+    most = "" if best is None else f" Short of that, the most is {cutoff_text(best)}."
+    return f"To catch {cutoff_text(wanted)} in cross-validation, every row must be acted on.{most}"

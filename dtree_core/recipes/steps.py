@@ -59,7 +59,7 @@ class Decision(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     @property
     def may_be_tuned(self) -> bool:
-        """Return whether the folds may have chosen its cut-off. They have no say in a budget's."""
+        """Return whether the folds may have chosen its cut-off to get the best of a score."""
         return self.cutoff is not None and self.costs is not None
 
     def applied_to(self, model: M) -> M:

@@ -16,13 +16,14 @@ from dtree_core.decisions.gains import Gains
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.goal import Goal
 from dtree_core.decisions.plan import Plan, make_plan, source_of_figures
+from dtree_core.decisions.requirement import Requirement
 from dtree_core.decisions.segments import Segments
 from dtree_core.models.tree import Tree
 from dtree_core.project.tables import LoadedTable
 from dtree_core.scoring.action_list import ActionList, Ranking
 from dtree_core.scoring.check.result import Check
 from dtree_core.scoring.open_rows import RowSource, open_rows
-from dtree_core.text.notes import Note, warnings_among
+from dtree_core.text.notes import Note, Severity, warnings_among
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import share_text, shortened
 
@@ -101,6 +102,10 @@ def _of_past_rows(plan: Plan) -> Account:
     if isinstance(plan, Budget):
         share, figures = plan.share, _past_budget_figures(plan)
         others += [_ending(analysis.segments, plan.acted)] if figures else []
+    elif isinstance(plan, Requirement):
+        share = plan.reach[0]
+        acted = KeyFigure("Acted on", share_text(share), "of past rows")
+        figures = [acted, *_rate_figures(plan)] if plan.decision else []
     else:
         share, figures = plan.reach[0], _past_cost_figures(plan)
     findings = [headline, notes.tested_on_past_rows(), *others, source_of_figures(analysis)]
@@ -136,6 +141,15 @@ def _past_cost_figures(costing: Costing) -> list[KeyFigure]:
     ]
 
 
+def _rate_figures(plan: Requirement) -> list[KeyFigure]:
+    figures = []
+    for measure, found in plan.reported.items():
+        value, low, high = map(share_text, found) if found else "–––"
+        remark = f"95% interval: {low} to {high}" if found else ""
+        figures.append(KeyFigure(f"{measure.capitalize()} on past rows", value, remark))
+    return figures
+
+
 def _of_list(plan: Plan, listed: ActionList) -> Account:
     analysis, rows, order = plan.analysis, listed.rows, listed.order
     sizes, (n_open, n_taken) = rows.sizes, listed.counts
@@ -159,6 +173,9 @@ def _of_list(plan: Plan, listed: ActionList) -> Account:
     said += rows.notes
     if isinstance(plan, Budget):
         said += _end_of_list(listed)
+    elif isinstance(plan, Requirement):
+        said += [note for note in plan.findings if note.severity is Severity.INFO]
+        figures[1:] = _rate_figures(plan) if figures else []
     elif plan.decision:
         cost, figure = _expected_cost(plan, strata, sizes)
         said.insert(1, cost)
@@ -177,7 +194,7 @@ def _strata(plan: Plan, listed: ActionList) -> tuple[Strata, np.ndarray]:
         analysis.fit.reported.outputs[:, segments.positive or 0], ranking.estimates
     )
     keys = [np.append(analysis.segment_of_rows, ranking.segment_of), -segments.sign * estimates]
-    if isinstance(plan, Costing):
+    if not isinstance(plan, Budget):
         keys.append(np.append(plan.reported_answers != plan.positive, ~listed.acted))
     order, places = np.lexsort(keys), np.zeros(len(estimates), np.int64)
     places[order[1:]] = np.cumsum(np.any([np.diff(key[order]) != 0 for key in keys], axis=0))

@@ -93,7 +93,7 @@ class Summary:
         """Return the notes that say what to do with a new row."""
         plan, analysis, decision = self.plan, self.analysis, self.plan.decision
         estimate, listed = analysis.segments.estimate_name, self.account.listed
-        if decision is None and isinstance(plan, Costing):
+        if decision is None and not isinstance(plan, Budget):
             names = analysis.rows.schema.class_names
             return [notes.treat_rows_alike(name=names[plan.reported_answers[0]])]
         if decision is None:

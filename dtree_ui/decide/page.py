@@ -98,7 +98,7 @@ def _offer_decision(plan: Plan) -> None:
 def _show_views(account: Account) -> None:
     views = {"list": ("The list", _show_list)} if account.listed else {}
     views["segments"] = "Segments", show_segments
-    if isinstance(account.plan, Costing):
+    if not isinstance(account.plan, Budget):
         views["mistakes"] = "Mistakes on past rows", _show_mistakes
     if len(views) == 1:
         st.subheader("Segments, best first", anchor=False)
@@ -113,7 +113,7 @@ def _show_list(account: Account) -> None:
 
 
 def _show_mistakes(account: Account) -> None:
-    assert isinstance(account.plan, Costing)
+    assert not isinstance(account.plan, Budget)
     rows = account.analysis.rows
     counts = diagnostics.confusion(rows, account.plan.reported_answers)
     figure = confusion(counts, rows.schema.class_names)

@@ -1,11 +1,11 @@
-"""Ask for the budget or the costs, which the project keeps."""
+"""Ask for the budget, the wanted rate or the costs, which the project keeps."""
 
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from dtree_core.decisions.goal import AMOUNTS, FALSE_ALARM, MISS, TOTAL_WEIGHT
+from dtree_core.decisions.goal import AMOUNTS, FALSE_ALARM, MISS, RATES, TOTAL_WEIGHT
 from dtree_core.project.project import Project
 from dtree_core.recipes.settings import Number
 from dtree_core.reports.account import Account
@@ -13,13 +13,19 @@ from dtree_ui.session import state
 from dtree_ui.widgets.costs import edit_costs
 from dtree_ui.widgets.inputs import ask_number, bound
 
-_BASES = {"budget": "A budget", "mistakes": "Costs of mistakes", "action": "Cost and gain"}
+_BASES = {
+    "budget": "A budget",
+    "sensitivity": "Share caught",
+    "precision": "Precision",
+    "mistakes": "Costs of mistakes",
+    "action": "Cost and gain",
+}
 _ORDERS = {False: "Highest first", True: "Lowest first"}
 _WIDTH = 170
 
 
 def ask_basis(has_classes: bool) -> None:
-    """Ask whether to decide by budget or by costs or, for a number, which end comes first."""
+    """Ask what to decide by or, for a number, which end comes first."""
     name = "basis" if has_classes else "lowest_first"
     labels: dict[Any, str] = _BASES if has_classes else _ORDERS
     st.segmented_control(
@@ -41,12 +47,14 @@ def ask_budget(*, is_weighted: bool) -> None:
 
 
 def ask_amounts(account: Account) -> None:
-    """Ask for the size of the budget, or for the costs."""
+    """Ask for the size of the budget, the wanted rate, or the costs."""
     analysis, listed = account.analysis, account.listed
     goal, positive = state.project().goal, analysis.positive
     if goal.basis == "budget" or positive is None:
         weights = listed.rows.weights if listed else analysis.rows.schema.weight
         ask_budget(is_weighted=weights is not None)
+    elif goal.basis in RATES:
+        _ask(goal.basis)
     elif goal.basis == "action":
         for name in ("action_cost", "success_gain", "cutoff"):
             _ask(name)

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from dtree_core.decisions.costs import Costing
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.notes import about_text
+from dtree_core.decisions.requirement import Requirement, rates
 from dtree_core.models.decision import cutoff_text
 from dtree_core.reports.account import Account
 from dtree_core.text.numbers import number_text
@@ -25,6 +26,8 @@ def outcome_chart(account: Account) -> go.Figure | None:
     plan = account.plan
     if isinstance(plan, Costing):
         return cost_by_cutoff(plan) if plan.has_cutoff else against_single_answers(plan)
+    if isinstance(plan, Requirement):
+        return rates_by_cutoff(plan) if plan.analysis.has_gains else None
     if plan.analysis.positive is None:
         return segment_means(plan.analysis)
     return gains(account) if plan.analysis.has_gains else None
@@ -112,6 +115,25 @@ def cost_by_cutoff(costing: Costing) -> go.Figure:
         name = plotly_text(f"Cut-off {cutoff_text(costing.cutoff)}")  # Curves would cross a label.
         _mark(chart, costing.cutoff, sign * costing.cost, "", name)
     return chart.update_xaxes(_SHARES)
+
+
+def rates_by_cutoff(plan: Requirement) -> go.Figure:
+    """Return a chart of the sensitivity and the precision on past rows, at each cut-off."""
+    analysis, steps = plan.analysis, plan.analysis.gains_by_row
+    name = plotly_text(analysis.segments.estimate_name, 44)
+    reporting = "On the test rows" if analysis.fit.experiment.test else "On the training rows"
+    chart = figure(f"Cut-off: {name}", reporting, height=HEIGHT)
+    cutoffs = np.unique([*np.linspace(0, 1, 401), plan.cutoff or 0])
+    for measure, values in rates(steps).items():
+        line = _LINE if measure == plan.measure else {"color": SECOND, "width": 1.5}
+        shown = values[steps.steps_from(cutoffs)]
+        chart.add_scatter(x=cutoffs, y=shown, line=line, name=measure.capitalize())
+    chart.add_scatter(x=[0, 1], y=[plan.wanted] * 2, line=_GUIDE, name="Wanted")
+    chart.update_traces(mode="lines", hovertemplate="From %{x:.1%}: %{y:.1%}")
+    if plan.cutoff is not None and (reached := plan.reported[plan.measure]):
+        label = plotly_text(f"Cut-off {cutoff_text(plan.cutoff)}")
+        _mark(chart, plan.cutoff, reached.value, "", label)
+    return chart.update_xaxes(_SHARES).update_yaxes(_SHARES)
 
 
 def against_single_answers(costing: Costing) -> go.Figure:

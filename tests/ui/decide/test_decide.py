@@ -235,3 +235,19 @@ def test_a_hand_over_by_another_rule_than_the_one_in_use_names_both():
     assert app.notes("other_decision_in_use") == both
     for form in ("Workbook", "Report"):
         assert app.export(form).notes("other_decision_in_use") == both
+
+
+def test_a_wanted_sensitivity_reaches_the_files_the_link_and_the_model():
+    app = App("decide", example="churn").set("Decide by", "Share caught")
+    (said,) = app.set("Catch at least (%)", "75").notes("cutoff_catches")
+    summary = Summary.of(from_file(to_file(app.project), lambda source: True))
+    assert summary.plan.cutoff == said["cutoff"]
+    headline = str(summary.account.findings[0])
+    assert headline in text_of(make_report(summary))
+    assert headline in words(make_workbook(summary))
+    assert query_of(app.project)["goal"] == '{"basis":"sensitivity","sensitivity":75.0}'
+    assert app.click("Use this cut-off").fit.recipe.decision.cutoff == said["cutoff"]
+    app.click("Use next month's file").set("Decide by", "Precision")
+    for percent in ("60", "100", "1"):
+        make_workbook(Summary.of(app.set("Be right at least (%)", percent).project))
+        assert account(app).plan.wanted == int(percent) / 100
