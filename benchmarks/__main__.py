@@ -5,7 +5,7 @@ from dtree_core.work import n_threads
 
 ENGINE, DASHBOARD = (
     [
-        *("cart", "default", "algorithms", "quinlan", "optimal", "compare"),
+        *("cart", "default", "algorithms", "quinlan", "optimal", "distilled", "compare"),
         *("reading", "scoring", "prepare", "limits", "trust", "checking", "figure"),
     ],
     ["starts", "browser", "journey", "room"],

@@ -15,6 +15,7 @@ from dtree_core.algorithms.distilled.black_box import (
     rounds_for,
     sample_of,
 )
+from dtree_core.algorithms.distilled.ranking import rank_better
 from dtree_core.algorithms.distilled.splits import real_splits
 from dtree_core.algorithms.distilled.student import Examples, fit_student
 from dtree_core.data.dataset import Dataset
@@ -24,8 +25,9 @@ from dtree_core.models.tree import Stop, Tree, routes_of
 #: Rows are made until there are this many with the real ones, or so many for each real one.
 _ENOUGH_ROWS, _MADE_FOR_EACH = 15_000, 20
 #: The chance that a cell of a made row comes from its second parent.
-_SWAP = 0.2
-MIN_ROWS = 10
+_SWAP = 0.4
+#: The fewest real rows in a leaf, on a table of 500 rows or more.
+_MIN_ROWS = 10
 
 
 def grow_distilled(
@@ -44,8 +46,15 @@ def grow_distilled(
         )
     sample = sample_of(data, random)
     teacher = fit_black_box(sample, random, rounds_for(sample))
-    examples = _examples(sample, teacher, random)
-    root = fit_student(examples, min(max_leaves, sample.n_rows))
+    codes, weights = _with_made_rows(teacher.bins.codes(sample.columns), sample.weights, random)
+    outputs = teacher.outputs_of_codes(codes)
+    min_rows = int(np.clip(sample.n_rows // 50, 1, _MIN_ROWS))
+    targets, emphasis = _targets(teacher, outputs, weights)
+    examples = Examples(codes, teacher.bins.nominal, targets, emphasis, sample.y, min_rows)
+    max_leaves = min(max_leaves, sample.n_rows)
+    root = fit_student(examples, max_leaves)
+    if data.n_classes == 2 and root.children:
+        rank_better(root, examples, weights, outputs[:, 1], max_leaves)
     splits, stop = real_splits(root, examples, teacher.bins, data, short=short_thresholds)
     tree = measured_tree(
         routes_of(splits), data, criterion, stop=stop, smoothed=bool(data.n_classes)
@@ -55,18 +64,17 @@ def grow_distilled(
     return replace(tree, figures=tree.figures.changed(stop=stop.astype(np.uint8)))
 
 
-def _examples(sample: Dataset, teacher: BlackBox, random: np.random.Generator) -> Examples:
-    """Return the real rows, and rows made by mixing two of them, with the teacher's answers."""
-    real, n_real = teacher.bins.codes(sample.columns), sample.n_rows
+def _with_made_rows(
+    real: np.ndarray, weights: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the bins and weights of the real rows, and then of rows that each mix two of them."""
+    n_real = len(weights)
     n_made = int(np.clip(_ENOUGH_ROWS - n_real, 0, _MADE_FOR_EACH * n_real))
     first = np.resize(random.permutation(n_real), n_made)
-    second = random.choice(n_real, n_made, p=sample.weights / sample.weights.sum())
+    second = random.choice(n_real, n_made, p=weights / weights.sum())
     made = [np.where(random.random(n_made) < _SWAP, row[second], row[first]) for row in real]
     codes = np.hstack([real, np.array(made, dtype=np.uint8).reshape(len(real), n_made)])
-    weights = np.append(sample.weights, sample.weights[first])
-    targets, weights = _targets(teacher, teacher.outputs_of_codes(codes), weights)
-    min_rows = int(np.clip(n_real // 50, 1, MIN_ROWS))
-    return Examples(codes, teacher.bins.nominal, targets, weights, sample.y, min_rows)
+    return codes, np.append(weights, weights[first])
 
 
 def _targets(
@@ -79,4 +87,5 @@ def _targets(
         return outputs - teacher.centre, weights
     p = outputs[:, 1:].clip(1e-6, 1 - 1e-6)
     log_odds = np.log(p / (1 - p))
+    # Log-odds tell low rates apart, and the weight keeps leaves from being spent on sure rows.
     return log_odds - log_odds[0], weights * np.sqrt(p * (1 - p))[:, 0]

@@ -22,7 +22,6 @@ MOST_CLASSES = 30
 #: A larger table is sampled, though never to fewer rows than `_FEWEST_ROWS`.
 MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 15_000, 600_000, 2000
 _ROUNDS, _FEWEST_ROUNDS, _RATE = 150, 25, 0.05
-PARAMS = {"max_depth": 4, "l2_regularization": 5.0, "max_features": 0.3}
 #: A nominal column with more bins is replaced by its levels' shrunken means.
 _FEW_LEVELS = 10
 _N_ENCODING_FOLDS, _MOST_ENCODED_CLASSES = 5, 5
@@ -194,12 +193,14 @@ def _boosted(
     kind = "Classifier" if n_classes else "Regressor"
     booster = getattr(ensemble, f"HistGradientBoosting{kind}")(
         learning_rate=_RATE * _ROUNDS / n_rounds,
+        max_depth=4,
+        l2_regularization=5.0,
+        max_features=0.3,
         min_samples_leaf=int(np.clip(len(y) // 20, 1, 20)),
         categorical_features=is_category if any(is_category) else None,
         early_stopping=False,
         warm_start=True,
         random_state=int(random.integers(2**32)),
-        **PARAMS,
     )
     weights = sample.weights if np.ptp(sample.weights) else None
     step = max(_STAGE // (trees_a_round * (X.size + 200_000)), 5)

@@ -24,15 +24,17 @@ def best_division(
     nominal: np.ndarray,
     min_rows: int,
     merit: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    n_targets: int,
 ) -> Division | None:
     """Return the division of most merit that leaves `min_rows` real rows on each side, if any does.
 
     `totals` is (n_features, N_BINS, n_amounts). An ordered column is cut once, with its blanks on
-    either side. A nominal one is first put in the order of the target that differs most by level.
+    either side. A nominal one is first put in the order of the target that differs most by level,
+    among the first `n_targets`.
     """
     orders = np.tile(np.arange(N_BINS), (len(totals), 1))
     if nominal.any():
-        orders[nominal] = _by_mean(totals[nominal])
+        orders[nominal] = _by_mean(totals[nominal, :, : TARGETS + n_targets])
     with_blanks = np.flatnonzero(~nominal & (totals[:, BLANK_BIN, WEIGHT] > 0))
     features = np.append(np.arange(len(totals)), with_blanks)
     orders = np.vstack([orders, np.roll(orders[with_blanks], 1, axis=1)])

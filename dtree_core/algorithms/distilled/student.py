@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dtree_core.algorithms.distilled.divisions import (
-    REAL,
     TARGETS,
     WEIGHT,
     Division,
@@ -19,8 +18,8 @@ from dtree_core.work import checkpoint
 
 #: A split must explain this share of the variance of the teacher's answers.
 _LEAST_GAIN = 1e-4
-ROUNDS = 2
-SPARE = 1.5
+#: The tree first grows to this multiple of its leaves.
+_OVERGROWTH = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +50,12 @@ class Examples:
     def n_real(self, rows: np.ndarray) -> int:
         return int(np.searchsorted(rows, len(self.y)))
 
+    def why_unsplittable(self, rows: np.ndarray) -> Stop | None:
+        n_real = self.n_real(rows)
+        if np.ptp(self.y[rows[:n_real]]) == 0:
+            return Stop.PURE
+        return Stop.TOO_FEW_ROWS if n_real < 2 * self.min_rows else None
+
 
 @dataclass(eq=False)
 class Node:
@@ -75,15 +80,14 @@ class Node:
 def fit_student(examples: Examples, max_leaves: int) -> Node:
     """Return the root of a tree of at most so many leaves.
 
-    Each round grows too many leaves, refits the splits, and takes the least useful away again. So
+    It grows too many leaves, refits the splits, and takes the least useful away again. So
     a split that only pays through those below it can win over one that pays at once.
     """
     root = Node(np.arange(len(examples.weights)))
-    for _ in range(ROUNDS):
-        _grow(root, examples, int(SPARE * max_leaves))
-        _refit_splits(root, examples)
-        _cut_back(root, examples, max_leaves)
-        _refit_splits(root, examples)
+    _grow(root, examples, int(_OVERGROWTH * max_leaves))
+    _refit_splits(root, examples)
+    _cut_back(root, examples, max_leaves)
+    _refit_splits(root, examples)
     _grow(root, examples, max_leaves)
     return root
 
@@ -98,26 +102,25 @@ def _grow(root: Node, examples: Examples, max_leaves: int) -> None:
         if len(leaves) >= max_leaves or not merits:
             return
         node = max(merits, key=merits.__getitem__)
-        node.children = [Node(rows) for rows in _sides(node.division, node.rows, examples)]
+        node.children = [Node(rows) for rows in sides(node.division, node.rows, examples)]
         leaves = [leaf for leaf in leaves if leaf is not node] + node.children
 
 
 def _examine(leaf: Node, examples: Examples) -> Stop:
     """Find a leaf's best split, and return why it is a leaf for now."""
     checkpoint()
-    n_real = examples.n_real(leaf.rows)
-    if np.ptp(examples.y[leaf.rows[:n_real]]) == 0:
-        return Stop.PURE
-    if n_real < 2 * examples.min_rows:
-        return Stop.TOO_FEW_ROWS
+    if reason := examples.why_unsplittable(leaf.rows):
+        return reason
     totals = bin_totals(examples.codes, leaf.rows, examples.amounts.take(leaf.rows, axis=0))
-    leaf.division = best_division(totals, examples.nominal, examples.min_rows, fall_in_squares)
+    leaf.division = best_division(
+        totals, examples.nominal, examples.min_rows, fall_in_squares, examples.targets.shape[1]
+    )
     if leaf.division is None:
         return Stop.NO_SPLIT
     return Stop.MAX_LEAVES if leaf.division.merit > examples.least_gain > 0 else Stop.SMALL_GAIN
 
 
-def _sides(division: Division | None, rows: np.ndarray, examples: Examples) -> list[np.ndarray]:
+def sides(division: Division | None, rows: np.ndarray, examples: Examples) -> list[np.ndarray]:
     assert division
     left = division.goes_left.take(examples.codes[division.feature].take(rows))
     return [rows.compress(left), rows.compress(~left)]
@@ -128,8 +131,8 @@ def _routed(top: Node, rows: np.ndarray, examples: Examples) -> dict[Node, np.nd
     reaching = {top: rows}
     for node in top.walk():
         if node.children:
-            sides = _sides(node.division, reaching[node], examples)
-            reaching.update(zip(node.children, sides, strict=True))
+            parts = sides(node.division, reaching[node], examples)
+            reaching.update(zip(node.children, parts, strict=True))
     return reaching
 
 
@@ -150,7 +153,7 @@ def _refit_splits(root: Node, examples: Examples) -> None:
         amounts = examples.amounts.take(node.rows, axis=0)[:, : TARGETS + 1]
         amounts[:, TARGETS] = amounts[:, WEIGHT] * (left - right)
         totals = bin_totals(examples.codes, node.rows, amounts)
-        found = best_division(totals, examples.nominal, examples.min_rows, _preference)
+        found = best_division(totals, examples.nominal, examples.min_rows, _preference, 1)
         old = node.division
         assert old
         if not found or found.merit <= _lean(totals, old) + examples.least_gain:
@@ -191,7 +194,7 @@ def _cut_back(root: Node, examples: Examples, max_leaves: int) -> None:
         totals = _totals(node.rows, examples)
         best = np.array([np.sum(totals[TARGETS:] ** 2) / totals[WEIGHT]])
         on_left[node] = np.zeros(max_leaves, dtype=np.intp)
-        if node.children and np.ptp(examples.y[node.rows[: int(totals[REAL])]]) > 0:
+        if node.children and not examples.why_unsplittable(node.rows):
             left, right = (explained[child] for child in node.children)
             best = np.append(best, np.full(len(left) + len(right) - 1, -np.inf))[:max_leaves]
             for n_left, merit in enumerate(left, 1):

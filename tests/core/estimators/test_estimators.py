@@ -9,6 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import dtree_core as dt
 from dtree_core.estimators.conditional import ConditionalTree
+from dtree_core.estimators.distilled import DistilledTree
 from tests.strategies import CLASSIFIERS, REGRESSORS, tables
 
 WEIGHTS_ARE_NOT_REPEATS = "Bins, node sizes and knots count rows, not their weights."
@@ -18,7 +19,7 @@ LIGHT_ROWS_STILL_COUNT = "However light a class is, a leaf of it alone still sav
 def expected_failures(estimator):
     if isinstance(estimator, dt.OptimalTreeClassifier):
         return {"check_class_weight_classifiers": LIGHT_ROWS_STILL_COUNT}
-    if isinstance(estimator, dt.C45Classifier | dt.C50Classifier | ConditionalTree):
+    if isinstance(estimator, dt.C45Classifier | dt.C50Classifier | ConditionalTree | DistilledTree):
         return {}
     return {"check_sample_weight_equivalence_on_dense_data": WEIGHTS_ARE_NOT_REPEATS}
 
@@ -33,6 +34,8 @@ def expected_failures(estimator):
         dt.ConditionalTreeClassifier(),
         dt.ConditionalTreeRegressor(),
         dt.OptimalTreeClassifier(),
+        dt.DistilledTreeClassifier(),
+        dt.DistilledTreeRegressor(),
         dt.MARSClassifier(),
         dt.MARSRegressor(),
     ],
