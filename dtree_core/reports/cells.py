@@ -4,7 +4,7 @@ Codes with leading zeros, formulas, `N/A`, times with a zone and dates before Ma
 they were given.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from xlsxwriter import Workbook
 
 from dtree_core.io.read.values.number_columns import CODE
 from dtree_core.io.read.values.numbers import parse_number
+from dtree_core.io.write.new_workbook import stored_numbers, stored_value
 from dtree_core.schema import READINGS
 
 LONGEST_TEXT = 32_767
@@ -47,7 +48,17 @@ class Cells:
             elif value is not None and value - value == 0:
                 sheet.write_number(row, column, value, look)
 
-    def fitted(self, text: str) -> str:
+    def stored_texts(
+        self, texts: pa.Array, typed: Callable[[str], str | bool | float] = str
+    ) -> pa.Array:
+        """Return the texts as a sheet's `write_block` takes them, each with its `typed` value."""
+        encoded, stored = texts.dictionary_encode(), []
+        counts = np.bincount(encoded.indices.drop_null().to_numpy())
+        for text, n_cells in zip(encoded.dictionary.to_pylist(), counts.tolist(), strict=True):
+            stored.append(stored_value(typed(self.fitted(text, n_cells))) if text else None)
+        return pa.array(stored, pa.string()).take(encoded.indices)
+
+    def fitted(self, text: str, n_cells: int = 1) -> str:
         """Return the text, cut to the longest that a cell can hold.
 
         Excel counts a character such as an emoji as two.
@@ -57,7 +68,7 @@ class Cells:
             or len(units := text.encode("utf-16-le")) <= 2 * LONGEST_TEXT
         ):
             return text
-        self.n_cut += 1
+        self.n_cut += n_cells
         return units[: 2 * (LONGEST_TEXT - 1)].decode("utf-16-le", "ignore") + "…"
 
 
@@ -90,13 +101,16 @@ class GivenColumn:
         days = ((dates - _DAY_ZERO) / np.timedelta64(1, "D")).to_numpy(np.float64)
         return cls(texts, days, "yyyy-mm-dd hh:mm:ss" if (days % 1 > 0).any() else "yyyy-mm-dd")
 
-    def take(self, rows: np.ndarray) -> list[Any]:
+    def stored(self, rows: np.ndarray, cells: Cells) -> pa.Array:
+        """Return these rows' cells as a sheet's `write_block` takes them."""
         if self.numbers is None:
-            return self.texts.take(rows).to_pylist()
+            return cells.stored_texts(self.texts.take(rows))
         numbers = self.numbers[rows]
-        cells, others = numbers.astype(object), np.flatnonzero(~np.isfinite(numbers))
-        cells[others] = self.texts.take(rows[others]).to_pylist()
-        return cells.tolist()
+        stored = stored_numbers(numbers)
+        if (is_number := np.isfinite(numbers)).all():
+            return stored
+        others = self.texts.take(pa.array(rows, mask=is_number))
+        return pc.coalesce(stored, cells.stored_texts(others))
 
     @property
     def width(self) -> int:

@@ -10,10 +10,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from dtree_core.codegen.rules import rules_table, to_rules
 from dtree_core.decisions.budget import Budget
-from dtree_core.io.write.new_workbook import new_workbook
+from dtree_core.io.write.new_workbook import new_workbook, stored_numbers
 from dtree_core.io.write.spreadsheet import typed_label
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
@@ -323,16 +324,18 @@ def _write_rows(cells: Cells, sheet: Any, listed: ActionList) -> None:
     headers = [cells.format(align="center", **_HEADER)] * n_short + [cells.format(**_HEADER)]
     headers += [cells.format(bold=True, bottom=1)] * len(given)
     cells.write(sheet, 0, names, headers)
+    answer = 2 if n_short == _N_OURS - 1 else None  # A class may be a number.
     step = max(_CELLS_AT_ONCE // len(names), 1)
     for start in range(0, len(order), step):
         report("Writing the rows", 0.9 * start / len(order))
         rows = order[start : start + step]
-        columns = [values.tolist() for _, values in ours.iloc[start : start + step].items()]
-        if n_short == _N_OURS - 1:  # Only then is there an answer, which may be a number.
-            columns[2] = list(map(typed_label, columns[2]))
-        columns += [each.take(rows) for each in given]
-        for row, values in enumerate(zip(*columns, strict=True), start + 1):
-            cells.write(sheet, row, values, looks)
+        columns = [
+            stored_numbers(values.to_numpy())
+            if values.dtype.kind in "iuf"
+            else cells.stored_texts(pa.array(values.tolist()), typed_label if i == answer else str)
+            for i, (_, values) in enumerate(ours.iloc[start : start + step].items())
+        ]
+        sheet.write_block(start + 1, columns + [each.stored(rows, cells) for each in given], looks)
     sheet.freeze_panes(1, 0)
     sheet.repeat_rows(0)
     sheet.autofilter(0, 0, len(order), len(names) - 1)

@@ -65,4 +65,4 @@ def test_a_far_date_goes_into_a_workbook_as_excel_counts_it():
     days = ["9999-12-31", "1970-01-01"]
     frame = pd.DataFrame({"ends": np.array(days, "datetime64[us]")})
     column = GivenColumn.of(pa.chunked_array([days]), frame, "ends")
-    assert column.take(np.arange(2)) == [2_958_465, 25_569]
+    assert column.numbers.tolist() == [2_958_465, 25_569]
