@@ -88,6 +88,13 @@ class Card:
     #: Everything in full, a line each.
     details: list[str]
     edge: Edge | None
+    #: Whether a monotone column holds its estimate to a bound.
+    is_held: bool = False
+
+    @property
+    def short_title(self) -> str:
+        """Return the column tested or, on a leaf, the answer."""
+        return self.column or self.answer + " (held)" * self.is_held
 
 
 class Cards:
@@ -273,6 +280,7 @@ class Cards:
                 *([tested.text] if tested else []),
             ],
             edge=self._edge(node) if node else None,
+            is_held=is_held(tree, node),
         )
 
     def rate(self, node: int) -> Rate | None:

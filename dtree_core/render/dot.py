@@ -78,7 +78,7 @@ def _figures(card: Card) -> list[str]:
 
 
 def _names(card: Card, rate: Rate | None) -> list[str]:
-    return [card.column or card.answer, card.rows, f"{rate.name}: {rate.share}" if rate else ""]
+    return [card.short_title, card.rows, f"{rate.name}: {rate.share}" if rate else ""]
 
 
 def _tint(colour: str, greys: dict[str, str]) -> str:

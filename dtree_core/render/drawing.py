@@ -139,7 +139,7 @@ def _draw_tiny_node(cards: Cards, node: int, badge: Badge | None) -> Drawing:
     The rest is on hover.
     """
     card, rate = cards.card(node), cards.rare_rate(node)
-    name, height = card.column or card.answer, 52 if badge else 47 if rate else 43
+    name, height = card.short_title, 52 if badge else 47 if rate else 43
     needed = width_of(name, 11, bold=True)
     if rate:
         needed = max(needed, 14 + width_of(f"{rate.name}: {rate.share}", 11, bold=True))

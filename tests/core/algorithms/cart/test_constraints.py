@@ -132,6 +132,7 @@ def test_a_held_node_shows_its_real_rows_and_says_so():
     assert [node for node in range(7) if is_held(tree, node)] == [4]
     assert (tree.figures.class_rows[4].tolist(), tree.figures.unbounded[4]) == ([2, 2], 0.5)
     assert Cards(tree).card(4).qualifier == "held at 56%"
+    assert [Cards(tree).card(node).short_title for node in (3, 4)] == ["0", "0 (held)"]
     assert to_rules(tree).count("held to a bound") == 1
     for positive, words in ((1, "lower chance of “1”"), (0, "higher chance of “0”")):
         [note] = constraint_notes(replace(tree, schema=replace(tree.schema, positive=positive)))
