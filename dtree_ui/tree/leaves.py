@@ -63,17 +63,18 @@ def _headings(tree: Tree) -> dict[str, Heading]:
     figure: Callable[[float], str] = percent_text if classify else partial(number_text, digits=4)
     rate = "confidence" if tree.schema.positive is None else "rate"
     average = "median" if tree.criterion == "absolute_error" else "mean"
+    prediction = "Weighted prediction" if tree.is_weighted else "Prediction"
+    weight = Heading("Weight", number_text, "The rates and averages count each row by its weight.")
+    if exposure := tree.schema.exposure:
+        average, prediction = "rate" if average == "mean" else average, "Rate per unit"
+        weight = Heading("Exposure", number_text, f"The total of {exposure}.")
     tested = rate if classify else average
     return {
         "node": Heading("Node", str),
         "rule": Heading("Rule"),
         "rows": Heading("Rows", count_text),
-        "weight": Heading(
-            "Weight", number_text, "The rates and averages count each row by its weight."
-        ),
-        "prediction": Heading("Prediction")
-        if classify
-        else Heading("Weighted prediction" if tree.is_weighted else "Prediction", figure),
+        "weight": weight,
+        "prediction": Heading("Prediction") if classify else Heading(prediction, figure),
         "rate": Heading(
             shortened(f"Rate{_of_class(tree)}", 24), figure, "Among the leaf's training rows."
         ),

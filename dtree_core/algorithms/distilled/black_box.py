@@ -59,6 +59,8 @@ class BlackBox:
             with _one_thread():
                 if self.scale is None:
                     outputs[rows, self.booster.classes_] = self.booster.predict_proba(X)
+                elif self.booster.loss == "poisson":
+                    outputs[rows, 0] *= self.booster.predict(X)
                 else:
                     outputs[rows, 0] += self.scale * self.booster.predict(X)
         return outputs
@@ -140,6 +142,8 @@ def fit_black_box(sample: Dataset, random: np.random.Generator, n_rounds: int) -
             is_category.append(bool(bins.nominal[feature] and n_bins > 2))
     if not inputs or np.ptp(y) == 0:
         return BlackBox(bins, [], None, centre, scale)
+    if sample.schema.exposure:  # Rates are learnt as multiples of the overall one.
+        y = sample.y / centre
     booster = _boosted(np.column_stack(columns), y, sample, is_category, random, n_rounds)
     return BlackBox(bins, inputs, booster, centre, scale)
 
@@ -202,6 +206,8 @@ def _boosted(
         warm_start=True,
         random_state=int(random.integers(2**32)),
     )
+    if sample.schema.exposure:  # Squared error could give rates of 0 or less.
+        booster.set_params(loss="poisson")
     weights = sample.weights if np.ptp(sample.weights) else None
     step = max(_STAGE // (trees_a_round * (X.size + 200_000)), 5)
     for n_done in range(0, n_rounds, step):

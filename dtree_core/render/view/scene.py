@@ -192,7 +192,8 @@ class Scene:
         if detail is Detail.NAMES:
             return ""
         if not cards.schema.classes:
-            return "" if detail is Detail.CHARTS else "Bar: the answer ± its error"
+            spread = "" if cards.tree.criterion == "poisson" else " ± its error"
+            return "" if detail is Detail.CHARTS else f"Bar: the answer{spread}"
         if len(cards.colours) > LISTED_CLASSES:
             return ""
         return f"Class counts: {' · '.join(shortened(name, 12) for name in cards.class_names)}"

@@ -18,6 +18,7 @@ from dtree_core.recipes.recipe import recipes_to_compare
 from dtree_core.reports.methods_text import methods_paragraph
 from dtree_core.scoring.batch import score_file
 from dtree_core.training.fitting import train
+from dtree_core.training.yardstick import measure_yardstick
 from tests.core.project.projects import changed, codes, started, trained, with_steps
 
 
@@ -86,3 +87,12 @@ def test_every_algorithm_for_numbers_learns_rates():
 def test_an_exposure_refuses_a_negative_count():
     with pytest.raises(DataError, match="numbers of 0 or more"):
         with_exposure(policies().eval("Claims = Claims - 1"))
+
+
+def test_the_yardstick_gives_rates_above_zero_where_counts_are_rare():
+    frame = policies(600).eval("Claims = Claims * (Age < 35)")
+    experiment = with_exposure(frame).experiment
+    rates = np.concatenate(measure_yardstick(experiment).held_outputs)[:, 0]
+    rows = experiment.train.take(np.concatenate([held for _, held in experiment.folds]))
+    assert rates.min() > 0
+    assert rates @ rows.weights == pytest.approx(rows.y @ rows.weights, rel=0.1)
