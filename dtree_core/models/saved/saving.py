@@ -110,16 +110,16 @@ def _nodes(tree: Tree) -> list[records.NodeRecord]:
     )
     if nodes.test is not None:
         tested = np.flatnonzero(~np.isnan(nodes.test[:, 0]))
-        for node, test in zip(tested, _floats(nodes.test[tested]), strict=True):
+        for node, test in zip(tested.tolist(), _floats(nodes.test[tested]), strict=True):
             written[node].test = test
     if nodes.sampled is not None:
         for record, totals in zip(written, _rows(nodes.sampled), strict=True):
             record.sampled = totals
     if nodes.edited is not None:
-        for node in np.flatnonzero(nodes.edited):
+        for node in np.flatnonzero(nodes.edited).tolist():
             written[node].edited = True
     if nodes.unbounded is not None:
-        for node in np.flatnonzero(~np.isnan(nodes.unbounded)):
+        for node in np.flatnonzero(~np.isnan(nodes.unbounded)).tolist():
             written[node].unbounded = float(nodes.unbounded[node])
     for node in np.flatnonzero(np.isin(nodes.id, list(tree.leaf_names))).tolist():
         written[node].name = tree.name_of(node)
