@@ -16,6 +16,7 @@ from dtree_core.models.saved import exported_json
 from dtree_core.project.project import Project
 from dtree_core.render.dot import to_dot
 from dtree_core.render.svg import to_svg
+from dtree_core.reports.slide import model_slide, slide_file, slide_of
 from dtree_core.reports.summary import Summary
 from dtree_core.reports.workbook import make_workbook, too_large
 from dtree_core.text.phrases import joined
@@ -31,7 +32,7 @@ _OF_A_MODEL: dict[str, Callable[[Model], str]] = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="a project or a saved model")
-    about = f"ends in {joined(['.sql', *_OF_A_MODEL])}; for a project also .xlsx or .html"
+    about = f"ends in {joined(['.sql', *_OF_A_MODEL, '.pptx'])}; for a project also .xlsx or .html"
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=about)
     parser.add_argument("--dialect", choices=list(DIALECTS), default="sqlite", help="for .sql")
     parser.add_argument("--table", default="data", help="for .sql: the table to read")
@@ -39,13 +40,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(given: argparse.Namespace) -> None:
     suffix, of_a_project = given.output.suffix.lower(), [".xlsx", *given.writers]
-    if suffix not in (known := [".sql", *_OF_A_MODEL, *of_a_project]):
+    if suffix not in (known := [".sql", *_OF_A_MODEL, ".pptx", *of_a_project]):
         raise DataError(f"The output's name must end in {joined(known)}.")
     model, project = model_of(given.model)
     if suffix == ".sql":
         content: bytes | str = _sql(model, project, given)
     elif suffix in _OF_A_MODEL:
         content = _OF_A_MODEL[suffix](model)
+    elif suffix == ".pptx":
+        slide = slide_of(Summary.of(project)) if project else model_slide(model, given.model.name)
+        content = slide_file(slide)
     elif project is None:
         raise DataError(f"A saved model has no rows, and {suffix} needs them. Give a project file.")
     else:

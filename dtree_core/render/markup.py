@@ -36,8 +36,13 @@ _WIDTHS |= {
 }
 
 
+def for_xml(text: str) -> str:
+    """Return the text with a mark in place of each character that XML cannot hold."""
+    return _NOT_XML.sub("\ufffd", text)
+
+
 def escaped(text: str) -> str:
-    return html.escape(_NOT_XML.sub("\ufffd", text))
+    return html.escape(for_xml(text))
 
 
 def width_of(text: str, size: float, *, bold: bool = False) -> float:

@@ -147,12 +147,12 @@ class Figure:
             widths[node] = max(widths[node], _cut_mark_width(self.cards.cut_label(node)))
         if sideways:
             halves = (LABEL_HEIGHT + heights + marks) / 2
-            y = _across(tree, halves) - halves + LABEL_HEIGHT
-            x = _down(tree, widths + _EDGE_LENGTH) + widths / 2
+            y = node_middles(tree, halves) - halves + LABEL_HEIGHT
+            x = depth_starts(tree, widths + _EDGE_LENGTH) + widths / 2
             y -= (y - LABEL_HEIGHT * (tree.node_depth > 0)).min()
         else:
-            x = _across(tree, widths / 2)
-            y = _down(tree, heights + LABEL_HEIGHT + _EDGE_LENGTH)
+            x = node_middles(tree, widths / 2)
+            y = depth_starts(tree, heights + LABEL_HEIGHT + _EDGE_LENGTH)
         x -= (x - widths / 2).min()
         span = (x + widths / 2).max()
         width = max(span + 2 * _MARGIN, _NARROWEST)
@@ -191,13 +191,13 @@ class Figure:
         )  # fmt: skip
 
 
-def _down(tree: Tree, lengths: np.ndarray) -> np.ndarray:
+def depth_starts(tree: Tree, lengths: np.ndarray) -> np.ndarray:
     """Return where each node's depth starts. A depth is as long as its longest node."""
     longest = [lengths[layer].max() for layer in tree.layers]
     return np.append(0, np.cumsum(longest))[tree.node_depth]
 
 
-def _across(tree: Tree, halves: np.ndarray) -> np.ndarray:
+def node_middles(tree: Tree, halves: np.ndarray) -> np.ndarray:
     """Return each node's middle.
 
     Subtrees slide together until their outlines touch at some depth.

@@ -91,3 +91,40 @@ def texts_cut_short(*, n_cells: int, most: int) -> str:
         f"An Excel cell holds at most {most:,} characters. Cut short, and ending in “…”: "
         f"{counted(n_cells, 'cell')}."
     )
+
+
+@_INFO
+def tree_of_training_rows(*, weight: str | None) -> str:
+    return f"Figures are of the training rows{f', weighted by {weight}' * bool(weight)}."
+
+
+@_INFO
+def tree_cut_to_fit(*, n_shown: int, n_nodes: int) -> str:
+    return f"The tree is cut to fit: {n_shown:,} of {n_nodes:,} nodes."
+
+
+@_INFO
+def first_split_too_wide(*, n_branches: int) -> str:
+    return f"The tree does not fit: its first split has {n_branches:,} branches."
+
+
+@_INFO
+def bars_of_segments(*, name: str | None, has_test: bool) -> str:
+    figure = "mean" if name is None else f"rate of “{name}”"
+    return f"A bar is a segment's {figure} in the {'test' if has_test else 'training'} rows."
+
+
+@_INFO
+def top_segments(*, n_shown: int, n_segments: int, name: str | None, rows: str) -> str:
+    figure = "Figures are" if name is None else f"The rate is of “{name}”,"
+    return f"{n_shown:,} of {counted(n_segments, 'segment')}. {figure} in the {rows}."
+
+
+@_WARNING
+def saved_model_is_untested() -> str:
+    return "A saved model comes without test rows, so nothing here shows how well it predicts."
+
+
+@_INFO
+def saved_model_has_no_slide() -> str:
+    return "A saved model that is not a single tree has no slide. Open its project file instead."

@@ -1,7 +1,8 @@
 """What the report and the workbook both say."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -26,7 +27,8 @@ from dtree_core.reports.account import (
 from dtree_core.reports.methods_text import method_lines, methods_paragraph, reference_list
 from dtree_core.scoring.check.result import Check
 from dtree_core.text.notes import Note, warnings_among
-from dtree_core.text.phrases import shortened
+from dtree_core.text.numbers import number_text
+from dtree_core.text.phrases import count_text, share_text, shortened
 from dtree_core.trust.learning_curve import LearningCurve
 from dtree_core.trust.stability import Stability
 from dtree_core.trust.verdict import Verdict, verdict_of
@@ -35,6 +37,19 @@ from dtree_core.trust.verdict import Verdict, verdict_of
 FEWEST_TOP, MOST_TOP, LONGEST_TOP_RULE, TOP_RULES = 5, 12, 170, 1200
 
 Style = Literal["text", "count", "share", "number", "lift"]
+
+_STYLES: dict[Style, Callable[[float], str]] = {
+    "count": count_text,
+    "share": partial(share_text, digits=1),
+    "number": partial(number_text, digits=4),
+    "lift": "{:.2f}".format,
+}
+
+
+def figure_text(value: str | float, style: Style) -> str:
+    if isinstance(value, str):
+        return value
+    return _STYLES[style](value) if np.isfinite(value) else "–"
 
 
 class Figures(NamedTuple):

@@ -9,6 +9,7 @@ from dtree_core.training.fit import Fit
 from dtree_ui.export import forms
 from dtree_ui.export.command import command
 from dtree_ui.export.picture import picture
+from dtree_ui.export.slide import slide
 from dtree_ui.widgets.controls import ask_view
 
 Form = Callable[[Model, Fit | None], None]
@@ -18,8 +19,9 @@ AUDIENCES: dict[str, tuple[str, dict[str, tuple[str, Form]]]] = {
     "meeting": (
         "A meeting",
         {
-            "picture": ("Picture", picture),
+            "slide": ("Slide", slide),
             "report": ("Report", forms.report),
+            "picture": ("Picture", picture),
             "methods": ("Methods", forms.methods),
             "link": ("Link", forms.shared_link),
         },

@@ -18,7 +18,7 @@ from dtree_ui.widgets.file_check import current_check
 
 
 def offer_workbook(account: Account) -> None:
-    summary = _summary(account)
+    summary = current_summary(account)
     about = "For Excel: a one-page summary, any list, the segments, the gains and the rules."
     _offer("Workbook", "workbook.xlsx", about, summary, partial(make_workbook, summary))
 
@@ -38,7 +38,7 @@ def warn_of_size(account: Account) -> None:
 def offer_report(account: Account | None) -> None:
     """Offer the plan's report or, with no plan, that of the saved model that is open."""
     if account:
-        summary = _summary(account)
+        summary = current_summary(account)
         about = "One HTML file, whose first printed page is the summary. It holds no row."
         _offer("Report", "report.html", about, summary, partial(make_report, summary))
     elif opened := state.project().opened:
@@ -46,7 +46,7 @@ def offer_report(account: Account | None) -> None:
         offer_file("Report", "report.html", partial(model_report, opened, name))
 
 
-def _summary(account: Account) -> Summary:
+def current_summary(account: Account) -> Summary:
     project, model = state.project(), account.analysis.fit.model
     stability, learning = (jobs.finished(name, model) for name in ("stability", "learning"))
     return Summary(
@@ -54,17 +54,21 @@ def _summary(account: Account) -> Summary:
     )
 
 
-def _offer(
-    label: str, name: str, about: str, summary: Summary, make: Callable[[], bytes | str]
-) -> None:
-    listed = summary.account.listed
-    key = (
+def key_of(summary: Summary) -> object:
+    """Return a key that changes whenever a file made of the summary would."""
+    return (
         summary.account,
         summary.score,
         not summary.stability,
         not summary.learning,
         summary.check,
     )
+
+
+def _offer(
+    label: str, name: str, about: str, summary: Summary, make: Callable[[], bytes | str]
+) -> None:
+    listed = summary.account.listed
     what, n_cells = f"the {label[0].lower()}{label[1:]}", summary.analysis.frame.size
     n_cells += listed.rows.source.frame.size if listed else 0
-    offer_file(label, name, make, what=what, n_cells=n_cells, key=key, help=about)
+    offer_file(label, name, make, what=what, n_cells=n_cells, key=key_of(summary), help=about)

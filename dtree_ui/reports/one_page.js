@@ -1,6 +1,10 @@
-// Shrinks the printed summary, if it must, until it fits one page.
+// Unfolds the report for print, and shrinks the summary, if it must, until it fits one page.
 
 addEventListener("beforeprint", () => {
+  const folded = document.querySelectorAll("details:not([open])");
+  const unfold = (open) => folded.forEach((each) => (each.open = open));
+  unfold(true);
+  addEventListener("afterprint", () => unfold(false), { once: true });
   const [width, height] = [680, 930]; // In pixels, within the margins of both A4 and Letter.
   const summary = document.getElementById("summary");
   summary.classList.add("as-printed");

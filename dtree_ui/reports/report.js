@@ -10,4 +10,10 @@ if (trees.length > 1) {
   trees.forEach((_, trial) => add(choice, "option", {}, `Trial ${trial + 1}`));
   choice.onchange = () => showTrial(choice.selectedIndex);
 }
-showTrial(0);
+// The view measures its room, so it waits until its section is unfolded.
+const wholeTree = document.getElementById("whole-tree");
+if (wholeTree.open) showTrial(0);
+else {
+  const heading = wholeTree.querySelector("summary");
+  heading.addEventListener("click", () => setTimeout(showTrial, 0, 0), { once: true });
+}

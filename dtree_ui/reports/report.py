@@ -2,8 +2,6 @@
 
 import base64
 import json
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +20,15 @@ from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_core.render.figure import UNTITLED
+from dtree_core.render.slide.preview import picture_svg
+from dtree_core.render.slide.shapes import Area
 from dtree_core.render.svg import readable_depth, tree_svg
 from dtree_core.render.view import assets
 from dtree_core.render.view.scene import Marks, Scene
 from dtree_core.reports.check_figures import check_section
-from dtree_core.reports.summary import Figures, Style, Summary
-from dtree_core.text.numbers import number_text
-from dtree_core.text.phrases import count_text, share_text
+from dtree_core.reports.picture import picture_of
+from dtree_core.reports.summary import Figures, Summary, figure_text
+from dtree_core.text.phrases import share_text
 from dtree_core.training.fit import Fit, baseline_fold_scores, baseline_score
 from dtree_core.training.pruning_curves import Pruning
 from dtree_ui.widgets.charts import gains as charts
@@ -42,13 +42,8 @@ MOST_SEGMENTS, MOST_PRINTED_LEAVES = 200, 8
 MOST_CELLS_TO_PRUNE = 200_000
 #: In pixels: A4, less its margins.
 CHART_WIDTH = 680
-
-_STYLES: dict[Style, Callable[[float], str]] = {
-    "count": count_text,
-    "share": partial(share_text, digits=1),
-    "number": partial(number_text, digits=4),
-    "lift": "{:.2f}".format,
-}
+#: In points: the room for the opening picture, on a laptop and on a phone.
+SCREENS = {"wide": Area(0, 0, 860, 300), "narrow": Area(0, 0, 310, 290)}
 
 Rows = list[dict[str, str]]
 
@@ -94,7 +89,15 @@ def _page(model: Model, *, subtitles: list[str], **parts: Any) -> str:
 
 
 def _picture(tree: Tree) -> str:
-    svg = tree_svg(tree, depth=readable_depth(tree, MOST_PRINTED_LEAVES), style=UNTITLED)
+    return _address(tree_svg(tree, depth=readable_depth(tree, MOST_PRINTED_LEAVES), style=UNTITLED))
+
+
+def _opening(summary: Summary, area: Area) -> dict[str, Any]:
+    picture, caption = picture_of(summary, area)
+    return {"address": _address(picture_svg(picture)), "caption": caption}
+
+
+def _address(svg: str) -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
 
@@ -103,6 +106,7 @@ def _findings(summary: Summary) -> dict[str, Any]:
     check = check_section(summary.check) if summary.check else None
     return {
         "summary": summary,
+        "pictures": {screen: _opening(summary, area) for screen, area in SCREENS.items()},
         "check": check,
         "checked_segments": _rows(check.segments) if check else [],
         "chart": _plotted(chart, height=230) if chart else None,
@@ -121,15 +125,9 @@ def _plotted(chart: go.Figure, height: int) -> dict[str, Any]:
 
 
 def _rows(columns: list[Figures]) -> Rows:
-    texts = [[_cell(value, each.style) for value in each.values] for each in columns]
+    texts = [[figure_text(value, each.style) for value in each.values] for each in columns]
     headings = [each.heading for each in columns]
     return [dict(zip(headings, row, strict=True)) for row in zip(*texts, strict=True)]
-
-
-def _cell(value: str | float, style: Style) -> str:
-    if isinstance(value, str):
-        return value
-    return _STYLES[style](value) if np.isfinite(value) else "–"
 
 
 def _training(fit: Fit, score: Score) -> dict[str, Any]:

@@ -226,6 +226,8 @@ def test_users_text_stays_text(visit, tmp_path):
 
     (tmp_path / "report.html").write_bytes(user.go("Export").click("Report").download("Report"))
     user.page.goto((tmp_path / "report.html").as_uri())
+    for heading in user.page.locator("summary").all():
+        heading.click()
     expect(user.page.locator("#pruning .scatterlayer")).to_be_visible()
     expect(user.node(0)).to_be_visible()
     assert all(text in shown() for text in (name, first, second, third, *HOSTILE))

@@ -4,6 +4,7 @@ import runpy
 import sqlite3
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -145,7 +146,7 @@ def test_every_export_is_written_without_streamlit(table):
     code = f"""
 import sys
 from dtree_ui.shell.launcher import main
-for suffix in {[*starts, ".txt"]}:
+for suffix in {[*starts, ".txt", ".pptx"]}:
     sys.argv = ["dtree-lab", "export", "p.dtree", "-o", "out" + suffix]
     try:
         main()
@@ -159,6 +160,9 @@ assert "streamlit" not in sys.modules
     frame = pd.read_csv("t.csv")
     assert (load_model("out.json").predict(frame) == load_model("p.dtree").predict(frame)).all()
     assert "Total debt" in Path("out.txt").read_text("utf-8")
+    run("export", "out.json", "-o", "saved.pptx")
+    for name in ("out.pptx", "saved.pptx"):
+        assert b"Total debt" in zipfile.ZipFile(name).read("ppt/slides/slide1.xml")
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.reports.action_list import list_csv
+from dtree_core.reports.slide import slide_file, slide_of
 from dtree_core.reports.workbook import make_workbook
 from dtree_core.schema import Task
 from dtree_core.scoring.batch import predict_batch
@@ -132,6 +133,11 @@ def test_code_rules_pictures_and_the_report_hold_no_mark(project, monkeypatch):
     texts = [*written_from(project.fit.model), report.make_report(summary_of(project))]
     assert [marks_in(text) for text in texts] == [set()] * len(texts)
     assert link_of(project) == ""
+
+
+def test_the_slide_holds_no_mark_even_with_a_list_to_act_on(project):
+    for summary in (summary_of(project), with_every_row_open(project)):
+        assert marks_in(slide_file(slide_of(summary))) == set()
 
 
 def test_the_workbook_holds_the_tables_cells_in_its_list_and_nowhere_else(project):
