@@ -47,7 +47,7 @@ def _record(check: Check, groups: GroupComparison | None) -> dict[str, Any]:
         "rows": check.n_rows,
         "training_rows": check.n_learnt,
         "test_rows": check.n_tested,
-        "segments": _records(check.notable_segments().sort_values("segment")),
+        "segments": _records(check.notable_segments().sort_values("rank")),
         "shifted": [shift.column for shift in check.shifts],
         "groups": _records(groups.table()) if groups else [],
     }
@@ -62,7 +62,8 @@ def _lines(check: Check, groups: GroupComparison | None) -> Iterator[str]:
     if n_broken := int(check.segment_table["broken"].sum()):
         for each in check.notable_segments(n_broken).to_dict("records"):
             then, now = (check.rate_text(each[key]) for key in ("rate_then", "rate_now"))
-            yield f"  {each['rule']}: {check.rate_name} {then} then, {now} now."
+            label = f"{each['segment']} ({each['rule']})"
+            yield f"  {label}: {check.rate_name} {then} then, {now} now."
     yield from map(str, check.about_shifts)
     yield from (f"  {shift.sentences}" for shift in check.shifts)
     if groups:

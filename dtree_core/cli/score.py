@@ -89,5 +89,6 @@ def _list(
 def _with_list(added: pd.DataFrame, listed: ActionList) -> pd.DataFrame:
     """Return the added columns and the list's. A row whose outcome is known has no rank."""
     ours = listed.table()[["rank", "act", "segment", "reason"]]
-    ours = ours.astype({"rank": "Int64", "segment": "Int64"}).reindex(added.index)
+    ours = ours.drop(columns=added.columns, errors="ignore")  # Named leaves give every row one.
+    ours = ours.astype({"rank": "Int64"}).reindex(added.index)
     return pd.concat([added, ours.fillna({"act": "no"})], axis=1)

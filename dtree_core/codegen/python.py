@@ -47,7 +47,7 @@ def to_python(model: Any, *, details: bool = False) -> str:
         A tree, a rule set, a boosted model or MARS.
     details : bool, default=False
         Make `predict` return a dict: `prediction`, `node` for a tree, and `probability_<class>`
-        for each class.
+        for each class. A tree with named leaves also gives `segment`.
 
     Returns
     -------
@@ -108,7 +108,8 @@ class _Writer:
             answer = tree.node_answers[node]
             said = self.schema.classes[answer] if self.schema.classes else float(answer)
             shares = map(repr, tree.figures.value[node].tolist())
-            yield self._returned(_literal(said), str(tree.figures.id[node]), shares)
+            segment = repr(tree.label_of(node)) if tree.leaf_names else None
+            yield self._returned(_literal(said), str(tree.figures.id[node]), segment, shares)
             return
         # Blanks fail every test, and so end in the last branch.
         *tested, last = sorted(
@@ -180,12 +181,16 @@ class _Writer:
         return value if unit_of(column) == 1 else f"({value} / {unit_of(column)})"
 
     def decision(self, model: Model) -> Iterator[str]:
-        node, classes = None, self.schema.classes
+        node, segment, classes = None, None, self.schema.classes
         if self.details and isinstance(model, Tree):
             leaves = model.is_leaf.nonzero()[0]
             ids = dict(zip(leaves.tolist(), model.figures.id[leaves].tolist(), strict=True))
             yield f"nodes = [node for leaf, node in {ids}.items() if share[leaf]]"
             node = "nodes[0] if len(nodes) == 1 else None"
+            if model.leaf_names:
+                labels = {number: model.label_of(leaf) for leaf, number in ids.items()}
+                yield f"segments = {labels!r}"
+                segment = "segments[nodes[0]] if len(nodes) == 1 else None"
         ranked = "scores"
         if model.costs is not None:
             yield f"costs = {model.costs.tolist()}"
@@ -198,11 +203,14 @@ class _Writer:
             ranked = "ranks"
         answer = f"[{', '.join(map(_literal, classes))}][_best({ranked})]"
         shares = map("scores[{}]".format, range(len(classes)))
-        yield self._returned(answer if classes else "scores[0]", node, shares)
+        yield self._returned(answer if classes else "scores[0]", node, segment, shares)
 
-    def _returned(self, answer: str, node: str | None, probabilities: Iterable[str]) -> str:
+    def _returned(
+        self, answer: str, node: str | None, segment: str | None, probabilities: Iterable[str]
+    ) -> str:
         if not self.details:
             return f"return {answer}"
         names = map("probability_{}".format, self.schema.class_names)
-        parts = [("prediction", answer), ("node", node), *zip(names, probabilities, strict=False)]
+        parts = [("prediction", answer), ("node", node), ("segment", segment)]
+        parts += zip(names, probabilities, strict=False)
         return "return {" + ", ".join(f"{name!r}: {code}" for name, code in parts if code) + "}"

@@ -115,6 +115,8 @@ def _tree_lines(tree: Tree, *, ranked: bool = False) -> Iterator[str]:
             figures += _named(names, nodes.value[leaf])
         figures += ["held to a bound"] * is_held(tree, leaf)
         said = names[answer] if names else repr(float(answer))
+        if name := tree.name_of(leaf):
+            yield f"# {name}"
         yield (
             f"IF {_exact_rule(rules[leaf], tree)} THEN {schema.answer_name} = {said}  "
             f"[{'; '.join(figures)}]"
@@ -222,7 +224,8 @@ def _leaves(tree: Tree, *, weighted: bool) -> pd.DataFrame:
     answers = tree.node_answers[leaves]
     table = pd.DataFrame(
         {
-            "Node": tree.figures.id[leaves],
+            "Leaf": tree.figures.id[leaves],
+            **({"Name": list(map(tree.name_of, leaves))} if tree.leaf_names else {}),
             "Rule": [_exact_rule(rules[leaf], tree) for leaf in interruptible(leaves)],
             "Prediction": np.array(names, dtype=object)[answers] if names else answers,
             "Rows": tree.figures.n_rows[leaves].round(2),

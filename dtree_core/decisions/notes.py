@@ -124,24 +124,24 @@ def budget_takes_whole_segments(*, n_whole: int) -> str:
     return f"The budget takes {counted(n_whole, 'whole segment')}, and cuts through none."
 
 
-def _whole_and_part(n_whole: int, part: float) -> str:
+def _whole_and_part(n_whole: int, part: float, segment: str) -> str:
     whole = f"{counted(n_whole, 'whole segment')} and " if n_whole else ""
-    return f"The budget takes {whole}{share_text(part)} of segment {n_whole + 1}"
+    return f"The budget takes {whole}{share_text(part)} of “{segment}”"
 
 
 @_INFO
-def budget_cuts_leaf(*, n_whole: int, part: float) -> str:
+def budget_cuts_leaf(*, n_whole: int, part: float, segment: str) -> str:
     return (
-        f"{_whole_and_part(n_whole, part)}, whose rows the tree cannot tell apart. They are drawn "
-        "by lot, and the same file always gives the same draw."
+        f"{_whole_and_part(n_whole, part, segment)}, whose rows the tree cannot tell apart. "
+        "They are drawn by lot, and the same file always gives the same draw."
     )
 
 
 @_INFO
-def budget_cuts_band(*, n_whole: int, part: float) -> str:
+def budget_cuts_band(*, n_whole: int, part: float, segment: str) -> str:
     return (
-        f"{_whole_and_part(n_whole, part)}, whose rows are taken in the model's order. Ties are "
-        "drawn by lot, and the same file always gives the same draw."
+        f"{_whole_and_part(n_whole, part, segment)}, whose rows are taken in the model's order. "
+        "Ties are drawn by lot, and the same file always gives the same draw."
     )
 
 

@@ -88,6 +88,13 @@ class Segments:
         bands = n_reached if self.sign < 0 else len(self.borders) - n_reached
         return Arrivals(np.arange(len(bands)), bands, np.ones(len(bands)))
 
+    @cached_property
+    def labels(self) -> list[str]:
+        """Return what each segment is called: its leaf's name or number, or its band's number."""
+        if isinstance(self.model, Tree):
+            return list(map(self.model.label_of, self.leaves.tolist()))
+        return [f"Band {rank}" for rank in range(1, len(self) + 1)]
+
     def rules(self, most: int | None = None, *, brief: bool = False) -> list[str]:
         """Return the rules of the first `most` segments, as text."""
         if isinstance(self.model, Tree):
@@ -192,7 +199,8 @@ def segments(
         `node`, `rule`, `rows`, `rate` (for a number, the mean) with its 95% interval from `low` to
         `high`, `lift`, and the shares of all rows and of all the target that the segments so far
         hold: `cumulative_rows` and `cumulative_gain`. A number also has its `difference` from the
-        mean of all rows. If any target is negative, `lift` and `cumulative_gain` are NaN.
+        mean of all rows. If any target is negative, `lift` and `cumulative_gain` are NaN. A tree
+        with named leaves also has `segment`.
     """
     checked = checked_model(model)
     schema, columns, target = checked.schema, encoded_for(checked, X), as_target(y)
@@ -207,4 +215,6 @@ def segments(
     found = Segments.of(checked, positive_code(checked, positive) if schema.classes else None, data)
     table = found.table(data)
     table.insert(1, "rule", found.rules())
+    if checked.leaf_names:
+        table.insert(1, "segment", found.labels)
     return table.drop(columns="weight") if sample_weight is None else table

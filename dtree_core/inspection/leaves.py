@@ -80,6 +80,7 @@ def leaves_table(
     answers, n_rows = tree.node_answers[leaves], nodes.n_rows[leaves]
     table = {
         "node": nodes.id[leaves],
+        **({"name": list(map(tree.name_of, rules))} if tree.leaf_names else {}),
         "rule": list(rules.values()),
         "rows": n_rows,
     }

@@ -150,7 +150,10 @@ def _phrase(condition: Condition, schema: Schema) -> str:
     has_blanks = condition.blank_share and column.has_blanks
     if 0 < len(levels) < min(3, len(column.levels)) and are_words and not has_blanks:
         return _one_line(known_phrase(condition, column))
-    return _one_line(condition_text(condition, schema, most=2))
+    text = condition_text(condition, schema, most=2).removeprefix(column.name)
+    if condition.levels is None:  # The older encodings in which files go back have no `≤`.
+        text = text.replace(" ≤ ", " up to ").replace(" > ", " over ")
+    return _one_line(column.name + text)
 
 
 def matched_names(names: Sequence[LeafName], tree: Tree, rows: Dataset) -> dict[int, str]:

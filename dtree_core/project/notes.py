@@ -2,7 +2,7 @@
 
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Severity, note
-from dtree_core.text.phrases import counted
+from dtree_core.text.phrases import counted, joined
 
 _OPTIONS = {
     "header_line": "header line",
@@ -187,3 +187,9 @@ def blank_in_added_rows(*, names: tuple[str, ...]) -> str:
 @note(Severity.INFO)
 def frozen_pins_left_behind(*, names: tuple[str, ...]) -> str:
     return f"The old models pinned in the earlier project stay there: {listed(names)}."
+
+
+@note(Severity.WARNING)
+def leaf_names_not_kept(*, names: tuple[str, ...]) -> str:
+    quoted = joined([f"“{name}”" for name in names], "or", most=4)
+    return f"The new tree has no leaf like {quoted}. A name comes back if its leaf does."

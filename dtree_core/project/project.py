@@ -333,7 +333,12 @@ class Project:
                 result, pins, other.experiment, self.experiment, renaming
             )
         result = self._result_of(recipe) if recipe else result
-        return self._with(history=(Snapshot(replace(analysis, pins=pins), result),), notes=said)
+        new = self._with(history=(Snapshot(replace(analysis, pins=pins), result),))
+        if analysis.leaf_names and result and other.fit:
+            kept = new.names_for(result.model).values()
+            if lost := tuple(x for x in other.fit.model.leaf_names.values() if x not in kept):
+                said.append(notes.leaf_names_not_kept(names=lost))
+        return new.saying(said)
 
     def with_score(self, key: str) -> "Project":
         if key in (score.key for score in self.scores):

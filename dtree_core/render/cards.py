@@ -63,7 +63,11 @@ class Rate:
 
 @dataclass(frozen=True)
 class Card:
+    #: The node's number as a footnote's mark, and in words, such as `Leaf 12`.
     name: str
+    number: str
+    #: What the user calls the leaf, if anything.
+    segment: str
     #: The column tested, and for a single threshold its comparison. Both are empty on a leaf.
     column: str
     comparison: str
@@ -250,8 +254,12 @@ class Cards:
         column, comparison = ("", "") if as_leaf else self._test(node)
         text = wording.answer_text(answer, self.schema)
         probability = self.weighted_probability(node)
+        number = f"{'Leaf' if as_leaf or tree.is_leaf[node] else 'Node'} {nodes.id[node]}"
+        segment = tree.name_of(node)
         return Card(
             name=f"#{nodes.id[node]}",
+            number=number,
+            segment=segment,
             column=column,
             comparison=comparison,
             answer=text,
@@ -268,7 +276,8 @@ class Cards:
             tested=tested,
             bar=bar,
             details=[
-                f"Node {nodes.id[node]}: {rows}",
+                *([segment] if segment else []),
+                f"{number}: {rows}",
                 *([weight] if weight else []),
                 *([f"Tests {column} {comparison}".strip()] if column else []),
                 f"Answers {text} ({qualifier})",

@@ -55,6 +55,7 @@ def tree_dot(tree: Tree, depth: int | None = None, style: Style | None = None) -
     for node in range(tree.layers[depth].stop):
         card, name = cards.card(node), f"n{nodes.id[node]}"
         lines = _figures(card) if has_figures else _names(card, cards.rare_rate(node))
+        lines.insert(0, tree.label_of(node) if tree.is_leaf[node] else "")
         fill = _tint(card.colour, greys) if tree.is_leaf[node] else "#ffffff"
         graph.add_node(pydot.Node(name, label=_label(lines), fillcolor=f'"{fill}"'))
         if card.edge:
@@ -78,7 +79,9 @@ def _figures(card: Card) -> list[str]:
 
 
 def _names(card: Card, rate: Rate | None) -> list[str]:
-    return [card.short_title, card.rows, f"{rate.name}: {rate.share}" if rate else ""]
+    if rate:
+        return [card.short_title, card.rows, f"{rate.name}: {rate.share}"]
+    return [card.column or f"{card.answer} ({card.qualifier})", card.rows]
 
 
 def _tint(colour: str, greys: dict[str, str]) -> str:

@@ -33,7 +33,7 @@ LABEL_HEIGHT = 30
 _LABEL_STYLES = ((11.5, 2, 13.0), (10, 2, 12.0), (9, 3, 9.5))
 #: A line may break after a space, or after a hyphen between letters.
 _BREAKS = re.compile(r"(?<= )|(?<=[^\W\d]-)(?=[^\W\d])")
-_PAD = 7
+_PAD, _NAME_LINES = 7, 4
 _WARNING = "#e5484d"
 
 
@@ -102,8 +102,30 @@ def draw_node(
     if card.tested:
         body += _tested(card.tested, y + 6, room)
         y += 28 if card.tested.bar else 19
+    name, top = _segment_name(card.segment, room, 12)
+    body = name + element("g", body, transform=f"translate(0 {top})") if name else body
     content = element("g", body, transform=f"translate({_PAD - width / 2} 0)")
-    return _framed(cards, node, card, content, width, y + 7)
+    return _framed(cards, node, card, content, width, top + y + 7)
+
+
+def _segment_name(name: str, room: float, size: float) -> tuple[str, float]:
+    """Return the markup of a leaf's name, over a rule at the top of its card, and its height."""
+    if not name:
+        return "", 0
+    lines = wrapped(_name_parts(name, room, size), room, size, bold=True)
+    if len(lines) > _NAME_LINES:
+        lines[_NAME_LINES - 1 :] = [" ".join(lines[_NAME_LINES - 1 :])]
+    step = size + 2
+    words = (_line(line, 2 + step * i, room, size, bold=True) for i, line in enumerate(lines, 1))
+    height = 7 + step * len(lines)
+    return "".join(words) + element("path", d=f"M0 {height}H{room}", opacity=0.5, **FRAME), height
+
+
+def _name_parts(name: str, room: float, size: float) -> list[str]:
+    """Return the pieces between which a line may break: words, or the letters of a long one."""
+    words = _BREAKS.split(name)
+    pieces = ([w] if width_of(w.strip(), size, bold=True) <= room else list(w) for w in words)
+    return [piece for each in pieces for piece in each]
 
 
 def _framed(
@@ -134,12 +156,13 @@ def _framed(
 
 
 def _draw_tiny_node(cards: Cards, node: int, badge: Badge | None) -> Drawing:
-    """Return a small drawing, for views in which the tree's shape matters most.
+    """Return a small drawing: the column or the answer, the rows, and what a leaf is called.
 
     The rest is on hover.
     """
     card, rate = cards.card(node), cards.rare_rate(node)
-    name, height = card.short_title, 52 if badge else 47 if rate else 43
+    name = card.short_title
+    height: float = 52 if badge else 47 if rate else 43
     needed = width_of(name, 11, bold=True)
     if rate:
         needed = max(needed, 14 + width_of(f"{rate.name}: {rate.share}", 11, bold=True))
@@ -150,14 +173,22 @@ def _draw_tiny_node(cards: Cards, node: int, badge: Badge | None) -> Drawing:
             max(needed, width_of(badge.words, 11, bold=True)),
             52 if badge.words else 36,
         )
+    needed = max(needed, width_of(card.segment, 11.5, bold=True))
     width = min(max(math.ceil(needed) + 10, TINY_WIDTH), _WIDEST_TINY)
     room = width - 10
-    body = _line(name, 15, room, 12, bold=True)
+    whole = f"{card.answer} ({card.qualifier})"
+    is_qualified = not (card.column or rate or badge) and width_of(whole, 12, bold=True) <= room
+    body = _line(whole if is_qualified else name, 15, room, 12, bold=True)
     body += text(fitted(rows, room, 10.5), 0, 28, 10.5, soft=True)
     if badge:
         body += _badge(badge, 32, room) if badge.words else ""
     else:
         body += _rate(rate, "", 40, room) if rate else _bar(card.bar, 32, room)
+    if not card.column:
+        label, top = _segment_name(card.segment, room, 11.5)
+        if not label:
+            label, top = text(card.number, 0, 13, 10.5, soft=True), 12
+        body, height = label + element("g", body, transform=f"translate(0 {top})"), height + top
     return _framed(
         cards, node, card, element("g", body, transform=f"translate({-room / 2} 0)"), width, height
     )
@@ -167,7 +198,7 @@ def _heading(card: Card, room: float) -> str:
     """Return a card's heading: a test node's question, or a leaf's answer."""
     if not card.column:
         answer = _title(card.answer, f"({card.qualifier})", room)
-        return answer + _ends(card.rows, card.name, 32, room, 11)
+        return answer + _ends(card.rows, card.number, 32, room, 11)
     answer = fitted(card.answer, room - 16 - width_of(card.rows, 11), 11)
     return (
         _title(card.column, card.comparison, room)

@@ -173,8 +173,7 @@ class Figure:
             markup, place = drawing.markup, f"translate({x[node]:.1f} {y[node]:.1f})"
             if whole.node_depth[node] == self.depth and not whole.is_leaf[node]:
                 markup += _cut_mark(self.cards.cut_label(node), drawing.height)
-            shows_number = whole.is_leaf[node] and self.detail is not Detail.NAMES
-            if drawing.footnote and not shows_number:
+            if drawing.footnote:
                 number = self.cards.card(node).name
                 markup += tag(number, 24 - drawing.width / 2, drawing.height, FRAME["stroke"])
             parts.append(element("g", markup, data_node_id=whole.figures.id[node], transform=place))

@@ -253,7 +253,7 @@ def _ending(segments: Segments, acted: np.ndarray) -> Note:
     if n_whole == len(acted) or not acted[n_whole]:
         return notes.budget_takes_whole_segments(n_whole=n_whole)
     cut = notes.budget_cuts_leaf if isinstance(segments.model, Tree) else notes.budget_cuts_band
-    return cut(n_whole=n_whole, part=float(acted[n_whole]))
+    return cut(n_whole=n_whole, part=float(acted[n_whole]), segment=segments.labels[n_whole])
 
 
 def _name(analysis: GainsAnalysis) -> str:

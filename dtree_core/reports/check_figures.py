@@ -44,7 +44,8 @@ def _segments(check: Check) -> list[Figures]:
     name = "Mean" if is_number else "Rate"
     style: Style = "number" if is_number else "share"
     columns: dict[str, tuple[str, Style]] = {
-        "segment": ("Segment", "count"),
+        "rank": ("Rank", "count"),
+        "segment": ("Segment", "text"),
         "rule": ("Rule", "text"),
         "rows": ("New rows", "count"),
         "share_then": ("Share then", "share"),

@@ -14,7 +14,6 @@ from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.plan import Plan
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.scores import AnswerScore, Cost, RocAuc, Score
-from dtree_core.models.tree import Tree
 from dtree_core.project.project import Project
 from dtree_core.reports import notes
 from dtree_core.reports.account import (
@@ -194,7 +193,10 @@ class Summary:
         if brief:
             rules = [shortened(rule, LONGEST_TOP_RULE) for rule in rules]
         table = analysis.table.assign(
-            rank=lambda table: table.index + 1, size=sizes, taken=taken
+            rank=lambda table: table.index + 1,
+            segment=analysis.segments.labels,
+            size=sizes,
+            taken=taken,
         ).head(len(rules))
         columns = self._columns(table.assign(rule=rules), brief=brief)
         return [each for each in columns if each.heading]
@@ -209,7 +211,8 @@ class Summary:
         has_list = self.account.listed is not None
         figure, rows = "Mean" if is_number else "Rate", "test" if has_test else "training"
         return [
-            column("rank", "Segment", "count"),
+            column("rank", "Rank", "count"),
+            column("segment", "Segment", "text"),
             column("rule", "Rule", "text"),
             column("size", "Open rows", "count", has_list),
             column("taken", "To act on", "count", has_list),
@@ -226,7 +229,6 @@ class Summary:
             column("difference", "Difference", "number", is_number and not has_gains),
             column("cumulative_rows", "Rows so far", "share", not brief),
             column("cumulative_gain", "Gain so far", "share", has_gains and not brief),
-            column("node", "Node", "count", isinstance(analysis.fit.model, Tree) and not brief),
         ]
 
     @property

@@ -37,7 +37,7 @@ _HEADER = {"bold": True, "bottom": 1, "bg_color": "#ece8f8", **_PROSE}
 _WARNING: dict[str, Any] = {"font_color": "#9a4a00"}
 #: In characters, and for a line of text, in points.
 _FIGURE_WIDTH, _RULE_WIDTH, _TOP_RULE_WIDTH, _LINE = 9, 80, 50, 15
-_CHART_LINES = 14
+_NAME_WIDTH, _CHART_LINES = 24, 14
 #: In characters: what the tallest row shows.
 _LONGEST_PARAGRAPH = 2800
 
@@ -153,7 +153,9 @@ def _widths(columns: Sequence[Figures], rule_width: int) -> list[int]:
 def _write_summary(cells: Cells, sheet: Any, summary: Summary, losses: list[Note]) -> None:
     top = summary.segments(summary.n_top, brief=True)
     widths = _widths(top, _TOP_RULE_WIDTH)
-    page = _Page(cells, sheet, [widths[0], _TOP_RULE_WIDTH, *widths[2:]])
+    page = _Page(
+        cells, sheet, [widths[0], min(widths[1], _NAME_WIDTH), _TOP_RULE_WIDTH, *widths[3:]]
+    )
     page.say(summary.title, 16, bold=True)
     page.tell(summary.findings[:1], size=13, bold=True)
     page.tell([*summary.findings[1:], *losses])
@@ -318,6 +320,7 @@ def _write_rows(cells: Cells, sheet: Any, listed: ActionList) -> None:
         [*ours.columns, *texts],
         [7] * n_short + [_RULE_WIDTH, *(c.width for c in given)],
     )
+    widths[n_short - 2] = max(map(len, listed.ranking.segments.labels))
     for column, (name, width) in enumerate(zip(names, widths, strict=True)):
         most = _RULE_WIDTH if column == n_short else 40
         sheet.set_column(column, column, min(max(len(name) + 4, width + 2), most))

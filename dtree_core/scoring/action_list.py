@@ -1,5 +1,6 @@
 """Rank the rows whose outcome is open, and mark those to act on."""
 
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from dtree_core.errors import DataError
 from dtree_core.lazy import cached_property
 from dtree_core.models.decision import positive_code
 from dtree_core.models.model import Model
+from dtree_core.scoring.batch import segment_column
 from dtree_core.scoring.open_rows import OpenRows
 from dtree_core.scoring.reasons import reasons
 
@@ -52,6 +54,12 @@ class Ranking:
         sign = -1 if lowest_first and positive is None else 1
         data = Dataset(model.schema, rows.columns, np.zeros(len(rows)), rows.sizes)
         return cls.of(rows, Segments.of(model, positive, data, sign))
+
+    def by(self, segments: Segments) -> "Ranking":
+        """Return this ranking for the same segments under other names. No row is ranked again."""
+        renamed = copy(self)
+        vars(renamed).update(segments=segments)
+        return renamed
 
     @property
     def estimates(self) -> np.ndarray:
@@ -101,7 +109,7 @@ class ActionList:
         if self.answers is not None and len(names) > 2:
             columns["answer"] = pd.Categorical.from_codes(self.answers, names)
         columns |= {
-            "segment": ranking.segment_of + 1,
+            "segment": segment_column(segments.labels, ranking.segment_of),
             segments.estimate_name: ranking.estimates,
             "reason": ranking.reasons,
         }

@@ -49,6 +49,17 @@ class Batch:
     scored: tuple[Dataset, Predictions] | None
     #: Which rows those are.
     is_scored: np.ndarray
+    #: For a tree, the position of the leaf of each of the rule's categories.
+    leaf_of_rule: tuple[int, ...] = ()
+
+    def with_names(self, model: Model) -> "Batch":
+        """Return the batch of an unnamed tree with each row's segment, if the tree has names."""
+        if not (isinstance(model, Tree) and model.leaf_names):
+            return self
+        added, labels = self.added.copy(deep=False), list(map(model.label_of, self.leaf_of_rule))
+        segments = segment_column(labels, added["rule"].cat.codes.to_numpy())
+        added.insert(list(added).index("rule"), "segment", segments)
+        return replace(self, added=added)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +78,10 @@ class ScoredFile:
     def warnings(self) -> list[Note]:
         """Return all that must be said about reading the file and about the answers."""
         return [*warnings_among(self.table.reading_notes), *self.batch.warnings]
+
+    def with_names(self, model: Model) -> "ScoredFile":
+        """Return the file as the same model would score it once named. No row is scored again."""
+        return replace(self, batch=self.batch.with_names(model)) if model.leaf_names else self
 
     @cached_property
     def download(self) -> Download:
@@ -109,6 +124,9 @@ def predict_batch(model: Model, table: Table) -> Batch:
     columns, unreadable = encode_rows(rows.frame(present), schema.features, used)
     predictions = model.predictions(columns)
     added = _added_columns(model, columns, predictions)
+    leaves: tuple[int, ...] = ()
+    if isinstance(model, Tree):
+        added["rule"], leaves = _leaf_rules(model, columns)
     if schema.exposure:
         added = _with_expected_counts(added, rows, schema)
     warnings += [note for note in unreadable if note.values["column"] in used]
@@ -131,7 +149,14 @@ def predict_batch(model: Model, table: Table) -> Batch:
         outcomes, known, found = _outcomes(rows, schema, kept)
         warnings += found
         scored = (outcomes, predictions.take(known)) if outcomes else None
-    return Batch(pd.DataFrame(added, copy=False), predictions, kept, warnings, scored, known)
+    frame = pd.DataFrame(added, copy=False)
+    return Batch(frame, predictions, kept, warnings, scored, known, leaves).with_names(model)
+
+
+def segment_column(labels: Sequence[str], codes: np.ndarray) -> pd.Categorical:
+    """Return the label at each of these positions."""
+    places, distinct = pd.factorize(np.array(labels, dtype=object))
+    return pd.Categorical.from_codes(places[codes], distinct)
 
 
 def preparation_of(schema: Schema) -> Preparation:
@@ -162,9 +187,7 @@ def _added_columns(model: Model, columns: np.ndarray, predictions: Predictions) 
     if isinstance(model, Tree) and has_weighted_probabilities(model):
         rates = _training_rates(model, columns)
         added |= {f"training rate of {name}": rates[:, k] for k, name in enumerate(names)}
-    if isinstance(model, Tree):
-        added["rule"] = _leaf_rules(model, columns)
-    elif isinstance(model, RuleSet):
+    if isinstance(model, RuleSet):
         added["rule"] = _strongest_rules(model, columns, answers)
     return added
 
@@ -235,8 +258,8 @@ def rule_cell(conditions: Sequence[Condition], schema: Schema, always_blanks: bo
     return rule_text(conditions, schema, always_blanks=always_blanks).replace(" ≤ ", " <= ")
 
 
-def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
-    """Return the rule of each row's leaf, or of its largest share if it is shared out."""
+def _leaf_rules(tree: Tree, columns: np.ndarray) -> tuple[pd.Categorical, tuple[int, ...]]:
+    """Return the rule of each row's leaf, or of its largest share, and each category's leaf."""
     _, leaves, shares = tree.arrivals(columns).largest()
     codes, keys = pd.factorize(2 * leaves + (shares < 1), sort=True)
     rules = dict(leaf_rules(tree))
@@ -245,8 +268,8 @@ def _leaf_rules(tree: Tree, columns: np.ndarray) -> pd.Categorical:
         leaf, is_shared = divmod(key, 2)
         node = tree.figures.id[leaf]
         rule = rule_cell(rules[leaf], tree.schema, always_blanks=not tree.splits_fractionally)
-        texts.append(f"Mostly node {node}: {rule}" if is_shared else f"Node {node}: {rule}")
-    return pd.Categorical.from_codes(codes, texts)
+        texts.append(f"Mostly leaf {node}: {rule}" if is_shared else f"Leaf {node}: {rule}")
+    return pd.Categorical.from_codes(codes, texts), tuple((keys // 2).tolist())
 
 
 def _strongest_rules(model: RuleSet, columns: np.ndarray, answers: np.ndarray) -> pd.Categorical:

@@ -170,7 +170,7 @@ def _show_board(
     fits = _judged_contestants(comparison.fits[:], score)
     for fit in filter(None, (*(fit for _, fit in pinned), state.project().fit)):
         if all(fit.recipe != other.recipe for other in fits):
-            fits.append(fit)
+            fits.append(fit.unnamed)
     for failure in comparison.failures:
         st.warning(md(failure))
     if not fits:

@@ -15,6 +15,7 @@ from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import count_text, share_text
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
+from dtree_ui.widgets.leaf_name import ask_leaf_name
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.rule_table import Heading, columns_of, percent_text, show_rule_table
 from dtree_ui.widgets.tree_view import Marks, show_tree
@@ -31,6 +32,7 @@ def show_segments(account: Account) -> None:
     figures = analysis.table.head(len(rules))
     first = {
         "rank": figures.index + 1,
+        "segment": analysis.segments.labels[: len(rules)],
         "rule": rules,
         "act": acted[: len(rules)],
     }
@@ -51,6 +53,8 @@ def show_segments(account: Account) -> None:
         selected=space.selected,
         on_select=partial(setattr, space, "selected"),
     )
+    if isinstance(tree, Tree) and space.selected is not None:
+        ask_leaf_name(tree, space.selected, in_a_row=True)
     if name:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"Rates are of “{name}”.", width="content")
@@ -67,8 +71,8 @@ def show_segments(account: Account) -> None:
         st.caption("This model has no leaves, so its segments are bands of its estimate.")
         return
     st.caption(
-        "Click a segment to find it in the tree, whose figures are those of the training rows. The "
-        "paths to the segments acted on stand out."
+        "Click a segment to name it and find it in the tree, whose figures are those of the "
+        "training rows. The paths to the segments acted on stand out."
     )
     _show_on_tree(tree, analysis.segments.leaves, acted)
 
@@ -80,7 +84,7 @@ def _show_on_tree(tree: Tree, leaves: np.ndarray, acted: np.ndarray) -> None:
         selected=selected,
         lit=ids[tree.sum_up(is_marked) > 0].tolist() or None,
         revealed=[int(ids[leaves[0]]) if selected is None else selected],
-        notes={int(ids[leaf]): f"Segment {n + 1}" for n, leaf in enumerate(leaves[:MOST_SEGMENTS])},
+        notes={int(ids[leaf]): f"Rank {n + 1}" for n, leaf in enumerate(leaves[:MOST_SEGMENTS])},
     )
     show_tree(tree, key="segments_tree", height=400, marks=marks, tiny=True)
 
@@ -95,7 +99,8 @@ def _headings(has_classes: bool, has_test: bool) -> dict[str, Heading]:
     middle = f"The range of its rows, without the lowest {TAIL:.0%} and the highest {TAIL:.0%}."
     rows = "test rows" if has_test else "training rows"
     return {
-        "rank": Heading("No.", str),
+        "rank": Heading("Rank", str),
+        "segment": Heading("Segment"),
         "rule": Heading("Rule"),
         "act": Heading("Act on", _act_text),
         "open": Heading("Open rows", count_text),

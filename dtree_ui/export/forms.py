@@ -125,7 +125,7 @@ def methods(model: Model, fit: Fit | None) -> None:
         return
     write = partial(methods_paragraph, fit, state.project().loaded.name)
     text = "\n\n".join(
-        [jobs.compute("methods", fit, write, "Writing"), *reference_list(fit.recipe)]
+        [jobs.compute("methods", fit.unnamed, write, "Writing"), *reference_list(fit.recipe)]
     )
     st.text("For a paper: how this model was made, and what to cite.")
     _to_copy(text)

@@ -89,7 +89,8 @@ def _show_segments(check: Check) -> None:
     is_tree = isinstance(check.segments.model, Tree)
     name, rate_column = ("Mean", number_column) if is_number else ("Rate", share_column)
     columns = {
-        "rule": st.column_config.TextColumn("Segment", width="large" if is_tree else None),
+        "segment": "Segment",
+        "rule": st.column_config.TextColumn("Rule", width="large" if is_tree else None),
         "rows": number_column("New rows", style="%,.0f"),
         "share_then": share_column("Share then"),
         "share_now": share_column("Share now"),
@@ -98,7 +99,7 @@ def _show_segments(check: Check) -> None:
         "broken": "Broke",
     }
     table["broken"] = table["broken"].map({True: "yes", False: ""})
-    table = table if is_tree else table.sort_values("segment")
+    table = table if is_tree else table.sort_values("rank")
     show_table(table[list(columns)], columns, row_height=WRAPPING_ROWS if is_tree else None)
     about = f"Each segment's share of the rows, and its {check.rate_name}."
     if (n_segments := len(check.segment_table)) > len(table):

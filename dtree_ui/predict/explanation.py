@@ -117,6 +117,7 @@ def _show_path(tree: Tree, row: np.ndarray) -> None:
                 if len(ends) > 1
                 else f" → {answer}"
             )
+            line += f", in “{name}”" if (name := tree.name_of(step.node)) else ""
         lines.append(line)
     lines += [f"… and {len(steps) - MOST_STEPS:,} more steps"] * (len(steps) > MOST_STEPS)
     st.text("\n".join(lines) or "The tree is a single leaf, so every row gets this answer.")

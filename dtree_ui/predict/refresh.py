@@ -79,7 +79,7 @@ def show_changes(fit: Fit) -> None:
     st.subheader("What changed", anchor=False)
     try:
         work = partial(changes_since, project, pin)
-        changes = jobs.compute("changes", (fit, pin, score), work, "Comparing the models")
+        changes = jobs.compute("changes", (fit.unnamed, pin, score), work, "Comparing the models")
     except DataError as error:
         st.text(str(error))
         return

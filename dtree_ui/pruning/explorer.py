@@ -37,7 +37,9 @@ def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
     curve = jobs.compute(f"curve_{method.key}", key, work, "Growing")
     scoring = partial(score_curve, curve, method, fit.experiment, score)
     scored = jobs.compute(f"scored_{method.key}", (curve, score), scoring, "Scoring")
-    scored = jobs.compute("marked", (scored, fit), partial(scored.with_current, fit), "Scoring")
+    scored = jobs.compute(
+        "marked", (scored, fit.unnamed), partial(scored.with_current, fit.unnamed), "Scoring"
+    )
     said = [_sentence(scored, score), _min_leaves_text(fit, scored), _two_scores_text(fit, scored)]
     st.text(" ".join(filter(None, said)))
     if pruning.folds:

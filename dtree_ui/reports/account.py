@@ -61,7 +61,7 @@ def show_list(listed: ActionList) -> None:
         return list_table(listed, cells, MOST_ROWS)
 
     read = listed.rows.source.cells
-    cells = jobs.compute("list_cells", ranking, read, "Reading the cells")
+    cells = jobs.compute("list_cells", ranking.rows, read, "Reading the cells")
     table = jobs.compute("list_rows", listed, first_rows, "Writing the reasons")
     *_, estimate, reason = table.columns[: table.shape[1] - len(cells)]
     style = number_column if ranking.segments.positive is None else share_column

@@ -47,7 +47,7 @@ def offer_report(account: Account | None) -> None:
 
 
 def current_summary(account: Account) -> Summary:
-    project, model = state.project(), account.analysis.fit.model
+    project, model = state.project(), account.analysis.fit.model.unnamed
     stability, learning = (jobs.finished(name, model) for name in ("stability", "learning"))
     return Summary(
         account, project.loaded.name, project.score, stability, learning, check=current_check()

@@ -7,7 +7,6 @@ from typing import Any
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.errors import DataError
 from dtree_core.models.model import Model
-from dtree_core.project.tables import Source
 from dtree_core.reports.account import Account, account_of, ranking_of, table_source
 from dtree_core.scoring.batch import ScoredFile, score_file
 from dtree_core.scoring.open_rows import RowSource, open_rows
@@ -20,12 +19,18 @@ def scored_file(model: Model) -> ScoredFile:
     """Return the model's answers for the file of new rows. Raises `DataError`."""
     chosen = state.workspace().to_predict
     assert chosen
-    work = partial(_predict, model, *chosen)
-    return jobs.compute("batch", (model, *chosen), work, "Predicting")
+    work = partial(score_file, model.unnamed, chosen[0].raw, chosen[1])
+    unnamed = jobs.compute("batch", file_key(model), work, "Predicting")
+    return jobs.compute("named", (unnamed, model), partial(_named, unnamed, model), "Predicting")
 
 
-def _predict(model: Model, source: Source, options: dict[str, Any]) -> ScoredFile:
-    result = score_file(model, source.raw, options)
+def file_key(model: Model) -> tuple[Any, ...]:
+    """Return what the answers for the file of new rows depend on. A leaf's name changes none."""
+    return model.unnamed, state.workspace().to_predict
+
+
+def _named(unnamed: ScoredFile, model: Model) -> ScoredFile:
+    result = unnamed.with_names(model)
     _ = result.download  # It reads the file again, which is work for the job and not for the page.
     return result
 
@@ -55,7 +60,7 @@ def table_has_open_rows(fit: Fit) -> bool:
 
 def file_account(fit: Fit, name: str, scored: ScoredFile) -> Account:
     """Return the account of the project's goal for a file's open rows."""
-    return _account(fit, scored, RowSource.of_file(name, scored, fit.model))
+    return _account(fit, file_key(fit.model), RowSource.of_file(name, scored, fit.model))
 
 
 def _account(fit: Fit, rows_key: object, source: RowSource | None) -> Account:
@@ -74,5 +79,9 @@ def _account(fit: Fit, rows_key: object, source: RowSource | None) -> Account:
     if source:
         rank = partial(ranking_of, analysis, source)
         ranking = jobs.compute("ranking", (first, rows_key), rank, "Ranking the rows")
+    if ranking:
+        ranking = jobs.remember(
+            "ranking", (ranking, analysis), partial(ranking.by, analysis.segments)
+        )
     work = partial(account_of, analysis, goal, ranking)
     return jobs.compute("account", (analysis, goal, ranking), work, "Deciding")

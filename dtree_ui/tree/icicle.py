@@ -21,7 +21,8 @@ def icicle(tree: Tree) -> go.Figure:
     shown = shown[sizes[shown] > 0]
     below = np.bincount(tree.parent[shown[1:]], sizes[shown[1:]], tree.n_nodes)
     tests = [
-        condition_text(edge_condition(tree, node), tree.schema, most=3) if node else "All rows"
+        tree.name_of(node)
+        or (condition_text(edge_condition(tree, node), tree.schema, most=3) if node else "All rows")
         for node in shown
     ]
     answers = [answer_text(tree.node_answers[node], tree.schema) for node in shown]

@@ -28,6 +28,7 @@ from dtree_ui.session import state
 from dtree_ui.tree.editor import show_editor
 from dtree_ui.tree.rows import show_rows
 from dtree_ui.widgets.formulas import gain_decimals
+from dtree_ui.widgets.leaf_name import ask_leaf_name
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, show_table
 
@@ -40,8 +41,10 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
         state.workspace().selected = None
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**Node {tree.figures.id[node]}**", width="stretch")
+        st.markdown(f"**{tree.unnamed.label_of(node)}**", width="stretch")
         st.button("Close", type="tertiary", icon=":material/close:", on_click=close)
+    if editable:
+        ask_leaf_name(tree, int(tree.figures.id[node]))
     if fit is None:
         _show_about(tree, node, None)
         return
@@ -52,13 +55,19 @@ def show_inspector(tree: Tree, node: int, fit: Fit | None, *, editable: bool) ->
     with tab:
         if name == "about":
             test = fit.experiment.test
-            tested = jobs.remember("tested", tree, partial(measure, tree, test)) if test else None
+            tested = (
+                jobs.remember("tested", tree.unnamed, partial(measure, tree, test))
+                if test
+                else None
+            )
             _show_about(tree, node, tested)
         elif name == "rows":
             show_rows(tree, node, fit)
         else:
             work = partial(_rows_and_candidates, tree, node, fit)
-            rows, candidates = jobs.compute("candidates", (fit, node), work, "Trying each column")
+            rows, candidates = jobs.compute(
+                "candidates", (fit.unnamed, node), work, "Trying each column"
+            )
             if name == "splits":
                 if why := why_not_the_largest_gain(tree, node, rows, candidates):
                     st.text(str(why))

@@ -70,7 +70,8 @@ def _headings(tree: Tree) -> dict[str, Heading]:
         weight = Heading("Exposure", number_text, f"The total of {exposure}.")
     tested = rate if classify else average
     return {
-        "node": Heading("Node", str),
+        "node": Heading("Leaf", str),
+        "name": Heading("Name"),
         "rule": Heading("Rule"),
         "rows": Heading("Rows", count_text),
         "weight": weight,

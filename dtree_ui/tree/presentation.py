@@ -19,6 +19,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 def offer_presentation() -> None:
     st.button(
         "Present",
+        type="primary",
         icon=":material/co_present:",
         on_click=partial(st.session_state.update, presenting=True),
     )

@@ -25,6 +25,7 @@ from dtree_ui.tree.overviews import show_overviews
 from dtree_ui.tree.presentation import offer_presentation, show_presentation
 from dtree_ui.widgets.figure_download import figure_menu
 from dtree_ui.widgets.models import BLANKS_MAY_MOVE, show_broken_constraints, show_search
+from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.tree_view import Marks, show_tree
 
 HEIGHT = 590
@@ -37,17 +38,25 @@ def show_in_full(
     space = state.workspace()
     editable = editable and (fit is None or fit.recipe.makes_tree)
     with bar:
-        look = _ask_look(tree, fit)
+        hint = "Click a node to inspect it" + ", or a leaf to name it" * editable
+        st.caption(f"{hint}.", width="stretch")
+        if fit and editable:
+            _offer_merging(tree, fit)
+        with st.popover("View", icon=":material/tune:", key="tree_look"):
+            look = _ask_look(tree, fit)
+        figure_menu(tree, fit, sideways=look["sideways"])
+        offer_presentation()
     node = None if space.selected is None else tree.find(space.selected)
 
     def select(number: int | None) -> None:
         space.selected = number
 
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center", key="finding"):
         said = _sentence(tree, fit if editable else None, look["test"], look["found"])
         st.text(said, width="stretch")
-        if fit and editable:
-            _offer_merging(tree, fit)
+        if fit and editable and tree.n_nodes > 1:
+            link("impurity", "Why this split?")
+            link("pruning", "Could it be smaller?")
     show_search(tree)
     show_broken_constraints(tree)
     if fit and (n_held_out := fit.experiment.train.n_rows - fit.grown_on.n_rows):
@@ -68,6 +77,7 @@ def show_in_full(
             train=fit.grown_on if fit else None,
             test=look["test"],
             sideways=look["sideways"],
+            brief=True,
         )
         if node is not None:
             with st.container(border=True, height=HEIGHT, gap="xsmall", key="inspector"):
@@ -91,14 +101,11 @@ def _ask_look(tree: Tree, fit: Fit | None) -> dict[str, Any]:
         list(labels),
         None,
         labels.__getitem__,
-        placeholder="Highlight…",
-        label_visibility="collapsed",
-        width=190,
+        placeholder="A column or a class",
+        width=240,
         **state.kept("highlight"),
     )
     lit, found = _highlighted(tree, *highlighted) if highlighted else ([], "")
-    offer_presentation()
-    figure_menu(tree, fit, sideways=sideways)
     return {"sideways": sideways, "test": test if tested else None, "lit": lit, "found": found}
 
 
@@ -128,7 +135,7 @@ def _sentence(tree: Tree, fit: Fit | None, test: Any, found: str) -> str:
             else f"Edited by hand: {size}, {label} {value} on the training rows."
         )
     if test:
-        tested = jobs.remember("tested", tree, lambda: measure(tree, test))
+        tested = jobs.remember("tested", tree.unnamed, lambda: measure(tree, test))
         n_differing = np.count_nonzero(disagreements(tree, tested))
         count = f"{n_differing:,} of {size_text(tree)}"
         parts.append(
@@ -142,14 +149,14 @@ def _sentence(tree: Tree, fit: Fit | None, test: Any, found: str) -> str:
     ranks = f" {note}" if (note := one_answer(tree)) else ""
     return (
         f"The tree asks about {first} first, and reaches one of {size_text(tree)} in at most "
-        f"{counted(tree.depth, 'question')}.{ranks} Click a node to inspect it."
+        f"{counted(tree.depth, 'question')}.{ranks}"
     )
 
 
 def _offer_merging(tree: Tree, fit: Fit) -> None:
     if not isinstance(state.project().score, AnswerScore):  # Merging would undo the ranking.
         return
-    merged = jobs.remember("merged", tree, partial(merge_same_answers, tree))
+    merged = jobs.remember("merged", tree.unnamed, partial(merge_same_answers, tree))
     if merged.size < tree.n_leaves:
         effect = (
             f"Merging sibling leaves that give the same answer would leave {size_text(merged)}."

@@ -30,13 +30,13 @@ class TrustJob(Generic[T]):
 
     def finished(self) -> T | None:
         """Return the result if it is ready, or else None."""
-        return jobs.finished(self.name, self.fit.model)
+        return jobs.finished(self.name, self.fit.model.unnamed)
 
     def wait(self) -> T | None:
         """Return the result after waiting, or None if cancelled. The first call shows progress."""
         if not self.is_awaited:
             self.is_awaited = True
-            job = jobs.start(self.name, self.fit.model, partial(self.work, self.fit))
+            job = jobs.start(self.name, self.fit.model.unnamed, partial(self.work, self.fit))
             try:
                 jobs.result(job, self.name, self.message)
             except Cancelled:

@@ -14,7 +14,9 @@ from dtree_ui.widgets.groups import show_groups
 
 
 def show_held_out_groups(fit: Fit, score: Score) -> None:
-    held = jobs.compute("held_out_rows", fit, partial(held_out_rows, fit), "Cross-validating")
+    held = jobs.compute(
+        "held_out_rows", fit.unnamed, partial(held_out_rows, fit), "Cross-validating"
+    )
     if held is None:
         st.text("There are no test rows and no folds, so no held-out rows can be compared.")
         return

@@ -27,14 +27,14 @@ def show_importance(fit: Fit, score: Score) -> None:
         st.text("The model uses no column, so shuffling one changes nothing.")
         return
     work = partial(importance_of, fit, score)
-    table = jobs.compute("importance", (fit, score), work, "Shuffling each column")
+    table = jobs.compute("importance", (fit.unnamed, score), work, "Shuffling each column")
     if table is None:
         st.text("There are no test rows and no folds, so no held-out rows can be shuffled.")
         return
     table = table[table.index.isin(used) | (table["loss"] != 0)]
     shown = table.head(charts.MOST_COLUMNS)
     compare = partial(correlated_columns, fit.experiment.train, shown.index.tolist())
-    alike = jobs.compute("stand_ins", (fit, score), compare, "Comparing the columns")
+    alike = jobs.compute("stand_ins", (fit.unnamed, score), compare, "Comparing the columns")
     st.text(
         "\n".join(filter(None, (_finding(table, used, score), _correlated_columns_text(alike))))
     )

@@ -46,7 +46,7 @@ def show_leaves(fit: Fit) -> None:
     names = tree.schema.class_names
     figure = "rate" if names else "median" if tree.criterion == "absolute_error" else "mean"
     rated = [names[k] for k in rated_classes(tree)[leaves]] if names else []
-    labels = [f"#{number}" for number in tree.figures.id[leaves]]
+    labels = list(map(tree.label_of, leaves))
     if len(set(rated)) > 1:
         labels = [f"{label} “{name}”" for label, name in zip(labels, rated, strict=True)]
         axis = "Rate of the class that the leaf answers"
@@ -57,6 +57,7 @@ def show_leaves(fit: Fit) -> None:
     outcomes = np.where(check.fails, "No", np.where(check.is_judged, "Yes", "Too few rows"))
     table = {
         "node": tree.figures.id[leaves],
+        **({"name": list(map(tree.name_of, leaves))} if tree.leaf_names else {}),
         "rule": list(leaf_rule_texts(tree, leaves, brief=True).values()),
         "holds": outcomes[shown],
         "rows": train.n_rows,
@@ -86,7 +87,8 @@ def _headings(figure: str) -> dict[str, Heading]:
         return percent_text(value) if figure == "rate" else number_text(value, 4)
 
     return {
-        "node": Heading("Node", str),
+        "node": Heading("Leaf", str),
+        "name": Heading("Name"),
         "rule": Heading("Rule"),
         "holds": Heading("Holds up"),
         "rows": Heading("Training rows", count_text),

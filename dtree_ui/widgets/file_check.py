@@ -8,7 +8,7 @@ from dtree_core.scoring.batch import ScoredFile
 from dtree_core.scoring.check.result import Check
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
-from dtree_ui.session.planning import scored_file
+from dtree_ui.session.planning import file_key, scored_file
 
 
 def check_of(file: ScoredFile, name: str) -> Check:
@@ -16,7 +16,9 @@ def check_of(file: ScoredFile, name: str) -> Check:
     project = state.project()
     score = None if project.opened else project.score
     work = partial(check_project, project, file, name)
-    return jobs.compute("check", (file, score), work, "Checking")
+    model = state.current_model()[0]
+    check = jobs.compute("check", (file_key(model), score), work, "Checking")
+    return jobs.remember("check", (check, model), partial(check.with_names, model))
 
 
 def current_check() -> Check | None:

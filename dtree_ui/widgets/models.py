@@ -37,7 +37,7 @@ def show_briefly(model: Model, height: int, key: str = "brief") -> None:
         st.caption(f"The first of {len(model.members)} trials")
         show_briefly(model.members[0], height - 30, key)
     elif isinstance(model, Tree):
-        show_tree(model, key=key, height=height)
+        show_tree(model, key=key, height=height, brief=True)
     elif isinstance(model, RuleSet):
         show_rules(model, height - 20)  # A line under it says when it scrolls.
     elif isinstance(model, Mars):

@@ -49,6 +49,7 @@ def show_tree(
     sideways: bool = False,
     tiny: bool = False,
     small: bool = False,
+    brief: bool = False,
     badges: Mapping[int, Badge] | None = None,
 ) -> None:
     """Show the tree, and hand a clicked node's number to `on_select`.
@@ -56,12 +57,13 @@ def show_tree(
     The view grows past `height` to show a small tree.
 
     `tiny` nodes say little, so that more fit. A `small` view has them, few buttons and no legend.
+    A `brief` view opens with them, and offers more detail.
     """
     parts = (tree, cut_from, train, test, tiny or small, badges)
     name = f"scene_{key}"
     scene = jobs.remember(name, parts, lambda: Scene(*parts).after(jobs.remembered(name)))
     opened = st.session_state.get(key, {}).get("opened") or []
-    options = {"view": key, "height": height, "sideways": sideways, "small": small}
+    options = {"view": key, "height": height, "sideways": sideways, "small": small, "brief": brief}
 
     def clicked() -> None:
         if on_select and (click := st.session_state[key].get("clicked")):

@@ -28,6 +28,7 @@ _REMEDIES = {
 
 def current_verdict(fit: Fit, score: Score) -> Verdict:
     """Return the verdict. Refits are too slow to wait for, and count once Trust has made them."""
+    fit = fit.unnamed
     refits = [jobs.finished(name, fit.model) for name in ("stability", "learning")]
     work = partial(verdict_of, fit, score, *refits)
     return jobs.compute("verdict", (fit, score, *map(bool, refits)), work, "Checking")

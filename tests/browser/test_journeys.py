@@ -122,7 +122,7 @@ def test_no_nodes_or_labels_overlap(visit, shared, table, target):
             shapes = boxes(user, ".card > .paper, .label > .paper")
             assert len(shapes) > 20
             assert not any(overlap(a, b) for a, b in combinations(shapes, 2))
-            user.click(switch)
+            user.press("View").click(switch).page.keyboard.press("Escape")
 
 
 def cut_cards(user):

@@ -57,18 +57,27 @@ def test_a_deep_small_tree_opens_whole_in_a_view_that_grows_only_for_it(visit, s
     assert viewer.bounding_box()["height"] == usual
 
 
-def test_a_tree_opens_in_the_fullest_detail_that_is_legible(visit, shared):
+def test_a_tree_opens_with_brief_nodes_however_much_room_there_is(visit, shared):
     name = "telco-churn.csv"
     user = visit().upload(name, (shared / "real-files" / name).read_bytes())
     detail = user.train("CHAID").go("Tree").page.get_by_label("Detail")
-    expect(user.nodes).to_have_count(11)
-    expect(detail).to_have_value("Figures")
+    expect(detail).to_have_value("Names")
+    expect(user.page.locator(".card text").filter(has_text="Gini")).to_have_count(0)
     assert smallest_text(user) >= 8
     user.page.set_viewport_size({"width": 1280, "height": 900})
     user.press("Full screen")
-    expect(detail).to_have_value("Charts")
-    expect(user.nodes).to_have_count(11)
+    expect(detail).to_have_value("Names")
     assert smallest_text(user) >= 8
+
+
+def test_a_leaf_takes_its_name_in_the_picture_and_keeps_it_in_the_link(visit):
+    user = visit("/tree?example=hiring")
+    user.node(2).locator(".card").click()
+    user.settle().page.get_by_label("Name of leaf 2").fill("<b>Interns")
+    user.page.keyboard.press("Enter")
+    expect(user.node(2).locator(".card text").first).to_have_text("<b>Interns")
+    other = visit(user.settle().page.url.removeprefix(user.address))
+    expect(other.node(2).locator(".card text").first).to_have_text("<b>Interns")
 
 
 def test_an_edit_keeps_the_view_and_shows_its_result(visit):
@@ -113,7 +122,7 @@ def test_the_picture_and_the_leaves_share_one_selection(visit):
     pressed = user.page.locator('.leaves [aria-pressed="true"]')
     user.node(2).locator(".card").click()
     expect(pressed).to_have_text(["2"])
-    user.page.get_by_role("button", name="Node", exact=True).click(click_count=2)
+    user.page.get_by_role("button", name="Leaf", exact=True).click(click_count=2)
     user.page.locator(".leaves td.rule").first.click()
     expect(pressed).to_have_text(["8"])
     expect(user.page.locator(SELECTED)).to_have_attribute("data-node-id", "8")

@@ -42,7 +42,8 @@ def to_sql(
     column : str, default="prediction"
         The name of the column that holds the answer.
     details : bool, default=False
-        Add `node` for a tree, and `probability_<class>` for each class.
+        Add `node` for a tree, and `probability_<class>` for each class. A tree with named leaves
+        also gets `segment`.
 
     Returns
     -------
@@ -89,7 +90,11 @@ def sql_with_notes(
         found += [notes.working_columns_stay()] if steps.names else []
         found += notes.quoting_warnings(
             [table, *inputs.columns_read, *added],
-            [*schema.class_names, *(text for each in read for text in each.codes)],
+            [
+                *schema.class_names,
+                *(text for each in read for text in each.codes),
+                *(model.leaf_names.values() if details else ()),
+            ],
         )
     select = statement(steps, added, table)
     sql = "\n".join([*comments("--", [decision_text(model), *found]), select])

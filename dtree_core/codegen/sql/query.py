@@ -52,10 +52,13 @@ class Query:
         return f"CASE{whens}\n    ELSE {labels[-1]}\n  END" if whens else labels[0]
 
     def details(self) -> dict[str, str]:
-        """Return the node and the probabilities, where the model has them, by their names."""
+        """Return the node, the segment and the probabilities, where the model has them."""
         model, names, found = self.model, self.model.schema.class_names, {}
         if isinstance(model, Tree):
             found["node"] = as_case(model, self.writer, lambda node: str(model.figures.id[node]))
+            if model.leaf_names:
+                text = self.writer.dialect.text
+                found["segment"] = as_case(model, self.writer, lambda n: text(model.label_of(n)))
         return found | {
             f"probability_{name}": self._probabilities[k] for k, name in enumerate(names)
         }

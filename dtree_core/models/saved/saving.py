@@ -121,8 +121,8 @@ def _nodes(tree: Tree) -> list[records.NodeRecord]:
     if nodes.unbounded is not None:
         for node in np.flatnonzero(~np.isnan(nodes.unbounded)).tolist():
             written[node].unbounded = float(nodes.unbounded[node])
-    for node in np.flatnonzero(np.isin(nodes.id, list(tree.leaf_names))).tolist():
-        written[node].name = tree.name_of(node)
+    for leaf in np.flatnonzero(np.isin(nodes.id, list(tree.leaf_names))).tolist():
+        written[leaf].name = tree.name_of(leaf)
     _add_splits(tree, written)
     return written
 

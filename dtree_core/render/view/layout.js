@@ -89,8 +89,9 @@ function heightForWhole(root, sideways, size) {
 }
 
 // The most detail that legibly shows a small tree whole, or enough of any other. Each level of
-// detail has its own size.
+// detail has its own size. A brief view opens with the least.
 function bestLevel(data, sizes) {
+  if (data.brief) return sizes.length - 1;
   const { above, sideways } = data;
   const roots = sizes.map((_, level) => rootOf(data, level));
   if (roots[0].hides <= SMALL_TREE) {

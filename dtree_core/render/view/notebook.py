@@ -53,7 +53,7 @@ def _(tree: Tree) -> str:
         if len(data) + len(picture) <= MOST_BYTES:
             return _view(tree, data, picture, len(payload["nodes"]))
         most, leaves = most * 2 // 3, min(leaves, most)
-    table = rules_table(tree)[["Node", "Rule", "Prediction", "Rows"]]
+    table = rules_table(tree)[["Leaf", "Rule", "Prediction", "Rows"]]
     table["Rows"] = table["Rows"].map(count_text)
     if not tree.schema.classes:
         table["Prediction"] = [answer_text(each, tree.schema) for each in table["Prediction"]]

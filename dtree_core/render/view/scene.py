@@ -99,7 +99,7 @@ class Scene:
             return ()
         figures = tree.figures.n_rows[kept], *tree.figures.value[kept].tolist()
         rate = self.cards.rare_class if tree.is_leaf[kept] else None
-        return tree.is_leaf[kept], tree.node_answers[kept], rate, *figures
+        return tree.is_leaf[kept], tree.node_answers[kept], rate, tree.name_of(kept), *figures
 
     def payload(
         self, marks: Marks, opened: Collection[int] = (), first: int = FIRST_NODES

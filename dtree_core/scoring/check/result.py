@@ -1,6 +1,6 @@
 """Hold what a check found, for the page, the command, the report and the workbook."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ from dtree_core.decisions.segments import Segments
 from dtree_core.errors import DataError
 from dtree_core.io.read.values.spellings import spelling_key
 from dtree_core.model_selection.scores import Score
+from dtree_core.models.model import Model
 from dtree_core.scoring.check import notes
 from dtree_core.scoring.check.differences import ScoredRows
 from dtree_core.scoring.check.segment_changes import rates_own_class
@@ -80,11 +81,18 @@ class Check:
         return number_text(rate) if self.segments.positive is None else share_text(rate)
 
     def notable_segments(self, most: int | None = None) -> pd.DataFrame:
-        """Return the segments with their rules: the broken ones, and then the largest now."""
+        """Return the segments with their labels and rules: the broken, then the largest now."""
         table = self.segment_table.sort_values(["broken", "rows"], ascending=False, kind="stable")
         table = table.iloc[:most]
-        rules = self.segments.rules(max(table["segment"], default=1), brief=most is not None)
-        return table.assign(rule=[rules[number - 1] for number in table["segment"]])
+        rules = self.segments.rules(max(table["rank"], default=1), brief=most is not None)
+        return table.assign(
+            segment=[self.segments.labels[rank - 1] for rank in table["rank"]],
+            rule=[rules[rank - 1] for rank in table["rank"]],
+        )
+
+    def with_names(self, model: Model) -> "Check":
+        """Return the check of the same model under its present names. Nothing is checked again."""
+        return replace(self, segments=replace(self.segments, model=model))
 
     def by_group(self, column: str) -> GroupComparison | None:
         """Return the figures of each group of a column, or None if no new row has an outcome."""

@@ -12,7 +12,7 @@ from dtree_core.scoring.check.differences import Sample, mean_differences
 SIGNIFICANCE = 0.01
 #: The least change that is marked: in a rate, and in standard deviations of a numeric target.
 LEAST_RATE, LEAST_DEVIATIONS = 0.05, 0.1
-COLUMNS = ["segment", "node", "rows", "share_then", "share_now", "rate_then", "rate_now", "broken"]
+COLUMNS = ["rank", "node", "rows", "share_then", "share_now", "rate_then", "rate_now", "broken"]
 
 
 def segment_changes(

@@ -88,7 +88,7 @@ def segment_means(analysis: GainsAnalysis) -> go.Figure:
         name="Mean, with 95% interval",
         hovertemplate="%{x:,.4~r}<extra></extra>",
     )
-    ticks = named_ticks([str(line + 1) for line in lines])
+    ticks = named_ticks([plotly_text(each, 28) for each in analysis.segments.labels[: len(table)]])
     return chart.update_yaxes(**ticks, range=[len(table) - 0.5, -0.5]).update_xaxes(showgrid=True)
 
 

@@ -86,7 +86,7 @@ def test_a_pruned_tree_keeps_the_numbers_of_its_picture():
     tree = dt.CARTClassifier(max_depth=4, ccp_alpha=0.004).fit(X, y)
     nodes = tree.nodes()
     assert nodes["node"].max() >= len(nodes)  # So numbers are not positions here.
-    shown = re.findall(r"Node (\d+): ([\d,]+) rows?", dt.to_svg(tree))
+    shown = re.findall(r"(?:Node|Leaf) (\d+): ([\d,]+) rows?", dt.to_svg(tree))
     rows = {int(number): int(count.replace(",", "")) for number, count in shown}
     assert sorted(rows) == nodes["node"].tolist()
     counts = pd.Series(tree.apply(X)).value_counts().to_dict()

@@ -69,7 +69,9 @@ def test_a_name_is_one_short_line_of_one_leaf(plain):
 
 def test_a_suggestion_states_the_conditions(plain):
     tree = plain.fit.model
-    assert suggested_name(tree, tree.find(tree.apply(NEW_MONTHLY)[0])) == "monthly, tenure ≤ 30.5"
+    assert (
+        suggested_name(tree, tree.find(tree.apply(NEW_MONTHLY)[0])) == "monthly, tenure up to 30.5"
+    )
 
 
 def test_a_name_survives_a_pruning_only_with_its_leaf_and_comes_back_with_undo(plain):

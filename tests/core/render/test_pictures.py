@@ -133,7 +133,8 @@ def names_of(n_yes, positive=None, **settings):
     for *words, _ in leaves:
         assert " ".join(words) in " ".join(texts(tree_svg(tree, style=style)))
         assert '"' + r"\n".join(words) + '"' in tree_dot(tree, style=style)
-    return [[answer, *rate] for answer, _, *rate, _ in leaves]
+    assert [leaf[0] for leaf in leaves] == ["Leaf 1", "Leaf 2"]
+    return [[answer, *rate] for _, answer, _, *rate, _ in leaves]
 
 
 def test_names_give_the_rate_where_the_answers_say_too_little():
@@ -142,7 +143,7 @@ def test_names_give_the_rate_where_the_answers_say_too_little():
     assert names_of([20, 45], positive=0) == [["no", "no: 80%"], ["no", "no: 55%"]]
     balanced = names_of([1, 12], positive=1, class_weight="balanced")
     assert balanced == [["no", "yes: 1.0%"], ["yes", "yes: 12%"]]
-    assert names_of([20, 70], positive=1) == [["no"], ["yes"]]
+    assert names_of([20, 70], positive=1) == [["no (80%)"], ["yes (70%)"]]
 
 
 def test_a_single_leaf_says_why():

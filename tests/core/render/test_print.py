@@ -230,7 +230,8 @@ def test_names_keep_the_conditions_and_explain_no_figure_that_they_lack():
     x = pd.DataFrame({"Plan": np.repeat(["basic", "gold"], 100)})
     tree = dt.CHAIDClassifier().fit(x, np.repeat(["goes", "stays"], 100)).model_
     style = Style(title="", detail=Detail.NAMES)
-    nodes = ["Plan", "200 rows", "goes", "100 rows", "basic", "stays", "100 rows", "gold"]
+    nodes = ["Plan", "200 rows", "Leaf 1", "goes (100%)", "100 rows", "basic"]
+    nodes += ["Leaf 2", "stays (100%)", "100 rows", "gold"]
     assert texts(Figure(tree, None, 1, style).svg)[3:] == nodes
     dot = tree_dot(tree, style=style)
     assert r'"Plan\n200 rows"' in dot and '"gold"' in dot and "χ²" not in dot

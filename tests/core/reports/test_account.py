@@ -45,6 +45,7 @@ def test_the_expectation_is_each_leafs_test_rate_times_its_rows_to_act_on():
     assert said(account)["budget_cuts_leaf"] == {
         "n_whole": len(set(p[p > last])),
         "part": pytest.approx(acted[p == last].mean()),
+        "segment": f"Leaf {model.apply(NEW[p == last])[0]}",
     }
     assert account_for(analysis, NEW, rows=137).listed.order.tolist() == list(account.listed.order)
 

@@ -29,7 +29,8 @@ def test_the_summary_says_where_the_list_ends_not_where_the_test_rows_do():
         last = ranking.segment_of[acted].max()
         part, said = acted[ranking.segment_of == last].mean(), by_code(summary.findings)
         if part < 1:
-            assert said["budget_cuts_leaf"] == {"n_whole": last, "part": pytest.approx(part)}
+            cut = {"n_whole": last, "part": pytest.approx(part)}
+            assert said["budget_cuts_leaf"] == cut | {"segment": ranking.segments.labels[last]}
         else:
             assert said["budget_takes_whole_segments"] == {"n_whole": last + 1}
         n_unlike += np.flatnonzero(summary.plan.acted)[-1] != last

@@ -42,7 +42,7 @@ def test_a_file_keeps_its_rows_and_columns_and_is_scored():
     assert all(
         line.startswith(given + ";") for line, given in zip(written, text.splitlines(), strict=True)
     )
-    assert written[1].endswith(";yes;0,0;1,0;Node 1: job is cdd")
+    assert written[1].endswith(";yes;0,0;1,0;Leaf 1: job is cdd")
     notes = noted(rows.reading_notes)
     assert notes["column_matched"] == {"name": "Job", "trained_name": "job"}
     assert notes["levels_matched"]["examples"] == ((" CDD", "cdd"),)

@@ -179,7 +179,7 @@ def test_the_real_rate_counts_sampling_weights_and_no_others(kind):
     assert table["rate"].to_dict() == pytest.approx(rate.to_dict())
     lift = rate / (against.sum() / weight.sum())
     assert table["lift"].to_dict() == pytest.approx(lift.to_dict())
-    rules = rules_table(tree).query("Rows > 0").set_index("Node")["Lift (against)"]
+    rules = rules_table(tree).query("Rows > 0").set_index("Leaf")["Lift (against)"]
     assert rules.to_list() == pytest.approx(lift.sort_values(ascending=False).to_list(), abs=1e-4)
     assert Cards(tree).rate(tree.find(rate.idxmax())).lift == f"lift {lift.max():.2f}"
     if kind != "boosted":
