@@ -100,7 +100,15 @@ def _labels(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> dict[int
         rows = np.flatnonzero(pc.match_substring_regex(cells, _LABEL).to_numpy() & is_data)
         if len(rows):
             labels |= zip(rows.tolist(), map(str.strip, cells.take(rows).to_pylist()), strict=True)
-    return labels
+    return {row: label for row, label in labels.items() if not _has_own_date(columns, row)}
+
+
+def _has_own_date(columns: Sequence[pa.ChunkedArray], row: int) -> bool:
+    """Return whether a row has a date that the row above lacks. A total can only repeat one."""
+    pairs = ((cells[row].as_py(), cells[max(row - 1, 0)].as_py()) for cells in columns)
+    return any(
+        own != above and not parse_number(own) and looks_like_date(own) for own, above in pairs
+    )
 
 
 def is_bare_total(label: str) -> bool:
