@@ -77,7 +77,7 @@ def test_prune_it_opens_on_a_smaller_tree():
 def test_pruning_says_why_training_kept_more_leaves_than_the_best():
     app = uploaded(clean().assign(y=lambda f: (f["a"] > 0.5) ^ (f.index % 9 == 0))).go("pruning")
     assert "best with 2 leaves" in app.text and "keep at least 3 leaves" in app.text
-    assert "keep at least" not in App("pruning", example="churn").text
+    assert "keep at least" not in App(example="churn").train("CART").go("pruning").text
 
 
 def test_the_group_that_fails_is_named_by_a_column_that_the_model_does_not_use():
