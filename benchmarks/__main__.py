@@ -6,7 +6,7 @@ from dtree_core.work import n_threads
 ENGINE, DASHBOARD = (
     [
         *("cart", "default", "algorithms", "quinlan", "optimal", "distilled", "compare"),
-        *("reading", "scoring", "prepare", "limits", "trust", "checking", "figure"),
+        *("reading", "scoring", "prepare", "limits", "trust", "verdicts", "checking", "figure"),
     ],
     ["starts", "browser", "journey", "room"],
 )

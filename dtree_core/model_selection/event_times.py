@@ -38,6 +38,8 @@ ROWS_EXAMINED = 5000
 _N_BINS, _DEPTH, _MOST_COLUMNS, _MOST_CLASSES, _FEWEST_ROWS = 32, 4, 50, 4, 10
 #: The χ² of a cut that is no accident, after all the cuts and nodes that are tried.
 _SIGNIFICANT = 18
+#: What each further node adds to that, for the sum of the nodes at one depth.
+_PER_NODE = 6
 
 
 class EventTime(NamedTuple):
@@ -113,12 +115,16 @@ def would_split_on(time: pd.Series, others: pd.DataFrame, y: pd.Series, *, class
         targets = y.to_numpy(float)[None]
     when, columns = _bins(time, targets[0]), [_bins(v, targets[0]) for _, v in others.items()]
     nodes = [(np.arange(len(y)), 0)]
+    # A pattern that fades slowly moves every node a little, so those of one depth also add up.
+    by_depth = np.full(_DEPTH + 1, float(_PER_NODE))
     while nodes:
         rows, depth = nodes.pop()
         own = targets[:, rows]
         if not classes:  # Ranks, so that one outlier makes no cut significant.
             own = (pd.Series(own[0]).rank().to_numpy()[None] - 0.5) / len(rows)
-        if _best_cut(when[rows], own)[0] > _SIGNIFICANT:
+        statistic = _best_cut(when[rows], own)[0]
+        by_depth[depth] += statistic - _PER_NODE
+        if max(statistic, by_depth[depth]) > _SIGNIFICANT:
             return True
         if depth == _DEPTH or not columns:
             continue
