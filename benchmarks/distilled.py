@@ -38,7 +38,8 @@ def _two_class_tables(shared: Path) -> Iterator[tuple[str, Dataset]]:
     """Yield every table of two classes and over 500 rows."""
     for name, about in json.loads((shared / "reference/data/datasets.json").read_text()).items():
         if about["rows"] > 500 and len(about.get("class_counts", ())) == 2:
-            yield name, encode_dataset(*reference_table(shared, name), Task.CLASSIFICATION)
+            X, y = reference_table(shared, name)
+            yield name, encode_dataset(X, y, Task.CLASSIFICATION)
     frame = read_table(shared / "real-files/telco-churn.csv").frame
     X = frame.drop(columns=["customerID", "Churn"])
     yield "telco-churn", encode_dataset(X, frame["Churn"], Task.CLASSIFICATION)
