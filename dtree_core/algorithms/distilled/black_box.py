@@ -83,6 +83,10 @@ def sample_of(data: Dataset, random: np.random.Generator) -> Dataset:
     """
     data = data.without_zero_weights()
     are_counts = np.array_equal(data.weights, data.weights.round())
+    if are_counts and data.n_rows < data.weights.sum() <= most_rows(data):
+        # Written out first, they draw the same random numbers as the repeated rows would.
+        rows = np.repeat(np.arange(data.n_rows), data.weights.astype(np.intp))
+        data = _taken(data, rows, np.ones(len(rows)))
     counts = data.weights if are_counts else np.ones(data.n_rows)
     strata = data.y if data.n_classes else np.zeros(data.n_rows, dtype=np.int32)
     sizes = np.bincount(strata, counts)[strata]
@@ -91,7 +95,10 @@ def sample_of(data: Dataset, random: np.random.Generator) -> Dataset:
     shuffled = shuffled[np.argsort(strata[shuffled], kind="stable")]
     copies = np.diff(np.floor(np.cumsum((counts * kept)[shuffled]) + 0.5), prepend=0)
     rows = np.sort(np.repeat(shuffled, copies.astype(np.intp)))
-    weights = (data.weights / counts / kept)[rows]
+    return _taken(data, rows, (data.weights / counts / kept)[rows])
+
+
+def _taken(data: Dataset, rows: np.ndarray, weights: np.ndarray) -> Dataset:
     sample = data.take(rows, with_order=False)
     # The copies of a row stay together, as a group's rows do.
     groups = rows if sample.groups is None else sample.groups
@@ -125,7 +132,7 @@ def fit_black_box(sample: Dataset, random: np.random.Generator, n_rounds: int) -
         y = (sample.y - centre) / scale
         targets = [y]
     units = np.unique(np.asarray(sample.groups), return_inverse=True)[1]
-    folds = random.permutation(units.max() + 1)[units] % _N_ENCODING_FOLDS
+    folds = random.permutation(sample.n_rows)[units] % _N_ENCODING_FOLDS
     inputs, columns, is_category = [], [], []
     for feature, codes in enumerate(bins.codes(sample.columns)):
         n_bins = np.count_nonzero(np.bincount(codes))

@@ -113,3 +113,12 @@ def test_a_large_table_is_sampled_and_a_tiny_one_has_none(monkeypatch):
     monkeypatch.setattr(black_box, "MOST_ROWS", 100)
     assert measure_yardstick(experiment_of(a=A, y=Y)).n_sampled == 100
     assert measure_yardstick(experiment_of(a=A[:20], y=Y[:20])) is None
+
+
+def test_with_an_exposure_its_rates_stay_above_zero():
+    years = 0.5 + np.abs(NOISE)
+    claims = np.random.default_rng(1).poisson(years * 3 * (A > 0) * (B > 0))
+    frame = pd.DataFrame({"a": A, "b": B, "years": years, "y": claims})
+    problem = Problem("y", Task.REGRESSION, ("a", "b"), exposure="years")
+    rates = np.vstack(measure_yardstick(make_experiment(frame, problem)).held_outputs)
+    assert rates.min() > 0 and rates.mean() == pytest.approx(claims.sum() / years.sum(), rel=0.3)
