@@ -86,13 +86,13 @@ def yardstick_note(yardstick: Yardstick, fit: Fit, score: Score) -> Note:
         return boosting_is_no_yardstick(**box)
     if not (fit.cv and (summary := fit.cv_summary(score))):
         return yardstick_alone(**box)
-    own = dict(box, is_tree=isinstance(fit.model, Tree), is_optimistic=fit.cv.optimistic)
+    box |= {"is_tree": isinstance(fit.model, Tree), "is_optimistic": fit.cv.optimistic}
     if not beats(top, summary[0], score):
-        return reaches_yardstick(**own)
+        return reaches_yardstick(**box)
     if not beats(summary[0], bottom, score):
-        return no_way_to_yardstick(**own)
+        return no_way_to_yardstick(**box)
     share = float(np.clip((summary[0] - bottom) / (top - bottom), 0.01, 0.99))
-    return share_of_yardstick(share=share, **own)
+    return share_of_yardstick(share=share, **box)
 
 
 def _box(n_trees: int, n_sampled: int | None, score: Score, boosted: float) -> str:
