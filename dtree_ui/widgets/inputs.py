@@ -106,6 +106,8 @@ def tick_rows(
         return {names[row] for row in st.session_state[_key(name)]["selection"]["rows"]}
 
     def take() -> None:
+        if key != _key(name):  # The browser still had a table that has since been replaced.
+            return
         if chosen() != ticked:
             on_change(chosen())
         elif cells := st.session_state[_key(name)]["selection"]["cells"]:
@@ -115,9 +117,10 @@ def tick_rows(
     if not is_same or chosen() != ticked:
         _replace(name)
     st.session_state[f"{name}_rows"] = names
+    key = _key(name)
     st.dataframe(
         table,
-        key=_key(name),
+        key=key,
         hide_index=True,
         on_select=take,
         selection_mode=["multi-row", "single-cell"],

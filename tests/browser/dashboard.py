@@ -84,7 +84,7 @@ class Visitor:
             self.page.wait_for_selector(
                 "html:not([data-click-held]) [data-testid=stApp][data-test-script-state=notRunning]"
             )
-        assert not self.page.get_by_test_id("stException").all_inner_texts()
+        assert not (shown := self.page.get_by_test_id("stException").all_inner_texts()), shown
         return self
 
     def open(self, title):
