@@ -11,7 +11,7 @@ from scipy.special import ndtri, stdtrit
 from dtree_core.data.dataset import Dataset
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.folds import make_folds
-from dtree_core.model_selection.scores import Score, mean_and_se
+from dtree_core.model_selection.scores import RocAuc, Score, mean_and_se
 from dtree_core.models.model import Predictions
 from dtree_core.training.fit import Fit, baseline_fold_scores, baseline_predictions, beats
 
@@ -55,12 +55,24 @@ def gaps_to_baseline(fit: Fit, score: Score) -> list[GapToBaseline]:
     if fit.cv and summary and not (fit.cv.optimistic and experiment.test):
         baseline = baseline_fold_scores(experiment, score)
         noise = margin_of_error(np.array(fit.cv.fold_scores[score.key]) - baseline, 0.975)
+        noise = max(noise, _least_noise(experiment.train, score))
         rows = HeldOut.CHOOSING_FOLDS if fit.cv.optimistic else HeldOut.FOLDS
         n_rows = sum(len(held) for _, held in experiment.folds)
         gaps.append(GapToBaseline(rows, summary[0], float(baseline.mean()), noise, n_rows))
     if experiment.test and score.applies_to(experiment.test):
         gaps.append(gap_on_test_rows(experiment, fit.reported, score))
     return gaps
+
+
+def _least_noise(data: Dataset, score: Score) -> float:
+    """Return how far luck moves the ROC AUC of two classes (Mann and Whitney), or else 0.
+
+    A handful of rare rows can agree by luck, and then their own spread understates it.
+    """
+    if not (isinstance(score, RocAuc) and data.n_classes == 2 and score.applies_to(data)):
+        return 0.0
+    sizes = data.class_weights() / data.row_weight
+    return float(ndtri(0.975) * np.sqrt((sizes.sum() + 1) / (12 * sizes.prod())))
 
 
 def pooled_gap(gaps: list[GapToBaseline]) -> GapToBaseline:
@@ -101,7 +113,7 @@ def gap_on_test_rows(experiment: Experiment, own: Predictions, score: Score) -> 
         part = test.take(rows)
         return score.of(part, own.take(rows)) - score.of(part, plain.take(rows))
 
-    noise = jackknife_margin(test, difference)
+    noise = max(jackknife_margin(test, difference), _least_noise(test, score))
     return GapToBaseline(
         HeldOut.TEST, score.of(test, own), score.of(test, plain), noise, test.n_rows
     )

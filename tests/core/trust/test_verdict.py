@@ -254,3 +254,9 @@ def test_the_first_splits_sentence_has_the_share_on_its_mark():
     found = stability_of(fit, 20)
     assert found.columns["at_root"].max() < found.splits[0]
     assert said(fit)[1]["firm_root"].values["share"] == found.splits[0]
+
+
+def test_the_noise_of_roc_auc_is_no_less_than_luck_gives_a_few_rare_rows():
+    """With 5 rare test rows and 95 others, that is 1.96 × √(101 / (12 × 5 × 95))."""
+    fit = fit_of(noise(400).assign(a=np.arange(400), y=np.arange(400) < 20), "CART")
+    assert gaps_to_baseline(fit, SCORES["roc_auc"])[-1].noise >= 0.2608
