@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
@@ -114,7 +115,8 @@ def with_leaf_name(tree: Tree, number: int, name: str) -> Tree:
 def suggested_name(tree: Tree, leaf: int) -> str:
     """Return a short name made of a leaf's conditions, which no other leaf has taken.
 
-    The last question parts it from its sibling, so that is always in. The first ones follow.
+    The last question parts it from its sibling, so that is always in. Then come the columns that
+    narrow its rows most.
     """
     if leaf == 0:
         return "All rows"
@@ -124,7 +126,10 @@ def suggested_name(tree: Tree, leaf: int) -> str:
     def text(features: set[int]) -> str:
         return ", ".join(phrase for feature, phrase in phrases.items() if feature in features)
 
-    for feature in phrases:
+    kept, weight = dict.fromkeys(phrases, 1.0), tree.figures.weight
+    for parent, child in pairwise(tree.path(leaf)):
+        kept[int(tree.routes.feature[parent])] *= weight[child] / (weight[parent] or 1)
+    for feature in sorted(kept, key=kept.__getitem__):
         if len(text(chosen | {feature})) <= (_SHORT if len(chosen) > 1 else LONGEST_LEAF_NAME):
             chosen.add(feature)
     name, number = shortened(text(chosen), LONGEST_LEAF_NAME), int(tree.figures.id[leaf])

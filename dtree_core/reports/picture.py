@@ -37,6 +37,9 @@ def picture_of(summary: Summary, area: Area) -> tuple[Picture, list[Note]]:
             return picture, said
         said = [notes.first_split_too_wide(n_branches=len(model.children(0)))]
     labels = analysis.segments.rules(MOST_BARS if area.width > _NARROW else N_FEATURED, brief=True)
+    if isinstance(model, Tree):
+        leaves = analysis.segments.leaves
+        labels = [model.name_of(leaf) or rule for leaf, rule in zip(leaves, labels, strict=False)]
     values = analysis.table["rate"].head(len(labels)).tolist()
     figures = [figure_text(each, "number" if positive is None else "share") for each in values]
     colour = value_colour(0) if positive is None else class_colours(model.schema)[positive]

@@ -146,16 +146,10 @@ def _arranged(
         )
     ]
     rules = segments.rules(N_FEATURED, brief=True)
-    listed = map("{}: {}".format, _labels(segments), rules)
+    listed = map("{}: {}".format, segments.labels[:N_FEATURED], rules)
     return Slide(
         heading, picture, table, [subtitle, *remarks, verdict], [*map(str, spoken), *listed]
     )
-
-
-def _labels(segments: Segments) -> list[str]:
-    if isinstance(tree := segments.model, Tree):
-        return [tree.label_of(leaf) for leaf in segments.leaves[:N_FEATURED]]
-    return [f"Band {rank + 1}" for rank in range(min(len(segments), N_FEATURED))]
 
 
 def _table(segments: Segments, columns: Sequence[Figures], area: Area) -> list[list[Box]]:
@@ -174,7 +168,7 @@ def _table(segments: Segments, columns: Sequence[Figures], area: Area) -> list[l
     headings = [paragraph(each.heading, _FIGURES, 2, colour=SOFT) for each in columns]
     rows = [row(area.y, [paragraph("Top segments", first, 1, colour=SOFT), *headings])]
     rules = segments.rules(N_FEATURED, brief=True)
-    for rank, (label, rule) in enumerate(zip(_labels(segments), rules, strict=True)):
+    for rank, (label, rule) in enumerate(zip(segments.labels[:N_FEATURED], rules, strict=True)):
         figures = (figure_text(each.values[rank], each.style) for each in columns)
         texts = [paragraph(text, _FIGURES, 2, bold=not i) for i, text in enumerate(figures)]
         above = row(_foot(rows[-1][0]), [paragraph(label, first, 4, bold=True), *texts])

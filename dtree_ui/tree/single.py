@@ -39,7 +39,7 @@ def show_in_full(
     editable = editable and (fit is None or fit.recipe.makes_tree)
     with bar:
         hint = "Click a node to inspect it" + ", or a leaf to name it" * editable
-        st.caption(f"{hint}.", width="stretch")
+        st.caption(f"{hint}.", width="content")
         if fit and editable:
             _offer_merging(tree, fit)
         with st.popover("View", icon=":material/tune:", key="tree_look"):
@@ -51,9 +51,9 @@ def show_in_full(
     def select(number: int | None) -> None:
         space.selected = number
 
-    with st.container(horizontal=True, vertical_alignment="center", key="finding"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         said = _sentence(tree, fit if editable else None, look["test"], look["found"])
-        st.text(said, width="stretch")
+        st.text(said, width="content")
         if fit and editable and tree.n_nodes > 1:
             link("impurity", "Why this split?")
             link("pruning", "Could it be smaller?")

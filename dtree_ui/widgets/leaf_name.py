@@ -31,7 +31,7 @@ def ask_leaf_name(tree: Tree, number: int, *, in_a_row: bool = False) -> None:
         if not name:
             suggestion = suggested_name(tree, leaf)
             st.button(
-                f"Call it “{md(suggestion)}”",
+                f":primary[Call it “{md(suggestion)}”]",
                 key="suggested_name",
                 type="tertiary",
                 on_click=rename,

@@ -11,6 +11,9 @@ from dtree_core.text.phrases import share_text
 
 _SCRIPT, _STYLE = (Path(__file__).with_suffix(end).read_text("utf-8") for end in (".js", ".css"))
 
+#: A column with a longer text, such as a leaf's name, gets more room.
+_SHORT_TEXT = 16
+
 Columns = dict[str, dict[str, Any]]
 
 
@@ -42,10 +45,11 @@ def columns_of(table: pd.DataFrame, headings: dict[str, Heading]) -> Columns:
                 low if pd.isna(high) else f"{low} to {written(high)}"
                 for low, high in zip(texts, table[up_to], strict=True)
             ]
+        is_long = name != "rule" and max(map(len, texts), default=0) > _SHORT_TEXT
         columns[name] = {
             "label": label,
             "meaning": meaning,
-            "kind": "figure" if written else "words",
+            "kind": "figure" if written else "phrases" if is_long else "words",
             "values": values,
             "texts": texts,
         }
