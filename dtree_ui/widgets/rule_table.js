@@ -23,7 +23,7 @@ function makeTable({ name: ariaLabel, columns, nodes }, select) {
       for (const other of head.children) other.ariaSort = null;
       heading.ariaSort = sign > 0 ? "ascending" : "descending";
       const compare = (a, b) =>
-        (a === null) - (b === null) || sign * (kind === "words" ? a.localeCompare(b) : a - b);
+        (a === null) - (b === null) || sign * (kind === "figure" ? a - b : a.localeCompare(b));
       body.append(...[...rows.keys()].sort((i, j) => compare(values[i], values[j])).map((i) => rows[i]));
     };
   }
