@@ -85,11 +85,11 @@ def test_an_edit_keeps_the_view_and_shows_its_result(visit):
     user.node(2).locator(".fold").click()
     user.press("Zoom out").press("Zoom out").node(4).locator(".card").click()
     user.settle().click("Edit")
-    place = card(user, 4)
+    place, root = card(user, 4), card(user, 0)
     user.press("Prune here")
     expect(user.node(4)).to_contain_text("edited")
     assert card(user, 4)["y"] == pytest.approx(place["y"], abs=1)
-    assert card(user, 4)["height"] == pytest.approx(place["height"], abs=1)
+    assert card(user, 0)["height"] == pytest.approx(root["height"], abs=1)
     before = shown(user)
     assert 2 in before and 5 not in before
 

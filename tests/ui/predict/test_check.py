@@ -64,7 +64,7 @@ def test_the_report_and_the_workbook_hold_its_figures_and_no_row():
         assert book["Check"].iloc[1, 0] == str(check.headline)
     table = book["Check"].tail(len(check.segment_table))
     assert (
-        table[2].sum() == 800 and (table[7] == "yes").sum() == check.segment_table["broken"].sum()
+        table[3].sum() == 800 and (table[8] == "yes").sum() == check.segment_table["broken"].sum()
     )
     section = make_report(summary).partition('id="check"')[2].partition("</section>")[0]
     assert str(check.headline) in section and check.shifts[0].sentences in section
