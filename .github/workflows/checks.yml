@@ -17,6 +17,7 @@ jobs:
         python: ["3.11", "3.12", "3.13", "3.14"]
     env:
       DTREE_REQUIRE_BROWSER: "1"
+      DTREE_REQUIRE_FIREFOX: "1" # The runner's image has it.
       DTREE_REQUIRE_POSTGRESQL: "1"
     steps:
       - uses: actions/checkout@v4

@@ -57,10 +57,15 @@ async function obey(order, parts) {
         (error) => (answer.failed[keep.copy.id] = error?.name === "QuotaExceededError" ? "full" : "refused"),
       );
     }
-    if (order.keep.some((keep) => !keep.was_stored)) navigator.storage?.persist?.().catch(() => {});
+    if (order.keep.some((keep) => !keep.was_stored)) askToPersist();
   }
   const copies = await transact((stores) => result(stores.copies.getAll()));
   return { ...answer, copies: copies.sort((a, b) => b.used - a.used).map(listed) };
+}
+
+// Other browsers decide in silence. Firefox would put a question over the page at each new table.
+function askToPersist() {
+  if (!navigator.userAgent.includes("Firefox/")) navigator.storage?.persist?.().catch(() => {});
 }
 
 // Returns a function that writes the outcome into the answer, once the transaction has held.
