@@ -53,12 +53,14 @@ class Room:
         self.seen[number] |= set(map(int, re.findall(rb"user(\d+)_", raw)))
 
 
-def _own_table(number: int, n_rows: int) -> bytes:
+def _own_table(number: int, n_rows: int, n_open: int = 0) -> bytes:
+    """Return a visitor's file. Its first `n_open` rows have no outcome yet."""
     table = tables.classes(n_rows)
-    return csv_bytes(table.X.add_prefix(f"user{number}_").assign(outcome=table.y))
+    frame = table.X.add_prefix(f"user{number}_").assign(outcome=table.y)
+    return csv_bytes(frame.assign(outcome=frame["outcome"].mask(np.arange(n_rows) < n_open)))
 
 
-def _exploring(user: SocketVisitor, chance: random.Random) -> Iterator[Click]:
+def _exploring(user: SocketVisitor, chance: random.Random, number: int) -> Iterator[Click]:
     def change_page(page: str) -> Click:
         kind = "Trust, with its refits" if page == "trust" else "Page change"
         return kind, partial(user.go, page)
@@ -78,11 +80,34 @@ def _exploring(user: SocketVisitor, chance: random.Random) -> Iterator[Click]:
         yield "Choice of algorithm", partial(user.pick, "Algorithm", next(algorithms))
         yield "Training", partial(user.press, "Train")
 
+    def on_upload() -> Iterator[Click]:
+        yield change_page("upload")
+        yield "Form of a step", partial(user.pick, "Column to work on", column)
+        yield "Form of a step", partial(user.pick, "Keep a row if it", "A formula")
+        formula = f'"{column}" <> {next(absent_values)}'
+        yield "Form of a step", partial(user.type, "Formula", formula)
+        yield "Preparation step", partial(user.press, "Keep these rows")
+
+    def with_new_file() -> Iterator[Click]:
+        yield change_page("predict")
+        yield "Page change", partial(user.choose, "Predict for", "A file")
+        label = "A file with the model's columns, in any order"
+        yield "Check of a file", partial(user.drop, label, "later.csv", later)
+        yield change_page("decide")
+        for percent in chance.sample(range(11, 40), 2):
+            yield "Decide's list", partial(user.type, "Share to act on (%)", str(percent))
+        user.find("download_button", "Download the list")
+        yield change_page("predict")
+        yield "Page change", partial(user.press, "Choose another file")
+
     def elsewhere() -> Iterator[Click]:
         yield from map(change_page, chance.sample(PAGES, 2))
 
     algorithms = cycle(chance.sample(ALGORITHMS, len(ALGORITHMS)))
-    for errand in cycle(chance.sample([on_tree, on_pruning, on_train, elsewhere], 4)):
+    later, absent_values = _own_table(number, 1000, n_open=500), count(1000)
+    column = later.split(b",")[0].decode()
+    errands = [on_tree, on_pruning, on_train, on_upload, with_new_file, elsewhere]
+    for errand in cycle(chance.sample(errands, len(errands))):
         yield from errand()
 
 
@@ -108,7 +133,8 @@ def _over_websocket(room: Room, number: int) -> None:
         user.go("tree")
         room.seated.release()
         room.begun.wait()
-        for kind, click in _comparing(user, room, table) if compares else _exploring(user, chance):
+        clicks = _comparing(user, room, table) if compares else _exploring(user, chance, number)
+        for kind, click in clicks:
             user.think(chance.uniform(*THOUGHT))
             if room.ended.is_set():
                 break

@@ -57,6 +57,13 @@ class SocketVisitor:
         box, fragment = self.find("selectbox", label)
         self._run(WidgetState(id=box.id, string_value=option), fragment=fragment)
 
+    def choose(self, label: str, option: str) -> None:
+        self._set(*self.find("button_group", label), option)
+
+    def type(self, label: str, text: str) -> None:
+        box, fragment = self.find("text_input", label)
+        self._run(WidgetState(id=box.id, string_value=text), fragment=fragment)
+
     def slide(self, share: float) -> None:
         slider, fragment = self.find("slider")
         self._set(slider, fragment, slider.options[int(share * len(slider.options))])
@@ -69,6 +76,10 @@ class SocketVisitor:
 
     def upload(self, name: str, raw: bytes) -> None:
         self.go("upload")
+        self.drop("Drop your table here", name, raw)
+
+    def drop(self, label: str, name: str, raw: bytes) -> None:
+        """Give a file to the box with this label."""
         message = BackMsg()
         message.file_urls_request.session_id = self.session_id
         message.file_urls_request.file_names.append(name)
@@ -81,7 +92,7 @@ class SocketVisitor:
             token = {"X-Xsrftoken": str(web.cookies["_streamlit_xsrf"])}
             url = self.address + urls[0].upload_url
             web.put(url, files={"file": (name, raw)}, headers=token).raise_for_status()
-        state = WidgetState(id=self.find("file_uploader", "Drop your table here")[0].id)
+        state = WidgetState(id=self.find("file_uploader", label)[0].id)
         state.file_uploader_state_value.uploaded_file_info.add(
             name=name, size=len(raw), file_id=urls[0].file_id, file_urls=urls[0]
         )
