@@ -1,9 +1,15 @@
 """Which rows pass through each node, from one pass of the router."""
 
+from inspect import unwrap
+
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.models import routing
 from dtree_core.models.tree import Tree
+
+#: Rows × depth that plain Python routes in about the time that loading a cached kernel takes.
+_FEW_STEPS = 40_000
 
 
 def rows_at(tree: Tree, node: int, data: Dataset) -> Dataset:
@@ -22,6 +28,17 @@ def first_leaves(tree: Tree) -> np.ndarray:
     return tree.carry_down(among_siblings, np.add)
 
 
+def _arrivals(tree: Tree, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return `tree.arrivals`, so that a saved tree's first picture waits for no compiler.
+
+    Until the router is loaded, its source routes a small table as plain Python.
+    """
+    is_loaded = getattr(routing._descend, "signatures", True)
+    if is_loaded or tree.splits_fractionally or columns.shape[1] * tree.depth > _FEW_STEPS:
+        return tree.arrivals(columns)
+    return unwrap(routing.route)(tree.routes, columns)
+
+
 class Membership:
     """An index of the rows that pass through each node.
 
@@ -30,7 +47,7 @@ class Membership:
 
     def __init__(self, tree: Tree, data: Dataset) -> None:
         self.tree, self.data = tree, data
-        rows, leaves, shares = tree.arrivals(data.columns)
+        rows, leaves, shares = _arrivals(tree, data.columns)
         first = first_leaves(tree)
         order = np.argsort(first[leaves], kind="stable")
         self._rows, self._shares = rows[order], shares[order]

@@ -35,7 +35,7 @@ def warm_up(part: int) -> None:
         for recipe in recipes_to_compare(experiment)
     ]
     if part == 0:
-        # The Tree page needs routing even for an example, which comes trained.
+        # A click on a node needs routing even for an example, which comes trained.
         _route_example()
         sort_columns(np.arange(5000.0)[None])  # A short column is sorted without a kernel.
         _use_default(classes)
