@@ -1,6 +1,7 @@
 """Present the tree, and show the button that starts the presentation."""
 
 from functools import partial
+from uuid import uuid4
 
 import streamlit as st
 
@@ -11,7 +12,7 @@ from dtree_ui.runtime import jobs
 
 _ENTRY = """
 export default function ({ data, parentElement, setTriggerValue }) {
-  present(parentElement, data, () => setTriggerValue("left", true));
+  present(parentElement, data, () => setTriggerValue("left", data.showing));
 }
 """
 
@@ -21,12 +22,13 @@ def offer_presentation() -> None:
         "Present",
         type="primary",
         icon=":material/co_present:",
-        on_click=partial(st.session_state.update, presenting=True),
+        on_click=lambda: st.session_state.update(presenting=uuid4().hex),
     )
 
 
 def show_presentation(tree: Tree) -> None:
-    if not st.session_state.get("presenting"):
+    """Show the presentation, if one is open. Each press of the button is its own showing."""
+    if not (showing := st.session_state.get("presenting")):
         return
     component = st.components.v2.component(
         "presentation",
@@ -35,6 +37,11 @@ def show_presentation(tree: Tree) -> None:
     )
     component(
         key="presentation",
-        data=jobs.remember("growth", tree, partial(growth, tree)),
-        on_left_change=partial(st.session_state.update, presenting=False),
+        data={**jobs.remember("growth", tree, partial(growth, tree)), "showing": showing},
+        on_left_change=_leave,
     )
+
+
+def _leave() -> None:
+    if st.session_state["presentation"].get("left") == st.session_state.get("presenting"):
+        st.session_state["presenting"] = None

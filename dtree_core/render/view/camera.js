@@ -1,27 +1,68 @@
 // Pan and zoom. `view` holds x, y and scale, and `moved` once the user has taken over.
-// `changed` is called after every move.
+// `layout()` gives the placed nodes and their box, and `changed` is called after every move.
 
-function makeCamera(svg, world, view, changed) {
+function makeCamera(svg, world, view, layout, changed) {
   const size = () => svg.getBoundingClientRect();
+  const pointers = new Map();
+  let travelled = 0;
 
-  function apply() {
+  // Every move ends with a card in sight: if none of `among` is, the view goes to the nearest.
+  // A drag is free until it ends, so that it can cross a gap.
+  function apply(among = layout().placed) {
+    const room = size();
+    if (room.width && among?.length && !(pointers.size && travelled >= 5)) {
+      const shifts = among.map((node) => shiftToShow(node, room));
+      const [dx, dy] = shifts.reduce((a, b) => (Math.hypot(...b) < Math.hypot(...a) ? b : a));
+      Object.assign(view, { x: view.x + dx, y: view.y + dy });
+    }
     world.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
     changed();
   }
 
+  // The least move that shows a whole card, or fills the view with it.
+  function shiftToShow({ x, y, data }, { width, height }) {
+    const along = (start, length, room) => {
+      const [toStart, toEnd] = [-start, room - start - length * view.scale];
+      return Math.max(Math.min(toStart, toEnd), Math.min(0, Math.max(toStart, toEnd)));
+    };
+    return [
+      along(view.x + (x - data.width / 2) * view.scale, data.width, width),
+      along(view.y + y * view.scale, data.height, height),
+    ];
+  }
+
   function zoom(factor, x = size().width / 2, y = size().height / 2) {
-    const scale = Math.min(3, Math.max(0.02, view.scale * factor));
+    const least = Math.min(view.scale, 0.5, scaleToFit(layout().box, size()) / 2);
+    const scale = Math.min(Math.max(3, view.scale), Math.max(least, view.scale * factor));
     view.x = x - ((x - view.x) * scale) / view.scale;
     view.y = y - ((y - view.y) * scale) / view.scale;
     Object.assign(view, { scale, moved: true });
     apply();
   }
 
+  // At this scale, a node is in the middle and its children at the foot, under all that fits of
+  // the way there. The view goes no further than the tree does.
+  function follow(node, scale) {
+    const [{ width, height }, { box }] = [size(), layout()];
+    const within = (wanted, low, high, room) =>
+      (high - low) * scale <= room
+        ? (room - (low + high) * scale) / 2
+        : Math.max(room - 8 - high * scale, Math.min(8 - low * scale, wanted));
+    const branch = node.descendants();
+    const foot = Math.max(...branch.map(({ y, data }) => y + data.height + 10));
+    view.scale = scale;
+    view.x = within(width / 2 - node.x * scale, box.left, box.right, width);
+    view.y = Math.min(-box.top * scale, height - foot * scale);
+    const half = Math.max(...branch.map(({ x, data }) => Math.abs(x - node.x) + data.width / 2));
+    if (2 * half * scale + 16 <= width) branch.forEach(reveal);
+    apply();
+  }
+
   // A tree too large to be seen whole is shown at the `least` scale, with `focus` in view.
-  function fit(box, least = 0, focus = null, [smallest, largest] = [SMALLEST, 1.25]) {
+  function fit(box, least = 0, focus = null) {
     const { width, height } = size();
-    const whole = Math.min(largest, scaleToFit(box, size()));
-    view.scale = whole >= Math.min(least, smallest) ? whole : least;
+    const whole = Math.min(1.25, scaleToFit(box, size()));
+    view.scale = whole >= Math.min(least, SMALLEST) ? whole : least;
     view.x = width / 2 - ((box.left + box.right) / 2) * view.scale;
     const spare = height - (box.bottom - box.top) * view.scale;
     view.y = Math.max(6, Math.min(spare / 2, 40)) - box.top * view.scale;
@@ -56,17 +97,16 @@ function makeCamera(svg, world, view, changed) {
   function page(side, box) {
     const { width, height } = size();
     const [axis, room] = side === "left" || side === "right" ? ["x", width] : ["y", height];
+    const ahead = beyond(layout().placed)[side];
     const end = view[axis] + box[side] * view.scale;
     const hidden = side === "left" || side === "top" ? 8 - end : room - 8 - end;
     view[axis] += Math.max(-0.7 * room, Math.min(0.7 * room, hidden));
     view.moved = true;
-    apply();
+    apply(ahead);
   }
 
   // Unless the view fills the screen, a bare wheel or one finger scrolls the page up and down.
   const fillsScreen = () => Boolean(svg.closest(".full"));
-  const pointers = new Map();
-  let travelled = 0;
   svg.addEventListener("pointerdown", (event) => {
     pointers.set(event.pointerId, [event.clientX, event.clientY]);
     travelled = 0;
@@ -89,8 +129,8 @@ function makeCamera(svg, world, view, changed) {
     const middle = [(now[0] + other[0]) / 2 - left, (now[1] + other[1]) / 2 - top];
     zoom(distance(now, other) / distance(last, other), ...middle);
   });
-  for (const type of ["pointerup", "pointercancel"]) {
-    svg.addEventListener(type, (event) => pointers.delete(event.pointerId));
+  for (const type of ["pointerup", "pointercancel", "pointerleave"]) {
+    svg.addEventListener(type, (event) => pointers.delete(event.pointerId) && apply());
   }
   // A touchpad's pinch arrives with Ctrl.
   svg.addEventListener("wheel", (event) => {
@@ -100,5 +140,5 @@ function makeCamera(svg, world, view, changed) {
     zoom(Math.exp(-step / 160), event.clientX - size().left, event.clientY - size().top);
   });
 
-  return { size, apply, zoom, fit, reveal, beyond, page, dragged: () => travelled >= 5 };
+  return { size, apply, zoom, fit, follow, reveal, beyond, page, dragged: () => travelled >= 5 };
 }

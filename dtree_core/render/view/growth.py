@@ -1,6 +1,7 @@
 """A tree grown one split at a time, for a presentation."""
 
 import heapq
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from dtree_core.text.phrases import count_text, counted, joined
 #: No split follows the one that brings the nodes to this many.
 MOST_NODES = 81
 _LISTED_BRANCHES = 4
+_TEXT_SIZE = re.compile(r'<text [^>]*font-size="([\d.]+)"')
 
 
 def growth(tree: Tree) -> dict[str, Any]:
@@ -24,12 +26,15 @@ def growth(tree: Tree) -> dict[str, Any]:
     lines += [_line(tree, node, number, n_splits) for number, node in enumerate(splits, 1)]
     if len(splits) < n_splits:
         lines[-1] += " The presentation ends here, and the tree goes on."
+    nodes = [
+        {**scene.node(node), "asLeaf": vars(draw_node(scene.cards, node, as_leaf=True))}
+        for node in shown
+    ]
+    markup = "".join(node["markup"] + node["asLeaf"]["markup"] for node in nodes)
     return {
         **scene.payload(Marks(), first=0),
-        "nodes": [
-            {**scene.node(node), "asLeaf": vars(draw_node(scene.cards, node, as_leaf=True))}
-            for node in shown
-        ],
+        "nodes": nodes,
+        "smallestText": min(map(float, _TEXT_SIZE.findall(markup))),
         "splits": tree.figures.id[splits].tolist(),
         "lines": lines,
         "title": f"Predicting {tree.schema.target}",

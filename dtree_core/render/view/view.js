@@ -4,12 +4,12 @@
 
 const MOST_VISIBLE = 600;
 const ARROWS = { left: "←", right: "→", top: "↑", bottom: "↓" };
-const LARGE = [1, 2.2]; // A presentation shows the whole tree between these scales.
 const views = new Map(); // Zoom and folding, kept when the page redraws or the user comes back.
 
+// Returns a function that moves the view on to unseen branches of a presented split, if any.
 function showTree(host, data, tell) {
   host.treeView ??= makeTreeView(host);
-  host.treeView(data, tell);
+  return host.treeView(data, tell);
 }
 
 function add(parent, tag, attributes = {}, words = "") {
@@ -44,8 +44,8 @@ function makeTreeView(host) {
   });
   const world = add(svg, "g");
   const view = {};
-  const camera = makeCamera(svg, world, view, pointBeyond);
-  let data, tell, nodes, root, placed, box, asked, edited;
+  const camera = makeCamera(svg, world, view, () => ({ placed, box }), pointBeyond);
+  let data, tell, nodes, root, placed, box, asked, edited, unseen;
 
   const at = (id) => placed.find((node) => node.data.id === id);
   const unfolds = (node) => node.hides && (node.children.length || tell.need);
@@ -53,9 +53,9 @@ function makeTreeView(host) {
 
   function remember() {
     if (!placed) return;
-    const { x, y, data: { id } } = at(data.selected) ?? placed[0];
+    const places = new Map(placed.map(({ x, y, data }) => [data.id, { x, y }]));
     const parents = new Map(data.nodes.map((node) => [node.id, node.parent]));
-    views.set(data.view, { ...Object.assign(view, { anchor: { id, x, y }, parents }) });
+    views.set(data.view, { ...Object.assign(view, { places, parents }) });
   }
 
   const signs = {};
@@ -192,11 +192,27 @@ function makeTreeView(host) {
     const focus = at(data.selected) ?? at(data.pointed) ?? at(data.lit?.at(-1));
     if (view.moved || view.heldAt === size.width) camera.apply();
     else if (view.whole) camera.fit(box);
-    else if (data.presenting) {
-      camera.fit(box, 1.2, null, LARGE);
-      revealBranch(focus ?? placed[0]);
-    } else camera.fit(box, Math.max(root.legible, data.above.length ? 0 : COMFORTABLE), focus ?? placed[0]);
+    else if (data.presenting) showSplit(focus ?? placed[0]);
+    else camera.fit(box, Math.max(root.legible, data.above.length ? 0 : COMFORTABLE), focus ?? placed[0]);
     remember();
+  }
+
+  function showSplit(node) {
+    camera.follow(node, data.scale());
+    unseen = outOfSight(node.children ?? []);
+  }
+
+  const outOfSight = (some) => {
+    const cut = new Set(Object.values(camera.beyond(some)).flat());
+    return some.filter((node) => cut.has(node));
+  };
+
+  function showUnseen() {
+    unseen = outOfSight(unseen ?? []);
+    if (!unseen.length) return false;
+    for (const node of [...unseen].reverse()) camera.reveal(node);
+    unseen = outOfSight(unseen.slice(1));
+    return true;
   }
 
   function revealBranch(top) {
@@ -204,8 +220,9 @@ function makeTreeView(host) {
   }
 
   // The edited node stays where it was and unfolds. The rest keeps its folding and its scale.
+  // With no node selected, the one that stays is the nearest to the middle of the view.
   function showEdit(size) {
-    const [id, before] = [data.selected ?? root.id, view.anchor];
+    const id = data.selected;
     const parentOf = (node) => nodes.get(node)?.parent;
     view.open = new Set([...view.open].filter((node) => parentOf(node) === view.parents.get(node)));
     if (data.selected !== null) {
@@ -214,12 +231,20 @@ function makeTreeView(host) {
     Object.assign(view, { folded: true, heldAt: size.width });
     edited = false;
     draw();
-    if (before?.id === id) {
-      view.x += (before.x - at(id).x) * view.scale;
-      view.y += (before.y - at(id).y) * view.scale;
+    const before = (node) => view.places.get(node.data.id);
+    const offCentre = (node) =>
+      Math.hypot(
+        view.x + before(node).x * view.scale - size.width / 2,
+        view.y + before(node).y * view.scale - size.height / 2,
+      );
+    const stayed = placed.filter((node) => before(node) && node.data.parent === view.parents.get(node.data.id));
+    const anchor = stayed.includes(at(id)) ? at(id) : stayed.sort((a, b) => offCentre(a) - offCentre(b))[0];
+    if (anchor) {
+      view.x += (before(anchor).x - anchor.x) * view.scale;
+      view.y += (before(anchor).y - anchor.y) * view.scale;
     }
-    if (data.selected === null) camera.apply();
-    else revealBranch(at(id));
+    if (at(id)) revealBranch(at(id));
+    else camera.apply();
     remember();
   }
 
@@ -325,14 +350,16 @@ function makeTreeView(host) {
     if (view.signature !== data.signature) {
       // Only an edit, or its undoing, changes the tree while a node is being inspected.
       const isInspected = data.selected !== null && data.selected === view.shown;
-      edited = data.selectable && view.settled && (isInspected || data.edited);
+      // Undo and Redo change it on screen, and most often below the root.
+      const keepsRoot = Boolean(placed) && view.top === data.nodes[0].markup;
+      edited = data.selectable && view.settled && (isInspected || data.edited || keepsRoot);
       Object.assign(view, edited ? {} : fresh, { signature: data.signature });
     }
     const path = `${data.above} ${data.pointed}`;
     const arrived = data.selected !== view.shown || path !== view.path;
     if (arrived) for (const id of data.above) view.open.add(id);
     if (data.selected !== view.shown) view.cursor = data.selected ?? view.cursor;
-    Object.assign(view, { shown: data.selected, path });
+    Object.assign(view, { shown: data.selected, path, top: data.nodes[0].markup });
 
     if (!placed) frame.style.setProperty("--height", `${data.height}px`);
     frame.classList.toggle("small", data.small);
@@ -341,7 +368,8 @@ function makeTreeView(host) {
     for (const { detail } of [data, ...data.simpler]) add(details, "option", {}, detail);
     details.hidden = !data.simpler.length;
     settle();
-    const pointed = arrived && placed && (at(data.selected) ?? at(data.pointed));
+    const pointed = arrived && placed && !data.presenting && (at(data.selected) ?? at(data.pointed));
     if (pointed) camera.reveal(pointed);
+    return showUnseen;
   };
 }
