@@ -1,9 +1,6 @@
-import streamlit as st
-
 from dtree_ui.learn.course import show_course
 from dtree_ui.shell.navigation import guard
 
 guard(__file__)
 
-st.title("Learn", anchor=False)
 show_course()

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from dtree_core.data.dataset import Dataset
 from dtree_core.models.tree import Tree
-from dtree_ui.learn import growing, hiring, lessons, overview, questions, quiz
+from dtree_ui.learn import growing, lessons, overview, questions, quiz
+from dtree_ui.learn.tables import MOST_ROWS, LessonTable, chosen_table
 from dtree_ui.runtime import jobs
 from dtree_ui.session.links import LESSON
 from dtree_ui.widgets.inputs import bound
@@ -16,8 +16,8 @@ from dtree_ui.widgets.inputs import bound
 
 class Lesson(NamedTuple):
     title: str
-    show: Callable[[], None]
-    question: Callable[[Tree, Dataset], questions.Question]
+    show: Callable[[LessonTable], None]
+    question: Callable[[Tree, LessonTable], questions.Question]
 
 
 #: By their names in the address, which must not change.
@@ -39,6 +39,14 @@ def show_course() -> None:
         name = st.session_state.get("last_lesson", names[0])
         _open(name)
     st.session_state["last_lesson"] = name
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Learn", anchor=False)
+        wants_own = st.toggle(
+            "Use my table",
+            help=f"Run the lessons on this project's table, of up to {MOST_ROWS} rows.",
+            key="learn_own",
+            persist_state="session",
+        )
     st.segmented_control(
         "Lesson",
         names,
@@ -47,11 +55,12 @@ def show_course() -> None:
         label_visibility="collapsed",
         **bound("chosen_lesson", name, _open),
     )
-    lesson = LESSONS[name]
+    lesson, table = LESSONS[name], chosen_table(wants_own=wants_own)
     with st.container(key=f"lesson_{name}"):
-        lesson.show()
-    make = partial(lesson.question, hiring.tree(), hiring.experiment().train)
-    quiz.ask(jobs.compute("learn_question", name, make, "Setting the question"), name)
+        lesson.show(table)
+    make = partial(lesson.question, table.tree(), table)
+    question = jobs.compute("learn_question", (table, name), make, "Setting the question")
+    quiz.ask(question, table.key(name))
     for following in names[names.index(name) + 1 :][:1]:
         title = LESSONS[following].title
         st.button(f"Next lesson: {title}", type="primary", on_click=_open, args=(following,))

@@ -8,13 +8,16 @@ import streamlit as st
 
 from dtree_core.algorithms.cart import grow_cart
 from dtree_core.data.dataset import Dataset
+from dtree_core.errors import DataError
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_core.recipes.building import build
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.recipe import default_recipe
-from dtree_ui.learn import hiring
+from dtree_core.text.phrases import counted, joined
+from dtree_ui.learn.tables import LessonTable, hiring
 from dtree_ui.runtime import jobs
+from dtree_ui.text import md
 
 #: The words of the table. A link may lead here past the lessons that explain some of them.
 TERMS = {
@@ -34,30 +37,41 @@ TERMS = {
 }
 
 
-@cache
-def _table() -> pd.DataFrame:
-    experiment, rows = hiring.experiment(), []
-    for name, algorithm in ALGORITHMS.items():
-        model = build(default_recipe(experiment, name), experiment.train)
-        credit = model.importances()
-        leader = model.schema.names[np.argmax(credit)]
-        use = f"relying most on {leader}" if credit.any() else "so one answer for everyone"
-        rows.append(
-            {
-                "Algorithm": name,
-                "Predicts": "Classes, numbers" if len(algorithm.estimators) > 1 else "Classes",
-                "Splits": algorithm.splits,
-                "Finds its size by": algorithm.stops,
-                "On the hiring table": f"{size_text(model)}, {use}",
-            }
-        )
-    return pd.DataFrame(rows)
+def _outcome(table: LessonTable, algorithm: str) -> str:
+    """Return what an algorithm makes of the table, as Markdown."""
+    try:
+        model = build(default_recipe(table.experiment, algorithm), table.data)
+    except DataError as error:
+        return md(str(error))
+    credit = model.importances()
+    if not credit.any():
+        return f"{size_text(model)}, so one answer for everyone"
+    leaders = [model.schema.names[f] for f in np.flatnonzero(np.isclose(credit, credit.max()))]
+    return f"{size_text(model)}, relying most on {md(joined(leaders, 'and'))}"
 
 
-def algorithms() -> None:
-    st.table(
-        jobs.compute("learn_algorithms", None, _table, "Running each algorithm"), hide_index=True
+def _comparison(table: LessonTable) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Algorithm": name,
+            "Predicts": "Classes, numbers" if len(algorithm.estimators) > 1 else "Classes",
+            "Splits": algorithm.splits,
+            "Finds its size by": algorithm.stops,
+            "On your table" if table.is_own else "On the hiring table": _outcome(table, name),
+        }
+        for name, algorithm in ALGORITHMS.items()
     )
+
+
+@cache
+def _hiring_comparison() -> pd.DataFrame:
+    return _comparison(hiring())
+
+
+def algorithms(table: LessonTable) -> None:
+    compare = partial(_comparison, table) if table.is_own else _hiring_comparison
+    compared = jobs.compute("learn_algorithms", table, compare, "Running each algorithm")
+    st.table(compared, hide_index=True)
     left, right = st.columns([2, 3], gap="large")
     left.subheader("When to use each", anchor=False)
     left.markdown("\n".join(f"- **{name}.** {each.advice}" for name, each in ALGORITHMS.items()))
@@ -72,10 +86,17 @@ def _count_changes(tree: Tree, data: Dataset) -> int:
     return sum(not np.array_equal(t.routes.feature, tree.routes.feature) for t in without)
 
 
-def strengths() -> None:
-    data = hiring.experiment().train
-    count = partial(_count_changes, hiring.tree(), data)
-    n_changed = jobs.compute("learn_changes", None, count, "Leaving out each row")
+def strengths(table: LessonTable) -> None:
+    count = partial(_count_changes, table.tree(), table.data)
+    n_changed = jobs.compute("learn_changes", table, count, "Leaving out each row")
+    rows = counted(table.data.n_rows, table.noun)
+    stability = (
+        f"It is unstable. For {n_changed} of the {rows}, leaving out just that one changes which "
+        "columns the tree asks about, or where."
+        if n_changed
+        else f"It can be unstable. Here, it asks about the same columns whichever {table.noun} is "
+        "left out."
+    )
     left, right = st.columns(2)
     left.markdown(
         """
@@ -91,8 +112,7 @@ def strengths() -> None:
         f"""
 **Weaknesses**
 
-- It is unstable. For {n_changed} of the {data.n_rows} applicants, leaving out just that one changes
-  which questions the tree asks.
+- {stability}
 - It overfits unless it is pruned.
 - It leans to the commonest class, unless the classes are balanced.
 - It answers in steps: a smooth trend needs many leaves, and outliers drag a leaf's mean.

@@ -8,7 +8,7 @@ import pytest
 
 from dtree_core.inspection import explanation
 from dtree_ui.export import forms
-from dtree_ui.learn import growing, hiring, lessons, overview
+from dtree_ui.learn import growing, lessons, overview, tables
 from dtree_ui.tree import leaves
 from tests.ui.driver import App
 
@@ -19,7 +19,7 @@ from tests.ui.driver import App
         ("predict", None, explanation, "nearest_changes"),
         ("predict", None, explanation, "steps_of"),
         ("export", ("Form", "Saved model"), forms, "exported_json"),
-        ("learn", None, hiring, "grow_cart"),
+        ("learn", None, tables, "grow_cart"),
         ("learn", ("Lesson", "2. Grow by Gini"), growing, "candidate_splits"),
         ("learn", ("Lesson", "4. Prune it"), lessons, "closing_alphas"),
         ("learn", ("Lesson", "6. Pros and cons"), overview, "grow_cart"),
