@@ -86,7 +86,7 @@ def yardstick_note(yardstick: Yardstick, fit: Fit, score: Score) -> Note:
         return boosting_is_no_yardstick(**box)
     if not (fit.cv and (summary := fit.cv_summary(score))):
         return yardstick_alone(**box)
-    box |= {"is_tree": isinstance(fit.model, Tree), "is_optimistic": fit.cv.optimistic}
+    box.update(is_tree=isinstance(fit.model, Tree), is_optimistic=fit.cv.optimistic)
     if not beats(top, summary[0], score):
         return reaches_yardstick(**box)
     if not beats(summary[0], bottom, score):
