@@ -42,8 +42,12 @@ def fill_cache() -> None:
             mark.touch()
 
 
+def most_megabytes() -> float:
+    return float(os.environ.get(LIMIT) or "inf")
+
+
 def _compiles(part: int) -> bool:
-    most_mb = float(os.environ.get(LIMIT) or "inf")
+    most_mb = most_megabytes()
     if _megabytes_held() >= most_mb:
         return False
     with _start_child(part) as child:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 
@@ -11,7 +12,7 @@ from dtree_core.project.file import SUFFIX, is_project_file, parts_of, unpack_al
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source
 from dtree_ui.examples import DEFAULT_EXAMPLE, EXAMPLES
-from dtree_ui.runtime import memory
+from dtree_ui.runtime import engine, memory
 from dtree_ui.session import browser_copy, state
 from dtree_ui.session.browser_copy.protocol import Listed
 from dtree_ui.session.browser_copy.store import listing_of, stamped_parts
@@ -87,7 +88,12 @@ def open_table(source: Source) -> None:
     elif key := source.example:
         state.request("project", lambda _: EXAMPLES[key].project(), "Reading the table")
     else:
-        state.request("file", lambda project: with_file(project, source, {}), "Reading the table")
+        state.request("file", partial(_read, source), "Reading the table")
+
+
+def _read(source: Source, project: Project) -> state.Outcome:
+    engine.make_room_for(len(source.raw))
+    return with_file(project, source, {})
 
 
 def workspaces_in(file: Source, known: dict[str, str] | None = None) -> Workspace:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,7 +11,7 @@ from dtree_core import compiled
 from dtree_core.compiled import kernel
 from dtree_core.models import routing
 from dtree_core.recipes.catalogue import ALGORITHMS, COMPARED_MODELS
-from dtree_ui.runtime import precompiling
+from dtree_ui.runtime import engine, precompiling
 
 UNUSED_KERNELS = """
 import pkgutil, sys
@@ -93,6 +94,19 @@ def test_it_is_stopped_once_the_server_needs_the_memory(children, monkeypatch, t
     precompiling.fill_cache()
     assert children[0].returncode != 0
     assert not (tmp_path / "full").exists()
+
+
+@pytest.mark.parametrize(
+    ("limit", "megabytes", "waits"),
+    [("440", 3, True), ("440", 1, False), ("", 3, False), ("0", 3, False)],
+)
+def test_only_a_large_table_in_limited_memory_waits_for_it(monkeypatch, limit, megabytes, waits):
+    is_alive = [False, True, True, True]
+    compiling = SimpleNamespace(is_alive=lambda: is_alive[-1], join=lambda _: is_alive.pop())
+    monkeypatch.setenv(precompiling.LIMIT, limit)
+    monkeypatch.setattr(engine, "warm_up", lambda: compiling)
+    engine.make_room_for(megabytes * 2**20)
+    assert compiling.is_alive() is not waits
 
 
 def test_there_is_no_cache_to_fill_without_a_writable_folder(monkeypatch):
