@@ -4,6 +4,7 @@ With rows whose outcome is open, it is read off their list. With none, it is a t
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ from dtree_core.decisions.plan import Plan, make_plan, source_of_figures
 from dtree_core.decisions.requirement import Requirement
 from dtree_core.decisions.segments import Segments
 from dtree_core.models.tree import Tree
-from dtree_core.project.tables import LoadedTable
+from dtree_core.project.project import Project
+from dtree_core.project.superseded_rows import superseded_rows
 from dtree_core.scoring.action_list import ActionList, Ranking
 from dtree_core.scoring.check.result import Check
 from dtree_core.scoring.open_rows import RowSource, open_rows
@@ -62,10 +64,11 @@ class Account:
         return np.unique([*np.linspace(0, 1, 101), *self.gains.share[:200], self.share])
 
 
-def table_source(loaded: LoadedTable) -> RowSource:
+def table_source(project: Project) -> RowSource:
     """Return a project's own table, with the rows that its filters set aside."""
+    loaded, superseded = project.loaded, partial(superseded_rows, project)
     frame = loaded.unprepared.table.frame
-    return RowSource(loaded.name, loaded.cells, frame, lambda: frame)
+    return RowSource(loaded.name, loaded.cells, frame, lambda: frame, superseded)
 
 
 def ranking_of(analysis: GainsAnalysis, source: RowSource) -> Ranking | None:

@@ -76,7 +76,7 @@ class Summary:
         fit, goal = project.with_model().fit, project.goal
         assert fit
         analysis = GainsAnalysis(fit, project.loaded.table.frame, goal.lowest_first)
-        account = account_of(analysis, goal, ranking_of(analysis, table_source(project.loaded)))
+        account = account_of(analysis, goal, ranking_of(analysis, table_source(project)))
         return cls(account, project.loaded.name, project.score, **at_hand)
 
     @property

@@ -53,9 +53,19 @@ def no_open_rows(*, name: str, target: str) -> str:
     )
 
 
+@note(Severity.WARNING)
+def filtered_rows_are_open(
+    *, n_rows: int, column: str, examples: tuple[str, ...], n_values: int
+) -> str:
+    return (
+        f"The list includes {counted(n_rows, 'row')} with {listed(examples, total=n_values)} under "
+        f"{column}. A filter sets such rows aside, so their outcome is taken as still to come."
+    )
+
+
 @note(Severity.INFO)
-def filtered_rows_are_open(*, n_rows: int, target: str) -> str:
-    return f"Taken as open, since a filter on {target} sets them aside: {counted(n_rows, 'row')}."
+def open_rows_superseded(*, n_rows: int) -> str:
+    return f"It leaves out {counted(n_rows, 'earlier row')} that an added file gives again."
 
 
 @note(Severity.WARNING)

@@ -1,7 +1,7 @@
 """Find the rows of a file whose outcome is open, which are the only ones to act on."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from dtree_core.data.encoding import encode_rows
+from dtree_core.data.prepare.expressions import Expression, Type
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.data.trained_readings import as_trained
@@ -17,9 +18,10 @@ from dtree_core.io.read.table import read_table
 from dtree_core.io.write.files import cells_of
 from dtree_core.models.model import Model
 from dtree_core.models.used_columns import used_names
-from dtree_core.schema import Schema
+from dtree_core.schema import Schema, level_text
 from dtree_core.scoring import notes
 from dtree_core.scoring.batch import ScoredFile, preparation_of
+from dtree_core.text.lists import sample_of
 from dtree_core.text.notes import Note
 
 
@@ -34,6 +36,8 @@ class RowSource:
     frame: pd.DataFrame
     #: Gives the same rows, with every column.
     whole_frame: Callable[[], pd.DataFrame]
+    #: Gives which of the marked rows a later row takes the place of.
+    superseded: Callable[[np.ndarray], np.ndarray] = np.zeros_like
 
     @classmethod
     def of_file(cls, name: str, scored: ScoredFile, model: Model) -> "RowSource":
@@ -77,8 +81,11 @@ def open_rows(model: Model, source: RowSource) -> OpenRows:
     is_blank = np.ones(n_rows, bool)
     if every.has(schema.target):
         is_blank = every.column(schema.target).isna().to_numpy()
-    is_pending, is_outside = _outside_filters(every, preparation, schema, n_rows)
-    positions = np.flatnonzero(is_blank | is_pending)
+    pending, is_outside = _outside_filters(every, preparation, schema, n_rows)
+    is_open = np.logical_or.reduce([is_blank, *pending.values()])
+    is_superseded = source.superseded(is_open)
+    is_open &= ~is_superseded
+    positions, n_superseded = np.flatnonzero(is_open), int(is_superseded.sum())
 
     rows = PreparedRows(source.frame.take(positions), preparation)
     columns, unreadable = encode_rows(
@@ -88,10 +95,14 @@ def open_rows(model: Model, source: RowSource) -> OpenRows:
     said, weights = [], _weights(rows, schema)
     if len(positions):
         warnings += model.warnings(columns)
-        n_known = n_rows - len(positions)
+        n_known = n_rows - len(positions) - n_superseded
         said.append(notes.rows_to_act_on(name=source.name, n_open=len(positions), n_known=n_known))
-        if n_pending := int(np.sum(is_pending & ~is_blank)):
-            said.append(notes.filtered_rows_are_open(n_rows=n_pending, target=schema.target))
+        if n_superseded:
+            said.append(notes.open_rows_superseded(n_rows=n_superseded))
+        for name, is_pending in pending.items():
+            if len(cells := source.frame[name][is_pending & is_open & ~is_blank].dropna()):
+                values = sample_of(list(map(level_text, cells.unique())))
+                said.append(notes.filtered_rows_are_open(n_rows=len(cells), column=name, **values))
         if n_outside := int(np.sum(is_outside[positions])):
             said.append(notes.open_rows_outside_filter(n_rows=n_outside))
         if schema.weight and weights is None:
@@ -101,19 +112,41 @@ def open_rows(model: Model, source: RowSource) -> OpenRows:
 
 def _outside_filters(
     rows: PreparedRows, preparation: Preparation, schema: Schema, n_rows: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return which rows fail a filter on the outcome, and which fail any other filter.
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Return the rows that fail a filter on the outcome, by its column, and those that fail others.
 
     `status <> 'Open'` sets aside loans whose outcome is to come, whatever a target made from
     `status` says of them. A filter on a numeric target only drops extremes, which are known.
     """
-    pending, outside = np.zeros((2, n_rows), bool)
+    pending, outside = dict[str, np.ndarray](), np.zeros(n_rows, bool)
     outcome = set(preparation.inputs_of([schema.target])) if schema.classes else set()
-    for each in preparation.filters:
-        if (met := rows.meets(each)) is not None:
-            failing = pending if outcome & each.inputs else outside
-            failing |= ~met
+    for each in (part for whole in preparation.filters for part in _parts(whole, "and")):
+        if (met := rows.meets(each)) is None:
+            continue
+        tests = (test for test in _parts(each, "and", "or", "not") if _names_states(test, outcome))
+        if test := next(tests, None):
+            name = min(test.inputs)
+            pending[name] = pending.get(name, False) | ~met
+        else:
+            outside |= ~met
     return pending, outside
+
+
+def _parts(condition: Expression, *operators: str) -> Iterator[Expression]:
+    """Yield the conditions that these operators join."""
+    if condition.operator in operators:
+        for each in condition.arguments:
+            yield from _parts(each, *operators)
+    else:
+        yield condition
+
+
+def _names_states(test: Expression, outcome: set[str]) -> bool:
+    """Return whether a test picks categories or codes of the outcome. A limit picks none."""
+    if not test.inputs or test.operator in ("<", "<=", ">", ">="):
+        return False
+    is_of_categories = any(each.type is Type.TEXT for each in test.arguments)
+    return test.inputs <= outcome if is_of_categories else test.inputs == outcome
 
 
 def _weights(rows: PreparedRows, schema: Schema) -> np.ndarray | None:

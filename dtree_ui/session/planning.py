@@ -40,9 +40,9 @@ def current_account(fit: Fit) -> Account:
 
     Until a chosen file can be read, it is a test on past rows.
     """
-    space, loaded = state.workspace(), state.project().loaded
+    space, project = state.workspace(), state.project()
     if space.plan_rows == "table":
-        return _account(fit, loaded, table_source(loaded))
+        return _account(fit, project.loaded, table_source(project))
     if space.plan_rows == "file" and space.to_predict:
         with suppress(DataError):
             return file_account(fit, space.to_predict[0].name, scored_file(fit.model))
@@ -50,12 +50,12 @@ def current_account(fit: Fit) -> Account:
 
 
 def table_has_open_rows(fit: Fit) -> bool:
-    loaded = state.project().loaded
+    project = state.project()
 
     def find() -> bool:
-        return len(open_rows(fit.model, table_source(loaded))) > 0
+        return len(open_rows(fit.model, table_source(project))) > 0
 
-    return jobs.remember("has_open_rows", (loaded, fit.experiment), find)
+    return jobs.remember("has_open_rows", (project.loaded, fit.experiment), find)
 
 
 def file_account(fit: Fit, name: str, scored: ScoredFile) -> Account:

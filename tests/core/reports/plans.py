@@ -22,7 +22,7 @@ summary_of = Summary.of
 
 def with_every_row_open(project):
     """The summary for the project's own rows, as if none had its outcome."""
-    summary, source = Summary.of(project), table_source(project.loaded)
+    summary, source = Summary.of(project), table_source(project)
     frame = source.frame.drop(columns=project.problem.target)
     ranking = ranking_of(summary.analysis, dataclasses.replace(source, frame=frame))
     return dataclasses.replace(summary, account=account_of(summary.analysis, project.goal, ranking))

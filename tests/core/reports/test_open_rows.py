@@ -1,0 +1,84 @@
+"""Which of a table's own rows are open, under filters and added files."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtree_core.prepare_steps import AddColumn, KeepRows
+from dtree_core.project.tables import Source
+from dtree_core.reports.account import table_source
+from dtree_core.scoring.open_rows import open_rows
+from tests.core.project.projects import added, made_target, with_steps
+from tests.core.reports.plans import project_of
+
+
+def loans(seed=0, n_rows=120):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            "id": np.arange(1, n_rows + 1),
+            "income": rng.normal(50, 10, n_rows).round(3),
+            "months": rng.integers(1, 60, n_rows),
+            "region": rng.choice(["North", "South"], n_rows),
+            "y": rng.choice(["Paid", "Lost", "Open"], n_rows),
+        }
+    )
+
+
+def with_blanks(frame):
+    return frame.replace({"y": {"Open": None}})
+
+
+def csv(frame):
+    return Source("later.csv", frame.to_csv(index=False).encode())
+
+
+def open_in(project):
+    rows = open_rows(project.with_model().fit.model, table_source(project))
+    return rows.positions.tolist(), {note.code: note.values for note in rows.notes}
+
+
+@pytest.mark.parametrize("has_id", [True, False])
+@pytest.mark.parametrize("is_filtered", [True, False])
+def test_an_open_row_leaves_the_list_when_an_added_file_gives_it_again(has_id, is_filtered):
+    first = loans() if has_id else loans().drop(columns="id")
+    waiting = np.flatnonzero(first["y"] == "Open")
+    later = first.iloc[waiting[:20]].assign(y=["Paid", "Lost", "Paid", "Open"] * 5, note="new")
+    later["months"] += has_id
+    if is_filtered:
+        project = with_steps(project_of(first), KeepRows("y <> 'Open'"))
+    else:
+        project, later = project_of(with_blanks(first)), with_blanks(later)
+    positions, said = open_in(added(project, csv(later), with_repeats=True))
+    assert positions == [*waiting[20:], *range(123, 140, 4)]
+    assert said["open_rows_superseded"] == {"n_rows": 20}
+
+
+def test_ids_that_each_file_hands_out_afresh_take_no_row_off_the_list():
+    first, later = with_blanks(loans()), with_blanks(loans(1))
+    positions, _ = open_in(added(project_of(first), csv(later)))
+    assert positions == np.flatnonzero(pd.concat([first, later])["y"].isna()).tolist()
+
+
+def test_an_older_file_takes_no_row_off_the_list():
+    first = with_blanks(loans()).assign(on=pd.date_range("2024-01-01", periods=120))
+    older = first.assign(y=["Paid", "Lost"] * 60, on=first["on"] - pd.Timedelta(days=365))
+    positions, _ = open_in(added(project_of(first, time="on"), csv(older)))
+    assert positions == np.flatnonzero(first["y"].isna()).tolist()
+
+
+def test_only_the_part_of_a_filter_that_tests_the_outcome_opens_rows():
+    project = with_steps(project_of(loans()), KeepRows("y <> 'Open' AND region = 'North'"))
+    positions, said = open_in(project)
+    assert positions == np.flatnonzero(loans()["y"] == "Open").tolist()
+    assert said["filtered_rows_are_open"] == {
+        "n_rows": len(positions),
+        "column": "y",
+        "examples": ("Open",),
+        "n_values": 1,
+    }
+
+
+def test_a_limit_on_the_number_that_a_class_is_made_from_opens_no_row():
+    project = made_target(project_of(loans()), AddColumn("rich", "income > 50"))
+    assert open_in(with_steps(project, *project.loaded.steps, KeepRows("income < 60")))[0] == []
