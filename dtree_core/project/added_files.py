@@ -69,12 +69,22 @@ class _Like(NamedTuple):
         return cls(Schema(tuple(columns), columns[0].name), [])
 
 
-def read_like(columns: Sequence[Column], file: AddedFile) -> Table:
-    """Return those of these columns that a file has, read alike. Raises `DataError`."""
-    table = read_for_scoring(file.raw, _Like.of(columns), file.options)[0]
+def read_like(columns: Sequence[Column], file: AddedFile) -> tuple[Table, tuple[str, ...]]:
+    """Return those of these columns that a file has, read alike, and the names of its others.
+
+    Raises `DataError` if it has none of them.
+    """
+    table, first_rows = read_for_scoring(file.raw, _Like.of(columns), file.options)
     if table.frame.columns.empty:
         raise DataError(f"{file.name} has none of the table's columns.")
-    return table
+    taken = {*table.frame, *respelt_headers(table).values()}
+    return table, tuple(name for name in first_rows if name not in taken)
+
+
+def respelt_headers(table: Table) -> dict[str, str]:
+    """Return a later file's own header for each column that it spells in another way."""
+    matches = (note.values for note in table.reading_notes if note.code == "column_matched")
+    return {each["trained_name"]: each["name"] for each in matches}
 
 
 def with_added_rows(
@@ -87,7 +97,7 @@ def with_added_rows(
     table, sizes = first, [len(first.frame)]
     for file in files:
         columns = describe_columns(table.frame)
-        new = read_like(columns, file).frame
+        new = read_like(columns, file)[0].frame
         new = new.take(file.kept_rows(len(new)))
         sizes.append(len(new))
         limits.ROWS.check(sum(sizes), "With the added rows, the table")

@@ -108,6 +108,14 @@ def constraint_not_kept(*, name: str, column: str) -> str:
 
 
 @note(Severity.WARNING)
+def constraints_left_behind(*, columns: tuple[str, ...]) -> str:
+    return (
+        f"Only CART keeps columns monotone, so this model may go either way on {listed(columns)}. "
+        "Undo brings the last one back."
+    )
+
+
+@note(Severity.WARNING)
 def step_not_kept(*, name: str, step: str, reason: str) -> str:
     return f"In “{name}”, the step “{step}” could not be kept. {reason}"
 
@@ -182,6 +190,14 @@ def rows_already_there(*, n_rows: int, of: int) -> str:
 @note(Severity.WARNING)
 def blank_in_added_rows(*, names: tuple[str, ...]) -> str:
     return f"Not in the added file, and so blank on its rows: {listed(names)}."
+
+
+@note(Severity.WARNING)
+def added_columns_not_read(*, names: tuple[str, ...]) -> str:
+    return (
+        f"Only in the added file, and so not in the table: {listed(names, 10)}. The project file "
+        "still holds them, since it keeps each file whole."
+    )
 
 
 @note(Severity.INFO)

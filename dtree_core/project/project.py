@@ -34,10 +34,10 @@ from dtree_core.project.history import (
     without_undone_files,
 )
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, FrozenPin, Pin, free_name
-from dtree_core.project.renaming import Renaming
+from dtree_core.project.renaming import Renaming, names_within
 from dtree_core.project.stored_fit import StoredFit, experiment_digest, meaning_of_codes
 from dtree_core.project.tables import LoadedTable, Source, load
-from dtree_core.recipes.purposes import Purpose, recipe_for, starting_recipe, usual_score
+from dtree_core.recipes.purposes import Purpose, recipe_after, starting_recipe, usual_score
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.text.notes import Note, warnings_among
 from dtree_core.training.fit import Fit
@@ -257,11 +257,14 @@ class Project:
         old, said = self.result.recipe if self.result else recipe, []
         if old.decision and not recipe.decision and recipe != old.with_decision(None):
             said.append(notes.rule_left_behind(rule=old.decision.title))
+        if recipe.algorithm != old.algorithm and (monotone := old.settings.get("monotonic_cst")):
+            said.append(notes.constraints_left_behind(columns=tuple(monotone)))
         return self._then(Snapshot(self.analysis, result), self.cache, said)
 
     def train_for(self, purpose: Purpose) -> "Project":
         """Train the tree for this purpose. The score is then the model's own, and follows Undo."""
-        trained = self.train(recipe_for(purpose, self.experiment))
+        old = self.result.recipe if self.result else None
+        trained = self.train(recipe_after(old, purpose, self.experiment))
         return trained._with_analysis(score=None).saying(trained.notes)
 
     def open_model(self, model: Model | None, name: str = "") -> "Project":
@@ -321,6 +324,8 @@ class Project:
             cutoff = other.goal.cutoff if problem.positive == old.positive else None
             analysis = replace(analysis, goal=structs.replace(other.goal, cutoff=cutoff))
             names = tuple(map(renaming.leaf_name, other.analysis.leaf_names))
+            if other.source != self.source:
+                names = names_within(names, self.loaded)
             analysis = replace(analysis, leaf_names=names)
         if (other.source, other.analysis.subject[1:]) == (self.source, analysis.subject[1:]):
             analysis = replace(analysis, frozen_pins=other.frozen_pins)

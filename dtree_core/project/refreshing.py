@@ -5,6 +5,7 @@ Both train the recipes again, and keep the old model as a frozen pin.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +16,21 @@ from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read import Table
+from dtree_core.io.read.new_rows import TrainedColumns
 from dtree_core.model_selection.safeguards import safeguard_note
 from dtree_core.models.saved.stripping import without_unused_values
+from dtree_core.prepare_steps import PrepareStep, RenameColumn
 from dtree_core.project import notes
-from dtree_core.project.added_files import ADDED, AddedFile, bits_of, mask_of, read_like
+from dtree_core.project.added_files import (
+    ADDED,
+    AddedFile,
+    bits_of,
+    mask_of,
+    read_like,
+    respelt_headers,
+)
 from dtree_core.project.carrying import read_other
+from dtree_core.project.history import LAYOUT_OPTIONS
 from dtree_core.project.pins import LONGEST_NAME, FrozenPin, free_name
 from dtree_core.project.project import Project
 from dtree_core.project.stored_fit import Part
@@ -55,6 +66,8 @@ class LaterFile:
     is_repeat: np.ndarray
     #: Whether the table has so few distinct rows that new cases would match them too.
     may_repeat_by_chance: bool
+    #: Its columns that the table lacks.
+    other_columns: tuple[str, ...]
 
     @property
     def n_rows(self) -> int:
@@ -70,7 +83,7 @@ def read_later_file(project: Project, source: Source, options: Mapping[str, Any]
     chosen = {name: project.options[name] for name in ROW_OPTIONS if name in project.options}
     file = AddedFile(source.name, source.raw, ReadingOptions(**{**chosen, **options}).given)
     loaded = project.loaded
-    table = read_like(tuple(loaded.preparation.raw.values()), file)
+    table, others = read_like(tuple(loaded.preparation.raw.values()), file)
     if lacking := [name for name in _inputs_in_use(project) if name not in table.frame]:
         raise DataError(
             f"The file lacks {listed(lacking, 10)}, which training needs. Add each missing "
@@ -82,7 +95,7 @@ def read_later_file(project: Project, source: Source, options: Mapping[str, Any]
     is_repeat = (hashes.new.groupby(hashes.new).cumcount() < n_there).to_numpy()
     # A file that holds every one of the table's rows is a later export of it.
     by_chance = hashes.are_copies_common and is_repeat.sum() < len(hashes.old)
-    return LaterFile(file, table, is_repeat, bool(by_chance))
+    return LaterFile(file, table, is_repeat, bool(by_chance), others)
 
 
 def add_rows(project: Project, later: LaterFile, *, with_repeats: bool | None = None) -> Project:
@@ -118,13 +131,11 @@ def replace_rows(project: Project, later: LaterFile) -> Project:
     source, project = Source(later.file.name, later.file.raw), project.with_model()
     if source.digest == project.source.digest:
         raise DataError("That is the project's own file. Choose a later one.")
-    draft = read_other(project, source, later.file.options)
+    options = {**later.file.options, **_under_own_headers(project, respelt_headers(later.table))}
+    draft = read_other(project, source, options)
     guessed, settled = _guesses(draft.loaded.table), _guesses(later.table)
     if other := {name: way for name, way in settled.items() if guessed.get(name, way) != way}:
-        draft = read_other(project, source, {**later.file.options, **other})
-    own = draft.loaded.unprepared.columns
-    if lacking := [name for name in _inputs_in_use(project) if name not in own]:
-        raise DataError(f"The file spells {listed(lacking)} in another way. Rename it there first.")
+        draft = read_other(project, source, {**options, **other})
     if not {project.problem.target, *project.problem.features} <= draft.loaded.columns.keys():
         causes = " ".join(map(str, draft.notes))
         raise DataError(f"The file cannot be prepared as the project's table was. {causes}")
@@ -143,7 +154,28 @@ def changes_since(project: Project, pin: FrozenPin) -> ModelChanges:
     unseen = mask_of(pin.unseen if pin.rows_digest == loaded.rows_digest else b"", len(frame))
     rows = loaded.file_rows
     given = frame.take(rows) if loaded.n_kept else frame
+    if respelt := TrainedColumns(pin.model).matched(list(frame), ()):
+        given = given.rename(columns=respelt)
     return compare_models(pin.model, fit, given, unseen[rows], project.score)
+
+
+def _under_own_headers(project: Project, headers: Mapping[str, str]) -> dict[str, Any]:
+    """Return the project's options for a file with these headers, which first steps rename."""
+    if not headers:
+        return {}
+    apart = (ADDED, "steps", *LAYOUT_OPTIONS)
+    options = {key: value for key, value in project.options.items() if key not in apart}
+    for key in options.keys() & {"kinds", "orders", "first_years"}:
+        options[key] = {headers.get(name, name): value for name, value in options[key].items()}
+    steps: list[PrepareStep] = list(project.loaded.steps)
+    names = {name: name for name in headers}
+    # A column cannot take back a name that it had, so an earlier refresh's step gives way.
+    for step in list(takewhile(lambda each: isinstance(each, RenameColumn), steps)):
+        if isinstance(step, RenameColumn) and step.column in names:
+            names[step.column] = step.to
+            steps.remove(step)
+    first = (RenameColumn(headers[own], to) for own, to in names.items() if headers[own] != to)
+    return options | {"steps": (*first, *steps)}
 
 
 def _guesses(table: Table) -> dict[str, Any]:
@@ -224,6 +256,8 @@ def _notes_on_columns(project: Project, later: LaterFile) -> list[Note]:
     own = project.loaded.unprepared.columns
     if lacking := tuple(name for name in own if name not in later.table.frame):
         said.append(notes.blank_in_added_rows(names=lacking))
+    if later.other_columns:
+        said.append(notes.added_columns_not_read(names=later.other_columns))
     return said
 
 

@@ -1,6 +1,6 @@
 """Follow the columns and categories of one preparation to their names in another."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -91,3 +91,18 @@ class Renaming:
         levels = tuple(self.category(old.column, level) for level in old.levels)
         levels = levels if len(set(levels)) == len(levels) else old.levels
         return replace(old, path=path, column=self.column(old.column), levels=levels)
+
+
+def names_within(names: Sequence[LeafName], loaded: LoadedTable) -> tuple[LeafName, ...]:
+    """Return leaves' names without the categories that this table lacks, which are another's cells.
+
+    A name goes if that leaves one of its conditions with no row to pass.
+    """
+    known = {name: set(column.levels) for name, column in loaded.preparation.columns.items()}
+
+    def narrowed(old: NamedCondition) -> NamedCondition:
+        own = known.get(old.column, ())
+        return replace(old, levels=old.levels and tuple(x for x in old.levels if x in own))
+
+    every = (replace(each, conditions=tuple(map(narrowed, each.conditions))) for each in names)
+    return tuple(each for each in every if all(c.levels != () or c.blanks for c in each.conditions))

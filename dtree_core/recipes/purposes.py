@@ -44,6 +44,18 @@ def recipe_for(purpose: Purpose, experiment: Experiment) -> Recipe:
     return default_recipe(experiment, DISTILLED.name)
 
 
+def recipe_after(old: Recipe | None, purpose: Purpose, experiment: Experiment) -> Recipe:
+    """Return the recipe for a purpose, as a CART with the old one's monotone columns if it can."""
+    recipe = recipe_for(purpose, experiment)
+    if not (monotone := old and old.settings.get("monotonic_cst")):
+        return recipe
+    if purpose is Purpose.RANKING and experiment.train.n_classes:
+        recipe = default_recipe(experiment, CART.name).with_settings(
+            **for_ranking(experiment.train)
+        )
+    return recipe.with_settings(monotonic_cst=monotone) if recipe.algorithm == CART.name else recipe
+
+
 def purpose_of(recipe: Recipe) -> Purpose | None:
     """Return the purpose that a recipe serves, or None if it is none of them."""
     if recipe.algorithm == DISTILLED.name or _sized_by(recipe) == "roc_auc":

@@ -1,5 +1,6 @@
 """Compare a model with an earlier one: its splits, its answers, and its score on unseen rows."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from dtree_core.data.encoding import encode_values
 from dtree_core.data.prepare.frames import PreparedRows, encode_inputs
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.errors import DataError
+from dtree_core.io.read.values.spellings import spelling_key
 from dtree_core.model_selection.scores import Score
 from dtree_core.models.model import Model, Predictions
 from dtree_core.models.tree import Tree
@@ -140,11 +142,15 @@ def _in_new_classes(
 
 
 def _first_names(model: Model) -> list[str]:
-    return [first_name(model.schema.steps, name) for name in model.schema.names]
+    """Return what each column is known by, under any new name or another file's spelling."""
+    names = [first_name(model.schema.steps, name) for name in model.schema.names]
+    counts = Counter(map(spelling_key, names))
+    return [key if counts[key := spelling_key(name)] == 1 else name for name in names]
 
 
 def _used_by_first_name(model: Model) -> dict[str, str]:
-    return {first_name(model.schema.steps, name): name for name in used_names(model)}
+    first = dict(zip(model.schema.names, _first_names(model), strict=True))
+    return {first[name]: name for name in used_names(model)}
 
 
 def _split_changes(

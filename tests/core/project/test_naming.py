@@ -1,5 +1,7 @@
 """A leaf's name follows the leaf through a project's actions, and never another."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ from dtree_core.models.saved import exported_json, from_json
 from dtree_core.prepare_steps import MergeCategories, RenameColumn
 from dtree_core.project.carrying import Draft, read_other
 from dtree_core.project.carrying import with_steps as draft_with_steps
-from dtree_core.project.file import from_file, to_file
+from dtree_core.project.file import from_file, pack, to_file
 from dtree_core.project.naming import name_leaf
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import add_rows, read_later_file, replace_rows
@@ -123,3 +125,15 @@ def test_names_are_kept_in_the_project_file_and_the_saved_model(plain):
     assert model.leaf_names == project.fit.model.leaf_names
     opened = name_leaf(plain.open_model(model, "m.json"), *model.leaf_names, "Other")
     assert list(from_file(to_file(opened)).opened.leaf_names.values()) == ["Other"]
+
+
+@pytest.mark.parametrize("row", [NEW_MONTHLY, YEARLY])
+def test_a_name_takes_no_category_of_its_table_into_the_next_project(row):
+    frame = pd.read_csv(io.BytesIO(customers().raw))
+    frame.loc[1::4, "contract"] = "only in the first"
+    loaded = load(Source("first.csv", frame.to_csv(index=False).encode()))
+    first = named(Project.start(loaded, loaded.first_problem("left")).with_model(), row=row)
+    later = read_other(first, customers(name="b.csv"), {}).applied_to(first)
+    assert (b"only in the first" in pack(first)["project.json"]) == (row is YEARLY)
+    assert not any(b"only in the first" in part for part in pack(later).values())
+    assert name_for(later, row) == NAME

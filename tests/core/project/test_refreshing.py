@@ -189,6 +189,24 @@ def test_splits_are_kept_moved_or_new_and_no_unused_value_comes_along():
     assert not any(b"Quince0" in raw for raw in pack(project).values())
 
 
+def test_an_added_files_own_columns_are_named():
+    project = added(trained(started()), in_european_style(frame_of(shop(1))))
+    said = {note.code: note.values for note in project.notes}
+    assert said["added_columns_not_read"] == {"names": ("extra",)}
+
+
+def test_rows_are_replaced_whichever_way_each_file_spells_its_headers():
+    project = with_steps(trained(started()), KeepRows("size <> 'small' OR age > 30"))
+    expected = project
+    for seed, header in enumerate(["Size", "SIZE", "size"], 1):
+        file = csv(frame_of(shop(seed)).rename(columns={"size": header}))
+        project, expected = replaced(project, file), replaced(expected, shop(seed))
+        pd.testing.assert_frame_equal(project.loaded.table.frame, expected.loaded.table.frame)
+        assert (project.problem, codes(project)) == (expected.problem, codes(expected))
+        assert changes(project) == changes(expected)
+    assert project.options == expected.options
+
+
 def test_repeats_are_counted_and_not_added_unasked():
     before = trained(started())
     file = csv(pd.concat([frame_of(shop()).head(40), frame_of(shop(1, 30))]))

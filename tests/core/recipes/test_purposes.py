@@ -64,6 +64,19 @@ def test_a_purpose_sets_the_score_and_undo_takes_both_back():
     assert (chosen.undo().result, chosen.undo().score.key) == (start.result, "roc_auc")
 
 
+@pytest.mark.parametrize("purpose", Purpose)
+def test_a_purpose_keeps_monotone_columns_or_says_that_it_cannot(purpose):
+    start = project("even")
+    held = start.train(start.result.recipe.with_settings(monotonic_cst={"x": -1}, max_depth=2))
+    chosen = held.train_for(purpose)
+    recipe, said = chosen.result.recipe, [note.code for note in chosen.notes]
+    assert purpose_of(recipe) is purpose
+    if purpose is Purpose.DIFFERENCES:
+        assert said == ["constraints_left_behind"]
+    else:
+        assert (recipe.settings["monotonic_cst"], said) == ({"x": -1}, [])
+
+
 def test_a_new_target_gets_its_own_start_unless_a_model_was_chosen():
     start = project("even")
     chosen = start.train_for(Purpose.DIFFERENCES)
