@@ -141,7 +141,7 @@ def workbook(model: Model, fit: Fit | None) -> None:
         "An Excel file with a one-page summary, the segments, a gains chart and the rules. "
         + str(account.listed.rows.notes[0] if account.listed else tested_on_past_rows())
     ):
-        buttons.offer_workbook(account)
+        buttons.offer_workbook(account, type="primary")
         link("decide", "Choose the rows, and the budget or costs")
     buttons.warn_of_other_decision(account)
     buttons.warn_of_size(account)
@@ -156,7 +156,7 @@ def report(model: Model, fit: Fit | None) -> None:
     )
     account = current_account(fit) if fit else None
     with _bar(f"{contents} It opens offline, and holds no row of your table."):
-        buttons.offer_report(account)
+        buttons.offer_report(account, type="primary")
         if fit:
             link("decide", "Choose the rows, and the budget or costs")
     if account:

@@ -18,7 +18,7 @@ from dtree_ui.widgets.downloads import offer_file
 from dtree_ui.widgets.pages import link
 
 #: In pixels. The whole slide is then in view on a laptop's screen.
-PREVIEW_WIDTH = 760
+PREVIEW_WIDTH = 860
 
 
 def slide(model: Model, fit: Fit | None) -> None:

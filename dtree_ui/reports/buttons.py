@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -17,10 +18,10 @@ from dtree_ui.widgets.downloads import offer_file
 from dtree_ui.widgets.file_check import current_check
 
 
-def offer_workbook(account: Account) -> None:
+def offer_workbook(account: Account, **look: Any) -> None:
     summary = current_summary(account)
     about = "For Excel: a one-page summary, any list, the segments, the gains and the rules."
-    _offer("Workbook", "workbook.xlsx", about, summary, partial(make_workbook, summary))
+    _offer("Workbook", "workbook.xlsx", about, summary, partial(make_workbook, summary), **look)
 
 
 def warn_of_other_decision(account: Account) -> None:
@@ -35,15 +36,15 @@ def warn_of_size(account: Account) -> None:
         st.warning(md(str(note)))
 
 
-def offer_report(account: Account | None) -> None:
+def offer_report(account: Account | None, **look: Any) -> None:
     """Offer the plan's report or, with no plan, that of the saved model that is open."""
     if account:
         summary = current_summary(account)
         about = "One HTML file, whose first printed page is the summary. It holds no row."
-        _offer("Report", "report.html", about, summary, partial(make_report, summary))
+        _offer("Report", "report.html", about, summary, partial(make_report, summary), **look)
     elif opened := state.project().opened:
         name = state.project().snapshot.opened_name
-        offer_file("Report", "report.html", partial(model_report, opened, name))
+        offer_file("Report", "report.html", partial(model_report, opened, name), **look)
 
 
 def current_summary(account: Account) -> Summary:
@@ -66,9 +67,16 @@ def key_of(summary: Summary) -> object:
 
 
 def _offer(
-    label: str, name: str, about: str, summary: Summary, make: Callable[[], bytes | str]
+    label: str,
+    name: str,
+    about: str,
+    summary: Summary,
+    make: Callable[[], bytes | str],
+    **look: Any,
 ) -> None:
     listed = summary.account.listed
     what, n_cells = f"the {label[0].lower()}{label[1:]}", summary.analysis.frame.size
     n_cells += listed.rows.source.frame.size if listed else 0
-    offer_file(label, name, make, what=what, n_cells=n_cells, key=key_of(summary), help=about)
+    offer_file(
+        label, name, make, what=what, n_cells=n_cells, key=key_of(summary), help=about, **look
+    )
