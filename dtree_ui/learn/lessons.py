@@ -44,11 +44,14 @@ def reading(table: LessonTable) -> None:
             "Each node also gives the share of its applicants who were hired (“Yes”, in orange), "
             "and its lift: that share as a multiple of the root's."
         )
-    deepest = tree.n_nodes - 1
-    notes = {int(node): "node" for node in np.flatnonzero(~tree.is_leaf)[1:2]}
-    notes |= {0: "root", int(tree.is_leaf.argmax()): "leaf", deepest: f"leaf at depth {tree.depth}"}
+    # A large tree opens along the path alone, so that is where its tags go.
+    tagged = path if table.is_own else tree.path(tree.n_nodes - 1)
+    end = tagged[-1]
+    notes = {int(node): "node" for node in tagged[1:-1][:1]}
+    notes |= {int(tree.is_leaf.argmax()): "leaf", 0: "root"}
+    notes[int(end)] = f"leaf at depth {len(tagged) - 1}"
     with right:
-        marks = Marks(lit=path, revealed=[path[-1] if table.is_own else deepest], notes=notes)
+        marks = Marks(lit=path, revealed=[end], notes=notes)
         show_tree(tree, key="learn_reading", height=HEIGHT, marks=marks)
 
 
