@@ -173,21 +173,25 @@ def _draw_tiny_node(cards: Cards, node: int, badge: Badge | None) -> Drawing:
             max(needed, width_of(badge.words, 11, bold=True)),
             52 if badge.words else 36,
         )
-    needed = max(needed, width_of(card.segment, 11.5, bold=True))
+    # A leaf's number shares a line, since a taller leaf would keep a deep tree from opening whole.
+    number = "" if card.column or card.segment else card.number
+    is_by_title = bool(badge and badge.rows)
+    beside = width_of(name, 12, bold=True) if is_by_title else width_of(rows, 10.5)
+    taken = width_of(number, 10.5) + 5 if number else 0
+    needed = max(needed, width_of(card.segment, 11.5, bold=True), beside + taken if number else 0)
     width = min(max(math.ceil(needed) + 10, TINY_WIDTH), _WIDEST_TINY)
     room = width - 10
     whole = f"{card.answer} ({card.qualifier})"
     is_qualified = not (card.column or rate or badge) and width_of(whole, 12, bold=True) <= room
-    body = _line(whole if is_qualified else name, 15, room, 12, bold=True)
-    body += text(fitted(rows, room, 10.5), 0, 28, 10.5, soft=True)
+    body = text(number, room, 15 if is_by_title else 28, 10.5, anchor="end", soft=True)
+    body += _line(whole if is_qualified else name, 15, room - taken * is_by_title, 12, bold=True)
+    body += text(fitted(rows, room - taken * (not is_by_title), 10.5), 0, 28, 10.5, soft=True)
     if badge:
         body += _badge(badge, 32, room) if badge.words else ""
     else:
         body += _rate(rate, "", 40, room) if rate else _bar(card.bar, 32, room)
-    if not card.column:
+    if card.segment:
         label, top = _segment_name(card.segment, room, 11.5)
-        if not label:
-            label, top = text(card.number, 0, 13, 10.5, soft=True), 12
         body, height = label + element("g", body, transform=f"translate(0 {top})"), height + top
     return _framed(
         cards, node, card, element("g", body, transform=f"translate({-room / 2} 0)"), width, height
