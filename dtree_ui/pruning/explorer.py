@@ -16,7 +16,7 @@ from dtree_core.recipes.recipe import Recipe
 from dtree_core.text.phrases import counted
 from dtree_core.training.fit import Fit
 from dtree_core.training.pruning_curves import Pruning
-from dtree_ui.pruning.preview import show_change, show_model, show_reported_change
+from dtree_ui.pruning.preview import show_change, show_current, show_model, show_reported_change
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.text import capitalised, md
@@ -27,6 +27,9 @@ from dtree_ui.widgets.pruning_curve import ScoredCurve, score_curve
 from dtree_ui.widgets.single_class_folds import warn_of_single_class_folds
 from dtree_ui.widgets.tables import number_column, score_column, show_table
 from dtree_ui.widgets.yardstick import with_yardstick, yardstick_score
+
+#: The slider's stop for a current model that is no row of the curve.
+OFF_CURVE = -1
 
 
 def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
@@ -40,12 +43,12 @@ def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
     scored = jobs.compute(
         "marked", (scored, fit.unnamed), partial(scored.with_current, fit.unnamed), "Scoring"
     )
-    said = [_sentence(scored, score), _min_leaves_text(fit, scored), _two_scores_text(fit, scored)]
-    st.text(" ".join(filter(None, said)))
+    st.text(" ".join(filter(None, [_sentence(scored, score), _min_leaves_text(fit, scored)])))
     if pruning.folds:
         warn_of_single_class_folds(fit.experiment, score)
     yardstick = yardstick_score(fit.experiment, score) if pruning.folds else None
-    point_key = state.key(f"point_{method.key}_{hash(repr(key))}_{score.key}")
+    n_models = state.workspace().n_models
+    point_key = state.key(f"point_{method.key}_{hash(repr(key))}_{score.key}_{n_models}")
     _explore(pruning, scored, fit, point_key, yardstick)
 
 
@@ -53,37 +56,65 @@ def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
 def _explore(
     pruning: Pruning, scored: ScoredCurve, fit: Fit, key: str, yardstick: float | None
 ) -> None:
-    table, method = scored.table, METHODS[pruning.method]
-    if st.session_state.get(key) not in range(len(table)):
-        # A single leaf leaves nothing to look at, so then the slider starts at the current size.
-        has_best = scored.best is not None and table["n_leaves"].iloc[scored.best] > 1
-        st.session_state[key] = scored.best if has_best else scored.nearest(fit.model.size)
+    method, stops = METHODS[pruning.method], _stops(scored, fit.model)
+    if st.session_state.get(key) not in stops:
+        st.session_state[key] = _current_row(scored)
     if st.session_state.pop("prune_further", False):
         st.session_state[key] = scored.smaller_than(fit.model.size)
     row = st.session_state[key]
     left, right = st.columns([2, 3])
     with left.container(gap="xsmall"):
-        _ask_point(method, scored, key, yardstick)
+        _ask_point(method, scored, stops, key, yardstick)
+    with right.container(gap="xsmall"):
+        if row == _current_row(scored):
+            pruned, uncut = _show_current(scored, fit, key)
+        else:
+            pruned, uncut = _show_choice(pruning, scored, fit, row)
+        if "gcv" in scored.table:
+            show_chart(_against(scored, "gcv", row))
+        show_model(pruned, uncut, "Before pruning")
+    said = [_footnote(pruning, method, scored.score), _two_scores_text(fit, scored)]
+    _show_details(scored, method, row, " ".join(filter(None, said)))
 
+
+def _current_row(scored: ScoredCurve) -> int:
+    return OFF_CURVE if scored.current is None else scored.current
+
+
+def _show_current(scored: ScoredCurve, fit: Fit, key: str) -> tuple[Model, Model]:
+    """Show the current model's figures, and return it twice: nothing is cut from it yet."""
+    smaller = scored.smaller_than(fit.model.size)
+    st.caption("Current model" + ", which is not on this curve" * (scored.current is None))
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        cv_score = _current_score(fit, scored) if "cv_score" in scored.table else None
+        show_current(fit, cv_score, scored.score)
+        st.button(
+            "Try a smaller one",
+            type="primary",
+            disabled=bool(scored.table["n_leaves"].iloc[smaller] >= fit.model.size),
+            on_click=lambda: st.session_state.update({key: smaller}),
+        )
+        pin_button(fit.recipe)
+    return fit.model, fit.model
+
+
+def _show_choice(pruning: Pruning, scored: ScoredCurve, fit: Fit, row: int) -> tuple[Model, Model]:
+    """Show what a row would change, and return its model and the one that it is cut from."""
+    table = scored.table
     point = int(table.index[row])
     pruned = jobs.remember("pruned", (scored.curve, point), partial(scored.curve.model, point))
     uncut = scored.curve.uncut(point)
-    with right.container(gap="xsmall"):
-        st.caption(md(_heading(fit, pruning, pruned, uncut, row == scored.current)))
-        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            if "cv_score" in table:
-                scores = _current_score(fit, scored), table["cv_score"][point]
-                is_nested = fit.cv and fit.cv.nested and scored.current is None
-                basis = "as on Train → on this curve" if is_nested else "cross-validated"
-                show_change(fit.model, pruned, scores, scored.score, basis)
-            else:
-                show_reported_change(fit, pruned, scored.score)
-            _offer(pruning.result(scored.curve.values[point], scored.score), pruned)
-        if "gcv" in table:
-            show_chart(_against(scored, "gcv", row))
-        show_model(pruned, uncut, "Before pruning")
-    st.caption(md(_footnote(pruning, method, scored.score)))
-    _show_table(scored, method, row)
+    st.caption(md(_heading(fit, pruning, pruned, uncut)))
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        if "cv_score" in table:
+            scores = _current_score(fit, scored), table["cv_score"][point]
+            is_nested = fit.cv and fit.cv.nested and scored.current is None
+            basis = "as on Train → on this curve" if is_nested else "cross-validated"
+            show_change(fit.model, pruned, scores, scored.score, basis)
+        else:
+            show_reported_change(fit, pruned, scored.score)
+        _offer(pruning.result(scored.curve.values[point], scored.score), pruned)
+    return pruned, uncut
 
 
 def _offer(recipe: Recipe, model: Model) -> None:
@@ -162,10 +193,8 @@ def _two_scores_text(fit: Fit, scored: ScoredCurve) -> str | None:
     )
 
 
-def _heading(fit: Fit, pruning: Pruning, chosen: Model, uncut: Model, is_current: bool) -> str:
+def _heading(fit: Fit, pruning: Pruning, chosen: Model, uncut: Model) -> str:
     """Return a heading that says what stands on each side of the arrows."""
-    if is_current:
-        return "Current model → this choice, which is the same model"
     if uncut.size <= chosen.size:
         return "Current model → this choice"
     if pruning.recipe == fit.recipe and fit.recipe.steps and fit.has_model(uncut):
@@ -177,7 +206,19 @@ def _heading(fit: Fit, pruning: Pruning, chosen: Model, uncut: Model, is_current
     )
 
 
-def _ask_point(method: Method, scored: ScoredCurve, key: str, yardstick: float | None) -> None:
+def _stops(scored: ScoredCurve, model: Model) -> dict[int, str]:
+    """Return the slider's labels by row. A model off the curve stands by its size."""
+    stops = list(enumerate(scored.labels))
+    if scored.current is None:
+        sizes, row = scored.table["n_leaves"].to_numpy(), scored.nearest(model.size)
+        is_after = (model.size > sizes[row]) == (sizes[-1] > sizes[0])
+        stops.insert(row + int(is_after), (OFF_CURVE, f"Current ({size_text(model)})"))
+    return dict(stops)
+
+
+def _ask_point(
+    method: Method, scored: ScoredCurve, stops: dict[int, str], key: str, yardstick: float | None
+) -> None:
     def choose(row: int) -> None:
         st.session_state[key] = row
 
@@ -188,12 +229,13 @@ def _ask_point(method: Method, scored: ScoredCurve, key: str, yardstick: float |
     with st.container(key="curve"):
         chart = with_yardstick(scored.sliding_chart, scored.x, yardstick, scored.score)
         show_chart(chart, key=f"{key}_chart", on_select=clicked, selection_mode="points")
-    st.html(charts.line_style("curve", scored.x, st.session_state[key]))
-    if len(scored.labels) > 1:
+    row = st.session_state[key]
+    st.html(charts.line_style("curve", scored.x, None if row == OFF_CURVE else row))
+    if len(stops) > 1:
         st.select_slider(
             method.control.label,
-            range(len(scored.labels)),
-            format_func=scored.labels.__getitem__,
+            list(stops),
+            format_func=stops.__getitem__,
             label_visibility="collapsed",
             key=key,
             persist_state="session",
@@ -207,8 +249,7 @@ def _ask_point(method: Method, scored: ScoredCurve, key: str, yardstick: float |
                 args=(scored.smallest,),
                 help="The smallest within one standard error (SE) of the best.",
             )
-        if scored.current is not None:
-            st.button("Current", on_click=choose, args=(scored.current,))
+        st.button("Current", on_click=choose, args=(_current_row(scored),))
 
 
 def _sentence(scored: ScoredCurve, score: Score) -> str:
@@ -221,16 +262,16 @@ def _sentence(scored: ScoredCurve, score: Score) -> str:
     unit = scored.unit
     text = (
         f"Cross-validated {in_sentence(score.label)} is best with "
-        f"{counted(best['n_leaves'], *unit)}, at {score_text(best['cv_score'], score)}."
+        f"{counted(best['n_leaves'], *unit)}, at {score_text(best['cv_score'], score)}"
     )
     if best["n_leaves"] <= 1:
-        text = f"{text} So nothing beats the baseline."
+        text = f"{text}. So nothing beats the baseline."
         return f"{text} ROC AUC may find a use for more." if score.key == "accuracy" else text
     if scored.best == scored.smallest:
-        return f"{text} Nothing smaller comes within one standard error of that."
+        return f"{text}, and nothing smaller is within one standard error."
     return (
-        f"{text} With {counted(smallest['n_leaves'], *unit)} it is "
-        f"{score_text(smallest['cv_score'], score)}, within one standard error."
+        f"{text}, and within one standard error with {counted(smallest['n_leaves'], *unit)}, "
+        f"at {score_text(smallest['cv_score'], score)}."
     )
 
 
@@ -240,14 +281,16 @@ def _titles(scored: ScoredCurve) -> dict[str, str]:
 
 
 def _against(scored: ScoredCurve, name: str, row: int) -> go.Figure:
-    chart = charts.line_chart(scored.x, scored.table[name].to_numpy(), _titles(scored)[name], row)
+    chosen, values = None if row == OFF_CURVE else row, scored.table[name].to_numpy()
+    chart = charts.line_chart(scored.x, values, _titles(scored)[name], chosen)
     return chart.update_xaxes(scored.axis)
 
 
-def _show_table(scored: ScoredCurve, method: Method, row: int) -> None:
+def _show_details(scored: ScoredCurve, method: Method, row: int, footnote: str) -> None:
     details = st.expander(
-        "Size, impurity and the pruning table", key="pruning_details", on_change="rerun"
+        "How it works, and the pruning table", key="pruning_details", on_change="rerun"
     )
+    details.caption(md(footnote))
     if not details.open:
         return
     drawn = [name for name in ("n_leaves", "impurity") if name in scored.table]

@@ -30,22 +30,44 @@ def show_change(
         changes["Depth"] = f"{before.depth} → {after.depth}"
     texts = ("none" if value is None else score_text(value, score) for value in scores)
     changes[f"{score.label}, {basis}"] = " → ".join(texts)
-    for label, change in changes.items():
-        st.markdown(f":small[:gray[{label}]]  \n**{change}**", width="content")
+    _show_figures(changes)
+
+
+def show_current(fit: Fit, cv_score: float | None, score: Score) -> None:
+    """Show the model's size, and its cross-validated score or else that on the reporting rows."""
+    model = fit.model
+    figures = {capitalised(model.unit[1]): f"{model.size:,}"}
+    if isinstance(model, Tree):
+        figures["Depth"] = str(model.depth)
+    if cv_score is None:
+        value, basis = score.of(fit.experiment.reporting, fit.reported), _reporting_rows(fit)
+    else:
+        value, basis = cv_score, "cross-validated"
+    _show_figures(figures | {f"{score.label}, {basis}": score_text(value, score)})
+
+
+def _show_figures(figures: dict[str, str]) -> None:
+    for label, figure in figures.items():
+        st.markdown(f":small[:gray[{label}]]  \n**{figure}**", width="content")
     st.space("stretch")
+
+
+def _reporting_rows(fit: Fit) -> str:
+    return "on the test rows" if fit.experiment.test else "on the training rows"
 
 
 def show_reported_change(fit: Fit, after: Model, score: Score) -> None:
     """Show a change that has no cross-validated score, by its score on the reporting rows."""
     rows = fit.experiment.reporting
     scores = score.of(rows, fit.reported), score.of_model(rows, after)
-    basis = "on the test rows" if fit.experiment.test else "on the training rows"
-    show_change(fit.model, after, scores, score, basis)
+    show_change(fit.model, after, scores, score, _reporting_rows(fit))
 
 
 def show_model(model: Model, uncut: Model, uncut_name: str) -> None:
     if not (isinstance(model, Tree) and isinstance(uncut, Tree)):
         show_briefly(model, HEIGHT)
+    elif model is uncut:
+        show_tree(model, key="pruned", height=HEIGHT, tiny=True)
     elif part := jobs.remember("part", (model, uncut), lambda: as_part_of(model, uncut)):
         show_tree(part, key="pruned", height=HEIGHT, cut_from=uncut, tiny=True)
     else:  # Raised branches and merged leaves have no place in the picture that they came from.

@@ -131,6 +131,9 @@ class App:
     def set(self, label, value):
         if label in ("Group", "Time", "Weight"):
             return self._give_role(label.lower(), value)
+        if label == "Method" and value not in self.widget(label).options:
+            label = "Other methods"
+            value = self._value_of(self.widget(label), value)
         widget = self.widget(label)
         if widget.type in ("button_group", "radio") and value in widget.options:
             value = self._value_of(widget, value)
@@ -161,13 +164,18 @@ class App:
         metadata = self.at._session_state._state._get_widget_metadata(widget.id)
         return metadata.deserializer([label] if widget.type == "button_group" else label)
 
+    def _controls(self, label):
+        """Pruning's methods are shared between its buttons and a menu."""
+        menus = [w for w in self.at.selectbox if (label, w.label) == ("Method", "Other methods")]
+        return [self.widget(label), *menus]
+
     def _other_options(self, label):
-        widget = self.widget(label)
-        return [each for each in widget.options if self._value_of(widget, each) != widget.value]
+        widgets = self._controls(label)
+        return [each for w in widgets for each in w.options if self._value_of(w, each) != w.value]
 
     def each(self, label):
         """Choose every option of a control in turn."""
-        for option in self.widget(label).options:
+        for option in [each for widget in self._controls(label) for each in widget.options]:
             yield self.set(label, option)
 
     def upload(self, raw, name="table.csv", box=0):
@@ -208,6 +216,10 @@ class App:
         for label, value in settings.items():
             self.set(label.replace("_", " "), value)
         return self.click("Train")
+
+    def prune_by_reduced_error(self):
+        self.go("pruning").set("Method", "Reduced error")
+        return self.set("Stage", 1).click("Use this tree")
 
     def export(self, form):
         """Open a form on Export, by way of its audience."""

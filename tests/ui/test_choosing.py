@@ -44,54 +44,60 @@ def chart_of(sizes, scores, baseline=None):
     return score_against_size(board, ACCURACY, baseline or scores[0])
 
 
-@pytest.mark.parametrize("algorithm", ["CART", "C4.5"])
-def test_every_pruning_method_starts_from_the_current_model(algorithm):
-    app = App().train(algorithm).go("pruning")
-    fit = app.fit
+def current_figures(app):
+    return dict(re.findall(r":gray\[(.+?)\]\]\s+\*\*([^→*]+)\*\*", app.text))
+
+
+@pytest.mark.parametrize("algorithm", ["CART", "C4.5", "Distilled tree", "CHAID", "Optimal tree"])
+def test_every_pruning_method_opens_on_the_current_tree(algorithm):
+    app = App(example="iris").train(algorithm).go("tree")
+    fit, drawn = app.fit, [node["id"] for node in app.tree["nodes"]]
+    assert app.go("pruning").widget("Method").options == ["Cost-complexity", "Depth"]
+    assert app.widget("Method").value == "cost_complexity"
     for _ in app.each("Method"):
-        if app.widget("Method").value != "merge":
-            expected = score_text(fit.cv.summary(ACCURACY)[0], ACCURACY)
-            if fit.cv.nested and "Current model" in traces(app):
-                assert "as on Train →" not in app.click("Current").text
-                expected = figures(app)["Accuracy, cross-validated"][1]
-            is_nested = fit.cv.nested and "Current model" not in traces(app)
-            basis = "as on Train → on this curve" if is_nested else "cross-validated"
-            assert {label: pair[0] for label, pair in figures(app).items()} == {
-                "Leaves": str(fit.model.n_leaves),
-                "Depth": str(fit.model.depth),
-                f"Accuracy, {basis}": expected,
-            }
-            assert "Current model → this choice" in app.text
+        if app.widget("Other methods").value != "merge":
+            shown, is_marked = current_figures(app), "Current model" in traces(app)
+            assert (shown["Leaves"], shown["Depth"]) == (f"{fit.model.size}", f"{fit.model.depth}")
+            assert [node["id"] for node in app.tree["nodes"]] == drawn
+            assert ("not on this curve" in app.text) != is_marked
+            if not is_marked:
+                score = app.project.score
+                expected = score_text(fit.cv.summary(score)[0], score)
+                assert shown[f"{score.label}, cross-validated"] == expected
+            if not app.widget("Try a smaller one").disabled:
+                before, after = figures(app.click("Try a smaller one"))["Leaves"]
+                assert int(after) < int(before) == fit.model.size
+                assert current_figures(app.click("Current")) == shown
 
 
 def test_the_current_models_score_on_the_curve_is_that_of_a_refit_at_its_alpha():
-    app = App("pruning").click("Current").click("Pin")
-    (pinned,) = app.project.pins
-    refitted = train(pinned.result.recipe.as_settings, app.fit.experiment)
-    assert app.fit.cv.nested and not refitted.cv.nested
-    expected = score_text(refitted.cv.summary(ACCURACY)[0], ACCURACY)
-    assert figures(app)["Accuracy, cross-validated"] == (expected, expected)
+    app = App("pruning")
+    fit, shown = app.fit, current_figures(app)["Accuracy, cross-validated"]
+    row = app.widget("Alpha").value
+    app.click("Try a smaller one").click("Use this tree").set("Alpha", row).click("Use this tree")
+    refitted = train(app.fit.recipe.as_settings, fit.experiment)
+    assert fit.cv.nested and not refitted.cv.nested and fit.has_model(refitted.model)
+    assert shown == score_text(refitted.cv.summary(ACCURACY)[0], ACCURACY)
 
 
 def test_the_current_model_is_marked_only_on_a_curve_that_has_it(monkeypatch):
-    app = App().train("C4.5").go("pruning")
+    app = App().train("C4.5").go("pruning").set("Method", "Confidence factor")
     assert "Current model" in traces(app)
-    assert "which is the same model" in app.click("Current").text
     assert app.widget("Confidence factor").value == 4  # 0.25
-    assert all(before == after for before, after in figures(app).values())
     with monkeypatch.context() as patch:
         patch.setattr(Fit, "has_model", None)  # A move of the slider does not look again.
-        assert "same model" not in app.set("Confidence factor", 0).text
+        assert "→ this choice" in app.set("Confidence factor", 0).text
     assert "Current model" not in traces(app.set("Method", "Reduced error"))
-    assert "Current model" in traces(app.click("Use this tree"))
+    assert "Current model" in traces(app.prune_by_reduced_error())
 
 
 def test_an_edited_tree_has_no_cross_validation_to_start_from():
     app = App("tree").inspect(1, "Edit").click("Prune here").go("pruning")
     tested = score_text(app.fit.test_score(ACCURACY), ACCURACY)
-    assert figures(app)["Accuracy, on the test rows"][0] == tested
+    assert current_figures(app)["Accuracy, on the test rows"] == tested
     assert "Cross-validation" not in traces(app)
-    assert figures(app.set("Start again", True))["Accuracy, cross-validated"][0] == "none"
+    app.set("Start again", True).click("Try a smaller one")
+    assert figures(app)["Accuracy, cross-validated"][0] == "none"
 
 
 def test_merging_says_that_its_scores_are_of_the_test_rows():

@@ -59,7 +59,7 @@ def test_a_formula_has_a_term_for_every_class():
 
 
 def test_after_reduced_error_pruning_the_label_and_the_formulas_count_the_same_rows():
-    app = App("pruning").set("Method", "Reduced error").click("Use this tree").go("impurity")
+    app = App().prune_by_reduced_error().go("impurity")
     n_rows = app.fit.model.figures.n_rows[0]
     sides = [line for line in app.text.split("\n") if re.match("(Left|Right): [\\d.]+ of", line)]
     first_card = re.findall(r"(?:Left|Right): ((?:[\d.]+ of “\w+”(?:, )?)+)", app.text)[:2]
@@ -182,7 +182,7 @@ def test_pruning_explains_a_score_that_differs_from_trains():
     app = App("pruning")
     nested = score_text(app.fit.cv_summary(SCORES["accuracy"])[0], SCORES["accuracy"])
     assert f"Train's {nested} is fairer" in app.text
-    assert "Train's" not in app.click("Use this tree").text
+    assert "Train's" not in app.click("Try a smaller one").click("Use this tree").text
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "misclassification", "squared_error"])

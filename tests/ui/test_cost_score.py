@@ -40,7 +40,7 @@ def test_cost_comes_and_goes_with_its_rule():
 def test_a_pruning_by_cost_keeps_the_rule_and_goes_into_a_link():
     app = App("decide", example="titanic").set("Decide by", "Costs of mistakes")
     rule = app.set("A miss costs", "5").click("Use this cut-off").fit.recipe.decision
-    app.go("pruning").set("Method", "Reduced error").click("Use this tree")
+    app.prune_by_reduced_error()
     assert app.fit.recipe.decision == app.fit.recipe.steps[0].decision == rule
     linked = App("pruning", **query_of(app.project))
     assert linked.fit.recipe == app.fit.recipe
@@ -59,7 +59,7 @@ def test_a_pin_is_judged_by_the_current_costs():
 
 
 def test_other_classes_take_away_the_rule_and_the_pruning_that_it_judged():
-    app = with_gains(small()).go("pruning").set("Method", "Reduced error").click("Use this tree")
+    app = with_gains(small()).prune_by_reduced_error()
     old = app.project
     problem = structs.replace(old.problem, target="plan", features=("calls", "age"), positive=None)
     new = old.change(old.loaded, problem)

@@ -15,7 +15,8 @@ def calls_to(monkeypatch, module, name):
 
 def test_the_confidence_curve_holds_the_current_confidence():
     def factors():
-        labels = app.go("pruning").widget("Confidence factor").options
+        app.go("pruning").set("Method", "Confidence factor")
+        labels = app.widget("Confidence factor").options
         return [float(label.split()[0]) for label in labels]
 
     app = App(example="iris").train("C4.5", Confidence_factor=0.3)
@@ -26,6 +27,7 @@ def test_the_confidence_curve_holds_the_current_confidence():
 
 def test_a_refitted_tree_that_was_only_cut_is_drawn_inside_the_whole():
     app = App(example="churn").train("C4.5", Raise_subtrees=False).go("pruning")
+    app.set("Method", "Confidence factor").click("Try a smaller one")
     assert len(app.at.get("bidi_component")) == 1
     assert any(node["hides"] and node["hidesCut"] for node in app.tree["nodes"])
 

@@ -52,7 +52,7 @@ def test_the_pages_say_the_rule_and_the_script_applies_it(
 def test_the_footnote_says_what_the_folds_chose():
     app = with_cutoff("CART")
     assert "the same folds chose the cut-off" in app.go("train").text
-    app.go("pruning").set("Method", "Reduced error").click("Use this tree")
+    app.prune_by_reduced_error()
     assert "the same folds chose the size, and the cut-off" in app.go("train").text
 
 

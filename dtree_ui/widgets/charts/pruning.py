@@ -138,13 +138,13 @@ def greedy_and_optimal(greedy: pd.DataFrame, optimal: pd.DataFrame, score: Score
     return with_score_axis(chart, score)
 
 
-def line_chart(x: np.ndarray, y: np.ndarray, title: str, chosen: int) -> go.Figure:
-    """Return a small line chart, with an upright line at the chosen point."""
+def line_chart(x: np.ndarray, y: np.ndarray, title: str, chosen: int | None) -> go.Figure:
+    """Return a small line chart, with an upright line at the chosen point, if any."""
     chart = figure("", title, height=200).update_layout(margin_t=8)
     chart.add_scatter(
         x=x, y=y, mode="lines+markers", line_color=ACCENT, marker_size=4, hoverinfo="y"
     )
-    return with_line(chart, x[chosen])
+    return chart if chosen is None else with_line(chart, x[chosen])
 
 
 def with_line(chart: go.Figure, x: float) -> go.Figure:
@@ -159,11 +159,13 @@ def with_sliding_line(chart: go.Figure, x: np.ndarray) -> go.Figure:
     return go.Figure(chart).add_shape(type="rect", fillcolor=GREY, line_width=0, opacity=0, **place)
 
 
-def line_style(container: str, x: np.ndarray, chosen: int) -> str:
+def line_style(container: str, x: np.ndarray, chosen: int | None) -> str:
     """Return the CSS that puts the sliding line at the chosen point.
 
     Moving the line within the figure would make the browser draw the whole chart again.
     """
+    if chosen is None:
+        return f"<style>.st-key-{container} .shapelayer path {{ opacity: 0; }}</style>"
     share = (x[chosen] - x.min()) / (np.ptp(x) or 1)
     return (
         f"<style>.st-key-{container} .shapelayer path {{ opacity: 1 !important; clip-path: none; "

@@ -144,15 +144,15 @@ def test_each_method_prunes_the_edited_tree_or_says_why_it_cannot():
         if app.at.info:
             refused.append(method)
             continue
-        app.click("Use this tree")
+        app.click("Try a smaller one").click("Use this tree")
         assert as_part_of(app.fit.model, tree) and "cut by hand, pruned" in app.sidebar
         app.click("Undo")
     assert refused == ["Leaf size", "Reduced error"]
 
 
-def test_the_title_lists_every_step_and_a_second_click_adds_none():
+def test_the_title_lists_every_step_and_the_tree_in_use_is_not_offered_again():
     app = App("pruning").set("Method", "Depth").set("Maximum depth", 2).click("Use this tree")
-    assert app.click("Use this tree").project.position == 1
+    assert app.project.position == 1 and "Use this tree" not in [b.label for b in app.at.button]
     app.set("Method", "Leaves").set("Maximum leaves", 3).click("Use this tree")
     assert app.fit.title == "CART, Gini, pruned to depth 3, pruned to 4 leaves"
     app.set("Start again", True).set("Maximum leaves", 29).click("Use this tree")
