@@ -31,6 +31,7 @@ from dtree_ui.widgets.charts.style import (
     with_score_axis,
 )
 
+HEIGHT = 410
 _LINES = {
     "gini": {"color": ACCENT},
     "entropy": {"color": SECOND, "dash": "dash"},
@@ -72,7 +73,7 @@ def gains_over_histogram(candidates: Candidates, chosen: int) -> go.Figure:
     title = plotly_text(column.name, 60)
     if n_beyond := int(np.sum((values < low) | (values > high))):
         title = f"{title} ({counted(n_beyond, 'far row')} not drawn)"
-    chart = figure(title, _amount(candidates.data), height=300)
+    chart = figure(title, _amount(candidates.data), height=HEIGHT)
     _add_histogram(chart, candidates.data, candidates.feature, (values >= low) & (values <= high))
     inside = np.flatnonzero((cuts >= low) & (cuts <= high))
     for name, scores in candidates.scores.items():
@@ -152,7 +153,7 @@ def _grouping_gains(candidates: Candidates, members: np.ndarray, chosen: int) ->
     order = list(dict.fromkeys([*order, chosen, *(v.best for v in candidates.scores.values())]))
     present = levels[candidates.keys.astype(int)]
     lefts = [_side_text(present[members[i]].tolist(), present[~members[i]].tolist()) for i in order]
-    chart = figure("Gain (★ best)", "Left side", height=max(300, 80 + 22 * len(order)))
+    chart = figure("Gain (★ best)", "Left side", height=max(HEIGHT, 80 + 22 * len(order)))
     for name, scores in candidates.scores.items():
         best = np.equal(order, scores.best) & scores.gains.any()
         marker = {"symbol": np.where(best, "star", "circle"), "size": np.where(best, 14, 8)}
@@ -195,7 +196,7 @@ def impurity_curves(candidates: Candidates, chosen: int, *, scaled: bool) -> go.
     if (k := rows.schema.positive) is None:
         k = 1 if n_classes == 2 else int(np.argmax(rows.class_weights()))
     chart = figure(
-        f"Share of {plotly_text(rows.schema.class_names[k], 30)}", "Impurity", height=300
+        f"Share of {plotly_text(rows.schema.class_names[k], 30)}", "Impurity", height=HEIGHT
     )
     x = np.union1d(np.linspace(0, 1, 101), [1 / n_classes])
     for name, measure in CLASS_IMPURITIES.items():
@@ -243,7 +244,7 @@ def error_curves(rows: Dataset) -> go.Figure:
     low, high = np.percentile(y, [3, 97])
     answers = np.linspace(low, high, 161)
     misses = np.abs(answers[:, None] - y)
-    chart = figure("The node's answer", "Error", height=300)
+    chart = figure("The node's answer", "Error", height=HEIGHT)
     for name, centre, power in (("squared_error", "mean", 2), ("absolute_error", "median", 1)):
         errors = np.average(misses**power, axis=1, weights=weights) ** (1 / power)
         least = [int(np.argmin(errors))]

@@ -23,7 +23,7 @@ from dtree_ui.widgets.controls import ask_view
 from dtree_ui.widgets.downloads import offer_download, show_download_notes
 from dtree_ui.widgets.file_check import check_of
 from dtree_ui.widgets.inputs import ask_file
-from dtree_ui.widgets.models import show_decision
+from dtree_ui.widgets.models import show_briefly, show_decision
 from dtree_ui.widgets.new_file import (
     ask_file_options,
     ask_reading_questions,
@@ -37,12 +37,15 @@ from dtree_ui.widgets.tables import number_column, share_column, show_table
 def show_batch(model: Model, fit: Fit | None) -> None:
     show_decision(model)
     if (chosen := state.workspace().to_predict) is None:
-        if fit and state.project().frozen_pins:
+        is_refreshed = bool(fit and state.project().frozen_pins)
+        if fit and is_refreshed:
             show_changes(fit)
         ask_file("A file with the model's columns, in any order", "new_rows", take_file)
-        if not (fit and state.project().frozen_pins):  # Whoever has refreshed knows the columns.
+        if not is_refreshed:  # Whoever has refreshed knows the columns, and has a picture above.
             st.text(_columns_needed(model))
         offer_example_file(type="primary")
+        if not is_refreshed:
+            show_briefly(model, 400)
         return
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.text(chosen[0].name, width="content")

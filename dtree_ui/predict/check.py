@@ -19,13 +19,13 @@ MOST_SEGMENTS = 200
 
 def show_check(file: PredictedFile) -> None:
     check = file.check
+    if check.n_rows and isinstance(file.model, Tree):
+        show_tree_then_and_now(file.model, check)
     if said := [*check.details, *check.about_segments]:
         st.text(" ".join(map(str, said)))
     if not check.n_rows:
         return
-    if isinstance(file.model, Tree):
-        show_tree_then_and_now(file.model, check)
-    else:
+    if not isinstance(file.model, Tree):
         _show_segments(check)
     _show_shifts(check)
     with st.expander("The figures, then and now"):

@@ -104,7 +104,7 @@ def _show_path(tree: Tree, row: np.ndarray) -> None:
     largest = sorted(ends, key=ends.__getitem__)[-4:]
     lit = [int(ids[0]), *(int(ids[step.node]) for step in steps)]
     show_tree(
-        tree, key="path", height=360, marks=Marks(lit=lit, revealed=largest, notes=notes), tiny=True
+        tree, key="path", height=400, marks=Marks(lit=lit, revealed=largest, notes=notes), tiny=True
     )
     lines = []
     for step in steps[:MOST_STEPS]:
@@ -120,7 +120,8 @@ def _show_path(tree: Tree, row: np.ndarray) -> None:
             line += f", in “{name}”" if (name := tree.name_of(step.node)) else ""
         lines.append(line)
     lines += [f"… and {len(steps) - MOST_STEPS:,} more steps"] * (len(steps) > MOST_STEPS)
-    st.text("\n".join(lines) or "The tree is a single leaf, so every row gets this answer.")
+    with st.expander("The path, step by step"):
+        st.text("\n".join(lines) or "The tree is a single leaf, so every row gets this answer.")
 
 
 def _show_changes(tree: Tree, row: np.ndarray, fit: Fit | None, answer: float) -> None:

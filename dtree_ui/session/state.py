@@ -54,6 +54,8 @@ class Workspace:
     is_target_accepted: bool = False
     #: The number of the node that is being inspected.
     selected: int | None = None
+    #: Whether Decide was opened since Predict was. None until either is.
+    comes_from_decide: bool | None = None
     #: A file of rows to predict, and its reading options.
     to_predict: tuple[Source, dict[str, Any]] | None = None
     #: Whom the plan is for: the table's open rows, that file's, or no one, as a test on past rows.

@@ -29,7 +29,7 @@ from dtree_ui.widgets.models import (
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.yardstick import show_yardstick
 
-HEIGHT = 480
+HEIGHT = 500
 
 
 def show_sentence(fit: Fit, score: Score) -> None:

@@ -13,7 +13,6 @@ from dtree_core.schema import Task
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import counted, share_text
 from dtree_core.training.notes import division_notes, target_notes
-from dtree_ui.examples import EXAMPLES
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.session.rejected import RejectedChange, on_screen
@@ -59,8 +58,6 @@ def show_upload() -> None:
             show_safeguards(loaded, problem)
     preview = right.container(gap="xxsmall", key="preview")
     with left.container(gap="xsmall", key="about"):
-        if example := EXAMPLES.get(loaded.source.example or ""):
-            st.caption(f"{example.description} {example.credit}")
         if target:
             st.text(_summary(loaded, problem, target))
         st.markdown("[:material/arrow_downward: Prepare the table](#prepare)")
@@ -164,7 +161,8 @@ def _summary(loaded: LoadedTable, problem: Problem, counts: Target) -> str:
         else f"A tree will predict {target.name} ({spread}) from {used}.",
     ]
     said = {each.column for each in in_force(problem)}  # These have a line of their own.
-    sentences += (str(n) for n in target_notes(counts) if n.values.get("column", "") not in said)
+    notes = [n for n in target_notes(counts) if n.code != "class_of_interest"]  # It has a menu.
+    sentences += (str(n) for n in notes if n.values.get("column", "") not in said)
     sentences += (str(n) for n in division_notes(problem) if n.values.get("column") not in said)
     if target.n_blank:
         sentences.append(f"Dropped for having no {target.name}: {counted(target.n_blank, 'row')}.")

@@ -9,7 +9,7 @@ from dtree_ui.upload import changes
 from dtree_ui.widgets.models import show_briefly
 from dtree_ui.widgets.pages import link
 
-HEIGHT = 400
+HEIGHT = 440
 #: On a larger table the default takes long enough that the user should first choose its columns.
 MOST_CELLS = 5_000_000
 
@@ -33,9 +33,10 @@ def show_preview() -> None:
     show_briefly(model, HEIGHT, key="first")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(f"{title}, with {size_text(model)}.", width="stretch")
-        link("tree", "Read it")
-        if not project.opened:
-            link("train", "See how good it is")
+        if project.opened:
+            link("tree", "Read it")
+        elif st.button("See how good it is", type="primary"):
+            st.switch_page("pages/train.py")
 
 
 def _is_target_in_doubt() -> bool:

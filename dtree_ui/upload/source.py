@@ -35,14 +35,15 @@ def ask_source(loaded: LoadedTable) -> None:
             st.form_submit_button("Use this table", on_click=take_pasted)
         with st.popover("Open a saved model", type="tertiary"):
             ask_saved_model()
-    example = loaded.source.example
+    example = EXAMPLES.get(loaded.source.example or "")
     st.selectbox(
         "Or an example",
         list(EXAMPLES),
         None,
         format_func=lambda name: EXAMPLES[name].title,
         placeholder="Choose an example",
-        **bound("upload_example", example, take_example),
+        help=example and f"{example.description} {example.credit}",
+        **bound("upload_example", loaded.source.example, take_example),
     )
     if len(loaded.table.sheets) > 1:
         _ask_sheet(loaded)

@@ -27,9 +27,9 @@ def test_a_survey_of_classes_is_weighted_on_every_page():
     share = np.average(frame["vote"] == "against", weights=frame["people"])
     assert f"against: {share:.0%}, by weight" in app.text
     assert app.widget("Class of interest").value == "against"
+    assert app.go("train").notes("class_of_interest") == [{"name": "against"}]
     for page in ("upload", "train"):
-        assert app.go(page).notes("class_of_interest") == [{"name": "against"}]
-        assert app.notes("weights_are_scaled") == [{"column": "people"}]
+        assert app.go(page).notes("weights_are_scaled") == [{"column": "people"}]
         assert app.notes("weightless_rows_dropped") == [{"n_rows": 3}]
     test = frame.iloc[app.project.experiment.test_rows]
     recall = metrics.recall_score(

@@ -10,6 +10,7 @@ import pytest
 from dtree_core import C50Classifier, CARTClassifier, MARSRegressor, read_table
 from dtree_core.inspection.explanation import column_contributions
 from dtree_core.io.write import delimited
+from dtree_core.project.file import to_file
 from dtree_core.scoring.batch import predict_batch
 from dtree_ui.examples import EXAMPLES
 from dtree_ui.widgets.charts.mars import contributions
@@ -88,3 +89,17 @@ def test_a_large_download_is_prepared_first_and_can_be_cancelled(monkeypatch, ca
     app.click("Choose another file").upload(EXAMPLES["hiring"].path.read_bytes(), "again.csv")
     assert offered() == []
     assert app.click("Prepare the download").widget("Prepare the download") and offered() == []
+
+
+def test_the_file_comes_first_after_decide_and_for_work_that_is_opened_again():
+    def view():
+        return app.go("predict").widget("Predict for").value
+
+    app = App(example="iris")
+    assert view() == "row"
+    app.go("decide").go("export")
+    assert view() == "file"
+    app.set("Predict for", "One row").go("tree")
+    assert view() == "row"
+    app.go("upload").upload(to_file(app.project), "iris.dtree")
+    assert view() == "file"
