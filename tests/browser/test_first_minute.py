@@ -4,7 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from dtree_ui.examples import EXAMPLES
+from dtree_ui.widgets.pages import PAGES
+from tests.browser.first_screen import first_screen
 
+LAPTOP = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
 
 
@@ -22,6 +25,24 @@ def test_the_first_screen_and_train_need_no_scrolling(visit):
     user.go("Train")
     for part in (user.node(0), user.node(2), *user.main.get_by_test_id("stMetric").all()):
         expect(part).to_be_in_viewport(ratio=1)
+
+
+def test_every_page_but_learn_opens_on_a_picture_with_few_words_and_few_choices(visit):
+    user = visit("/?example=churn")
+    user.page.set_viewport_size(LAPTOP)
+    screens = {}
+    for title in (page.title for stem, page in PAGES.items() if stem != "learn"):
+        screens[title] = first_screen(user.go(title))
+        if title == "Predict":  # It comes after Decide, and so asks for a file.
+            screens["Predict, a file"] = first_screen(user.press("Use next month's file"))
+            screens["Predict, one row"] = first_screen(user.choose("One row"))
+    assert min(len(seen["words"]) for seen in screens.values()) > 10
+    assert screens["Predict, a file"]["choices"] == 5
+    assert not {
+        title: (len(seen["words"]), seen["choices"], seen["picture"], " ".join(seen["words"]))
+        for title, seen in screens.items()
+        if len(seen["words"]) > 100 or seen["choices"] > 5 or seen["picture"] < 200
+    }
 
 
 def test_a_tick_leaves_a_column_out_and_undo_brings_it_back(visit):
