@@ -42,7 +42,7 @@ def ask_source(loaded: LoadedTable) -> None:
         None,
         format_func=lambda name: EXAMPLES[name].title,
         placeholder="Choose an example",
-        help=example and f"{example.description} {example.credit}",
+        help=f"{example.description} {example.credit}" if example else None,
         **bound("upload_example", loaded.source.example, take_example),
     )
     if len(loaded.table.sheets) > 1:
