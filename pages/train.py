@@ -21,5 +21,6 @@ with st.container(gap="xsmall"):
     verdict = show_weaknesses(fit, score)
     show_model(fit, score)
     offer_larger_tree(fit, verdict)
-show_footnote(fit, score)
+with st.expander("About these scores"):
+    show_footnote(fit, score)
 show_details(fit)

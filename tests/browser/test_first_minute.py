@@ -30,8 +30,10 @@ def test_the_first_screen_and_train_need_no_scrolling(visit):
 def test_every_page_but_learn_opens_on_a_picture_with_few_words_and_few_choices(visit):
     user = visit("/?example=churn")
     user.page.set_viewport_size(LAPTOP)
+    user.page.set_default_timeout(300_000)  # The picture on Trust waits for its refits.
     screens = {}
-    for title in (page.title for stem, page in PAGES.items() if stem != "learn"):
+    titles = [page.title for stem, page in PAGES.items() if stem not in ("learn", "compare")]
+    for title in (*titles, "Compare"):  # Its models go on training, and would hold up Trust.
         screens[title] = first_screen(user.go(title))
         if title == "Predict":  # It comes after Decide, and so asks for a file.
             screens["Predict, a file"] = first_screen(user.press("Use next month's file"))

@@ -144,7 +144,7 @@ def test_each_method_prunes_the_edited_tree_or_says_why_it_cannot():
         if app.at.info:
             refused.append(method)
             continue
-        app.click("Try a smaller one").click("Use this tree")
+        app.set(app.at.select_slider[0].label, 1).click("Use this tree")
         assert as_part_of(app.fit.model, tree) and "cut by hand, pruned" in app.sidebar
         app.click("Undo")
     assert refused == ["Leaf size", "Reduced error"]

@@ -126,8 +126,10 @@ def test_every_page_that_scores_the_model_gives_one_verdict_and_its_caveat(frame
 
 
 def test_compare_offers_the_smallest_of_the_best_and_keeps_optimistic():
-    app = uploaded(clean()).go("pruning").set("Method", "Depth").set("Maximum depth", 1)
-    app.click("Use this tree").go("train").click("Pin")
+    app = uploaded(clean()).go("pruning").set("Method", "Depth").set("Maximum depth", 0)
+    app.click("Use this tree").set("Maximum depth", 1).click("Use this tree").go("train").click(
+        "Pin"
+    )
     pinned = app.fit.recipe
     (said,) = app.train("CART", **{"Maximum leaves": 2}).go("compare").notes("best_model")
     assert said["is_optimistic"]
