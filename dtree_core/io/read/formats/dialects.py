@@ -14,7 +14,7 @@ from dtree_core.io.read.values.numbers import parse_number
 
 #: How much of a file a guess looks at.
 SAMPLE_BYTES = 30_000
-#: Where CleverCSV names none, the first that occurs is taken. Cells hold commas most often.
+#: Where CleverCSV names none, the first that is on most lines is taken. Cells often hold commas.
 _SEPARATORS = "\t;|,"
 _WRAPPED = re.compile(r'"((?:[^"\n]|"")*+)"(\n?)')
 _QUOTED_OR_TAB = re.compile(r'("[^"]*")|\t')
@@ -63,7 +63,8 @@ def _dialect_of(sample: list[str], separator: str | None) -> Dialect:
     candidates = [separator] if separator else [mark for mark in _SEPARATORS if mark in text]
     found = clevercsv.Detector().detect(text, delimiters=candidates) if candidates else None
     if not separator:
-        separator = (found and found.delimiter) or "".join(candidates[:1])
+        likeliest = max(candidates, key=lambda mark: sum(mark in x for x in sample), default="")
+        separator = (found and found.delimiter) or likeliest
         absent = not separator or separator not in sample[0]
         if (absent and _is_spaced(sample)) or (separator == "\t" and _tabs_only_align(sample)):
             separator = " "

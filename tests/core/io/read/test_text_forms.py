@@ -221,3 +221,9 @@ def test_arff_weights_are_announced():
 )
 def test_a_table_pasted_from_markdown(text):
     assert cells(read(text)) == {"a": [1, 2], "b": ["x", "y"]}
+
+
+def test_a_semicolon_in_one_name_is_no_separator():
+    cells = ["**b** [a](http://x.invalid)", "$x$ :red[r] 'q\"", "<img src=//x.invalid>"]
+    frame = pd.DataFrame({"<b>n</b> `c`": cells * 9, "x": 0.25, "y &amp; z": cells[::-1] * 9})
+    assert read(frame.to_csv(index=False)).frame.to_dict("list") == frame.to_dict("list")
