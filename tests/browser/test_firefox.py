@@ -49,6 +49,7 @@ def test_a_file_goes_down_the_main_path_outlives_a_reload_and_comes_back_as_sql(
     user.wait_for(".stSidebar", "shops.csv")
 
     go_next(user, "Export")
+    user.wait_for(".stImage img")
     user.click(".stMain button", "A database")
     user.click(".st-key-sql_column input")
     user.type("answer")  # With no Enter, so the click must be held until the server has it.
