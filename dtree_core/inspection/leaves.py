@@ -10,6 +10,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.inspection.intervals import Estimates, Parts
 from dtree_core.models.conditions import leaf_rules, path_conditions
 from dtree_core.models.impurity import class_shares
+from dtree_core.models.membership import arrivals_for_view
 from dtree_core.models.node_statistics import has_weighted_probabilities
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import rule_text
@@ -35,7 +36,7 @@ def leaf_estimates(tree: Tree, data: Dataset) -> Estimates:
 
     It is the median if that is what the tree gives.
     """
-    parts = Parts(data, tree.arrivals(data.columns), tree.n_nodes)
+    parts = Parts(data, arrivals_for_view(tree, data.columns), tree.n_nodes)
     if tree.schema.classes:
         return parts.rates(rated_classes(tree))
     return parts.medians() if tree.criterion == "absolute_error" else parts.means()

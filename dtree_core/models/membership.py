@@ -6,7 +6,7 @@ import numpy as np
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.models import routing
-from dtree_core.models.tree import Tree
+from dtree_core.models.tree import Arrivals, Tree
 
 #: Rows × depth that plain Python routes in about the time that loading a cached kernel takes.
 _FEW_STEPS = 40_000
@@ -28,7 +28,7 @@ def first_leaves(tree: Tree) -> np.ndarray:
     return tree.carry_down(among_siblings, np.add)
 
 
-def _arrivals(tree: Tree, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def arrivals_for_view(tree: Tree, columns: np.ndarray) -> Arrivals:
     """Return `tree.arrivals`, so that a saved tree's first picture waits for no compiler.
 
     Until the router is loaded, its source routes a small table as plain Python.
@@ -36,7 +36,7 @@ def _arrivals(tree: Tree, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, 
     is_loaded = getattr(routing._descend, "signatures", True)
     if is_loaded or tree.splits_fractionally or columns.shape[1] * tree.depth > _FEW_STEPS:
         return tree.arrivals(columns)
-    return unwrap(routing.route)(tree.routes, columns)
+    return Arrivals(*unwrap(routing.route)(tree.routes, columns))
 
 
 class Membership:
@@ -47,7 +47,7 @@ class Membership:
 
     def __init__(self, tree: Tree, data: Dataset) -> None:
         self.tree, self.data = tree, data
-        rows, leaves, shares = _arrivals(tree, data.columns)
+        rows, leaves, shares = arrivals_for_view(tree, data.columns)
         first = first_leaves(tree)
         order = np.argsort(first[leaves], kind="stable")
         self._rows, self._shares = rows[order], shares[order]
