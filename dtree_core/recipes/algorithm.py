@@ -41,6 +41,8 @@ class Algorithm:
     threads_a_fold: int = 1
     #: The peak memory of training, in arrays of a number for each row and class, as measured.
     class_arrays: Callable[[Settings], float] = lambda settings: 3
+    #: Whether even a small table's fit takes so long that Trust makes fewer refits.
+    is_slow: bool = False
     #: Whether its estimator takes a `random_state`.
     is_seeded: bool = False
     #: Whether it takes the two-way split of greatest gain, and on a tie the first column's.

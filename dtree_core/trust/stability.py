@@ -155,7 +155,8 @@ def stability_of(fit: Fit, n_resamples: int | None = None) -> Stability | None:
     data, recipe = fit.experiment.train, before_edits(fit.recipe)
     if not can_be_halved(data):
         return None
-    n_resamples = n_resamples or (RESAMPLES if data.columns.size <= MOST_CELLS else FEWER_RESAMPLES)
+    is_slow = recipe.spec.is_slow or data.columns.size > MOST_CELLS
+    n_resamples = n_resamples or (FEWER_RESAMPLES if is_slow else RESAMPLES)
     model = build(recipe, data) if fit.recipe.is_edited else fit.model
     learn = recipe_for_halves(recipe, data, model)
     rows = subsample(fit.experiment.reporting, MOST_ROWS)

@@ -37,6 +37,7 @@ DISTILLED = Algorithm(
     default=_default,
     describe=_describe,
     pruning=TREE_METHODS,
+    is_slow=True,
     is_seeded=True,
     splits="Two ways, to imitate a boosted model",
     stops="A maximum number of leaves",

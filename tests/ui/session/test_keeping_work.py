@@ -86,7 +86,9 @@ def test_undo_while_training_stops_it_and_shows_one_state():
 
 def test_typed_settings_and_the_score_stay_until_there_is_a_new_table():
     app = App().upload(rare_table()).go("train").set("Score", "balanced_accuracy")
-    app.set("Maximum depth", 4).set("Algorithm", "C4.5").set("Minimum rows", 9)
+    app.set("Algorithm", "CART").set("Maximum depth", 4).set("Algorithm", "C4.5").set(
+        "Minimum rows", 9
+    )
     assert app.set("Algorithm", "CART").widget("Maximum depth").value == "4"
     assert app.click("Balance the classes").widget("Maximum depth").value == "4"
     assert "Press Train to use the changed settings" in app.text

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import mean_poisson_deviance
@@ -51,6 +52,8 @@ def pair(criterion):
 )
 def test_the_tree_is_scikit_learns(criterion, directions, limit):
     X, y, w = sample(criterion)
+    if criterion == "absolute_error" and sklearn.__version__.startswith("1.6."):
+        w = None  # Its weighted median differs from that of later versions.
     options = {"criterion": criterion, "monotonic_cst": directions, "min_samples_leaf": 25, **limit}
     ours, theirs = (kind(**options).fit(X, y, sample_weight=w) for kind in pair(criterion))
     expected = getattr(theirs, "predict_proba", theirs.predict)(X)
