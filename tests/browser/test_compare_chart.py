@@ -26,5 +26,5 @@ def test_every_model_has_a_number_that_covers_nothing(visit, example):
         user.page.set_viewport_size({"width": width, "height": 800})
         user.settle().page.wait_for_timeout(1000)
         ranks = re.findall(r"\d+", " ".join(labels.all_text_contents()))
-        assert sorted(map(int, ranks)) == list(range(1, 12))
+        assert sorted(map(int, ranks)) == list(range(1, 13))
         assert labels.evaluate_all(COVERING) == []

@@ -89,6 +89,7 @@ def test_the_download_the_python_and_the_sql_agree_on_a_raw_file(database, estim
     records = [row for row in parsed(raw, encoding, csv.DictReader) if any(row.values())]
     assert list(map(namespace["predict"], records)) == answers
 
-    typed = dt.read_table(io.BytesIO(raw)).frame.astype({NAMES[1]: "str"})
+    typed = dt.read_table(io.BytesIO(raw)).frame
+    typed = typed.assign(**{NAMES[1]: typed[NAMES[1]].dt.strftime("%Y-%m-%d")})
     types = {NAMES[0]: "DOUBLE PRECISION", NAMES[1]: "DATE"}
     assert run_sql(database, model, typed, types) == answers
