@@ -7,6 +7,7 @@ import pandas as pd
 
 from dtree_core.data.encoding import encode_dataset
 from dtree_core.data.inputs import as_frame, as_target
+from dtree_core.data.kinds import content_of
 from dtree_core.data.profile import guess_task, is_whole, left_out
 from dtree_core.estimators.base import Estimator
 from dtree_core.model_selection.experiment import Problem, experiment_from_dataset
@@ -58,5 +59,8 @@ def _with_roles(frame: pd.DataFrame, y: pd.Series, task: Task, features: list[st
     name = "\0"  # No table gives a column this name.
     table = pd.DataFrame(frame, copy=False).set_axis(list(map(str, frame.columns)), axis=1)
     table = table.reset_index(drop=True).assign(**{name: y.reset_index(drop=True)})
+    for each in features:  # Arrow hands over its dates as Python objects.
+        if table[each].dtype == object and content_of(table[each]) in ("date", "datetime"):
+            table[each] = pd.to_datetime(table[each], utc=True, errors="coerce")
     kept = safeguarded(table, Problem(name, task, tuple(features), declined=("duplicates",)))
     return [each for each in features if each not in kept.features]

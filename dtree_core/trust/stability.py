@@ -29,7 +29,7 @@ from dtree_core.trust.split_agreement import SplitFinder, cuts_of, largest_split
 
 #: A split that this share of the refits make is firm. One that fewer than that make may be luck.
 FIRM, LUCK = 0.7, 0.3
-#: Training rows with more cells get the smaller number of resamples.
+#: Training rows with more cells, and a slow algorithm, get the smaller number of resamples.
 MOST_CELLS, RESAMPLES, FEWER_RESAMPLES = 500_000, 100, 30
 #: Answers are compared on this many rows at most.
 MOST_ROWS = 5000

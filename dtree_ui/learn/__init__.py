@@ -1,1 +1,1 @@
-"""Show the Learn page. Its lessons all use the hiring table, whatever the visitor has loaded."""
+"""Show the Learn page. Its lessons use the hiring table, or on request the visitor's own."""

@@ -126,7 +126,7 @@ def test_a_leak_is_left_out_in_one_click():
     assert app.click("Leave it out").fit.model.schema.names == ["age"]
     assert "imbalanced" not in app.text  # ROC AUC is not fooled by it.
     assert "imbalanced" in app.set("Score", "accuracy").text
-    assert app.click("Balance the classes").fit.recipe.settings["class_weight"] == "balanced"
+    assert app.click("Use a balanced CART").fit.recipe.settings["class_weight"] == "balanced"
     assert app.widget("Score").value == "balanced_accuracy"
 
 
@@ -151,6 +151,7 @@ def test_compare_goes_on_after_a_failure(monkeypatch):
     assert set(app.at.dataframe[0].value["model"]) == {
         "CART, RMSE",
         "Conditional tree",
+        "Distilled tree",
         "MARS",
         "MARS, with interactions",
         "Baseline",

@@ -83,7 +83,12 @@ def test_pruning_says_why_training_kept_more_leaves_than_the_best():
 def test_the_group_that_fails_is_named_by_a_column_that_the_model_does_not_use():
     frame = clean(800).assign(shop=lambda f: f.index % 4)
     frame["y"] ^= (frame["shop"] == 2) & (frame["f"] < 0.45)
-    app = uploaded(frame).untick(6).go("trust").set("Evidence", "Does it work for every group?")
+    app = (
+        uploaded(frame)
+        .untick(list(frame).index("shop"))
+        .go("trust")
+        .set("Evidence", "Does it work for every group?")
+    )
     assert "shop" not in app.fit.model.schema.names and len(app.widget("Evidence").options) <= 5
     table = app.set("Group by", "shop").at.dataframe[0].value
     tested = frame.iloc[app.fit.experiment.test_rows]

@@ -19,7 +19,8 @@ def test_a_guessed_encoding_is_put_right_on_upload_and_on_predict():
     app.set("Encoding", None)
     assert len(app.notes("encoding_guessed", "warning")) == 1
     app.set("Encoding of the file", "cp1251")
-    assert "accuracy is 100.0%" in app.text
+    assert not app.notes("encoding_guessed") and not app.notes("unseen_categories")
+    assert "6 rows that the model learnt from" in app.text  # So each was read as in training.
 
 
 def test_hidden_rows_and_a_century_can_be_answered_and_taken_back():

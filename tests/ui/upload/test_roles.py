@@ -52,7 +52,7 @@ def test_a_group_takes_the_flattery_out_of_every_page():
 
 @pytest.mark.slow
 def test_with_a_time_the_test_rows_are_the_latest():
-    app = uploaded(visits()).click("Do not group").set("Time", "day")
+    app = uploaded(visits()).click("Do not group").set("Time", "day").click("Let them part")
     days, experiment = app.project.loaded.table.frame["day"], app.project.experiment
     assert days[experiment.train_rows].max() < days[experiment.test_rows].min()
     assert app.notes("tested_on_later_rows") == [{"column": "day"}]
