@@ -31,7 +31,7 @@ def test_it_shows_a_scikit_learn_tree_on_this_computer_only(browser):
         expect(visitor.node(0)).to_contain_text("pay")
         visitor.node(2).click()
         expect(visitor.main).to_contain_text("scikit-learn grew the tree no further")
-        expect(visitor.go("Predict").main).to_contain_text("yes: 100.0%")
+        expect(visitor.go("Predict").choose("One row").main).to_contain_text("yes: 100.0%")
         expect(visitor.export("A spreadsheet", "Rules").main).to_contain_text("pay")
         expect(visitor.go("Upload").main).to_contain_text("4 rows")
         assert visitor.page.evaluate("indexedDB.databases()") == []

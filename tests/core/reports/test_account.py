@@ -87,7 +87,7 @@ def test_a_row_whose_outcome_is_known_is_never_listed():
 def test_a_budget_counts_weight_only_if_every_open_row_has_one():
     analysis, weights = analysis_of(weight="w"), 1.0 + NEW.index % 5
     listed = account_for(analysis, NEW.assign(w=weights), rows=200).listed
-    assert 195 < weights @ listed.acted <= 200
+    assert 195 < weights.to_numpy() @ listed.acted <= 200
     for frame in (NEW, NEW.assign(w=weights.where(NEW.index > 0))):
         account = account_for(analysis, frame, rows=200)
         assert account.listed.acted.sum() == 200 and "open_rows_count_once" in said(account)

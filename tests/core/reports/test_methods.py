@@ -61,7 +61,7 @@ def test_every_algorithm_is_named_with_its_settings_and_the_version(name, task):
     is_number = task is Task.REGRESSION
     text = said(name, target="amount" if is_number else "y")
     assert ALGORITHMS[name].full_name in text and f"Lab {dt.__version__}," in text
-    hidden = {"costs", "min_weight_fraction_leaf"}
+    hidden = {"costs", "min_weight_fraction_leaf", "monotonic_cst"}  # Named only when set.
     for key, setting in ALGORITHMS[name].settings(task).items():
         assert key in hidden or key == "ccp_alpha" or setting.label.lower() in text
     for words in ("stratified", "within each class", "2 classes"):

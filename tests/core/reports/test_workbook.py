@@ -96,7 +96,7 @@ def test_the_list_and_the_segments_agree_with_pandas(recipe, division):
         figure = "Mean" if is_number else "Rate"
         assert segments.filter(like=f"{figure},").shape[1] == len(sources)
         for name, uses in sources.items():
-            sums = parts[rows["Used for"].isin(uses)].groupby("Segment").sum()
+            sums = parts[rows["Used for"].isin(uses)].groupby("Segment", observed=True).sum()
             rates = segments.loc[sums.index, f"{figure}, {name} rows"]
             assert rates.to_numpy() == pytest.approx((sums["hits"] / sums["w"]).to_numpy())
     assert len(sheet(raw, "Rules")) >= model.size - 1

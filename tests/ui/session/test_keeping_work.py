@@ -90,7 +90,7 @@ def test_typed_settings_and_the_score_stay_until_there_is_a_new_table():
         "Minimum rows", 9
     )
     assert app.set("Algorithm", "CART").widget("Maximum depth").value == "4"
-    assert app.click("Balance the classes").widget("Maximum depth").value == "4"
+    assert app.click("Use a balanced CART").widget("Maximum depth").value == "4"
     assert "Press Train to use the changed settings" in app.text
     app.set("Test rows (%)", 0).click("Train")
     assert app.fit.recipe.settings["max_depth"] == 4 and app.fit.experiment.test is None
