@@ -109,7 +109,7 @@ def test_budgets_costs_settings_names_and_exports(user):
     pasted = user.page.evaluate("document.activeElement.value")
     assert "verdict" in pasted and pasted == user.download("SQL").decode().strip()
 
-    user.choose("Picture")
+    user.choose("A meeting").choose("Picture")
     assert b"Who lived" in fill(user, "Title", "Who lived").download("SVG")
     assert Image.open(io.BytesIO(fill(user, "Width (cm)", "12.7").download("PNG"))).width == 1500
     assert b"n0_cut" in fill(user, "Depth (of 1)", "0").download("DOT")
@@ -117,7 +117,7 @@ def test_budgets_costs_settings_names_and_exports(user):
     assert_does_nothing(user, "DOT")  # The box still shows the 9, which it never sends.
     assert_does_nothing(fill(fill(user, "Depth (of 1)", "1"), "Width (cm)", "wide"), "PNG")
 
-    user.go("Predict")
+    user.go("Predict").choose("One row")
     age = user.page.get_by_label("Age", exact=True)
     fill(user, "Start from a row of the table", "2").page.keyboard.press("Enter")
     expect(age).to_have_value("38")

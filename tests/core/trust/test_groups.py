@@ -59,6 +59,7 @@ REFERENCES = {
     ),
     "rmse": lambda y, p, **w: metrics.root_mean_squared_error(y, p.answers, **w),
     "mae": lambda y, p, **w: metrics.mean_absolute_error(y, p.answers, **w),
+    "poisson_deviance": lambda y, p, **w: metrics.mean_poisson_deviance(y, p.answers, **w),
 }
 
 
