@@ -53,7 +53,7 @@ def list_should_reach(
     high: int,
     at_random: float,
 ) -> str:
-    rows = "this row" if n_acted == 1 else f"these {n_acted:,} rows"
+    rows = "the top row" if n_acted == 1 else f"the top {n_acted:,} rows"
     weighing = "" if weight is None else f", of weight {number_text(weight)},"
     return (
         f"Acting on {rows}{weighing} should reach about {about_text(found)} where {target} is "
@@ -152,7 +152,7 @@ def cutoff_within_budget(*, share: float) -> str:
 
 @_INFO
 def no_cutoff_within_budget(*, next_percent: int) -> str:
-    return f"A cut-off takes whole segments, so it needs a budget of {next_percent}%."
+    return f"A cut-off takes whole segments, so it needs {next_percent}% of past rows."
 
 
 @_WARNING

@@ -50,11 +50,14 @@ def slide_of(summary: Summary) -> Slide:
         _rates(analysis.segments, table["rate"].tolist()),
         Figures(rows, "count", table["rows"].tolist()),
     ]
+    sources = [summary.source_name]
+    if listed and (name := listed.rows.source.name) != summary.source_name:
+        sources = [f"rows of {name}", f"learnt from {summary.source_name}"]
     if listed:
         columns.append(Figures("To act on", "count", listed.counts[1][:N_FEATURED].tolist()))
     return _arranged(
         title=str(findings[0]) if findings[0].severity is Severity.INFO else summary.title,
-        subtitles=[summary.title, summary.source_name, fit.title, size_text(fit.model)],
+        subtitles=[summary.title, *sources, fit.title, size_text(fit.model)],
         draw=partial(picture_of, summary),
         segments=analysis.segments,
         columns=columns,

@@ -32,6 +32,10 @@ def _against(score: str, gaps: tuple[GapToBaseline, ...]) -> str:
     )
 
 
+def _beats(score: str) -> str:
+    return f"By {in_sentence(SCORES[score].label)}, this model beats the baseline"
+
+
 # Headlines
 
 
@@ -63,28 +67,35 @@ def has_another_aim(*, score: str) -> str:
 
 
 @note(Severity.WARNING)
-def may_be_flattered() -> str:
-    return "This model beats the baseline, but the table may flatter it. Settle that first."
+def may_be_flattered(*, score: str) -> str:
+    return f"{_beats(score)}, but the table may flatter it. Settle that first."
 
 
 @note(Severity.WARNING)
-def works_with_flaws() -> str:
-    return "This model beats the baseline, but take its single answers with care."
+def works_with_flaws(*, score: str) -> str:
+    return f"{_beats(score)}, but take its single answers with care."
 
 
 @note(Severity.INFO)
-def works_but_is_one_of_many() -> str:
-    return "This model beats the baseline, though other rows could give it another shape."
+def works_but_is_one_of_many(*, score: str) -> str:
+    return f"{_beats(score)}, though other rows could give it another shape."
 
 
 @note(Severity.INFO)
-def holds_up() -> str:
-    return "This model holds up: it beats the baseline, and other rows give much the same answers."
+def holds_up(*, score: str) -> str:
+    return f"{_beats(score)}, and other rows give much the same answers."
 
 
 @note(Severity.INFO)
-def works() -> str:
-    return "This model beats the baseline on rows that it has not seen."
+def works(*, score: str) -> str:
+    return f"{_beats(score)} on unseen rows."
+
+
+@note(Severity.INFO)
+def ranks_better_than_chance() -> str:
+    return (
+        "By ROC AUC it does beat the baseline: it ranks rows better than chance, as Decide needs."
+    )
 
 
 # Among several models
@@ -127,7 +138,8 @@ def baseline_gap_within_noise(
     if not math.isfinite(noise):
         return said
     figures = (gap_text(each, SCORES[score]) for each in (gap, noise))
-    return f"{said} That is a lead of {', give or take '.join(figures)}."
+    that = "Together, that" if len(gaps) > 1 else "That"
+    return f"{said} {that} is a lead of {', give or take '.join(figures)}."
 
 
 @note(Severity.WARNING)

@@ -14,7 +14,7 @@ from dtree_core.checks.table_warnings import table_warnings
 from dtree_core.checks.weaknesses import is_wide_gap
 from dtree_core.inspection.leaves import LeafCheck, check_leaves
 from dtree_core.lazy import cached_on_first_argument
-from dtree_core.model_selection.scores import AnswerScore, Cost, Score
+from dtree_core.model_selection.scores import AnswerScore, Cost, RocAuc, Score
 from dtree_core.models.tree import Tree
 from dtree_core.models.used_columns import used_names
 from dtree_core.text.notes import Note, warnings_among
@@ -88,15 +88,15 @@ def verdict_of(
     elif _warnings(checks.baseline):
         headline = notes.not_shown_to_work(score=score.key)
     elif of_table:
-        headline = notes.may_be_flattered()
+        headline = notes.may_be_flattered(score=score.key)
     elif flaws:
-        headline = notes.works_with_flaws()
+        headline = notes.works_with_flaws(score=score.key)
     elif _warnings(*shape):
-        headline = notes.works_but_is_one_of_many()
+        headline = notes.works_but_is_one_of_many(score=score.key)
     elif answers and answers.code in ("steady_answers", "steady_values"):
-        headline = notes.holds_up()
+        headline = notes.holds_up(score=score.key)
     else:
-        headline = notes.works()
+        headline = notes.works(score=score.key)
     more_rows = rows_finding(fit, curve, score) if curve else None
     findings = [*of_table, *checks, answers, *shape, more_rows]
     scores = [each for each in (checks.decline, checks.baseline) if each]
@@ -107,6 +107,15 @@ def beats_baseline_as_best_of(fit: Fit, score: Score, n_models: int) -> bool:
     """Return whether a model clearly beats the baseline, given that it was picked from so many."""
     gaps = [gap.as_best_of(n_models) for gap in _telling_gaps(fit, score)]
     return bool(gaps) and not _warnings(_baseline_finding(gaps, score))
+
+
+def ranking_finding(fit: Fit, verdict: Verdict) -> Note | None:
+    """Return a note if a model of two classes fails the verdict's score, yet ranks rows well."""
+    if verdict.headline.code != "not_shown_to_work" or len(fit.model.schema.classes or ()) != 2:
+        return None
+    ranking = next(each for each in fit.recipe.scores if isinstance(each, RocAuc))
+    ranks_well = beats_baseline_as_best_of(fit, ranking, 1) and not _decline(fit, ranking)
+    return notes.ranks_better_than_chance() if ranks_well else None
 
 
 def _warnings(*findings: Note | None) -> list[Note]:

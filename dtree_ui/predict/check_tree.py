@@ -20,9 +20,9 @@ def show_tree_then_and_now(tree: Tree, check: Check) -> None:
     broken = table[table["broken"]].sort_values("rows", ascending=False)["node"].tolist()
     marks = Marks(revealed=broken[:MOST_REVEALED], notes=dict.fromkeys(broken, "broke"))
     badges = jobs.remember("check_badges", check, lambda: _badges(tree, check))
-    show_tree(tree, key="then_and_now", height=440, marks=marks, tiny=True, badges=badges)
     rates = f" and, in a leaf, the {check.rate_name}" if check.scored else ""
     st.caption(md(f"Then → now: each node's share of the rows{rates}."))
+    show_tree(tree, key="then_and_now", height=440, marks=marks, tiny=True, badges=badges)
 
 
 def _badges(tree: Tree, check: Check) -> dict[int, Badge]:

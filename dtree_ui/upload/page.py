@@ -153,12 +153,11 @@ def _summary(loaded: LoadedTable, problem: Problem, counts: Target) -> str:
         )
     used = counted(len(problem.features), "column")
     n_unused = len(loaded.columns) - len(problem.features) - len(problem.roles) - 1
+    unused = f", leaving out {counted(n_unused, 'other')}" if n_unused else ""
     kept = f", and the steps keep {loaded.n_kept[-1]:,}" if loaded.n_kept else ""
     sentences = [
         f"{loaded.name} has {counted(len(loaded.unprepared.table.frame), 'row')}{kept}.",
-        f"A tree will predict {target.name} ({spread}) from {used}, leaving out {n_unused:,}."
-        if n_unused
-        else f"A tree will predict {target.name} ({spread}) from {used}.",
+        f"A tree will predict {target.name} ({spread}) from {used}{unused}.",
     ]
     said = {each.column for each in in_force(problem)}  # These have a line of their own.
     notes = [n for n in target_notes(counts) if n.code != "class_of_interest"]  # It has a menu.

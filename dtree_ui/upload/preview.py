@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dtree_core.models.wording import size_text
+from dtree_core.text.phrases import counted
 from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.upload import changes
@@ -21,18 +22,19 @@ def show_preview() -> None:
     if _is_target_in_doubt():
         return _ask_for_target()
     if project.opened:
-        model = project.opened
+        model, rows = project.opened, ""
         title = f"The saved model that is open, {project.snapshot.opened_name}"
     elif project.result or n_cells <= MOST_CELLS:
         result = project.result or state.with_default_model().result
         assert result
         model, title = result.model, result.title
+        rows = f", from {counted(project.experiment.train.n_rows, 'training row')}"
     else:
         st.info("This table is large, so its tree waits until you go on to Train.")
         return
     show_briefly(model, HEIGHT, key="first")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.text(f"{title}, with {size_text(model)}.", width="stretch")
+        st.text(f"{title}, with {size_text(model)}{rows}.", width="stretch")
         if project.opened:
             link("tree", "Read it")
         elif st.button("See how good it is", type="primary"):

@@ -37,7 +37,8 @@ def model_is_worse(*, score: str, then: float, now: float, n_rows: int, on_folds
 
 @note(Severity.INFO)
 def too_early_to_tell(*, score: str, then: float, now: float, n_rows: int, on_folds: bool) -> str:
-    return f"It is too early to tell: {_both(score, then, now, n_rows, on_folds)}."
+    both = _both(score, then, now, n_rows, on_folds)
+    return f"It is too early to tell whether it holds: {both}."
 
 
 @note(Severity.INFO)
@@ -67,7 +68,7 @@ def change_of_score(*, score: str, low: float, high: float, margin: float) -> st
     way = "fall" if SCORES[score].higher_is_better else "rise"
     return (
         f"The change lies between {_amount(low, score, '+')} and {_amount(high, score, '+')}"
-        f"{points} (95% interval). To hold, that must rule out a {way} of "
+        f"{points} (95% interval). To show that the model holds, it must rule out a {way} of "
         f"{_amount(margin, score)}{points}."
     )
 

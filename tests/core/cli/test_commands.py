@@ -211,7 +211,7 @@ def test_a_budget_ranks_the_open_loans_alike_from_a_project_and_its_saved_model(
     ranked = scored.dropna(subset="rank").sort_values("rank")
     assert ranked["probability of yes"].is_monotonic_decreasing
     assert pd.read_excel("w.xlsx", "List")["income"].tolist() == ranked["income"].tolist()
-    assert capsys.readouterr().out.count("these 20 rows") == 1
+    assert capsys.readouterr().out.count("the top 20 rows") == 1
     run("score", "p.dtree", "loans.csv", "-o", "share.csv", "--budget", "50%")
     assert (pd.read_csv("share.csv")["act"] == "yes").sum() == len(ranked) // 2
 

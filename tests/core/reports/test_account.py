@@ -1,14 +1,19 @@
 """The list to act on and its account, against hand calculations and simulation."""
 
+import io
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from pptx import Presentation
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.decisions.expectation import Strata
 from dtree_core.decisions.goal import Goal
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.reports.account import account_of, ranking_of
+from dtree_core.reports.slide import slide_file, slide_of
 from dtree_core.schema import Schema, Task
 from dtree_core.scoring.batch import score_file
 from dtree_core.scoring.open_rows import RowSource
@@ -140,5 +145,16 @@ def test_a_model_that_ranks_well_but_never_answers_the_rare_class_is_judged_by_r
     project = project_of(table, RECIPES[0]).with_score("accuracy")
     for goal in ({}, {"basis": "action"}):
         verdict = summary_of(project.with_goal(**goal)).verdict
-        assert verdict.headline.code == "works"
+        assert (verdict.headline.code, verdict.headline.values["score"]) == ("works", "roc_auc")
         assert verdict.findings[0].values["score"] == "roc_auc"
+
+
+def test_the_slide_names_the_file_that_its_list_comes_from():
+    summary = summary_of(
+        project_of(customers(1, 400)[0].assign(y=["left", "no"] * 200), RECIPES[0])
+    )
+    listed = replace(summary, account=account_for(summary.analysis, NEW))
+    for each, is_named in ((summary, False), (listed, True)):
+        (page,) = Presentation(io.BytesIO(slide_file(slide_of(each)))).slides
+        (source,) = (shape.text_frame.text for shape in page.shapes if shape.name == "Source")
+        assert summary.source_name in source and ("new.csv" in source) == is_named

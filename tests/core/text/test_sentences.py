@@ -49,7 +49,7 @@ def test_a_faulty_sentence_is_caught(write):
         ("budget_gain", GAIN | {"gain": 0.5}, "2.5 times as many"),
         ("budget_gain", GAIN | {"gain": 0.2}, "about as many"),
         ("budget_gain", GAIN | {"gain": 0.1}, "fewer than"),
-        ("list_should_reach", LIST | {"weight": None}, "these 300 rows should reach about 96 "),
+        ("list_should_reach", LIST | {"weight": None}, "top 300 rows should reach about 96 "),
         ("list_should_reach", LIST | {"weight": 450.0}, "of weight 450,"),
         ("cutoff_chosen", {"is_edited": True}, "recounted"),
         ("few_positives", {"n_rows": 1, "name": "left"}, "1 test row is"),

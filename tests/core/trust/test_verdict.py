@@ -13,7 +13,7 @@ from dtree_core.trust import learning_curve
 from dtree_core.trust.baseline_gap import GapToBaseline, HeldOut, gaps_to_baseline
 from dtree_core.trust.importance import importance_of, is_important
 from dtree_core.trust.stability import stability_of
-from dtree_core.trust.verdict import rows_finding, verdict_of
+from dtree_core.trust.verdict import ranking_finding, rows_finding, verdict_of
 from tests.core.trust.fits import clean, experiment_of, fit_of, noise
 
 ACCURACY = SCORES["accuracy"]
@@ -136,6 +136,17 @@ def test_a_rare_answer_that_each_refit_gives_to_other_rows_is_not_called_steady(
     assert values["uncommon"] == approx(fit.model.answers(rows.columns).mean())
     real = noise(1000).assign(y=lambda f: f["a"] < 0.05)
     assert "steady_answers" in said(fit_of(real, "CART"))[1]
+
+
+def test_a_model_that_fails_by_accuracy_is_said_to_rank_well_only_if_it_does():
+    frame, draw = noise(1500), np.random.default_rng(1).random(1500)
+    for effect, ranks_well in ((0.3, True), (0, False)):
+        y = draw < 0.05 + effect * (frame["a"] > frame["a"].median())
+        fit = fit_of(frame.assign(y=y), "CART", max_depth=1)
+        verdict = verdict_of(fit, ACCURACY)
+        assert verdict.headline.code == "not_shown_to_work"
+        assert bool(ranking_finding(fit, verdict)) == ranks_well
+        assert not ranking_finding(fit, verdict_of(fit, SCORES["roc_auc"]))
 
 
 def test_rules_are_judged_by_their_columns():

@@ -25,7 +25,7 @@ def test_an_example_brings_its_target_task_and_credit():
 def test_an_upload_is_summed_up():
     app = App().upload(STAFF)
     assert (app.project.problem.target, app.project.problem.features) == ("left", ("pay", "town"))
-    assert "(no: 67%, yes: 33%) from 2 columns, leaving out 1" in app.text
+    assert "(no: 67%, yes: 33%) from 2 columns, leaving out 1 other." in app.text
     assert "no left: 1 row" in app.text
     assert "identifier" in app.columns["values"][0]
 
