@@ -9,7 +9,6 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from dtree_ui.examples import EXAMPLES
 from tests.browser.dashboard import Visitor, chromium_path, serving
 
 PICTURES = Path(__file__).parent / "pictures"
@@ -26,17 +25,26 @@ def save_picture(visitor: Visitor, name: str) -> None:
 
 
 def follow_tutorial(visitor: Visitor) -> None:
-    """Take the tutorial's steps, with a picture of each."""
-    visitor.page.set_viewport_size({"width": 1280, "height": 800})
-    visitor.settle().upload("titanic.csv", EXAMPLES["titanic"].path.read_bytes())
-    save_picture(visitor, "upload")
+    """Take the tutorial's steps, with a picture of each, after the README's picture."""
+    page = visitor.page
+    page.set_viewport_size({"width": 1366, "height": 768})
+    visitor.settle().go("Tree").nodes.first.wait_for()
+    save_picture(visitor, "titanic")
+    save_picture(visitor.go("Upload").pick("Or an example", "Customer churn"), "upload")
     save_picture(visitor.go("Train"), "train")
-    visitor.go("Tree").nodes.first.wait_for()
-    save_picture(visitor, "tree")
-    share = visitor.go("Decide").page.get_by_role("textbox", name="Share to act on")
-    share.fill("25")
-    share.press("Enter")
+    visitor.go("Tree").node(17).click()
+    name = visitor.settle().main.get_by_role("textbox").first
+    name.fill("Light users who keep calling")
+    name.press("Enter")
+    save_picture(visitor.settle(), "tree")
+    visitor.go("Decide").press("Use next month's file")
+    budget = page.get_by_role("textbox", name="Or a number of rows")
+    budget.fill("100")
+    budget.press("Enter")
     save_picture(visitor.settle(), "decide")
+    print(visitor.download("Download the list").decode()[:1000])
+    save_picture(visitor.go("Export"), "export")
+    print(f"--- predict\n{visitor.go('Predict').main.inner_text()}")
 
 
 def main() -> None:
