@@ -87,6 +87,15 @@ def stored(user, store="copies"):
     return user.page.evaluate(WITH_STORE % "return done(store.getAll());", store)
 
 
+def expect_copies(user, *names):
+    """Storing takes a round trip or two after the page has settled."""
+    for _ in range(120):
+        if (found := sorted(copy["name"] for copy in stored(user))) == sorted(names):
+            break
+        user.page.wait_for_timeout(250)
+    assert found == sorted(names)
+
+
 def pin(user):
     user.go("Train").page.get_by_role("button", name=re.compile(r"\bPin$")).click()
     expect(user.main).to_contain_text("Pinned")
@@ -207,8 +216,7 @@ def test_a_released_copy_of_three_tables_becomes_three_projects(tab):
     expect(user.sidebar).to_contain_text("flowers.csv")
     menu(user.settle()).get_by_role("button", name="Open", exact=True).first.click()
     expect(user.sidebar).to_contain_text("salaries.csv")
-    names = sorted(copy["name"] for copy in stored(user.settle()))
-    assert names == ["Hiring", "flowers.csv", "salaries.csv"]
+    expect_copies(user, "Hiring", "flowers.csv", "salaries.csv")
 
 
 def test_forget_removes_every_copy_of_one_table_and_no_other(tab, profile):
@@ -217,11 +225,11 @@ def test_forget_removes_every_copy_of_one_table_and_no_other(tab, profile):
     assert user.page.evaluate("hasAsked")
     other = tab().pick("Column to predict", "team")
     user.pick("Column to predict", "pay")
-    assert sorted(copy["name"] for copy in stored(user)) == ["kept.csv", "staff.csv", "staff.csv"]
+    expect_copies(user, "kept.csv", "staff.csv", "staff.csv")
     menu(user).get_by_role("button", name="Forget this table").click()
     user.page.get_by_role("button", name="Forget it").click()
     expect(user.sidebar).to_contain_text("Titanic")
-    user.settle()
+    expect_copies(user, "kept.csv")
     expect(other.press("Undo").main).to_contain_text("removed from the browser")
     [copy] = stored(user)
     assert (copy["name"], len(stored(user, "parts"))) == ("kept.csv", len(copy["parts"]))
@@ -253,7 +261,7 @@ def test_a_damaged_copy_is_reported_and_left_until_it_is_given_up(tab):
     menu(user).get_by_role("button", name="Forget", exact=True).first.click()
     user.page.get_by_role("button", name="Forget it").click()
     expect(user.page.get_by_test_id("stPopoverBody")).not_to_contain_text("staff.csv")
-    assert [each["name"] for each in stored(user.settle())] == ["next.csv"]
+    expect_copies(user, "next.csv")
 
 
 def test_the_command_lines_file_keeps_its_work_and_another_file_opens(tab, tmp_path):

@@ -18,7 +18,8 @@ from tests.server.client import ask, connected, eventually, read
 
 STAFF = pd.DataFrame({"wage": [1, 2, 8, 9], "left": ["no", "no", "yes", "yes"]})
 SCRIPT = """
-import pandas as pd, dtree_ui
+import pandas as pd, dtree_ui, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
 dtree_ui.open_dashboard(pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}), browser=False)
 """
 
