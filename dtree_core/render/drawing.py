@@ -67,6 +67,8 @@ class Drawing:
     footnote: str
     #: How far the edge's label reaches above the card.
     label_height: float
+    #: The size of that label's text, or 0 if there is no label.
+    label_size: float
 
 
 def draw_in(
@@ -146,13 +148,13 @@ def _framed(
         frame += tag("edited", width / 2 - 24, height, "#7b5fd0")
     title = element("title", escaped("\n".join(card.details)))
     markup = element("g", title + frame + content, class_="card")
-    footnote, above = "", 0.0
+    footnote, above, size = "", 0.0, 0.0
     if card.edge:
-        label, above, is_whole = _edge_label(card.edge, width)
+        label, above, size, is_whole = _edge_label(card.edge, width)
         markup += label
         footnote = "" if is_whole else f"{card.name}: {card.edge.text}"
     thickness = 1.5 + 13 * float(nodes.real_size[node] / nodes.real_size[0])
-    return Drawing(markup, width, height, card.colour, round(thickness, 1), footnote, above)
+    return Drawing(markup, width, height, card.colour, round(thickness, 1), footnote, above, size)
 
 
 def _draw_tiny_node(cards: Cards, node: int, badge: Badge | None) -> Drawing:
@@ -271,8 +273,8 @@ def tag(words: str, x: float, foot: float, colour: str) -> str:
     return rect(*box, rx=6, **PAPER) + outline + text(words, x, foot + 7, 9, anchor="middle")
 
 
-def _edge_label(edge: Edge, room: float) -> tuple[str, float, bool]:
-    """Return the markup, its height, and whether it names every level."""
+def _edge_label(edge: Edge, room: float) -> tuple[str, float, float, bool]:
+    """Return the markup, its height, the size of its text, and whether it names every level."""
     lines, size, step, is_whole = _label_lines(edge, room - 2)
     width = max(width_of(line, size) for line in lines) + 8
     top = -3 - step * len(lines)
@@ -282,7 +284,7 @@ def _edge_label(edge: Edge, room: float) -> tuple[str, float, bool]:
     )
     paper = rect(-width / 2, top - 1, width, 2 - 3 - top, rx=4, **PAPER)
     title = element("title", escaped(edge.text))
-    return element("g", title + paper + words, class_="label"), 1 - top, is_whole
+    return element("g", title + paper + words, class_="label"), 1 - top, size, is_whole
 
 
 def _label_lines(edge: Edge, room: float) -> tuple[list[str], float, float, bool]:

@@ -2,6 +2,7 @@
 
 const PILL = 18; // Room below a card for its fold button.
 const LEAST_TEXT = 8; // In pixels. A tree opens whole if its small text is then this large.
+const LEAST_LABEL = 8.5; // The same for the labels of edges, which are set smaller when long.
 const COMFORTABLE = 0.82; // The least scale for a tree that opens folded anyway.
 const SMALLEST = 0.68; // A tree shrinks this far to be seen whole.
 const SMALL_TREE = 12; // Up to this many leaves, being whole matters more than detail.
@@ -13,7 +14,7 @@ const MARGIN = { width: 16, height: 12 };
 const simplified = (part, level) => ({ ...part, ...part.simpler[level - 1] });
 
 // Nodes by number, each with the children that have been sent so far.
-// `legible` is the least scale at which a node can be read.
+// `legible` is the least scale at which a card can be read.
 function linked(data, level) {
   const legible = LEAST_TEXT / simplified(data, level).smallText;
   const nodes = new Map(
@@ -69,12 +70,20 @@ function scaleToFit(box, size) {
   );
 }
 
+// The least scale at which these cards and their labels can be read.
+function legibleScale(placed) {
+  const sizes = placed.map(({ data }) => data.label_size || Infinity);
+  return Math.max(placed[0].data.legible, LEAST_LABEL / Math.min(...sizes));
+}
+
+const isLegible = ({ placed, box }, size) => scaleToFit(box, size) >= legibleScale(placed);
+
 // The nodes to unfold to see all that is below `root`, or null if that is not legible in this size.
 function unfoldWhole(root, sideways, size) {
   const all = d3.hierarchy(root).descendants().map((node) => node.data);
   if (all.some((node) => node.hides && !node.children.length)) return null;
   const open = new Set(all.filter((node) => node.hides).map((node) => node.id));
-  return scaleToFit(arrange(root, open, sideways).box, size) >= root.legible ? open : null;
+  return isLegible(arrange(root, open, sideways), size) ? open : null;
 }
 
 const rootOf = (data, level) => linked(data, level).get(data.nodes[0].id);
@@ -83,8 +92,8 @@ const rootOf = (data, level) => linked(data, level).get(data.nodes[0].id);
 function heightForWhole(root, sideways, size) {
   const open = d3.hierarchy(root).leaves().length <= SMALL_TREE && unfoldWhole(root, sideways, size);
   if (!open) return 0;
-  const { box } = arrange(root, open, sideways);
-  const scale = Math.min(Math.max(COMFORTABLE, root.legible), scaleToFit(box, size));
+  const { placed, box } = arrange(root, open, sideways);
+  const scale = Math.min(Math.max(COMFORTABLE, legibleScale(placed)), scaleToFit(box, size));
   return Math.ceil(scale * (box.bottom - box.top)) + MARGIN.height + 1;
 }
 
@@ -100,7 +109,7 @@ function bestLevel(data, sizes) {
   }
   const counts = roots.map((root, level) => {
     const { placed, box } = arrange(root, unfoldWhatFits(root, above, sideways, sizes[level]), sideways);
-    return scaleToFit(box, sizes[level]) >= root.legible ? Math.min(placed.length, FEWEST) : 0;
+    return scaleToFit(box, sizes[level]) >= legibleScale(placed) ? Math.min(placed.length, FEWEST) : 0;
   });
   return counts.indexOf(Math.max(...counts));
 }
@@ -111,15 +120,17 @@ function unfoldWhatFits(root, forced, sideways, size, among = null) {
   const whole = !among && unfoldWhole(root, sideways, size);
   if (whole) return whole;
   const open = new Set([root.id, ...forced]);
-  const scale = () => scaleToFit(arrange(root, open, sideways).box, size);
-  const least = among ? SMALLEST : Math.max(COMFORTABLE, root.legible);
-  const waiting = scale() < least ? [] : [root];
+  const fits = () => {
+    const { placed, box } = arrange(root, open, sideways);
+    return scaleToFit(box, size) >= (among ? SMALLEST : Math.max(COMFORTABLE, legibleScale(placed)));
+  };
+  const waiting = fits() ? [root] : [];
   for (let tries = 0; waiting.length && tries < 120; tries++) {
     const node = waiting.sort((a, b) => b.rank - a.rank).pop();
     if (!node.children.length) continue;
     if (!open.has(node.id) && (!among || among.has(node.id))) {
       open.add(node.id);
-      if (scale() < least) open.delete(node.id);
+      if (!fits()) open.delete(node.id);
     }
     if (open.has(node.id)) waiting.push(...node.children);
   }

@@ -193,7 +193,7 @@ function makeTreeView(host) {
     if (view.moved || view.heldAt === size.width) camera.apply();
     else if (view.whole) camera.fit(box);
     else if (data.presenting) showSplit(focus ?? placed[0]);
-    else camera.fit(box, Math.max(root.legible, data.above.length ? 0 : COMFORTABLE), focus ?? placed[0]);
+    else camera.fit(box, Math.max(legibleScale(placed), data.above.length ? 0 : COMFORTABLE), focus ?? placed[0]);
     remember();
   }
 
