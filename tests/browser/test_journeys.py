@@ -159,11 +159,10 @@ def test_a_wide_tree_stays_legible_and_points_to_the_rest(visit):
     expect(user.nodes).to_have_count(21)
     assert min(box["height"] for box in boxes(user, ".label text")) >= 10
     signs = user.page.locator(".beyond button:visible")
-    assert cut_cards(user) == 14
-    expect(signs).to_have_text(["← 7 more", "→ 7 more"])
+    assert cut_cards(user) == 8  # Twelve of the twenty brief cards fit.
+    expect(signs).to_have_text(["← 4 more", "→ 4 more"])
     signs.last.click()
-    signs.last.click()
-    expect(signs).to_have_count(1)
+    expect(signs).to_have_text(["← 8 more"])
     expect(user.node(20)).to_be_in_viewport(ratio=0.99)
 
     expect(user.go("Export").click("Picture").main.get_by_alt_text("The tree")).to_be_visible()
@@ -210,7 +209,7 @@ def test_users_text_stays_text(visit, tmp_path):
             user.go(page.title)
             assert_no_markup()
             assert name in shown() and third in shown()
-        user.go("Predict")
+        user.go("Predict").choose("One row")
         assert (
             first in shown()
             and second in shown()

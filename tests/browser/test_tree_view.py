@@ -18,11 +18,15 @@ def card(user, number):
     return user.node(number).locator(".card > .paper").first.bounding_box()
 
 
-def staircase(visit, sizes):
-    """A tree with a leaf for each size."""
+def steps_file(sizes):
+    """A table whose tree has a leaf for each size."""
     steps = [step for step, size in enumerate(sizes) for _ in range(size)]
     rows = "".join(f"{step},kind {step}\n" for step in steps)
-    return visit().upload("steps.csv", f"x,y\n{rows}".encode()).go("Tree")
+    return f"x,y\n{rows}".encode()
+
+
+def staircase(visit, sizes):
+    return visit().upload("steps.csv", steps_file(sizes)).go("Tree")
 
 
 def test_nine_leaves_open_whole_and_the_detail_can_be_chosen(visit):
@@ -46,13 +50,14 @@ def test_a_deep_small_tree_opens_whole_in_a_view_that_grows_only_for_it(visit, s
     user = visit().go("Train")
     viewer = user.page.locator(".viewer")
     usual = viewer.bounding_box()["height"]
-    user.upload(name, (shared / "real-files" / name).read_bytes())
+    user.upload("steps.csv", steps_file([1280, 640, 320, 160, 80, 40, 40]))
     for page in ("Trust", "Train"):
         expect(user.go(page).nodes).to_have_count(13)
         expect(user.page.locator(".beyond:visible")).to_have_count(0)
         assert smallest_text(user) >= 8
     expect(viewer).to_be_in_viewport(ratio=1)
     assert viewer.bounding_box()["height"] > usual
+    user.upload(name, (shared / "real-files" / name).read_bytes())
     assert user.train("ID3").page.locator('[aria-expanded="false"].node').count()
     assert viewer.bounding_box()["height"] == usual
 
