@@ -162,7 +162,7 @@ def test_a_wide_tree_stays_legible_and_points_to_the_rest(visit):
     assert cut_cards(user) == 8  # Twelve of the twenty brief cards fit.
     expect(signs).to_have_text(["← 4 more", "→ 4 more"])
     signs.last.click()
-    expect(signs).to_have_text(["← 8 more"])
+    expect(signs).to_have_text(["← 9 more"])  # The margin at the end cuts one more card.
     expect(user.node(20)).to_be_in_viewport(ratio=0.99)
 
     expect(user.go("Export").click("Picture").main.get_by_alt_text("The tree")).to_be_visible()
