@@ -29,7 +29,8 @@ from dtree_ui.widgets.models import (
 from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.yardstick import show_yardstick
 
-HEIGHT = 500
+#: Under the question and the verdict, this ends within a window of 720 pixels.
+HEIGHT = 480
 
 
 def show_sentence(fit: Fit, score: Score) -> None:
@@ -45,6 +46,7 @@ def show_model(fit: Fit, score: Score) -> None:
     left, right = st.columns([8, 3])
     with left:
         show_briefly(fit.model, HEIGHT, key="trained")
+        st.space(5)
     with right.container(gap="xsmall"):
         _show_cards(fit, score, _baseline_cv(fit, score))
         with st.container(horizontal=True, vertical_alignment="center"):

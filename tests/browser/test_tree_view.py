@@ -47,18 +47,20 @@ def smallest_text(user):
 
 def test_a_deep_small_tree_opens_whole_in_a_view_that_grows_only_for_it(visit, shared):
     name = "bank-additional.csv"
-    user = visit().go("Train")
+    user = visit()
     viewer = user.page.locator(".viewer")
     usual = viewer.bounding_box()["height"]
+    user.go("Train")
+    expect(viewer).to_be_in_viewport(ratio=1)
     user.upload("steps.csv", steps_file([1280, 640, 320, 160, 80, 40, 40]))
-    for page in ("Trust", "Train"):
+    for page in ("Trust", "Train", "Upload"):
         expect(user.go(page).nodes).to_have_count(13)
         expect(user.page.locator(".beyond:visible")).to_have_count(0)
         assert smallest_text(user) >= 8
     expect(viewer).to_be_in_viewport(ratio=1)
     assert viewer.bounding_box()["height"] > usual
     user.upload(name, (shared / "real-files" / name).read_bytes())
-    assert user.train("ID3").page.locator('[aria-expanded="false"].node').count()
+    assert user.train("ID3").go("Upload").page.locator('[aria-expanded="false"].node').count()
     assert viewer.bounding_box()["height"] == usual
 
 
