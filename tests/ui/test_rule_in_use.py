@@ -31,6 +31,8 @@ def test_the_pages_say_the_rule_and_the_script_applies_it(
     app = with_cutoff(algorithm, **settings)
     loaded, fit = app.project.loaded, app.fit
     rule = "The answer is “survived” where its"
+    assert rule in app.go("predict").text  # After Decide, it asks for a file.
+    app.set("Predict for", "One row")
     for page in ("train", "predict", "tree"):
         is_in_legend = algorithm == "C4.5"
         assert (rule in app.go(page).text) != is_in_legend
