@@ -4,7 +4,8 @@
 
 const FIELDS = `.stTextInput, .stTextArea, .stNumberInput, .stDateInput, .stSelectbox,
   .stMultiSelect, .stCheckbox, .stRadio, .stButtonGroup`;
-// Streamlit waits up to 200 ms before it sends a change to one of these.
+// Streamlit waits 200 ms before it sends a change to one of these, and longer on a busy computer.
+const SLOW_FIELD_MS = 600;
 const SLOW_FIELDS = ".stDataFrame, .gdg-clip-region, .stSlider";
 const LINKS = '[data-testid="stSidebarNavLink"], [data-testid="stPageLink-NavLink"]';
 const BUTTONS = `${LINKS}, .stButton button, .stDownloadButton button, .actions button,
@@ -21,6 +22,26 @@ const isShown = (element) => element.checkVisibility?.() ?? element.getClientRec
 const labelOf = (button) => button.getAttribute("aria-label") ?? button.textContent.trim();
 const invalidField = () => all(INVALID).find(isShown);
 const errors = () => all('[data-testid="stAlertContentError"]').map((each) => each.textContent);
+
+let isRepeating = false;
+const isIdle = () => document.querySelector(".stApp").dataset.testScriptState === "notRunning";
+
+// Each run withdraws the files that the last one offered, so a click that crosses a run fails. It
+// is made once more, on the file that took its place.
+function repeatIfWithdrawn(button) {
+  const box = button.closest?.("button")?.closest(".stDownloadButton");
+  if (!box || isRepeating) return;
+  let ticks = 0, hasFailed = false;
+  const watch = setInterval(() => {
+    hasFailed ||= Boolean(box.querySelector('[data-testid="stDownloadButtonError"]'));
+    const isDue = hasFailed && isIdle();
+    if (isDue || ++ticks > 150 || !box.isConnected) clearInterval(watch);
+    if (!isDue) return;
+    isRepeating = true;
+    all("button", box).find(isShown)?.click();
+    isRepeating = false;
+  }, 200);
+}
 
 function buttonsLabelled(label) {
   const components = all(".stBidiComponent, .stBidiComponent *").map((each) => each.shadowRoot);
@@ -52,7 +73,7 @@ function start() {
     if (!target.closest?.(`${FIELDS}, ${SLOW_FIELDS}`) || target.closest(".stForm")) return;
     field = target;
     isChanged = true;
-    if (target.closest(SLOW_FIELDS)) delay = 250;
+    if (target.closest(SLOW_FIELDS)) delay = SLOW_FIELD_MS;
   }
 
   // The click to hold, with what was on screen when it was made, or null if it may go ahead.
@@ -90,10 +111,9 @@ function start() {
 
   function tick() {
     const [click] = held, button = successorOf(click);
-    const isIdle = document.querySelector(".stApp").dataset.testScriptState === "notRunning";
     // Long work is waited for only by a button that it has yet to redraw.
     const isReady = click.isLink || (button && isRedrawn(button));
-    const isDue = isIdle || (isReady && document.querySelector(".stProgress"));
+    const isDue = isIdle() || (isReady && document.querySelector(".stProgress"));
     ticks = server.returned === token && isDue ? ticks + 1 : 0;
     if (ticks < QUIET_TICKS) return;
     if (!click.isLink && isRefused(click)) {
@@ -124,7 +144,7 @@ function start() {
   });
   on("click", (event) => {
     const click = earlyClick(event);
-    if (!click) return;
+    if (!click) return repeatIfWithdrawn(event.target);
     event.preventDefault();
     event.stopImmediatePropagation();
     if (pressed?.button !== click.button) hold(click);

@@ -150,3 +150,23 @@ def test_forms_cuts_dates_and_tables_of_costs(visit):
     user.page.keyboard.type("07")
     user.press("Split here")
     expect(user.main).to_contain_text("2024-03-07")
+
+
+def test_a_download_that_crosses_a_run_gives_the_new_file(visit):
+    user = visit("/?example=hiring").export("A database")
+    box = user.page.get_by_label("Table name", exact=True)
+    user.page.evaluate("""() => {
+      const send = WebSocket.prototype.send;
+      WebSocket.prototype.send = function (data) {
+        const copy = data.slice();
+        window.release = () => send.call(this, copy);
+        WebSocket.prototype.send = send;
+      };
+    }""")
+    with user.page.expect_download() as started:
+        user.main.get_by_test_id("stDownloadButton").locator("button:visible").first.click()
+        box.fill("voyage")
+        box.press("Enter")
+        expect(user.main.get_by_test_id("stCode")).to_contain_text("voyage")
+        user.settle().page.evaluate("release()")
+    assert b"voyage" in started.value.path().read_bytes()

@@ -19,7 +19,7 @@ def test_an_example_brings_its_target_task_and_credit():
         "Highway mpg",
         Task.REGRESSION,
     )
-    assert "Environmental Protection Agency" in app.text
+    assert "Environmental Protection Agency" in app.widget("Or an example").help
 
 
 def test_an_upload_is_summed_up():
