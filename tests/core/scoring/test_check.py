@@ -269,6 +269,7 @@ def test_a_saved_model_gives_what_it_can(project):
     assert overall == pytest.approx(np.mean(train["left"] == "yes"))
 
 
+@pytest.mark.slow
 def test_false_alarms_are_rare_and_a_fall_of_ten_points_is_found():
     """Each file has its own table, since files that share test rows share their luck."""
     alarms, found = [], []

@@ -63,6 +63,7 @@ def in_sqlite(model, typed):
 
 
 @pytest.mark.parametrize("steps", [(), STEPS], ids=["raw", "prepared"])
+@pytest.mark.slow
 def test_every_file_and_route_gives_the_same_answers(steps):
     rng = np.random.default_rng(len(steps))
     learnt, new = table(rng, 150, is_new=False), table(rng, 40, is_new=True)

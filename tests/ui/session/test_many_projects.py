@@ -123,6 +123,7 @@ class Visitor:
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_no_order_of_actions_loses_a_project_or_mixes_two_tables(seed):
     visitor = Visitor(seed)
     actions = ["upload"] * 3 + ["example", "open", "reload", "option", "order", "pin", "undo"]

@@ -62,6 +62,7 @@ def test_a_rare_class_is_ranked_with_real_rates():
     assert one_answer(CARTClassifier(max_depth=0).fit(X, y).model_) is None
 
 
+@pytest.mark.slow
 def test_rare_classes_are_ranked_as_well_as_by_ctree(shared):
     frozen = json.loads((shared / "reference/expected/rare_classes.json").read_text("utf-8"))
     areas = []
