@@ -34,6 +34,7 @@ from dtree_core.schema import Task
 from dtree_core.scoring.batch import predict_batch
 from dtree_ui.reports import report
 from dtree_ui.session.links import link_of
+from tests.core.io.ods import as_ods
 from tests.core.io.read.reader import noted
 from tests.core.io.write.test_downloads import numbered
 from tests.core.reports.plans import summary_of, with_every_row_open
@@ -202,19 +203,7 @@ def crowded_ods():
     hidden = '<table:table-column table:visibility="collapse"/>'
     sheets = sheet("Cover", [["zqsheet"]], hidden)
     sheets += sheet("Data", [["zqtitle"], *TABLE], f"<table:table-column/>{hidden}")
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table")
-    )
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>{sheets}"
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
-    return file.getvalue()
+    return as_ods(sheets)
 
 
 @pytest.mark.parametrize(

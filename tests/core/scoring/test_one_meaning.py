@@ -3,7 +3,6 @@
 import csv
 import io
 import warnings
-import zipfile
 from dataclasses import replace
 from datetime import date
 
@@ -19,6 +18,7 @@ from dtree_core.project.file import from_file, to_file
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.scoring.batch import score_file
+from tests.core.io.ods import as_ods
 from tests.core.io.read.reader import noted
 from tests.core.scoring.routes import Percent, answers_by_route, as_csv, as_xlsx, exported, read
 
@@ -63,22 +63,10 @@ def test_only_a_format_that_scales_makes_percentages(number_format, values):
 
 
 def test_percentages_in_ods():
-    names = "".join(
-        f' xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table")
-    )
     cell = '<table:table-cell office:value-type="{}" office:value="{}"/>'.format
     row = f"<table:table-row>{cell('float', 0.5)}{cell('percentage', 0.07)}</table:table-row>"
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content{names}><office:body><office:spreadsheet>"
-            f'<table:table table:name="s">{row * 3}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
-    assert read(file.getvalue(), header_line=0).iloc[0].tolist() == [0.5, 7]
+    raw = as_ods(f'<table:table table:name="s">{row * 3}</table:table>')
+    assert read(raw, header_line=0).iloc[0].tolist() == [0.5, 7]
 
 
 def test_a_target_of_percentages_is_scored_on_its_own_scale():

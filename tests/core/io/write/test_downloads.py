@@ -24,6 +24,7 @@ from dtree_core.model_selection.experiment import Problem, make_experiment
 from dtree_core.schema import Task
 from dtree_core.scoring.batch import predict_batch
 from dtree_core.work import Monitor
+from tests.core.io.ods import as_ods
 from tests.core.io.read.reader import noted
 
 
@@ -162,19 +163,7 @@ def test_an_ods_file_becomes_an_xlsx_file_of_the_same_values():
         return f'<table:table table:name="{name}">{body}</table:table>'
 
     sheets = sheet("Data", ["zip", "x"], ["01000", 1.5], ["=A1", 2.5]) + sheet("More", ["kept"])
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table")
-    )
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>{sheets}"
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
-    download = numbered(file.getvalue())
+    download = numbered(as_ods(sheets))
     book = openpyxl.load_workbook(io.BytesIO(download.write()), data_only=True)
     assert {each.title: list(each.values) for each in book} == {
         "Data": [("zip", "x", "n"), ("01000", 1.5, 0), ("=A1", 2.5, 1)],
