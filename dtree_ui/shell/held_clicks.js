@@ -106,7 +106,8 @@ function start() {
   // The server refuses a value with an error, and may put the previous value back in its field.
   function isRefused({ needsFields, isInvalid, seen }) {
     if (isInvalid || (needsFields && invalidField())) return true;
-    return errors().some((error) => !seen.errors.includes(error) || field?.value !== seen.text);
+    const isPutBack = field?.value !== seen.text || (seen.text !== undefined && !field.isConnected);
+    return errors().some((error) => !seen.errors.includes(error) || isPutBack);
   }
 
   function tick() {

@@ -17,33 +17,43 @@ from dtree_core.text.phrases import shortened
 from dtree_ui.runtime import memory
 from dtree_ui.text import md
 
-_UNSET = object()
 
+def bound(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
+    """Return arguments that make a widget show `value`, and hand a new one to `on_change`.
 
-def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
-    """Return arguments that make a widget show `value`, and hand a new one to `on_change`."""
+    A widget whose value was changed from elsewhere is replaced. Until the browser has drawn that,
+    it sends the old value with every message, which would pass for the user's choice.
+    """
+
+    def take() -> None:
+        if key == _key(name):
+            on_change(st.session_state[key])
+
+    if st.session_state.get(_key(name), value) != value:
+        _replace(name)
+    key = _key(name)
     # Streamlit sends a value once. A widget whose code was still loading then would take its
     # default, and hand that to `on_change` with the next click.
-    if not memory.has_sent_value(key) or st.session_state.get(key, _UNSET) != value:
+    if key not in st.session_state or not memory.has_sent_value(key):
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    return {"key": key, "on_change": take}
 
 
 def ask_number(
-    setting: Number, key: str, value: Any, on_change: Callable[[Any], None], **options: Any
+    setting: Number, name: str, value: Any, on_change: Callable[[Any], None], **options: Any
 ) -> None:
     """Ask for a number in a text box.
 
     Streamlit's number box ignores a value out of bounds, and reads 7,25 as 725.
     """
-    text = st.session_state.get(key)
+    text = st.session_state.get(_key(name))
     if text is None or setting.parsed(text) != value:
         text = "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
     st.text_input(
         setting.label,
         placeholder=setting.blank,
         help=setting.help,
-        **bound(key, text, lambda typed: on_change(setting.parsed(typed))),
+        **bound(name, text, lambda typed: on_change(setting.parsed(typed))),
         **options,
     )
 

@@ -144,11 +144,11 @@ def _ask_first_years(
     with st.container(horizontal=True):
         for note in table.reading_notes:
             for name in note.values["columns"] if note.code == "two_digit_years" else ():
-                year = note.values["first_year"]
+                year, place = note.values["first_year"], list(table.frame).index(name)
                 st.selectbox(
                     md(f"Two-digit years in {name}"),
                     sorted({*range(1900, 2001, 10), year}),
                     format_func=lambda first: f"{first} to {first + 99}",
                     width=240,
-                    **bound(f"{key}_first_year_{name}", year, partial(choose, name)),
+                    **bound(f"{key}_first_year_{place}", year, partial(choose, name)),
                 )

@@ -236,3 +236,18 @@ def test_costs_never_reach_other_classes():
     assert not app.widget("Some errors cost more").value
     linked = App(example="iris", algorithm="C5.0", settings='{"costs": [[0, 5], [1, 0]]}')
     assert "The link could not be used" in linked.text and "each of the 3 classes" in linked.text
+
+
+@pytest.mark.parametrize("action", ["Undo", "another file"])
+def test_values_from_a_browser_that_has_not_drawn_the_last_change_are_no_choice(action):
+    app = App().set("Column to predict", "Sex")
+    undrawn = app.at._tree.get_widget_states()
+    if action == "Undo":
+        app.click("Undo")
+    else:
+        app.upload("Sex,left\n" + "f,yes\nm,no\nf,no\n" * 9)
+    project = app.project
+    app.at._run(undrawn)
+    assert not app.at.exception
+    assert app.project is project
+    assert app.widget("Column to predict").value == project.problem.target != "Sex"
