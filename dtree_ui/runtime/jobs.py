@@ -22,6 +22,8 @@ PATIENCE = 0.7
 
 #: Shared by all visitors. Each job has a thread at once, and `turns` says which of them run.
 _pool = ThreadPoolExecutor(1000, thread_name_prefix="dtree-job")
+#: Work that no one asked for queues here, so that a full room has one such job and not one each.
+_unasked_pool = ThreadPoolExecutor(1, thread_name_prefix="dtree-unasked")
 turns = Turns(n_at_once=n_cores())
 #: Those of every visitor's jobs that have not ended.
 _unfinished: set[Monitor] = set()
@@ -52,10 +54,11 @@ class _SessionJobs(dict[str, Job]):
             job.monitor.cancel()
 
 
-def start(name: str, key: object, function: Callable[[], Any]) -> Job:
+def start(name: str, key: object, function: Callable[[], Any], *, unasked: bool = False) -> Job:
     """Return the session's job of this name, begun afresh unless it already has this key.
 
-    The function runs in another thread, so it must not touch Streamlit or the session.
+    The function runs in another thread, so it must not touch Streamlit or the session. No page
+    may wait for an `unasked` one, which gives way to other work from its start.
     """
     jobs = _jobs()
     if name not in jobs or jobs[name].key != key:
@@ -63,11 +66,11 @@ def start(name: str, key: object, function: Callable[[], Any]) -> Job:
         monitor, visitor = Monitor(), jobs.visitor
 
         def watched() -> Any:
-            with turns.working(monitor, visitor):
+            with turns.working(monitor, visitor, is_long=unasked):
                 return function()
 
         _unfinished.add(monitor)
-        jobs[name] = Job(key, monitor, _pool.submit(watched))
+        jobs[name] = Job(key, monitor, (_unasked_pool if unasked else _pool).submit(watched))
         jobs[name].future.add_done_callback(lambda _: _unfinished.discard(monitor))
     return jobs[name]
 

@@ -66,10 +66,12 @@ class Turns:
             self._began[get_ident()] = self._clock()
 
     @contextmanager
-    def working(self, monitor: Monitor, visitor: object) -> Iterator[None]:
+    def working(
+        self, monitor: Monitor, visitor: object, *, is_long: bool = False
+    ) -> Iterator[None]:
         """Mark the run of a job, whose threads all pause together when it is not its turn."""
         self._began[monitor] = self._clock()
-        runs_until, spent, gate, thread = self._clock(), 0.0, Lock(), local()
+        runs_until, spent, gate, thread = self._clock(), LONG if is_long else 0.0, Lock(), local()
         thread.counted_to = self._thread_time()
 
         def pause() -> None:

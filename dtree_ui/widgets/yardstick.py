@@ -64,11 +64,11 @@ def _finished(experiment: Experiment, meanwhile: str = "") -> Yardstick | None:
     return None
 
 
-@st.fragment(run_every=0.7)
+@st.fragment(run_every=1)
 def _await(experiment: Experiment, runs: Iterator[int]) -> None:
     if next(runs) == 0:  # The page is still being drawn, and goes first.
         return
-    job = jobs.start(_JOB, experiment, lambda: [measure_yardstick(experiment)])
+    job = jobs.start(_JOB, experiment, lambda: [measure_yardstick(experiment)], unasked=True)
     if job.cancelled:
         jobs.forget(_JOB)
     elif job.future.done():

@@ -25,8 +25,8 @@ _ROUNDS, _FEWEST_ROUNDS, _RATE = 150, 25, 0.05
 #: A nominal column with more bins is replaced by its levels' shrunken means.
 _FEW_LEVELS = 10
 _N_ENCODING_FOLDS, _MOST_ENCODED_CLASSES = 5, 5
-#: Trees × cells between two checkpoints: about a second.
-_STAGE = 100_000_000
+#: Trees × rows that are predicted between two checkpoints.
+_STAGE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class BlackBox:
 
     def outputs_of_codes(self, codes: np.ndarray) -> np.ndarray:
         outputs = np.tile(self.centre, (codes.shape[1], 1))
-        step = max(_STAGE // 20 // max(self.n_trees, 1), 1)
+        step = max(_STAGE // max(self.n_trees, 1), 1)
         for start in range(0, len(outputs) if self.booster else 0, step):
             checkpoint()
             rows = slice(start, start + step)
@@ -197,10 +197,9 @@ def _boosted(
     random: np.random.Generator,
     n_rounds: int,
 ) -> Any:
-    """Return the fitted booster. It grows in stages, between which the work can be cancelled."""
+    """Return the fitted booster. The work can be paused or cancelled after each round."""
     ensemble = import_module("sklearn.ensemble")  # Slow to load.
     n_classes = np.count_nonzero(sample.class_weights()) if sample.n_classes else 0
-    trees_a_round = n_classes if n_classes > 2 else 1
     kind = "Classifier" if n_classes else "Regressor"
     booster = getattr(ensemble, f"HistGradientBoosting{kind}")(
         learning_rate=_RATE * _ROUNDS / n_rounds,
@@ -209,19 +208,24 @@ def _boosted(
         max_features=0.3,
         min_samples_leaf=int(np.clip(len(y) // 20, 1, 20)),
         categorical_features=is_category if any(is_category) else None,
-        early_stopping=False,
-        warm_start=True,
+        max_iter=n_rounds,
+        # A scorer is the one call that scikit-learn makes after each round. It never stops early.
+        early_stopping=True,
+        scoring=_score_as_checkpoint,
+        validation_fraction=None,
+        n_iter_no_change=n_rounds + 1,
         random_state=int(random.integers(2**32)),
     )
     if sample.schema.exposure:  # Squared error could give rates of 0 or less.
         booster.set_params(loss="poisson")
     weights = sample.weights if np.ptp(sample.weights) else None
-    step = max(_STAGE // (trees_a_round * (X.size + 200_000)), 5)
-    for n_done in range(0, n_rounds, step):
-        checkpoint()
-        with _one_thread():
-            booster.set_params(max_iter=min(n_done + step, n_rounds)).fit(X, y, weights)
-    return booster
+    with _one_thread():
+        return booster.fit(X, y, weights)
+
+
+def _score_as_checkpoint(*_: Any, **__: Any) -> float:
+    checkpoint()
+    return 0.0
 
 
 @cache

@@ -175,14 +175,14 @@ def test_threads_change_nothing_and_boosting_starts_none(monkeypatch):
     assert np.array_equal(*outputs) and seen == {1}
 
 
-def test_boosting_stops_between_stages_when_cancelled(monkeypatch):
-    monitor, fit, calls = Monitor(), HistGradientBoostingClassifier.fit, []
-    monkeypatch.setattr(black_box, "_STAGE", 1)
+def test_boosting_stops_after_the_round_in_which_it_is_cancelled(monkeypatch):
+    monitor, fit, boosters = Monitor(), HistGradientBoostingClassifier.fit, []
+    monitor.pause = lambda: boosters and boosters[0].n_iter_ == 3 and monitor.cancel()
     monkeypatch.setattr(
         HistGradientBoostingClassifier,
         "fit",
-        lambda *given: calls.append(monitor.cancel()) or fit(*given),
+        lambda *given: boosters.append(given[0]) or fit(*given),
     )
     with monitor.watching(), pytest.raises(Cancelled):
         dt.DistilledTreeClassifier().fit(*additive(100))
-    assert len(calls) == 1
+    assert [booster.n_iter_ for booster in boosters] == [3]

@@ -30,12 +30,12 @@ class Room:
             lambda: self.now * self.share_of_processor,
         )
 
-    def start(self, name, visitor=None):
+    def start(self, name, visitor=None, is_long=False):
         monitor = Monitor()
 
         def run():
             try:
-                with self.turns.working(monitor, visitor or name):
+                with self.turns.working(monitor, visitor or name, is_long=is_long):
                     while True:
                         self._rest("worked")
                         checkpoint()
@@ -147,6 +147,25 @@ def test_a_long_job_gives_way_to_a_page_but_is_not_stopped_by_it(room):
     assert room.run(1) == {"long": 1}
     with room.turns.drawing(), room.turns.idle():
         assert room.run(1) == {"long": 1}
+
+
+def test_unasked_work_gives_way_to_a_page_from_its_start(room):
+    room.share_of_processor = 0.0
+    room.start("asked")
+    room.start("unasked", is_long=True)
+    with room.turns.drawing():
+        worked = room.run(1)
+    assert 0 < worked["unasked"] <= 0.5 and worked["asked"] == 1
+
+
+def test_unasked_jobs_run_one_at_a_time(monkeypatch):
+    monkeypatch.setattr(jobs.st, "session_state", {})
+    release = Event()
+    first = jobs.start("first", None, lambda: release.wait(120), unasked=True)
+    second = jobs.start("second", None, first.future.done, unasked=True)
+    assert jobs.start("asked", None, second.future.done).future.result(120) is False
+    release.set()
+    assert second.future.result(120) is True
 
 
 def test_all_of_a_jobs_threads_pause_and_its_clock_stands_still(monkeypatch):
