@@ -21,7 +21,7 @@ from dtree_ui.session.state import Workspace
 from dtree_ui.text import md
 
 #: The session's own entries. Any other may hold something of a table.
-_LASTING = ("workspace", "others", "store", "browser_store", "jobs")
+_LASTING = ("workspace", "others", "store", "browser_store", "jobs", "widget_versions")
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def forget(copy: Listed) -> None:
     if state.project().source.digest == copy.table:
         state.open_workspace(Workspace(EXAMPLES[DEFAULT_EXAMPLE].project()), keep_earlier=False)
         for key in map(str, list(st.session_state)):
-            if key not in _LASTING and not key.endswith("_version"):
+            if key not in _LASTING:
                 del st.session_state[key]
     state.others()[:] = [s for s in state.others() if s.project.source.digest != copy.table]
     for space in state.all_workspaces():

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 from msgspec.structs import replace
 
@@ -75,7 +76,8 @@ def show_upload() -> None:
         columns, rows = st.tabs(["Columns", "First rows"])
     with columns:
         show_workbench(loaded, problem)
-    first = loaded.table.frame.head(PREVIEW_ROWS)
+    # Without attrs, which each column would copy.
+    first = pd.DataFrame(loaded.table.frame.head(PREVIEW_ROWS))
     rows.dataframe(first, hide_index=True, placeholder="", column_config=day_columns(first))
     # Last, since they may wait for the engine.
     if is_usable:

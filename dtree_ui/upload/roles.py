@@ -10,6 +10,7 @@ from dtree_core.data.profile import looks_like_weights
 from dtree_core.model_selection.experiment import ROLES, Problem
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Kind
+from dtree_ui.runtime import jobs
 from dtree_ui.upload import changes
 from dtree_ui.widgets.inputs import bound
 from dtree_ui.widgets.table_warnings import warn
@@ -86,8 +87,12 @@ def ask_copies(problem: Problem) -> None:
 
 
 def offer_weight(loaded: LoadedTable, problem: Problem) -> None:
-    frame = loaded.table.frame
-    name = next((name for name in problem.features if looks_like_weights(frame[name])), None)
+    def find() -> str | None:
+        return next(
+            (n for n in problem.features if looks_like_weights(loaded.table.frame[n])), None
+        )
+
+    name = jobs.remember("likely_weight", (loaded, problem.features), find)
     if name is None or problem.weighted_by is not None:
         return
     if warn(str(column_may_be_weights(column=name)), "Use it as the weight", "weight"):

@@ -1,6 +1,7 @@
 """Bind widgets to values that are kept elsewhere, so that Undo and other pages move them too."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -155,8 +156,8 @@ def ask_file(label: str, name: str, on_file: Callable[[Source], None], **options
 
 
 def _key(name: str) -> str:
-    return f"{name}_{st.session_state.get(f'{name}_version', 0)}"
+    return f"{name}_{st.session_state.get('widget_versions', {}).get(name, 0)}"
 
 
 def _replace(name: str) -> None:
-    st.session_state[f"{name}_version"] = st.session_state.get(f"{name}_version", 0) + 1
+    st.session_state.setdefault("widget_versions", Counter())[name] += 1

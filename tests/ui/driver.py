@@ -192,7 +192,7 @@ class App:
         """Upload's table of columns, with what is ticked."""
         shown = next(each for each in self.at.dataframe if "spread" in each.value)
         table = shown.value.reset_index(drop=True)
-        key = f"upload_columns_{self.at.session_state['upload_columns_version']}"
+        key = f"upload_columns_{self.at.session_state['widget_versions']['upload_columns']}"
         return table.assign(use=table.index.isin(self.at.session_state[key]["selection"]["rows"]))
 
     def untick(self, row):
