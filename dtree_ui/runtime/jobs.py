@@ -66,7 +66,7 @@ def start(name: str, key: object, function: Callable[[], Any], *, unasked: bool 
         monitor, visitor = Monitor(), jobs.visitor
 
         def watched() -> Any:
-            with turns.working(monitor, visitor, is_long=unasked):
+            with turns.working(monitor, visitor, unasked=unasked):
                 return function()
 
         _unfinished.add(monitor)

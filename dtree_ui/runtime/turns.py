@@ -22,6 +22,8 @@ TURN, HEAD_START = 1.0, 10.0
 #: A long job runs for a stint, and then gives way to short work, but never for so long that a
 #: stream of clicks could stop it altogether.
 STINT, MOST_GIVEN = 0.05, 0.25
+#: Work that no one asked for gives way for longer.
+MOST_GIVEN_UNASKED = 2.0
 _POLL = 0.02
 
 
@@ -67,11 +69,11 @@ class Turns:
 
     @contextmanager
     def working(
-        self, monitor: Monitor, visitor: object, *, is_long: bool = False
+        self, monitor: Monitor, visitor: object, *, unasked: bool = False
     ) -> Iterator[None]:
         """Mark the run of a job, whose threads all pause together when it is not its turn."""
         self._began[monitor] = self._clock()
-        runs_until, spent, gate, thread = self._clock(), LONG if is_long else 0.0, Lock(), local()
+        runs_until, spent, gate, thread = self._clock(), LONG if unasked else 0.0, Lock(), local()
         thread.counted_to = self._thread_time()
 
         def pause() -> None:
@@ -85,7 +87,7 @@ class Turns:
             with gate:
                 if (start := self._clock()) >= runs_until:
                     self._began.pop(monitor, None)
-                    self._wait(monitor, visitor)
+                    self._wait(monitor, visitor, MOST_GIVEN_UNASKED if unasked else MOST_GIVEN)
                     monitor.seconds_paused += self._clock() - start
                     runs_until = self._clock() + STINT
 
@@ -105,10 +107,10 @@ class Turns:
         n_long = len(self._long)
         return n_long - 1 if monitor in self._long and n_long > self._n_at_once else 0
 
-    def _wait(self, monitor: Monitor, visitor: object) -> None:
+    def _wait(self, monitor: Monitor, visitor: object, most_given: float) -> None:
         while not (self._has_turn(monitor, visitor) or monitor.stop[0]):
             self._sleep(_POLL)
-        until = self._clock() + MOST_GIVEN
+        until = self._clock() + most_given
         while self._has_short_work() and self._clock() < until and not monitor.stop[0]:
             self._sleep(_POLL)
 

@@ -30,12 +30,12 @@ class Room:
             lambda: self.now * self.share_of_processor,
         )
 
-    def start(self, name, visitor=None, is_long=False):
+    def start(self, name, visitor=None, unasked=False):
         monitor = Monitor()
 
         def run():
             try:
-                with self.turns.working(monitor, visitor or name, is_long=is_long):
+                with self.turns.working(monitor, visitor or name, unasked=unasked):
                     while True:
                         self._rest("worked")
                         checkpoint()
@@ -83,7 +83,7 @@ def test_a_job_on_its_own_never_pauses(room):
     assert monitor.seconds_paused == room.turns.n_competing_jobs(monitor) == 0
 
 
-def test_however_busy_the_server_a_job_never_pauses_until_it_is_long(room):
+def test_however_busy_the_server_a_job_never_pauses_until_it_unasked(room):
     room.share_of_processor = LONG / 10
     for name in "abc":
         room.start(name)
@@ -152,10 +152,11 @@ def test_a_long_job_gives_way_to_a_page_but_is_not_stopped_by_it(room):
 def test_unasked_work_gives_way_to_a_page_from_its_start(room):
     room.share_of_processor = 0.0
     room.start("asked")
-    room.start("unasked", is_long=True)
+    room.start("unasked", unasked=True)
     with room.turns.drawing():
         worked = room.run(1)
-    assert 0 < worked["unasked"] <= 0.5 and worked["asked"] == 1
+    assert worked == {"asked": 1, "unasked": 0}
+    assert room.run(SHORT + 2)["unasked"] >= 2
 
 
 def test_unasked_jobs_run_one_at_a_time(monkeypatch):
