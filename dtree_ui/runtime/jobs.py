@@ -1,9 +1,9 @@
 """Run work in the background, with progress and cancel. Results stay in the visitor's session."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from dtree_core.compiled import is_compiling
 from dtree_core.errors import Cancelled
 from dtree_core.text.phrases import counted
 from dtree_core.work import Monitor, n_cores
+from dtree_ui.runtime.page_queue import PageQueue
 from dtree_ui.runtime.turns import Turns
 
 T = TypeVar("T")
@@ -25,6 +26,7 @@ _pool = ThreadPoolExecutor(1000, thread_name_prefix="dtree-job")
 #: Work that no one asked for queues here, so that a full room has one such job and not one each.
 _unasked_pool = ThreadPoolExecutor(1, thread_name_prefix="dtree-unasked")
 turns = Turns(n_at_once=n_cores())
+_pages = PageQueue()
 #: Those of every visitor's jobs that have not ended.
 _unfinished: set[Monitor] = set()
 # A job gives up the interpreter at every kernel, and the server at every message. By default each
@@ -52,6 +54,13 @@ class _SessionJobs(dict[str, Job]):
         """Cancel the jobs of a visitor who has gone."""
         for job in self.values():
             job.monitor.cancel()
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    """Mark the run of a page. It waits for other visitors' pages, and long jobs give way to it."""
+    with _pages.turn(_jobs().visitor), turns.drawing():
+        yield
 
 
 def start(name: str, key: object, function: Callable[[], Any], *, unasked: bool = False) -> Job:

@@ -19,7 +19,7 @@ _HERE = Path(__file__).parent
 _inside: ContextVar[bool] = ContextVar("inside", default=False)
 
 
-@jobs.turns.drawing()
+@jobs.drawing()
 def run(root: Path) -> None:
     # Before the navigation, which would otherwise fetch a page's icon from another host.
     st.set_page_config(page_icon="🌳", layout="wide")
