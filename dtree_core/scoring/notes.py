@@ -59,7 +59,18 @@ def filtered_rows_are_open(
 ) -> str:
     return (
         f"The list includes {counted(n_rows, 'row')} with {listed(examples, total=n_values)} under "
-        f"{column}. A filter sets such rows aside, so their outcome is taken as still to come."
+        f"{column}. A filter sets such rows aside, and their outcome is taken as still to come."
+    )
+
+
+@note(Severity.INFO)
+def filtered_rows_are_known(
+    *, n_rows: int, column: str, examples: tuple[str, ...], n_values: int
+) -> str:
+    return (
+        f"Among those left out: {counted(n_rows, 'row')} with {listed(examples, total=n_values)} "
+        f"under {column}, which a filter sets aside. If such a value means that the outcome is "
+        "still to come, blank it."
     )
 
 

@@ -1,6 +1,7 @@
 """Find the rows of a file whose outcome is open, which are the only ones to act on."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from dtree_core.data.encoding import encode_rows
-from dtree_core.data.prepare.expressions import Expression, Type
+from dtree_core.data.prepare.expressions import Expression
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.data.trained_readings import as_trained
@@ -23,6 +24,16 @@ from dtree_core.scoring import notes
 from dtree_core.scoring.batch import ScoredFile, preparation_of
 from dtree_core.text.lists import sample_of
 from dtree_core.text.notes import Note
+
+#: The states that say of themselves that the outcome is still to come.
+_UNFINISHED = re.compile(
+    r"(still |loan )?(open|current|running|active|ongoing|pending|outstanding|issued|late"
+    r"|in (progress|repayment|grace period|review)|under (way|review)|undecided|unresolved"
+    r"|not yet( \w+)?|awaiting \w+|tbd|en (cours|attente)|ouverte?|acti(f|ve)"
+    r"|offen|laufend|aktiv|ausstehend)( ?\(.*\))?"
+)
+#: A filter that sets aside more values than this is a limit on a number, and names no states.
+_MOST_STATES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +85,18 @@ class OpenRows:
 
 
 def open_rows(model: Model, source: RowSource) -> OpenRows:
-    """Return the rows with no target, and those that a filter on the outcome sets aside."""
+    """Return the rows with no target, and those that a filter sets aside as unfinished."""
     schema, used = model.schema, used_names(model)
     preparation, n_rows = preparation_of(schema), len(source.frame)
     every = PreparedRows(source.frame, preparation)
     is_blank = np.ones(n_rows, bool)
     if every.has(schema.target):
         is_blank = every.column(schema.target).isna().to_numpy()
-    pending, is_outside = _outside_filters(every, preparation, schema, n_rows)
+    set_aside, is_outside = _outside_filters(every, preparation, schema, n_rows)
+    pending = {
+        name: rows & _is_unfinished(every, preparation, name, source.frame[name])
+        for name, rows in set_aside.items()
+    }
     is_open = np.logical_or.reduce([is_blank, *pending.values()])
     is_superseded = source.superseded(is_open)
     is_open &= ~is_superseded
@@ -103,6 +118,11 @@ def open_rows(model: Model, source: RowSource) -> OpenRows:
             if len(cells := source.frame[name][is_pending & is_open & ~is_blank].dropna()):
                 values = sample_of(list(map(level_text, cells.unique())))
                 said.append(notes.filtered_rows_are_open(n_rows=len(cells), column=name, **values))
+        for name, is_aside in set_aside.items():
+            cells = source.frame[name][is_aside & ~is_open & ~is_superseded].dropna()
+            if schema.classes and 0 < cells.nunique() <= _MOST_STATES:
+                values = sample_of(list(map(level_text, cells.unique())))
+                said.append(notes.filtered_rows_are_known(n_rows=len(cells), column=name, **values))
         if n_outside := int(np.sum(is_outside[positions])):
             said.append(notes.open_rows_outside_filter(n_rows=n_outside))
         if schema.weight and weights is None:
@@ -113,40 +133,43 @@ def open_rows(model: Model, source: RowSource) -> OpenRows:
 def _outside_filters(
     rows: PreparedRows, preparation: Preparation, schema: Schema, n_rows: int
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Return the rows that fail a filter on the outcome, by its column, and those that fail others.
-
-    `status <> 'Open'` sets aside loans whose outcome is to come, whatever a target made from
-    `status` says of them. A filter on a numeric target only drops extremes, which are known.
-    """
-    pending, outside = dict[str, np.ndarray](), np.zeros(n_rows, bool)
-    outcome = set(preparation.inputs_of([schema.target])) if schema.classes else set()
-    for each in (part for whole in preparation.filters for part in _parts(whole, "and")):
+    """Return the rows that fail a filter on the outcome, by column, and those that fail others."""
+    set_aside, outside = dict[str, np.ndarray](), np.zeros(n_rows, bool)
+    outcome = set(preparation.inputs_of([schema.target]))
+    for each in (part for whole in preparation.filters for part in _parts(whole)):
         if (met := rows.meets(each)) is None:
             continue
-        tests = (test for test in _parts(each, "and", "or", "not") if _names_states(test, outcome))
-        if test := next(tests, None):
-            name = min(test.inputs)
-            pending[name] = pending.get(name, False) | ~met
-        else:
+        for name in sorted(each.inputs & outcome):
+            set_aside[name] = set_aside.get(name, False) | ~met
+        if not each.inputs & outcome:
             outside |= ~met
-    return pending, outside
+    return set_aside, outside
 
 
-def _parts(condition: Expression, *operators: str) -> Iterator[Expression]:
-    """Yield the conditions that these operators join."""
-    if condition.operator in operators:
+def _parts(condition: Expression) -> Iterator[Expression]:
+    """Yield the conditions that AND joins."""
+    if condition.operator == "and":
         for each in condition.arguments:
-            yield from _parts(each, *operators)
+            yield from _parts(each)
     else:
         yield condition
 
 
-def _names_states(test: Expression, outcome: set[str]) -> bool:
-    """Return whether a test picks categories or codes of the outcome. A limit picks none."""
-    if not test.inputs or test.operator in ("<", "<=", ">", ">="):
-        return False
-    is_of_categories = any(each.type is Type.TEXT for each in test.arguments)
-    return test.inputs <= outcome if is_of_categories else test.inputs == outcome
+def _is_unfinished(
+    rows: PreparedRows, preparation: Preparation, name: str, given: pd.Series
+) -> np.ndarray:
+    """Return where a column is blank or says so, as the file has it or once it is prepared.
+
+    `status <> 'Open'` sets aside loans that still run, and `status <> 'Withdrawn'` ones that are
+    over. Only the word tells the two apart.
+    """
+    prepared = (each for each, first in preparation.first_names.items() if first == name)
+    found = np.zeros(len(given), bool)
+    for values in (given, *map(rows.column, prepared)):
+        codes, states = pd.factorize(values)
+        texts = (re.sub(r"[\s_-]+", " ", str(state)).strip().lower() for state in states)
+        found |= np.array([*(bool(_UNFINISHED.fullmatch(text)) for text in texts), True])[codes]
+    return found
 
 
 def _weights(rows: PreparedRows, schema: Schema) -> np.ndarray | None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtree_core.prepare_steps import AddColumn, KeepRows
+from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows
 from dtree_core.project.tables import Source
 from dtree_core.reports.account import table_source
 from dtree_core.scoring.open_rows import open_rows
@@ -77,6 +77,19 @@ def test_only_the_part_of_a_filter_that_tests_the_outcome_opens_rows():
         "examples": ("Open",),
         "n_values": 1,
     }
+
+
+@pytest.mark.parametrize("formula", [None, "y = 'Lost'", "if(y = 'Lost', 'bad', 'good')"])
+def test_rows_that_a_filter_sets_aside_are_open_only_if_they_say_so_or_are_blanked(formula):
+    states = ["Paid", "Lost", "Late (31-120 days)", "IN_PROGRESS", "Withdrawn", "Inactive"]
+    project = project_of(loans().assign(y=states * 20))
+    project = made_target(project, AddColumn("bad", formula)) if formula else project
+    steps = (*project.loaded.steps, KeepRows("y IN ('Paid', 'Lost')"))
+    positions, said = open_in(with_steps(project, *steps))
+    assert positions == [row for row in range(120) if row % 6 in (2, 3)]
+    assert said["filtered_rows_are_known"]["examples"] == ("Withdrawn", "Inactive")
+    positions, _ = open_in(with_steps(project, BlankValues(("y",), ("Inactive",)), *steps))
+    assert positions == [row for row in range(120) if row % 6 in (2, 3, 5)]
 
 
 def test_a_limit_on_the_number_that_a_class_is_made_from_opens_no_row():
