@@ -29,7 +29,7 @@ def ask_rows(account: Account) -> None:
         list(dict.fromkeys([*options, file, _ANOTHER])),
         width=230,
         help="A row is open if its outcome is not yet known: its target is blank or absent, or a "
-        "filter on the outcome sets it aside.",
+        "filter on the outcome sets it aside as “Open”, “Current” or the like.",
         **bound("plan_rows", chosen, _choose),
     )
 
@@ -38,6 +38,7 @@ def _choose(option: str) -> None:
     if option == _ANOTHER:
         new_file.take_file(None)
     space = state.workspace()
+    space.lost_new_rows = False
     space.plan_rows = "table" if option == _TABLE else "past" if option == _PAST else "file"
 
 
@@ -56,6 +57,7 @@ def show_file_state(account: Account) -> tuple[Note, ...] | None:
     if space.plan_rows != "file":
         return None
     if space.to_predict is None:
+        new_file.warn_of_lost_file()
         ask_file(
             "A file of rows to act on, with the model's columns", "new_rows", new_file.take_file
         )

@@ -30,6 +30,7 @@ from dtree_ui.widgets.new_file import (
     is_question,
     offer_example_file,
     take_file,
+    warn_of_lost_file,
 )
 from dtree_ui.widgets.tables import number_column, share_column, show_table
 
@@ -40,6 +41,7 @@ def show_batch(model: Model, fit: Fit | None) -> None:
         is_refreshed = bool(fit and state.project().frozen_pins)
         if fit and is_refreshed:
             show_changes(fit)
+        warn_of_lost_file()
         ask_file("A file with the model's columns, in any order", "new_rows", take_file)
         if not is_refreshed:  # Whoever has refreshed knows the columns, and has a picture above.
             st.text(_columns_needed(model))

@@ -65,7 +65,8 @@ def _receive(store: BrowserStore, incoming: Incoming) -> str | None:
     status = CopyStatus(copy.id, copy.origin, incoming.stamp, is_stored=True)
     if is_old:
         status = CopyStatus(store.replaced[copy.id][0], copy.origin)
-    state.open_workspace(Workspace(project, notes=project.notes, copy=status, is_own_work=True))
+    space = Workspace(project, notes=project.notes, copy=status, is_own_work=True)
+    state.open_workspace(replace(space, lost_new_rows=copy.has_new_rows))
     return None
 
 

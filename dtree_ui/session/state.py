@@ -1,7 +1,7 @@
 """Hold one visitor's project, and the changes that wait to be made to it. Nothing is shared."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -58,6 +58,8 @@ class Workspace:
     comes_from_decide: bool | None = None
     #: A file of rows to predict, and its reading options.
     to_predict: tuple[Source, dict[str, Any]] | None = None
+    #: Whether it had such a file before a reload, or before another project was opened.
+    lost_new_rows: bool = False
     #: Whom the plan is for: the table's open rows, that file's, or no one, as a test on past rows.
     plan_rows: Literal["table", "file", "past"] = "table"
     copy: CopyStatus = field(default_factory=CopyStatus)
@@ -69,6 +71,11 @@ class Workspace:
     @property
     def has_work(self) -> bool:
         return self.is_own_work or self.project.has_work
+
+    @property
+    def has_new_rows(self) -> bool:
+        """Return whether it has a file of new rows, or waits for that file to be dropped again."""
+        return bool(self.to_predict) or self.lost_new_rows
 
 
 #: The project's next step, a change that could not be made, or another project altogether.
@@ -106,10 +113,13 @@ def open_workspace(new: Workspace, *, keep_earlier: bool = True) -> None:
         new.n_projects = old.n_projects + 1
         new.n_problems, new.n_models = old.n_problems + 1, old.n_models + 1
         if keep_earlier:
-            earlier = [Workspace(old.project.closed(), copy=old.copy, is_own_work=old.is_own_work)]
+            closed = Workspace(old.project.closed(), copy=old.copy, is_own_work=old.is_own_work)
+            earlier = [replace(closed, lost_new_rows=old.has_new_rows)]
     by_id = {space.copy.id: space for space in (*earlier, *new.brings, *others())}
     others()[:] = [space for key, space in by_id.items() if key != new.copy.id]
     new.brings, new.copy.used = [], None
+    if new.lost_new_rows:
+        new.plan_rows = "file"  # No other list takes the place of that file's unasked.
     st.session_state["workspace"] = new
 
 
@@ -137,6 +147,7 @@ def _adopt(new: Project) -> None:
     space.notes = new.notes
     if len({(p.problem.target, p.problem.task) for p in (old, new)}) > 1:
         space.typed, space.to_predict, space.plan_rows = {}, None, "table"
+        space.lost_new_rows = False
     if len(new.added) > len(old.added):
         space.to_predict, space.plan_rows = None, "table"  # The file's rows are no longer new.
     if new.analysis.experiment_key != old.analysis.experiment_key:

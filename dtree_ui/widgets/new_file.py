@@ -18,6 +18,12 @@ def take_file(file: Source | None) -> None:
     options = file.options_like(state.project().options) if file else {}
     space = state.workspace()
     space.to_predict, space.plan_rows = ((file, options), "file") if file else (None, "table")
+    space.lost_new_rows = False
+
+
+def warn_of_lost_file() -> None:
+    if state.workspace().lost_new_rows:
+        st.warning("Drop your file of new rows again. A project keeps only its own table.")
 
 
 def offer_example_file(**look: Any) -> bool:

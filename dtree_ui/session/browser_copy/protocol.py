@@ -34,6 +34,8 @@ class Listed(Struct):
     #: When it was last used: in milliseconds since 1970, and as the user would write it.
     used: float | None = None
     when: str = ""
+    #: Whether a file of new rows went with it. Nothing of that file is stored.
+    has_new_rows: bool = False
 
 
 class Keep(Struct):

@@ -125,6 +125,7 @@ function listed(copy) {
   return {
     ...Object.fromEntries(texts.map((name) => [name, String(copy[name] ?? "")])),
     version: Number(copy.version) || 1,
+    has_new_rows: Boolean(copy.has_new_rows),
     used,
     when: new Date(used).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
   };

@@ -27,7 +27,17 @@ def listing_of(space: Workspace, stamp: str = "") -> Listed:
     project, copy = space.project, space.copy
     source, model = project.source, project.result.title if project.result else ""
     name, link = source.name.encode(errors="replace").decode(), links.link_of(project)
-    return Listed(copy.id, stamp, name, model, source.digest, copy.origin, link, used=copy.used)
+    return Listed(
+        copy.id,
+        stamp,
+        name,
+        model,
+        source.digest,
+        copy.origin,
+        link,
+        used=copy.used,
+        has_new_rows=space.has_new_rows,
+    )
 
 
 @dataclass
