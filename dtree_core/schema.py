@@ -25,6 +25,9 @@ CLOCK_DAY = "1970-01-01T"
 _WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?e\+1[0-5]")
 #: The unit of percentages. 6% is the number 6, from any kind of file.
 PERCENT = "%"
+#: The unit of durations, so that files of any format agree.
+SECONDS = "s"
+_SAMPLE_SIZE = 5_000
 
 
 class Kind(StrEnum):
@@ -68,11 +71,18 @@ class Reading:
     has_flags: bool = False
     #: What the numbers count.
     unit: str = ""
+    #: Of the numbers that a model learnt from. It tells 0.06 from 6 for 6%.
+    typical_size: float | None = field(default=None, compare=False)
 
     @property
     def is_percentage(self) -> bool:
         """Return whether 6% was read as 6. Saved models 1 and 2 show it by their trimmings."""
         return self.unit == PERCENT or PERCENT in self.trimmings
+
+    @property
+    def takes_fractions(self) -> bool:
+        """Return whether a new 6% is 0.06, as it is among plain numbers that are mostly up to 1."""
+        return not self.is_percentage and self.typical_size is not None and self.typical_size <= 1
 
 
 @dataclass(frozen=True)
@@ -133,8 +143,9 @@ class Schema:
         """Return what an answer is: the target or, with an exposure, `Claims per unit of Years`."""
         return f"{self.target} per unit of {self.exposure}" if self.exposure else self.target
 
-    #: The `Reading.unit` of the target.
+    #: The `Reading.unit` and the `Reading.typical_size` of the target.
     target_unit: str = field(default="", compare=False)
+    target_size: float | None = field(default=None, compare=False)
 
     @property
     def inputs(self) -> tuple[Column, ...]:
@@ -145,9 +156,8 @@ class Schema:
     def outcome_columns(self) -> tuple[Column, ...]:
         """Return the target, and then the weight if there is one."""
         kind = Kind.NOMINAL if self.classes else Kind.NUMERIC
-        target = Column(
-            self.target, kind, tuple(self.class_names), reading=Reading(unit=self.target_unit)
-        )
+        reading = Reading(unit=self.target_unit, typical_size=self.target_size)
+        target = Column(self.target, kind, tuple(self.class_names), reading=reading)
         return (target, Column(self.weight, Kind.NUMERIC)) if self.weight else (target,)
 
     @property
@@ -172,6 +182,15 @@ class Schema:
             f"{name[:40]!r} is not a class of {self.target!r}. Choose "
             f"{joined([repr(each) for each in self.class_names], most=6)}."
         )
+
+
+def typical_size_of(values: np.ndarray) -> float | None:
+    """Return the median absolute value to one significant digit, zeros and blanks aside."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if not len(sizes):
+        return None
+    sample = np.sort(sizes[:: len(sizes) // _SAMPLE_SIZE + 1])
+    return float(f"{min(sample[(len(sample) - 1) // 2], 1e300):.0e}")
 
 
 def level_text(value: object) -> str:

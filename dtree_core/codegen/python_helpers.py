@@ -2,8 +2,8 @@
 
 Give the columns as the training file had them: any that were made from them are made here too.
 A blank is None or NaN, and an unseen category counts as one. Numbers and dates may be given as
-text, which is read as in the training file, and 6% is the number 6. Text that cannot be read counts
-as blank, with a warning.
+text, which is read as in the training file: 6% is the number 6, unless that had fractions such as
+0.06. Text that cannot be read counts as blank, with a warning.
 """
 
 import math
@@ -12,7 +12,7 @@ from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from dtree_core.io.read.values.date_forms import FIRST_YEAR, iso_text
-from dtree_core.io.read.values.numbers import parse_number, without_flags
+from dtree_core.io.read.values.numbers import parse_duration, parse_number, without_flags
 from dtree_core.io.read.values.spellings import Categories
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone(timedelta(0)))
@@ -30,15 +30,23 @@ def _unread(value: object, blanks: tuple[str, ...]) -> float:
     return math.nan
 
 
-def _number(value: Any, decimal: str, blanks: tuple[str, ...] = ()) -> float:
+def _number(
+    value: Any, decimal: str, blanks: tuple[str, ...] = (), takes_fractions: bool = False
+) -> float:
     if isinstance(value, str):
         number = parse_number(value)
-        return number.value(decimal) if number else _unread(value, blanks)
+        return number.value(decimal, takes_fractions) if number else _unread(value, blanks)
     try:
         # A float32 is the decimal that it prints as: 0.3, not 0.30000001.
         return float(str(value) if type(value).__name__ == "float32" else value)
     except TypeError:
         return _unread(value, blanks)
+
+
+def _seconds(value: object) -> object:
+    """Return a duration in seconds, and anything else as it is."""
+    duration = parse_duration(str(value))
+    return duration.value(".") if duration else value
 
 
 def _unflagged(value: object) -> object:

@@ -6,7 +6,7 @@ from dtree_core.data.prepare.expressions import Expression, Type
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.io.read.new_rows import categories_of
 from dtree_core.io.read.values.date_forms import FIRST_YEAR
-from dtree_core.schema import Column, Kind, Schema
+from dtree_core.schema import SECONDS, Column, Kind, Schema
 
 _ARITHMETIC = ("+", "-", "*", "negative")
 
@@ -75,6 +75,8 @@ def _parsed(cell: str, column: Column) -> str:
         options += f", utc_offset={reading.utc_offset}" if reading.utc_offset else ""
         return f"_date({cell}, {bool(reading.day_first)}{options})"
     cell = f"_unflagged({cell})" if reading.has_flags else cell
+    cell = f"_seconds({cell})" if reading.unit == SECONDS else cell
+    options += ", takes_fractions=True" * reading.takes_fractions
     return f"_number({cell}, {reading.decimal!r}{options})"
 
 

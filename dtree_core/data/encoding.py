@@ -21,7 +21,17 @@ from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read import as_dates, as_numbers
 from dtree_core.io.read.new_rows import categories_of
 from dtree_core.io.read.values.dates import commonest_offset, in_zone, split_offsets
-from dtree_core.schema import CLOCK_DAY, READINGS, Column, Kind, Reading, Schema, Task, level_text
+from dtree_core.schema import (
+    CLOCK_DAY,
+    READINGS,
+    Column,
+    Kind,
+    Reading,
+    Schema,
+    Task,
+    level_text,
+    typical_size_of,
+)
 from dtree_core.text.notes import Note
 from dtree_core.work import checkpoint
 
@@ -53,7 +63,8 @@ def encode_dataset(X: Any, y: Any, task: Task, sample_weight: Any = None) -> Dat
     weights = checked_weights(sample_weight, len(frame))
     positive = rarest_class(np.bincount(encoded, weights)) if len(classes) == 2 else None
     unit = target.attrs.get(READINGS, {}).get(name, {}).get("unit", "")
-    schema = Schema(features, name, classes, positive, target_unit=unit)
+    typical_size = None if classes else typical_size_of(encoded)
+    schema = Schema(features, name, classes, positive, target_unit=unit, target_size=typical_size)
     return Dataset(schema, columns, encoded, weights)
 
 
@@ -224,7 +235,10 @@ def _describe(name: str, values: pd.Series, read_as: dict[str, Any]) -> Column:
         key: tuple(read_as.get(key, ())) for key in ("blanks", "trimmings", "headers")
     }
     reading = Reading(**read_as | lists)
-    if kind is Kind.DATE and content_of(values) == TIME:
+    if kind is Kind.NUMERIC:
+        numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
+        reading = replace(reading, typical_size=typical_size_of(numbers))
+    elif kind is Kind.DATE and content_of(values) == TIME:
         reading = Reading(time_of_day=True)
     elif kind is Kind.DATE and content_of(values) != "period":
         times, offsets = split_offsets(values)

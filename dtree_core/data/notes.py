@@ -196,14 +196,6 @@ def read_unlike_training(*, column: str) -> str:
 
 
 @note(Severity.WARNING)
-def percent_sign_ignored(*, column: str) -> str:
-    return (
-        f"{column!r} has percent signs, but the model learnt from plain numbers, so 6% counts as "
-        "6. If it learnt from fractions such as 0.06, give it those."
-    )
-
-
-@note(Severity.WARNING)
 def fractions_for_percentages(*, column: str) -> str:
     return (
         f"The model learnt {column!r} as percentages, and no value here is above 1. If 0.06 stands "

@@ -10,7 +10,7 @@ from pandas.api import types
 from dtree_core.data import notes
 from dtree_core.io.read.guesses import GUESSES, Guess, Guesses
 from dtree_core.io.read.new_rows import categories_of, read_as_trained
-from dtree_core.schema import PERCENT, READINGS, Column, Kind, Reading
+from dtree_core.schema import PERCENT, READINGS, Column, Reading
 from dtree_core.text.notes import Note
 
 
@@ -24,7 +24,7 @@ def as_trained(frame: pd.DataFrame, columns: Iterable[Column]) -> tuple[pd.DataF
         unit = read_as.get("unit", "")
         if column.is_categorical and _has_lost_categories(read_as, column):
             warnings.append(notes.read_unlike_training(column=column.name))
-        if not (guess or column.reading.is_percentage or unit == PERCENT):
+        if not (guess or column.reading.is_percentage):
             continue
         if not isinstance(values := frame.get(column.name), pd.Series):
             continue
@@ -32,8 +32,8 @@ def as_trained(frame: pd.DataFrame, columns: Iterable[Column]) -> tuple[pd.DataF
             again, found = _read_again(values, guess, column)
             changed[column.name] = again
             warnings += found
-        elif column.kind is Kind.NUMERIC:
-            warnings += _scale_warnings(values, unit, column)
+        elif column.reading.is_percentage and unit != PERCENT and _are_fractions(values):
+            warnings.append(notes.fractions_for_percentages(column=column.name))
     if changed:
         frame = frame.copy(deep=False)
         for name, values in changed.items():
@@ -52,7 +52,7 @@ def _has_lost_categories(read_as: Mapping[str, Any], column: Column) -> bool:
 
 
 def _settings(reading: Reading) -> tuple[object, ...]:
-    return reading.decimal, reading.day_first, reading.first_year, reading.is_percentage
+    return reading.decimal, reading.day_first, reading.first_year, reading.unit
 
 
 def _read_again(values: pd.Series, guess: Guess, column: Column) -> tuple[pd.Series, list[Note]]:
@@ -71,12 +71,8 @@ def _read_again(values: pd.Series, guess: Guess, column: Column) -> tuple[pd.Ser
     return values, [notes.read_unlike_training(column=column.name)]
 
 
-def _scale_warnings(values: pd.Series, unit: str, column: Column) -> list[Note]:
-    """Return a warning if the numbers may be a hundred times too large or too small."""
-    if unit == PERCENT and not column.reading.is_percentage:
-        return [notes.percent_sign_ignored(column=column.name)]
-    if unit != PERCENT and column.reading.is_percentage and types.is_float_dtype(values):
-        sizes = values.dropna().abs()
-        if (sizes <= 1).all() and (sizes % 1 > 0).any():
-            return [notes.fractions_for_percentages(column=column.name)]
-    return []
+def _are_fractions(values: pd.Series) -> bool:
+    if not types.is_float_dtype(values):
+        return False
+    sizes = values.dropna().abs()
+    return bool((sizes <= 1).all() and (sizes % 1 > 0).any())

@@ -26,14 +26,14 @@ from dtree_core.io.read.values.date_forms import (
 from dtree_core.io.read.values.dates import commonest_offset, in_zone, parse_with_offsets, with_zone
 from dtree_core.io.read.values.number_columns import (
     CODE,
-    as_percent_texts,
     is_code,
+    number_or_duration,
     proven_marks,
     trimmings_of,
 )
-from dtree_core.io.read.values.numbers import parse_number, without_flags
+from dtree_core.io.read.values.numbers import parse_duration, parse_number, without_flags
 from dtree_core.io.read.values.spellings import doubtful_spellings, merged_spellings
-from dtree_core.schema import PERCENT, Reading
+from dtree_core.schema import DAY, PERCENT, SECOND, SECONDS, Reading
 from dtree_core.text.lists import sample_of
 from dtree_core.text.notes import Note
 from dtree_core.work import interruptible
@@ -82,9 +82,24 @@ def type_column(
     conventions: FileConventions,
     merge: bool | None,
 ) -> Typed:
-    """`kind` is the user's choice. Without one, a single odd value keeps the column as text."""
-    if conventions.stores_percentages:
-        cells = as_percent_texts(cells)
+    """Return a column's values, with how they were read.
+
+    `kind` is the user's choice. Without one, a single odd value keeps the column as text.
+    """
+    typed = _typed(name, cells, kind, conventions, merge)
+    if conventions.stores_durations and not typed.reading.unit and typed.values.dtype.kind in "if":
+        found = [*typed.notes, notes.durations_in_seconds(columns=(name,))]
+        return Typed(typed.values, replace(typed.reading, unit=SECONDS), found)
+    return typed
+
+
+def _typed(
+    name: str,
+    cells: pa.ChunkedArray,
+    kind: str | None,
+    conventions: FileConventions,
+    merge: bool | None,
+) -> Typed:
     if kind in (None, "numeric") and (clean := _clean_numbers(name, cells, conventions)):
         return clean
     if kind in (None, "numeric") and (flagged := _flagged_numbers(name, cells, kind, conventions)):
@@ -92,6 +107,8 @@ def type_column(
     column = _Distinct(name, cells)
     if kind == "text":
         return Typed(_texts(column, {text: text for text in column.n_rows if text}))
+    if kind in (None, "numeric") and _holds_durations(column, kind, conventions.trained):
+        return _numbers(column, conventions, takes_durations=True)
     if kind == "numeric":
         return _numbers(column, conventions)
     if kind == "date":
@@ -177,6 +194,17 @@ def _flagged_numbers(
     return Typed(typed.values, reading, [*typed.notes, *found])
 
 
+def _holds_durations(column: _Distinct, kind: str | None, trained: Reading | None) -> bool:
+    """Return whether texts such as `2:00:00` are durations. Up to a day, they may be times."""
+    if trained and trained.unit == SECONDS:
+        return True
+    trial = column.filled[:_TRIAL]
+    if 2 * sum(parse_duration(text) is not None for text in trial) <= len(trial):
+        return False
+    every = [each.value(".") for each in map(parse_duration, column.filled) if each]
+    return bool(kind) or (len(every) == len(column.filled) and max(every) * SECOND > DAY)
+
+
 def _is_season(text: str) -> bool:
     """Return whether this is a year and the next, as `2010-11` is among its like."""
     found = _SEASON.fullmatch(text)
@@ -233,10 +261,11 @@ def _are_strays(odd: Sequence[str], column: _Distinct) -> bool:
     return n_odd == 1 or 10 * n_odd <= n_filled or 10 * len(odd) <= len(column.filled)
 
 
-def _numbers(column: _Distinct, conventions: FileConventions) -> Typed:
-    numbers = {
-        text: number for text in interruptible(column.filled) if (number := parse_number(text))
-    }
+def _numbers(
+    column: _Distinct, conventions: FileConventions, *, takes_durations: bool = False
+) -> Typed:
+    parse = number_or_duration if takes_durations else parse_number
+    numbers = {text: number for text in interruptible(column.filled) if (number := parse(text))}
     marks = proven_marks(numbers.values())
     unsettled = (text for text, number in numbers.items() if number.is_ambiguous)
     ambiguous = max(unsettled, key=lambda text: "," in text, default=None)
@@ -245,7 +274,8 @@ def _numbers(column: _Distinct, conventions: FileConventions) -> Typed:
         decimal = conventions.decimal or conventions.trained_decimal or usual
     else:
         (decimal,) = marks
-    values = {text: number.value(decimal) for text, number in numbers.items()}
+    takes_fractions = bool(conventions.trained and conventions.trained.takes_fractions)
+    values = {text: number.value(decimal, takes_fractions) for text, number in numbers.items()}
 
     names = (column.name,)
     found = _lost_notes(column, values, notes.non_numbers_blanked)
@@ -265,13 +295,15 @@ def _numbers(column: _Distinct, conventions: FileConventions) -> Typed:
     units = sorted({number.unit for number in numbers.values()} - {""})
     if units == [PERCENT]:
         found.append(notes.percentages_read(columns=names))
+    elif units == [SECONDS]:
+        found.append(notes.durations_in_seconds(columns=names))
     elif units:
         found.append(notes.units_dropped(columns=names, units=tuple(units)))
     reading = Reading(
         blanks=column.markers(values),
         decimal=decimal,
-        trimmings=trimmings_of(numbers, decimal),
-        unit=PERCENT if units == [PERCENT] else "",
+        trimmings=() if units == [SECONDS] else trimmings_of(numbers, decimal),
+        unit=units[0] if units in ([PERCENT], [SECONDS]) else "",
     )
     return Typed(_narrowed(column.spread(values, np.nan, np.float64)), reading, found)
 

@@ -29,8 +29,8 @@ class FileConventions:
     point_is_usual: bool
     #: Whether it is a workbook whose numbers are all stored as numbers.
     has_true_numbers: bool = False
-    #: Whether the column being read is a workbook's percentages, which store 6% as 0.06.
-    stores_percentages: bool = False
+    #: Whether the column being read is stored as durations, whose cells are numbers of seconds.
+    stores_durations: bool = False
     #: For rows to predict: the mark that the model's training file had.
     trained_decimal: str | None = None
     #: For rows to predict: the column's reading in training, which settles its century and zone.

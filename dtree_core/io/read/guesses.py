@@ -43,7 +43,7 @@ class Guesses(dict[str, Any]):
 def guess_in(cells: pa.ChunkedArray, typed: Typed, conventions: FileConventions) -> Guess | None:
     """Return the guess that gave these values, or None if every model would read them alike."""
     is_guess = any(note.code in _GUESS_NOTES for note in typed.notes)
-    if not (is_guess or conventions.stores_percentages):
+    if not (is_guess or typed.reading.unit):
         return None
     encoded = cells.combine_chunks().dictionary_encode()
     _, first_rows = np.unique(encoded.indices.to_numpy(), return_index=True)

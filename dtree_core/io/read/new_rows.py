@@ -13,9 +13,9 @@ from dtree_core.io.read import notes
 from dtree_core.io.read.columns import Typed, type_column
 from dtree_core.io.read.conventions import FileConventions
 from dtree_core.io.read.formats.detection import sheet_guesses
-from dtree_core.io.read.values.number_columns import as_percent_texts
+from dtree_core.io.read.trained_units import levels_by_amount, unit_notes
 from dtree_core.io.read.values.spellings import Categories, spelling_key
-from dtree_core.schema import PERCENT, Column, Kind, Schema
+from dtree_core.schema import Column, Kind, Schema
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Note
 
@@ -41,7 +41,8 @@ class TrainedColumns:
                 f"like needs a model or a fitted estimator, not this {type(like).__name__}. "
                 "If it is an estimator, fit it first."
             )
-        self._needed = model.needed_inputs
+        #: Those on which its answers depend.
+        self.needed = model.needed_inputs
         self.columns = {column.name: column for column in _file_columns(model.schema)}
 
     @property
@@ -54,9 +55,9 @@ class TrainedColumns:
         Raises `DataError` if the file lacks a column on which the model's answers depend.
         """
         spare = {spelling_key(name): name for name in names if name not in self.columns}
-        absent = sorted(self.columns.keys() - names, key=lambda n: (n not in self._needed, n))
+        absent = sorted(self.columns.keys() - names, key=lambda n: (n not in self.needed, n))
         found = {spare.pop(key): name for name in absent if (key := spelling_key(name)) in spare}
-        if missing := [name for name in self._needed if name not in (*names, *found.values())]:
+        if missing := [name for name in self.needed if name not in (*names, *found.values())]:
             remedy = (
                 "Add each missing column, even if it stays blank."
                 if found or self.columns.keys() & names
@@ -71,22 +72,27 @@ class TrainedColumns:
         return found
 
 
-def read_as_trained(column: Column, cells: pa.ChunkedArray, conventions: FileConventions) -> Typed:
-    """Return a new file's cells, read as this column of a model was."""
-    found = []
-    if conventions.stores_percentages and not _learnt_percentages(column):
-        conventions = replace(conventions, stores_percentages=False)
-        found = [notes.percentages_for_plain_numbers(columns=(column.name,))]
+def read_as_trained(
+    column: Column, cells: pa.ChunkedArray, conventions: FileConventions, *, is_needed: bool = True
+) -> Typed:
+    """Return a new file's cells, read as this column of a model was.
+
+    Raises `DataError` if the column `is_needed`, and its unit may not be the model's.
+    """
     if column.is_categorical:
-        shown = as_percent_texts(cells) if conventions.stores_percentages else cells
-        return _as_categories(shown, column)
+        return _as_categories(cells, column)
     conventions = _as_trained(conventions, column)
     typed = type_column(column.name, cells, column.kind.value, conventions, merge=False)
-    return replace(typed, notes=[*typed.notes, *found])
-
-
-def _learnt_percentages(column: Column) -> bool:
-    return column.reading.is_percentage or any(text.endswith(PERCENT) for text in column.levels)
+    if column.kind is Kind.DATE:
+        return typed
+    found, doubt = unit_notes(column, cells, typed)
+    if doubt and is_needed:
+        raise DataError(str(doubt))
+    reading = typed.reading
+    if found:  # The numbers are now on the model's scale.
+        reading = replace(reading, unit=column.reading.unit, trimmings=column.reading.trimmings)
+    said = [note for note in typed.notes if not (found and note.code == "percentages_read")]
+    return Typed(typed.values, reading, [*said, *([doubt] if doubt else found)])
 
 
 def categories_of(column: Column) -> Categories:
@@ -126,6 +132,8 @@ def _as_categories(cells: pa.ChunkedArray, column: Column) -> Typed:
     encoded = cells.combine_chunks().dictionary_encode()
     texts, categories = encoded.dictionary.to_pylist(), categories_of(column)
     levels = [categories.read(text) if text else None for text in texts]
+    if alike := levels_by_amount({each for each in levels if each} - column.codes.keys(), column):
+        levels = [level and alike.get(level, level) for level in levels]
     values = pd.array(levels, dtype=TEXT).take(encoded.indices.to_numpy())
     if column.kind is Kind.ORDINAL:
         order = dict.fromkeys([*column.levels, *filter(None, levels)])

@@ -443,8 +443,16 @@ def multiline_cells(*, columns: Texts) -> str:
 @note(Severity.WARNING)
 def durations_unlike_training(*, columns: Texts) -> str:
     return (
-        f"In {listed(columns, 5)}, durations were read as seconds, but the model learnt from plain "
-        "numbers. If those were not seconds, train it again."
+        f"The file has durations in {listed(columns, 5)}, but the model learnt from plain numbers, "
+        "whose unit it does not know. Write them as numbers in that unit, or train it again."
+    )
+
+
+@note(Severity.WARNING)
+def hours_or_minutes(*, columns: Texts, text: str) -> str:
+    return (
+        f"In {listed(columns, 5)}, the duration {text!r} may start with hours or with minutes. "
+        "Write hours, minutes and seconds, as in 1:30:00."
     )
 
 
@@ -454,10 +462,28 @@ def column_matched(*, name: str, trained_name: str) -> str:
 
 
 @note(Severity.WARNING)
-def percentages_for_plain_numbers(*, columns: Texts) -> str:
+def percentages_for_plain_numbers(*, columns: Texts, as_fractions: bool) -> str:
+    size, number = ("up to 1", 0.06) if as_fractions else ("above 1", 6)
     return (
-        f"The workbook shows {listed(columns, 5)} as percentages, but the model learnt from plain "
-        "numbers, so 6% counts as the 0.06 that is stored. If it learnt 6% as 6, give it those."
+        f"The file has percentages in {listed(columns, 5)}. The model learnt from plain numbers, "
+        f"mostly {size}, so 6% counts as {number}."
+    )
+
+
+@note(Severity.WARNING)
+def percentages_unlike_training(*, columns: Texts) -> str:
+    return (
+        f"The file has percentages in {listed(columns, 5)}, but the model learnt from plain "
+        "numbers, and their size does not tell whether 6% is 6 or 0.06. Write them as plain "
+        "numbers, as the training file had them."
+    )
+
+
+@note(Severity.WARNING)
+def fractions_or_percentages(*, columns: Texts) -> str:
+    return (
+        f"The model learnt {listed(columns, 5)} as percentages, but the file has plain numbers up "
+        "to 1, so 0.06 may be 6% or 0.06%. Write them with their percent sign."
     )
 
 

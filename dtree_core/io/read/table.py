@@ -112,7 +112,7 @@ def read_table(
     skip_remarks : bool, default=True
         Whether to leave out rows with nothing but words in a column of numbers or dates.
     scale_percentages : bool, default=True
-        Whether a workbook's 6% is read as 6, as a text file's is, or as the 0.06 that it stores.
+        Whether a workbook's 6% is read as a text file's is, or as the 0.06 that it stores.
 
     Returns
     -------
@@ -233,6 +233,7 @@ def _read(
         skip_hidden_rows=options.skip_hidden_rows,
         skip_subtotals=options.skip_subtotals,
         skip_remarks=options.skip_remarks,
+        scale_percentages=options.scale_percentages,
     )
     if on_grid:
         on_grid(grid)
@@ -242,13 +243,12 @@ def _read(
     conventions = replace(
         conventions, first_years=options.first_years, keeps_zones=options.keep_zones
     )
-    units = grid.units
     declared = _Overrides(grid.kinds, grid.orders)
     headers = headers_of(grid, list(columns))
-    percents = set()
-    if grid.percent_columns and options.scale_percentages:
+    durations = set()
+    if grid.duration_columns:
         places = zip(kept_positions(grid), columns, strict=True)
-        percents = {name for position, name in places if position in grid.percent_columns}
+        durations = {name for position, name in places if position in grid.duration_columns}
     del raw, grid  # Each column's text is then freed as soon as it is typed.
     n_rows = len(next(iter(columns.values())))
     shown = list(range(min(n_rows, SHOWN_ROWS)))  # A slice would keep every cell alive.
@@ -256,14 +256,14 @@ def _read(
     if trained:
         matched = trained.matched(list(columns), file_notes)
         file_notes += [notes.column_matched(name=a, trained_name=b) for a, b in matched.items()]
-        percents = {matched.get(name, name) for name in percents}
+        durations = {matched.get(name, name) for name in durations}
         columns = {matched.get(name, name): cells for name, cells in columns.items()}
         columns = {n: cells for n, cells in columns.items() if only is None or n in only}
     names = list(columns)
     chosen, column_notes = _applicable(chosen, names)
 
     def read(name: str) -> tuple[Typed, Sequence[str] | None, Guess | None]:
-        own, cells = replace(conventions, stores_percentages=name in percents), columns.pop(name)
+        own, cells = replace(conventions, stores_durations=name in durations), columns.pop(name)
         reader = _ColumnReader(own, options.merge_spellings, declared, chosen, trained)
         typed, order = reader.read(name, cells)
         is_settled = trained is not None and name in trained.columns
@@ -281,12 +281,6 @@ def _read(
         values[name] = typed.values
         if guess:
             guesses.by_column[name] = guess
-        if name in units and typed.values.dtype.kind in "if":
-            typed = replace(typed, reading=replace(typed.reading, unit=units[name]))
-            known = trained.columns.get(name) if trained else None
-            is_new = known is not None and known.reading.unit != units[name]
-            said = notes.durations_unlike_training if is_new else notes.durations_in_seconds
-            column_notes.append(said(columns=(name,)))
         if typed.reading != Reading() or name in headers:
             readings[name] = asdict(replace(typed.reading, headers=headers.get(name, ())))
         if order is not None:
@@ -333,7 +327,8 @@ class _ColumnReader:
         order, found = self.chosen.orders.get(name), []
         is_chosen = order is not None or name in self.chosen.kinds
         if self.trained and name in self.trained.columns and not is_chosen:
-            return read_as_trained(self.trained.columns[name], cells, self.conventions), None
+            column, is_needed = self.trained.columns[name], name in self.trained.needed
+            return read_as_trained(column, cells, self.conventions, is_needed=is_needed), None
         kind = self._kind(name, is_ordered=order is not None)
         typed = self._typed(name, cells, kind)
         if order is not None and kind in _CATEGORIES and not self.chosen.strict:

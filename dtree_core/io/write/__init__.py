@@ -2,7 +2,7 @@
 
 An added name that the file has, in any case, gets a number: `prediction (2)`. Empty rows and totals
 keep their places, with nothing added. Some rows of a workbook become a new xlsx of one sheet, with
-values for formulas, and without the hidden columns of xlsx or ods. Those of xls are not recognised.
+values for formulas, and without its hidden columns.
 """
 
 from dtree_core.io.write.files import Download, with_columns

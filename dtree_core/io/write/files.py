@@ -23,7 +23,7 @@ from dtree_core.io.write.spreadsheet import count_formulas, to_csv
 from dtree_core.text.notes import Note
 from dtree_core.work import report
 
-_GRID_OPTIONS = ("sheet", "separator", "encoding", "decimal", "header_line")
+_GRID_OPTIONS = ("sheet", "separator", "encoding", "decimal", "header_line", "scale_percentages")
 _ROW_OPTIONS = ("skip_hidden_rows", "skip_subtotals", "skip_remarks")
 
 _Writer = Callable[[bytes, AddedColumns], bytes | Iterable[bytes]]

@@ -35,7 +35,7 @@ def labels_written_as_csv() -> str:
 def written_as_xlsx() -> str:
     return (
         "The download is an .xlsx workbook with the values of every sheet, but without their "
-        "formulas or formats."
+        "formulas or most of their formats."
     )
 
 

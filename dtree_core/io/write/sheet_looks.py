@@ -1,4 +1,4 @@
-"""How a given sheet looks: its hidden columns, its widths and its number formats."""
+"""How a given sheet looks: its hidden rows and columns, its widths and its number formats."""
 
 import io
 import re
@@ -6,7 +6,10 @@ import zipfile
 from collections.abc import Collection
 from xml.etree import ElementTree
 
-from dtree_core.io.read.formats.workbook import sheet_part
+from dtree_core.io.read.formats import percent_cells
+from dtree_core.io.read.formats.sheet_contents import ods_contents
+from dtree_core.io.read.formats.workbook import OLE, sheet_part
+from dtree_core.io.read.formats.xls_looks import Looks, xls_looks
 from dtree_core.io.write.sheet_xml import attribute, cells_in, is_xlsx, parts_of, rows_in
 from dtree_core.work import interruptible
 
@@ -18,10 +21,28 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 NumberFormat = str | int
 
 
+def older_looks(file: bytes, sheet: str, height: int, width: int) -> Looks:
+    """Return how this much of an xls or ods sheet looks."""
+    if file.startswith(OLE):
+        percents, rows, columns = xls_looks(file, sheet)
+        return Looks(percents, [r for r in rows if r < height], [c for c in columns if c < width])
+    xml = zipfile.ZipFile(io.BytesIO(file)).read("content.xml")
+    percents = list(percent_cells.in_ods(xml, sheet, height, width))
+    return Looks(percents, ods_contents(xml, sheet, height)[1], _hidden_in_ods(xml, sheet, width))
+
+
+def percent_formats(looks: Looks) -> dict[int, dict[int, NumberFormat]]:
+    """Return the format of each percentage, by row and column. Without it, 6% would be 0.06."""
+    formats: dict[int, dict[int, NumberFormat]] = {}
+    for row, column in looks.percent_cells:
+        formats.setdefault(row, {})[column] = "0.00%"
+    return formats
+
+
 def column_widths(file: bytes, sheet: str, n_columns: int) -> dict[int, float]:
     """Return the widths that the sheet states, by column from 0. A hidden column's is 0."""
-    if "content.xml" in parts_of(file):
-        return dict.fromkeys(_hidden_in_ods(file, sheet, n_columns), 0)
+    if not is_xlsx(file):
+        return dict.fromkeys(older_looks(file, sheet, 0, n_columns).hidden_columns, 0)
     widths: dict[int, float] = {}
     for tag in _COLUMNS.findall(_xml_of(file, sheet)):
         width = "0" if attribute(tag, "hidden") in ("1", "true") else attribute(tag, "width")
@@ -31,9 +52,11 @@ def column_widths(file: bytes, sheet: str, n_columns: int) -> dict[int, float]:
 
 
 def cell_looks(
-    file: bytes, sheet: str, rows: Collection[int]
+    file: bytes, sheet: str, rows: Collection[int], width: int
 ) -> tuple[dict[int, dict[int, NumberFormat]], dict[tuple[int, int], str]]:
     """Return these rows' number formats, and their error values, which Calamine reads as blank."""
+    if not is_xlsx(file):
+        return percent_formats(older_looks(file, sheet, max(rows, default=0) + 1, width)), {}
     formats: dict[int, dict[int, NumberFormat]] = {}
     errors = {}
     by_style = _number_formats(file)
@@ -47,9 +70,6 @@ def cell_looks(
 
 
 def _xml_of(file: bytes, sheet: str) -> str:
-    """Return an xlsx sheet's XML, and nothing for another format."""
-    if not is_xlsx(file):
-        return ""
     with zipfile.ZipFile(io.BytesIO(file)) as archive:
         return archive.read(sheet_part(archive, sheet)).decode()
 
@@ -63,11 +83,10 @@ def _number_formats(file: bytes) -> dict[str, NumberFormat]:
     return {str(style): own.get(key) or int(key) for style, key in enumerate(keys)}
 
 
-def _hidden_in_ods(file: bytes, sheet: str, n_columns: int) -> list[int]:
+def _hidden_in_ods(xml: bytes, sheet: str, n_columns: int) -> list[int]:
     hidden: list[int] = []
     is_inside, left = False, 0
-    content = io.BytesIO(zipfile.ZipFile(io.BytesIO(file)).read("content.xml"))
-    for event, element in ElementTree.iterparse(content, ("start", "end")):
+    for event, element in ElementTree.iterparse(io.BytesIO(xml), ("start", "end")):
         if event == "end":
             element.clear()
         elif element.tag == f"{_ODS}table":

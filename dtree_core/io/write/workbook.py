@@ -11,14 +11,22 @@ from typing import Any
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from dtree_core.io.read import limits
+from dtree_core.io.read.formats.xls_looks import Looks
 from dtree_core.io.write.added_columns import AddedColumns, free_names
 from dtree_core.io.write.new_workbook import new_workbook
-from dtree_core.io.write.sheet_looks import NumberFormat, cell_looks, column_widths
+from dtree_core.io.write.sheet_looks import (
+    NumberFormat,
+    cell_looks,
+    column_widths,
+    older_looks,
+    percent_formats,
+)
 from dtree_core.io.write.spreadsheet import typed_label
 from dtree_core.work import report
 
 _LONGEST_TEXT, _LONGEST_SHEET_NAME = 32_767, 31
 _NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\\x00-\x1f]|^'|'$")
+_PLAIN, _HIDDEN = Looks([], [], []), {"hidden": True}
 _TIME_FORMATS = {
     datetime: "yyyy-mm-dd hh:mm:ss",
     date: "yyyy-mm-dd",
@@ -61,7 +69,7 @@ def write_some_rows(file: bytes, placed: AddedColumns) -> bytes:
     kept = [*placed.heading, *(layout.rows[row] for row in placed.rows)]
     rows = _values(CalamineWorkbook.from_filelike(io.BytesIO(file)), name, is_table=True)
     widths, added = column_widths(file, name, n_columns), added_rows(placed)
-    formats, errors = cell_looks(file, name, set(kept))
+    formats, errors = cell_looks(file, name, set(kept), n_columns)
     shown = [column for column in range(n_columns) if widths.get(column) != 0]
     with new_workbook(written := io.BytesIO()) as book:
         sheet = _Sheet(book, _sheet_names([name])[0])
@@ -77,15 +85,22 @@ def write_some_rows(file: bytes, placed: AddedColumns) -> bytes:
 
 
 def write_values(file: bytes, placed: AddedColumns) -> bytes:
-    """Return a new workbook with the values of every sheet."""
+    """Return a new workbook with the values of every sheet. What was hidden stays hidden."""
     given = CalamineWorkbook.from_filelike(io.BytesIO(file))
     with new_workbook(written := io.BytesIO()) as book:
         for about, name in zip(given.sheets_metadata, _sheet_names(given.sheet_names), strict=True):
             sheet, is_table = _Sheet(book, name), about.name == _sheet_of(placed)
             rows = _values(given, about.name, is_table=is_table)
             added = added_rows(placed) if is_table else {}
+            looks = older_looks(file, about.name, len(rows), len(rows[0])) if rows else _PLAIN
+            formats = percent_formats(looks)
+            for column in looks.hidden_columns:
+                sheet.sheet.set_column(column, column, options=_HIDDEN)
+            for row in looks.hidden_rows:
+                sheet.sheet.set_row(row, options=_HIDDEN)
             for row, values in enumerate(placed.writing(rows, len(rows))):
-                sheet.append([*values, *added.get(row, ())])
+                own = [formats.get(row, {}).get(column) for column in range(len(values))]
+                sheet.append([*values, *added.get(row, ())], own)
             if is_table:
                 sheet.sheet.activate()
             elif about.visible != SheetVisibleEnum.Visible:

@@ -12,7 +12,7 @@ from dtree_core.models.saved.loading import check_steps, model_from, schema_from
 from dtree_core.models.saved.records import ModelFile
 from dtree_core.models.saved.saving import cutoff_record, model_record, schema_record
 from dtree_core.models.saved.stripping import without_unused_values
-from dtree_core.models.saved.upgrading import upgrade_float32_cuts
+from dtree_core.models.saved.upgrading import upgrade_float32_cuts, upgrade_typical_sizes
 from dtree_core.models.saved.versioned import FileFormat, decode_versioned
 
 FORMAT = FileFormat(
@@ -60,6 +60,7 @@ def from_json(raw: bytes | str) -> Model:
     file = decode_versioned(raw, ModelFile, FORMAT)
     if file.version < 3:
         upgrade_float32_cuts(file.model)
+        upgrade_typical_sizes(file)
     model = with_cutoff(model_from(file.model, schema_from(file.schema)), file.cutoff)
     check_steps(model)
     return model

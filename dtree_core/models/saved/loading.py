@@ -35,6 +35,7 @@ def schema_from(record: records.SchemaRecord) -> Schema:
     schema = replace(
         schema,
         target_unit=record.target_unit,
+        target_size=record.target_size,
         weight_is_exposure=record.weight_is_exposure,
         steps=record.steps,
         raw_columns=tuple(map(_column, record.raw_columns)),

@@ -28,6 +28,7 @@ Index = Annotated[int, Meta(ge=0, lt=2**31)]
 #: Every float is finite, as JSON can spell no other.
 Amount = Annotated[float, Meta(ge=0)]
 Answer = Annotated[float, Meta(ge=-2 * LARGEST_TARGET, le=2 * LARGEST_TARGET)]
+Size = Annotated[float, Meta(gt=0)] | None
 #: Negative since version 2.
 Costs = list[list[Annotated[float, Meta(ge=-LARGEST_COST)]]] | None
 
@@ -51,6 +52,7 @@ class ReadingRecord(Record):
     has_times: bool = False
     has_flags: bool = False
     unit: Annotated[str, Meta(max_length=8)] = ""
+    typical_size: Size = None
 
 
 class ColumnRecord(Record):
@@ -72,6 +74,7 @@ class SchemaRecord(Record):
     raw_columns: tuple[ColumnRecord, ...] = ()
     target_unit: Annotated[str, Meta(max_length=8)] = ""
     weight_is_exposure: bool = False
+    target_size: Size = None
 
 
 class SplitRecord(Record):

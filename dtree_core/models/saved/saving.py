@@ -35,6 +35,7 @@ def schema_record(schema: Schema) -> records.SchemaRecord:
         raw,
         schema.target_unit,
         weight_is_exposure=schema.weight_is_exposure,
+        target_size=schema.target_size,
     )
 
 

@@ -53,5 +53,5 @@ def _with_needed_steps(schema: Schema, used: set[str]) -> Schema:
 
 def _emptied(column: Column) -> Column:
     # The decimal mark stays: it also says how the file's target and weights are written.
-    reading = replace(column.reading, spellings={}, blanks=(), trimmings=())
+    reading = replace(column.reading, spellings={}, blanks=(), trimmings=(), typical_size=None)
     return Column(column.name, column.kind, reading=reading)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 from dataclasses import asdict, replace
@@ -48,7 +49,8 @@ def test_a_file_of_each_kind_opens_whole(file, tmp_path):
     dt.save_model(model, tmp_path / "again.json")
     assert (dt.load_model(tmp_path / "again.json").predict(rows) == model.predict(rows)).all()
     again = to_json(model)
-    assert json.loads(again) == json.loads(file.read_bytes()) | {"version": 3}
+    without_sizes = re.sub(r',"(typical|target)_size":[^,}]+', "", again)  # The upgrade adds them.
+    assert json.loads(without_sizes) == json.loads(file.read_bytes()) | {"version": 3}
     assert to_json(from_json(again)) == again
 
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import tempfile
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +22,8 @@ class Percent(float):
 def as_text(cell, european):
     if isinstance(cell, bool):
         return (("FALSE", "TRUE"), ("FAUX", "VRAI"))[european][cell]
+    if isinstance(cell, timedelta):
+        return f"{cell // timedelta(hours=1)}:{cell.seconds // 60 % 60:02}:{cell.seconds % 60:02}"
     if isinstance(cell, date):
         return f"{cell:%d/%m/%Y}" if european else cell.isoformat()
     if isinstance(cell, float):
@@ -45,6 +47,8 @@ def as_xlsx(columns, percent_format="0.0%"):
             for row, cell in enumerate([name, *cells]):
                 if isinstance(cell, Percent):
                     sheet.write(row, place, float(f"{cell}e-2"), percent)
+                elif isinstance(cell, timedelta):
+                    sheet.write(row, place, cell, book.add_format({"num_format": "[h]:mm:ss"}))
                 else:
                     sheet.write(row, place, cell, day if isinstance(cell, date) else None)
     return file.getvalue()

@@ -14,8 +14,7 @@ from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, MergeCate
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.building import build
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.scoring.batch import score_file
-from tests.core.scoring.routes import WRITERS, Percent, answers_by_route, as_xlsx, exported, read
+from tests.core.scoring.routes import WRITERS, Percent, answers_by_route, exported, read
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -76,11 +75,6 @@ def test_every_file_and_route_gives_the_same_answers(steps):
     assert len(models["csv"].needed_inputs) >= 5
     for trained_on, model in models.items():
         for scored, raw in files.items():
-            if scored == "xlsx" and trained_on in ("parquet", "spss"):
-                # Those have no percent sign, so nothing tells whether the model learnt 6 or 0.06.
-                said = score_file(model, raw, {}).warnings
-                assert "percentages_for_plain_numbers" in [note.code for note in said]
-                raw = as_xlsx(new | {"rate": list(map(float, new["rate"]))})
             every = answers_by_route(model, raw)
             every["sql"] = in_sqlite(model, read(raw, like=model))
             if scored == trained_on and "csv" in scored:

@@ -2,9 +2,10 @@
 
 import csv
 import io
+import json
 import warnings
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
@@ -76,24 +77,80 @@ def test_a_target_of_percentages_is_scored_on_its_own_scale():
     assert score_file(model, as_xlsx(table), {}).batch.scored[0].y.tolist() == [5, 10, 40, 50]
 
 
-def test_a_model_that_learnt_fractions_from_a_workbook_answers_it_as_before_and_says_so():
-    model = trained(as_xlsx(RATES), scale_percentages=False)
-    with pytest.warns(UserWarning, match="0.06"):
-        assert answers(model, as_xlsx(NEW_RATES)) == "AB"
-    assert list(noted(score_file(model, as_xlsx(NEW_RATES), {}).warnings)) == [
-        "percentages_for_plain_numbers"
-    ]
+@pytest.mark.parametrize("write", [as_csv, as_xlsx])
+@pytest.mark.parametrize("scale", [1, 0.01])
+def test_a_percentage_takes_the_scale_of_the_plain_numbers_that_were_learnt(write, scale):
+    plain = [scale * rate for rate in RATES["x"]]
+    model = trained(lines(*plain))
+    with pytest.warns(UserWarning, match="6% counts as"):
+        assert answers(model, write(NEW_RATES)) == "AB"
+        assert answers(model, write({"x": [Percent(45), 6 * scale], "id": "ab"})) == "BA"
+    assert noted(score_file(model, write(NEW_RATES), {}).warnings) == {
+        "percentages_for_plain_numbers": {"columns": ("x",), "as_fractions": scale < 1}
+    }
+    frame = read(as_csv({"x": [1, 2, 3, 4], "y": plain}))
+    model = from_json(to_json(dt.CARTRegressor().fit(frame[["x"]], frame["y"])))
+    scored = score_file(model, write({"x": [1, 2, 3, 4], "y": RATES["x"]}), {}).batch.scored
+    assert scored[0].y == pytest.approx(plain)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_an_earlier_model_that_learnt_a_workbooks_fractions_keeps_its_answers():
+    saved = json.loads(to_json(trained(as_xlsx(RATES), scale_percentages=False))) | {"version": 2}
+    del saved["schema"]["columns"][0]["reading"]["typical_size"]
+    assert answers(from_json(json.dumps(saved)), as_xlsx(NEW_RATES)) == "AB"
+
+
+@pytest.mark.parametrize("write", [as_csv, as_xlsx])
+@pytest.mark.parametrize(
+    ("learnt", "new", "cause"),
+    [
+        (RATES["x"], [0.06, 0.45], "with their percent sign"),
+        ([0.05, 0.1, 0.4, 0.5], [Percent(0.06), Percent(0.45)], "6 or 0.06"),
+        ([1.5, 2.5, 3.5, 4.5], [Percent(150), Percent(450)], "6 or 0.06"),
+        ([1, 2, 30, 40], [timedelta(hours=2), timedelta(hours=30)], "has durations"),
+        (["1:00:00", "2:00:00", "30:00:00", "40:00:00"], ["2:00", "30:00"], "hours or with min"),
+    ],
+)
+def test_a_unit_that_may_not_be_the_models_is_refused_unless_unused(write, learnt, new, cause):
+    frame = read(as_csv({"x": learnt, "z": [1, 1, 2, 2], "y": "AABB"}))
+    raw = write({"x": new, "z": [1, 2]})
+    with pytest.raises(dt.DataError, match=cause):
+        score_file(dt.CARTClassifier().fit(frame[["x"]], frame["y"]), raw, {})
+    other = dt.CARTClassifier().fit(frame.take([0, 0]).assign(z=[1, 2])[["x", "z"]], [*"AB"])
+    assert not score_file(other, raw, {}).warnings
+
+
+@pytest.mark.parametrize("learnt", [as_csv, as_xlsx])
+@pytest.mark.parametrize("scored", [as_csv, as_xlsx])
+def test_a_duration_is_one_number_whether_it_is_stored_or_typed(learnt, scored):
+    model = trained(learnt({"x": [timedelta(hours=h) for h in (2, 9, 14, 50)], "y": "AABB"}))
+    assert "x ≤ 41400 s" in dt.to_rules(model)
+    assert answers(model, scored({"x": [timedelta(hours=h) for h in (3, 12)], "y": "AB"})) == "AB"
+    assert answers(model, lines("0 days 03:00:00", "1 day, 2:00:00")) == "AB"
 
 
 @pytest.mark.parametrize(
-    ("learnt", "new", "code"),
+    ("levels", "new"),
     [
-        (["5%", "10%", "40%", "50%"], [0.06, 0.45], "fractions_for_percentages"),
-        ([0.05, 0.1, 0.4, 0.5], ["6%", "45%"], "percent_sign_ignored"),
+        (["0.05", "0.5"], [Percent(50), Percent(5)]),
+        (["02:00:00", "09:00:00"], [timedelta(hours=9), timedelta(hours=2)]),
     ],
 )
-def test_percentages_beside_plain_numbers_are_warned_of(learnt, new, code):
-    assert list(noted(score_file(trained(lines(*learnt)), lines(*new), {}).warnings)) == [code]
+def test_a_category_is_found_by_its_amount(levels, new):
+    model = trained(lines(*levels, y="AB"), kinds={"x": "nominal"})
+    for write in (as_csv, as_xlsx):
+        assert read(write({"x": new, "y": "AB"}), like=model)["x"].tolist() == levels[::-1]
+
+
+def test_a_time_with_a_zone_is_one_moment_in_any_file():
+    model = trained(lines(*(f"2024-03-05 {hour}:00+09:00" for hour in ("08", "09", "11", "12"))))
+    moments = pd.to_datetime(["2024-03-05 09:30+09:00", "2024-03-05 10:30+09:00"])
+    assert answers(model, as_xlsx({"x": moments.tz_localize(None), "y": "AB"})) == "AB"
+    for zone in ("UTC", "Asia/Tokyo", "America/New_York"):
+        frame = pd.DataFrame({"x": moments.tz_convert(zone), "y": [*"AB"]})
+        assert answers(model, frame.to_csv(index=False).encode()) == "AB"
+        assert set(map(tuple, answers_by_route(model, frame.to_parquet()).values())) == {("A", "B")}
 
 
 @pytest.mark.parametrize(

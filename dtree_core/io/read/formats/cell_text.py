@@ -6,8 +6,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-#: Every duration is read as a number of seconds, so that files of any format agree.
-DURATION_UNIT = "s"
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 

@@ -30,6 +30,7 @@ def read_grid(
     skip_hidden_rows: bool | None = None,
     skip_subtotals: bool | None = None,
     skip_remarks: bool | None = None,
+    scale_percentages: bool | None = None,
 ) -> Grid:
     """Return a file's cells as text. The options are `read_table`'s, and None is the default.
 
@@ -38,7 +39,13 @@ def read_grid(
     file = unpacked(raw, sheet)
     raw = file.raw
     if is_workbook(raw):
-        grid = read_workbook(raw, sheet=file.sheet, decimal=decimal, header_line=header_line)
+        grid = read_workbook(
+            raw,
+            sheet=file.sheet,
+            decimal=decimal,
+            header_line=header_line,
+            scale_percentages=scale_percentages is not False,
+        )
     elif is_parquet(raw):
         grid = read_parquet(raw)
     elif form := statistical_format(raw):

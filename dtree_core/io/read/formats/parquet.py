@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import PANDAS_INDEX
 from dtree_core.io.read import limits
-from dtree_core.io.read.formats.cell_text import DURATION_UNIT, as_text
+from dtree_core.io.read.formats.cell_text import as_text
 from dtree_core.io.read.layout.grid import Grid
 from dtree_core.io.read.notes import nested_columns_left_out
 
@@ -78,9 +78,16 @@ def _grid(raw: bytes) -> Grid:
     orders = {name: _levels(table[name]) for name in _ordered(about) if name in names}
     notes = [nested_columns_left_out(columns=tuple(unusable))] if unusable else []
     columns = [as_text(cells).fill_null("") for cells in table.columns]
-    units = {f.name: DURATION_UNIT for f in table.schema if pa.types.is_duration(f.type)}
-    names = table.column_names
-    return Grid(names, columns, notes, point_is_usual=True, typed=True, orders=orders, units=units)
+    durations = [i for i, f in enumerate(table.schema) if pa.types.is_duration(f.type)]
+    return Grid(
+        table.column_names,
+        columns,
+        notes,
+        point_is_usual=True,
+        typed=True,
+        orders=orders,
+        duration_columns=durations,
+    )
 
 
 def _ordered(about: pq.FileMetaData) -> list[str]:

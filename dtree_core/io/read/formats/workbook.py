@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, time, timedelta
 from typing import Any, NamedTuple
@@ -15,8 +15,8 @@ from dtree_core.errors import DataError
 from dtree_core.io.read import limits
 from dtree_core.io.read.formats import percent_cells, sheet_sizes
 from dtree_core.io.read.formats.archives import ZIP, ZIP_DAMAGE, part_of
-from dtree_core.io.read.formats.cell_text import DURATION_UNIT
 from dtree_core.io.read.formats.sheet_contents import ods_contents, xlsx_hidden_rows, xlsx_notes
+from dtree_core.io.read.formats.xls_looks import xls_looks
 from dtree_core.io.read.layout.grid import Grid, Layout, to_columns
 from dtree_core.io.read.layout.header import HEAD_ROWS, find_start
 from dtree_core.io.read.layout.row import Row
@@ -36,7 +36,7 @@ class _Sheet(NamedTuple):
     name: str
     values: list[list[Any]]
     hidden_rows: list[int]
-    percent_columns: list[int]
+    percent_cells: set[percent_cells.Cell]
     notes: list[Note]
 
 
@@ -54,7 +54,12 @@ def sheet_names(raw: bytes) -> tuple[str, ...]:
 
 
 def read_workbook(
-    raw: bytes, *, sheet: str | None, decimal: str | None, header_line: int | None
+    raw: bytes,
+    *,
+    sheet: str | None,
+    decimal: str | None,
+    header_line: int | None,
+    scale_percentages: bool,
 ) -> Grid:
     try:
         sheets, (sheet, values, hidden, percents, notes) = _load(raw, sheet)
@@ -76,6 +81,9 @@ def read_workbook(
     head = [Row(i, cells) for i, cells in enumerate(rows[: HEAD_ROWS + (header_line or 0)], 1)]
     start = find_start(head, header_line)
     names = start.header.cells if start.header else []
+    for row, column in interruptible(percents if scale_percentages else ()):
+        if row >= start.body and type(stored := values[row][column]) in (int, float):
+            rows[row][column] = percent_cells.percent_text(stored)
     columns = to_columns(rows[start.body :], len(rows[0]))
     header = start.header.line - 1 if start.header else None
     layout = Layout(header, range(start.body, len(rows)), sheet=sheet)
@@ -87,8 +95,7 @@ def read_workbook(
         point_is_usual=not guarded,
         sheets=sheets,
         layout=layout,
-        units={" ".join(names[i].split()): DURATION_UNIT for i in durations if names},
-        percent_columns=percents,
+        duration_columns=durations,
         hidden_rows=[row - start.body for row in hidden if row in layout.rows],
     )
 
@@ -147,19 +154,24 @@ def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], _Sheet]:
 
     rows = sheet.to_python(skip_empty_area=False)
     merged = sheet.merged_cell_ranges or []
-    n_percent: Counter[int] = Counter()
+    height, width = len(rows), len(rows[0])
+    formatted: Iterable[percent_cells.Cell]
     if archive:
-        n_percent = percent_cells.count_in_xlsx(archive, sheet_part(archive, sheet.name))
+        formatted = percent_cells.in_xlsx(archive, sheet_part(archive, sheet.name))
     elif raw.startswith(ZIP):
         content = zipfile.ZipFile(io.BytesIO(raw)).read("content.xml")
         merged, hidden, ods_notes = ods_contents(content, sheet.name, len(rows))
         notes += ods_notes
-        n_percent = percent_cells.count_in_ods(content, sheet.name, len(rows[0]))
-    percents = percent_cells.percent_columns(n_percent, rows)
+        formatted = percent_cells.in_ods(content, sheet.name, height, width)
+    else:
+        formatted, hidden, _ = xls_looks(raw, sheet.name)
+    percents = {cell for cell in interruptible(formatted) if cell[0] < height and cell[1] < width}
     tall = [(a, b) for a, b in merged if a[0] < b[0] and a[1] == b[1]]
     for (top, left), (bottom, _) in tall:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
+        if (top, left) in percents:
+            percents.update((row, left) for row in range(top, min(bottom + 1, height)))
     if tall:
         notes.append(merged_cells_repeated(n_cells=len(tall)))
     return sheets, _Sheet(sheet.name, rows, hidden, percents, notes)

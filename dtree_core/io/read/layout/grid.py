@@ -76,10 +76,8 @@ class Grid:
     day_first: bool | None = None
     #: With it, columns can be added to the file itself.
     layout: Layout | None = None
-    #: The unit of each column of durations, by its header.
-    units: Mapping[str, str] = field(default_factory=dict)
-    #: The positions of the columns that the sheet shows as percentages. Their cells are fractions.
-    percent_columns: Sequence[int] = ()
+    #: The positions of the columns that are stored as durations. Their cells are seconds.
+    duration_columns: Sequence[int] = ()
     #: The positions of the rows that the sheet hides, by hand or by a filter.
     hidden_rows: Sequence[int] = ()
     #: Which rows `tidy` leaves out, as in `read_table`. Hidden rows are asked about while None.

@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from decimal import Decimal
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from dtree_core.io.read.values.numbers import Number, parse_number, without_flags
-from dtree_core.schema import Reading
+from dtree_core.io.read.values.numbers import Number, parse_duration, parse_number, without_flags
+from dtree_core.schema import SECONDS, Reading
 
 #: Digits that stand for a thing, not an amount: 01000, or more than a float holds exactly.
 CODE = r"^(0[0-9]+|[0-9]{16,})$"
 _CODE = re.compile(CODE)
-_STORED_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+][0-9]{1,3})?")
 
 
 def is_code(text: str) -> bool:
@@ -34,25 +31,15 @@ def trimmings_of(numbers: Mapping[str, Number], decimal: str) -> tuple[str, ...]
     return (*units, *sorted(grouping.intersection("".join(numbers))))
 
 
-def as_percent_texts(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Return a workbook's stored numbers as it shows them, with 0.06 as `6%`."""
-
-    def shown(text: str) -> str:
-        if not _STORED_NUMBER.fullmatch(text):
-            return text
-        digits = f"{Decimal(text).scaleb(2).normalize():f}"  # 0.07 * 100 is not exactly 7.
-        # With three decimals, the point might be taken to group thousands.
-        return f"{digits}0%" if digits[-4:-3] == "." else f"{digits}%"
-
-    encoded = cells.combine_chunks().dictionary_encode()
-    texts = pa.array(map(shown, encoded.dictionary.to_pylist()), pa.string())
-    return pa.chunked_array([texts.take(encoded.indices)])
+def number_or_duration(text: str) -> Number | None:
+    return parse_number(text) or parse_duration(text)
 
 
 def as_numbers(series: pd.Series, reading: Reading) -> pd.Series:
     """Return texts as floats, NaN where unreadable. The decimal mark settles `1,234`."""
     positions, distinct = pd.factorize(series)
     texts = map(str, distinct)
-    numbers = map(parse_number, map(without_flags, texts) if reading.has_flags else texts)
-    values = [number.value(reading.decimal) if number else np.nan for number in numbers]
+    parse = number_or_duration if reading.unit == SECONDS else parse_number
+    numbers = map(parse, map(without_flags, texts) if reading.has_flags else texts)
+    values = [n.value(reading.decimal, reading.takes_fractions) if n else np.nan for n in numbers]
     return pd.Series(np.array([*values, np.nan])[positions], index=series.index, name=series.name)

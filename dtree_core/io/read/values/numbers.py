@@ -5,6 +5,7 @@ The Python export embeds this source, so it imports only the standard library an
 
 import math
 import re
+from decimal import Decimal
 from typing import NamedTuple
 
 _UNIT = r"(?:US|CA|AU|[ACR])?\$|[€£¥₹₩₽%]|EUR|USD|GBP|CHF|CAD"
@@ -15,6 +16,10 @@ _FORMATTED = re.compile(
 )
 #: The commonest form. With three decimals, the point might group thousands instead.
 PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,20}\.(?:[0-9]{1,2}|[0-9]{4,})")
+#: `26:00:00`, and the same as Python and pandas print it. `26:00` may be hours or minutes.
+_DURATION = re.compile(
+    r"(-?)(?:([0-9]{1,6}) days?,? \+?)?([0-9]{1,9}):([0-5][0-9]):([0-5][0-9](?:[.,][0-9]{1,9})?)"
+)
 _FULL_WIDTH = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
 _PLAIN_SIGNS = _FULL_WIDTH | str.maketrans("\u00a0\u202f\u2009−–’", "   --'")
 
@@ -46,8 +51,23 @@ class Number(NamedTuple):
     def is_ambiguous(self) -> bool:
         return self.mark is None and self.with_point != self.with_comma
 
-    def value(self, decimal: str) -> float:
-        return self.with_point if (self.mark or decimal) == "." else self.with_comma
+    def value(self, decimal: str, takes_fractions: bool = False) -> float:
+        """Return the number as written or, with `takes_fractions`, 6% as 0.06."""
+        value = self.with_point if (self.mark or decimal) == "." else self.with_comma
+        if takes_fractions and self.unit == "%":
+            return float(Decimal(repr(value)).scaleb(-2))  # 1.1 / 100 is not exactly 0.011.
+        return value
+
+
+def parse_duration(text: str) -> "Number | None":
+    """Return a duration as a number of seconds, or None for any other text."""
+    found = _DURATION.fullmatch(text.strip())
+    if not found:
+        return None
+    sign, days = -1 if found[1] else 1, found[2]
+    clock = 3600 * int(found[3]) + 60 * int(found[4]) + Decimal(found[5].replace(",", "."))
+    seconds = float(sign * 86_400 * int(days) + clock if days else sign * clock)
+    return Number(seconds, seconds, "s")
 
 
 def without_flags(text: str) -> str:

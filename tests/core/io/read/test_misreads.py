@@ -115,11 +115,10 @@ def test_parquet_durations_are_seconds(unit):
     assert table.frame.attrs[READINGS]["wait"]["unit"] == "s"
 
 
-def test_durations_for_a_model_of_plain_numbers_give_a_warning():
-    raw = parquet(wait=[timedelta(minutes=1), timedelta(minutes=9)])
-    for frame, n_warnings in ((read(raw).frame, 0), (pd.DataFrame({"wait": [6e4, 54e4]}), 1)):
-        model = dt.CARTClassifier().fit(frame, ["A", "B"])
-        assert len(warnings_among(read(raw, like=model).reading_notes)) == n_warnings
+def test_typed_durations_are_seconds_unless_they_may_be_times_of_day():
+    raw = b"a,b\n2:00:00,2:00:00\n26:00:01.5,9:00:00\n"
+    assert cells(read(raw)) == {"a": [7200, 93_601.5], "b": ["2:00:00", "9:00:00"]}
+    assert cells(read(raw, kinds={"b": "numeric"}))["b"] == [7200, 32_400]
 
 
 def test_workbook_durations_are_seconds():

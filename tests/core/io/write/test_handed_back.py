@@ -139,6 +139,19 @@ def test_an_older_workbook_reads_the_same_with_its_answers(name):
     pd.testing.assert_frame_equal(back.drop(columns="n"), table)
 
 
+@pytest.mark.parametrize("name", ["hidden.xls", "hidden.ods"])
+def test_an_older_workbook_keeps_its_percentages_and_hides_what_it_hid(name):
+    raw = (ROOT / "tests/core/io/read/files" / name).read_bytes()
+    whole = numbered(raw).write()
+    for each in (raw, whole):
+        shown = read_table(io.BytesIO(each), skip_hidden_rows=True).frame
+        assert shown["rate"].tolist() == [7, 12.345]
+    hidden = {name for name, each in opened(whole).column_dimensions.items() if each.hidden}
+    assert hidden == {"B"}
+    some = read_table(io.BytesIO(numbered(raw, np.array([0, 2])).write())).frame
+    assert some.to_dict("list") == {"name": ["Ann", "Cy"], "rate": [7, 12.345], "n": [0, 2]}
+
+
 NO_FILE_IS_WRITTEN = """
 import os, sys
 import numpy as np
