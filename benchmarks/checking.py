@@ -12,6 +12,7 @@ from benchmarks import tables
 from benchmarks.timing import print_table
 from dtree_core.io.read import Table
 from dtree_core.project.checking import check_project
+from dtree_core.project.problems import first_problem, with_features
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe
@@ -49,8 +50,8 @@ def weighted_subjects(n: int, random: np.random.Generator) -> pd.DataFrame:
 
 def _project(frame: pd.DataFrame, **roles: Any) -> Project:
     loaded = load(Source("then.csv", frame.to_csv(index=False).encode()))
-    problem = replace(loaded.first_problem("y"), **roles)
-    project = Project.start(loaded, loaded.using(problem, set(problem.features)))
+    problem = replace(first_problem(loaded, "y"), **roles)
+    project = Project.start(loaded, with_features(loaded, problem, set(problem.features)))
     return project.train(Recipe("CART", problem.task, {"max_leaf_nodes": 30}))
 
 

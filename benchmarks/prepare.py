@@ -20,6 +20,7 @@ from dtree_core.prepare_steps import (
     RenameColumn,
 )
 from dtree_core.project.carrying import Draft, with_steps
+from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 
@@ -35,7 +36,7 @@ def main() -> None:
     regions = np.random.default_rng(0).choice([f"region {c}" for c in "ABCDEFGH"], len(table.X))
     frame = table.X.assign(region=regions, outcome=table.y)
     loaded = load(Source("table.csv", csv_bytes(frame)))
-    project, names = Project.start(loaded, loaded.first_problem("outcome")), list(frame.columns)
+    project, names = Project.start(loaded, first_problem(loaded, "outcome")), list(frame.columns)
     each: dict[str, PrepareStep] = {
         "Keep rows": KeepRows(menus.compared(names[0], ">", -1)),
         "Blank a value in 18 columns": BlankValues(tuple(names[:18]), ("0",)),

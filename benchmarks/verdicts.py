@@ -16,6 +16,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.model_selection.scores import Score
 from dtree_core.models.model import encoded_for
 from dtree_core.models.used_columns import used_names
+from dtree_core.project.problems import first_problem, with_role
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import recipes_to_compare
@@ -127,9 +128,9 @@ SCENARIOS = {
 def project_of(scenario: Scenario, seed: int, n_rows: int = N_ROWS) -> Project:
     frame = scenario.table(np.random.default_rng([1, seed]), n_rows)
     loaded = load(Source("table.csv", frame.to_csv(index=False).encode()))
-    problem = loaded.first_problem("y")
+    problem = first_problem(loaded, "y")
     if scenario.time:
-        problem = loaded.with_role(problem, "time", scenario.time)
+        problem = with_role(loaded, problem, "time", scenario.time)
     return Project.start(loaded, problem)
 
 

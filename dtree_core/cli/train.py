@@ -17,6 +17,13 @@ from dtree_core.model_selection.safeguards import safeguard_note
 from dtree_core.models.wording import size_text
 from dtree_core.prepare_steps import AddColumn, KeepRows, PrepareStep
 from dtree_core.project.file import to_file
+from dtree_core.project.problems import (
+    check_problem,
+    plain_problem,
+    with_features,
+    with_role,
+    with_safeguards,
+)
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable, load
 from dtree_core.text.lists import listed
@@ -113,14 +120,14 @@ def _column(name: str, names: Collection[str]) -> str:
 
 
 def _problem(loaded: LoadedTable, given: argparse.Namespace) -> Problem:
-    problem = loaded.plain_problem(_column(given.target, loaded.columns))
+    problem = plain_problem(loaded, _column(given.target, loaded.columns))
     for role in ROLES:
         if (name := getattr(given, role)) is not None:
-            problem = loaded.with_role(problem, role, _column(name, loaded.columns))
+            problem = with_role(loaded, problem, role, _column(name, loaded.columns))
     unwanted = {_column(name, loaded.columns) for name in given.without}
-    problem = loaded.using(problem, set(problem.features) - unwanted)
-    loaded.check(problem)
-    problem = loaded.safeguarded(replace(problem, declined=tuple(given.no_auto)))
+    problem = with_features(loaded, problem, set(problem.features) - unwanted)
+    check_problem(loaded, problem)
+    problem = with_safeguards(loaded, replace(problem, declined=tuple(given.no_auto)))
     classes = loaded.target(problem).shares
     if given.positive is not None and given.positive not in classes:
         known = f"Choose among {listed(classes, 8)}." if classes else "It is a number."

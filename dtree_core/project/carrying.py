@@ -14,11 +14,21 @@ from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Problem
 from dtree_core.model_selection.safeguards import in_force, settled
 from dtree_core.prepare_steps import AddColumn, PrepareStep, first_name
-from dtree_core.project import notes
+from dtree_core.project import notes, problems
 from dtree_core.project.added_files import ADDED, without_added
-from dtree_core.project.history import LAYOUT_OPTIONS, Analysis, layout_of
+from dtree_core.project.changing import change_problem, with_work_of, work_set_aside_for
+from dtree_core.project.history import Analysis
 from dtree_core.project.preparing import check_steps, prepared, replayed
+from dtree_core.project.problems import (
+    check_problem,
+    check_roles,
+    first_problem,
+    plain_problem,
+    with_features,
+    with_safeguards,
+)
 from dtree_core.project.project import Project
+from dtree_core.project.reading_options import LAYOUT_OPTIONS, layout_of
 from dtree_core.project.renaming import Renaming
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.schema import Kind
@@ -40,16 +50,16 @@ class Draft:
         A new project takes the work of this one if it has the columns in use, and none of its rows.
         """
         loaded, problem, said = self.loaded, self.problem, self.notes
-        loaded.check(problem)
+        check_problem(loaded, problem)
         if problem.positive is not None and problem.positive not in loaded.target(problem).shares:
             said += (notes.class_not_kept(name=problem.positive),)
             problem = structs.replace(problem, positive=None)
         if loaded.source == project.source:
-            new = project.change(loaded, problem)
+            new = change_problem(project, loaded, problem)
         else:
             new = Project.start(loaded, problem)
             if not _missing(project.problem, loaded):
-                new = new.with_work_of(project)
+                new = with_work_of(new, project)
                 said = (notes.settings_carried_over(earlier=project.source.name), *said)
                 if names := tuple(pin.name for pin in project.frozen_pins):
                     said += (notes.frozen_pins_left_behind(names=names),)
@@ -78,7 +88,7 @@ def read_other(project: Project, source: Source, options: Mapping[str, Any]) -> 
     if source == project.source and project.problem.target in loaded.columns:
         draft = _carried(project.loaded, project.problem, loaded)
         return replace(draft, notes=(*lost, *draft.notes))
-    return Draft(plain, plain.first_problem(), (*said, *lost) if said else ())
+    return Draft(plain, first_problem(plain), (*said, *lost) if said else ())
 
 
 def read_again(project: Project, options: Mapping[str, Any]) -> Draft:
@@ -103,7 +113,7 @@ def read_again(project: Project, options: Mapping[str, Any]) -> Draft:
             if each.analysis.subject[0] == layout_of(project.options):
                 continue  # It was left for another target, and not for another reading.
             with suppress(DataError):
-                if project.work_set_aside_for(Project.start(loaded, problem)) is each:
+                if work_set_aside_for(project, Project.start(loaded, problem)) is each:
                     return Draft(loaded, problem)
     return _carried(project.loaded, project.problem, loaded)
 
@@ -121,7 +131,7 @@ def with_target(project: Project, draft: Draft, target: str) -> Draft:
             draft = replace(draft, problem=project.problem)
     roles = (role for role, name in draft.problem.roles.items() if name == target)
     said = (notes.role_not_kept(role=r, name=target, reason="It is now the target.") for r in roles)
-    return Draft(loaded, loaded.with_target(draft.problem, target), (*draft.notes, *said))
+    return Draft(loaded, problems.with_target(loaded, draft.problem, target), (*draft.notes, *said))
 
 
 def with_steps(project: Project, draft: Draft, steps: Sequence[PrepareStep]) -> Draft:
@@ -144,7 +154,7 @@ def with_new_target(project: Project, draft: Draft, step: AddColumn) -> Draft:
     """Return the draft with one more column, as its target. A condition's yes is of interest."""
     draft = with_steps(project, draft, (*draft.loaded.steps, step))
     loaded = draft.loaded
-    problem = loaded.with_target(draft.problem, step.name)
+    problem = problems.with_target(loaded, draft.problem, step.name)
     is_condition = loaded.preparation.columns[step.name].operator == "yes_no"
     return Draft(loaded, structs.replace(problem, positive=YES if is_condition else None))
 
@@ -209,8 +219,8 @@ def _with_choices(project: Project, loaded: LoadedTable, chosen: Mapping[str, An
     for name in project.options.get("orders", {}).keys() - loaded.options.get("orders", {}).keys():
         if name in loaded.unprepared.columns:
             said.append(notes.order_not_kept(name=name))
-    problem = loaded.using(draft.problem, set(draft.problem.features) - set(new))
-    problem = loaded.safeguarded(problem) if new else problem
+    problem = with_features(loaded, draft.problem, set(draft.problem.features) - set(new))
+    problem = with_safeguards(loaded, problem) if new else problem
     return Draft(loaded, problem, tuple(said))
 
 
@@ -221,8 +231,8 @@ def _carried(earlier: LoadedTable, problem: Problem, loaded: LoadedTable) -> Dra
     before = {renaming.column(name): column for name, column in earlier.columns.items()}
     if problem.target not in loaded.columns:
         division = {"test_share": problem.test_share, "seed": problem.seed}
-        return Draft(loaded, structs.replace(loaded.first_problem(), **division))
-    guess, said = loaded.plain_problem(problem.target), []
+        return Draft(loaded, structs.replace(first_problem(loaded), **division))
+    guess, said = plain_problem(loaded, problem.target), []
     is_same_kind = _is_alike(before[problem.target], loaded.columns[problem.target])
     task = problem.task if is_same_kind else guess.task
     names = set(guess.features) - before.keys()
@@ -238,16 +248,16 @@ def _carried(earlier: LoadedTable, problem: Problem, loaded: LoadedTable) -> Dra
     for role, name in problem.roles.items():
         with_role = structs.replace(carried, **{role: name})
         try:
-            loaded.check_roles(with_role)
+            check_roles(loaded, with_role)
             carried = with_role
         except DataError as error:
             said.append(notes.role_not_kept(role=role, name=name, reason=str(error)))
-    carried = loaded.using(carried, names)
+    carried = with_features(loaded, carried, names)
     # A safeguard that this table cannot keep was not undone by the user.
     kept = (s for s in in_force(carried) if s.column is None or s.column in loaded.columns)
     divides = carried.divides_counts and carried.weight is not None
     carried = structs.replace(carried, safeguards=tuple(kept), divides_counts=divides)
-    return Draft(loaded, loaded.safeguarded(carried), tuple(said))
+    return Draft(loaded, with_safeguards(loaded, carried), tuple(said))
 
 
 def _is_alike(before: ColumnProfile, now: ColumnProfile) -> bool:

@@ -11,6 +11,7 @@ from dtree_core.models.model import Model
 from dtree_core.prepare_steps import first_name
 from dtree_core.project.added_files import ADDED, without_added
 from dtree_core.project.pins import FrozenPin, Pin
+from dtree_core.project.reading_options import layout_of
 from dtree_core.project.stored_fit import StoredFit
 
 #: Undo reaches back this many steps.
@@ -19,8 +20,6 @@ MOST_UNDOS = 20
 MOST_SET_ASIDE = 50
 #: A project keeps this many names of leaves.
 MOST_LEAF_NAMES = 500
-#: The reading options that decide which cells the table has.
-LAYOUT_OPTIONS = ("sheet", "encoding", "separator", "header_line")
 
 
 @dataclass(frozen=True)
@@ -65,11 +64,6 @@ class Snapshot:
     opened_name: str = ""
     #: False for one from a file, until its models have been compared with its table.
     is_checked: bool = field(default=True, compare=False)
-
-
-def layout_of(options: Mapping[str, Any]) -> tuple[Any, ...]:
-    """Return the values of the reading options that decide which cells form the table."""
-    return tuple(map(options.get, LAYOUT_OPTIONS))
 
 
 def set_aside_after(

@@ -26,7 +26,7 @@ def name_leaf(project: Project, number: int, name: str) -> Project:
         return project
     if not fit:
         steps = (replace(s, opened=named) if s.opened is tree else s for s in project.history)
-        return replace(project, history=tuple(steps), notes=(), cache=project.cache.copy())
+        return project.replaced(history=tuple(steps))
     leaf, own = tree.find(number), project.analysis
     assert leaf is not None
     new = [LeafName.of(tree, leaf, given)] if (given := named.name_of(leaf)) else []
@@ -46,7 +46,7 @@ def name_leaf(project: Project, number: int, name: str) -> Project:
     analyses = {id(step.analysis): step.analysis for step in project.history}
     analyses = {key: changed(analysis) for key, analysis in analyses.items()}
     steps = (replace(step, analysis=analyses[id(step.analysis)]) for step in project.history)
-    return replace(project, history=tuple(steps), notes=(), cache=project.cache.copy())
+    return project.replaced(history=tuple(steps))
 
 
 def _renaming_to(analysis: Analysis, project: Project) -> Renaming:

@@ -12,8 +12,8 @@ from dtree_core.project.added_files import ADDED, AddedFile, without_added
 from dtree_core.project.history import Analysis, Snapshot
 from dtree_core.project.parts import CONTENTS, check_sizes, model_part, table_part
 from dtree_core.project.project import Project
+from dtree_core.project.reading_options import ReadingOptions
 from dtree_core.project.stored_fit import Part, StoredFit
-from dtree_core.project.tables import ReadingOptions
 
 
 def pack(project: Project) -> dict[str, bytes]:

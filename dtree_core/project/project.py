@@ -17,29 +17,28 @@ from dtree_core.model_selection.scores import (
     Score,
     scores_for,
 )
-from dtree_core.models.leaf_names import LeafName, matched_names
+from dtree_core.models.leaf_names import matched_names
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.project import notes
 from dtree_core.project.added_files import ADDED, AddedFile
 from dtree_core.project.cache import Cache
-from dtree_core.project.earlier_reading import earlier_options
 from dtree_core.project.history import (
     MOST_UNDOS,
     Analysis,
     Snapshot,
-    layout_of,
     pins_only_in,
     set_aside_after,
     without_undone_files,
 )
-from dtree_core.project.pins import LONGEST_NAME, MOST_PINS, FrozenPin, Pin, free_name
-from dtree_core.project.renaming import Renaming, names_within
-from dtree_core.project.stored_fit import StoredFit, experiment_digest, meaning_of_codes
+from dtree_core.project.pins import FrozenPin, Pin
+from dtree_core.project.problems import check_problem
+from dtree_core.project.reopening import checked_models, earlier_options
+from dtree_core.project.stored_fit import StoredFit, experiment_digest
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.recipes.purposes import Purpose, recipe_after, starting_recipe, usual_score
 from dtree_core.recipes.recipe import Recipe, default_recipe
-from dtree_core.text.notes import Note, warnings_among
+from dtree_core.text.notes import Note
 from dtree_core.training.fit import Fit
 
 
@@ -62,7 +61,7 @@ class Project:
 
     @classmethod
     def start(cls, loaded: LoadedTable, problem: Problem) -> "Project":
-        loaded.check(problem)
+        check_problem(loaded, problem)
         project = cls(loaded.source, (Snapshot(Analysis(loaded.options, problem)),))
         project.cache.get("table", loaded.options, lambda: loaded)
         return project
@@ -134,7 +133,7 @@ class Project:
     def loaded(self) -> LoadedTable:
         def read() -> LoadedTable:
             loaded = load(self.source, self.options, like=self.cache.latest("table"))
-            loaded.check(self.problem)
+            check_problem(loaded, self.problem)
             return loaded
 
         return self.cache.get("table", self.options, read)
@@ -165,9 +164,6 @@ class Project:
             return {}
         return matched_names(self.analysis.leaf_names, model, self.experiment.train)
 
-    def with_leaf_names(self, names: Sequence[LeafName]) -> "Project":
-        return self._with_analysis(leaf_names=tuple(names))
-
     def closed(self) -> "Project":
         """Return the same work without the memory that its table takes once it is read."""
         return replace(self, notes=(), cache=Cache())
@@ -192,35 +188,23 @@ class Project:
 
         If the table no longer gives the rows that they were trained on, they are trained again.
         """
-        return self._read_as_when_trained()._with_checked_models()
-
-    def _read_as_when_trained(self) -> "Project":
-        """Return the project with an earlier release's reading, if its models need that one."""
-        stored = self.result or next((pin.result for pin in self.pins), None)
-        self.loaded.check(self.problem)
+        project, stored = self, self.result or next((pin.result for pin in self.pins), None)
+        check_problem(self.loaded, self.problem)
         if stored and stored.experiment_digest != self.experiment_digest:
-            with suppress(DataError):
-                options = earlier_options(self.loaded, stored.model.schema)
-                earlier = self._with_analysis(options=options)
+            with suppress(DataError):  # An earlier release may have read the table in another way.
+                earlier = self.with_analysis(
+                    options=earlier_options(self.loaded, stored.model.schema)
+                )
                 if earlier.experiment_digest == stored.experiment_digest:
-                    return earlier.saying(self.notes)
-        return self
-
-    def _with_checked_models(self) -> "Project":
-        result, pins = self.result, self.pins
-        said: list[Note] = []
-        if any(pin.result.experiment_digest != self.experiment_digest for pin in pins):
-            _, pins, said = self._retrained(None, pins)
-        if result and result.experiment_digest != self.experiment_digest:
-            result, _, more = self._retrained(result, ())
-            said += [each for each in more if each not in said]
-        pins = tuple(replace(pin, result=self._matched(pin.result)) for pin in pins)
-        project = self._with_analysis(pins=pins)._with_result(result and self._matched(result))
-        return project.saying([*self.notes, *said])
+                    project = earlier
+        result, pins, said = checked_models(
+            project.snapshot, project.experiment, project.experiment_digest, self.source.name
+        )
+        return project.with_analysis(pins=pins)._with_result(result).saying([*self.notes, *said])
 
     def saying(self, said: Sequence[Note]) -> "Project":
         """Return the same project with these notes."""
-        return self._with(notes=tuple(said))
+        return self.replaced(notes=tuple(said))
 
     def last_recipe(self, algorithm: str) -> Recipe:
         """Return this algorithm's latest recipe for the same target, or else its default."""
@@ -236,11 +220,11 @@ class Project:
         """Train this model or the default, if there is none yet. That is no step for Undo."""
         if self.result:
             return self
-        return self._with_result(self._result_of(recipe or starting_recipe(self.experiment)))
+        return self._with_result(self.result_of(recipe or starting_recipe(self.experiment)))
 
     def with_model_of(self, other: "Project") -> "Project":
         """Take another project's model, if there is none yet and the table and problem match."""
-        is_wanted = self._has_rows_of(other) and not self.result
+        is_wanted = self.has_rows_of(other) and not self.result
         return self._with_result(other.result) if is_wanted else self
 
     def train(self, recipe: Recipe, known: Fit | None = None) -> "Project":
@@ -253,101 +237,29 @@ class Project:
         if known and (known.recipe, known.experiment) == (recipe, self.experiment):
             result = StoredFit.of(known, self.experiment_digest)
         else:
-            result = self._result_of(recipe)
+            result = self.result_of(recipe)
         old, said = self.result.recipe if self.result else recipe, []
         if old.decision and not recipe.decision and recipe != old.with_decision(None):
             said.append(notes.rule_left_behind(rule=old.decision.title))
         if recipe.algorithm != old.algorithm and (monotone := old.settings.get("monotonic_cst")):
             said.append(notes.constraints_left_behind(columns=tuple(monotone)))
-        return self._then(Snapshot(self.analysis, result), self.cache, said)
+        return self.with_step(Snapshot(self.analysis, result), self.cache, said)
 
     def train_for(self, purpose: Purpose) -> "Project":
         """Train the tree for this purpose. The score is then the model's own, and follows Undo."""
         old = self.result.recipe if self.result else None
         trained = self.train(recipe_after(old, purpose, self.experiment))
-        return trained._with_analysis(score=None).saying(trained.notes)
+        return trained.with_analysis(score=None).saying(trained.notes)
 
     def open_model(self, model: Model | None, name: str = "") -> "Project":
         """Show a saved model in place of the current one. None closes the one that is open."""
         if model is self.opened:
             return self
-        return self._then(replace(self.snapshot, opened=model, opened_name=name), self.cache)
-
-    def change(
-        self, loaded: LoadedTable, problem: Problem, recipe: Recipe | None = None
-    ) -> "Project":
-        """Take another reading of the same file, or another problem, as one step.
-
-        Work that was set aside for that sheet and target comes back. Otherwise the pins are
-        trained again, and so is the current model unless `recipe` is to take its place.
-        """
-        if loaded.source != self.source:
-            raise ValueError("Another file starts another project.")
-        if (loaded.options, problem) == self.analysis.experiment_key:
-            return self.train(recipe) if recipe else self.open_model(None)
-        new = Project.start(loaded, problem)
-        if earlier := self.work_set_aside_for(new):
-            left = self._with(history=(earlier,), position=0)
-            new = new.with_work_of(left if earlier.is_checked else left.checked(), recipe)
-            said = [notes.work_brought_back(target=problem.target), *warnings_among(new.notes)]
-        elif new._renaming_from(self).column(self.problem.target) not in loaded.columns:
-            said = [notes.work_set_aside(target=self.problem.target)]
-        else:
-            new = new.with_work_of(self, recipe)
-            said = list(new.notes)
-        return self._then(new.snapshot, new.cache, said)
-
-    def work_set_aside_for(self, new: "Project") -> Snapshot | None:
-        """Return the work that was left on the subject of `new`, or on the very same rows."""
-        subject = new.analysis.subject
-        if subject == self.analysis.subject:
-            return None
-        for each in self.set_aside:
-            own = each.analysis
-            is_reread = own.problem == new.problem and layout_of(self.options) != subject[0]
-            if own.subject == subject or (
-                is_reread and each.result and each.result.experiment_digest == new.experiment_digest
-            ):
-                return each
-        return None
-
-    def with_work_of(self, other: "Project", recipe: Recipe | None = None) -> "Project":
-        """Give a project that has just started the score, goal, names, model and pins of another.
-
-        The models are trained on this one's rows, and its notes say what they could not keep.
-        """
-        renaming = self._renaming_from(other)
-        old, problem, analysis = renaming.problem(other.problem), self.problem, self.analysis
-        if problem.task is old.task and bool(problem.exposure) == bool(old.exposure):
-            analysis = replace(analysis, score=other.analysis.score)
-        if (problem.target, problem.task) == (old.target, old.task):
-            cutoff = other.goal.cutoff if problem.positive == old.positive else None
-            analysis = replace(analysis, goal=structs.replace(other.goal, cutoff=cutoff))
-            names = tuple(map(renaming.leaf_name, other.analysis.leaf_names))
-            if other.source != self.source:
-                names = names_within(names, self.loaded)
-            analysis = replace(analysis, leaf_names=names)
-        if (other.source, other.analysis.subject[1:]) == (self.source, analysis.subject[1:]):
-            analysis = replace(analysis, frozen_pins=other.frozen_pins)
-        result, pins = None if recipe else other.result, other.pins
-        said: list[Note] = []
-        if (result or pins) and not self._has_rows_of(other):
-            from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
-
-            result, pins, said = retrain_all(
-                result, pins, other.experiment, self.experiment, renaming
-            )
-        result = self._result_of(recipe) if recipe else result
-        new = self._with(history=(Snapshot(replace(analysis, pins=pins), result),))
-        if analysis.leaf_names and result and other.fit:
-            kept = new.names_for(result.model).values()
-            if lost := tuple(x for x in other.fit.model.leaf_names.values() if x not in kept):
-                said.append(notes.leaf_names_not_kept(names=lost))
-        return new.saying(said)
+        return self.with_step(replace(self.snapshot, opened=model, opened_name=name), self.cache)
 
     def with_score(self, key: str) -> "Project":
         if key in (score.key for score in self.scores):
-            return self._with_analysis(score=key)
+            return self.with_analysis(score=key)
         if key == COST.key:
             raise DataError("Cost needs costs in use. Set them on Decide, and use their cut-off.")
         raise DataError(f"That score is not one for {self.problem.task}.")
@@ -364,47 +276,12 @@ class Project:
         return project.with_score("roc_auc") if is_misjudged else project
 
     def with_goal(self, **changes: Any) -> "Project":
-        return self._with_analysis(goal=structs.replace(self.goal, **changes).checked())
+        return self.with_analysis(goal=structs.replace(self.goal, **changes).checked())
 
     def pin_of(self, recipe: Recipe) -> Pin | None:
         return next((pin for pin in self.pins if pin.result.recipe == recipe), None)
 
-    def pin(self, recipe: Recipe) -> "Project":
-        pins = self.pins
-        if self.pin_of(recipe):
-            return self
-        if len(pins) == MOST_PINS:
-            raise DataError(f"{MOST_PINS} models are pinned already. Unpin one on Compare first.")
-        pin = Pin(free_name(recipe.title, self.analysis.pin_names), self._result_of(recipe))
-        return self._with_analysis(pins=(*pins, pin))
-
-    def with_frozen_pin(self, pin: FrozenPin) -> "Project":
-        if len(self.frozen_pins) == MOST_PINS:
-            raise DataError(f"{MOST_PINS} old models are pinned. Unpin one on Compare first.")
-        return self._with_analysis(frozen_pins=(*self.frozen_pins, pin))
-
-    def unpin(self, name: str) -> "Project":
-        return self._with_analysis(
-            pins=tuple(pin for pin in self.pins if pin.name != name),
-            frozen_pins=tuple(pin for pin in self.frozen_pins if pin.name != name),
-        )
-
-    def rename_pin(self, name: str, to: str) -> "Project":
-        to = " ".join(to.split())
-        if not 0 < len(to) <= LONGEST_NAME:
-            raise DataError(f"A pinned model needs a name of 1 to {LONGEST_NAME} characters.")
-        if to != name and to in self.analysis.pin_names:
-            raise DataError(f"Another pinned model is named “{to}”. Choose another name.")
-        renamed = (Pin(to, pin.result, True) if pin.name == name else pin for pin in self.pins)
-        frozen = (replace(pin, name=to) if pin.name == name else pin for pin in self.frozen_pins)
-        return self._with_analysis(pins=tuple(renamed), frozen_pins=tuple(frozen))
-
-    def _renaming_from(self, other: "Project") -> Renaming:
-        if other.options.get("steps") == self.options.get("steps"):
-            return Renaming()  # The other's table need not be read.
-        return Renaming.between(other.loaded, self.loaded)
-
-    def _has_rows_of(self, other: "Project") -> bool:
+    def has_rows_of(self, other: "Project") -> bool:
         return (other.source, other.analysis.experiment_key) == (
             self.source,
             self.analysis.experiment_key,
@@ -412,38 +289,15 @@ class Project:
 
     def _moved_to(self, position: int) -> "Project":
         set_aside = set_aside_after(self.set_aside, self.snapshot, self.history[position])
-        project = self._with(position=position, set_aside=set_aside)
+        project = self.replaced(position=position, set_aside=set_aside)
         project = project if project.snapshot.is_checked else project.checked()
         left = pins_only_in([self.snapshot], [project.snapshot, *set_aside])
         if position < self.position and left:
             return project.saying([*project.notes, notes.pins_left_behind(names=left)])
         return project
 
-    def _matched(self, result: StoredFit) -> StoredFit:
-        rows, rule = self.experiment.train, result.recipe.decision
-        n_folds = {len(scores) for scores in result.cv.fold_scores.values()} if result.cv else set()
-        if not (
-            meaning_of_codes(result.model.schema) == meaning_of_codes(rows.schema)
-            and (isinstance(result.model, Tree) or not result.recipe.makes_tree)
-            and (not (rule and rule.costs) or len(rule.costs) == rows.n_classes)
-            and n_folds <= {len(self.experiment.folds)}
-        ):
-            raise DataError(
-                "The project is damaged. A model does not match its table. Open another copy."
-            )
-        return result
-
-    def _retrained(
-        self, result: StoredFit | None, pins: tuple[Pin, ...]
-    ) -> tuple[StoredFit | None, tuple[Pin, ...], list[Note]]:
-        from dtree_core.project.retraining import retrain_all  # As in `_result_of`.
-
-        result, pins, said = retrain_all(result, pins, self.experiment, self.experiment, Renaming())
-        names = dict.fromkeys(each.values["name"] for each in warnings_among(said))
-        cause = notes.table_read_differently(name=self.source.name)
-        return result, pins, [cause, *(notes.not_rebuilt_whole(name=name) for name in names)]
-
-    def _result_of(self, recipe: Recipe) -> StoredFit:
+    def result_of(self, recipe: Recipe) -> StoredFit:
+        """Return this recipe's fit on the project's rows, trained only if it has none yet."""
         from dtree_core.training.fitting import train  # Opening a project needs no engine.
 
         if recipe.task is not self.problem.task:
@@ -457,17 +311,17 @@ class Project:
     def _with_result(self, result: StoredFit | None) -> "Project":
         history = list(self.history)
         history[self.position] = replace(self.snapshot, result=result, is_checked=True)
-        return self._with(history=tuple(history))
+        return self.replaced(history=tuple(history))
 
-    def _with_analysis(self, **changes: Any) -> "Project":
+    def with_analysis(self, **changes: Any) -> "Project":
         """Change the current analysis in every step that has it."""
         old, new = self.analysis, replace(self.analysis, **changes)
         if new == old:
             return self
         history = (replace(s, analysis=new) if s.analysis is old else s for s in self.history)
-        return self._with(history=tuple(history))
+        return self.replaced(history=tuple(history))
 
-    def _then(self, snapshot: Snapshot, cache: Cache, said: Sequence[Note] = ()) -> "Project":
+    def with_step(self, snapshot: Snapshot, cache: Cache, said: Sequence[Note] = ()) -> "Project":
         """Add a step to the history, in place of those that Redo could reach."""
         history = (*self.history[: self.position + 1], snapshot)[-MOST_UNDOS - 1 :]
         aside = set_aside_after(self.set_aside, self.snapshot, snapshot)
@@ -477,5 +331,6 @@ class Project:
             said = [*said, notes.pins_out_of_reach(names=lost, most=MOST_UNDOS)]
         return Project(self.source, history, len(history) - 1, aside, tuple(said), cache.copy())
 
-    def _with(self, notes: Sequence[Note] = (), **changes: Any) -> "Project":
+    def replaced(self, notes: Sequence[Note] = (), **changes: Any) -> "Project":
+        """Return a copy with these fields, and without the notes of the last action."""
         return replace(self, notes=tuple(notes), cache=self.cache.copy(), **changes)

@@ -16,7 +16,7 @@ from dtree_core.models.saved.versioned import FileFormat
 from dtree_core.project.added_files import MOST_ADDED
 from dtree_core.project.history import MOST_LEAF_NAMES
 from dtree_core.project.pins import LONGEST_NAME, MOST_PINS
-from dtree_core.project.tables import ReadingOptions
+from dtree_core.project.reading_options import ReadingOptions
 from dtree_core.recipes.steps import Decision, Step
 from dtree_core.schema import Task
 

@@ -30,11 +30,14 @@ from dtree_core.project.added_files import (
     respelt_headers,
 )
 from dtree_core.project.carrying import read_other
-from dtree_core.project.history import LAYOUT_OPTIONS
+from dtree_core.project.changing import change_problem
+from dtree_core.project.pinning import with_frozen_pin
 from dtree_core.project.pins import LONGEST_NAME, FrozenPin, free_name
+from dtree_core.project.problems import with_safeguards
 from dtree_core.project.project import Project
+from dtree_core.project.reading_options import LAYOUT_OPTIONS, ROW_OPTIONS, ReadingOptions
 from dtree_core.project.stored_fit import Part
-from dtree_core.project.tables import ROW_OPTIONS, ReadingOptions, Source, load
+from dtree_core.project.tables import Source, load
 from dtree_core.schema import Kind
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Note, warnings_among
@@ -111,7 +114,7 @@ def add_rows(project: Project, later: LaterFile, *, with_repeats: bool | None = 
     project = project.with_model()
     file = replace(later.file, left_out=bits_of(~is_added))
     loaded = load(project.source, {**project.options, ADDED: (*project.added, file)})
-    new = project.change(loaded, loaded.safeguarded(project.problem))
+    new = change_problem(project, loaded, with_safeguards(loaded, project.problem))
     hashes, is_new = _identities(project, later)
     is_held = ~_training_mask(project)
     if not hashes.are_copies_common:  # The new model may learn from the other copy of a row.
@@ -267,4 +270,4 @@ def _with_old_model(new: Project, old: Project, file: str, unseen: np.ndarray) -
     title = f"{old.result.title[: LONGEST_NAME // 2]}, before {file}"
     name = free_name(title.encode(errors="replace").decode(), new.analysis.pin_names)
     part = Part.of(without_unused_values(old.fit.model))
-    return new.with_frozen_pin(FrozenPin(name, part, bits_of(unseen), new.loaded.rows_digest))
+    return with_frozen_pin(new, FrozenPin(name, part, bits_of(unseen), new.loaded.rows_digest))

@@ -1,22 +1,20 @@
-"""Hold a file and the table that it gives, and set up the problems that a model could learn."""
+"""Load a file: read it, add any later files' rows, and prepare it."""
 
 import dataclasses
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from msgspec.structs import asdict, replace
 
-from dtree_core.data.counts import can_be_counts, counts_rows, is_named_as_count
 from dtree_core.data.encoding import by_name, describe_columns
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation, StepError
-from dtree_core.data.profile import ColumnProfile, guess_task, profile, profile_column
+from dtree_core.data.profile import ColumnProfile, profile, profile_column
 from dtree_core.data.target_guess import TargetGuess, guess_target
 from dtree_core.errors import DataError
 from dtree_core.io.read import Table, limits, read_with_overrides
@@ -29,12 +27,8 @@ from dtree_core.lazy import cached_property
 from dtree_core.model_selection.experiment import (
     Experiment,
     Problem,
-    Safeguard,
-    counted_rows,
     make_experiment,
-    role_values,
 )
-from dtree_core.model_selection.safeguards import in_force, safeguarded, settled, withdrawn
 from dtree_core.model_selection.target import Target, target_of
 from dtree_core.prepare_steps import KeepRows, PrepareStep
 from dtree_core.project.added_files import (
@@ -45,13 +39,7 @@ from dtree_core.project.added_files import (
     with_added_rows,
     without_added,
 )
-from dtree_core.recipes.settings import SEED, TEST_PERCENT
-from dtree_core.schema import Kind, Task
-
-#: The reading options that leave rows out.
-ROW_OPTIONS = ("skip_hidden_rows", "skip_subtotals", "skip_remarks")
-#: An exposure weights the rows, so each of these roles takes the other's place.
-_RIVAL_ROLES = {"weight": "exposure", "exposure": "weight"}
+from dtree_core.project.reading_options import ROW_OPTIONS, ReadingOptions
 
 
 @dataclass(frozen=True)
@@ -89,32 +77,6 @@ class Source:
 
 def _is_utf8(raw: bytes) -> bool:
     return raw.decode(errors="ignore").encode() == raw
-
-
-class ReadingOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The names and types of `read_table`'s options, and the steps that prepare the table."""
-
-    sheet: str | None = None
-    separator: str | None = None
-    encoding: Annotated[str, msgspec.Meta(pattern=r"\A[ -~]*\Z")] | None = None
-    decimal: str | None = None
-    header_line: Annotated[int, msgspec.Meta(lt=2**53)] | None = None
-    day_first: bool | None = None
-    kinds: dict[str, str] | None = None
-    orders: dict[str, list[str]] | None = None
-    merge_spellings: bool | None = None
-    first_years: dict[str, int] | None = None
-    keep_zones: bool | None = None
-    skip_hidden_rows: bool | None = None
-    skip_subtotals: bool | None = None
-    skip_remarks: bool | None = None
-    scale_percentages: bool | None = None
-    steps: tuple[PrepareStep, ...] = ()
-
-    @property
-    def given(self) -> dict[str, Any]:
-        """Return the options that are set."""
-        return {name: value for name, value in asdict(self).items() if value not in (None, {}, ())}
 
 
 class _Prepared(NamedTuple):
@@ -226,137 +188,8 @@ class LoadedTable:
     def target_guess(self) -> TargetGuess:
         return guess_target(self.table.frame)
 
-    def first_problem(self, target: str | None = None) -> Problem:
-        """Return the problem to start with, which has the safeguards that the table needs."""
-        return self.safeguarded(self.plain_problem(target))
-
-    def safeguarded(self, problem: Problem) -> Problem:
-        """Return the problem with the safeguards that it lacks. An example needs none."""
-        if self.source.example:
-            return problem
-        safe = safeguarded(self.table.frame, problem, self.preparation if self.steps else None)
-        return self.using(safe, set(safe.features))
-
-    def declining(self, problem: Problem, safeguard: Safeguard) -> Problem:
-        """Return the problem without this safeguard, now and later."""
-        if safeguard not in in_force(problem):
-            return problem
-        changed = replace(
-            withdrawn(problem, safeguard), declined=(*problem.declined, safeguard.kind)
-        )
-        return self.safeguarded(changed)
-
-    def plain_problem(self, target: str | None = None) -> Problem:
-        """Return the problem with this target or a guess, every usable column, and no role."""
-        frame = self.table.frame
-        target = target or self.target_guess.name
-        usable = (name for name, column in self.columns.items() if not column.left_out)
-        return self.using(Problem(target, guess_task(frame[target]), ()), set(usable))
-
-    def using(self, problem: Problem, names: set[str]) -> Problem:
-        """Return the problem with these columns to learn from, in the table's order."""
-        free = names - {problem.target, *problem.roles.values(), *self.related_to(problem.target)}
-        return replace(problem, features=tuple(name for name in self.columns if name in free))
-
-    def with_target(self, problem: Problem, target: str) -> Problem:
-        """Return the problem with this target. The earlier one is learnt from, if it is usable."""
-        problem = settled(problem)
-        for safeguard in problem.safeguards:  # Another target may need others.
-            problem = withdrawn(problem, safeguard)
-        earlier = set() if self.columns[problem.target].left_out else {problem.target}
-        task = guess_task(self.table.frame[target])
-        problem = self.with_role(problem, "exposure", None)  # It was the earlier target's.
-        changed = replace(_without_role(problem, target), target=target, task=task, positive=None)
-        return self.safeguarded(self.using(changed, {*problem.features, *earlier}))
-
-    def with_role(self, problem: Problem, role: str, name: str | None) -> Problem:
-        """Return the problem with this column in a role. The last one is learnt from if usable."""
-        if name and (rival := _RIVAL_ROLES.get(role, "")) in problem.roles:
-            problem = self.with_role(problem, rival, None)
-        if name and role == "exposure" and self.columns[problem.target].kind is Kind.NUMERIC:
-            # Small counts start as classes.
-            problem = replace(problem, task=Task.REGRESSION, positive=None)
-        earlier = problem.roles.get(role)
-        freed = {earlier} if earlier and not self.columns[earlier].left_out else set()
-        together = problem.copies_together and role != "group"
-        changed = replace(_without_role(problem, name), **{role: name})
-        if together != problem.copies_together or role == "time":
-            changed = changed.with_copies_together(together)
-        if role == "weight":
-            counts = name is not None and self._holds_counts(problem, name)
-            changed = replace(changed, counts=counts or None, divides_counts=counts)
-        return self.using(changed, {*problem.features, *freed})
-
-    def _holds_counts(self, problem: Problem, name: str) -> bool:
-        frame = self.table.frame
-        if is_named_as_count(name):
-            return can_be_counts(frame[name])
-        return counts_rows(frame, name, problem.features, problem.target)
-
     def target(self, problem: Problem) -> Target:
         return target_of(self.table.frame, problem)
-
-    def check(self, problem: Problem) -> None:
-        """Raise `DataError` unless a model can learn from this."""
-        name = problem.target
-        check_division(problem)
-        named = (name, *problem.features, *problem.roles.values())
-        if len(set(named)) < len(named):
-            raise DataError("A column cannot be used twice, or to predict itself.")
-        if absent := set(named) - self.columns.keys():
-            raise DataError(f"The table has no column {min(absent)[:80]!r}.")
-        if related := self.related_to(name).intersection(problem.features):
-            raise DataError(f"{min(related)!r} would give {name!r} away. Untick it.")
-        target = self.columns[name]
-        if len(self.columns) == 1:
-            raise DataError(
-                "This table has only one column, so there is no column to learn from. Choose "
-                "another sheet or table."
-                if len(self.table.sheets) > 1
-                else "The file has only one column, so there is no column to learn from. If it "
-                "should have more, choose the separator under the reading options."
-            )
-        if not target.n_distinct:
-            raise DataError(f"{name!r} is blank on every row. Choose another column to predict.")
-        if target.n_distinct == 1:
-            raise DataError(f"{name!r} has one value only. Choose another column to predict.")
-        if target.kind is Kind.DATE:
-            raise DataError(f"{name!r} holds dates. Choose a number or a category.")
-        is_numeric = target.kind is Kind.NUMERIC
-        if problem.task is Task.REGRESSION and not is_numeric:
-            raise DataError(
-                f"{name!r} does not hold numbers. Choose classification, or read the "
-                "column as numbers under the reading options."
-            )
-        if problem.task is Task.CLASSIFICATION and target.n_distinct > limits.CLASSES.value:
-            fault = (
-                f"{name!r} has {target.n_distinct:,} classes, over the limit of "
-                f"{limits.CLASSES.value}."
-            )
-            remedy = "Choose regression." if is_numeric else "Choose another column."
-            raise DataError(f"{fault} {remedy}")
-        if not problem.features:
-            raise DataError("There is no column to learn from. Tick one under Columns.")
-        self.check_roles(problem)
-
-    def check_roles(self, problem: Problem) -> None:
-        """Raise `DataError` unless each column with a role is there, and can fill it."""
-        if absent := set(problem.roles.values()) - self.columns.keys():
-            raise DataError(f"The table has no column {min(absent)[:80]!r}.")
-        if problem.roles:
-            frame = self.table.frame
-            role_values(frame, counted_rows(frame, problem)[0], problem)
-
-
-def _without_role(problem: Problem, name: str | None) -> Problem:
-    freed = replace(problem, **{role: None for role, has in problem.roles.items() if has == name})
-    return freed if freed.weight else replace(freed, divides_counts=False)
-
-
-def check_division(problem: Problem) -> None:
-    """Raise `DataError` unless the seed and the share of test rows are in range."""
-    SEED.checked(problem.seed)
-    TEST_PERCENT.checked(round(100 * problem.test_share, 9))
 
 
 def load(

@@ -22,9 +22,10 @@ from dtree_core.project.parts import (
     table_part,
 )
 from dtree_core.project.pins import FrozenPin, Pin
+from dtree_core.project.problems import check_division
 from dtree_core.project.project import Project
 from dtree_core.project.stored_fit import Part, StoredFit
-from dtree_core.project.tables import Source, check_division
+from dtree_core.project.tables import Source
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.stored_settings import completed
 from dtree_core.training.fit import CrossValidation

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from dtree_core.models.wording import size_text
+from dtree_core.project.pinning import rename_pin, unpin
 from dtree_core.project.pins import LONGEST_NAME
-from dtree_core.project.project import Project
 from dtree_ui.session import state
 from dtree_ui.widgets.inputs import bound
 
@@ -38,8 +38,8 @@ def show_pins() -> None:
 
 
 def _rename(name: str, new_name: str) -> None:
-    state.request(f"rename {name}", partial(Project.rename_pin, name=name, to=new_name), "Renaming")
+    state.request(f"rename {name}", partial(rename_pin, name=name, to=new_name), "Renaming")
 
 
 def _unpin(name: str) -> None:
-    state.request(f"unpin {name}", partial(Project.unpin, name=name), "Unpinning")
+    state.request(f"unpin {name}", partial(unpin, name=name), "Unpinning")

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from dtree_core.io.read import Table, read_table
+from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.schema import Task
@@ -31,7 +32,7 @@ class Example:
 
     def project(self) -> Project:
         loaded = load(self.source())
-        return Project.start(loaded, loaded.first_problem(self.target))
+        return Project.start(loaded, first_problem(loaded, self.target))
 
 
 _ALL = (

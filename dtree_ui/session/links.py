@@ -12,6 +12,7 @@ from dtree_core import DataError
 from dtree_core.decisions.goal import Goal
 from dtree_core.model_selection.experiment import ROLES
 from dtree_core.prepare_steps import PrepareStep
+from dtree_core.project.problems import plain_problem, with_features
 from dtree_core.project.project import Project
 from dtree_core.project.records import LeafNames
 from dtree_core.project.tables import load
@@ -121,10 +122,10 @@ def _read_project() -> Project:
     kinds = msgspec.json.decode(query.get("kinds", "{}"), type=dict[str, str])
     steps = msgspec.json.decode(query.get("prepare", "[]"), type=tuple[PrepareStep, ...])
     loaded = load(example.source(), {"orders": orders, "kinds": kinds, "steps": steps})
-    problem = loaded.plain_problem(query.get("target", example.target))
+    problem = plain_problem(loaded, query.get("target", example.target))
     problem = replace(problem, **{role: query.get(role) for role in ROLES})
     problem = replace(
-        loaded.using(problem, loaded.columns.keys() - query.get_all("without")),
+        with_features(loaded, problem, loaded.columns.keys() - query.get_all("without")),
         counts=query["counts"] == "1" if "counts" in query else None,
         positive=query.get("positive"),
         copies_together="copies" in query,
@@ -136,7 +137,11 @@ def _read_project() -> Project:
     )
     goal = msgspec.json.decode(query.get("goal", "{}"), type=Goal)
     names = msgspec.json.decode(query.get("names", "[]"), type=LeafNames)
-    return Project.start(loaded, problem).with_goal(**asdict(goal)).with_leaf_names(names)
+    return (
+        Project.start(loaded, problem)
+        .with_goal(**asdict(goal))
+        .with_analysis(leaf_names=tuple(names))
+    )
 
 
 def _read_recipe(project: Project) -> Recipe:

@@ -7,6 +7,7 @@ from typing import Any
 from dtree_core.data.prepare.preparation import StepError
 from dtree_core.errors import DataError
 from dtree_core.project.carrying import Draft, read_again, read_other
+from dtree_core.project.problems import check_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source
 
@@ -30,7 +31,7 @@ def on_screen(project: Project, rejected: RejectedChange | None) -> Draft:
 def with_draft(project: Project, draft: Draft) -> Project | RejectedChange:
     """Return the project with this draft applied, or the reason why no model could learn."""
     try:
-        draft.loaded.check(draft.problem)
+        check_problem(draft.loaded, draft.problem)
     except DataError as error:
         return RejectedChange(draft.loaded.source, draft.loaded.options, str(error), draft)
     return draft.applied_to(project)

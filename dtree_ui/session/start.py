@@ -9,6 +9,7 @@ import streamlit as st
 
 from dtree_core.errors import DataError
 from dtree_core.project.file import unpack_all
+from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_ui.examples import DEFAULT_EXAMPLE, EXAMPLES
@@ -152,4 +153,4 @@ def _workspace_of(file: Source) -> Workspace:
     if projects.is_project(file):
         return projects.workspaces_in(file)
     loaded = load(file)
-    return Workspace(Project.start(loaded, loaded.first_problem()))
+    return Workspace(Project.start(loaded, first_problem(loaded)))

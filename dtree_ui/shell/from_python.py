@@ -17,6 +17,7 @@ from dtree_core.data.inputs import as_frame
 from dtree_core.errors import DataError
 from dtree_core.models.model import Model, checked_model
 from dtree_core.project.file import SUFFIX, to_file
+from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.schema import level_text
@@ -114,7 +115,7 @@ def _project_of(frame: pd.DataFrame, model: Model | None, target: str | None) ->
         target = model.schema.target
     if target is not None and str(target) not in loaded.columns:
         raise DataError(f"The table has no column {target!r}.")
-    project = Project.start(loaded, loaded.first_problem(None if target is None else str(target)))
+    project = Project.start(loaded, first_problem(loaded, None if target is None else str(target)))
     return project.open_model(model, "From Python") if model else project
 
 

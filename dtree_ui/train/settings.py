@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from dtree_core import DataError
 from dtree_core.model_selection.experiment import Experiment, Problem
+from dtree_core.project.changing import change_problem
 from dtree_core.project.project import Project
 from dtree_core.recipes.catalogue import ALGORITHMS, algorithms_for
 from dtree_core.recipes.purposes import starting_recipe
@@ -89,4 +90,4 @@ def _ask_division(experiment: Experiment) -> Form:
 
 
 def _train(problem: Problem, recipe: Recipe | None, project: Project) -> Project:
-    return project.change(project.loaded, problem, recipe)
+    return change_problem(project, project.loaded, problem, recipe)

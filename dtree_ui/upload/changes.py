@@ -7,6 +7,7 @@ from typing import Any
 from dtree_core.model_selection.experiment import Problem
 from dtree_core.prepare_steps import AddColumn, PrepareStep
 from dtree_core.project.carrying import Draft, with_new_target, with_steps, with_target
+from dtree_core.project.problems import with_safeguards
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Kind
@@ -78,7 +79,7 @@ def set_problem(name: str, change: Callable[[LoadedTable, Problem], Problem]) ->
     def changed(_: Project, draft: Draft) -> Draft:
         problem = change(draft.loaded, draft.problem)
         if problem.features != draft.problem.features:  # Other columns bring other dangers.
-            problem = draft.loaded.safeguarded(problem)
+            problem = with_safeguards(draft.loaded, problem)
         return replace(draft, problem=problem)
 
     _request(name, changed)

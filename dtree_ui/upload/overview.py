@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.model_selection.experiment import Problem
+from dtree_core.project.problems import with_features
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Kind
 from dtree_core.text.phrases import shortened
@@ -35,7 +36,7 @@ _REASONS = {
 
 def show_columns(loaded: LoadedTable, problem: Problem, on_choose: Callable[[str], None]) -> None:
     def tick(names: set[str]) -> None:
-        changes.set_problem("columns", lambda table, old: table.using(old, names))
+        changes.set_problem("columns", lambda table, old: with_features(table, old, names))
 
     names, profiles = list(loaded.columns), loaded.columns.values()
     related = loaded.related_to(problem.target)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from dtree_core.data.notes import column_may_be_weights
 from dtree_core.data.profile import looks_like_weights
 from dtree_core.model_selection.experiment import ROLES, Problem
+from dtree_core.project.problems import with_features, with_role
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Kind
 from dtree_ui.runtime import jobs
@@ -128,11 +129,11 @@ def _ask_counts(loaded: LoadedTable, problem: Problem) -> None:
 def _take(name: str, role: str) -> None:
     def change(table: LoadedTable, old: Problem) -> Problem:
         if role in ROLES:
-            return table.with_role(old, role, name)
+            return with_role(table, old, role, name)
         if (earlier := role_of(old, name)) in ROLES:
-            old = table.with_role(old, earlier, None)
+            old = with_role(table, old, earlier, None)
         others = set(old.features) - {name}
-        return table.using(old, others | {name} if role == "feature" else others)
+        return with_features(table, old, others | {name} if role == "feature" else others)
 
     if role == "target":
         changes.set_target(name)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from dtree_core.model_selection.experiment import Problem, Safeguard
 from dtree_core.model_selection.safeguards import confirmed, in_force, safeguard_note
+from dtree_core.project.problems import without_safeguard
 from dtree_core.project.tables import LoadedTable
 from dtree_ui.text import md
 from dtree_ui.upload import changes
@@ -38,7 +39,7 @@ def show_safeguards(loaded: LoadedTable, problem: Problem) -> None:
 
 def _undo(safeguard: Safeguard) -> None:
     changes.set_problem(
-        f"undo {safeguard.kind}", lambda table, old: table.declining(old, safeguard)
+        f"undo {safeguard.kind}", lambda table, old: without_safeguard(table, old, safeguard)
     )
 
 

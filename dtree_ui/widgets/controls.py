@@ -9,6 +9,7 @@ import streamlit as st
 from dtree_core import DataError
 from dtree_core.model_selection.scores import Score
 from dtree_core.models.saved import from_json
+from dtree_core.project.pinning import pin_model
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source
 from dtree_core.recipes.recipe import Recipe
@@ -64,7 +65,7 @@ def pin_button(recipe: Recipe) -> None:
         disabled=is_pinned,
         help="A pinned model joins the Compare page, where it can be renamed or unpinned.",
     ):
-        state.request_model(partial(Project.pin, recipe=recipe), f"pin {recipe!r}")
+        state.request_model(partial(pin_model, recipe=recipe), f"pin {recipe!r}")
         st.rerun()  # The whole page, even from a fragment.
 
 

@@ -7,6 +7,8 @@ import streamlit as st
 
 from dtree_core.checks.table_warnings import TableWarnings, table_warnings
 from dtree_core.model_selection.experiment import Problem
+from dtree_core.project.changing import change_problem
+from dtree_core.project.problems import with_features, with_role
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable
 from dtree_ui.runtime import jobs
@@ -28,7 +30,7 @@ def show_table_warnings() -> None:
     work = partial(_examine, project)
     repeats, copies, leaks = jobs.compute("table_warnings", None, work, "Checking the table")
     if repeats and warn(str(repeats), "Use it as the group", "group"):
-        _change(lambda table, old: table.with_role(old, "group", repeats.values["column"]))
+        _change(lambda table, old: with_role(table, old, "group", repeats.values["column"]))
     if copies and warn(str(copies), "Keep them together", "copies"):
         _change(lambda _, old: old.with_copies_together(True))
     remedy = "Leave it out" if len(project.problem.features) > 1 else ""
@@ -42,9 +44,11 @@ def _examine(project: Project) -> TableWarnings:
 
 
 def _without(column: str, table: LoadedTable, problem: Problem) -> Problem:
-    return table.using(problem, set(problem.features) - {column})
+    return with_features(table, problem, set(problem.features) - {column})
 
 
 def _change(change: Change) -> None:
-    state.request_model(lambda now: now.change(now.loaded, change(now.loaded, now.problem)))
+    state.request_model(
+        lambda now: change_problem(now, now.loaded, change(now.loaded, now.problem))
+    )
     st.rerun()

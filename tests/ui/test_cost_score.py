@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from msgspec import structs
 
+from dtree_core.project.changing import change_problem
 from dtree_core.project.file import from_file, to_file
 from dtree_core.recipes.steps import Decision
 from dtree_core.training.fitting import train
@@ -62,7 +63,7 @@ def test_other_classes_take_away_the_rule_and_the_pruning_that_it_judged():
     app = with_gains(small()).prune_by_reduced_error()
     old = app.project
     problem = structs.replace(old.problem, target="plan", features=("calls", "age"), positive=None)
-    new = old.change(old.loaded, problem)
+    new = change_problem(old, old.loaded, problem)
     assert (new.result.recipe.steps, new.result.recipe.decision) == ((), None)
     assert (old.score.key, new.score.key) == ("cost", "accuracy")
 

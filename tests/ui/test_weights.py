@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 from sklearn import metrics
 
+from dtree_core.project.changing import change_problem
 from dtree_core.project.file import from_file, to_file
 from dtree_ui.session.rejected import with_file
 from tests.core.training.test_weights import FEATURES, survey
@@ -82,6 +83,6 @@ def test_a_chosen_class_goes_when_a_new_reading_merges_it_away():
     project = uploaded("vote", frame).project
     source = project.loaded.source
     apart = with_file(project, source, {"merge_spellings": False})
-    chosen = apart.change(apart.loaded, replace(apart.problem, positive="For"))
+    chosen = change_problem(apart, apart.loaded, replace(apart.problem, positive="For"))
     assert chosen.problem.positive == "For"
     assert with_file(chosen, source, {}).problem.positive is None

@@ -24,6 +24,7 @@ from dtree_core.io.write import with_columns
 from dtree_core.models.ensemble import trees_of
 from dtree_core.models.saved import exported_json, from_json, to_json
 from dtree_core.models.used_columns import used_names
+from dtree_core.project.problems import first_problem, with_features
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe
@@ -85,9 +86,9 @@ RECIPES = [
 @pytest.fixture(scope="module", params=RECIPES, ids=lambda recipe: recipe.title)
 def project(request):
     loaded = load(Source("table.xlsx", RAW), {"orders": ORDERS})
-    problem = loaded.first_problem("y" if request.param.task is CLASSES else "amount")
+    problem = first_problem(loaded, "y" if request.param.task is CLASSES else "amount")
     problem = replace(problem, task=request.param.task, test_share=0)
-    problem = loaded.using(problem, {"mail", "grade", "pay", "x"})
+    problem = with_features(loaded, problem, {"mail", "grade", "pay", "x"})
     project = Project.start(loaded, problem).with_model(request.param)
     assert used_names(project.fit.model) == ["x"]
     return project

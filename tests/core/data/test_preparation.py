@@ -10,6 +10,7 @@ from dtree_core import load_model, read_table, save_model
 from dtree_core.errors import DataError
 from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, MergeCategories, RenameColumn
 from dtree_core.project.file import from_file, to_file
+from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import default_recipe
@@ -54,7 +55,7 @@ def by_hand(frame):
 
 def project_of(frame, steps=(), algorithm="CART"):
     loaded = load(Source("loans.csv", frame.to_csv(index=False).encode()), {"steps": steps})
-    project = Project.start(loaded, loaded.first_problem("bad"))
+    project = Project.start(loaded, first_problem(loaded, "bad"))
     return project.train(default_recipe(project.experiment, algorithm))
 
 

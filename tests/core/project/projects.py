@@ -10,6 +10,8 @@ from dtree_core.models import editing
 from dtree_core.models.saved import to_json
 from dtree_core.project import carrying
 from dtree_core.project.carrying import Draft, read_again, read_other
+from dtree_core.project.changing import change_problem
+from dtree_core.project.problems import first_problem, with_features
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import add_rows, read_later_file, replace_rows
 from dtree_core.project.tables import Source, load
@@ -44,8 +46,10 @@ def shop(seed=0, n_rows=90, colours=("red", "green", "blue"), age="age"):
 
 def started(target="bought", source=None, options=ORDERED):
     loaded = load(source or shop(), options)
-    problem = loaded.first_problem(target)
-    return Project.start(loaded, loaded.using(problem, {"age", "joined", "size", "colour"}))
+    problem = first_problem(loaded, target)
+    return Project.start(
+        loaded, with_features(loaded, problem, {"age", "joined", "size", "colour"})
+    )
 
 
 def trained(project, algorithm="CART", steps=(), **settings):
@@ -58,7 +62,7 @@ def stepped(project, step):
 
 
 def changed(project, **changes):
-    return project.change(project.loaded, replace(project.problem, **changes))
+    return change_problem(project, project.loaded, replace(project.problem, **changes))
 
 
 def reread(project, options):

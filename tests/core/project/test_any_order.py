@@ -18,9 +18,12 @@ from dtree_core.errors import DataError
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.models.saved import from_json, to_json
 from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, MergeCategories, RenameColumn
+from dtree_core.project import pinning, tables
 from dtree_core.project import project as project_module
-from dtree_core.project import tables
+from dtree_core.project.changing import change_problem
 from dtree_core.project.file import from_file, pack, to_file, unpack
+from dtree_core.project.pinning import pin_model, rename_pin, unpin
+from dtree_core.project.problems import with_features, with_target
 from dtree_core.recipes.building import build
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.pruning_methods import METHODS
@@ -153,7 +156,10 @@ class AnyOrder(RuleBasedStateMachine):
     @rule(name=ONE_OF(["bought", "stars", "spend", "size", "joined"]))
     def choose_target(self, name):
         if name in self.project.loaded.columns:
-            self.act("target", lambda p: p.change(p.loaded, p.loaded.with_target(p.problem, name)))
+            self.act(
+                "target",
+                lambda p: change_problem(p, p.loaded, with_target(p.loaded, p.problem, name)),
+            )
 
     @rule(step=ONE_OF(STEPS))
     def add_step(self, step):
@@ -175,8 +181,8 @@ class AnyOrder(RuleBasedStateMachine):
     @rule(name=ONE_OF(["age", "joined", "size", "colour"]))
     def tick_column(self, name):
         p = self.project
-        problem = p.loaded.using(p.problem, set(p.problem.features) ^ {name})
-        self.act("columns", lambda p: p.change(p.loaded, problem))
+        problem = with_features(p.loaded, p.problem, set(p.problem.features) ^ {name})
+        self.act("columns", lambda p: change_problem(p, p.loaded, problem))
 
     @rule(seed=ONE_OF([0, 7, -1]), share=ONE_OF([0.0, 0.25, 0.29]))
     def divide(self, seed, share):
@@ -218,18 +224,18 @@ class AnyOrder(RuleBasedStateMachine):
 
     @rule()
     def pin(self):
-        self.on_model("pin", lambda p: p.pin(p.result.recipe), is_step=False)
+        self.on_model("pin", lambda p: pin_model(p, p.result.recipe), is_step=False)
 
     @rule(to=ONE_OF(["Mine", " Ours  too ", ""]))
     def rename(self, to):
         self.pin()
         for pin in self.project.pins[-1:]:
-            self.act("rename", lambda p, name=pin.name: p.rename_pin(name, to), is_step=False)
+            self.act("rename", lambda p, name=pin.name: rename_pin(p, name, to), is_step=False)
 
     @rule()
     def unpin(self):
         for pin in self.project.pins[:1]:
-            self.act("unpin", lambda p, name=pin.name: p.unpin(name), is_step=False)
+            self.act("unpin", lambda p, name=pin.name: unpin(p, name), is_step=False)
 
     @rule(key=ONE_OF(list(SCORES)))
     def choose_score(self, key):
@@ -301,8 +307,8 @@ def _quick_and_bounded(monkeypatch):
         return seen[key]
 
     monkeypatch.setattr(tables, "read_with_overrides", read_once)
-    for name in ("MOST_UNDOS", "MOST_PINS"):
-        monkeypatch.setattr(project_module, name, globals()[name])
+    monkeypatch.setattr(project_module, "MOST_UNDOS", MOST_UNDOS)
+    monkeypatch.setattr(pinning, "MOST_PINS", MOST_PINS)
     done.clear()
 
 

@@ -6,7 +6,10 @@ import pandas as pd
 import pytest
 
 from dtree_core.project.carrying import Draft, with_target
+from dtree_core.project.changing import change_problem
 from dtree_core.project.file import from_file, pack, to_file
+from dtree_core.project.pinning import pin_model
+from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.steps import Decision
@@ -35,7 +38,7 @@ def file_of(frame, name="next.csv", encoding="utf-8", **options):
 
 def at_work(source=None, options=ORDERED):
     project = trained(changed(started(source=source, options=options), weight="stars"), "ID3")
-    project = trained(project.pin(project.result.recipe), max_depth=2)
+    project = trained(pin_model(project, project.result.recipe), max_depth=2)
     project = stepped(project, split_by_hand(project, "colour"))
     return project.with_goal(percent=40).with_score("roc_auc")
 
@@ -130,6 +133,6 @@ def test_an_encoding_and_back_keeps_the_work(back):
 
 def test_a_project_takes_no_other_file_as_a_step():
     with pytest.raises(ValueError, match="another project"):
-        started().change(
-            other := load(shop(1)), Project.start(other, other.first_problem()).problem
+        change_problem(
+            started(), other := load(shop(1)), Project.start(other, first_problem(other)).problem
         )

@@ -12,6 +12,7 @@ from dtree_core.models.decision import decision_text
 from dtree_core.models.saved import exported_json, from_json
 from dtree_core.prepare_steps import RenameColumn
 from dtree_core.project.file import from_file, to_file
+from dtree_core.project.problems import first_problem, with_role
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import recipes_to_compare
@@ -33,7 +34,7 @@ def policies(n_rows=400):
 def with_exposure(frame):
     loaded = load(Source("policies.csv", frame.to_csv(index=False).encode()), {})
     return Project.start(
-        loaded, loaded.with_role(loaded.first_problem("Claims"), "exposure", "Years")
+        loaded, with_role(loaded, first_problem(loaded, "Claims"), "exposure", "Years")
     )
 
 

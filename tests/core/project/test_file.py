@@ -28,6 +28,7 @@ from dtree_core.project.file import (
     unpack,
     unpack_all,
 )
+from dtree_core.project.pinning import pin_model
 from dtree_core.recipes.building import build
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.steps import Prune
@@ -50,7 +51,7 @@ FILES = Path(__file__).parent / "files"
 @pytest.fixture(scope="module")
 def project():
     work = trained(started(), "C4.5")
-    work = changed(work.pin(work.result.recipe).with_score("balanced_accuracy"), seed=1)
+    work = changed(pin_model(work, work.result.recipe).with_score("balanced_accuracy"), seed=1)
     work = trained(work, steps=(Prune("depth", 2),))
     work = stepped(work, split_by_hand(work, "colour"))
     return work.open_model(work.result.model, "m.json").undo()

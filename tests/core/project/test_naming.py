@@ -14,6 +14,7 @@ from dtree_core.project.carrying import Draft, read_other
 from dtree_core.project.carrying import with_steps as draft_with_steps
 from dtree_core.project.file import from_file, pack, to_file
 from dtree_core.project.naming import name_leaf
+from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import add_rows, read_later_file, replace_rows
 from dtree_core.project.tables import Source, load
@@ -47,7 +48,7 @@ def name_for(project, row=NEW_MONTHLY):
 @pytest.fixture(scope="module")
 def plain():
     loaded = load(customers())
-    return Project.start(loaded, loaded.first_problem("left")).with_model()
+    return Project.start(loaded, first_problem(loaded, "left")).with_model()
 
 
 def test_naming_trains_nothing_and_is_no_step(plain):
@@ -132,7 +133,7 @@ def test_a_name_takes_no_category_of_its_table_into_the_next_project(row):
     frame = pd.read_csv(io.BytesIO(customers().raw))
     frame.loc[1::4, "contract"] = "only in the first"
     loaded = load(Source("first.csv", frame.to_csv(index=False).encode()))
-    first = named(Project.start(loaded, loaded.first_problem("left")).with_model(), row=row)
+    first = named(Project.start(loaded, first_problem(loaded, "left")).with_model(), row=row)
     later = read_other(first, customers(name="b.csv"), {}).applied_to(first)
     assert (b"only in the first" in pack(first)["project.json"]) == (row is YEARLY)
     assert not any(b"only in the first" in part for part in pack(later).values())

@@ -9,8 +9,11 @@ import pytest
 from dtree_core.errors import DataError
 from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, MergeCategories, RenameColumn
 from dtree_core.project import carrying
+from dtree_core.project.changing import change_problem
 from dtree_core.project.file import from_file, pack, to_file
+from dtree_core.project.pinning import pin_model
 from dtree_core.project.preparing import full_order
+from dtree_core.project.problems import with_role
 from dtree_core.project.tables import Source
 from dtree_core.recipes.steps import Decision, PruneAt, path_to
 from dtree_core.reports.methods_text import methods_paragraph
@@ -40,11 +43,11 @@ RENAMES = [
 
 def test_renames_and_their_removal_keep_all_the_work():
     project = started()
-    project = project.change(
-        project.loaded, project.loaded.with_role(project.problem, "group", "joined")
+    project = change_problem(
+        project, project.loaded, with_role(project.loaded, project.problem, "group", "joined")
     )
     project = trained(changed(project, positive="yes"), "C5.0", costs=[[0, 3], [1, 0]])
-    project = trained(project.pin(project.result.recipe), max_depth=3)
+    project = trained(pin_model(project, project.result.recipe), max_depth=3)
     project = stepped(project, split_by_hand(project, "colour"))
     project = stepped(project, PruneAt(path_to(project.result.model, 1)))
     rule = Decision([[0, 5], [1, 0]], "yes", 0.3)
@@ -75,7 +78,7 @@ def test_a_new_column_is_ticked_unless_it_gives_the_target_away():
 
 def test_removing_a_made_target_goes_back_to_the_earlier_work_under_its_new_names():
     before = trained(started(), max_depth=2)
-    project = made_target(before.pin(before.result.recipe), AddColumn("old", "age >= 30"))
+    project = made_target(pin_model(before, before.result.recipe), AddColumn("old", "age >= 30"))
     assert (project.problem.target, project.problem.positive) == ("old", "yes")
     assert "age" not in project.problem.features
     project = trained(with_steps(project, *project.loaded.steps, RENAMES[3]), max_depth=5)

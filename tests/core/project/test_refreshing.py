@@ -12,7 +12,10 @@ from dtree_core.errors import DataError
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.models.model import Predictions
 from dtree_core.prepare_steps import KeepRows, MergeCategories, RenameColumn
+from dtree_core.project.changing import change_problem
 from dtree_core.project.file import from_file, pack, to_file
+from dtree_core.project.pinning import rename_pin, unpin
+from dtree_core.project.problems import first_problem, with_features, with_role, with_target
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import changes_since, read_later_file
 from dtree_core.project.tables import Source, load
@@ -46,7 +49,7 @@ def csv(frame, name="later.csv", **style):
 
 def project_on(source, target):
     loaded = load(source)
-    return Project.start(loaded, loaded.first_problem(target))
+    return Project.start(loaded, first_problem(loaded, target))
 
 
 def changes(project):
@@ -87,7 +90,7 @@ def test_an_ambiguous_date_is_read_as_in_the_first_file(refresh):
         )
 
     loaded = load(file("01", range(1, 25)))
-    project = Project.start(loaded, loaded.using(loaded.first_problem("y"), {"on"}))
+    project = Project.start(loaded, with_features(loaded, first_problem(loaded, "y"), {"on"}))
     dates = refresh(project, file("02", range(1, 11))).loaded.table.frame["on"]
     assert dates.tail(10).dt.month.tolist() == [2] * 10
 
@@ -111,7 +114,9 @@ def test_rows_come_back_cell_for_cell_under_a_filter(is_added):
 def test_test_rows_stay_put_and_the_old_model_meets_none_that_it_learnt_from(group):
     before = started()
     before = trained(
-        before.change(before.loaded, before.loaded.with_role(before.problem, "group", group))
+        change_problem(
+            before, before.loaded, with_role(before.loaded, before.problem, "group", group)
+        )
     )
     project = added(before, shop(1, 200))
     test, frame = project.experiment.test_rows, project.loaded.table.frame
@@ -152,19 +157,21 @@ def test_the_frozen_pin_outlasts_saving_and_changes():
     )
     assert changes(from_file(to_file(renamed))) == found
     assert changed(project, seed=3).frozen_pins == (pin,)
-    elsewhere = project.change(project.loaded, project.loaded.with_target(project.problem, "stars"))
+    elsewhere = change_problem(
+        project, project.loaded, with_target(project.loaded, project.problem, "stars")
+    )
     assert elsewhere.frozen_pins == ()
-    assert elsewhere.change(project.loaded, project.problem).frozen_pins == (pin,)
+    assert change_problem(elsewhere, project.loaded, project.problem).frozen_pins == (pin,)
     assert changes(reread(project, {**project.options, "skip_remarks": False})).n_unseen == 0
-    assert project.rename_pin(pin.name, "May").unpin("May").frozen_pins == ()
+    assert unpin(rename_pin(project, pin.name, "May"), "May").frozen_pins == ()
 
 
 def test_an_undone_file_does_not_stay_in_work_that_was_set_aside():
     project = added(trained(started()), shop(1))
-    stars = project.loaded.with_target(project.problem, "stars")
-    project = trained(project.change(project.loaded, stars).undo().undo(), max_depth=1)
+    stars = with_target(project.loaded, project.problem, "stars")
+    project = trained(change_problem(project, project.loaded, stars).undo().undo(), max_depth=1)
     assert shop(1).raw not in pack(project).values()
-    assert project.change(project.loaded, stars).fit.experiment.train.n_rows < 90
+    assert change_problem(project, project.loaded, stars).fit.experiment.train.n_rows < 90
 
 
 def steps_table(cut, second, mark="Quince"):

@@ -3,6 +3,9 @@
 import pytest
 
 from dtree_core.errors import DataError
+from dtree_core.project.changing import change_problem
+from dtree_core.project.pinning import pin_model, rename_pin
+from dtree_core.project.problems import with_target
 from dtree_core.project.project import MOST_UNDOS
 from dtree_core.recipes.recipe import default_recipe
 from dtree_core.recipes.steps import Prune
@@ -20,8 +23,8 @@ from tests.core.project.projects import (
 
 
 def pinned(project, name=None):
-    project = project.pin(project.result.recipe)
-    return project.rename_pin(project.pins[-1].name, name) if name else project
+    project = pin_model(project, project.result.recipe)
+    return rename_pin(project, project.pins[-1].name, name) if name else project
 
 
 def edited(column):
@@ -30,7 +33,9 @@ def edited(column):
 
 
 def retargeted(project, name):
-    return project.change(project.loaded, project.loaded.with_target(project.problem, name))
+    return change_problem(
+        project, project.loaded, with_target(project.loaded, project.problem, name)
+    )
 
 
 def test_a_split_by_hand_follows_its_category_to_another_code():

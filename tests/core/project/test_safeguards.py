@@ -15,7 +15,17 @@ from dtree_core.model_selection import roles
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.prepare_steps import AddColumn, RenameColumn
 from dtree_core.project.carrying import Draft, read_other, with_steps
+from dtree_core.project.changing import change_problem
 from dtree_core.project.file import from_file, to_file
+from dtree_core.project.problems import (
+    first_problem,
+    plain_problem,
+    with_features,
+    with_role,
+    with_safeguards,
+    with_target,
+    without_safeguard,
+)
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import add_rows, read_later_file
 from dtree_core.project.tables import Source, load
@@ -27,7 +37,7 @@ def source(frame, name="table.csv"):
 
 def started(frame, target="y", **options):
     loaded = load(source(frame), options)
-    return Project.start(loaded, loaded.first_problem(target))
+    return Project.start(loaded, first_problem(loaded, target))
 
 
 def taken(problem):
@@ -70,7 +80,7 @@ def test_patients_are_grouped_though_one_id_is_blank(name):
 
 def test_a_repeated_id_is_not_guessed_to_be_the_target():
     loaded = load(source(patients().rename(columns={"y": "state"}).iloc[:, [1, 2, 3, 0]]))
-    assert (loaded.first_problem().target, loaded.first_problem().group) == ("state", "patient_id")
+    assert (first_problem(loaded).target, first_problem(loaded).group) == ("state", "patient_id")
 
 
 def test_each_blank_is_a_group_of_its_own_and_a_blank_time_is_the_earliest():
@@ -122,7 +132,9 @@ def test_a_date_that_says_nothing_is_rarely_taken_and_one_that_matters_in_a_bran
 @pytest.mark.parametrize(("formula", "time"), [("year(date)", "date"), ("weekday(date)", None)])
 def test_a_column_made_from_the_date_counts_if_it_follows_the_date(formula, time):
     loaded = load(source(days()), {"steps": [AddColumn("made", formula)]})
-    problem = loaded.safeguarded(loaded.using(loaded.plain_problem("y"), {"x", "made"}))
+    problem = with_safeguards(
+        loaded, with_features(loaded, plain_problem(loaded, "y"), {"x", "made"})
+    )
     assert (problem.time, problem.features) == (time, ("x", "made"))
 
 
@@ -130,8 +142,13 @@ def test_where_all_groups_span_the_same_days_the_date_is_left_out():
     project = started(days().assign(store_id=np.arange(2000) % 25))
     problem = project.problem
     assert (problem.group, problem.time, problem.features) == ("store_id", None, ("x",))
-    assert project.loaded.declining(problem, problem.safeguards[1]).features == ("date", "x")
-    assert project.loaded.declining(problem, problem.safeguards[0]).roles == {"time": "date"}
+    assert without_safeguard(project.loaded, problem, problem.safeguards[1]).features == (
+        "date",
+        "x",
+    )
+    assert without_safeguard(project.loaded, problem, problem.safeguards[0]).roles == {
+        "time": "date"
+    }
 
 
 @pytest.mark.parametrize("name", ["count", "n", "Freq"])
@@ -153,7 +170,7 @@ def test_a_count_that_is_measured_or_predicted_is_no_weight():
     assert not started(frame.assign(y=rng.choice(2, 200))).problem.safeguards
     assert not started(frame.assign(x=rng.choice(3, 200), y=rng.choice(2, 200))).problem.safeguards
     project = started(titanic(), "outcome")
-    assert project.loaded.with_target(project.problem, "count").roles == {}
+    assert with_target(project.loaded, project.problem, "count").roles == {}
 
 
 @given(st.lists(st.integers(1, 10**9), min_size=1, max_size=8))
@@ -165,9 +182,9 @@ def test_divided_counts_add_up_and_stay_few(counts):
 
 def test_duplicates_stay_together_with_a_time_too():
     loaded = load(source(entered_twice()))
-    timed = loaded.with_role(loaded.plain_problem("y"), "time", "batch")
+    timed = with_role(loaded, plain_problem(loaded, "y"), "time", "batch")
     assert duplicate_rows(loaded.experiment(timed)).values["n_copies"] == 200
-    rows = loaded.experiment(loaded.safeguarded(timed))
+    rows = loaded.experiment(with_safeguards(loaded, timed))
     u = rows.train.columns[0]
     assert not set(u) & set(rows.test.columns[0])
     assert all(not set(u[fit]) & set(u[held]) for fit, held in rows.folds)
@@ -177,7 +194,7 @@ def test_duplicates_stay_together_with_a_time_too():
 def test_a_problem_without_the_new_fields_is_divided_as_before():
     loaded = load(source(titanic()))
     stored = replace(
-        loaded.plain_problem("outcome"), features=("sex",), weight="count", counts=True
+        plain_problem(loaded, "outcome"), features=("sex",), weight="count", counts=True
     )
     assert loaded.experiment(stored).train.weights.tolist() == titanic()["count"].tolist()
 
@@ -198,15 +215,15 @@ def test_what_is_undone_stays_undone_and_what_is_not_stays(kind):
     assert list(taken(first)) == [kind]
     assert read_other(project, next_month, {}).problem == first
     assert from_file(to_file(project)).problem == first
-    assert loaded.with_target(loaded.with_target(first, first.features[-1]), "y") == first
+    assert with_target(loaded, with_target(loaded, first, first.features[-1]), "y") == first
     renamed = with_steps(project, Draft(loaded, first), [RenameColumn(frame.columns[0], "other")])
     assert list(taken(renamed.problem)) == [kind]
 
-    undone = loaded.declining(first, first.safeguards[0])
-    assert replace(undone, declined=()) == loaded.plain_problem("y")
-    reopened = from_file(to_file(project.change(loaded, undone)))
+    undone = without_safeguard(loaded, first, first.safeguards[0])
+    assert replace(undone, declined=()) == plain_problem(loaded, "y")
+    reopened = from_file(to_file(change_problem(project, loaded, undone)))
     assert read_other(reopened, next_month, {}).problem == undone
-    assert loaded.with_target(loaded.with_target(undone, first.features[-1]), "y") == undone
+    assert with_target(loaded, with_target(loaded, undone, first.features[-1]), "y") == undone
 
 
 def test_an_id_that_repeats_once_rows_are_added_becomes_the_group():
@@ -220,8 +237,8 @@ def test_an_id_that_repeats_once_rows_are_added_becomes_the_group():
 
 def test_a_role_that_is_taken_away_by_hand_stays_away():
     project = started(patients())
-    by_hand = project.change(
-        project.loaded, project.loaded.with_role(project.problem, "group", None)
+    by_hand = change_problem(
+        project, project.loaded, with_role(project.loaded, project.problem, "group", None)
     )
     assert read_other(by_hand, source(patients(1), "next.csv"), {}).problem.group is None
 
@@ -244,6 +261,6 @@ def test_ordinary_tables_get_no_safeguard(shared):
     found = {}
     for path in sorted((shared / "reference" / "data").glob("*.csv")):
         loaded = load(Source(path.name, path.read_bytes()))
-        if own := loaded.first_problem(list(loaded.columns)[-1]).safeguards:
+        if own := first_problem(loaded, list(loaded.columns)[-1]).safeguards:
             found[path.stem] = [each.kind for each in own]
     assert found == {"liver_visits": ["group"], "splice": ["duplicates"]}

@@ -6,6 +6,7 @@ import pytest
 
 from dtree_core import CARTClassifier, DistilledTreeClassifier, default_estimator
 from dtree_core.model_selection.experiment import Problem, make_experiment
+from dtree_core.project.changing import change_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.purposes import Purpose, purpose_of, recipe_for, starting_recipe
@@ -80,7 +81,9 @@ def test_a_purpose_keeps_monotone_columns_or_says_that_it_cannot(purpose):
 def test_a_new_target_gets_its_own_start_unless_a_model_was_chosen():
     start = project("even")
     chosen = start.train_for(Purpose.DIFFERENCES)
-    after = [each.change(each.loaded, problem("rare")).result.recipe for each in (start, chosen)]
+    after = [
+        change_problem(each, each.loaded, problem("rare")).result.recipe for each in (start, chosen)
+    ]
     assert [recipe.algorithm for recipe in after] == ["Distilled tree", "Conditional tree"]
 
 

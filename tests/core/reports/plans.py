@@ -4,6 +4,7 @@ import dataclasses
 
 from msgspec.structs import replace
 
+from dtree_core.project.problems import first_problem, with_features
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.reports.account import account_of, ranking_of, table_source
@@ -13,8 +14,10 @@ from dtree_core.reports.summary import Summary
 def project_of(table, recipe=None, target="y", **problem):
     raw = table if isinstance(table, bytes) else table.to_csv(index=False).encode()
     loaded = load(Source("table.csv", raw), {})
-    asked = replace(loaded.first_problem(target), **problem)
-    return Project.start(loaded, loaded.using(asked, set(asked.features))).with_model(recipe)
+    asked = replace(first_problem(loaded, target), **problem)
+    return Project.start(loaded, with_features(loaded, asked, set(asked.features))).with_model(
+        recipe
+    )
 
 
 summary_of = Summary.of

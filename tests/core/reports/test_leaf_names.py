@@ -12,6 +12,7 @@ import pytest
 import dtree_core as dt
 from dtree_core.project.checking import check_project
 from dtree_core.project.naming import name_leaf
+from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.reports.action_list import list_csv
@@ -34,7 +35,7 @@ def rows():
 @pytest.fixture(scope="module")
 def project(rows):
     loaded = load(Source("a.csv", rows.to_csv(index=False).encode()))
-    plain = Project.start(loaded, loaded.first_problem("left")).with_model()
+    plain = Project.start(loaded, first_problem(loaded, "left")).with_model()
     return name_leaf(plain, int(plain.fit.model.apply(NEW_MONTHLY)[0]), NAME)
 
 
@@ -65,7 +66,7 @@ def test_exported_code_gives_each_rows_segment_beside_its_node(project, rows, ru
 
 @pytest.mark.parametrize("run", [in_sqlite, in_python])
 def test_a_row_that_is_shared_among_leaves_has_no_segment(project, run):
-    plain = trained(project.with_leaf_names(()), "C4.5")
+    plain = trained(project.with_analysis(leaf_names=()), "C4.5")
     tree = name_leaf(plain, int(plain.fit.model.apply(NEW_MONTHLY)[0]), NAME).fit.model
     given = run(tree, pd.DataFrame({"tenure": [1, np.nan], "contract": "monthly"}))["segment"]
     assert given[0] == NAME

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from dtree_core.io.read import Table
 from dtree_core.project.checking import check_project
+from dtree_core.project.problems import plain_problem, with_features
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe
@@ -35,8 +36,8 @@ def raw_of(frame):
 
 def project_of(frame, target="left", algorithm="CART", settings=None, steps=(), **problem):
     loaded = load(Source("then.csv", raw_of(frame)), {"steps": steps})
-    first = replace(loaded.plain_problem(target), **problem)
-    project = Project.start(loaded, loaded.using(first, set(first.features)))
+    first = replace(plain_problem(loaded, target), **problem)
+    project = Project.start(loaded, with_features(loaded, first, set(first.features)))
     settings = {"max_depth": 3} if settings is None else settings
     return project.train(Recipe(algorithm, project.problem.task, settings))
 

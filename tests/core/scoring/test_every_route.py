@@ -11,6 +11,7 @@ import pytest
 
 import dtree_core as dt
 from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, MergeCategories, RenameColumn
+from dtree_core.project.problems import plain_problem, with_features
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.building import build
 from dtree_core.recipes.recipe import Recipe
@@ -49,7 +50,9 @@ def table(rng, n_rows, *, is_new):
 
 def grown_in_full(raw, steps):
     loaded = load(Source("table", raw), {"steps": steps})
-    experiment = loaded.experiment(loaded.using(loaded.plain_problem("y"), set(loaded.columns)))
+    experiment = loaded.experiment(
+        with_features(loaded, plain_problem(loaded, "y"), set(loaded.columns))
+    )
     recipe = Recipe("CART", experiment.task, {"max_depth": 12, "min_samples_leaf": 1})
     return build(recipe, experiment.train)
 

@@ -16,6 +16,7 @@ import dtree_core as dt
 from dtree_core.codegen.python_library import definitions
 from dtree_core.models.saved import from_json, to_json
 from dtree_core.project.file import from_file, to_file
+from dtree_core.project.problems import first_problem, with_features
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.scoring.batch import score_file
@@ -163,7 +164,7 @@ def test_a_time_with_a_zone_is_one_moment_in_any_file():
 )
 def test_a_project_stored_under_the_earlier_defaults_keeps_its_model(raw, options):
     loaded = load(Source("table", raw), options)
-    problem = loaded.using(loaded.first_problem("y"), {"x"})
+    problem = with_features(loaded, first_problem(loaded, "y"), {"x"})
     project = Project.start(loaded, problem).with_model()
     step = replace(project.snapshot, analysis=replace(project.analysis, options={}))
     opened = from_file(to_file(Project(project.source, (step,))))

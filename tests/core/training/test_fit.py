@@ -11,6 +11,7 @@ from dtree_core import C45Classifier, CARTClassifier
 from dtree_core.checks import weaknesses
 from dtree_core.model_selection.experiment import make_experiment
 from dtree_core.model_selection.scores import SCORES
+from dtree_core.project.problems import first_problem
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.schema import Task
@@ -81,7 +82,7 @@ def test_the_default_tree_has_3_to_20_leaves(shared, file):
     loaded = load(Source(file, (shared / file).read_bytes()))
     for seed in range(3):
         experiment = make_experiment(
-            loaded.table.frame, structs.replace(loaded.first_problem(), seed=seed)
+            loaded.table.frame, structs.replace(first_problem(loaded), seed=seed)
         )
         assert 3 <= train(default_recipe(experiment), experiment).model.size <= 20
 
@@ -95,7 +96,7 @@ def test_a_column_that_solves_one_small_fold_by_luck_is_no_leak():
     loaded = load(Source("iris.csv", EXAMPLES["iris"].path.read_bytes()))
     for seed in range(5):
         experiment = make_experiment(
-            loaded.table.frame, structs.replace(loaded.first_problem(), seed=seed)
+            loaded.table.frame, structs.replace(first_problem(loaded), seed=seed)
         )
         assert weaknesses.leaks(experiment) == []
 

@@ -11,6 +11,7 @@ import dtree_core as dt
 from dtree_core.model_selection.experiment import Problem, make_experiment
 from dtree_core.models.search_notes import search_note
 from dtree_core.project.file import from_file, to_file
+from dtree_core.project.problems import first_problem
 from dtree_core.project.tables import Source, load
 from dtree_core.recipes.recipe import Recipe, default_recipe
 from dtree_core.recipes.steps import Prune
@@ -84,7 +85,7 @@ def test_a_gain_is_called_overfitting_only_where_cross_validation_shows_a_loss(
 
 def test_a_greedy_tree_whose_grouping_the_search_did_not_try_is_said_to_fit_better(shared):
     loaded = load(Source("soybean", (shared / "reference/data/soybean.csv").read_bytes()))
-    experiment = loaded.experiment(loaded.first_problem())
+    experiment = loaded.experiment(first_problem(loaded))
     greedy, optimal = greedy_and_optimal_recipes(
         Recipe("CART", experiment.task, {"criterion": "entropy", "min_samples_leaf": 5}), experiment
     )

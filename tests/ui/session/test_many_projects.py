@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from dtree_core.project.file import pack
+from dtree_core.project.pinning import pin_model
 from tests.ui.browser_twin import Browser
 from tests.ui.driver import App
 
@@ -77,7 +78,7 @@ class Visitor:
 
     def pin(self):
         self.app.space.project = self.app.project.with_model()
-        self.app.space.project = self.app.project.pin(self.app.project.result.recipe)
+        self.app.space.project = pin_model(self.app.project, self.app.project.result.recipe)
         self.app.run()
 
     def refresh(self, mark, button):

@@ -6,6 +6,8 @@ from dataclasses import replace
 import pytest
 
 from dtree_core.project.file import to_file
+from dtree_core.project.pinning import pin_model
+from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.training import fitting
@@ -19,13 +21,13 @@ STAFF = "pay,left\n" + "".join(f"{pay // 2},{'yes' if pay > 20 else 'no'}\n" for
 
 def project_of(source):
     loaded = load(source)
-    return Project.start(loaded, loaded.first_problem())
+    return Project.start(loaded, first_problem(loaded))
 
 
 @pytest.fixture(scope="module")
 def file():
     project = project_of(Source("staff.csv", STAFF.encode())).with_model()
-    return to_file(project.pin(project.result.recipe))
+    return to_file(pin_model(project, project.result.recipe))
 
 
 @pytest.fixture
