@@ -17,7 +17,7 @@ from dtree_core.estimators.base import (
     with_class_weight,
 )
 from dtree_core.estimators.docstrings import documented
-from dtree_core.estimators.parameters import Interval, RealNotInt, StrOptions
+from dtree_core.estimators.parameters import Interval, RealNotInt, StrOptions, with_parameters
 from dtree_core.model_selection.folds import make_folds
 from dtree_core.model_selection.paths import FoldPaths, alpha_path, choose_alpha, grow_paths
 from dtree_core.model_selection.scores import score_for
@@ -27,6 +27,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.pruning.cost_complexity import prune_cost_complexity
 
 
+@with_parameters
 class CART(TreeEstimator):
     """The part that classification and regression share.
 
@@ -73,8 +74,6 @@ class CART(TreeEstimator):
         The alpha with which the tree was pruned.
     """
 
-    ccp_alpha_: float
-
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "max_depth": [Interval(Integral, 0, None, closed="left"), None],
         "min_samples_split": [
@@ -99,42 +98,22 @@ class CART(TreeEstimator):
         "monotonic_cst": ["array-like", None],
     }
 
-    def __init__(
-        self,
-        *,
-        criterion: str = "squared_error",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        adjust_for_chance: bool = False,
-        short_thresholds: bool = False,
-        ccp_alpha: float | str = 0.0,
-        min_leaf_nodes: int = 1,
-        cv: Any = 5,
-        scoring: str | None = None,
-        random_state: Any = 0,
-        exclude: Any = None,
-        monotonic_cst: Any = None,
-    ) -> None:
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.min_weight_fraction_leaf = min_weight_fraction_leaf
-        self.max_leaf_nodes = max_leaf_nodes
-        self.min_impurity_decrease = min_impurity_decrease
-        self.adjust_for_chance = adjust_for_chance
-        self.short_thresholds = short_thresholds
-        self.ccp_alpha = ccp_alpha
-        self.min_leaf_nodes = min_leaf_nodes
-        self.cv = cv
-        self.scoring = scoring
-        self.random_state = random_state
-        self.exclude = exclude
-        self.monotonic_cst = monotonic_cst
+    criterion: str = "squared_error"
+    max_depth: int | None = None
+    min_samples_split: float = 2
+    min_samples_leaf: float = 1
+    min_weight_fraction_leaf: float = 0.0
+    max_leaf_nodes: int | None = None
+    min_impurity_decrease: float = 0.0
+    adjust_for_chance: bool = False
+    short_thresholds: bool = False
+    ccp_alpha: float | str = 0.0
+    min_leaf_nodes: int = 1
+    cv: Any = 5
+    scoring: str | None = None
+    random_state: Any = 0
+    exclude: Any = None
+    monotonic_cst: Any = None
 
     def _grow(self, data: Dataset) -> Tree:
         """Return the tree before cost-complexity pruning."""
@@ -168,7 +147,7 @@ class CART(TreeEstimator):
         if isinstance(self.ccp_alpha, str):
             return self._choose_alpha(data).whole.at(self.ccp_alpha_)
         score_for(data.task, self.scoring)  # A wrong name is refused even where it is not used.
-        self.ccp_alpha_ = float(self.ccp_alpha)
+        self.ccp_alpha_: float = float(self.ccp_alpha)
         return prune_cost_complexity(self._grow(data), self.ccp_alpha_)
 
     def _choose_alpha(self, data: Dataset) -> FoldPaths:
@@ -204,6 +183,7 @@ class CARTRegressor(CART, Regressor):
 
 
 @documented
+@with_parameters
 class CARTClassifier(CART, Classifier):
     """A binary classification tree on a raw table: text, blanks and dates need no encoding.
 
@@ -224,46 +204,8 @@ class CARTClassifier(CART, Classifier):
         "class_weight": [dict, StrOptions({"balanced"}), None],
     }
 
-    def __init__(
-        self,
-        *,
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        adjust_for_chance: bool = False,
-        short_thresholds: bool = False,
-        ccp_alpha: float | str = 0.0,
-        min_leaf_nodes: int = 1,
-        cv: Any = 5,
-        scoring: str | None = None,
-        random_state: Any = 0,
-        exclude: Any = None,
-        monotonic_cst: Any = None,
-        class_weight: Any = None,
-    ) -> None:
-        super().__init__(
-            criterion=criterion,
-            max_depth=max_depth,
-            min_samples_split=min_samples_split,
-            min_samples_leaf=min_samples_leaf,
-            min_weight_fraction_leaf=min_weight_fraction_leaf,
-            max_leaf_nodes=max_leaf_nodes,
-            min_impurity_decrease=min_impurity_decrease,
-            adjust_for_chance=adjust_for_chance,
-            short_thresholds=short_thresholds,
-            ccp_alpha=ccp_alpha,
-            min_leaf_nodes=min_leaf_nodes,
-            cv=cv,
-            scoring=scoring,
-            random_state=random_state,
-            exclude=exclude,
-            monotonic_cst=monotonic_cst,
-        )
-        self.class_weight = class_weight
+    criterion: str = "gini"
+    class_weight: Any = None
 
     def _weighted(self, data: Dataset) -> Dataset:
         return with_class_weight(data, self.class_weight)

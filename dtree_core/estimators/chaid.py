@@ -8,10 +8,11 @@ from dtree_core.algorithms.chaid import Limits, grow_chaid
 from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import Classifier, CutsAtValues, Regressor
 from dtree_core.estimators.docstrings import documented
-from dtree_core.estimators.parameters import Interval
+from dtree_core.estimators.parameters import Interval, with_parameters
 from dtree_core.models.tree import Tree
 
 
+@with_parameters
 class CHAID(CutsAtValues):
     """The part that classification and regression share.
 
@@ -39,22 +40,12 @@ class CHAID(CutsAtValues):
         "alpha_split": [Interval(Real, 0, 1, closed="right")],
     }
 
-    def __init__(
-        self,
-        *,
-        max_depth: int | None = 3,
-        min_samples_split: int = 20,
-        min_samples_leaf: int = 7,
-        alpha_merge: float = 0.05,
-        alpha_split: float = 0.05,
-        short_thresholds: bool = False,
-    ) -> None:
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.alpha_merge = alpha_merge
-        self.alpha_split = alpha_split
-        self.short_thresholds = short_thresholds
+    max_depth: int | None = 3
+    min_samples_split: int = 20
+    min_samples_leaf: int = 7
+    alpha_merge: float = 0.05
+    alpha_split: float = 0.05
+    short_thresholds: bool = False
 
     def _grow(self, data: Dataset) -> Tree:
         depth = math.inf if self.max_depth is None else self.max_depth

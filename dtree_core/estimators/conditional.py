@@ -7,10 +7,11 @@ from dtree_core.algorithms.conditional import Limits, grow_conditional
 from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import Classifier, CutsAtValues, Regressor
 from dtree_core.estimators.docstrings import documented
-from dtree_core.estimators.parameters import Interval
+from dtree_core.estimators.parameters import Interval, with_parameters
 from dtree_core.models.tree import Tree
 
 
+@with_parameters
 class ConditionalTree(CutsAtValues):
     """The part that classification and regression share.
 
@@ -35,20 +36,11 @@ class ConditionalTree(CutsAtValues):
         "max_depth": [Interval(Integral, 0, None, closed="left"), None],
     }
 
-    def __init__(
-        self,
-        *,
-        alpha: float = 0.05,
-        min_samples_split: int = 20,
-        min_samples_leaf: int = 7,
-        max_depth: int | None = None,
-        short_thresholds: bool = False,
-    ) -> None:
-        self.alpha = alpha
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.max_depth = max_depth
-        self.short_thresholds = short_thresholds
+    alpha: float = 0.05
+    min_samples_split: int = 20
+    min_samples_leaf: int = 7
+    max_depth: int | None = None
+    short_thresholds: bool = False
 
     def _grow(self, data: Dataset) -> Tree:
         return self._rounded(grow_conditional(data, Limits(**self._own_params())), data)

@@ -10,10 +10,11 @@ from dtree_core.algorithms.distilled import grow_distilled
 from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import Classifier, Regressor, TreeEstimator
 from dtree_core.estimators.docstrings import documented
-from dtree_core.estimators.parameters import Interval
+from dtree_core.estimators.parameters import Interval, with_parameters
 from dtree_core.models.tree import Tree
 
 
+@with_parameters
 class DistilledTree(TreeEstimator):
     """The part that classification and regression share.
 
@@ -37,18 +38,10 @@ class DistilledTree(TreeEstimator):
         "exclude": ["array-like", None],
     }
 
-    def __init__(
-        self,
-        *,
-        max_leaf_nodes: int = 20,
-        short_thresholds: bool = False,
-        random_state: Any = 0,
-        exclude: Any = None,
-    ) -> None:
-        self.max_leaf_nodes = max_leaf_nodes
-        self.short_thresholds = short_thresholds
-        self.random_state = random_state
-        self.exclude = exclude
+    max_leaf_nodes: int = 20
+    short_thresholds: bool = False
+    random_state: Any = 0
+    exclude: Any = None
 
     def _grow(self, data: Dataset) -> Tree:
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))

@@ -7,10 +7,11 @@ from dtree_core.algorithms.mars import MarsPath, Settings
 from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import Classifier, Estimator, Regressor
 from dtree_core.estimators.docstrings import documented
-from dtree_core.estimators.parameters import Interval
+from dtree_core.estimators.parameters import Interval, with_parameters
 from dtree_core.models.mars import Mars
 
 
+@with_parameters
 class MARS(Estimator):
     """The part that classification and regression share.
 
@@ -38,20 +39,11 @@ class MARS(Estimator):
         "n_terms": [Interval(Integral, 1, None, closed="left"), None],
     }
 
-    def __init__(
-        self,
-        *,
-        degree: int = 1,
-        max_terms: int | None = None,
-        minspan: int | None = None,
-        endspan: int | None = None,
-        n_terms: int | None = None,
-    ) -> None:
-        self.degree = degree
-        self.max_terms = max_terms
-        self.minspan = minspan
-        self.endspan = endspan
-        self.n_terms = n_terms
+    degree: int = 1
+    max_terms: int | None = None
+    minspan: int | None = None
+    endspan: int | None = None
+    n_terms: int | None = None
 
     def _path(self, data: Dataset) -> MarsPath:
         return MarsPath(data, Settings(self.degree, self.max_terms, self.minspan, self.endspan))

@@ -7,11 +7,12 @@ from dtree_core.algorithms.optimal import grow_optimal
 from dtree_core.data.dataset import Dataset
 from dtree_core.estimators.base import Classifier, TreeEstimator, with_class_weight
 from dtree_core.estimators.docstrings import documented
-from dtree_core.estimators.parameters import Interval, StrOptions
+from dtree_core.estimators.parameters import Interval, StrOptions, with_parameters
 from dtree_core.models.tree import Tree
 
 
 @documented
+@with_parameters
 class OptimalTreeClassifier(TreeEstimator, Classifier):
     """The tree of a given depth with the least weight of misclassified training rows.
 
@@ -50,20 +51,11 @@ class OptimalTreeClassifier(TreeEstimator, Classifier):
         "max_work": [Interval(Integral, 1, None, closed="left"), None],
     }
 
-    def __init__(
-        self,
-        *,
-        max_depth: int = 3,
-        min_samples_leaf: int = 1,
-        class_weight: Any = None,
-        max_work: int | None = 500_000,
-        short_thresholds: bool = False,
-    ) -> None:
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.class_weight = class_weight
-        self.max_work = max_work
-        self.short_thresholds = short_thresholds
+    max_depth: int = 3
+    min_samples_leaf: int = 1
+    class_weight: Any = None
+    max_work: int | None = 500_000
+    short_thresholds: bool = False
 
     def _grow(self, data: Dataset) -> Tree:
         return grow_optimal(

@@ -7,9 +7,11 @@ a key of `_NAMED`.
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
+
+T = TypeVar("T")
 
 _NAMED = {
     "boolean": "True or False",
@@ -65,6 +67,12 @@ class StrOptions:
 
     def __str__(self) -> str:
         return " or ".join(map(repr, sorted(self.options)))
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def with_parameters(estimator: type[T]) -> type[T]:
+    """Give an estimator the `__init__` that stores its annotated attributes, each by keyword."""
+    return dataclass(estimator, kw_only=True, repr=False, eq=False)
 
 
 def check_parameters(estimator: Any, constraints: Mapping[str, list[Any]]) -> None:

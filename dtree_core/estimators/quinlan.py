@@ -12,7 +12,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.errors import DataError
 from dtree_core.estimators.base import Classifier, CutsAtValues
 from dtree_core.estimators.docstrings import documented
-from dtree_core.estimators.parameters import Interval
+from dtree_core.estimators.parameters import Interval, with_parameters
 from dtree_core.models.decision import cost_matrix, costs_in_order
 from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
@@ -25,6 +25,7 @@ _PRUNING = {
 
 
 @documented
+@with_parameters
 class ID3Classifier(CutsAtValues, Classifier):
     """ID3: one branch per level of the column with the highest information gain, and no pruning.
 
@@ -44,18 +45,16 @@ class ID3Classifier(CutsAtValues, Classifier):
         "max_depth": [Interval(Integral, 0, None, closed="left"), None],
     }
 
-    def __init__(
-        self, *, max_bins: int = 5, max_depth: int | None = None, short_thresholds: bool = False
-    ) -> None:
-        self.max_bins = max_bins
-        self.max_depth = max_depth
-        self.short_thresholds = short_thresholds
+    max_bins: int = 5
+    max_depth: int | None = None
+    short_thresholds: bool = False
 
     def _grow(self, data: Dataset) -> Tree:
         return self._rounded(grow_id3(data, **self._own_params()), data)
 
 
 @documented
+@with_parameters
 class C45Classifier(CutsAtValues, Classifier):
     """C4.5, with J48's defaults: multiway splits chosen by gain ratio, then error-based pruning.
 
@@ -81,20 +80,11 @@ class C45Classifier(CutsAtValues, Classifier):
         "subtree_raising": ["boolean"],
     }
 
-    def __init__(
-        self,
-        *,
-        confidence: float = 0.25,
-        min_cases: float = 2,
-        prune: bool = True,
-        subtree_raising: bool = True,
-        short_thresholds: bool = False,
-    ) -> None:
-        self.confidence = confidence
-        self.min_cases = min_cases
-        self.prune = prune
-        self.subtree_raising = subtree_raising
-        self.short_thresholds = short_thresholds
+    confidence: float = 0.25
+    min_cases: float = 2
+    prune: bool = True
+    subtree_raising: bool = True
+    short_thresholds: bool = False
 
     def _grow(self, data: Dataset) -> Tree:
         return self._rounded(grow_c45(data, min_cases=self.min_cases, confidence=None), data)
@@ -110,6 +100,7 @@ class C45Classifier(CutsAtValues, Classifier):
 
 
 @documented
+@with_parameters
 class C50Classifier(CutsAtValues, Classifier):
     """C5.0, with the defaults of R's C50. The model is a tree, a rule set, or several that vote.
 
@@ -145,28 +136,15 @@ class C50Classifier(CutsAtValues, Classifier):
         "costs": ["array-like", dict, None],
     }
 
-    def __init__(
-        self,
-        *,
-        rules: bool = False,
-        trials: int = 1,
-        winnow: bool = False,
-        confidence: float = 0.25,
-        min_cases: float = 2,
-        subsets: bool = True,
-        global_pruning: bool = True,
-        costs: Any = None,
-        short_thresholds: bool = False,
-    ) -> None:
-        self.rules = rules
-        self.trials = trials
-        self.winnow = winnow
-        self.confidence = confidence
-        self.min_cases = min_cases
-        self.subsets = subsets
-        self.global_pruning = global_pruning
-        self.costs = costs
-        self.short_thresholds = short_thresholds
+    rules: bool = False
+    trials: int = 1
+    winnow: bool = False
+    confidence: float = 0.25
+    min_cases: float = 2
+    subsets: bool = True
+    global_pruning: bool = True
+    costs: Any = None
+    short_thresholds: bool = False
 
     def _fit(self, data: Dataset, **changes: Any) -> Any:
         costs = None if self.costs is None else _cost_matrix(self.costs, data.schema)
