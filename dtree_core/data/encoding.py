@@ -84,6 +84,13 @@ def rarest_class(*counts: np.ndarray) -> int:
     return int(np.flatnonzero(least <= least.min() * (1 + 1e-9))[-1])
 
 
+def class_of_interest(data: Dataset) -> int | None:
+    """Return the code of the chosen class or else of the rarest, or None for a numeric target."""
+    if data.n_classes and data.schema.positive is None:
+        return rarest_class(data.class_weights())
+    return data.schema.positive
+
+
 def encode_rows(
     X: Any, features: tuple[Column, ...], needed: Collection[str] | None = None
 ) -> tuple[np.ndarray, list[Note]]:

@@ -1,7 +1,7 @@
 """What the profile of a column, and the encoding of new rows, tell the user."""
 
 from dtree_core.text.notes import Severity, note
-from dtree_core.text.phrases import joined
+from dtree_core.text.phrases import counted, joined
 
 # A column's profile. Each fits a table's cell, whether or not the column is then used.
 
@@ -54,56 +54,29 @@ def column_may_be_identifier() -> str:
 # Values that a model cannot place
 
 
+def _treated_as_blank(column: str, n_rows: int, examples: tuple[str, ...], fault: str) -> str:
+    rows, shown = counted(n_rows, "row holds", "rows hold"), ", ".join(map(repr, examples))
+    return f"In {column!r}, {rows} a value that {fault} ({shown}): treated as blank."
+
+
 @note(Severity.WARNING)
 def unreadable_numbers(*, column: str, n_rows: int, examples: tuple[str, ...]) -> str:
-    shown = ", ".join(map(repr, examples))
-    if n_rows == 1:
-        return (
-            f"In {column!r}, 1 row holds a value that is not a number ({shown}): treated as blank."
-        )
-    return (
-        f"In {column!r}, {n_rows:,} rows hold a value that is not a number "
-        f"({shown}): treated as blank."
-    )
+    return _treated_as_blank(column, n_rows, examples, "is not a number")
 
 
 @note(Severity.WARNING)
 def unreadable_dates(*, column: str, n_rows: int, examples: tuple[str, ...]) -> str:
-    shown = ", ".join(map(repr, examples))
-    if n_rows == 1:
-        return f"In {column!r}, 1 row holds a value that is not a date ({shown}): treated as blank."
-    return (
-        f"In {column!r}, {n_rows:,} rows hold a value that is not a date "
-        f"({shown}): treated as blank."
-    )
+    return _treated_as_blank(column, n_rows, examples, "is not a date")
 
 
 @note(Severity.WARNING)
 def unreadable_times(*, column: str, n_rows: int, examples: tuple[str, ...]) -> str:
-    shown = ", ".join(map(repr, examples))
-    if n_rows == 1:
-        return (
-            f"In {column!r}, 1 row holds a value that is not a time of day "
-            f"({shown}): treated as blank."
-        )
-    return (
-        f"In {column!r}, {n_rows:,} rows hold a value that is not a time of day "
-        f"({shown}): treated as blank."
-    )
+    return _treated_as_blank(column, n_rows, examples, "is not a time of day")
 
 
 @note(Severity.WARNING)
 def unseen_categories(*, column: str, n_rows: int, examples: tuple[str, ...]) -> str:
-    shown = ", ".join(map(repr, examples))
-    if n_rows == 1:
-        return (
-            f"In {column!r}, 1 row holds a value that the model has never seen "
-            f"({shown}): treated as blank."
-        )
-    return (
-        f"In {column!r}, {n_rows:,} rows hold a value that the model has never seen "
-        f"({shown}): treated as blank."
-    )
+    return _treated_as_blank(column, n_rows, examples, "the model has never seen")
 
 
 # Text that can be read in two ways

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.encoding import rarest_class
+from dtree_core.data.encoding import class_of_interest
 from dtree_core.decisions.gains import Gains
 from dtree_core.decisions.segments import Segments
 from dtree_core.lazy import cached_property
@@ -44,10 +44,7 @@ class GainsAnalysis:
 
     @cached_property
     def positive(self) -> int | None:
-        train = self.fit.experiment.train
-        if not train.n_classes or train.schema.positive is not None:
-            return train.schema.positive
-        return rarest_class(train.class_weights())
+        return class_of_interest(self.fit.experiment.train)
 
     @property
     def class_name(self) -> str:
@@ -105,10 +102,9 @@ class GainsAnalysis:
             self._fold_outputs[:] = fold_outputs(self.fit)
         return self._fold_outputs
 
-    def precompute(self, *, with_folds: bool = False) -> "GainsAnalysis":
+    def precompute(self) -> "GainsAnalysis":
         """Work out the slow values now, where the caller can show progress, and return self."""
-        folds = ("fold_outputs", "out_of_fold") if with_folds else ()
-        for name in ("table", "gains", "gains_by_row", *folds):
+        for name in ("table", "gains", "gains_by_row"):
             getattr(self, name)
         return self
 

@@ -10,6 +10,7 @@ In simulation with 60 rows a leaf, they cover the true figure in 93% to 97.5% of
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from dtree_core.data.dataset import Dataset
@@ -46,8 +47,9 @@ def wilson_interval(share: np.ndarray, n: np.ndarray) -> tuple[np.ndarray, np.nd
 
 def effective_rows(data: Dataset) -> float:
     """Return how many independent rows these are worth, if each group's rows say the same."""
-    whole = Arrivals(np.arange(data.n_rows), np.zeros(data.n_rows, dtype=int), np.ones(data.n_rows))
-    return float(Parts(data, whole, 1).n_units[0])
+    groups = np.arange(data.n_rows) if data.groups is None else pd.factorize(data.groups)[0]
+    totals = np.bincount(groups, data.weights)
+    return float(totals.sum() ** 2 / (totals @ totals)) if totals.any() else 0.0
 
 
 class Parts:

@@ -1,7 +1,7 @@
 """What a row must satisfy to take a branch. Labels, paths, rules and exports all use this."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -101,13 +101,20 @@ def path_conditions(tree: Tree, node: int) -> list[Condition]:
     return list(merged.values())
 
 
-def leaf_rules(tree: Tree, top: int = 0) -> Iterator[tuple[int, list[Condition]]]:
-    """Yield each leaf under `top`, from left to right, with its `path_conditions` from there."""
+def leaf_rules(
+    tree: Tree, top: int = 0, *, only: Container[int] | None = None
+) -> Iterator[tuple[int, list[Condition]]]:
+    """Yield each leaf under `top`, from left to right, with its `path_conditions` from there.
+
+    With `only`, a branch is left out once it tests any other column than those.
+    """
     waiting: list[tuple[int, dict[int, Condition]]] = [(top, {})]
     while waiting:
         node, merged = waiting.pop()
         if tree.is_leaf[node]:
             yield node, list(merged.values())
+            continue
+        if only is not None and tree.routes.feature[node] not in only:
             continue
         checkpoint()
         split = tree.split(node)

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated
@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from dtree_core.data.dataset import Dataset
 from dtree_core.errors import DataError
 from dtree_core.io.read.values.spellings import ANSWERS, spelling_key
-from dtree_core.models.conditions import Condition, branch_condition, path_conditions
+from dtree_core.models.conditions import Condition, leaf_rules, path_conditions
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import condition_text, known_phrase
 from dtree_core.schema import Schema
@@ -189,7 +189,9 @@ def leaves_of(named: LeafName, tree: Tree, rows: Dataset) -> dict[int, float]:
         return {}
     old = {each.feature: each for each in (c.within(schema) for c in named.conditions)}
     may_widen = not _QUANTITY.search(named.name)
-    for leaf, new in _leaves_testing(tree, set(old)):
+    for leaf, new in leaf_rules(tree, only=old):
+        if len(new) < len(old):
+            continue
         number = int(tree.figures.id[leaf])
         if {NamedCondition.of(each, schema) for each in new} == set(named.conditions):
             found[number] = math.inf
@@ -199,21 +201,6 @@ def leaves_of(named: LeafName, tree: Tree, rows: Dataset) -> dict[int, float]:
             if overlap >= LEAST_OVERLAP:
                 found[number] = float(overlap)
     return found
-
-
-def _leaves_testing(tree: Tree, features: set[int]) -> Iterator[tuple[int, list[Condition]]]:
-    """Yield each leaf whose path tests just these columns, with its conditions."""
-    waiting: list[tuple[int, dict[int, Condition]]] = [(0, {})]
-    while waiting:
-        node, merged = waiting.pop()
-        if tree.is_leaf[node] and merged.keys() == features:
-            yield node, list(merged.values())
-        elif tree.routes.feature[node] in features:
-            split = tree.split(node)
-            column, earlier = tree.schema.features[split.feature], merged.get(split.feature)
-            for branch, child in enumerate(tree.children(node)):
-                own = branch_condition(split, branch, column)
-                waiting.append((child, merged | {split.feature: earlier & own if earlier else own}))
 
 
 def _is_alike(old: Condition, new: Condition, schema: Schema, may_widen: bool) -> bool:

@@ -1,7 +1,7 @@
 """The ways to make a model smaller."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dtree_core.recipes.algorithm import count
 from dtree_core.recipes.catalogue.mars import MOST_TERMS
@@ -39,13 +39,16 @@ def value_text(value: float) -> str:
     return "just above 0" if 0 < value < NEARLY_ZERO else number_text(value)
 
 
-def _error_based(confidence: float) -> str:
-    return f"error-based pruning with a confidence factor of {confidence:g}"
-
-
-_PESSIMISTIC = (
-    "After growing: charge each leaf a pessimistic estimate of its errors, and cut the branches "
-    "that then cost more than they save. A lower confidence factor prunes more."
+_ERROR_BASED = Method(
+    key="error_based",
+    name="Error-based",
+    explanation="After growing: charge each leaf a pessimistic estimate of its errors, and cut the "
+    "branches that then cost more than they save. A lower confidence factor prunes more.",
+    control=CONFIDENCE,
+    title=lambda confidence: f"pruned at confidence {confidence:g}",
+    in_full=lambda confidence: f"error-based pruning with a confidence factor of {confidence:g}",
+    references=(QUINLAN_1993,),
+    logarithmic=True,
 )
 _ALL = (
     Method(
@@ -100,28 +103,8 @@ _ALL = (
         references=(QUINLAN_1987,),
         holds_out=True,
     ),
-    Method(
-        key="error_based",
-        name="Error-based",
-        explanation=_PESSIMISTIC,
-        control=CONFIDENCE,
-        title=lambda confidence: f"pruned at confidence {confidence:g}",
-        in_full=_error_based,
-        references=(QUINLAN_1993,),
-        logarithmic=True,
-        for_classes_only=True,
-    ),
-    Method(
-        key="confidence",
-        name="Confidence factor",
-        explanation=_PESSIMISTIC,
-        control=CONFIDENCE,
-        title=lambda confidence: f"pruned at confidence {confidence:g}",
-        in_full=_error_based,
-        references=(QUINLAN_1993,),
-        logarithmic=True,
-        regrows=True,
-    ),
+    replace(_ERROR_BASED, for_classes_only=True),
+    replace(_ERROR_BASED, key="confidence", name="Confidence factor", regrows=True),
     Method(
         key="terms",
         name="Number of terms",

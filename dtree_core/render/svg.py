@@ -84,10 +84,8 @@ def details_offered(*, has_rows: bool) -> list[Detail]:
     return [detail for detail in Detail if has_rows or detail is not Detail.CHARTS]
 
 
-def tree_svg(
-    whole: Tree, train: Dataset | None = None, depth: int | None = None, style: Style | None = None
-) -> str:
-    return Figure(whole, train, whole.depth if depth is None else depth, style or Style()).svg
+def tree_svg(whole: Tree, depth: int | None = None, style: Style | None = None) -> str:
+    return Figure(whole, None, whole.depth if depth is None else depth, style or Style()).svg
 
 
 @dataclass(frozen=True)

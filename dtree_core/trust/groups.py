@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.encoding import rarest_class
+from dtree_core.data.encoding import class_of_interest
 from dtree_core.inspection.intervals import FEWEST_FOR_MEAN, wilson_interval
 from dtree_core.model_selection.scores import Cost, Score
 from dtree_core.model_selection.wording import score_text
@@ -145,34 +145,29 @@ def compare_groups(
     predictions: Predictions,
     score: Score,
     *,
-    acted: np.ndarray | None = None,
     positive: int | None = None,
 ) -> GroupComparison:
     """Return each group's figures, on rows that the model did not learn from.
 
-    `values`, `predictions` and `acted` have an entry for each row of `data`, which gives the
-    targets, the weights and, in its `groups`, the subjects. Its columns are not read.
-    Without `acted`, a row is acted on if its answer is the class of interest. That is the code
-    `positive`, or else the schema's, or else the rarest class in these rows.
+    `values` and `predictions` have an entry for each row of `data`, which gives the targets, the
+    weights and, in its `groups`, the subjects. A row is acted on if its answer is the class of
+    interest: the code `positive`, or else that of `data`.
     """
     kept = np.flatnonzero(data.weights > 0)
     data, predictions = data.only([]).take(kept), predictions.take(kept)
-    acted = None if acted is None else np.asarray(acted, dtype=np.float64)[kept]
     names, codes = grouping_of(values.iloc[kept])
     by_group = _ByGroup(data, codes, len(names))
     figures, class_name = {"score": by_group.score(score, predictions)}, ""
-    if data.n_classes:
-        positive = data.schema.positive if positive is None else positive
-        positive = rarest_class(data.class_weights()) if positive is None else positive
+    positive = class_of_interest(data) if positive is None else positive
+    if positive is not None:
         class_name, is_positive = data.schema.class_names[positive], data.y == positive
-        acted = (predictions.answers == positive).astype(np.float64) if acted is None else acted
+        acted = (predictions.answers == positive).astype(np.float64)
         figures["misses"] = by_group.share(1 - acted, among=is_positive)
         figures["false_alarms"] = by_group.share(acted, among=~is_positive)
+        figures["acted"] = by_group.share(acted, among=np.ones(data.n_rows))
     else:
         errors = partial(weighted_mean, predictions.answers - data.y)
         figures["bias"] = by_group.figure(errors, data.weights)
-    if acted is not None:
-        figures["acted"] = by_group.share(acted, among=np.ones(data.n_rows))
     return GroupComparison(str(values.name), score, class_name, names, np.bincount(codes), figures)
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from dtree_core.decisions.gains_analysis import GainsAnalysis
+from dtree_core.data.encoding import class_of_interest
 from dtree_core.model_selection.scores import Score
 from dtree_core.training.fit import Fit
 from dtree_core.trust.groups import held_out_rows
@@ -28,5 +28,5 @@ def show_held_out_groups(fit: Fit, score: Score) -> None:
         key="held_out_groups",
         depends_on=fit,
         row_name="test row" if fit.experiment.test else "cross-validated row",
-        positive=GainsAnalysis(fit, frame).positive,
+        positive=class_of_interest(fit.experiment.train),
     )

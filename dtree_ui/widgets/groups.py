@@ -28,7 +28,6 @@ def show_groups(
     key: str,
     depends_on: object,
     row_name: str = "row",
-    acted: np.ndarray | None = None,
     positive: int | None = None,
 ) -> None:
     """Show `compare_groups` for a column of `frame`, in which `data`'s rows are at `positions`.
@@ -49,24 +48,23 @@ def show_groups(
 
     def compare() -> GroupComparison:
         values = frame[column].iloc[positions]
-        return compare_groups(values, data, predictions, score, acted=acted, positive=positive)
+        return compare_groups(values, data, predictions, score, positive=positive)
 
     comparison = jobs.compute(key, (depends_on, column, score), compare, "Comparing the groups")
     finding, *asides = comparison.findings
     st.text(str(finding))
     show_chart(group_intervals(comparison))
-    st.caption(md(" ".join([*map(str, asides), _key_to_figures(comparison, acted is None)])))
+    st.caption(md(" ".join([*map(str, asides), _key_to_figures(comparison)])))
     with st.expander("The figures, with 95% intervals"):
         # Left to itself, the table keeps the width of the last column's groups.
         width = min(40 + 7 * max(map(len, comparison.names)), 260)
         show_table(comparison.text_table(), {"Group": st.column_config.TextColumn(width=width)})
 
 
-def _key_to_figures(comparison: GroupComparison, acts_on_answers: bool) -> str:
+def _key_to_figures(comparison: GroupComparison) -> str:
     if not (name := comparison.class_name):
         return "Lines are 95% intervals. The bias is the mean of predicted less actual."
     return (
-        "Lines are 95% intervals. "
-        + f"A row is acted on if the model answers “{name}”. " * acts_on_answers
-        + f"Misses are the “{name}” rows not acted on; false alarms, the other rows acted on."
+        f"Lines are 95% intervals. A row is acted on if the model answers “{name}”. "
+        f"Misses are the “{name}” rows not acted on; false alarms, the other rows acted on."
     )

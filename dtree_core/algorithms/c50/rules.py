@@ -13,6 +13,7 @@ from dtree_core.algorithms.c50.shortening import ascend, descend, new_path
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.conditions import Condition
 from dtree_core.models.impurity import entropy
+from dtree_core.models.membership import first_leaves
 from dtree_core.models.rules import Rule
 from dtree_core.models.tree import Tree
 from dtree_core.schema import Kind
@@ -115,9 +116,7 @@ def _shortened_paths(tree: Tree, data: Dataset, costs: np.ndarray) -> Iterator[C
 
 def by_leaf(tree: Tree, data: Dataset) -> Dataset:
     """Return the rows sorted by leaf, from left to right, so that a rule's rows lie together."""
-    before = np.cumsum(tree.leaves_below) - tree.leaves_below
-    among_siblings = np.append(0, before[1:] - before[tree.routes.child_start[tree.parent[1:]]])
-    rank = tree.carry_down(among_siblings, np.add).astype(np.min_scalar_type(tree.n_nodes))
+    rank = first_leaves(tree).astype(np.min_scalar_type(tree.n_nodes))
     rows, leaves, _ = tree.arrivals(data.columns)
     of_row = np.empty(data.n_rows, rank.dtype)
     of_row[rows] = rank[leaves]

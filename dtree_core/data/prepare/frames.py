@@ -15,6 +15,7 @@ from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.data.trained_readings import as_trained
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
+from dtree_core.io.read.columns import as_integers_if_whole
 from dtree_core.schema import READINGS, Reading, Schema
 from dtree_core.text.notes import Note
 
@@ -88,13 +89,13 @@ def encode_inputs(X: Any, schema: Schema, needed: Collection[str]) -> tuple[np.n
     """
     preparation = Preparation.of(schema) if schema.steps else None
     inputs = preparation.inputs_of(needed) if preparation else list(needed)
-    doubts: list[Note] = []
+    misread: list[Note] = []
     if isinstance(X, pd.DataFrame):
         wanted = set(inputs)
-        X, doubts = as_trained(X, (column for column in schema.inputs if column.name in wanted))
+        X, misread = as_trained(X, (column for column in schema.inputs if column.name in wanted))
     if preparation is None:
         columns, warnings = encode_rows(X, schema.features, needed)
-        return columns, [*doubts, *(note for note in warnings if note.values["column"] in needed)]
+        return columns, [*misread, *(note for note in warnings if note.values["column"] in needed)]
     frame = as_frame(X := as_named(X, inputs))
     if is_by_position(X, inputs) and inputs:
         raise DataError("This model prepares its columns, so it needs a table with their names.")
@@ -104,7 +105,7 @@ def encode_inputs(X: Any, schema: Schema, needed: Collection[str]) -> tuple[np.n
         return np.full((len(schema.features), len(frame)), np.nan), []
     rows = PreparedRows(frame, preparation)
     columns, warnings = encode_rows(rows.frame(list(needed)), schema.features, needed)
-    return columns, [*doubts, *rows.warnings, *warnings]
+    return columns, [*misread, *rows.warnings, *warnings]
 
 
 def _typed(values: Values, expression: Expression) -> Any:
@@ -114,7 +115,6 @@ def _typed(values: Values, expression: Expression) -> Any:
     if expression.type is Type.TEXT:
         return pd.array([*values.categories, None], dtype=TEXT).take(values.codes)
     if expression.type is Type.NUMBER:
-        is_whole = (values == np.rint(values)).all() and (np.abs(values) < 2**53).all()
-        return values.astype(np.int64) if is_whole else values
+        return as_integers_if_whole(values)
     moments = np.nan_to_num(values).astype(np.int64).view("datetime64[us]")
     return np.where(np.isnan(values), np.datetime64("NaT", "us"), moments)

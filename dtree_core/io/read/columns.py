@@ -163,7 +163,7 @@ def _clean_numbers(name: str, cells: pa.ChunkedArray, conventions: FileConventio
     if decimal == "," and fractional:
         found.append(notes.decimal_comma(columns=(name,)))
     reading = Reading(blanks=tuple(markers), decimal=decimal)
-    return Typed(values if fractional else _narrowed(values), reading, found)
+    return Typed(values if fractional else as_integers_if_whole(values), reading, found)
 
 
 def _flagged_numbers(
@@ -222,7 +222,7 @@ def _finite_floats(cells: pa.ChunkedArray) -> np.ndarray | None:
     )
 
 
-def _narrowed(values: np.ndarray) -> np.ndarray:
+def as_integers_if_whole(values: np.ndarray) -> np.ndarray:
     whole = (values == np.rint(values)).all() and (np.abs(values) < 2**53).all()
     return values.astype(np.int64) if whole else values
 
@@ -305,7 +305,7 @@ def _numbers(
         trimmings=() if units == [SECONDS] else trimmings_of(numbers, decimal),
         unit=units[0] if units in ([PERCENT], [SECONDS]) else "",
     )
-    return Typed(_narrowed(column.spread(values, np.nan, np.float64)), reading, found)
+    return Typed(as_integers_if_whole(column.spread(values, np.nan, np.float64)), reading, found)
 
 
 def _dates(column: _Distinct, conventions: FileConventions) -> Typed:

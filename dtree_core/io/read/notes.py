@@ -320,9 +320,7 @@ def numbers_may_be_postcodes(*, columns: Texts) -> str:
 
 @note(Severity.INFO)
 def date_order_found(*, columns: Texts, day_first: bool) -> str:
-    if day_first:
-        return f"In {listed(columns, 5)}, dates have the day first."
-    return f"In {listed(columns, 5)}, dates have the month first."
+    return f"In {listed(columns, 5)}, dates have the {'day' if day_first else 'month'} first."
 
 
 @note(Severity.WARNING, remedies.other_date_order)

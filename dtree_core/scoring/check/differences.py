@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.inspection.intervals import effective_rows
 from dtree_core.model_selection.scores import Cost, LogLoss, RocAuc, Score
 from dtree_core.models.model import Predictions
 from dtree_core.trust.linearized import Linearized, counts_classes_alike, mean_loss
@@ -88,11 +89,6 @@ class ScoredRows(NamedTuple):
     #: Each row's fold, where several models made the predictions.
     folds: np.ndarray | None = None
 
-    @property
-    def subjects(self) -> np.ndarray:
-        assert self.data.groups is not None
-        return self.data.groups
-
 
 class ScoreChange(NamedTuple):
     then: float
@@ -161,22 +157,16 @@ def _loss(rows: ScoredRows, score: Score) -> Linearized | None:
 
 
 def _sample(loss: Linearized, rows: ScoredRows) -> Sample:
+    assert rows.data.groups is not None
     counted = loss.shares > 0
     shares = loss.shares[counted]
     parts = np.zeros(len(shares), np.intp)
-    return Sample(loss.influence[counted] / shares, shares, parts, rows.subjects[counted])
-
-
-def effective_subjects(weights: np.ndarray, subjects: np.ndarray) -> float:
-    """Return how many independent rows these are worth, if each subject's rows say the same."""
-    totals = np.bincount(pd.factorize(subjects)[0], weights)
-    return float(totals.sum() ** 2 / (totals @ totals)) if totals.any() else 0.0
+    return Sample(loss.influence[counted] / shares, shares, parts, rows.data.groups[counted])
 
 
 def _n_subjects(rows: ScoredRows, score: Score) -> float:
     """Return the effective subjects of all the rows, or of the second largest class."""
-    y, weights = rows.data.y, rows.data.weights
+    data = rows.data.only([])
     if not counts_classes_alike(score):
-        return effective_subjects(weights, rows.subjects)
-    sizes = [effective_subjects(weights[y == k], rows.subjects[y == k]) for k in np.unique(y)]
-    return sorted([0.0, *sizes])[-2]
+        return effective_rows(data)
+    return sorted([0.0, *(effective_rows(data.take(data.y == k)) for k in np.unique(data.y))])[-2]

@@ -8,11 +8,11 @@ from scipy.special import chdtrc, xlogy
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.decisions.segments import Segments
+from dtree_core.inspection.intervals import effective_rows
 from dtree_core.models.used_columns import used_names
 from dtree_core.models.wording import exact_text
 from dtree_core.schema import DAY, Column, Kind
 from dtree_core.scoring.check import notes
-from dtree_core.scoring.check.differences import effective_subjects
 from dtree_core.text.notes import Note
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import counted
@@ -90,7 +90,9 @@ def shifted_columns(
     schema, used, random = then.schema, used_names(segments.model), np.random.default_rng(0)
     rows_then, rows_now = (random.permutation(data.n_rows)[:MOST_ROWS] for data in (then, now))
     n_rows, then, now = now.n_rows, then.take(rows_then, with_order=False), now.take(rows_now)
-    sides = [(data, data.weights / data.weights.sum(), _n_subjects(data)) for data in (then, now)]
+    sides = [
+        (data, data.weights / data.weights.sum(), effective_rows(data)) for data in (then, now)
+    ]
     shifts, reached = [], _segment_of(segments, now.columns)
     for feature, column in enumerate(schema.features):
         if column.name not in used:
@@ -119,11 +121,6 @@ def unfamiliar_columns(
             changes += [notes.blanks_changed(then=0.0, now=blank)] * (blank >= LEAST_SHIFT)
             found += [(new + blank, Shift(column.name, tuple(changes), None))] * bool(changes)
     return [shift for _, shift in sorted(found, key=lambda each: -each[0])]
-
-
-def _n_subjects(data: Dataset) -> float:
-    subjects = np.arange(data.n_rows) if data.groups is None else data.groups
-    return effective_subjects(data.weights, subjects)
 
 
 def _segment_of(segments: Segments, columns: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ from dtree_core.models.wording import why_leaf
 from dtree_core.render.cards import Cards
 from dtree_core.render.dot import tree_dot
 from dtree_core.render.figure import Detail, Style
-from dtree_core.render.svg import readable_depth, tree_svg
+from dtree_core.render.svg import Figure, readable_depth, tree_svg
 from dtree_core.render.view.scene import Marks, Scene
 from dtree_core.text.numbers import p_text
 from tests.core.experiments import example_experiment
@@ -192,7 +192,7 @@ def test_every_node_is_drawn_and_none_overlap(estimator):
 def test_a_renderer_that_is_no_browser_draws_dark_on_white(charts):
     train = example_experiment("iris").train
     tree = CARTClassifier(max_depth=2)._build(train)
-    svg = tree_svg(tree, train if charts else None)
+    svg = Figure(tree, train if charts else None, tree.depth, Style()).svg
     assert "var(" not in svg and "<style" not in svg
     image = Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=svg))))
     pixels = np.asarray(image.convert("RGBA")).astype(int)

@@ -128,11 +128,11 @@ def test_a_real_gap_is_found_and_the_worse_group_is_named():
     assert named.count(("worse", "score")) >= 36
 
 
-def test_the_rows_acted_on_can_be_given_and_rows_of_no_weight_are_left_out():
+def test_rates_are_weighted_and_rows_of_no_weight_are_left_out():
     y, weights = np.array([1, 1, 0, 0, 0, 1]), np.array([1, 3, 1, 1, 2, 0.0])
-    rows = rows_of(y, np.tile([1.0, 0], (6, 1)), weights)
     acted = np.array([True, False, True, False, False, True])
-    found = compare_groups(pd.Series(list("aaaaab")), *rows, SCORES["accuracy"], acted=acted)
+    rows = rows_of(y, np.c_[~acted, acted].astype(float), weights)
+    found = compare_groups(pd.Series(list("aaaaab")), *rows, SCORES["accuracy"], positive=1)
     figures = found.table()[["rows", "misses", "false_alarms", "acted"]]
     assert figures.to_numpy().tolist() == [[5, 0.75, 0.25, 0.25]]
     assert codes(found) == ["only_one_group"]
