@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import contextmanager
 from datetime import date
 from enum import Enum
 from functools import cache
@@ -11,6 +12,9 @@ from pathlib import Path
 from string import ascii_lowercase
 from types import NoneType, UnionType
 from typing import Literal, Union, get_args, get_origin, get_type_hints
+from unittest.mock import patch
+
+import pytest
 
 from dtree_core.model_selection.scores import SCORES, Score
 from dtree_core.text import notes
@@ -50,6 +54,22 @@ def sentences(package="dtree_core"):
         for code, write in sorted(notes._SENTENCES.items())
         if write.__module__.startswith(package)
     }
+
+
+@contextmanager
+def warns_of(code, **values):
+    """Expect a Python warning that is the sentence of a note with this code and these values."""
+    written, write = {}, notes.Note.__str__
+
+    def recorded(note):
+        written[write(note)] = note
+        return write(note)
+
+    with patch.object(notes.Note, "__str__", recorded), pytest.warns(UserWarning) as caught:
+        yield caught
+    given = filter(None, (written.get(str(each.message)) for each in caught))
+    found = [{name: note.values[name] for name in values} for note in given if note.code == code]
+    assert values in found
 
 
 def check_sentence(write):

@@ -16,6 +16,7 @@ from dtree_core.models.saved import to_json
 from dtree_core.models.tree import Stop
 from dtree_core.schema import Kind
 from tests.core.algorithms import conditional_twin as twin
+from tests.notes import warns_of
 from tests.references import cv_score, frozen_runs, reference_table, tables_of
 from tests.strategies import tables
 
@@ -118,7 +119,7 @@ def test_whole_weights_are_repeated_rows_and_zero_is_absent(n_classes, seed):
 
 def test_weights_that_total_less_than_the_rows_bring_a_warning():
     x = np.arange(100.0)
-    with pytest.warns(UserWarning, match="counts weights as rows"):
+    with warns_of("weights_count_as_rows", n_rows=100):
         fitted = ConditionalTreeClassifier().fit(x[:, None], x > 49, np.full(100, 0.01))
     assert fitted.model_.figures.stop.tolist() == [Stop.TOO_FEW_ROWS]
 

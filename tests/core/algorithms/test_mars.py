@@ -15,6 +15,7 @@ from dtree_core.estimators.base import encode_for
 from dtree_core.models.mars import Factor
 from dtree_core.models.split import BLANK
 from tests.memory import with_peak_bytes
+from tests.notes import warns_of
 from tests.references import (
     FEWEST_ROWS_FOR_CV,
     cv_score,
@@ -87,7 +88,7 @@ def test_separable_classes_give_finite_coefficients_and_right_answers():
 def test_a_row_outside_the_training_range_warns():
     X = pd.DataFrame({"dose": np.arange(50.0)})
     fitted = MARSRegressor().fit(X, 2 * X["dose"])
-    with pytest.warns(UserWarning, match="'dose', 1 row lies outside"):
+    with warns_of("outside_training_range", column="dose", n_rows=1):
         assert fitted.predict(pd.DataFrame({"dose": [10, 80]})) == pytest.approx([20, 160])
 
 

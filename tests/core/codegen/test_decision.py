@@ -17,6 +17,7 @@ from dtree_core.models.decision import decision_text
 from dtree_core.models.tree import Tree
 from dtree_core.scoring.batch import predict_batch
 from dtree_ui.examples import EXAMPLES
+from tests.notes import warns_of
 from tests.strategies import CLASSIFIERS
 
 ROWS = pd.DataFrame({"x": [0.0, 1, 2]})
@@ -109,7 +110,7 @@ def test_a_number_or_an_unfitted_estimator_takes_no_rule():
 
 
 def test_costs_that_make_one_answer_always_win_get_a_warning():
-    with pytest.warns(UserWarning, match="“y”"):
+    with warns_of("one_answer_always_wins", name="y"):
         assert answers(TWO, costs=[[1, 5], [0, 0]]) == "yyy"
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import warnings
 from datetime import time
+from itertools import takewhile
 
 import duckdb
 import pandas as pd
@@ -12,6 +13,7 @@ import pytest
 import dtree_core as dt
 from dtree_core.codegen.sql import sql_with_notes
 from dtree_core.codegen.sql.names import unused_name
+from dtree_core.codegen.sql.notes import categories_stored_alike
 from dtree_core.models.saved import from_json, to_json
 from tests.core.codegen.test_agreement import run_python, run_sql
 
@@ -168,9 +170,11 @@ def test_standard_sql_reads_a_boolean_column():
 def test_categories_that_are_one_number_get_a_warning(database):
     rows = pd.DataFrame({"x\ny": ["1.1", "1.10", "2"]})
     model = row_numbering(rows)
-    assert dt.to_sql(model, database[0]).startswith(
-        "-- In 'x\\ny', the categories '1.1' and '1.10'"
+    warning = categories_stored_alike(column="x\ny", first="1.1", second="1.10")
+    comments = takewhile(
+        lambda line: line.startswith("-- "), dt.to_sql(model, database[0]).split("\n")
     )
+    assert " ".join(line[3:] for line in comments).startswith(str(warning))
     assert run_sql(database, model, rows, {}) == [0, 1, 2]
 
 

@@ -33,6 +33,7 @@ from dtree_core import (
 from dtree_core.data.notes import month_taken_to_be_first
 from dtree_core.schema import Kind
 from tests.memory import with_peak_bytes
+from tests.notes import warns_of
 
 pytestmark = pytest.mark.filterwarnings(
     "error::UserWarning", "ignore:.*outside the training range", "ignore:A column-vector"
@@ -155,7 +156,7 @@ def test_periods_and_times_are_ordered_everywhere(estimator, x, unseen, texts, t
 def test_a_time_is_shown_without_a_date_and_read_from_a_time_column():
     model = CARTClassifier().fit(table([time(8), time(9), time(15), time(16)]), Y).model_
     assert "x is up to 12:00:00" in to_rules(model)
-    with pytest.warns(UserWarning, match="1 row holds a value that is not a time of day"):
+    with warns_of("unreadable_times", n_rows=1, examples=("noon",)):
         model.predict(table(["noon", "08:00"]))
     with duckdb.connect() as database:
         database.execute("CREATE TABLE t AS FROM (VALUES (TIME '12:00'), (TIME '12:01')) v(x)")
@@ -199,7 +200,7 @@ def test_score_takes_what_fit_takes(y):
 
 def test_score_says_when_y_cannot_be_compared():
     cart = CARTClassifier().fit(STEP[:4], [0, 0, 1, 1])
-    with pytest.warns(UserWarning, match="No value of y"):
+    with warns_of("no_known_class", classes=(0, 1)):
         assert cart.score(STEP[:4], Y) == 0
     with pytest.raises(DataError, match="must match"):
         cart.score(STEP[:4], [0])
@@ -211,9 +212,9 @@ def test_score_says_when_y_cannot_be_compared():
 def test_small_weights_change_nothing_or_warn(estimator):
     assert estimator().fit(STEP, HALVES, np.arange(60) % 3).score(STEP, HALVES) > 0.85
     if estimator in COUNTING:
-        with pytest.warns(UserWarning, match="these 60 rows total 1,"):
+        with warns_of("weights_count_as_rows", n_rows=60, total=pytest.approx(1)):
             estimator().fit(STEP, HALVES, np.full(60, 1 / 60))
-        with pytest.warns(UserWarning, match="counts weights as rows"):
+        with warns_of("weights_count_as_rows", n_rows=60):
             depth_curve(estimator(), STEP, HALVES, sample_weight=1 / 60)
     else:
         light = estimator().fit(STEP, HALVES, np.full(60, 1 / 60))
@@ -242,9 +243,9 @@ def test_a_reading_is_not_lost_unannounced(tmp_path):
     (tmp_path / "pay.csv").write_text("pay;ok\n1,5;A\n2,5;A\n8,5;B\n9,5;B\n")
     X = read_table(tmp_path / "pay.csv").frame[["pay"]]
     assert CARTClassifier().fit(X, Y).predict(pd.DataFrame({"pay": ["1,500"]})) == ["A"]
-    with pytest.warns(UserWarning, match="'pay' was read with a decimal comma"):
+    with warns_of("decimal_comma_lost", old="pay"):
         renamed = CARTClassifier().fit(X.rename(columns={"pay": "x"}), Y)
-    with pytest.warns(UserWarning, match="the comma in '1,500'"):
+    with warns_of("comma_taken_for_thousands", example="1,500"):
         renamed.predict(table(["1,500"]))
     assert renamed.predict(table(["1.5", "1,500.5"])).tolist() == ["A", "B"]
 

@@ -12,6 +12,7 @@ from dtree_core.model_selection.experiment import Problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
 from dtree_core.schema import Task
+from tests.notes import warns_of
 
 K, EACH = 260, 4
 Y = np.repeat(np.arange(K), EACH)
@@ -75,5 +76,5 @@ def test_the_dashboard_keeps_its_limit(monkeypatch):
 
 
 def test_a_target_that_is_mostly_distinct_warns():
-    with pytest.warns(UserWarning, match="260 classes in 260 rows"):
+    with warns_of("mostly_distinct_classes", n_classes=260, n_rows=260):
         dt.CARTClassifier(max_depth=1).fit(X[::EACH], Y[::EACH])

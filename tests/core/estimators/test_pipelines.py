@@ -21,6 +21,7 @@ from sklearn.pipeline import Pipeline
 
 import dtree_core as dt
 from tests.core.estimators.tables import AMOUNT, GROUPS, WEIGHTS, X, Y
+from tests.notes import warns_of
 from tests.strategies import CLASSIFIERS, REGRESSORS
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:.*outside the training range")
@@ -148,13 +149,13 @@ def test_permutation_importance_is_the_loss_from_shuffling_a_column():
 
 def test_numbers_that_numpy_turned_into_text_warn():
     rows = X[["pay", "town"]].to_numpy(na_value=np.nan).tolist()
-    with pytest.warns(UserWarning, match="'x0' holds numbers, but the array") as caught:
+    with warns_of("numbers_in_text_array", column="x0") as caught:
         BaggingClassifier(dt.CARTClassifier(), 1).fit(rows, Y)
     assert len(caught) == 1
     assert dt.CARTClassifier().fit(rows, Y).model_.schema.features[0].kind == "numeric"
 
 
 def test_text_among_a_columns_numbers_warns():
-    with pytest.warns(UserWarning, match="'x0' mixes numbers with text such as 'n/a'"):
+    with warns_of("text_among_numbers", column="x0", example="n/a"):
         dt.CARTClassifier().fit(np.array([[1.5], ["n/a"], [8]], dtype=object), list("ABB"))
     assert dt.CARTClassifier().fit([["1"], ["n/a"], [True]], list("ABB")).get_n_leaves() == 2

@@ -13,6 +13,7 @@ from sklearn import metrics
 
 import dtree_core as dt
 from dtree_core.model_selection.experiment import Problem, make_experiment
+from dtree_core.models.search_notes import search_note
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.pruning_methods import METHODS
 from dtree_core.recipes.recipe import default_recipe
@@ -152,8 +153,10 @@ def test_boosting_and_the_search_claim_only_what_happened():
         r"kept \d of the 5 trials.* rules in all",
         said("C5.0", settings={"trials": 5, "rules": True}),
     )
-    assert "fewest training errors" in said("Optimal tree")
-    assert "Proven" not in said("Optimal tree", settings={"max_work": 1})
+    for settings, code in (({}, "proven_best"), ({"max_work": 1}, "best_found")):
+        fit = fit_of("Optimal tree", settings=settings)
+        note = search_note(fit.model)
+        assert note.code == code and str(note) in methods_paragraph(fit, "t.csv")
     assert "Proven" not in said("Optimal tree", PruneAt(()))
 
 

@@ -23,6 +23,7 @@ from dtree_core.scoring.batch import score_file
 from tests.core.io.ods import as_ods
 from tests.core.io.read.reader import noted
 from tests.core.scoring.routes import Percent, answers_by_route, as_csv, as_xlsx, exported, read
+from tests.notes import warns_of
 
 RATES = {"x": [*map(Percent, (5, 10, 40, 50))], "y": [*"AABB"]}
 NEW_RATES = {"x": [Percent(6), Percent(45)], "id": ["a", "b"]}
@@ -83,7 +84,7 @@ def test_a_target_of_percentages_is_scored_on_its_own_scale():
 def test_a_percentage_takes_the_scale_of_the_plain_numbers_that_were_learnt(write, scale):
     plain = [scale * rate for rate in RATES["x"]]
     model = trained(lines(*plain))
-    with pytest.warns(UserWarning, match="6% counts as"):
+    with warns_of("percentages_for_plain_numbers", as_fractions=scale < 1):
         assert answers(model, write(NEW_RATES)) == "AB"
         assert answers(model, write({"x": [Percent(45), 6 * scale], "id": "ab"})) == "BA"
     assert noted(score_file(model, write(NEW_RATES), {}).warnings) == {
@@ -215,7 +216,7 @@ def test_a_guessed_date_is_read_again_only_while_the_column_is_as_it_was_read():
     assert frame["x"][0] == pd.Timestamp("2024-09-01")
     assert b"02/08/2024" not in frame[["y"]].to_parquet()
     frame["x"] = pd.to_datetime([date(2024, 1, 9), date(2024, 8, 2)])
-    with pytest.warns(UserWarning, match="like=model"):
+    with warns_of("read_unlike_training"):
         assert model.predict(frame).tolist() == ["A", "B"]
 
 

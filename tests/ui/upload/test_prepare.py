@@ -16,7 +16,7 @@ def test_from_the_raw_loans_to_a_nodes_rows():
     raw = loans().assign(line=lambda frame: frame.index + 1)
     app = App().upload(raw.to_csv(index=False)).click("Blank it")
     assert app.project.loaded.steps == (BlankValues(("income",), ("-999",)),)
-    assert "may stand for a missing value" not in app.text
+    assert not app.notes("likely_missing_codes")
     app.column("status").set("Keep a row if it", "not in").set("Categories", ["Open"])
     app.click("Keep these rows")
     ended = raw.query("status != 'Open'")

@@ -20,7 +20,8 @@ def test_a_guessed_encoding_is_put_right_on_upload_and_on_predict():
     assert len(app.notes("encoding_guessed", "warning")) == 1
     app.set("Encoding of the file", "cp1251")
     assert not app.notes("encoding_guessed") and not app.notes("unseen_categories")
-    assert "6 rows that the model learnt from" in app.text  # So each was read as in training.
+    # So each was read as in training.
+    assert {"n_rows": 6, "were_tested": False} in app.notes("known_rows_left_out")
 
 
 def test_hidden_rows_and_a_century_can_be_answered_and_taken_back():

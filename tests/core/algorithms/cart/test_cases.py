@@ -14,6 +14,7 @@ from dtree_core.models.conditions import edge_condition, path_conditions
 from dtree_core.models.model import encoded_for
 from dtree_core.models.tree import Stop
 from dtree_ui.examples import EXAMPLES
+from tests.notes import warns_of
 from tests.strategies import tables
 
 _ = np.nan
@@ -104,7 +105,7 @@ def test_a_constant_column_gives_one_leaf():
 
 def test_an_unseen_level_is_a_blank_and_the_user_is_told():
     model = fit(["cdi", "cdi", "cdd", "cdd"], "AABB")
-    with pytest.warns(UserWarning, match="'x', 1 row .* never seen .*'stage'"):
+    with warns_of("unseen_categories", column="x", n_rows=1, examples=("stage",)):
         assert predict(model, "stage") == predict(model, None)
 
 
