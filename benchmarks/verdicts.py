@@ -23,7 +23,7 @@ from dtree_core.recipes.recipe import recipes_to_compare
 from dtree_core.training.fit import Fit, baseline_score, beats
 from dtree_core.training.fitting import train
 from dtree_core.training.leaderboard import leaderboard
-from dtree_core.trust.ranking import ranking_of
+from dtree_core.trust.best_model import best_model_of
 from dtree_core.trust.stability import stability_of
 from dtree_core.trust.verdict import UNSTEADY_SHARE, Verdict, verdict_of
 
@@ -194,7 +194,7 @@ def names_a_best_model(scenario: Scenario, seed: int, algorithms: set[str] | Non
         if algorithms is None or recipe.algorithm in algorithms
     ]
     board, names = leaderboard(fits, project.score), [fit.title for fit in fits]
-    return ranking_of(board, fits, names, project.score).choice is not None
+    return best_model_of(board, fits, names, project.score).choice is not None
 
 
 def row_of(name: str) -> dict[str, str]:

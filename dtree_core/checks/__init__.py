@@ -1,1 +1,1 @@
-"""Finding what is wrong with a table or a fit."""
+"""Find what is wrong with a table or a fit."""

@@ -1,4 +1,4 @@
-"""What the checks of a table or a fit tell the user."""
+"""Word the notes on what is wrong with a table or a fit."""
 
 from dtree_core.text.notes import Severity, note
 from dtree_core.text.phrases import share_text

@@ -1,4 +1,4 @@
-"""What in a table would flatter any model: a repeated id, duplicate rows or a leak."""
+"""Warn of what in a table would flatter any model: a repeated id, duplicate rows or a leak."""
 
 from typing import NamedTuple
 

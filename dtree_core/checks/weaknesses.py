@@ -1,4 +1,4 @@
-"""The ways in which trees are known to mislead, looked for on the training rows alone."""
+"""Look for imbalance, outliers, overfitting and leaks, in the training rows alone."""
 
 from dataclasses import dataclass
 

@@ -18,7 +18,7 @@ from dtree_core.render.dot import to_dot
 from dtree_core.render.svg import to_svg
 from dtree_core.reports.slide import model_slide, slide_file, slide_of
 from dtree_core.reports.summary import Summary
-from dtree_core.reports.workbook import make_workbook, too_large
+from dtree_core.reports.workbook import excel_size_warning, make_workbook
 from dtree_core.text.phrases import joined
 
 _OF_A_MODEL: dict[str, Callable[[Model], str]] = {
@@ -55,7 +55,7 @@ def run(given: argparse.Namespace) -> None:
     else:
         summary = Summary.of(project)
         if suffix == ".xlsx":
-            warn(filter(None, [too_large(summary.account.listed)]))
+            warn(filter(None, [excel_size_warning(summary.account.listed)]))
             content = make_workbook(summary)
         else:
             content = given.writers[suffix](summary)

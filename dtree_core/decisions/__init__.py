@@ -1,1 +1,1 @@
-"""From a model to whom to act on, and what that earns."""
+"""Work out whom to act on with a model, and what that earns."""

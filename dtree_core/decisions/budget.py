@@ -1,4 +1,4 @@
-"""Acting on a share of the rows, best first."""
+"""Work out what acting on the best share of the rows reaches, and its cut-off."""
 
 import math
 from dataclasses import dataclass

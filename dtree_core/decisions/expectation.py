@@ -1,4 +1,4 @@
-"""What to expect of new rows, from the held-out rows that rank beside them.
+"""Estimate the outcomes of new rows from the held-out rows that rank beside them.
 
 The rows of both kinds are dealt to strata by their place in the ranking, and each new row is
 expected to do as its stratum's held-out rows did. The 95% interval adds two variances: that of the

@@ -1,4 +1,4 @@
-"""What acting on the best rows first would reach, at every point where one could stop."""
+"""Compute the cumulative gains curve: what acting on the best rows first reaches."""
 
 from dataclasses import dataclass
 from typing import Any

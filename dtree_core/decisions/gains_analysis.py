@@ -1,4 +1,4 @@
-"""All that is slow to work out about one model, and that no budget or cost changes."""
+"""Compute a model's segments and gains once, since no budget or cost changes them."""
 
 from dataclasses import dataclass, field, replace
 
@@ -23,10 +23,10 @@ class GainsAnalysis:
     #: The rows that the filters keep, with a target or without.
     frame: pd.DataFrame
     lowest_first: bool = False
-    #: One list for all the analyses that `of` makes, so that a new cut-off refits no fold.
+    #: One list for all the analyses from `with_fit`, so that a new cut-off refits no fold.
     _fold_outputs: list[np.ndarray] = field(default_factory=list, repr=False)
 
-    def of(self, fit: Fit) -> "GainsAnalysis":
+    def with_fit(self, fit: Fit) -> "GainsAnalysis":
         """Return this analysis for the same model under another cut-off or decision.
 
         That changes no probability, so nothing is worked out again.

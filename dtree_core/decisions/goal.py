@@ -1,4 +1,4 @@
-"""What someone wants from a model: a budget to spend, costs to keep low, or a rate to reach."""
+"""Hold what the user wants of a model: a budget, costs, or a sensitivity or precision."""
 
 import dataclasses
 from typing import Any, Literal

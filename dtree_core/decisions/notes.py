@@ -1,4 +1,4 @@
-"""What a plan says, on the Decide page and in what is handed over."""
+"""Word the notes on a plan, for the Decide page and the exported files."""
 
 from dtree_core.models.decision import cutoff_text
 from dtree_core.text.notes import Severity, note

@@ -1,4 +1,4 @@
-"""A model's segments, best first: its leaves or, if it has none, bands of its estimate."""
+"""Rank a model's segments: its leaves or, if it has none, bands of its estimate."""
 
 from dataclasses import dataclass
 from typing import Any

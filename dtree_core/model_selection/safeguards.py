@@ -33,10 +33,10 @@ def safeguarded(
     frame: pd.DataFrame, problem: Problem, preparation: Preparation | None = None
 ) -> Problem:
     """Return the problem with each safeguard that the table needs and the user has not undone."""
-    problem = settled(problem)
+    problem = with_undone_declined(problem)
     for each in problem.safeguards:
         if each.left_out and problem.group is None:  # Without the group, it can be the time.
-            problem = withdrawn(problem, each)
+            problem = remove_safeguard(problem, each)
     try:
         rows = counted_rows(frame, problem)[0]
     except DataError:
@@ -56,7 +56,7 @@ def safeguarded(
     return problem
 
 
-def in_force(problem: Problem) -> list[Safeguard]:
+def active_safeguards(problem: Problem) -> list[Safeguard]:
     """Return the safeguards that the user has not since changed by hand."""
 
     def holds(each: Safeguard) -> bool:
@@ -71,9 +71,9 @@ def in_force(problem: Problem) -> list[Safeguard]:
     return list(filter(holds, problem.safeguards))
 
 
-def settled(problem: Problem) -> Problem:
+def with_undone_declined(problem: Problem) -> Problem:
     """Return the problem with the safeguards that were changed by hand noted as declined."""
-    kept = in_force(problem)
+    kept = active_safeguards(problem)
     undone = {each.kind for each in problem.safeguards if each not in kept}
     if problem.group:  # A group takes over from this one, and does not overrule it.
         undone.discard("duplicates")
@@ -82,7 +82,7 @@ def settled(problem: Problem) -> Problem:
     )
 
 
-def withdrawn(problem: Problem, safeguard: Safeguard) -> Problem:
+def remove_safeguard(problem: Problem, safeguard: Safeguard) -> Problem:
     """Return the problem as it was before a safeguard. The columns that it took come last."""
     match safeguard.kind:
         case "counts":
@@ -96,7 +96,7 @@ def withdrawn(problem: Problem, safeguard: Safeguard) -> Problem:
     return replace(problem, safeguards=others, features=(*problem.features, *filter(None, freed)))
 
 
-def confirmed(problem: Problem, safeguard: Safeguard) -> Problem:
+def confirm_safeguard(problem: Problem, safeguard: Safeguard) -> Problem:
     """Return the problem with a safeguard of which the user has said that it is right."""
     sure = (replace(s, is_sure=True) if s == safeguard else s for s in problem.safeguards)
     return replace(problem, safeguards=tuple(sure))
@@ -150,7 +150,9 @@ def _with_group(
     taken = {*problem.roles.values(), *related}
     if problem.group is None and (found := repeated_id(frame, problem.target, taken)):
         group = Safeguard("group", found.column)
-        yield settled(_taking(problem, group, group=found.column).with_copies_together(False))
+        yield with_undone_declined(
+            _taking(problem, group, group=found.column).with_copies_together(False)
+        )
 
 
 def _with_time(

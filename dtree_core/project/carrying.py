@@ -12,13 +12,13 @@ from dtree_core.data.prepare.preparation import StepError
 from dtree_core.data.profile import ColumnProfile
 from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Problem
-from dtree_core.model_selection.safeguards import in_force, settled
+from dtree_core.model_selection.safeguards import active_safeguards, with_undone_declined
 from dtree_core.prepare_steps import AddColumn, PrepareStep, first_name
 from dtree_core.project import notes, problems
 from dtree_core.project.added_files import ADDED, without_added
 from dtree_core.project.changing import change_problem, with_work_of, work_set_aside_for
 from dtree_core.project.history import Analysis
-from dtree_core.project.preparing import check_steps, prepared, replayed
+from dtree_core.project.preparing import check_steps, prepared, with_usable_steps
 from dtree_core.project.problems import (
     check_problem,
     check_roles,
@@ -63,10 +63,10 @@ class Draft:
                 said = (notes.settings_carried_over(earlier=project.source.name), *said)
                 if names := tuple(pin.name for pin in project.frozen_pins):
                     said += (notes.frozen_pins_left_behind(names=names),)
-        return new if new is project else new.saying([*said, *new.notes])
+        return new if new is project else new.with_notes([*said, *new.notes])
 
 
-def read_other(project: Project, source: Source, options: Mapping[str, Any]) -> Draft:
+def draft_of_other_file(project: Project, source: Source, options: Mapping[str, Any]) -> Draft:
     """Return a draft of another file or sheet, set up like the project if it has its columns."""
     plain, failure, options = None, None, without_added(options)
     try:
@@ -75,7 +75,7 @@ def read_other(project: Project, source: Source, options: Mapping[str, Any]) -> 
         failure = error
     steps, lacks = options.get("steps", project.loaded.steps), []
     for raw in _readings_like(project, source, options, plain and plain.unprepared):
-        loaded, lost = replayed(raw, steps, project.loaded)
+        loaded, lost = with_usable_steps(raw, steps, project.loaded)
         lacks.append(_missing(project.problem, loaded))
         if not lacks[-1]:
             draft = _with_choices(project, _without_other_names(loaded), options)
@@ -91,7 +91,7 @@ def read_other(project: Project, source: Source, options: Mapping[str, Any]) -> 
     return Draft(plain, first_problem(plain), (*said, *lost) if said else ())
 
 
-def read_again(project: Project, options: Mapping[str, Any]) -> Draft:
+def draft_of_new_reading(project: Project, options: Mapping[str, Any]) -> Draft:
     """Return a draft of the project's file read with other options, and any work left on it."""
     sheet = options.get("sheet")
     if sheet != project.options.get("sheet"):
@@ -101,7 +101,7 @@ def read_again(project: Project, options: Mapping[str, Any]) -> Draft:
                 loaded = load(project.source, earlier.options)
                 if loaded.sheet == sheet:
                     return Draft(loaded, earlier.problem)
-        return read_other(project, project.source, options)
+        return draft_of_other_file(project, project.source, options)
     try:
         loaded = load(project.source, {**options, ADDED: project.added}, like=project.loaded)
     except StepError as error:
@@ -227,7 +227,7 @@ def _with_choices(project: Project, loaded: LoadedTable, chosen: Mapping[str, An
 def _carried(earlier: LoadedTable, problem: Problem, loaded: LoadedTable) -> Draft:
     """Return a draft of the same problem on another table, as far as its columns allow."""
     renaming = Renaming.between(earlier, loaded)
-    problem = renaming.problem(settled(problem))
+    problem = renaming.problem(with_undone_declined(problem))
     before = {renaming.column(name): column for name, column in earlier.columns.items()}
     if problem.target not in loaded.columns:
         division = {"test_share": problem.test_share, "seed": problem.seed}
@@ -254,7 +254,7 @@ def _carried(earlier: LoadedTable, problem: Problem, loaded: LoadedTable) -> Dra
             said.append(notes.role_not_kept(role=role, name=name, reason=str(error)))
     carried = with_features(loaded, carried, names)
     # A safeguard that this table cannot keep was not undone by the user.
-    kept = (s for s in in_force(carried) if s.column is None or s.column in loaded.columns)
+    kept = (s for s in active_safeguards(carried) if s.column is None or s.column in loaded.columns)
     divides = carried.divides_counts and carried.weight is not None
     carried = structs.replace(carried, safeguards=tuple(kept), divides_counts=divides)
     return Draft(loaded, with_safeguards(loaded, carried), tuple(said))

@@ -87,7 +87,7 @@ def with_work_of(project: Project, other: Project, recipe: Recipe | None = None)
         kept = new.names_for(result.model).values()
         if lost := tuple(x for x in other.fit.model.leaf_names.values() if x not in kept):
             said.append(notes.leaf_names_not_kept(names=lost))
-    return new.saying(said)
+    return new.with_notes(said)
 
 
 def _renaming_from(project: Project, other: Project) -> Renaming:

@@ -3,7 +3,7 @@
 from dtree_core.project.project import Project
 from dtree_core.scoring.batch import ScoredFile
 from dtree_core.scoring.check.checking import check_file
-from dtree_core.scoring.check.later_rows import Origin
+from dtree_core.scoring.check.later_rows import ModelOrigin
 from dtree_core.scoring.check.result import Check
 
 
@@ -16,5 +16,5 @@ def check_project(project: Project, file: ScoredFile, name: str) -> Check:
         return check_file(project.opened, file, name)
     fit, loaded = project.with_model().fit, project.loaded
     assert fit
-    origin = Origin(fit, loaded.table.frame, loaded.preparation if loaded.steps else None)
+    origin = ModelOrigin(fit, loaded.table.frame, loaded.preparation if loaded.steps else None)
     return check_file(fit.model, file, name, origin, project.score)

@@ -38,6 +38,6 @@ def open_model_file(path: str | os.PathLike[str]) -> tuple[Model, Project | None
     project = from_file(raw)
     if project.opened:
         return project.opened, None
-    project = project.with_model().saying(project.notes)
+    project = project.with_model().with_notes(project.notes)
     assert project.fit
     return project.fit.model, project

@@ -75,7 +75,7 @@ def full_order(loaded: LoadedTable, name: str, order: Sequence[str]) -> list[str
     return list(dict.fromkeys([*placed, *preparation.raw[preparation.first_names[name]].levels]))
 
 
-def replayed(
+def with_usable_steps(
     raw: LoadedTable, steps: Sequence[PrepareStep], earlier: LoadedTable
 ) -> tuple[LoadedTable, list[Note]]:
     """Return another table under the steps that it can follow, and notes on the others.

@@ -12,7 +12,12 @@ from dtree_core.model_selection.experiment import (
     counted_rows,
     role_values,
 )
-from dtree_core.model_selection.safeguards import in_force, safeguarded, settled, withdrawn
+from dtree_core.model_selection.safeguards import (
+    active_safeguards,
+    remove_safeguard,
+    safeguarded,
+    with_undone_declined,
+)
 from dtree_core.project.tables import LoadedTable
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
 from dtree_core.schema import Kind, Task
@@ -42,11 +47,13 @@ def with_safeguards(loaded: LoadedTable, problem: Problem) -> Problem:
     return with_features(loaded, safe, set(safe.features))
 
 
-def without_safeguard(loaded: LoadedTable, problem: Problem, safeguard: Safeguard) -> Problem:
+def decline_safeguard(loaded: LoadedTable, problem: Problem, safeguard: Safeguard) -> Problem:
     """Return the problem without this safeguard, now and later."""
-    if safeguard not in in_force(problem):
+    if safeguard not in active_safeguards(problem):
         return problem
-    changed = replace(withdrawn(problem, safeguard), declined=(*problem.declined, safeguard.kind))
+    changed = replace(
+        remove_safeguard(problem, safeguard), declined=(*problem.declined, safeguard.kind)
+    )
     return with_safeguards(loaded, changed)
 
 
@@ -58,9 +65,9 @@ def with_features(loaded: LoadedTable, problem: Problem, names: set[str]) -> Pro
 
 def with_target(loaded: LoadedTable, problem: Problem, target: str) -> Problem:
     """Return the problem with this target. The earlier one is learnt from, if it is usable."""
-    problem = settled(problem)
+    problem = with_undone_declined(problem)
     for safeguard in problem.safeguards:  # Another target may need others.
-        problem = withdrawn(problem, safeguard)
+        problem = remove_safeguard(problem, safeguard)
     earlier = set() if loaded.columns[problem.target].left_out else {problem.target}
     task = guess_task(loaded.table.frame[target])
     problem = with_role(loaded, problem, "exposure", None)  # It was the earlier target's.

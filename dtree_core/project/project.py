@@ -164,7 +164,7 @@ class Project:
             return {}
         return matched_names(self.analysis.leaf_names, model, self.experiment.train)
 
-    def closed(self) -> "Project":
+    def without_cache(self) -> "Project":
         """Return the same work without the memory that its table takes once it is read."""
         return replace(self, notes=(), cache=Cache())
 
@@ -200,9 +200,11 @@ class Project:
         result, pins, said = checked_models(
             project.snapshot, project.experiment, project.experiment_digest, self.source.name
         )
-        return project.with_analysis(pins=pins)._with_result(result).saying([*self.notes, *said])
+        return (
+            project.with_analysis(pins=pins)._with_result(result).with_notes([*self.notes, *said])
+        )
 
-    def saying(self, said: Sequence[Note]) -> "Project":
+    def with_notes(self, said: Sequence[Note]) -> "Project":
         """Return the same project with these notes."""
         return self.replaced(notes=tuple(said))
 
@@ -249,7 +251,7 @@ class Project:
         """Train the tree for this purpose. The score is then the model's own, and follows Undo."""
         old = self.result.recipe if self.result else None
         trained = self.train(recipe_after(old, purpose, self.experiment))
-        return trained.with_analysis(score=None).saying(trained.notes)
+        return trained.with_analysis(score=None).with_notes(trained.notes)
 
     def open_model(self, model: Model | None, name: str = "") -> "Project":
         """Show a saved model in place of the current one. None closes the one that is open."""
@@ -293,7 +295,7 @@ class Project:
         project = project if project.snapshot.is_checked else project.checked()
         left = pins_only_in([self.snapshot], [project.snapshot, *set_aside])
         if position < self.position and left:
-            return project.saying([*project.notes, notes.pins_left_behind(names=left)])
+            return project.with_notes([*project.notes, notes.pins_left_behind(names=left)])
         return project
 
     def result_of(self, recipe: Recipe) -> StoredFit:

@@ -29,7 +29,7 @@ from dtree_core.project.added_files import (
     read_like,
     respelt_headers,
 )
-from dtree_core.project.carrying import read_other
+from dtree_core.project.carrying import draft_of_other_file
 from dtree_core.project.changing import change_problem
 from dtree_core.project.pinning import with_frozen_pin
 from dtree_core.project.pins import LONGEST_NAME, FrozenPin, free_name
@@ -126,7 +126,7 @@ def add_rows(project: Project, later: LaterFile, *, with_repeats: bool | None = 
     said += [*_notes_on_columns(project, later), *warnings_among(new.notes)]
     said += loaded.table.reading_notes[len(project.loaded.table.reading_notes) :]
     unseen = np.concatenate([is_held, is_new[is_added]])
-    return _with_old_model(new, project, file.name, unseen).saying(said)
+    return _with_old_model(new, project, file.name, unseen).with_notes(said)
 
 
 def replace_rows(project: Project, later: LaterFile) -> Project:
@@ -135,10 +135,10 @@ def replace_rows(project: Project, later: LaterFile) -> Project:
     if source.digest == project.source.digest:
         raise DataError("That is the project's own file. Choose a later one.")
     options = {**later.file.options, **_under_own_headers(project, respelt_headers(later.table))}
-    draft = read_other(project, source, options)
+    draft = draft_of_other_file(project, source, options)
     guessed, settled = _guesses(draft.loaded.table), _guesses(later.table)
     if other := {name: way for name, way in settled.items() if guessed.get(name, way) != way}:
-        draft = read_other(project, source, {**options, **other})
+        draft = draft_of_other_file(project, source, {**options, **other})
     if not {project.problem.target, *project.problem.features} <= draft.loaded.columns.keys():
         causes = " ".join(map(str, draft.notes))
         raise DataError(f"The file cannot be prepared as the project's table was. {causes}")
@@ -146,7 +146,7 @@ def replace_rows(project: Project, later: LaterFile) -> Project:
     unseen = _identities(project, later)[1]
     is_lined_up = len(unseen) == len(draft.loaded.unprepared.table.frame)
     said = [note for note in new.notes if note.code != "retrained"]  # The page shows how.
-    return _with_old_model(new, project, source.name, unseen & is_lined_up).saying(said)
+    return _with_old_model(new, project, source.name, unseen & is_lined_up).with_notes(said)
 
 
 def changes_since(project: Project, pin: FrozenPin) -> ModelChanges:

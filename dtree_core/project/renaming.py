@@ -15,7 +15,7 @@ from dtree_core.recipes.steps import Decision, Edit, SplitAt, Step, Turn
 
 @dataclass(frozen=True)
 class Renaming:
-    """Both mappings go by a column's earlier name. What they lack keeps its name."""
+    """The new names of columns and categories, by a column's earlier name. Others keep theirs."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
     categories: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

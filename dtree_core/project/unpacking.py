@@ -76,7 +76,7 @@ def unpack_all(parts: Mapping[str, bytes], is_example: IsExample | None = None) 
         source = reader.source(record.setups[record.history[current].setup].source)
         projects.append(Project(source, history, own.index(current), set_aside))
     if record.steps_left_out:
-        projects[0] = projects[0].saying([notes.steps_left_out(n_steps=record.steps_left_out)])
+        projects[0] = projects[0].with_notes([notes.steps_left_out(n_steps=record.steps_left_out)])
     return projects
 
 

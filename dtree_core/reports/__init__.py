@@ -1,1 +1,1 @@
-"""What is handed to someone who has no dashboard: a summary, a list of rows and a workbook."""
+"""Write a plan as a summary, a list of rows, a workbook or a slide."""

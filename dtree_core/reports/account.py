@@ -1,4 +1,4 @@
-"""The one account of a plan, which the pages, the workbook, the report and the command all give.
+"""Give a plan's findings and key figures, the same for every page, file and command.
 
 With rows whose outcome is open, it is read off their list. With none, it is a test on past rows.
 """
@@ -11,13 +11,13 @@ import numpy as np
 
 from dtree_core.decisions import notes
 from dtree_core.decisions.budget import Budget
-from dtree_core.decisions.costs import Costing
+from dtree_core.decisions.cost_plan import CostPlan
 from dtree_core.decisions.expectation import Interval, Strata
 from dtree_core.decisions.gains import Gains
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.goal import Goal
 from dtree_core.decisions.plan import Plan, make_plan, source_of_figures
-from dtree_core.decisions.requirement import Requirement
+from dtree_core.decisions.rate_plan import RatePlan
 from dtree_core.decisions.segments import Segments
 from dtree_core.models.tree import Tree
 from dtree_core.project.project import Project
@@ -38,6 +38,8 @@ class KeyFigure(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Account:
+    """A plan's outcome: its list of rows if there is one, its findings and its key figures."""
+
     plan: Plan
     #: None for a test on past rows.
     listed: ActionList | None
@@ -71,7 +73,7 @@ def table_source(project: Project) -> RowSource:
     return RowSource(loaded.name, loaded.cells, frame, lambda: frame, superseded)
 
 
-def ranking_of(analysis: GainsAnalysis, source: RowSource) -> Ranking | None:
+def rank_open_rows(analysis: GainsAnalysis, source: RowSource) -> Ranking | None:
     """Return the ranking of a file's open rows, or None if it has none."""
     rows = open_rows(analysis.fit.model, source)
     return Ranking.of(rows, analysis.segments) if len(rows) else None
@@ -83,13 +85,13 @@ def account_of(analysis: GainsAnalysis, goal: Goal, ranking: Ranking | None) -> 
         return _of_past_rows(make_plan(analysis, goal))
     plan = make_plan(analysis, goal, float(ranking.rows.sizes.sum()))
     if isinstance(plan, Budget):
-        return _of_list(plan, ranking.within(plan.share))
-    return _of_list(plan, ranking.answered(plan.answers(ranking.outputs)))
+        return _of_list(plan, ranking.list_for_share(plan.share))
+    return _of_list(plan, ranking.list_for_answers(plan.answers(ranking.outputs)))
 
 
 def saved_model_list(ranking: Ranking, goal: Goal) -> tuple[ActionList, list[Note]]:
     """Return a budget's list and its findings, for a model with no rows to say what to expect."""
-    listed = ranking.within(goal.share_of(float(ranking.rows.sizes.sum())))
+    listed = ranking.list_for_share(goal.share_of(float(ranking.rows.sizes.sum())))
     headline = notes.list_without_test(n_acted=int(listed.acted.sum()), n_rows=len(listed.rows))
     return listed, [headline, *listed.rows.notes, *_end_of_list(listed)]
 
@@ -105,7 +107,7 @@ def _of_past_rows(plan: Plan) -> Account:
     if isinstance(plan, Budget):
         share, figures = plan.share, _past_budget_figures(plan)
         others += [_ending(analysis.segments, plan.acted)] if figures else []
-    elif isinstance(plan, Requirement):
+    elif isinstance(plan, RatePlan):
         share = plan.reach[0]
         acted = KeyFigure("Acted on", share_text(share), "of past rows")
         figures = [acted, *_rate_figures(plan)] if plan.decision else []
@@ -128,23 +130,23 @@ def _past_budget_figures(budget: Budget) -> list[KeyFigure]:
     return [acted, reached, _lift(mean, overall)]
 
 
-def _past_cost_figures(costing: Costing) -> list[KeyFigure]:
-    if costing.decision is None:
+def _past_cost_figures(plan: CostPlan) -> list[KeyFigure]:
+    if plan.decision is None:
         return []
-    (share, gain), sign = costing.reach, -1 if costing.goal.basis == "action" else 1
-    alone = number_text(sign * float(costing.one_answer_costs.min()) + 0.0)
+    (share, gain), sign = plan.reach, -1 if plan.goal.basis == "action" else 1
+    alone = number_text(sign * float(plan.one_answer_costs.min()) + 0.0)
     return [
         KeyFigure("Acted on", share_text(share), "of past rows"),
-        KeyFigure(f"{_name(costing.analysis)} reached", "–" if gain is None else share_text(gain)),
+        KeyFigure(f"{_name(plan.analysis)} reached", "–" if gain is None else share_text(gain)),
         KeyFigure(
             "Earned per row" if sign < 0 else "Cost per row",
-            number_text(sign * costing.cost + 0.0),
+            number_text(sign * plan.cost + 0.0),
             f"{alone} with no model",
         ),
     ]
 
 
-def _rate_figures(plan: Requirement) -> list[KeyFigure]:
+def _rate_figures(plan: RatePlan) -> list[KeyFigure]:
     figures = []
     for measure, found in plan.reported.items():
         value, low, high = map(share_text, found) if found else "–––"
@@ -176,7 +178,7 @@ def _of_list(plan: Plan, listed: ActionList) -> Account:
     said += rows.notes
     if isinstance(plan, Budget):
         said += _end_of_list(listed)
-    elif isinstance(plan, Requirement):
+    elif isinstance(plan, RatePlan):
         said += [note for note in plan.findings if note.severity is Severity.INFO]
         figures[1:] = _rate_figures(plan) if figures else []
     elif plan.decision:
@@ -229,11 +231,11 @@ def _expectation(
     return headline, [acted, expected, _lift(found / spent, overall)]
 
 
-def _expected_cost(costing: Costing, strata: Strata, sizes: np.ndarray) -> tuple[Note, KeyFigure]:
-    costs, classes = costing.costs, costing.analysis.rows.y.astype(np.intp)
-    is_gain, bounds = costing.goal.basis == "action", (float(costs.min()), float(costs.max()))
+def _expected_cost(plan: CostPlan, strata: Strata, sizes: np.ndarray) -> tuple[Note, KeyFigure]:
+    costs, classes = plan.costs, plan.analysis.rows.y.astype(np.intp)
+    is_gain, bounds = plan.goal.basis == "action", (float(costs.min()), float(costs.max()))
     sign = -1 if is_gain else 1
-    total = strata.total(costs[costing.reported_answers, classes], sizes, bounds).times(sign)
+    total = strata.total(costs[plan.reported_answers, classes], sizes, bounds).times(sign)
     alone = sign * min(float(sizes @ strata.expected(each[classes])) for each in costs) + 0.0
     said = notes.list_should_cost(is_gain=is_gain, alone=alone, **total._asdict())
     label = "Expected earnings" if is_gain else "Expected cost"

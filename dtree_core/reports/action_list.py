@@ -1,4 +1,4 @@
-"""The rows to act on, best first, with our columns before the user's."""
+"""Write the ranked list of rows to act on, with the added columns before the user's."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""Values as a spreadsheet's cells: numbers and dates as such, and text that stays text.
+"""Write values as a spreadsheet's cells: numbers and dates as such, and text as text.
 
 Codes with leading zeros, formulas, `N/A`, times with a zone and dates before March 1900 stay as
 they were given.

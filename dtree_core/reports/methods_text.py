@@ -1,4 +1,4 @@
-"""How a result was reached: in labelled lines for one page, and in a paragraph for a paper.
+"""Describe the method: in labelled lines for one page, and in a paragraph for a paper.
 
 Settings that have no effect are left out, such as those of a pruning that another replaced.
 """
@@ -11,7 +11,7 @@ import numpy as np
 import dtree_core
 from dtree_core.decisions.budget import Budget
 from dtree_core.decisions.plan import Plan
-from dtree_core.decisions.requirement import Requirement
+from dtree_core.decisions.rate_plan import RatePlan
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.scores import score_for
 from dtree_core.model_selection.wording import in_sentence
@@ -211,7 +211,7 @@ def _goal(plan: Plan) -> dict[str, str]:
     if isinstance(plan, Budget):
         whole = "rows" if plan.analysis.rows.schema.weight is None else "total weight"
         return {"Budget": f"{share_text(plan.share, 1)} of the {whole}"}
-    if isinstance(plan, Requirement):
+    if isinstance(plan, RatePlan):
         return {"Wanted": f"A {plan.measure} of at least {100 * plan.wanted:.12g}%"}
     goal, names = plan.goal, plan.analysis.rows.schema.class_names
     if goal.basis == "action":

@@ -1,4 +1,4 @@
-"""What a summary and a workbook say, beyond the plan's findings and the verdict."""
+"""Word the notes of a summary, a workbook and a slide."""
 
 from dtree_core.models.decision import cutoff_text
 from dtree_core.text.notes import Severity, note

@@ -1,4 +1,4 @@
-"""The one picture of a model that opens the slide and the report."""
+"""Choose the picture that opens the slide and the report: the tree, or bars of its segments."""
 
 from collections.abc import Sequence
 

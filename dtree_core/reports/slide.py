@@ -1,4 +1,4 @@
-"""One slide for a meeting: the finding, the picture, the top segments, and how far to trust it."""
+"""Lay out one slide: the finding, the picture, the top segments and the verdict."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -29,7 +29,7 @@ from dtree_core.render.slide.shapes import (
 )
 from dtree_core.reports import notes
 from dtree_core.reports.picture import N_FEATURED, picture_of, tree_picture
-from dtree_core.reports.summary import Figures, Summary, figure_text
+from dtree_core.reports.summary import Summary, TableColumn, figure_text
 from dtree_core.text.notes import Note, Severity, warnings_among
 
 _MARGIN, _GAP = 24, 10
@@ -48,13 +48,13 @@ def slide_of(summary: Summary) -> Slide:
     rows = "Test rows" if fit.experiment.test else "Training rows"
     columns = [
         _rates(analysis.segments, table["rate"].tolist()),
-        Figures(rows, "count", table["rows"].tolist()),
+        TableColumn(rows, "count", table["rows"].tolist()),
     ]
     sources = [summary.source_name]
     if listed and (name := listed.rows.source.name) != summary.source_name:
         sources = [f"rows of {name}", f"learnt from {summary.source_name}"]
     if listed:
-        columns.append(Figures("To act on", "count", listed.counts[1][:N_FEATURED].tolist()))
+        columns.append(TableColumn("To act on", "count", listed.counts[1][:N_FEATURED].tolist()))
     return _arranged(
         title=str(findings[0]) if findings[0].severity is Severity.INFO else summary.title,
         subtitles=[summary.title, *sources, fit.title, size_text(fit.model)],
@@ -86,7 +86,7 @@ def model_slide(model: Model, file_name: str) -> Slide:
         segments=segments,
         columns=[
             rates._replace(heading="Answer") if positive is None else rates,
-            Figures("Training rows", "count", nodes.n_rows[top].tolist()),
+            TableColumn("Training rows", "count", nodes.n_rows[top].tolist()),
         ],
         trust=[notes.saved_model_is_untested()],
         warnings=[],
@@ -101,10 +101,10 @@ def slide_file(slide: Slide) -> bytes:
     return to_pptx(slide)
 
 
-def _rates(segments: Segments, values: list[float]) -> Figures:
+def _rates(segments: Segments, values: list[float]) -> TableColumn:
     if segments.positive is None:
-        return Figures("Mean", "number", values)
-    return Figures("Rate", "share", values)
+        return TableColumn("Mean", "number", values)
+    return TableColumn("Rate", "share", values)
 
 
 def _arranged(
@@ -113,7 +113,7 @@ def _arranged(
     subtitles: Sequence[str],
     draw: Callable[[Area], tuple[Picture, list[Note]]],
     segments: Segments,
-    columns: Sequence[Figures],
+    columns: Sequence[TableColumn],
     trust: Sequence[Note],
     warnings: Sequence[Note],
     spoken: Sequence[Note],
@@ -155,7 +155,7 @@ def _arranged(
     )
 
 
-def _table(segments: Segments, columns: Sequence[Figures], area: Area) -> list[list[Box]]:
+def _table(segments: Segments, columns: Sequence[TableColumn], area: Area) -> list[list[Box]]:
     """Return the headings, and two rows for each of the best segments that there is room for."""
     first = area.width - _FIGURES * len(columns)
 

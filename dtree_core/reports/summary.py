@@ -1,4 +1,4 @@
-"""What the report and the workbook both say."""
+"""Gather what the report, the workbook and the slide say of a plan and its model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.decisions.budget import Budget
-from dtree_core.decisions.costs import Costing
+from dtree_core.decisions.cost_plan import CostPlan
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.plan import Plan
 from dtree_core.lazy import cached_property
@@ -19,7 +19,7 @@ from dtree_core.reports import notes
 from dtree_core.reports.account import (
     Account,
     account_of,
-    ranking_of,
+    rank_open_rows,
     table_source,
     warnings_of_check,
 )
@@ -51,7 +51,7 @@ def figure_text(value: str | float, style: Style) -> str:
     return _STYLES[style](value) if np.isfinite(value) else "–"
 
 
-class Figures(NamedTuple):
+class TableColumn(NamedTuple):
     """One column of a table."""
 
     heading: str
@@ -72,11 +72,11 @@ class Summary:
 
     @classmethod
     def of(cls, project: Project, **at_hand: Any) -> "Summary":
-        """Return that of a project's current model and goal, for its own table's open rows."""
+        """Return the summary of a project's model and goal, for its own table's open rows."""
         fit, goal = project.with_model().fit, project.goal
         assert fit
         analysis = GainsAnalysis(fit, project.loaded.table.frame, goal.lowest_first)
-        account = account_of(analysis, goal, ranking_of(analysis, table_source(project)))
+        account = account_of(analysis, goal, rank_open_rows(analysis, table_source(project)))
         return cls(account, project.loaded.name, project.score, **at_hand)
 
     @property
@@ -130,7 +130,7 @@ class Summary:
     @property
     def judged_by(self) -> Score:
         """Return the verdict's score. A plan acts on the ranking, not on the likeliest class."""
-        is_costed = isinstance(self.plan, Costing) and isinstance(self.score, Cost)
+        is_costed = isinstance(self.plan, CostPlan) and isinstance(self.score, Cost)
         if (
             is_costed
             or self.analysis.positive is None
@@ -182,7 +182,7 @@ class Summary:
         n_acted = np.flatnonzero(self.account.acted > 0).max(initial=0) + 1
         return int(min(n_fitting, max(n_acted, FEWEST_TOP)))
 
-    def segments(self, most: int | None = None, *, brief: bool = False) -> list[Figures]:
+    def segments(self, most: int | None = None, *, brief: bool = False) -> list[TableColumn]:
         """Return the first `most` segments' figures.
 
         If `brief`, it has short rules and only the main figures.
@@ -201,9 +201,9 @@ class Summary:
         columns = self._columns(table.assign(rule=rules), brief=brief)
         return [each for each in columns if each.heading]
 
-    def _columns(self, table: pd.DataFrame, *, brief: bool) -> list[Figures]:
-        def column(key: str, heading: str, style: Style, shown: bool = True) -> Figures:
-            return Figures(heading * shown, style, table[key].tolist() if shown else [])
+    def _columns(self, table: pd.DataFrame, *, brief: bool) -> list[TableColumn]:
+        def column(key: str, heading: str, style: Style, shown: bool = True) -> TableColumn:
+            return TableColumn(heading * shown, style, table[key].tolist() if shown else [])
 
         analysis, is_number = self.analysis, self.analysis.positive is None
         style: Style = "number" if is_number else "share"

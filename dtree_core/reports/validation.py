@@ -1,4 +1,4 @@
-"""How a model was validated and what it scored, for the methods paragraph."""
+"""Describe how a model was validated and what it scored, for the methods paragraph."""
 
 from collections.abc import Iterator
 

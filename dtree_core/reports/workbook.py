@@ -1,4 +1,4 @@
-"""A plan as an Excel workbook. Each sheet is written from the top down, and none to the disk.
+"""Write a plan as an Excel workbook, each sheet from the top down and none to the disk.
 
 A list that is too large for one sheet is offered as CSV instead.
 """
@@ -21,8 +21,8 @@ from dtree_core.models.tree import Tree
 from dtree_core.reports import notes
 from dtree_core.reports.action_list import action_columns
 from dtree_core.reports.cells import LONGEST_TEXT, Cells, GivenColumn
-from dtree_core.reports.check_figures import CheckSection, check_section
-from dtree_core.reports.summary import Figures, Style, Summary
+from dtree_core.reports.check_section import CheckSection, check_section
+from dtree_core.reports.summary import Style, Summary, TableColumn
 from dtree_core.scoring.action_list import ActionList
 from dtree_core.text.notes import Note, Severity, warnings_among
 from dtree_core.work import interruptible, report
@@ -42,7 +42,7 @@ _NAME_WIDTH, _CHART_LINES = 24, 14
 _LONGEST_PARAGRAPH = 2800
 
 
-def too_large(listed: ActionList | None) -> Note | None:
+def excel_size_warning(listed: ActionList | None) -> Note | None:
     """Return a note on why the workbook will not hold this list, or None if it fits."""
     if listed is None:
         return None
@@ -56,7 +56,7 @@ def too_large(listed: ActionList | None) -> Note | None:
 
 def make_workbook(summary: Summary) -> bytes:
     listed = summary.account.listed
-    written, refusal = io.BytesIO(), too_large(listed)
+    written, refusal = io.BytesIO(), excel_size_warning(listed)
     with new_workbook(written) as book:
         cells = Cells(book)
         first = book.add_worksheet("Summary")
@@ -104,7 +104,7 @@ class _Page:
         self.cells.write(self.sheet, self.row, [text], [look])
         self.row += 1
 
-    def table(self, columns: Sequence[Figures]) -> None:
+    def table(self, columns: Sequence[TableColumn]) -> None:
         sides = ["left" if each.style == "text" else "right" for each in columns]
         looks = [
             self.cells.format(
@@ -130,7 +130,7 @@ def _n_lines(text: str, width: float) -> int:
     return min(sum(math.ceil(len(line) / width) or 1 for line in text.split("\n")), 18)
 
 
-def _number_format(column: Figures) -> str:
+def _number_format(column: TableColumn) -> str:
     if column.style != "number":
         return {"count": "#,##0", "share": "0.0%", "lift": "0.00"}.get(column.style, "General")
     sizes = np.abs(np.array(column.values, dtype=np.float64))
@@ -141,8 +141,8 @@ def _number_format(column: Figures) -> str:
     return ("#,##0." + "0" * (3 - math.floor(math.log10(typical)))).rstrip(".")
 
 
-def _widths(columns: Sequence[Figures], rule_width: int) -> list[int]:
-    def width(column: Figures) -> int:
+def _widths(columns: Sequence[TableColumn], rule_width: int) -> list[int]:
+    def width(column: TableColumn) -> int:
         if column.style == "text":
             return min(max(len(str(v)) for v in (column.heading, *column.values)) + 4, rule_width)
         return _FIGURE_WIDTH + 2 * (column.style == "number")
@@ -206,7 +206,7 @@ def _write_method(cells: Cells, sheet: Any, summary: Summary) -> None:
 
 
 def _write_table(
-    cells: Cells, sheet: Any, columns: Sequence[Figures], said: Sequence[Note] = ()
+    cells: Cells, sheet: Any, columns: Sequence[TableColumn], said: Sequence[Note] = ()
 ) -> _Page:
     page = _Page(cells, sheet, _widths(columns, _RULE_WIDTH))
     page.table(columns)
@@ -226,7 +226,7 @@ def _write_gains(cells: Cells, sheet: Any, summary: Summary) -> None:
     sheet.insert_chart(1, 4, chart)
 
 
-def _gains_figures(summary: Summary) -> list[Figures]:
+def _gains_figures(summary: Summary) -> list[TableColumn]:
     """Return the columns of the Gains sheet.
 
     Where the target adds up to no total, the running mean stands in for the gain.
@@ -234,15 +234,15 @@ def _gains_figures(summary: Summary) -> list[Figures]:
     gains, shares = summary.account.gains, summary.account.curve_shares
     if summary.analysis.has_gains:
         return [
-            Figures("Rows acted on", "share", shares.tolist()),
-            Figures("Gain", "share", gains.gain_within(shares).tolist()),
-            Figures("At random", "share", shares.tolist()),
+            TableColumn("Rows acted on", "share", shares.tolist()),
+            TableColumn("Gain", "share", gains.gain_within(shares).tolist()),
+            TableColumn("At random", "share", shares.tolist()),
         ]
     shares = shares[shares > 0]
     return [
-        Figures("Rows acted on", "share", shares.tolist()),
-        Figures("Mean so far", "number", [gains.mean_within(share) for share in shares]),
-        Figures("At random", "number", [gains.overall] * len(shares)),
+        TableColumn("Rows acted on", "share", shares.tolist()),
+        TableColumn("Mean so far", "number", [gains.mean_within(share) for share in shares]),
+        TableColumn("At random", "number", [gains.overall] * len(shares)),
     ]
 
 
@@ -295,7 +295,7 @@ def _write_rules(cells: Cells, sheet: Any, model: Model) -> None:
         kind = values.dtype.kind
         is_count = kind in "iu" or (kind == "f" and (values % 1 == 0).all())
         style: Style = "count" if is_count else "number" if kind == "f" else "text"
-        columns.append(Figures(heading, style, values.tolist()))
+        columns.append(TableColumn(heading, style, values.tolist()))
     page = _write_table(cells, sheet, columns)
     if not isinstance(model, Tree) or model.splits_fractionally:
         for row, line in enumerate(to_rules(model).split("\n"), page.row):
@@ -312,7 +312,7 @@ def _write_rows(cells: Cells, sheet: Any, listed: ActionList) -> None:
     ours = action_columns(listed, list(texts))
     order, n_short = ours.index.to_numpy(), ours.shape[1] - 1
     style: Style = "number" if listed.ranking.segments.positive is None else "share"
-    estimate = _number_format(Figures("", style, listed.ranking.estimates[:1000].tolist()))
+    estimate = _number_format(TableColumn("", style, listed.ranking.estimates[:1000].tolist()))
     formats = ["General"] * (n_short - 1) + [estimate]
     looks = [cells.format(num_format=each, align="center") for each in formats]
     looks += [cells.format(num_format=f) for f in ("General", *(c.number_format for c in given))]

@@ -1,1 +1,1 @@
-"""Applying a model to a file of new rows."""
+"""Apply a model to a file of new rows."""

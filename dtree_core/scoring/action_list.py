@@ -55,7 +55,7 @@ class Ranking:
         data = Dataset(model.schema, rows.columns, np.zeros(len(rows)), rows.sizes)
         return cls.of(rows, Segments.of(model, positive, data, sign))
 
-    def by(self, segments: Segments) -> "Ranking":
+    def with_segments(self, segments: Segments) -> "Ranking":
         """Return this ranking for the same segments under other names. No row is ranked again."""
         renamed = copy(self)
         vars(renamed).update(segments=segments)
@@ -69,13 +69,13 @@ class Ranking:
     def reasons(self) -> pd.Categorical:
         return reasons(self.segments, self.rows.columns)
 
-    def within(self, share: float) -> "ActionList":
+    def list_for_share(self, share: float) -> "ActionList":
         """Return the list that acts on the best rows, up to this share of them or their weight."""
         sizes, acted = self.rows.sizes, np.zeros(len(self.rows), bool)
         acted[self.order] = np.cumsum(sizes[self.order]) <= share * sizes.sum() * (1 + 1e-12)
         return ActionList(self, self.order, acted & (share > 0))
 
-    def answered(self, answers: np.ndarray) -> "ActionList":
+    def list_for_answers(self, answers: np.ndarray) -> "ActionList":
         """Return the list that acts on the rows whose answer is the class of interest."""
         acted = answers == self.segments.positive
         order = self.order[np.argsort(~acted[self.order], kind="stable")]

@@ -1,4 +1,4 @@
-"""What scoring a file tells the user."""
+"""Word the notes on scoring a file."""
 
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Severity, note

@@ -1,1 +1,1 @@
-"""How far to believe a model: the checks, and the verdict that is drawn from them."""
+"""Test how far a model can be trusted, and draw one verdict from the tests."""

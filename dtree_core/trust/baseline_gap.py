@@ -1,4 +1,4 @@
-"""How far a model is ahead of the baseline on held-out rows, beside the noise in that figure."""
+"""Measure a model's gap to the baseline on held-out rows, with its margin of error."""
 
 from collections.abc import Callable
 from dataclasses import replace

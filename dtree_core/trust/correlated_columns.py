@@ -1,4 +1,4 @@
-"""Columns that say much the same, so that a model can use one in place of another."""
+"""Find the columns that are so correlated that a model can use one in place of another."""
 
 from typing import NamedTuple
 

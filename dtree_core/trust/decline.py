@@ -1,4 +1,4 @@
-"""Whether a model scores worse on the latest rows than on the held-out rows before them."""
+"""Test whether a model scores worse on the latest rows than on the held-out rows before them."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Any column as a few named groups: its categories, or round bands of its numbers or dates."""
+"""Divide a column into a few named groups: its categories, or round bands of its values."""
 
 from collections.abc import Iterator
 from itertools import pairwise

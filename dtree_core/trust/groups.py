@@ -1,4 +1,4 @@
-"""How a model does for each group of a column, and which gaps between groups are beyond chance."""
+"""Score a model on each group of a column, and test the gaps between the groups."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Which columns really matter: what shuffling each one costs on held-out rows (Breiman, 2001)."""
+"""Compute each column's permutation importance on held-out rows (Breiman, 2001)."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Would more rows help? The recipe's cross-validated score, given a part of each fold's rows."""
+"""Compute the learning curve: the cross-validated score on growing parts of the rows."""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A figure of some rows, as a sum over them, from which its noise follows for any weights.
+"""Compute a mean or a score with each row's influence on it, which gives its standard error.
 
 Each row's influence is its part in the figure's error. Summed within each subject, squared and
 added up, these give the variance (Binder, 1983; for ROC AUC, DeLong and others, 1988).
@@ -22,6 +22,8 @@ from dtree_core.models.model import Predictions
 
 
 class Linearized(NamedTuple):
+    """A statistic, with each row's influence on it."""
+
     value: float
     #: One entry for each row of all the data, which is 0 for a row that has no part.
     influence: np.ndarray

@@ -1,4 +1,4 @@
-"""The sentences of a verdict. Each `score` is a score's key."""
+"""Word the notes of a verdict. Each `score` is a score's key."""
 
 import math
 

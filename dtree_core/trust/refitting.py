@@ -1,4 +1,4 @@
-"""The same recipe on other rows.
+"""Refit an estimator or a recipe on resamples of the rows.
 
 A resample is a random half of the rows. A figure varies between halves as much as it would between
 fresh tables of the full size, just as with the bootstrap (Buja and Stuetzle, 2006). But no row

@@ -1,4 +1,4 @@
-"""Fewer rows, where all of them would cost time and add nothing."""
+"""Subsample the rows, where all of them would cost time and add nothing."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Whether another tree makes a tree's splits, and where a model cuts each column."""
+"""Find a tree's splits in other trees, and list where a model cuts each column."""
 
 import math
 

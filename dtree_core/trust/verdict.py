@@ -1,4 +1,4 @@
-"""The one verdict on a model, which every page, file and command shows.
+"""Give the one verdict on a model, which every page, file and command shows.
 
 Folds that also chose the size count against the baseline only where there are no test rows. A weak
 but real split is harder to find in half the rows, so the marks err on the side of doubt. Answers

@@ -25,7 +25,7 @@ from dtree_core.training.comparison_memory import (
 from dtree_core.training.fit import Fit, baseline_fold_scores
 from dtree_core.training.fitting import train, with_rule_for_score
 from dtree_core.training.leaderboard import leaderboard
-from dtree_core.trust.ranking import ranking_of
+from dtree_core.trust.best_model import best_model_of
 from dtree_ui.compare.chart import score_against_size
 from dtree_ui.compare.pins import show_pins
 from dtree_ui.runtime import jobs, memory
@@ -69,7 +69,7 @@ class _Comparison:
 def show_comparison(experiment: Experiment, score: Score) -> None:
     recipes = recipes_to_compare(experiment)
     within = [recipe for recipe in recipes if fits_in_memory(recipe, experiment)]
-    comparison = jobs.remember("contest", experiment, lambda: _Comparison(within))
+    comparison = jobs.remember("comparison", experiment, lambda: _Comparison(within))
     pinned = _pinned(experiment, score)
     if not comparison.has_begun and experiment.train.columns.size <= MOST_CELLS_UNASKED:
         _begin(comparison, experiment)
@@ -233,7 +233,7 @@ def _show_ranking(
     board: pd.DataFrame, fits: list[Fit], names: list[str], score: Score, *, busy: bool
 ) -> None:
     """Show one sentence on the ranking, with the best model's caveat, and offer its choice."""
-    work = partial(ranking_of, board.copy(), fits, names, score)
+    work = partial(best_model_of, board.copy(), fits, names, score)
     ranking = jobs.compute("ranking", (fits, names, score), work, "Checking the best")
     current, said = state.project().fit, str(ranking.sentence)
     if ranking.sentence.code == "no_model_beats_baseline":

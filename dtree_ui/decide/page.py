@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dtree_core.decisions.budget import Budget
-from dtree_core.decisions.costs import Costing
+from dtree_core.decisions.cost_plan import CostPlan
 from dtree_core.decisions.plan import Plan
 from dtree_core.project.project import Project
 from dtree_core.reports.account import Account
@@ -73,7 +73,7 @@ def _offer_decision(plan: Plan) -> None:
         assert decision
         return project.use_rule(apply_decision(fit, decision, plan.analysis.fold_outputs))
 
-    kind = "decision" if isinstance(plan, Costing) and not plan.has_cutoff else "cut-off"
+    kind = "decision" if isinstance(plan, CostPlan) and not plan.has_cutoff else "cut-off"
     is_used = decision is not None and decision == current
     st.button(
         f"{kind.capitalize()} in use" if is_used else f"Use this {kind}",

@@ -72,7 +72,7 @@ def show_explorer(tree: Tree, recipe: Recipe, train: Dataset, n_held_out: int = 
         st.text(f"{names[feature]} has one value at this node, so it cannot split it.")
     st.caption(md(" ".join(_about_counts(tree, train, n_held_out))))
     explain = partial(_why_not_chosen, tree, node, recipe, rows, gains)
-    why = jobs.compute("passed_over", (tree, node), explain, "Adjusting the gains")
+    why = jobs.compute("why_not_chosen", (tree, node), explain, "Adjusting the gains")
     _show_ranking(gains, names, why)
 
 

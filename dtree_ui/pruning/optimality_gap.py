@@ -28,7 +28,7 @@ HEIGHT = 330
 def show_optimality_gap(fit: Fit) -> None:
     recipes = greedy_and_optimal_recipes(fit.recipe, fit.experiment)
     work = partial(compare_with_optimal, *recipes, fit.experiment)
-    _explore(jobs.compute("greed", (recipes, fit.experiment), work, "Searching"))
+    _explore(jobs.compute("optimality_gap", (recipes, fit.experiment), work, "Searching"))
 
 
 @st.fragment

@@ -9,7 +9,7 @@ import streamlit as st
 from dtree_core.reports.account import Account
 from dtree_core.reports.notes import other_decision_in_use
 from dtree_core.reports.summary import Summary
-from dtree_core.reports.workbook import make_workbook, too_large
+from dtree_core.reports.workbook import excel_size_warning, make_workbook
 from dtree_ui.reports.report import make_report, model_report
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
@@ -32,7 +32,7 @@ def warn_of_other_decision(account: Account) -> None:
 
 
 def warn_of_size(account: Account) -> None:
-    if note := too_large(account.listed):
+    if note := excel_size_warning(account.listed):
         st.warning(md(str(note)))
 
 

@@ -25,9 +25,9 @@ from dtree_core.render.slide.shapes import Area
 from dtree_core.render.svg import readable_depth, tree_svg
 from dtree_core.render.view import assets
 from dtree_core.render.view.scene import Marks, Scene
-from dtree_core.reports.check_figures import check_section
+from dtree_core.reports.check_section import check_section
 from dtree_core.reports.picture import picture_of
-from dtree_core.reports.summary import Figures, Summary, figure_text
+from dtree_core.reports.summary import Summary, TableColumn, figure_text
 from dtree_core.text.phrases import share_text
 from dtree_core.training.fit import Fit, baseline_fold_scores, baseline_score
 from dtree_core.training.pruning_curves import Pruning
@@ -124,7 +124,7 @@ def _plotted(chart: go.Figure, height: int) -> dict[str, Any]:
     return json.loads(chart.to_json()) | {"config": {"displayModeBar": False}}
 
 
-def _rows(columns: list[Figures]) -> Rows:
+def _rows(columns: list[TableColumn]) -> Rows:
     texts = [[figure_text(value, each.style) for value in each.values] for each in columns]
     headings = [each.heading for each in columns]
     return [dict(zip(headings, row, strict=True)) for row in zip(*texts, strict=True)]

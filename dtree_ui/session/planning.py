@@ -7,7 +7,7 @@ from typing import Any
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.errors import DataError
 from dtree_core.models.model import Model
-from dtree_core.reports.account import Account, account_of, ranking_of, table_source
+from dtree_core.reports.account import Account, account_of, rank_open_rows, table_source
 from dtree_core.scoring.batch import ScoredFile, score_file
 from dtree_core.scoring.open_rows import RowSource, open_rows
 from dtree_core.training.fit import Fit
@@ -74,14 +74,14 @@ def _account(fit: Fit, rows_key: object, source: RowSource | None) -> Account:
         return analysis.precompute()
 
     first = jobs.compute("evidence", key, gather, "Ranking the rows")
-    analysis = jobs.remember("evidence", (first, fit), partial(first.of, fit))
+    analysis = jobs.remember("evidence", (first, fit), partial(first.with_fit, fit))
     ranking = None
     if source:
-        rank = partial(ranking_of, analysis, source)
+        rank = partial(rank_open_rows, analysis, source)
         ranking = jobs.compute("ranking", (first, rows_key), rank, "Ranking the rows")
     if ranking:
         ranking = jobs.remember(
-            "ranking", (ranking, analysis), partial(ranking.by, analysis.segments)
+            "ranking", (ranking, analysis), partial(ranking.with_segments, analysis.segments)
         )
     work = partial(account_of, analysis, goal, ranking)
     return jobs.compute("account", (analysis, goal, ranking), work, "Deciding")

@@ -6,7 +6,7 @@ from typing import Any
 
 from dtree_core.data.prepare.preparation import StepError
 from dtree_core.errors import DataError
-from dtree_core.project.carrying import Draft, read_again, read_other
+from dtree_core.project.carrying import Draft, draft_of_new_reading, draft_of_other_file
 from dtree_core.project.problems import check_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source
@@ -43,7 +43,11 @@ def with_file(
     """Return the project's next step if the file is its own, or else a new project."""
     try:
         is_own = source == project.source
-        draft = read_again(project, options) if is_own else read_other(project, source, options)
+        draft = (
+            draft_of_new_reading(project, options)
+            if is_own
+            else draft_of_other_file(project, source, options)
+        )
     except DataError as error:
         if isinstance(error, StepError):
             raise  # The file can be read, and the message names the step that is in the way.

@@ -113,7 +113,9 @@ def open_workspace(new: Workspace, *, keep_earlier: bool = True) -> None:
         new.n_projects = old.n_projects + 1
         new.n_problems, new.n_models = old.n_problems + 1, old.n_models + 1
         if keep_earlier:
-            closed = Workspace(old.project.closed(), copy=old.copy, is_own_work=old.is_own_work)
+            closed = Workspace(
+                old.project.without_cache(), copy=old.copy, is_own_work=old.is_own_work
+            )
             earlier = [replace(closed, lost_new_rows=old.has_new_rows)]
     by_id = {space.copy.id: space for space in (*earlier, *new.brings, *others())}
     others()[:] = [space for key, space in by_id.items() if key != new.copy.id]

@@ -34,7 +34,9 @@ def show_importance(fit: Fit, score: Score) -> None:
     table = table[table.index.isin(used) | (table["loss"] != 0)]
     shown = table.head(charts.MOST_COLUMNS)
     compare = partial(correlated_columns, fit.experiment.train, shown.index.tolist())
-    alike = jobs.compute("stand_ins", (fit.unnamed, score), compare, "Comparing the columns")
+    alike = jobs.compute(
+        "correlated_columns", (fit.unnamed, score), compare, "Comparing the columns"
+    )
     st.text(
         "\n".join(filter(None, (_finding(table, used, score), _correlated_columns_text(alike))))
     )

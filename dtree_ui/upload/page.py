@@ -7,7 +7,7 @@ import streamlit as st
 from msgspec.structs import replace
 
 from dtree_core.model_selection.experiment import Problem
-from dtree_core.model_selection.safeguards import in_force
+from dtree_core.model_selection.safeguards import active_safeguards
 from dtree_core.model_selection.target import Target
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Task
@@ -161,7 +161,7 @@ def _summary(loaded: LoadedTable, problem: Problem, counts: Target) -> str:
         f"{loaded.name} has {counted(len(loaded.unprepared.table.frame), 'row')}{kept}.",
         f"A tree will predict {target.name} ({spread}) from {used}{unused}.",
     ]
-    said = {each.column for each in in_force(problem)}  # These have a line of their own.
+    said = {each.column for each in active_safeguards(problem)}  # These have a line of their own.
     notes = [n for n in target_notes(counts) if n.code != "class_of_interest"]  # It has a menu.
     sentences += (str(n) for n in notes if n.values.get("column", "") not in said)
     sentences += (str(n) for n in division_notes(problem) if n.values.get("column") not in said)

@@ -5,8 +5,12 @@ from functools import partial
 import streamlit as st
 
 from dtree_core.model_selection.experiment import Problem, Safeguard
-from dtree_core.model_selection.safeguards import confirmed, in_force, safeguard_note
-from dtree_core.project.problems import without_safeguard
+from dtree_core.model_selection.safeguards import (
+    active_safeguards,
+    confirm_safeguard,
+    safeguard_note,
+)
+from dtree_core.project.problems import decline_safeguard
 from dtree_core.project.tables import LoadedTable
 from dtree_ui.text import md
 from dtree_ui.upload import changes
@@ -20,7 +24,7 @@ _UNDO = {
 
 
 def show_safeguards(loaded: LoadedTable, problem: Problem) -> None:
-    for each in in_force(problem):
+    for each in active_safeguards(problem):
         line = str(safeguard_note(loaded.table.frame, problem, each))
         undo, key = partial(_undo, each), f"undo_{each.kind}"
         with st.container(
@@ -39,9 +43,9 @@ def show_safeguards(loaded: LoadedTable, problem: Problem) -> None:
 
 def _undo(safeguard: Safeguard) -> None:
     changes.set_problem(
-        f"undo {safeguard.kind}", lambda table, old: without_safeguard(table, old, safeguard)
+        f"undo {safeguard.kind}", lambda table, old: decline_safeguard(table, old, safeguard)
     )
 
 
 def _confirm(safeguard: Safeguard) -> None:
-    changes.set_problem("confirm", lambda _, old: confirmed(old, safeguard))
+    changes.set_problem("confirm", lambda _, old: confirm_safeguard(old, safeguard))

@@ -24,7 +24,7 @@ def folds_of_one_class(*, n_single_class: int, n_folds: int) -> str:
 
 def warn_of_single_class_folds(experiment: Experiment, score: Score) -> None:
     if n_single_class := jobs.remember(
-        "blind", (experiment, score), partial(n_single_class_folds, experiment, score)
+        "single_class_folds", (experiment, score), partial(n_single_class_folds, experiment, score)
     ):
         st.warning(
             str(folds_of_one_class(n_single_class=n_single_class, n_folds=len(experiment.folds)))

@@ -35,7 +35,7 @@ _COMPARISONS |= {">": np.greater, ">=": np.greater_equal}
 
 
 class Evaluator:
-    """`read` gives a column of the file by its name, and is asked for each one once."""
+    """A function from an expression to its values. `read` gives each file column, once."""
 
     def __init__(self, read: Callable[[str], Values], n_rows: int) -> None:
         self._n_rows = n_rows

@@ -35,7 +35,7 @@ YES, NO = "yes", "no"
 
 
 class Type(StrEnum):
-    """Each value is how a message names the type."""
+    """The type of an expression. Each value is how a message names it."""
 
     NUMBER = "a number"
     DATE = "a date"
@@ -47,7 +47,7 @@ class Type(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Expression:
-    """A column that several formulas use is one object in all of them."""
+    """An operator and its arguments. A column that several formulas use is one object in all."""
 
     operator: str
     type: Type

@@ -62,7 +62,7 @@ def comparison(operator: str, left: Expression, right: Expression) -> Expression
         operator, left, right = _MIRRORED[operator], right, left
     left, right = as_value(left), as_value(right)
     if right.operator == "constant":
-        right = Expression("constant", left.type, value=value_beside(left, right.value))
+        right = Expression("constant", left.type, value=constant_like(left, right.value))
     if left.type is not right.type:
         raise DataError(f"{left.type.capitalize()} cannot be compared with {right.type}.")
     if left.type is Type.TEXT and operator not in ("=", "<>"):
@@ -74,7 +74,7 @@ def membership(argument: Expression, listed: list[Expression]) -> Expression:
     if any(each.operator != "constant" or each.type is Type.NULL for each in listed):
         raise DataError("IN takes a list of numbers or of texts in single quotes.")
     argument = as_value(argument)
-    values = tuple(dict.fromkeys(value_beside(argument, each.value) for each in listed))
+    values = tuple(dict.fromkeys(constant_like(argument, each.value) for each in listed))
     return Expression("in", Type.TRUTH, (argument,), values)
 
 
@@ -96,7 +96,7 @@ def function(name: str, arguments: list[Expression]) -> Expression:
     return Expression(name, Type.NUMBER, tuple(_as(wanted, a, name) for a in arguments), digits)
 
 
-def value_beside(other: Expression, value: float | str) -> Any:
+def constant_like(other: Expression, value: float | str) -> Any:
     """Return a constant as a value of the type of `other`. Raises `DataError`."""
     if other.type is Type.TEXT:
         return other.level_like(level_text(value))

@@ -35,7 +35,7 @@ class StepError(DataError):
 
 
 class Preparation:
-    """Making one whose steps do not fit the columns raises `StepError`."""
+    """A table's columns and filters after some steps. A step that fails raises `StepError`."""
 
     def __init__(self, raw_columns: Iterable[Column], steps: Sequence[PrepareStep] = ()) -> None:
         #: The file's columns.
@@ -58,7 +58,7 @@ class Preparation:
 
     @classmethod
     def of(cls, schema: Schema) -> "Preparation":
-        """Return a model's. It lacks the columns that a saved model keeps nothing of."""
+        """Return a model's preparation, without the columns that a saved model leaves out."""
         return cls(schema.inputs, schema.steps)
 
     def inputs_of(self, names: Iterable[str]) -> list[str]:
@@ -184,7 +184,7 @@ def _blanked(column: Expression, texts: Sequence[str]) -> Expression:
     for text in texts:
         number = parse_number(text) if column.type is Type.NUMBER else None
         with suppress(DataError):
-            values.append(operations.value_beside(column, number.value(".") if number else text))
+            values.append(operations.constant_like(column, number.value(".") if number else text))
     if not values:
         return column
     gone = set(values)

@@ -1,1 +1,1 @@
-"""Whether a model still holds on a later file."""
+"""Check whether a model still holds on a later file."""

@@ -16,11 +16,11 @@ from dtree_core.scoring.batch import ScoredFile
 from dtree_core.scoring.check import notes
 from dtree_core.scoring.check.differences import (
     ScoredRows,
-    fall_that_matters,
     score_change,
     score_of,
+    tolerated_decline,
 )
-from dtree_core.scoring.check.later_rows import LaterRows, Origin, later_rows
+from dtree_core.scoring.check.later_rows import LaterRows, ModelOrigin, later_rows
 from dtree_core.scoring.check.result import Check, Verdict
 from dtree_core.scoring.check.segment_changes import COLUMNS, segment_changes
 from dtree_core.scoring.check.shifts import Shift, shifted_columns, unfamiliar_columns
@@ -46,7 +46,7 @@ def check_file(
     model: Model,
     file: ScoredFile,
     name: str,
-    origin: Origin | None = None,
+    origin: ModelOrigin | None = None,
     score: Score | None = None,
 ) -> Check:
     """Return whether the model holds on a file that it has scored.
@@ -159,7 +159,7 @@ def _judgement(
     if change.interval:
         low, high = change.interval
         baseline = baseline_score(train, then.data, score)
-        margin = fall_that_matters(score, change.then, baseline, then.data)
+        margin = tolerated_decline(score, change.then, baseline, then.data)
         least, most = (-high, -low) if score.higher_is_better else (low, high)
         verdict = "holds" if most <= margin else "worse" if least > 0 else "unknown"
         detail = notes.change_of_score(score=score.key, low=low, high=high, margin=margin)

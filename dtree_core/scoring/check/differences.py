@@ -130,7 +130,7 @@ def score_change(
     return ScoreChange(before, after, (after - before - half, after - before + half))
 
 
-def fall_that_matters(score: Score, then: float, baseline: float, data: Dataset) -> float:
+def tolerated_decline(score: Score, then: float, baseline: float, data: Dataset) -> float:
     """Return the least change for the worse that a model which holds must rule out."""
     if isinstance(score, Cost):
         return 0.1 * (max(baseline, then) - score.least(data))

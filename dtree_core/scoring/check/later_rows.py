@@ -24,8 +24,8 @@ from dtree_core.text.notes import Note
 from dtree_core.training.fit import Fit
 
 
-class Origin(NamedTuple):
-    """Where a model came from."""
+class ModelOrigin(NamedTuple):
+    """The fit and the table that a model came from."""
 
     fit: Fit
     #: The prepared table of its experiment, with every column.
@@ -52,7 +52,7 @@ class LaterRows(NamedTuple):
     notes: list[Note]
 
 
-def later_rows(model: Model, file: ScoredFile, origin: Origin | None) -> LaterRows:
+def later_rows(model: Model, file: ScoredFile, origin: ModelOrigin | None) -> LaterRows:
     """Return the rows to check. Without an `origin`, none can be known to be old."""
     schema, batch = model.schema, file.batch
     own = Preparation.of(schema) if schema.steps else None
@@ -116,7 +116,7 @@ def _weights(frame: pd.DataFrame, name: str | None, kept: np.ndarray) -> np.ndar
 
 
 def _seen(
-    origin: Origin, frame: pd.DataFrame, kept: np.ndarray
+    origin: ModelOrigin, frame: pd.DataFrame, kept: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, list[Note]]:
     """Return which of the file's rows were training rows, which were test rows, and notes."""
     experiment, positions = origin.fit.experiment, np.full(len(frame), -1)
@@ -135,7 +135,7 @@ def _seen(
 
 
 def _subjects(
-    origin: Origin, frame: pd.DataFrame, is_checked: np.ndarray
+    origin: ModelOrigin, frame: pd.DataFrame, is_checked: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float, list[Note]]:
     """Return the subjects of the table's rows and of the file's, the inflation, and notes."""
     table, experiment = origin.frame, origin.fit.experiment

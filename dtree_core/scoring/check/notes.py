@@ -1,4 +1,4 @@
-"""What a check of a later file tells the user."""
+"""Word the notes on the check of a later file."""
 
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.model_selection.wording import in_sentence, score_text

@@ -3,10 +3,10 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from dtree_core.decisions.costs import Costing
+from dtree_core.decisions.cost_plan import CostPlan
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.notes import about_text
-from dtree_core.decisions.requirement import Requirement, rates
+from dtree_core.decisions.rate_plan import RatePlan, rates
 from dtree_core.models.decision import cutoff_text
 from dtree_core.reports.account import Account
 from dtree_core.text.numbers import number_text
@@ -24,9 +24,9 @@ _ACTED = "Past rows acted on, best first"
 def outcome_chart(account: Account) -> go.Figure | None:
     """Return the picture of a plan, or None if no past row has the class of interest."""
     plan = account.plan
-    if isinstance(plan, Costing):
+    if isinstance(plan, CostPlan):
         return cost_by_cutoff(plan) if plan.has_cutoff else against_single_answers(plan)
-    if isinstance(plan, Requirement):
+    if isinstance(plan, RatePlan):
         return rates_by_cutoff(plan) if plan.analysis.has_gains else None
     if plan.analysis.positive is None:
         return segment_means(plan.analysis)
@@ -92,32 +92,32 @@ def segment_means(analysis: GainsAnalysis) -> go.Figure:
     return chart.update_yaxes(**ticks, range=[len(table) - 0.5, -0.5]).update_xaxes(showgrid=True)
 
 
-def cost_by_cutoff(costing: Costing) -> go.Figure:
+def cost_by_cutoff(plan: CostPlan) -> go.Figure:
     """Return a chart of the cost or the earnings per row at each cut-off."""
-    analysis, is_gain = costing.analysis, costing.goal.basis == "action"
+    analysis, is_gain = plan.analysis, plan.goal.basis == "action"
     sign, name = -1 if is_gain else 1, plotly_text(analysis.segments.estimate_name, 44)
     chart = figure(
         f"Cut-off: {name}", "Earned per row" if is_gain else "Cost per row", height=HEIGHT
     )
-    cutoffs = np.unique([*np.linspace(0, 1, 401), costing.cutoff or 0])
+    cutoffs = np.unique([*np.linspace(0, 1, 401), plan.cutoff or 0])
     reporting = "Test rows" if analysis.fit.experiment.test else "Training rows"
     for label, steps, line in (
         (reporting, analysis.gains_by_row, _LINE),
         ("Cross-validation", analysis.out_of_fold, {"color": SECOND, "width": 1.5}),
     ):
-        costs = sign * costing.curve(steps)[steps.steps_from(cutoffs)]
+        costs = sign * plan.curve(steps)[steps.steps_from(cutoffs)]
         chart.add_scatter(x=cutoffs, y=costs, line=line, name=label)
-    on_none, on_all = sign * costing.curve(analysis.gains_by_row)[[0, -1]]
+    on_none, on_all = sign * plan.curve(analysis.gains_by_row)[[0, -1]]
     chart.add_scatter(x=[0, 1], y=[on_all] * 2, line=_GUIDE, name="Everyone")
     chart.add_scatter(x=[0, 1], y=[on_none] * 2, line=_GUIDE | {"dash": "dash"}, name="No one")
     chart.update_traces(mode="lines", hovertemplate="From %{x:.1%}: %{y:.3~r}")
-    if costing.decision and costing.cutoff is not None:
-        name = plotly_text(f"Cut-off {cutoff_text(costing.cutoff)}")  # Curves would cross a label.
-        _mark(chart, costing.cutoff, sign * costing.cost, "", name)
+    if plan.decision and plan.cutoff is not None:
+        name = plotly_text(f"Cut-off {cutoff_text(plan.cutoff)}")  # Curves would cross a label.
+        _mark(chart, plan.cutoff, sign * plan.cost, "", name)
     return chart.update_xaxes(_SHARES)
 
 
-def rates_by_cutoff(plan: Requirement) -> go.Figure:
+def rates_by_cutoff(plan: RatePlan) -> go.Figure:
     """Return a chart of the sensitivity and the precision on past rows, at each cut-off."""
     analysis, steps = plan.analysis, plan.analysis.gains_by_row
     name = plotly_text(analysis.segments.estimate_name, 44)
@@ -136,11 +136,11 @@ def rates_by_cutoff(plan: Requirement) -> go.Figure:
     return chart.update_xaxes(_SHARES).update_yaxes(_SHARES)
 
 
-def against_single_answers(costing: Costing) -> go.Figure:
+def against_single_answers(plan: CostPlan) -> go.Figure:
     """Return a chart of the decision's cost, beside the cheapest ways to always give one class."""
-    alone, names = costing.one_answer_costs, costing.analysis.rows.schema.class_names
+    alone, names = plan.one_answer_costs, plan.analysis.rows.schema.class_names
     cheapest = np.argsort(alone, kind="stable")[: MOST_BARS - 1]
-    costs = [costing.cost, *alone[cheapest]]
+    costs = [plan.cost, *alone[cheapest]]
     labels = ["The decision", *(f"Always {plotly_text(names[k], 24)}" for k in cheapest)]
     chart = figure("Cost per row", height=110 + 30 * len(costs))
     chart.add_bar(

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dtree_core.models import editing
 from dtree_core.models.saved import to_json
 from dtree_core.project import carrying
-from dtree_core.project.carrying import Draft, read_again, read_other
+from dtree_core.project.carrying import Draft, draft_of_new_reading, draft_of_other_file
 from dtree_core.project.changing import change_problem
 from dtree_core.project.problems import first_problem, with_features
 from dtree_core.project.project import Project
@@ -66,7 +66,7 @@ def changed(project, **changes):
 
 
 def reread(project, options):
-    return read_again(project, options).applied_to(project)
+    return draft_of_new_reading(project, options).applied_to(project)
 
 
 def with_steps(project, *steps):
@@ -80,7 +80,7 @@ def made_target(project, step):
 
 
 def next_month(project, source):
-    return read_other(project, source, {}).applied_to(project)
+    return draft_of_other_file(project, source, {}).applied_to(project)
 
 
 def added(project, source, with_repeats=None):

@@ -10,7 +10,7 @@ from dtree_core.errors import DataError
 from dtree_core.models.leaf_names import suggested_name
 from dtree_core.models.saved import exported_json, from_json
 from dtree_core.prepare_steps import MergeCategories, RenameColumn
-from dtree_core.project.carrying import Draft, read_other
+from dtree_core.project.carrying import Draft, draft_of_other_file
 from dtree_core.project.carrying import with_steps as draft_with_steps
 from dtree_core.project.file import from_file, pack, to_file
 from dtree_core.project.naming import name_leaf
@@ -107,7 +107,7 @@ def test_names_follow_a_renamed_column_and_category_both_ways(plain):
 def test_a_name_follows_a_moved_threshold_only_while_it_is_true(plain, name, last, is_kept):
     project, later = named(plain, name), customers(last, "b.csv")
     replaced = replace_rows(project, read_later_file(project, later, {}))
-    uploaded = read_other(project, later, {}).applied_to(project)
+    uploaded = draft_of_other_file(project, later, {}).applied_to(project)
     for new in (replaced, uploaded):
         assert name_for(new) == (name if is_kept else None)
         assert len(new.fit.model.leaf_names) == is_kept
@@ -134,7 +134,7 @@ def test_a_name_takes_no_category_of_its_table_into_the_next_project(row):
     frame.loc[1::4, "contract"] = "only in the first"
     loaded = load(Source("first.csv", frame.to_csv(index=False).encode()))
     first = named(Project.start(loaded, first_problem(loaded, "left")).with_model(), row=row)
-    later = read_other(first, customers(name="b.csv"), {}).applied_to(first)
+    later = draft_of_other_file(first, customers(name="b.csv"), {}).applied_to(first)
     assert (b"only in the first" in pack(first)["project.json"]) == (row is YEARLY)
     assert not any(b"only in the first" in part for part in pack(later).values())
     assert name_for(later, row) == NAME

@@ -14,17 +14,17 @@ from dtree_core.inspection.node_rows import PART, node_rows
 from dtree_core.model_selection import roles
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.prepare_steps import AddColumn, RenameColumn
-from dtree_core.project.carrying import Draft, read_other, with_steps
+from dtree_core.project.carrying import Draft, draft_of_other_file, with_steps
 from dtree_core.project.changing import change_problem
 from dtree_core.project.file import from_file, to_file
 from dtree_core.project.problems import (
+    decline_safeguard,
     first_problem,
     plain_problem,
     with_features,
     with_role,
     with_safeguards,
     with_target,
-    without_safeguard,
 )
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import add_rows, read_later_file
@@ -142,11 +142,11 @@ def test_where_all_groups_span_the_same_days_the_date_is_left_out():
     project = started(days().assign(store_id=np.arange(2000) % 25))
     problem = project.problem
     assert (problem.group, problem.time, problem.features) == ("store_id", None, ("x",))
-    assert without_safeguard(project.loaded, problem, problem.safeguards[1]).features == (
+    assert decline_safeguard(project.loaded, problem, problem.safeguards[1]).features == (
         "date",
         "x",
     )
-    assert without_safeguard(project.loaded, problem, problem.safeguards[0]).roles == {
+    assert decline_safeguard(project.loaded, problem, problem.safeguards[0]).roles == {
         "time": "date"
     }
 
@@ -213,16 +213,16 @@ def test_what_is_undone_stays_undone_and_what_is_not_stays(kind):
     project, next_month = started(frame), source(frame[::-1], "next.csv")
     loaded, first = project.loaded, project.problem
     assert list(taken(first)) == [kind]
-    assert read_other(project, next_month, {}).problem == first
+    assert draft_of_other_file(project, next_month, {}).problem == first
     assert from_file(to_file(project)).problem == first
     assert with_target(loaded, with_target(loaded, first, first.features[-1]), "y") == first
     renamed = with_steps(project, Draft(loaded, first), [RenameColumn(frame.columns[0], "other")])
     assert list(taken(renamed.problem)) == [kind]
 
-    undone = without_safeguard(loaded, first, first.safeguards[0])
+    undone = decline_safeguard(loaded, first, first.safeguards[0])
     assert replace(undone, declined=()) == plain_problem(loaded, "y")
     reopened = from_file(to_file(change_problem(project, loaded, undone)))
-    assert read_other(reopened, next_month, {}).problem == undone
+    assert draft_of_other_file(reopened, next_month, {}).problem == undone
     assert with_target(loaded, with_target(loaded, undone, first.features[-1]), "y") == undone
 
 
@@ -240,7 +240,7 @@ def test_a_role_that_is_taken_away_by_hand_stays_away():
     by_hand = change_problem(
         project, project.loaded, with_role(project.loaded, project.problem, "group", None)
     )
-    assert read_other(by_hand, source(patients(1), "next.csv"), {}).problem.group is None
+    assert draft_of_other_file(by_hand, source(patients(1), "next.csv"), {}).problem.group is None
 
 
 @pytest.mark.parametrize("undo", [[], ["--no-auto", "group"]])

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from dtree_core.project.problems import first_problem, with_features
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
-from dtree_core.reports.account import account_of, ranking_of, table_source
+from dtree_core.reports.account import account_of, rank_open_rows, table_source
 from dtree_core.reports.summary import Summary
 
 
@@ -27,5 +27,5 @@ def with_every_row_open(project):
     """The summary for the project's own rows, as if none had its outcome."""
     summary, source = Summary.of(project), table_source(project)
     frame = source.frame.drop(columns=project.problem.target)
-    ranking = ranking_of(summary.analysis, dataclasses.replace(source, frame=frame))
+    ranking = rank_open_rows(summary.analysis, dataclasses.replace(source, frame=frame))
     return dataclasses.replace(summary, account=account_of(summary.analysis, project.goal, ranking))

@@ -12,7 +12,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.decisions.expectation import Strata
 from dtree_core.decisions.goal import Goal
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.reports.account import account_of, ranking_of
+from dtree_core.reports.account import account_of, rank_open_rows
 from dtree_core.reports.slide import slide_file, slide_of
 from dtree_core.schema import Schema, Task
 from dtree_core.scoring.batch import score_file
@@ -28,7 +28,7 @@ NEW = customers(5, 500)[0]
 def account_for(analysis, frame, **goal):
     model = analysis.fit.model
     scored = score_file(model, frame.to_csv(index=False).encode(), {})
-    ranking = ranking_of(analysis, RowSource.of_file("new.csv", scored, model))
+    ranking = rank_open_rows(analysis, RowSource.of_file("new.csv", scored, model))
     return account_of(analysis, Goal(**goal), ranking)
 
 

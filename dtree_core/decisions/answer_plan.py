@@ -1,4 +1,4 @@
-"""What all plans that give each row an answer have in common."""
+"""Define the base of the plans that give each row a class, by a cut-off or by costs."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from dtree_core.models.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
-class Answering(ABC):
+class AnswerPlan(ABC):
     """A plan that acts on the rows whose answer is the class of interest."""
 
     analysis: GainsAnalysis

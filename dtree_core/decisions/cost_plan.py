@@ -1,11 +1,11 @@
-"""The decision that keeps costs lowest, and what it costs on rows that had no say in it."""
+"""Find the decision of least cost, and measure that cost on held-out rows."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from dtree_core.decisions import notes
-from dtree_core.decisions.answering import Answering
+from dtree_core.decisions.answer_plan import AnswerPlan
 from dtree_core.decisions.gains import Gains
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.scores import COST, Cost
@@ -18,7 +18,7 @@ from dtree_core.training.fit import baseline_answer, beats
 from dtree_core.trust.baseline_gap import gap_on_test_rows
 
 
-class Costing(Answering):
+class CostPlan(AnswerPlan):
     """A plan that keeps a goal's costs lowest.
 
     Costs are per row, or per unit of weight. What is earned is a negative cost.

@@ -1,4 +1,4 @@
-"""What a leaderboard shows: a best model, or that none has earned the name."""
+"""Name the best model of a leaderboard, unless chance could explain its lead."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from dtree_core.trust import notes
 from dtree_core.trust.verdict import beats_baseline_as_best_of, verdict_of
 
 
-class Ranking(NamedTuple):
+class BestModel(NamedTuple):
     sentence: Note
     #: The position of the smallest model within one standard error of the best, if one is named.
     choice: int | None = None
@@ -20,19 +20,21 @@ class Ranking(NamedTuple):
     caveat: Note | None = None
 
 
-def ranking_of(board: pd.DataFrame, fits: list[Fit], names: list[str], score: Score) -> Ranking:
-    """Return what a `leaderboard` with two or more scores shows.
+def best_model_of(
+    board: pd.DataFrame, fits: list[Fit], names: list[str], score: Score
+) -> BestModel:
+    """Return the best model of a `leaderboard` with two or more scores, if one can be named.
 
     Among many models one leads by luck, so the best must beat the baseline by more than usual.
     """
     best, simplest = int(board.index[0]), int(board.index[board["simplest"]][0])
     fit = fits[best]
     if fit.experiment.is_tiny:
-        return Ranking(notes.too_few_rows_to_rank(n_rows=fit.experiment.train.n_rows))
+        return BestModel(notes.too_few_rows_to_rank(n_rows=fit.experiment.train.n_rows))
     value, error = map(float, board.loc[best, ["cv_score", "cv_se"]])
     leads = beats(value, float(baseline_fold_scores(fit.experiment, score).mean()), score, by=error)
     if not (leads and beats_baseline_as_best_of(fit, score, int(board["cv_score"].count()))):
-        return Ranking(notes.no_model_beats_baseline(score=score.key))
+        return BestModel(notes.no_model_beats_baseline(score=score.key))
     sentence = notes.best_model(
         score=score.key,
         name=names[best],
@@ -41,4 +43,4 @@ def ranking_of(board: pd.DataFrame, fits: list[Fit], names: list[str], score: Sc
         smallest=None if best == simplest else names[simplest],
         size=size_text(fits[simplest].model),
     )
-    return Ranking(sentence, simplest, next(iter(verdict_of(fit, score).caveats), None))
+    return BestModel(sentence, simplest, next(iter(verdict_of(fit, score).caveats), None))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dtree_core.reports.summary import Figures, Style
+from dtree_core.reports.summary import Style, TableColumn
 from dtree_core.scoring.check.result import Check
 from dtree_core.text.notes import Note
 from dtree_core.text.phrases import counted
@@ -16,7 +16,7 @@ class CheckSection(NamedTuple):
     details: list[Note]
     about_segments: str
     #: Empty if the file has no row to check.
-    segments: list[Figures]
+    segments: list[TableColumn]
     #: A sentence on all the columns, and then one for each that shifted.
     shifts: list[str]
 
@@ -37,7 +37,7 @@ def check_section(check: Check) -> CheckSection:
     )
 
 
-def _segments(check: Check) -> list[Figures]:
+def _segments(check: Check) -> list[TableColumn]:
     table = check.notable_segments(MOST_SEGMENTS)
     table["broken"] = table["broken"].map({True: "yes", False: ""})
     is_number = check.segments.positive is None
@@ -54,4 +54,4 @@ def _segments(check: Check) -> list[Figures]:
         "rate_now": (f"{name} now", style),
         "broken": ("Broke", "text"),
     }
-    return [Figures(*look, table[key].tolist()) for key, look in columns.items()]
+    return [TableColumn(*look, table[key].tolist()) for key, look in columns.items()]

@@ -1,11 +1,11 @@
-"""The cut-off for a wanted sensitivity or precision, and what it gives on other rows."""
+"""Find the cut-off for a wanted sensitivity or precision, and measure it on held-out rows."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from dtree_core.decisions import notes
-from dtree_core.decisions.answering import Answering
+from dtree_core.decisions.answer_plan import AnswerPlan
 from dtree_core.decisions.budget import FEWEST_POSITIVES
 from dtree_core.decisions.expectation import Interval
 from dtree_core.decisions.gains import Gains, short_number_between
@@ -35,7 +35,7 @@ def rates(gains: Gains) -> dict[str, np.ndarray]:
     return {"sensitivity": gains.gain, "precision": precision}
 
 
-class Requirement(Answering):
+class RatePlan(AnswerPlan):
     """A plan that reaches a wanted sensitivity or precision in cross-validation.
 
     For a sensitivity it acts on as few rows as it can, and for a precision on as many. A
