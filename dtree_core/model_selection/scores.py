@@ -45,7 +45,14 @@ class Score:
         return 0.0
 
     def of(self, data: Dataset, predictions: Predictions) -> float:
+        row_losses = self.row_losses(data, predictions)
+        return float(self.from_loss(np.average(row_losses, weights=self._row_weights(data))))
+
+    def row_losses(self, data: Dataset, predictions: Predictions) -> np.ndarray:
         raise NotImplementedError
+
+    def _row_weights(self, data: Dataset) -> np.ndarray:
+        return data.weights
 
     def applies_to(self, data: Dataset) -> bool:
         """Return whether the score says anything about these rows."""
@@ -78,19 +85,18 @@ class AnswerScore(Score):
     #: Whether each class counts the same, whatever its number of rows.
     balanced: bool = False
 
-    def of(self, data: Dataset, predictions: Predictions) -> float:
+    def row_losses(self, data: Dataset, predictions: Predictions) -> np.ndarray:
         misses = np.abs(predictions.answers - data.y)
-        row_losses = misses > 0 if self.power == 0 else misses**self.power
-        return float(self.from_loss(np.average(row_losses, weights=self._row_shares(data))))
+        return misses > 0 if self.power == 0 else misses**self.power
 
     def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
-        return losses.node_losses(tree, arrivals, data.y, self._row_shares(data), self.power)
+        return losses.node_losses(tree, arrivals, data.y, self._row_weights(data), self.power)
 
     def from_loss(self, loss: Any) -> Any:
         loss = np.maximum(loss, 0)
         return np.clip(1 - loss, 0, 1) if self.power == 0 else loss ** (1 / self.power)
 
-    def _row_shares(self, data: Dataset) -> np.ndarray:
+    def _row_weights(self, data: Dataset) -> np.ndarray:
         """Return how much each row counts. They sum to 1."""
         weights = data.weights
         if self.balanced:
@@ -122,9 +128,8 @@ class Cost(AnswerScore):
         totals = data.class_weights()
         return self.matrix @ totals / totals.sum()
 
-    def of(self, data: Dataset, predictions: Predictions) -> float:
-        row_costs = self.matrix[predictions.answers, data.y]
-        return float(self.from_loss(np.average(row_costs, weights=data.weights)))
+    def row_losses(self, data: Dataset, predictions: Predictions) -> np.ndarray:
+        return self.matrix[predictions.answers, data.y]
 
     def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
         weights = losses.node_class_weights(tree, arrivals, data)
@@ -135,14 +140,13 @@ class Cost(AnswerScore):
 
 
 class LogLoss(Score):
-    def of(self, data: Dataset, predictions: Predictions) -> float:
-        own = predictions.outputs[np.arange(data.n_rows), data.y]
-        return float(np.average(negative_log(own), weights=data.weights))
+    def row_losses(self, data: Dataset, predictions: Predictions) -> np.ndarray:
+        return _negative_log(predictions.outputs[np.arange(data.n_rows), data.y])
 
     def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
         weights = losses.node_class_weights(tree, arrivals, data)
         # Read through `held`, so that the full array is not kept in every fold.
-        weights *= negative_log(tree.figures.held["value"][:])
+        weights *= _negative_log(tree.figures.held["value"][:])
         return weights.sum(axis=1) / data.weights.sum()
 
 
@@ -170,12 +174,8 @@ class RocAuc(LogLoss):
 class PoissonDeviance(Score):
     """The mean Poisson deviance. As in log loss, an answer of 0 or less is raised to just above."""
 
-    def of(self, data: Dataset, predictions: Predictions) -> float:
-        row_losses = self.row_losses(data, predictions.answers)
-        return float(self.from_loss(np.average(row_losses, weights=data.weights)))
-
-    def row_losses(self, data: Dataset, answers: np.ndarray) -> np.ndarray:
-        return _deviance(1.0, data.y, self._y_log_y(data), answers)
+    def row_losses(self, data: Dataset, predictions: Predictions) -> np.ndarray:
+        return _deviance(1.0, data.y, self._y_log_y(data), predictions.answers)
 
     def node_losses(self, tree: Tree, arrivals: Arrivals, data: Dataset) -> np.ndarray:
         rows, leaves, shares = arrivals
@@ -201,7 +201,7 @@ def _deviance(weight: Any, y: np.ndarray, y_log_y: np.ndarray, answers: np.ndarr
     return 2 * (y_log_y - y * np.log(answers) - y + weight * answers)
 
 
-def negative_log(probabilities: np.ndarray) -> np.ndarray:
+def _negative_log(probabilities: np.ndarray) -> np.ndarray:
     """Return minus the logarithm of each probability.
 
     A probability of 0 is raised to the same least one as in scikit-learn.

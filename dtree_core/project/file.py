@@ -2,33 +2,19 @@
 
 import io
 import zipfile
-import zlib
 
 from dtree_core.errors import DataError
+from dtree_core.io.read.formats.archives import ZIP, ZIP_DAMAGE
 from dtree_core.project.packing import pack
 from dtree_core.project.parts import CONTENTS, check_sizes, require
 from dtree_core.project.project import Project
 from dtree_core.project.records import FORMAT
-from dtree_core.project.unpacking import IsExample, unpack, unpack_all
-
-__all__ = [
-    "CONTENTS",
-    "SUFFIX",
-    "from_file",
-    "is_project_file",
-    "pack",
-    "parts_of",
-    "to_file",
-    "unpack",
-    "unpack_all",
-]
+from dtree_core.project.unpacking import IsExample, unpack
 
 SUFFIX = ".dtree"
 
-_ZIP = b"PK\x03\x04"
 #: Where a zip has the name of its first part.
 _FIRST_NAME = 30
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError)
 
 
 def to_file(project: Project) -> bytes:
@@ -58,7 +44,7 @@ def parts_of(raw: bytes) -> dict[str, bytes]:
             return {name: _unpacked(archive, entry) for name, entry in entries.items()}
     except DataError:
         raise
-    except _DAMAGE as error:
+    except ZIP_DAMAGE as error:
         raise DataError(
             "The project file is damaged, or was not copied whole. Open another copy."
         ) from error
@@ -66,13 +52,13 @@ def parts_of(raw: bytes) -> dict[str, bytes]:
 
 def is_project_file(raw: bytes) -> bool:
     """Return whether these bytes are meant as a project file, even if they are cut short."""
-    if not raw.startswith(_ZIP):
+    if not raw.startswith(ZIP):
         return False
     if raw.startswith(CONTENTS.encode(), _FIRST_NAME):
         return True
     try:
         return CONTENTS in zipfile.ZipFile(io.BytesIO(raw)).namelist()
-    except _DAMAGE:
+    except ZIP_DAMAGE:
         return False
 
 

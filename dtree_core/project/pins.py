@@ -7,7 +7,6 @@ from itertools import count
 from dtree_core.lazy import cached_property
 from dtree_core.models.model import Model
 from dtree_core.project.stored_fit import Part, StoredFit
-from dtree_core.recipes.recipe import Recipe
 
 MOST_PINS, LONGEST_NAME = 12, 200
 
@@ -37,12 +36,8 @@ class FrozenPin:
         return self.part.model()
 
 
-def new_name(recipe: Recipe, pins: tuple[Pin, ...]) -> str:
-    """Return a new pin's name: the recipe's title, with a number if another pin has that."""
-    return free_name(recipe.title, [pin.name for pin in pins])
-
-
 def free_name(title: str, taken: Collection[str]) -> str:
+    """Return a new pin's name: this title, with a number if another pin has that."""
     title = title[: LONGEST_NAME - 5]
     names = (title if n == 1 else f"{title} ({n})" for n in count(1))
     return next(name for name in names if name not in taken)

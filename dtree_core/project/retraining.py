@@ -6,7 +6,7 @@ from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.models.monotone import monotone_columns
 from dtree_core.project import notes
-from dtree_core.project.pins import Pin, new_name
+from dtree_core.project.pins import Pin, free_name
 from dtree_core.project.renaming import Renaming
 from dtree_core.project.stored_fit import StoredFit, experiment_digest
 from dtree_core.recipes.building import build
@@ -40,7 +40,8 @@ def retrain_all(
             said.append(notes.pin_now_repeated(name=pin.name))
         elif new:
             is_outdated = not pin.is_renamed and new.title != pin.result.title
-            name = new_name(new.recipe, (*kept, *pins)) if is_outdated else pin.name
+            taken = [each.name for each in (*kept, *pins)]
+            name = free_name(new.title, taken) if is_outdated else pin.name
             kept.append(Pin(name, new, pin.is_renamed))
     if current:
         is_new_target = renaming.column(before.problem.target) != experiment.problem.target

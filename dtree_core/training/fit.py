@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.lazy import cached_property
+from dtree_core.lazy import cached_on_first_argument, cached_property
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.scores import Cost, Score, mean_and_se
 from dtree_core.models.impurity import class_shares
@@ -107,17 +107,9 @@ class Fit:
         margin = 2 * error + 0.01 * abs(mean - score.least(self.experiment.train))
         return None if beats(mean, own.on_held, score, by=margin) else (mean, error)
 
-    @cached_property
-    def _by_score(self) -> dict[Score, _OnTrain]:
-        """Return the cache of training scores.
-
-        It is kept in place of the predictions, which would take megabytes for each compared model.
-        """
-        return {}
-
+    @cached_on_first_argument
     def _on_train(self, score: Score) -> _OnTrain:
-        if score in self._by_score:
-            return self._by_score[score]
+        """Return the training scores. The predictions would take megabytes, and are not kept."""
         train = self.experiment.train
         own = self.model.predictions(train.columns)
         value = on_held = score.of(train, own)
@@ -129,7 +121,7 @@ class Fit:
             and not np.ptp(own.outputs, axis=0).any()
             and (not train.n_classes or own.answers[0] == baseline_answer(train, score))
         )
-        return self._by_score.setdefault(score, _OnTrain(value, on_held, bool(is_baseline)))
+        return _OnTrain(value, on_held, bool(is_baseline))
 
     @cached_property
     def reported(self) -> Predictions:
@@ -139,17 +131,12 @@ class Fit:
     def train_score(self, score: Score) -> float:
         return self._on_train(score).value
 
+    @cached_on_first_argument
     def test_score(self, score: Score) -> float | None:
-        test = self.experiment.test
-        if test and score not in self._test_scores:
-            is_kept = not has_large_outputs(self.experiment.train)
-            own = self.reported if is_kept else self.model.predictions(test.columns)
-            self._test_scores[score] = score.of(test, own)
-        return self._test_scores.get(score)
-
-    @cached_property
-    def _test_scores(self) -> dict[Score, float]:
-        return {}
+        if not (test := self.experiment.test):
+            return None
+        is_kept = not has_large_outputs(self.experiment.train)
+        return score.of(test, self.reported if is_kept else self.model.predictions(test.columns))
 
 
 def has_large_outputs(data: Dataset) -> bool:

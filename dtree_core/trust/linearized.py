@@ -12,11 +12,8 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.model_selection.roc_auc import ranked_classes
 from dtree_core.model_selection.scores import (
     AnswerScore,
-    Cost,
-    PoissonDeviance,
     RocAuc,
     Score,
-    negative_log,
 )
 from dtree_core.models.model import Predictions
 
@@ -56,15 +53,7 @@ def mean_loss(
     """Return the mean loss under these weights, or for ROC AUC one minus the area."""
     if isinstance(score, RocAuc):
         return _misranked(data, predictions.outputs, weights)
-    if isinstance(score, Cost):
-        losses = score.matrix[predictions.answers, data.y]
-    elif isinstance(score, PoissonDeviance):
-        losses = score.row_losses(data, predictions.answers)
-    elif isinstance(score, AnswerScore):
-        errors = np.abs(predictions.answers - data.y)
-        losses = errors > 0 if score.power == 0 else errors**score.power
-    else:
-        losses = negative_log(predictions.outputs[np.arange(data.n_rows), data.y])
+    losses = score.row_losses(data, predictions)
     if not counts_classes_alike(score):
         return weighted_mean(losses, weights)
     totals = np.bincount(data.y, weights)

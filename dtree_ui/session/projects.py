@@ -8,9 +8,10 @@ import streamlit as st
 
 from dtree_core.errors import DataError
 from dtree_core.project import notes
-from dtree_core.project.file import SUFFIX, is_project_file, parts_of, unpack_all
+from dtree_core.project.file import SUFFIX, is_project_file, parts_of
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source
+from dtree_core.project.unpacking import unpack_all
 from dtree_ui.examples import DEFAULT_EXAMPLE, EXAMPLES
 from dtree_ui.runtime import engine, memory
 from dtree_ui.session import browser_copy, state

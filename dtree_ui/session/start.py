@@ -8,10 +8,10 @@ from pathlib import Path
 import streamlit as st
 
 from dtree_core.errors import DataError
-from dtree_core.project.file import unpack_all
 from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.tables import Source, load
+from dtree_core.project.unpacking import unpack_all
 from dtree_ui.examples import DEFAULT_EXAMPLE, EXAMPLES
 from dtree_ui.session import FILES_IN_MEMORY, START_FILE, browser_copy, links, projects, state
 from dtree_ui.session.browser_copy.incoming import Incoming

@@ -6,7 +6,8 @@ from pathlib import PurePath
 import streamlit as st
 
 from dtree_core.errors import DataError
-from dtree_core.project.file import SUFFIX, pack, to_file
+from dtree_core.project.file import SUFFIX, to_file
+from dtree_core.project.packing import pack
 from dtree_core.project.project import Project
 from dtree_core.text.phrases import shortened
 from dtree_ui.session import browser_copy, projects, state

@@ -9,9 +9,7 @@ import streamlit as st
 
 from dtree_core.errors import Cancelled
 from dtree_core.training.fit import Fit
-from dtree_core.trust.learning_curve import LearningCurve, learning_curve
 from dtree_core.trust.refitting import before_edits
-from dtree_core.trust.stability import Stability, stability_of
 from dtree_ui.runtime import jobs
 
 T = TypeVar("T")
@@ -46,14 +44,6 @@ class TrustJob(Generic[T]):
                     again = partial(jobs.forget, self.name)
                     st.button("Start again", key=f"again_{self.name}", on_click=again)
         return self.finished()
-
-
-class TrustJobs:
-    def __init__(self, fit: Fit) -> None:
-        self.stability: TrustJob[Stability] = TrustJob("stability", fit, stability_of, "Resampling")
-        self.curve: TrustJob[LearningCurve] = TrustJob(
-            "learning", fit, learning_curve, "Training on fewer rows"
-        )
 
 
 def edits_text(fit: Fit) -> str:

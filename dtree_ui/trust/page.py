@@ -8,9 +8,11 @@ import streamlit as st
 from dtree_core.model_selection.scores import Score
 from dtree_core.text.notes import Severity
 from dtree_core.training.fit import Fit
+from dtree_core.trust.learning_curve import learning_curve
+from dtree_core.trust.stability import stability_of
 from dtree_core.trust.verdict import Verdict
 from dtree_ui.text import md
-from dtree_ui.trust.background_jobs import TrustJobs, edits_text
+from dtree_ui.trust.background_jobs import TrustJob, edits_text
 from dtree_ui.trust.groups import show_held_out_groups
 from dtree_ui.trust.importance import show_importance
 from dtree_ui.trust.learning import show_learning
@@ -24,16 +26,17 @@ _ICONS = {Severity.WARNING: ":orange[:material/warning:]", Severity.INFO: ":gray
 
 def show_trust(fit: Fit, score: Score) -> None:
     """Show the verdict at once, and again when the slow jobs have added to it."""
-    background = TrustJobs(fit)
-    slow = background.stability, background.curve
+    stability = TrustJob("stability", fit, stability_of, "Resampling")
+    curve = TrustJob("learning", fit, learning_curve, "Training on fewer rows")
+    slow = stability, curve
     were_finished = [bool(part.finished()) for part in slow]
     verdict = show_verdict(fit, score, "trust")
     views: dict[str, tuple[str, Callable[[], None]]] = {
-        "splits": ("Firm or luck?", partial(show_refits, fit, background.stability)),
+        "splits": ("Firm or luck?", partial(show_refits, fit, stability)),
         "importance": ("Which columns matter?", partial(show_importance, fit, score)),
         "leaves": ("Does each leaf hold up?", partial(show_leaves, fit)),
         "groups": ("Does it work for every group?", partial(show_held_out_groups, fit, score)),
-        "learning": ("Would more rows help?", partial(show_learning, fit, score, background.curve)),
+        "learning": ("Would more rows help?", partial(show_learning, fit, score, curve)),
     }
     show = ask_view("Evidence", views, "evidence")
     show()

@@ -8,7 +8,12 @@ import pandas as pd
 
 from dtree_core.data.dataset import Dataset
 from dtree_core.decisions.segments import Segments
-from dtree_core.model_selection.scores import DEVIANCE, Cost, Score, headline_score, scores_for
+from dtree_core.model_selection.scores import (
+    Cost,
+    Score,
+    headline_score,
+    scores_on,
+)
 from dtree_core.models.decision import positive_code
 from dtree_core.models.model import Model
 from dtree_core.models.used_columns import used_names
@@ -56,7 +61,8 @@ def check_file(
     fit, rows = origin.fit if origin else None, later_rows(model, file, origin)
     now, then = rows.scored, _held_out(fit, rows) if fit else None
     train = fit.experiment.train if fit else None
-    scores = fit.recipe.scores_on(fit.experiment.train) if fit else _scores_of_saved(model)
+    costs = None if model.costs is None else model.costs.tolist()
+    scores = fit.recipe.scores_on(fit.experiment.train) if fit else scores_on(rows.data, costs)
     score = score or _usual_score(scores, train or (now.data if now else None))
     judged = _judgement(rows, then, train, score)
     positive = positive_code(model) if model.schema.classes else None
@@ -87,12 +93,6 @@ def check_file(
         scored=now,
         scored_rows=rows.scored_rows,
     )
-
-
-def _scores_of_saved(model: Model) -> list[Score]:
-    if model.schema.exposure:
-        return [DEVIANCE, *scores_for(model.schema.task)]
-    return scores_for(model.schema.task, None if model.costs is None else model.costs.tolist())
 
 
 def _usual_score(scores: list[Score], data: Dataset | None) -> Score:

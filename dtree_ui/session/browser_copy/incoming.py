@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, field
 
 from dtree_core.errors import DataError
-from dtree_core.project.file import CONTENTS
+from dtree_core.project.parts import CONTENTS
 from dtree_ui.session.browser_copy.protocol import (
     DAMAGED,
     OVERSIZED,

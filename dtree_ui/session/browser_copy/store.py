@@ -5,7 +5,8 @@ import time
 from dataclasses import dataclass, field
 
 from dtree_core.errors import DataError
-from dtree_core.project.file import CONTENTS, pack
+from dtree_core.project.packing import pack
+from dtree_core.project.parts import CONTENTS
 from dtree_core.project.project import Project
 from dtree_ui.session import links
 from dtree_ui.session.browser_copy.incoming import Incoming

@@ -21,9 +21,11 @@ from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, MergeCate
 from dtree_core.project import pinning, tables
 from dtree_core.project import project as project_module
 from dtree_core.project.changing import change_problem
-from dtree_core.project.file import from_file, pack, to_file, unpack
+from dtree_core.project.file import from_file, to_file
+from dtree_core.project.packing import pack
 from dtree_core.project.pinning import pin_model, rename_pin, unpin
 from dtree_core.project.problems import with_features, with_target
+from dtree_core.project.unpacking import unpack
 from dtree_core.recipes.building import build
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.pruning_methods import METHODS

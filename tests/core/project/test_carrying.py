@@ -7,7 +7,8 @@ import pytest
 
 from dtree_core.project.carrying import Draft, with_target
 from dtree_core.project.changing import change_problem
-from dtree_core.project.file import from_file, pack, to_file
+from dtree_core.project.file import from_file, to_file
+from dtree_core.project.packing import pack
 from dtree_core.project.pinning import pin_model
 from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project

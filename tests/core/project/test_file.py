@@ -18,17 +18,11 @@ from dtree_core.io.read import limits
 from dtree_core.model_selection import experiment
 from dtree_core.models.saved import to_json
 from dtree_core.project import stored_fit, tables
-from dtree_core.project.file import (
-    CONTENTS,
-    from_file,
-    is_project_file,
-    pack,
-    parts_of,
-    to_file,
-    unpack,
-    unpack_all,
-)
+from dtree_core.project.file import from_file, is_project_file, parts_of, to_file
+from dtree_core.project.packing import pack
+from dtree_core.project.parts import CONTENTS
 from dtree_core.project.pinning import pin_model
+from dtree_core.project.unpacking import unpack, unpack_all
 from dtree_core.recipes.building import build
 from dtree_core.recipes.catalogue import ALGORITHMS
 from dtree_core.recipes.steps import Prune

@@ -12,8 +12,9 @@ from dtree_core.models.saved import exported_json, from_json
 from dtree_core.prepare_steps import MergeCategories, RenameColumn
 from dtree_core.project.carrying import Draft, draft_of_other_file
 from dtree_core.project.carrying import with_steps as draft_with_steps
-from dtree_core.project.file import from_file, pack, to_file
+from dtree_core.project.file import from_file, to_file
 from dtree_core.project.naming import name_leaf
+from dtree_core.project.packing import pack
 from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import add_rows, read_later_file, replace_rows

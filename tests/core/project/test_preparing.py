@@ -10,7 +10,8 @@ from dtree_core.errors import DataError
 from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, MergeCategories, RenameColumn
 from dtree_core.project import carrying
 from dtree_core.project.changing import change_problem
-from dtree_core.project.file import from_file, pack, to_file
+from dtree_core.project.file import from_file, to_file
+from dtree_core.project.packing import pack
 from dtree_core.project.pinning import pin_model
 from dtree_core.project.preparing import full_order
 from dtree_core.project.problems import with_role

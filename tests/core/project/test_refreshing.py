@@ -13,7 +13,8 @@ from dtree_core.model_selection.scores import SCORES
 from dtree_core.models.model import Predictions
 from dtree_core.prepare_steps import KeepRows, MergeCategories, RenameColumn
 from dtree_core.project.changing import change_problem
-from dtree_core.project.file import from_file, pack, to_file
+from dtree_core.project.file import from_file, to_file
+from dtree_core.project.packing import pack
 from dtree_core.project.pinning import rename_pin, unpin
 from dtree_core.project.problems import first_problem, with_features, with_role, with_target
 from dtree_core.project.project import Project

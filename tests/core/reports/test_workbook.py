@@ -189,7 +189,9 @@ def test_past_excels_limit_the_rows_come_as_csv(limit, most, monkeypatch):
     monkeypatch.setattr(workbook, limit, most - 1)
     summary, raw = made(project)
     assert "List" not in openpyxl.load_workbook(io.BytesIO(raw)).sheetnames
-    assert (warning := workbook.too_large(summary.account.listed)).code == "too_large_for_excel"
+    assert (
+        warning := workbook.excel_size_warning(summary.account.listed)
+    ).code == "too_large_for_excel"
     assert warning.values[limit.lower()] == most - 1 and str(warning) in words(raw)
     listed = pd.read_csv(io.BytesIO(list_csv(summary.account.listed)), dtype={"id": str})
     pd.testing.assert_frame_equal(listed, expected, check_dtype=False)

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from dtree_core.project.file import pack
+from dtree_core.project.packing import pack
 from dtree_core.project.pinning import pin_model
 from tests.ui.browser_twin import Browser
 from tests.ui.driver import App

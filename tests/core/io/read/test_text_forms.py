@@ -1,5 +1,7 @@
 """Text files as other programs write them, and files that are no table."""
 
+from random import Random
+
 import pandas as pd
 import pytest
 
@@ -227,3 +229,18 @@ def test_a_semicolon_in_one_name_is_no_separator():
     cells = ["**b** [a](http://x.invalid)", "$x$ :red[r] 'q\"", "<img src=//x.invalid>"]
     frame = pd.DataFrame({"<b>n</b> `c`": cells * 9, "x": 0.25, "y &amp; z": cells[::-1] * 9})
     assert read(frame.to_csv(index=False)).frame.to_dict("list") == frame.to_dict("list")
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_apostrophes_and_backslashes_are_ordinary_characters(separator):
+    texts = ["O'Brien", "'80s", "James'", "'t Hooft", "C:\\a\\", "a\\,b", "x, y", "abc"]
+    random = Random(0)
+    for _ in range(40):
+        table = {name: random.choices(random.sample(texts, 3), k=6) for name in "abc"}
+        written = pd.DataFrame(table).to_csv(sep=separator, index=False)
+        assert cells(read(written, header_line=1)) == table
+
+
+def test_a_line_that_the_sample_cuts_short_has_no_say_in_the_separator():
+    lines = [" ".join(f"c{i}" for i in range(90)), *[" ".join(["12.25"] * 90)] * 90]
+    assert read("\n".join(lines)).frame.shape == (90, 90)
