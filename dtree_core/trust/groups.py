@@ -244,6 +244,8 @@ class _ByGroup:
         if (whole := figure_of(weights)) is None:
             return GroupFigure(value, low, high, others, p_value, np.nan)
         row_variance = self._variance(whole.influence) * whole.n_effective
+        counted = whole.shares > 0
+        largest = whole.value + np.max(whole.influence[counted] / whole.shares[counted])
         for g in range(self._n_groups):
             checkpoint()
             if (own := figure_of(weights * (self._codes == g))) is None:
@@ -252,7 +254,7 @@ class _ByGroup:
             low[g], high[g] = (
                 self._share_interval(own, n_units)
                 if is_share
-                else self._mean_interval(own, n_units, row_variance, is_size)
+                else self._mean_interval(own, n_units, row_variance, largest if is_size else None)
             )
             if (rest := figure_of(weights * (self._codes != g))) is None:
                 continue
@@ -280,17 +282,23 @@ class _ByGroup:
         return float(low), float(high)
 
     def _mean_interval(
-        self, own: Linearized, n_units: float, row_variance: float, is_size: bool
+        self, own: Linearized, n_units: float, row_variance: float, largest: float | None
     ) -> tuple[float, float]:
-        """Return Student's interval, which for a size leans upwards, as on a log scale."""
+        """Return Student's interval, which for a size leans upwards, as on a log scale.
+
+        `largest` is the largest size in any row, and None for a figure that can be negative.
+        """
         if n_units < FEWEST_FOR_MEAN - 0.5:
             return np.nan, np.nan
         mean, variance = own.value, self._variance(own.influence)
         # As in Wilson's, four typical rows are added: a small group may lack the rare large errors.
         widened = variance + 4 / n_units * row_variance / own.n_effective
         own_half, half = stdtrit(n_units - 1, 0.975) * np.sqrt([variance, widened])
-        if is_size and mean > 0:
-            return mean * np.exp(-half / mean), max(mean + half, mean * np.exp(own_half / mean))
+        if largest is not None and mean > 0:
+            # With heavy tails the spread itself is too small in most groups, so one more row as
+            # bad as the worst of all is allowed for.
+            high = max(mean + half + largest / n_units, mean * np.exp(own_half / mean))
+            return mean * np.exp(-half / mean), high
         return mean - half, mean + half
 
     def _p_value(

@@ -107,7 +107,7 @@ def test_groups_that_do_not_differ_raise_at_most_one_alarm_in_twenty(score, desi
     assert sum(each[0] == "no_gap_between_groups" for each in found) >= 95
 
 
-@pytest.mark.parametrize("key", ["accuracy", "roc_auc", "log_loss", "mae"])
+@pytest.mark.parametrize("key", ["accuracy", "roc_auc", "log_loss", "mae", "rmse"])
 def test_intervals_cover_the_true_score(key):
     random, score = np.random.default_rng(3), SCORES[key]
     truth = score.of(*simulated(random, score, 100_000)[1:])
