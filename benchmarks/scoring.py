@@ -58,6 +58,7 @@ def main() -> None:
         works: dict[str, tuple[Any, ...]] = {
             "score, 100 rows": (_command, "score", model, few, "-o", out),
             f"score, {size:.0f} MB": (_command, "score", model, many, "-o", out),
+            "the same, from the project": (_command, "score", project, many, "-o", out),
             "pandas reads and writes it": (_copy_with_pandas, many, out),
             f"workbook, {N_LISTED:,} rows": (_command, "export", project, "-o", book),
         }

@@ -28,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(given: argparse.Namespace) -> int:
     model, project = model_of(given.project)
-    file, name = scored_file(model, project, given.file), given.file.name
+    chosen = project.options if project else {}
+    file, name = scored_file(model, chosen, given.file), given.file.name
     check = check_project(project, file, name) if project else check_file(model, file, name)
     groups = None if given.by is None else check.by_group(given.by)
     warn([*file.warnings, *check.warnings])

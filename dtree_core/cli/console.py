@@ -1,9 +1,12 @@
 """Read the files that a command names, and print what it has to say."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
+from dtree_core.io.mapped_text import mapped_text
+from dtree_core.io.read import limits
 from dtree_core.io.read.table import bytes_of
 from dtree_core.models.model import Model
 from dtree_core.project.model_files import open_model_file
@@ -24,12 +27,17 @@ def model_of(path: Path) -> tuple[Model, Project | None]:
 
 
 def scored_file(
-    model: Model, project: Project | None, path: Path, *, used_only: bool = False
+    model: Model, chosen: Mapping[str, Any], path: Path, *, used_only: bool = False
 ) -> ScoredFile:
-    """Return a file's answers. It is read in the project's sheet and encoding, where they fit."""
+    """Return a file's answers. It is read in a project's `chosen` sheet and encoding, if they fit.
+
+    With `used_only`, the result is good only for its answers and its download.
+    """
+    may_map = used_only and "encoding" not in chosen
+    if may_map and (text := mapped_text(path, limits.SIZE.value * limits.MEGABYTE)):
+        return score_file(model, text, {}, used_only=True)
     source = source_of(path)
-    options = source.options_like(project.options) if project else {}
-    return score_file(model, source.raw, options, used_only=used_only)
+    return score_file(model, source.raw, source.options_like(chosen), used_only=used_only)
 
 
 def warn(notes: Iterable[Note]) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.encoding import encode_rows, encode_values
+from dtree_core.data.encoding import encode_values
 from dtree_core.data.prepare.expressions import NO, YES
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation
@@ -30,6 +31,7 @@ from dtree_core.models.used_columns import used_names
 from dtree_core.models.wording import rule_text
 from dtree_core.schema import Schema
 from dtree_core.scoring import notes
+from dtree_core.scoring.blocks import EncodedRows
 from dtree_core.text.notes import Note, warnings_among
 from dtree_core.work import interruptible
 
@@ -120,17 +122,15 @@ def predict_batch(model: Model, table: Table) -> Batch:
     needed = (preparation.raw[name] for name in preparation.inputs_of(used))
     frame, warnings = as_trained(table.frame, needed)
     rows = PreparedRows(frame, preparation)
-    present = [name for name in schema.names if rows.has(name)]
-    columns, unreadable = encode_rows(rows.frame(present), schema.features, used)
-    predictions = model.predictions(columns)
+    columns = EncodedRows(rows, schema, used, len(frame))
+    predictions = columns.predictions(model)
     added = _added_columns(model, columns, predictions)
     leaves: tuple[int, ...] = ()
     if isinstance(model, Tree):
         added["rule"], leaves = _leaf_rules(model, columns)
     if schema.exposure:
         added = _with_expected_counts(added, rows, schema)
-    warnings += [note for note in unreadable if note.values["column"] in used]
-    warnings += model.warnings(columns)
+    warnings += [*columns.unreadable, *columns.warnings(model)]
     footers = (note for note in table.reading_notes if note.code == "footer_skipped")
     warnings += [notes.footer_not_predicted(**note.values) for note in footers]
 
@@ -177,7 +177,7 @@ def _notes_about(names: Collection[str], every: Sequence[Note]) -> tuple[Note, .
     return tuple(kept)
 
 
-def _added_columns(model: Model, columns: np.ndarray, predictions: Predictions) -> dict[str, Any]:
+def _added_columns(model: Model, columns: EncodedRows, predictions: Predictions) -> dict[str, Any]:
     (outputs, answers), names = predictions, model.schema.class_names
     added = {"prediction": pd.array(names, dtype=TEXT).take(answers) if names else answers}
     meaning = "share of votes for" if model.votes else "probability of"
@@ -185,7 +185,7 @@ def _added_columns(model: Model, columns: np.ndarray, predictions: Predictions) 
         meaning = "weighted probability of"
     added |= {f"{meaning} {name}": outputs[:, k] for k, name in enumerate(names)}
     if isinstance(model, Tree) and has_weighted_probabilities(model):
-        rates = _training_rates(model, columns)
+        rates = columns.map(partial(_training_rates, model))
         added |= {f"training rate of {name}": rates[:, k] for k, name in enumerate(names)}
     if isinstance(model, RuleSet):
         added["rule"] = _strongest_rules(model, columns, answers)
@@ -258,10 +258,16 @@ def rule_cell(conditions: Sequence[Condition], schema: Schema, always_blanks: bo
     return rule_text(conditions, schema, always_blanks=always_blanks).replace(" ≤ ", " <= ")
 
 
-def _leaf_rules(tree: Tree, columns: np.ndarray) -> tuple[pd.Categorical, tuple[int, ...]]:
+def _leaf_rules(tree: Tree, columns: EncodedRows) -> tuple[pd.Categorical, tuple[int, ...]]:
     """Return the rule of each row's leaf, or of its largest share, and each category's leaf."""
-    _, leaves, shares = tree.arrivals(columns).largest()
-    codes, keys = pd.factorize(2 * leaves + (shares < 1), sort=True)
+
+    def keys_of(block: np.ndarray) -> np.ndarray:
+        _, leaves, shares = tree.arrivals(block).largest()
+        return 2 * leaves + (shares < 1)
+
+    by_row = columns.map(keys_of)
+    keys = np.sort(pd.unique(by_row))
+    codes = np.searchsorted(keys, np.arange(2 * tree.n_nodes)).astype(np.int32)[by_row]
     rules = dict(leaf_rules(tree))
     texts = []
     for key in interruptible(keys.tolist()):
@@ -272,14 +278,16 @@ def _leaf_rules(tree: Tree, columns: np.ndarray) -> tuple[pd.Categorical, tuple[
     return pd.Categorical.from_codes(codes, texts), tuple((keys // 2).tolist())
 
 
-def _strongest_rules(model: RuleSet, columns: np.ndarray, answers: np.ndarray) -> pd.Categorical:
+def _strongest_rules(model: RuleSet, columns: EncodedRows, answers: np.ndarray) -> pd.Categorical:
     """Return the most confident rule that fired for each row's answer."""
     codes = np.zeros(len(answers), np.intp)
     texts = {"No rule applies": 0, "The rules that apply vote for another class": 1}
-    if decision_text(model):
-        for rule in model.rules:
-            codes[rule.fires(columns)] = 1
-    for rule in sorted(model.rules, key=lambda rule: rule.confidence):
-        rows, text = rule.fires(columns), rule_cell(rule.conditions, model.schema)
-        codes[rows[answers[rows] == rule.answer]] = texts.setdefault(text, len(texts))
+    rules = sorted(model.rules, key=lambda rule: rule.confidence)
+    own = [texts.setdefault(rule_cell(each.conditions, model.schema), len(texts)) for each in rules]
+    for start, block in columns.blocks():
+        fired = [start + rule.fires(block) for rule in rules]
+        for rows in fired if decision_text(model) else ():
+            codes[rows] = 1
+        for rule, rows, code in zip(rules, fired, own, strict=True):
+            codes[rows[answers[rows] == rule.answer]] = code
     return pd.Categorical.from_codes(codes, list(texts)).remove_unused_categories()

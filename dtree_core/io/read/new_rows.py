@@ -1,6 +1,6 @@
 """Read the columns of a new file as those of a model's own table were read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
@@ -70,6 +70,12 @@ class TrainedColumns:
             causes = [note for note in file_notes if note.code == "encoding_guessed"]
             raise DataError(" ".join([fault, *map(str, sheet_guesses(file_notes) + causes)]))
         return found
+
+
+def spelt_like_one_of(names: Iterable[str]) -> Callable[[str], bool]:
+    """Return the test of whether a header may be matched with one of these names."""
+    keys = set(map(spelling_key, names))
+    return lambda header: spelling_key(header) in keys
 
 
 def read_as_trained(

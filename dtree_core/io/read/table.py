@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from dtree_core.errors import DataError
 from dtree_core.io.files import read_file
+from dtree_core.io.mapped_text import MappedText
 from dtree_core.io.read import limits, notes
 from dtree_core.io.read.columns import Typed, type_column
 from dtree_core.io.read.conventions import FileConventions, find_conventions
@@ -19,7 +20,7 @@ from dtree_core.io.read.formats.detection import read_grid
 from dtree_core.io.read.guesses import GUESSES, Guess, Guesses, guess_in
 from dtree_core.io.read.layout.grid import Grid, tidy
 from dtree_core.io.read.layout.header_aliases import headers_of, kept_positions
-from dtree_core.io.read.new_rows import TrainedColumns, read_as_trained
+from dtree_core.io.read.new_rows import TrainedColumns, read_as_trained, spelt_like_one_of
 from dtree_core.io.read.values.level_order import adapted_order, levels_of
 from dtree_core.schema import READINGS, Kind, Reading
 from dtree_core.text.lists import listed, sample_of
@@ -161,9 +162,8 @@ def read_for_scoring(
     given = _Options(**{name: value for name, value in options.items() if value is not None})
     trained, chosen = TrainedColumns(model), _Overrides({}, {})
     only = trained.columns if only is None else only
-    table, _, first_rows = _read(
-        bytes_of(io.BytesIO(raw)), given, chosen, trained, only=only, on_grid=on_grid
-    )
+    raw = raw if isinstance(raw, MappedText) else bytes_of(io.BytesIO(raw))
+    table, _, first_rows = _read(raw, given, chosen, trained, only=only, on_grid=on_grid)
     return table, first_rows.to_pandas()
 
 
@@ -234,6 +234,7 @@ def _read(
         skip_subtotals=options.skip_subtotals,
         skip_remarks=options.skip_remarks,
         scale_percentages=options.scale_percentages,
+        is_wanted=None if only is None else spelt_like_one_of(only),
     )
     if on_grid:
         on_grid(grid)
@@ -259,6 +260,7 @@ def _read(
         durations = {matched.get(name, name) for name in durations}
         columns = {matched.get(name, name): cells for name, cells in columns.items()}
         columns = {n: cells for n, cells in columns.items() if only is None or n in only}
+        pa.default_memory_pool().release_unused()
     names = list(columns)
     chosen, column_notes = _applicable(chosen, names)
 

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtree_core.io.mapped_text import stream_of
 from dtree_core.io.read.formats.decoding import as_utf8
 from dtree_core.io.read.formats.delimited import rows_of
 from dtree_core.io.read.formats.dialects import unwrapped, wrapped
@@ -23,7 +24,7 @@ from dtree_core.work import report
 
 #: The first line, where it tells Excel the separator.
 _SEPARATOR_LINE = re.compile(r'"?sep=."?', re.I)
-_ROWS_AT_ONCE, _BYTES_AT_ONCE = 20_000, 2**22
+_ROWS_AT_ONCE, _BYTES_AT_ONCE = 5_000, 2**20
 _TEXT = pa.large_string()
 
 
@@ -65,20 +66,22 @@ def count_guarded(file: bytes, placed: AddedColumns, encoding: str) -> int:
 def write(file: bytes, placed: AddedColumns, own: str, encoding: str) -> Iterator[bytes]:
     """Yield the file in blocks, converted from its `own` encoding."""
     data, (layout, dialect) = as_utf8(file, own)[0], _layout_of(placed)
-    if (records := _regular_records(data, layout, dialect)) is None:
+    if (bounds := _regular_records(data, layout, dialect)) is None:
         texts = _line_by_line(data, placed)
     else:
-        texts = chain(_line_by_line(data, placed, layout.rows[0]), _in_blocks(records, placed))
+        texts = chain(_line_by_line(data, placed, layout.rows[0]), _in_blocks(data, bounds, placed))
     return codecs.iterencode(texts, encoding)
 
 
-def _in_blocks(records: pa.Array, placed: AddedColumns) -> Iterator[str]:
+def _in_blocks(data: bytes, bounds: np.ndarray, placed: AddedColumns) -> Iterator[str]:
     """Yield the rows of a regular file, where each record is empty or has all its cells."""
     dialect = _layout_of(placed)[1]
     endings = pa.array(["", "\n", "\r", "\r\n"], _TEXT)
     for rows, added in _added_blocks(placed):
-        report("Writing the rows", rows[0] / len(records))
-        whole = records.take(rows)
+        report("Writing the rows", rows[0] / len(bounds))
+        own = bounds[rows[0] : rows[-1] + 2]
+        buffers = [None, pa.py_buffer(own - own[0]), pa.py_buffer(data[own[0] : own[-1]])]
+        whole = pa.Array.from_buffers(_TEXT, len(own) - 1, buffers).take(rows - rows[0])
         texts = pc.ascii_rtrim(whole, "\r\n")
         if (has_formula := placed.outline.n_formulas[rows] > 0).any():
             cells = (column.take(rows[has_formula]).to_pylist() for column in placed.grid.columns)
@@ -131,11 +134,8 @@ def _layout_of(placed: AddedColumns) -> tuple[Layout, Dialect]:
     return layout, layout.dialect
 
 
-def _regular_records(data: bytes, layout: Layout, dialect: Dialect) -> pa.Array | None:
-    """Return the text of each of the grid's rows, with its line ending, or None if they are uneven.
-
-    The texts share the memory of `data`.
-    """
+def _regular_records(data: bytes, layout: Layout, dialect: Dialect) -> np.ndarray | None:
+    """Return where each of the grid's rows starts and the last ends, or None if they are uneven."""
     if not isinstance(layout.rows, range):
         return None
     starts = _line_starts(data)
@@ -143,16 +143,14 @@ def _regular_records(data: bytes, layout: Layout, dialect: Dialect) -> pa.Array 
         starts = starts[[row.line - 1 for row in rows_of(data, dialect)]]
     if len(starts) != layout.rows.stop:
         return None
-    bounds = np.append(starts[layout.rows.start :], len(data))
-    buffers = [None, pa.py_buffer(bounds), pa.py_buffer(data)]
-    return pa.Array.from_buffers(_TEXT, len(layout.rows), buffers)
+    return np.append(starts[layout.rows.start :], len(data))
 
 
 def _line_starts(data: bytes) -> np.ndarray:
     """Return where each line starts. A line ends in CR, LF or both."""
-    codes, starts = np.frombuffer(data, np.uint8), [np.zeros(1, np.int64)]
+    starts = [np.zeros(1, np.int64)]
     for first in range(0, len(data), _BYTES_AT_ONCE):
-        block = codes[first : first + _BYTES_AT_ONCE + 1]
+        block = np.frombuffer(data[first : first + _BYTES_AT_ONCE + 1], np.uint8)
         this, following = block[:-1], block[1:]
         is_end = (this == ord("\n")) | ((this == ord("\r")) & (following != ord("\n")))
         starts.append(first + 1 + np.flatnonzero(is_end))
@@ -161,7 +159,7 @@ def _line_starts(data: bytes) -> np.ndarray:
 
 def _records(data: bytes, dialect: Dialect) -> Iterator[tuple[list[str], str, str]]:
     """Each record's cells, its text and its line ending."""
-    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    lines = io.TextIOWrapper(stream_of(data), "utf-8", newline="")
     beyond = Row(len(data) + 2, [])
     for row, following in pairwise(chain(rows_of(data, dialect), [beyond])):
         whole = "".join(islice(lines, following.line - row.line))

@@ -6,6 +6,7 @@ import re
 import chardet
 
 from dtree_core.errors import DataError
+from dtree_core.io.mapped_text import MappedText
 from dtree_core.io.read.notes import encoding_guessed
 from dtree_core.text.notes import Note
 
@@ -21,6 +22,8 @@ _SAMPLE_BYTES, _ASCII_BYTES = 20_000, 2**20
 
 
 def encoding_of(raw: bytes, chosen: str | None) -> str:
+    if isinstance(raw, MappedText):
+        return chosen or "utf-8"
     # chardet copies what it is given, and the rest of an ASCII file could tell it nothing more.
     raw = raw[:_ASCII_BYTES] if raw.isascii() else raw
     # chardet would take a first column `BMI` for a bitmap, so it does not see the first letters.
@@ -40,7 +43,10 @@ def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[Note]]:
         if "\0" in encoding:
             raise LookupError
         codec = codecs.lookup(encoding).name
-        data = raw if codec == "utf-8" and raw.isascii() else raw.decode(codec).encode()
+        data = raw
+        if not (codec == "utf-8" and isinstance(raw, MappedText)):
+            data = raw if codec == "utf-8" and raw.isascii() else raw[:].decode(codec).encode()
+            data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
     except LookupError:
         raise DataError(f"There is no encoding {encoding!r}. Try 'utf-8' or 'cp1252'.") from None
     except UnicodeError as error:
@@ -49,7 +55,6 @@ def as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, list[Note]]:
             f"Line {line:,} is not text in {encoding}. The file is damaged, or has another "
             "encoding: choose it, or save the file as CSV UTF-8."
         ) from None
-    data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
     if (position := data.find(b"\0")) >= 0:
         line = data.count(b"\n", 0, position) + 1
         raise DataError(f"Line {line:,} holds binary data, not text. {_NOT_A_TABLE}")

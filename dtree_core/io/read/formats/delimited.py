@@ -8,8 +8,9 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
@@ -17,12 +18,14 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from dtree_core.errors import DataError
+from dtree_core.io.mapped_text import blocks_of, stream_of
 from dtree_core.io.read import limits
 from dtree_core.io.read.formats.dialects import SAMPLE_BYTES, sniff, spaced, unwrapped
 from dtree_core.io.read.layout.grid import REMARK, Dialect, Grid, Layout, to_columns
 from dtree_core.io.read.layout.header import HEAD_ROWS, find_start, looks_like_prose
 from dtree_core.io.read.layout.inserted_rows import holds_values, is_wording
 from dtree_core.io.read.layout.row import Row
+from dtree_core.io.read.layout.stand_ins import with_stand_ins
 from dtree_core.io.read.notes import (
     lines_unwrapped,
     may_not_be_table,
@@ -46,8 +49,13 @@ _LONGEST_CELL = 2**24
 csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
-def read_delimited(data: bytes, separator: str | None, header_line: int | None) -> Grid:
-    """Return the grid of a text in UTF-8."""
+def read_delimited(
+    data: bytes,
+    separator: str | None,
+    header_line: int | None,
+    is_wanted: Callable[[str], bool] | None = None,
+) -> Grid:
+    """Return the grid of a text in UTF-8. A column that is not wanted may hold stand-ins."""
     notes = []
     declared = re.match(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', data, re.I)
     if declared:
@@ -57,10 +65,16 @@ def read_delimited(data: bytes, separator: str | None, header_line: int | None) 
         notes.append(separator_guessed(separator=dialect.separator))
     if dialect.is_wrapped:
         notes.append(lines_unwrapped())
-    return _read_as(data, dialect, header_line, notes)
+    return _read_as(data, dialect, header_line, notes, is_wanted)
 
 
-def _read_as(data: bytes, dialect: Dialect, header_line: int | None, said: list[Note]) -> Grid:
+def _read_as(
+    data: bytes,
+    dialect: Dialect,
+    header_line: int | None,
+    said: list[Note],
+    is_wanted: Callable[[str], bool] | None = None,
+) -> Grid:
     notes = list(said)
     head = list(islice(rows_of(data, dialect), HEAD_ROWS + (header_line or 0)))
     limits.COLUMNS.check(max((len(row.filled) for row in head), default=0))
@@ -83,7 +97,10 @@ def _read_as(data: bytes, dialect: Dialect, header_line: int | None, said: list[
     most_rows = min(limits.ROWS.value, limits.CELLS.value // width)
     if body and len(data) > most_rows:
         _check_rows(_n_line_ends(data, dialect.quote, most_rows) - body[0].line, width)
-    columns = _regular_columns(data, dialect, body[0].line, width) if body else None
+    gather = (
+        partial(with_stand_ins, header=names, is_wanted=is_wanted) if is_wanted and names else None
+    )
+    columns = _regular_columns(data, dialect, body[0].line, width, gather) if body else None
     if columns is None:
         rows = list(islice(rows_of(data, dialect), start.body, start.body + most_rows + 1))
         _check_rows(len(rows), width)
@@ -114,7 +131,7 @@ def _check_rows(n_rows: int, width: int) -> None:
 
 
 def rows_of(data: bytes, dialect: Dialect) -> Iterator[Row]:
-    text: Iterator[str] = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline=None)
+    text: Iterator[str] = io.TextIOWrapper(stream_of(data), encoding="utf-8", newline=None)
     if dialect.is_wrapped:
         text = map(unwrapped, text)
     if dialect.separator == " ":
@@ -181,9 +198,16 @@ def _tabs_are_doubled(rows: list[Row], header: Row | None, width: int) -> bool:
 
 
 def _regular_columns(
-    data: bytes, dialect: Dialect, first_line: int, width: int
+    data: bytes,
+    dialect: Dialect,
+    first_line: int,
+    width: int,
+    gather: Callable[..., list[pa.ChunkedArray]] | None,
 ) -> list[pa.ChunkedArray] | None:
-    """Return the columns by Arrow's fast reader, or None if the rows differ in length."""
+    """Return the columns by Arrow's fast reader, or None if the rows differ in length.
+
+    With `gather`, they are what that makes of the batches of rows, which are read one at a time.
+    """
     is_rewritten = dialect.separator == " " or dialect.is_wrapped or dialect.merges_tabs
     if is_rewritten or _pads_quotes(data, dialect):
         return None
@@ -193,8 +217,8 @@ def _regular_columns(
         return None
     names = [str(i) for i in range(width)]
     try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(data),
+        table = (arrow_csv.open_csv if gather else arrow_csv.read_csv)(
+            pa.BufferReader(data) if isinstance(data, bytes) else stream_of(data),
             arrow_csv.ReadOptions(column_names=names, skip_rows=first_line - 1, block_size=_BLOCK),
             arrow_csv.ParseOptions(
                 delimiter=dialect.separator,
@@ -207,19 +231,20 @@ def _regular_columns(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False
             ),
         )
+        columns = gather(table) if gather else table.columns
     except pa.ArrowInvalid:
         return None
     pa.default_memory_pool().release_unused()  # The parser took a third as much again.
-    return table.columns
+    return columns
 
 
-def _blocks(data: bytes) -> list[np.ndarray]:
-    return np.array_split(np.frombuffer(data, np.uint8), len(data) // _BLOCK + 1)
+def _blocks(data: bytes) -> Iterator[np.ndarray]:
+    return (np.frombuffer(block, np.uint8) for block in blocks_of(data, _BLOCK))
 
 
 def _occurrences(byte: bytes, data: bytes) -> int:
     """Count a byte, faster than `bytes.count` does, while other threads can run."""
-    blocks = _blocks(data) if byte in data else []
+    blocks = _blocks(data) if byte in data else ()
     return int(sum(np.count_nonzero(block == ord(byte)) for block in blocks))
 
 

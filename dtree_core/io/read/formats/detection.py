@@ -1,6 +1,6 @@
 """Tell a file's format by its content, and read it into a grid of text."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -31,10 +31,12 @@ def read_grid(
     skip_subtotals: bool | None = None,
     skip_remarks: bool | None = None,
     scale_percentages: bool | None = None,
+    is_wanted: Callable[[str], bool] | None = None,
 ) -> Grid:
     """Return a file's cells as text. The options are `read_table`'s, and None is the default.
 
-    `kinds` decide between a column's codes and its labels, in a file that has both.
+    `kinds` decide between a column's codes and its labels, in a file that has both. Unless a header
+    `is_wanted`, its column may hold stand-ins for all but its first rows.
     """
     file = unpacked(raw, sheet)
     raw = file.raw
@@ -52,7 +54,11 @@ def read_grid(
         grid = read_statistical(raw, form, encoding, kinds or {})
     else:
         data, notes = as_utf8(raw, encoding)
-        grid = read_arff(data) if is_arff(data) else read_delimited(data, separator, header_line)
+        grid = (
+            read_arff(data)
+            if is_arff(data)
+            else read_delimited(data, separator, header_line, is_wanted)
+        )
         grid = replace(grid, notes=notes + grid.notes)
     if grid.typed and decimal == ",":
         raise DataError("This kind of file stores true numbers. Leave the decimal mark unset.")

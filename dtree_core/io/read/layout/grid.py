@@ -29,8 +29,8 @@ from dtree_core.io.read.values.numbers import parse_number
 from dtree_core.text.lists import sample_of
 from dtree_core.text.notes import Note
 
-_TOTAL = re.compile(r"(grand )?(totals?|totaux|sum|somme|summe|gesamt)( général)? ?:?", re.I)
-_NO_SUM = re.compile(rf"\W+|x|alle?|tous|toutes|{_TOTAL.pattern}", re.I)
+TOTAL = re.compile(r"(grand )?(totals?|totaux|sum|somme|summe|gesamt)( général)? ?:?", re.I)
+_NO_SUM = re.compile(rf"\W+|x|alle?|tous|toutes|{TOTAL.pattern}", re.I)
 #: How a remark under a table starts.
 REMARK = re.compile(r"# |```$|(sources?|notes?) ?:|\(\d+ (rows?|lignes?)( affected)?\)", re.I)
 _LONGEST_FOOTER = 20
@@ -186,7 +186,7 @@ def _footer_start(columns: list[pa.ChunkedArray], filled: np.ndarray, notes: lis
         set_apart = last[k] > last[k - 1] + 1 and len(columns) > 2
         if REMARK.match(rows[k][0]) or (set_apart and " " in rows[k][0]):
             end = k
-    if end > 1 and _TOTAL.fullmatch(label := rows[end - 1][0]) and _are_sums(rows[end - 1][1:]):
+    if end > 1 and TOTAL.fullmatch(label := rows[end - 1][0]) and _are_sums(rows[end - 1][1:]):
         n_same = sum(pc.sum(pc.equal(cells, label)).as_py() for cells in columns)
         end -= n_same <= 1
     if footer := rows[end:]:

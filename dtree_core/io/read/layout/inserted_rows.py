@@ -20,7 +20,7 @@ _LABEL = rf"(?i)^\s*({_TOTAL})\b|\b({_TOTAL})\W*$"
 _LABEL_COLUMNS = 3
 _SAMPLE_ROWS = 200
 #: A table has subtotals only if some of them are among this many rows from the top.
-_TRIAL_ROWS = 20_000
+TRIAL_ROWS = 20_000
 
 
 def find_remarks(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> dict[int, str]:
@@ -78,9 +78,11 @@ def find_subtotals(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> d
 
     The sums tell a subtotal from a client named Total, or a film named Total Recall.
     """
-    if not len(first := np.array(sorted(_labels(columns, is_data[:_TRIAL_ROWS])), dtype=np.intp)):
+    if not len(
+        first := np.array(sorted(total_labels(columns, is_data[:TRIAL_ROWS])), dtype=np.intp)
+    ):
         return {}
-    labels = _labels(columns, is_data)
+    labels = total_labels(columns, is_data)
     rows = np.array(sorted(labels), dtype=np.intp)
     is_term = is_data.copy()
     is_term[rows] = False
@@ -92,7 +94,7 @@ def find_subtotals(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> d
     return {}
 
 
-def _labels(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> dict[int, str]:
+def total_labels(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> dict[int, str]:
     """Return the label of each row that is named as a total, as far down as `is_data` goes."""
     labels: dict[int, str] = {}
     for column in columns[:_LABEL_COLUMNS]:

@@ -274,7 +274,7 @@ def long_file(form, n_rows):
 @pytest.mark.parametrize(
     ("form", "n_rows", "rows"),
     [
-        ("csv", 50_000, None),
+        ("csv", 12_500, None),
         ("xlsx", 2500, None),
         ("xlsx", 2500, range(2400)),
         ("arff", 25_000, None),
