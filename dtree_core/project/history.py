@@ -66,6 +66,18 @@ class Snapshot:
     is_checked: bool = field(default=True, compare=False)
 
 
+def with_changed_analysis(
+    history: Sequence[Snapshot], old: Analysis, changes: Mapping[str, Any]
+) -> tuple[Snapshot, ...]:
+    """Return the steps with these changes in `old`, and in any that differs only in its names."""
+    changed = {
+        id(each): replace(each, **changes)
+        for each in (step.analysis for step in history)
+        if replace(each, leaf_names=old.leaf_names) == old
+    }
+    return tuple(replace(s, analysis=changed.get(id(s.analysis), s.analysis)) for s in history)
+
+
 def set_aside_after(
     set_aside: Sequence[Snapshot], left: Snapshot, reached: Snapshot
 ) -> tuple[Snapshot, ...]:

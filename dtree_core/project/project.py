@@ -29,6 +29,7 @@ from dtree_core.project.history import (
     Snapshot,
     pins_only_in,
     set_aside_after,
+    with_changed_analysis,
     without_undone_files,
 )
 from dtree_core.project.pins import FrozenPin, Pin
@@ -316,12 +317,11 @@ class Project:
         return self.replaced(history=tuple(history))
 
     def with_analysis(self, **changes: Any) -> "Project":
-        """Change the current analysis in every step that has it."""
+        """Change the current analysis in every step that has it, whatever its leaves' names."""
         old, new = self.analysis, replace(self.analysis, **changes)
         if new == old:
             return self
-        history = (replace(s, analysis=new) if s.analysis is old else s for s in self.history)
-        return self.replaced(history=tuple(history))
+        return self.replaced(history=with_changed_analysis(self.history, old, changes))
 
     def with_step(self, snapshot: Snapshot, cache: Cache, said: Sequence[Note] = ()) -> "Project":
         """Add a step to the history, in place of those that Redo could reach."""

@@ -15,6 +15,7 @@ from dtree_core.project.carrying import with_steps as draft_with_steps
 from dtree_core.project.file import from_file, to_file
 from dtree_core.project.naming import name_leaf
 from dtree_core.project.packing import pack
+from dtree_core.project.pinning import pin_model
 from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import add_rows, read_later_file, replace_rows
@@ -52,10 +53,10 @@ def plain():
     return Project.start(loaded, first_problem(loaded, "left")).with_model()
 
 
-def test_naming_trains_nothing_and_is_no_step(plain):
+def test_naming_trains_nothing_and_is_one_step(plain):
     project = named(plain)
     assert list(project.fit.model.leaf_names.values()) == [NAME] == [name_for(project)]
-    assert (project.result, project.can_undo) == (plain.result, False)
+    assert (project.result, project.position) == (plain.result, 1)
     assert project.fit.unnamed is plain.fit
     assert project.fit.model.unnamed is plain.fit.model
     assert named(project, " ").fit is plain.fit
@@ -83,17 +84,28 @@ def test_a_name_survives_a_pruning_only_with_its_leaf_and_comes_back_with_undo(p
     pruned = project.train(project.fit.recipe.then(Prune("depth", 1)))
     assert (name_for(pruned), name_for(pruned, YEARLY)) == (None, "Tied in")
     assert not pruned.result.model.names
-    undone = named(pruned, "Loyal", YEARLY).undo()
-    assert (name_for(undone), name_for(undone, YEARLY)) == (NAME, "Loyal")
+    assert (name_for(pruned.undo()), name_for(pruned.undo(), YEARLY)) == (NAME, "Tied in")
 
 
-def test_names_follow_a_renamed_column_and_category_both_ways(plain):
+@pytest.mark.parametrize("is_reopened", [False, True])
+def test_undo_takes_back_a_name_and_keeps_what_was_chosen_since(plain, is_reopened):
+    project = named(named(named(plain), "Other"), "")
+    project = from_file(to_file(project)) if is_reopened else project
+    project = pin_model(project, plain.fit.recipe).with_score("roc_auc")
+    for name in ("Other", NAME, None):
+        project = project.undo()
+        assert (name_for(project), len(project.pins), project.score.key) == (name, 1, "roc_auc")
+        assert not project.notes
+    assert name_for(project.redo()) == NAME
+
+
+def test_names_follow_a_renamed_column_and_category(plain):
     steps = MergeCategories("contract", ("monthly",), "rolling"), RenameColumn("tenure", "months")
     project = named(plain)
     renamed = draft_with_steps(project, Draft(project.loaded, project.problem), steps)
     renamed = renamed.applied_to(project)
     assert name_for(renamed) == NAME
-    assert name_for(named(renamed, "Fresh").undo()) == "Fresh"
+    assert name_for(named(renamed, "Fresh").undo().undo()) == NAME
 
 
 @pytest.mark.parametrize(
@@ -127,6 +139,7 @@ def test_names_are_kept_in_the_project_file_and_the_saved_model(plain):
     assert model.leaf_names == project.fit.model.leaf_names
     opened = name_leaf(plain.open_model(model, "m.json"), *model.leaf_names, "Other")
     assert list(from_file(to_file(opened)).opened.leaf_names.values()) == ["Other"]
+    assert opened.undo().opened is model
 
 
 @pytest.mark.parametrize("row", [NEW_MONTHLY, YEARLY])
