@@ -71,7 +71,7 @@ def segments_explained(*, name: str | None, has_test: bool, has_range: bool) -> 
 
 @_INFO
 def not_checked(*, stability: bool, more_rows: bool) -> str:
-    questions = ["whether other rows would give the same model"] * stability
+    questions = ["how stable it is"] * stability
     questions += ["whether more rows would help"] * more_rows
     return f"Not checked: {joined(questions, 'and')}."
 
@@ -94,13 +94,14 @@ def texts_cut_short(*, n_cells: int, most: int) -> str:
 
 
 @_INFO
-def tree_of_training_rows(*, weight: str | None) -> str:
-    return f"Figures are of the training rows{f', weighted by {weight}' * bool(weight)}."
+def tree_of_training_rows(*, name: str | None, weight: str | None) -> str:
+    figures = "Figures are of" if name is None else f"Rates are of “{name}”, in"
+    return f"{figures} the training rows{f', weighted by {weight}' * bool(weight)}."
 
 
 @_INFO
 def tree_cut_to_fit(*, n_shown: int, n_nodes: int) -> str:
-    return f"The tree is cut to fit: {n_shown:,} of {n_nodes:,} nodes."
+    return f"The tree is cut at the dashed boxes: {n_shown:,} of {n_nodes:,} nodes."
 
 
 @_INFO

@@ -6,7 +6,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.render.palette import class_colours, value_colour
 from dtree_core.render.slide.bars import bars
 from dtree_core.render.slide.shapes import Area, Picture
-from dtree_core.render.slide.tree import fitted_tree
+from dtree_core.render.slide.tree import fitted_tree, rated_class
 from dtree_core.reports import notes
 from dtree_core.reports.summary import Summary, figure_text
 from dtree_core.text.notes import Note
@@ -20,7 +20,7 @@ _NARROW = 400
 def tree_picture(tree: Tree, leaves: Sequence[int], area: Area) -> tuple[Picture, list[Note]]:
     """Return as much of a tree as fits, and its caption. `leaves` has the best first."""
     picture = fitted_tree(tree, area, leaves[:N_FEATURED])
-    said = [notes.tree_of_training_rows(weight=tree.schema.weight)]
+    said = [notes.tree_of_training_rows(name=rated_class(tree), weight=tree.schema.weight)]
     if len(picture.boxes) < tree.n_nodes:
         said.insert(0, notes.tree_cut_to_fit(n_shown=len(picture.boxes), n_nodes=tree.n_nodes))
     return picture, said

@@ -17,7 +17,17 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from dtree_core.render.markup import for_xml
-from dtree_core.render.slide.shapes import HEIGHT, LINE, PAD_X, PAD_Y, SMALLEST, WIDTH, Box, Slide
+from dtree_core.render.slide.shapes import (
+    HEIGHT,
+    LINE,
+    PAD_X,
+    PAD_Y,
+    SMALLEST,
+    SOFT,
+    WIDTH,
+    Box,
+    Slide,
+)
 
 _TITLE_ONLY = 5
 #: The points of a rectangle to which a connector can be glued.
@@ -38,7 +48,7 @@ def to_pptx(slide: Slide) -> bytes:
         connector = page.shapes.add_connector(kind, 0, 0, 0, 0)
         connector.begin_connect(shapes[id(start)], _RIGHT if sideways else _FOOT)
         connector.end_connect(shapes[id(end)], _LEFT if sideways else _TOP)
-        connector.line.color.rgb, connector.line.width = _rgb(LINE), Pt(1.25)
+        connector.line.color.rgb, connector.line.width = _rgb(SOFT), Pt(1)
         _drop_theme(connector)
     _add_table(page, slide.table)
     for box in slide.remarks:

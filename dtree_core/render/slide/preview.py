@@ -7,6 +7,7 @@ from dtree_core.render.slide.shapes import (
     LINE,
     PAD_X,
     PAD_Y,
+    SOFT,
     WHITE,
     WIDTH,
     Area,
@@ -60,7 +61,7 @@ def _connector(connector: Connector) -> str:
         path += f"H{b.x:.1f}"
     else:
         path = f"M{a.x + a.width / 2:.1f} {a.y + a.height:.1f}L{b.x + b.width / 2:.1f} {b.y:.1f}"
-    return element("path", d=path, fill="none", stroke=LINE, stroke_width=1.25)
+    return element("path", d=path, fill="none", stroke=SOFT, stroke_width=1)
 
 
 def _box(box: Box) -> str:

@@ -115,6 +115,12 @@ def height_of(texts: Sequence[Text]) -> float:
     return sum(len(each.lines) * each.size * LEADING for each in texts) + 2 * PAD_Y
 
 
+def snug_width(texts: Sequence[Text]) -> float:
+    """Return the least width of a box in which these paragraphs keep their lines."""
+    lines = (width_of(line, each.size, bold=each.bold) for each in texts for line in each.lines)
+    return max(lines) / _SLACK + 2 * PAD_X + 1
+
+
 def tint(colour: str, strength: float) -> str:
     """Return a colour mixed with white, which is all white at a strength of 0."""
     channels = bytes.fromhex(colour[1:])

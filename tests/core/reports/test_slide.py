@@ -96,11 +96,11 @@ def test_connectors_join_parents_to_children_and_every_leaf_is_accounted_for(cas
     node_of = {tree.label_of(node): node for node in range(tree.n_nodes)}
     cards = {str(s.shape_id): s for s in page.shapes if s.name in node_of}
     starts, ends = (page.element.xpath(f".//a:{end}Cxn/@id") for end in ("st", "end"))
-    assert len(set(ends)) == len(cards) - 1 > 0
+    assert len(set(ends)) == len(cards) - 1 > (14 if is_cut else 0)
     for start, end in zip(starts, ends, strict=True):
         assert tree.parent[node_of[cards[end].name]] == node_of[cards[start].name]
     last = [text_of(card) for key, card in cards.items() if key not in starts]
-    hidden = [re.search(r"(\d+) leaves not shown", text) for text in last]
+    hidden = [re.search(r"(\d+) leaves", text) for text in last]
     assert sum(int(each[1]) if each else 1 for each in hidden) == tree.n_leaves
     cut = notes.tree_cut_to_fit(n_shown=len(cards), n_nodes=tree.n_nodes)
     assert (str(cut) in text_of(named(page)["About the picture"])) == any(hidden) == is_cut
