@@ -32,6 +32,7 @@ from dtree_core.models.wording import rule_text
 from dtree_core.schema import Schema
 from dtree_core.scoring import notes
 from dtree_core.scoring.blocks import EncodedRows
+from dtree_core.scoring.outcome_states import outcome_states
 from dtree_core.text.notes import Note, warnings_among
 from dtree_core.work import interruptible
 
@@ -51,6 +52,8 @@ class Batch:
     scored: tuple[Dataset, Predictions] | None
     #: Which rows those are.
     is_scored: np.ndarray
+    #: Which rows have an unfinished outcome, and meet every filter on other columns.
+    is_waiting: np.ndarray
     #: For a tree, the position of the leaf of each of the rule's categories.
     leaf_of_rule: tuple[int, ...] = ()
 
@@ -145,12 +148,15 @@ def predict_batch(model: Model, table: Table) -> Batch:
             warnings.append(notes.rows_outside_filter(n_rows=n_outside, column=MEETS_FILTER))
 
     scored, known = None, np.zeros(len(kept), bool)
+    states = outcome_states(frame, preparation, schema.target)
     if has_target:
-        outcomes, known, found = _outcomes(rows, schema, kept)
+        outcomes, known, found = _outcomes(rows, schema, kept, states.is_pending)
         warnings += found
         scored = (outcomes, predictions.take(known)) if outcomes else None
     frame = pd.DataFrame(added, copy=False)
-    return Batch(frame, predictions, kept, warnings, scored, known, leaves).with_names(model)
+    waiting = states.is_pending & ~states.is_outside
+    batch = Batch(frame, predictions, kept, warnings, scored, known, waiting, leaves)
+    return batch.with_names(model)
 
 
 def segment_column(labels: Sequence[str], codes: np.ndarray) -> pd.Categorical:
@@ -208,12 +214,12 @@ def _with_expected_counts(
 
 
 def _outcomes(
-    rows: PreparedRows, schema: Schema, kept: np.ndarray
+    rows: PreparedRows, schema: Schema, kept: np.ndarray, is_pending: np.ndarray
 ) -> tuple[Dataset | None, np.ndarray, list[Note]]:
     """Return the targets and weights of the rows that can be scored, their mask, and warnings."""
     given, warnings = rows.column(schema.target), []
     y = encode_values(given, schema.outcome_columns[0])
-    known = kept & ~np.isnan(y)
+    known = kept & ~np.isnan(y) & ~is_pending
     if n_unknown := int(np.sum(kept & ~known & given.notna())):
         warnings.append(notes.unknown_classes_not_scored(n_rows=n_unknown))
     if not known.any():

@@ -59,7 +59,7 @@ def filtered_rows_are_open(
 ) -> str:
     return (
         f"The list includes {counted(n_rows, 'row')} with {listed(examples, total=n_values)} under "
-        f"{column}. A filter sets such rows aside, and their outcome is taken as still to come."
+        f"{column}. The model learnt from no such row, and takes its outcome as still to come."
     )
 
 

@@ -1,8 +1,7 @@
 """Find the rows of a file whose outcome is open, which are the only ones to act on."""
 
 import io
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,9 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from dtree_core.data.encoding import encode_rows
-from dtree_core.data.prepare.expressions import Expression
 from dtree_core.data.prepare.frames import PreparedRows
-from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.data.trained_readings import as_trained
 from dtree_core.io.read.table import read_table
 from dtree_core.io.write.files import cells_of
@@ -22,16 +19,10 @@ from dtree_core.models.used_columns import used_names
 from dtree_core.schema import Schema, level_text
 from dtree_core.scoring import notes
 from dtree_core.scoring.batch import ScoredFile, preparation_of
+from dtree_core.scoring.outcome_states import outcome_states
 from dtree_core.text.lists import sample_of
 from dtree_core.text.notes import Note
 
-#: The states that say of themselves that the outcome is still to come.
-_UNFINISHED = re.compile(
-    r"(still |loan )?(open|current|running|active|ongoing|pending|outstanding|issued|late"
-    r"|in (progress|repayment|grace period|review)|under (way|review)|undecided|unresolved"
-    r"|not yet( \w+)?|awaiting \w+|tbd|en (cours|attente)|ouverte?|acti(f|ve)"
-    r"|offen|laufend|aktiv|ausstehend)( ?\(.*\))?"
-)
 #: A filter that sets aside more values than this is a limit on a number, and names no states.
 _MOST_STATES = 10
 
@@ -85,18 +76,14 @@ class OpenRows:
 
 
 def open_rows(model: Model, source: RowSource) -> OpenRows:
-    """Return the rows with no target, and those that a filter sets aside as unfinished."""
+    """Return the rows with no target, and those whose outcome is shown to be unfinished."""
     schema, used = model.schema, used_names(model)
     preparation, n_rows = preparation_of(schema), len(source.frame)
     every = PreparedRows(source.frame, preparation)
     is_blank = np.ones(n_rows, bool)
     if every.has(schema.target):
         is_blank = every.column(schema.target).isna().to_numpy()
-    set_aside, is_outside = _outside_filters(every, preparation, schema, n_rows)
-    pending = {
-        name: rows & _is_unfinished(every, preparation, name, source.frame[name])
-        for name, rows in set_aside.items()
-    }
+    set_aside, pending, is_outside = outcome_states(source.frame, preparation, schema.target)
     is_open = np.logical_or.reduce([is_blank, *pending.values()])
     is_superseded = source.superseded(is_open)
     is_open &= ~is_superseded
@@ -128,48 +115,6 @@ def open_rows(model: Model, source: RowSource) -> OpenRows:
         if schema.weight and weights is None:
             said.append(notes.open_rows_count_once(weight=schema.weight))
     return OpenRows(source, positions, columns, weights, said, warnings)
-
-
-def _outside_filters(
-    rows: PreparedRows, preparation: Preparation, schema: Schema, n_rows: int
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Return the rows that fail a filter on the outcome, by column, and those that fail others."""
-    set_aside, outside = dict[str, np.ndarray](), np.zeros(n_rows, bool)
-    outcome = set(preparation.inputs_of([schema.target]))
-    for each in (part for whole in preparation.filters for part in _parts(whole)):
-        if (met := rows.meets(each)) is None:
-            continue
-        for name in sorted(each.inputs & outcome):
-            set_aside[name] = set_aside.get(name, False) | ~met
-        if not each.inputs & outcome:
-            outside |= ~met
-    return set_aside, outside
-
-
-def _parts(condition: Expression) -> Iterator[Expression]:
-    """Yield the conditions that AND joins."""
-    if condition.operator == "and":
-        for each in condition.arguments:
-            yield from _parts(each)
-    else:
-        yield condition
-
-
-def _is_unfinished(
-    rows: PreparedRows, preparation: Preparation, name: str, given: pd.Series
-) -> np.ndarray:
-    """Return where a column is blank or says so, as the file has it or once it is prepared.
-
-    `status <> 'Open'` sets aside loans that still run, and `status <> 'Withdrawn'` ones that are
-    over. Only the word tells the two apart.
-    """
-    prepared = (each for each, first in preparation.first_names.items() if first == name)
-    found = np.zeros(len(given), bool)
-    for values in (given, *map(rows.column, prepared)):
-        codes, states = pd.factorize(values)
-        texts = (re.sub(r"[\s_-]+", " ", str(state)).strip().lower() for state in states)
-        found |= np.array([*(bool(_UNFINISHED.fullmatch(text)) for text in texts), True])[codes]
-    return found
 
 
 def _weights(rows: PreparedRows, schema: Schema) -> np.ndarray | None:

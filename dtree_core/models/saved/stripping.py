@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dtree_core.data.prepare.preparation import Preparation
+from dtree_core.data.unfinished import says_unfinished
 from dtree_core.io.read.values.spellings import ANSWERS, spelling_key
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
@@ -37,12 +38,17 @@ def _with_needed_steps(schema: Schema, used: set[str]) -> Schema:
         for part in expression.walk():
             if part.operator in ("constant", "in", "blank", "recode"):
                 named.update(map(str, np.ravel(np.array(part.value, dtype=object))))
-    keys = set(map(spelling_key, named))
+    keys, outcome = set(map(spelling_key, named)), preparation.inputs_of([schema.target])
 
     def narrowed(column: Column) -> Column:
         if column.kind is not Kind.NOMINAL:  # A comparison of ordered categories needs them all.
             return column
-        levels = tuple(level for level in column.levels if spelling_key(level) in keys)
+        is_outcome = column.name in outcome  # A state that was learnt from must not seem new.
+        levels = tuple(
+            level
+            for level in column.levels
+            if spelling_key(level) in keys or (is_outcome and says_unfinished(level))
+        )
         if levels and all(spelling_key(level) in ANSWERS for level in levels):
             return column  # Whether `oui` is read as `yes` depends on every category.
         spellings = {k: v for k, v in column.reading.spellings.items() if spelling_key(v) in keys}

@@ -57,12 +57,14 @@ def later_rows(model: Model, file: ScoredFile, origin: ModelOrigin | None) -> La
     schema, batch = model.schema, file.batch
     own = Preparation.of(schema) if schema.steps else None
     frame = _every_column(model, file, (origin and origin.preparation) or own)
-    weights = _weights(frame, schema.weight, batch.kept)
-    is_checked = batch.kept & (True if weights is None else weights > 0)
+    # A file of nothing but open rows can still show which columns have shifted.
+    kept = batch.kept if batch.kept.any() else batch.is_waiting
+    weights = _weights(frame, schema.weight, kept)
+    is_checked = kept & (True if weights is None else weights > 0)
     earlier, subjects, inflation = np.empty(0, np.intp), np.arange(len(frame)), 1.0
     n_learnt, n_tested, said = 0, 0, list[Note]()
     if origin:
-        is_learnt, is_tested, said = _seen(origin, frame, batch.kept)
+        is_learnt, is_tested, said = _seen(origin, frame, kept)
         is_checked &= ~(is_learnt | is_tested)
         n_learnt, n_tested = int(is_learnt.sum()), int(is_tested.sum())
         earlier, subjects, inflation, more = _subjects(origin, frame, is_checked)

@@ -104,12 +104,14 @@ def checked_without_subjects(*, column: str) -> str:
 
 @note(Severity.INFO)
 def segments_broke(*, n_broken: int, n_segments: int) -> str:
-    return f"Beyond chance, the rate changed in {n_broken:,} of {counted(n_segments, 'segment')}."
+    return (
+        f"Beyond chance, the outcome changed in {n_broken:,} of {counted(n_segments, 'segment')}."
+    )
 
 
 @note(Severity.INFO)
 def no_segment_broke() -> str:
-    return "No segment's rate changed clearly."
+    return "No segment's outcome changed clearly."
 
 
 @note(Severity.INFO)

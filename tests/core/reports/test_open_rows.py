@@ -4,10 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dtree_core.models.saved import exported_json, from_json
 from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows
+from dtree_core.project.checking import check_project
 from dtree_core.project.tables import Source
 from dtree_core.reports.account import table_source
-from dtree_core.scoring.open_rows import open_rows
+from dtree_core.scoring.batch import score_file
+from dtree_core.scoring.open_rows import RowSource, open_rows
 from tests.core.project.projects import added, made_target, with_steps
 from tests.core.reports.plans import project_of
 
@@ -95,3 +98,26 @@ def test_rows_that_a_filter_sets_aside_are_open_only_if_they_say_so_or_are_blank
 def test_a_limit_on_the_number_that_a_class_is_made_from_opens_no_row():
     project = made_target(project_of(loans()), AddColumn("rich", "income > 50"))
     assert open_in(with_steps(project, *project.loaded.steps, KeepRows("income < 60")))[0] == []
+
+
+@pytest.mark.parametrize("formula", [None, "y = 'Lost'"])
+def test_an_unfinished_state_that_training_never_had_is_open_and_not_scored(formula):
+    project = project_of(loans().replace({"y": {"Open": "Late"}}))
+    project = made_target(project, AddColumn("bad", formula)) if formula else project
+    model, later = project.with_model().fit.model, loans(1, 4)
+    raw = csv(later.assign(y=["Paid", "Current", "Late", "Lost"])).raw
+    for each in (model, from_json(exported_json(model))):
+        scored = score_file(each, raw, {})
+        assert scored.batch.is_scored.tolist() == [True, False, True, True]
+        assert open_rows(each, RowSource.of_file("a", scored, each)).positions.tolist() == [1]
+
+
+@pytest.mark.parametrize("state", ["Open", None])
+def test_a_file_of_open_rows_still_shows_a_changed_unit(state):
+    table = loans(0, 400)
+    table["y"] = table["y"].where(table["y"] == "Open", np.where(table["income"] > 50, "A", "B"))
+    project = with_steps(project_of(table), KeepRows("y <> 'Open'")).with_model()
+    later = loans(1).assign(y=state, id=lambda f: f["id"] + 400, income=lambda f: f["income"] * 12)
+    check = check_project(project, score_file(project.fit.model, csv(later).raw, {}), "later")
+    assert (check.headline.code, check.n_rows) == ("no_outcomes_yet", 120)
+    assert len(check.shifts) == 1
