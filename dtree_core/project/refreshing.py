@@ -17,6 +17,7 @@ from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read import Table
 from dtree_core.io.read.new_rows import TrainedColumns
+from dtree_core.io.read.trained_units import UNIT_DOUBTS
 from dtree_core.model_selection.safeguards import safeguard_note
 from dtree_core.models.saved.stripping import without_unused_values
 from dtree_core.prepare_steps import PrepareStep, RenameColumn
@@ -134,6 +135,9 @@ def replace_rows(project: Project, later: LaterFile) -> Project:
     source, project = Source(later.file.name, later.file.raw), project.with_model()
     if source.digest == project.source.digest:
         raise DataError("That is the project's own file. Choose a later one.")
+    for note in later.table.reading_notes:
+        if note.code == "percentages_for_plain_numbers" and note.values["as_fractions"]:
+            _refuse_percentages(project, note.values["columns"])
     options = {**later.file.options, **_under_own_headers(project, respelt_headers(later.table))}
     draft = draft_of_other_file(project, source, options)
     guessed, settled = _guesses(draft.loaded.table), _guesses(later.table)
@@ -160,6 +164,15 @@ def changes_since(project: Project, pin: FrozenPin) -> ModelChanges:
     if respelt := TrainedColumns(pin.model).matched(list(frame), ()):
         given = given.rename(columns=respelt)
     return compare_models(pin.model, fit, given, unseen[rows], project.score)
+
+
+def _refuse_percentages(project: Project, names: Collection[str]) -> None:
+    """Raise `DataError` if the steps and cuts made for 0.06 would be followed on 6."""
+    if used := [name for name in _inputs_in_use(project) if name in names]:
+        raise DataError(
+            f"The file has percentages in {listed(used)}, where the table has fractions such as "
+            "0.06. Add its rows instead, or write those columns as fractions."
+        )
 
 
 def _under_own_headers(project: Project, headers: Mapping[str, str]) -> dict[str, Any]:
@@ -197,6 +210,9 @@ def _inputs_in_use(project: Project) -> list[str]:
 def _check_values(project: Project, table: Table) -> None:
     """Raise `DataError` if a file has the table's column names, but other things under them."""
     used, target = _inputs_in_use(project), project.problem.target
+    for note in table.reading_notes:
+        if note.code in UNIT_DOUBTS and set(note.values["columns"]).intersection(used):
+            raise DataError(str(note))
     for note in (note for note in table.reading_notes if note.code in _UNREAD):
         for name in (name for name in note.values["columns"] if name in used):
             if note.values["n_cells"] > table.frame[name].count():

@@ -13,6 +13,13 @@ from dtree_core.io.read.values.number_columns import number_or_duration
 from dtree_core.schema import PERCENT, SECONDS, Column
 from dtree_core.text.notes import Note
 
+#: The codes of the notes that `unit_notes` gives for a doubt.
+UNIT_DOUBTS = (
+    "hours_or_minutes",
+    "durations_unlike_training",
+    "fractions_or_percentages",
+    "percentages_unlike_training",
+)
 _TWO_PART_DURATION = re.compile(r"\s*-?\d+:[0-5]\d\s*")
 
 

@@ -290,3 +290,17 @@ def test_the_list_to_act_on_has_the_cells_of_an_added_file():
     expected = later[60:].assign(spend=later["spend"][60:].str.replace(".", ","))
     names = ["age", "size", "colour", "spend"]
     assert sorted(listed[names].to_numpy().tolist()) == sorted(expected[names].to_numpy().tolist())
+
+
+def test_a_refresh_never_mixes_fractions_with_percentages():
+    def rates(form, scale):
+        rows = (f"{form.format(n * scale)},{'yes' if n > 20 else 'no'}\n" for n in range(1, 41))
+        return Source("rates.csv", f"rate,bought\n{''.join(rows)}".encode())
+
+    project = started(source=rates("{:.2f}", 0.01), options={}).with_model()
+    grown = added(project, later := rates("{}.5%", 1))
+    assert grown.loaded.table.frame["rate"][40:42].tolist() == [0.015, 0.025]
+    with pytest.raises(DataError, match="has fractions"):
+        replaced(project, later)
+    with pytest.raises(DataError, match="6 or 0"):
+        added(project, rates("{:.2f}%", 0.01))
