@@ -72,10 +72,7 @@ def build(recipe: Recipe, rows: Dataset, *, before: Model | None = None) -> Mode
         case SplitAt():
             return editing.split_at(tree, node, step.split_in(tree.schema), rows)
         case GrowAt():
-            estimator = estimator_of(_within_limits(start, tree, node))
-            return editing.grow_at(
-                tree, node, lambda part: checked_tree(fit_model(estimator, part)), rows
-            )
+            return editing.grow_at(tree, node, _branch_grower(start, tree, node), rows)
 
 
 def tree_to_prune(recipe: Recipe, method: str, rows: Dataset) -> Tree:
@@ -104,22 +101,37 @@ def _under(decision: Decision | None, change: Callable[[Tree], Tree], tree: Tree
     return replace(changed, costs=tree.costs, cutoff=None)
 
 
-def _within_limits(recipe: Recipe, tree: Tree, node: int) -> Recipe:
-    """Return the settings from Train, with the depth and leaves that are left for a new branch."""
+def _branch_grower(recipe: Recipe, tree: Tree, node: int) -> Callable[[Dataset], Tree]:
+    """Return a function that grows a node's branch, with the depth and leaves that are left for it.
+
+    The settings are Train's, but a limit that was set on Pruning takes the place of Train's own.
+    """
     settings = recipe.all_settings
+    pruned_to = {step.method: step.value for step in recipe.steps if isinstance(step, Prune)}
     # The rows already carry the classes' weights.
     changes: dict[str, Any] = dict.fromkeys(settings.keys() & {"class_weight", "costs"})
-    if depth := settings.get("max_depth"):
-        changes["max_depth"] = depth - int(tree.node_depth[node])
-        if changes["max_depth"] < 1:
-            raise DataError(
-                f"A branch here would pass the maximum depth of {depth}, which is set on Train."
-            )
-    if leaves := settings.get("max_leaf_nodes"):
-        changes["max_leaf_nodes"] = leaves - tree.n_leaves + int(tree.leaves_below[node])
-        if changes["max_leaf_nodes"] < 2:
-            raise DataError(
-                f"A branch here would pass the maximum of {counted(leaves, 'leaf', 'leaves')}, "
-                "which is set on Train."
-            )
-    return recipe.with_settings(**changes)
+    if "leaf_size" in pruned_to:
+        changes[str(recipe.spec.pruning["leaf_size"])] = int(pruned_to["leaf_size"])
+    room: dict[str, int] = {}
+    for method, name, used, least in (
+        ("depth", "max_depth", tree.node_depth[node], 1),
+        ("leaves", "max_leaf_nodes", tree.n_leaves - tree.leaves_below[node], 2),
+    ):
+        if not (limit := int(pruned_to.get(method, settings.get(name) or 0))):
+            continue
+        room[method] = limit - int(used)
+        if room[method] < least:
+            most = f"of {counted(limit, 'leaf', 'leaves')}" if least > 1 else f"depth of {limit}"
+            page = "Pruning" if method in pruned_to else "Train"
+            raise DataError(f"A branch here would pass the maximum {most}, which is set on {page}.")
+        if name in settings:
+            changes[name] = room.pop(method)
+    estimator = estimator_of(recipe.with_settings(**changes))
+
+    def grow(rows: Dataset) -> Tree:
+        branch = checked_tree(fit_model(estimator, rows))
+        for method, limit in room.items():  # The algorithm has no such setting.
+            branch = _CUTS[method](branch, limit)
+        return branch
+
+    return grow

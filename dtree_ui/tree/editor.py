@@ -39,7 +39,7 @@ def show_editor(
             "Grow from here",
             on_click=take,
             args=(GrowAt(path),),
-            help="Automatically, within the settings from Train.",
+            help="Automatically, within the settings from Train and any limit set on Pruning.",
         )
     way = st.radio(
         "Split on",

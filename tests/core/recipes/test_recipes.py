@@ -115,6 +115,31 @@ def test_a_branch_past_the_maximum_depth_is_refused():
         stepped(project, GrowAt(path_to(project.result.model, 1)))
 
 
+@pytest.mark.parametrize(
+    ("name", "settings", "step", "size"),
+    [
+        ("CART", {"max_leaf_nodes": 20}, Prune("leaves", 4), "n_leaves"),
+        ("CART", {"max_leaf_nodes": 3}, Prune("leaves", 6), "n_leaves"),
+        ("CART", {}, Prune("depth", 2), "depth"),
+        ("C4.5", {"prune": False}, Prune("depth", 2), "depth"),
+    ],
+)
+def test_growing_by_hand_keeps_to_a_limit_set_on_pruning(name, settings, step, size):
+    project = started()
+    recipe, rows = Recipe(name, project.problem.task, settings, (step,)), project.experiment.train
+    tree = build(recipe, rows)
+    regrown = build(recipe.then(PruneAt(())).then(GrowAt(())), rows)
+    assert getattr(regrown, size) == getattr(tree, size) == step.value
+    with pytest.raises(DataError, match=rf"of {step.value:.0f}\b.*set on Pruning"):
+        build(recipe.then(GrowAt(path_to(tree, tree.n_nodes - 1))), rows)
+
+
+def test_growing_by_hand_keeps_to_a_leaf_size_set_on_pruning():
+    project = started()
+    recipe = Recipe("CART", project.problem.task, steps=(Prune("leaf_size", 15), GrowAt(())))
+    assert build(recipe, project.experiment.train).figures.n_rows.min() >= 15
+
+
 def test_a_pruning_cuts_the_edited_tree():
     project = trained(started())
     project = stepped(project, split_by_hand(project, "joined"))
