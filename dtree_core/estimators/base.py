@@ -21,6 +21,7 @@ from dtree_core.data.inputs import as_frame, as_named, as_target
 from dtree_core.data.type_warnings import wrong_types
 from dtree_core.errors import DataError
 from dtree_core.estimators.parameters import check_parameters
+from dtree_core.model_selection.roles import with_safeguards
 from dtree_core.models.model import Model, class_array
 from dtree_core.models.tree import Tree
 from dtree_core.schema import Task, level_text
@@ -252,10 +253,13 @@ def encode_for(estimator: Estimator, X: Any, y: Any, sample_weight: Any = None) 
     """Check an estimator's parameters and input, and encode the input for its task."""
     check_parameters(estimator, estimator._parameter_constraints)
     target, frame = _target_for(estimator, y), as_frame(X)
-    if (excluded := getattr(estimator, "exclude", None)) is not None:
-        frame = _with_blank_columns(frame, excluded)
-    data = encode_dataset(frame, target, estimator._task, sample_weight)
-    found = lost_readings(frame, data.schema) + wrong_types(X, frame, data.schema)
+    safeguards, excluded = (getattr(estimator, name, None) for name in ("safeguards", "exclude"))
+    roles = [name for kind, name in (safeguards or {}).items() if kind != "duplicates"]
+    used = _with_blank_columns(frame, () if excluded is None else excluded, "exclude")
+    used = _with_blank_columns(used, roles, "safeguards")
+    data = encode_dataset(used, target, estimator._task, sample_weight)
+    found = lost_readings(used, data.schema) + wrong_types(X, used, data.schema)
+    data = with_safeguards(data, frame, safeguards or {})
     total, n_rows = float(data.weights.sum()), int(np.count_nonzero(data.weights))
     if estimator._weights_are_rows and total <= n_rows - 1:
         found.append(notes.weights_count_as_rows(total=total, n_rows=n_rows))
@@ -268,12 +272,14 @@ def encode_for(estimator: Estimator, X: Any, y: Any, sample_weight: Any = None) 
     return replace(data, schema=replace(data.schema, positive=positive))
 
 
-def _with_blank_columns(frame: pd.DataFrame, names: Any) -> pd.DataFrame:
+def _with_blank_columns(frame: pd.DataFrame, names: Any, parameter: str) -> pd.DataFrame:
     """Return the table with these columns blank, so that the others keep their positions."""
+    if not len(names):
+        return frame
     labels, blanked = {str(label): label for label in frame.columns}, frame.copy(deep=False)
     for name in map(str, names):
         if name not in labels:
-            raise DataError(f"`exclude` names {name!r}, which is not a column of X.")
+            raise DataError(f"`{parameter}` names {name!r}, which is not a column of X.")
         blanked[labels[name]] = np.nan
     return blanked
 

@@ -63,6 +63,10 @@ class CART(TreeEstimator):
         The seed of that shuffle. Growing itself is never random.
     exclude : list of str or None, default=None
         The names of columns that the tree must not split on, such as identifiers.
+    safeguards : dict or None, default=None
+        The names of the columns of X that hold each row's `"counts"`, `"group"` and `"time"`, and
+        `"duplicates": True` to take equal rows for a group. The tree does not split on them. A
+        row is repeated by its count, and any folds within `fit` keep to the groups and the time.
     monotonic_cst : dict, array-like of shape (n_features,) or None, default=None
         `{column: 1}` if the answer may only rise with a column, and -1 if it may only fall; or
         one of 1, 0 and -1 for every column. For two classes, that answer is the probability of
@@ -95,6 +99,7 @@ class CART(TreeEstimator):
         "scoring": [str, None],
         "random_state": ["random_state"],
         "exclude": ["array-like", None],
+        "safeguards": [dict, None],
         "monotonic_cst": ["array-like", None],
     }
 
@@ -113,6 +118,7 @@ class CART(TreeEstimator):
     scoring: str | None = None
     random_state: Any = 0
     exclude: Any = None
+    safeguards: Any = None
     monotonic_cst: Any = None
 
     def _grow(self, data: Dataset) -> Tree:

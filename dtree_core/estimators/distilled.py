@@ -29,6 +29,10 @@ class DistilledTree(TreeEstimator):
         The seed of the boosting, of the made rows, and of a large table's sample.
     exclude : list of str or None, default=None
         The names of columns that the tree must not split on, such as identifiers.
+    safeguards : dict or None, default=None
+        The names of the columns of X that hold each row's `"counts"`, `"group"` and `"time"`, and
+        `"duplicates": True` to take equal rows for a group. The tree does not split on them. A
+        row is repeated by its count, and any folds within `fit` keep to the groups and the time.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -36,12 +40,14 @@ class DistilledTree(TreeEstimator):
         "short_thresholds": ["boolean"],
         "random_state": ["random_state"],
         "exclude": ["array-like", None],
+        "safeguards": [dict, None],
     }
 
     max_leaf_nodes: int = 20
     short_thresholds: bool = False
     random_state: Any = 0
     exclude: Any = None
+    safeguards: Any = None
 
     def _grow(self, data: Dataset) -> Tree:
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))

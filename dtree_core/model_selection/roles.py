@@ -4,7 +4,7 @@ The Weight role is offered to a column that is named like a weight and averages 
 name such as `wt_final`. Weights start as counts if they are whole and the smallest is 1.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -74,6 +74,33 @@ def with_groups(data: Dataset, groups: Any) -> Dataset:
             f"groups has {len(labels):,} labels for {data.n_rows:,} rows. Give one each."
         )
     return replace(data, groups=group_codes(labels, fewest=2))
+
+
+def with_safeguards(data: Dataset, frame: pd.DataFrame, safeguards: Mapping[str, Any]) -> Dataset:
+    """Return the rows of `frame` with the groups, times and counts that `safeguards` names.
+
+    Any number of groups or times will do, since these rows may be one fold of a program's own.
+    """
+    columns = {}
+    for kind, name in safeguards.items():
+        if kind not in ("counts", "group", "time", "duplicates"):
+            raise DataError(f"`safeguards` takes counts, group, time and duplicates, not {kind!r}.")
+        if kind != "duplicates":
+            columns[kind] = frame.iloc[:, data.schema.names.index(str(name))]
+    if "group" in columns:
+        data = replace(data, groups=group_codes(columns["group"], fewest=0))
+    elif safeguards.get("duplicates"):
+        data = replace(data, groups=copy_codes((*data.columns, data.y)))
+    if "time" in columns:
+        ranks = pd.Series(pd.factorize(columns["time"], sort=True)[0])
+        ranks = ranks if data.groups is None else ranks.groupby(data.groups).transform("min")
+        data = replace(data, times=ranks.to_numpy())
+    if "counts" in columns:
+        counts = row_weights(columns["counts"])
+        sources, weights = divided_counts(counts[counts > 0], data.n_features)
+        data = data.take(np.flatnonzero(counts)[sources])
+        data = replace(data, weights=data.weights * weights)
+    return data
 
 
 def time_ranks(values: pd.Series, groups: np.ndarray | None = None) -> np.ndarray:

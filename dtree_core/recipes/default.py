@@ -11,6 +11,7 @@ from dtree_core.data.kinds import content_of
 from dtree_core.data.profile import guess_task, is_whole, left_out
 from dtree_core.estimators.base import Estimator
 from dtree_core.model_selection.experiment import Problem, experiment_from_dataset
+from dtree_core.model_selection.roles import with_safeguards
 from dtree_core.model_selection.safeguards import safeguarded
 from dtree_core.recipes.building import estimator_of
 from dtree_core.recipes.purposes import starting_recipe
@@ -34,10 +35,9 @@ def default_estimator(X: Any, y: Any) -> Estimator:
     -------
     CARTClassifier, CARTRegressor or DistilledTreeClassifier
         Unfitted. It is a regressor if y holds numbers, unless they are a few whole values that
-        repeat. Its `exclude` names the columns that the dashboard leaves out, such as identifiers,
-        and those that it would take as the group, the time or counts. It cannot divide the rows by
-        these: give them to your own splitter, or as `sample_weight`. With a rare class, it is the
-        distilled tree.
+        repeat. With a rare class, it is the distilled tree. Its `exclude` names the columns that
+        the dashboard leaves out, such as identifiers, and its `safeguards` those that it takes as
+        the counts, the group and the time. To score it, give those to your own splitter too.
     """
     target = as_target(y)
     task = guess_task(pd.Series(y) if isinstance(y, pd.Categorical | pd.Index) else target)
@@ -48,19 +48,24 @@ def default_estimator(X: Any, y: Any) -> Estimator:
     excluded = excluded if len(excluded) < frame.shape[1] else []  # It must learn from something.
     used = frame.loc[:, [str(label) not in excluded for label in frame.columns]]
     data = encode_dataset(used, target, task)
+    guarded = _safeguarded(frame, target, task, data.schema.names)
+    excluded += [name for each in guarded.safeguards for name in each.left_out]
+    safeguards = {
+        each.kind: each.column or True for each in guarded.safeguards if not each.left_out
+    }
+    data = with_safeguards(data, used, {"counts": guarded.weight} if guarded.weight else {})
     problem = Problem(data.schema.target, data.task, tuple(data.schema.names))
-    excluded += _with_roles(frame, target, task, data.schema.names)
     experiment = experiment_from_dataset(data, problem, np.arange(data.n_rows))
-    return estimator_of(starting_recipe(experiment)).set_params(exclude=excluded or None)
+    estimator = estimator_of(starting_recipe(experiment))
+    return estimator.set_params(exclude=excluded or None, safeguards=safeguards or None)
 
 
-def _with_roles(frame: pd.DataFrame, y: pd.Series, task: Task, features: list[str]) -> list[str]:
-    """Return the features that the dashboard's safeguards would take away."""
+def _safeguarded(frame: pd.DataFrame, y: pd.Series, task: Task, features: list[str]) -> Problem:
+    """Return the problem that the dashboard would make of these features."""
     name = "\0"  # No table gives a column this name.
     table = pd.DataFrame(frame, copy=False).set_axis(list(map(str, frame.columns)), axis=1)
     table = table.reset_index(drop=True).assign(**{name: y.reset_index(drop=True)})
     for each in features:  # Arrow hands over its dates as Python objects.
         if table[each].dtype == object and content_of(table[each]) in ("date", "datetime"):
             table[each] = pd.to_datetime(table[each], utc=True, errors="coerce")
-    kept = safeguarded(table, Problem(name, task, tuple(features), declined=("duplicates",)))
-    return [each for each in features if each not in kept.features]
+    return safeguarded(table, Problem(name, task, tuple(features)))

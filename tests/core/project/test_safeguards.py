@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from dtree_core import default_estimator
 from dtree_core.checks.repeated_rows import duplicate_rows
 from dtree_core.cli import main
+from dtree_core.estimators.base import encode_for
 from dtree_core.inspection.node_rows import PART, node_rows
 from dtree_core.model_selection import roles
+from dtree_core.model_selection.folds import make_folds
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.prepare_steps import AddColumn, RenameColumn
 from dtree_core.project.carrying import Draft, draft_of_other_file, with_steps
@@ -251,10 +253,37 @@ def test_the_command_takes_the_safeguard_and_says_so(undo, tmp_path, capsys):
     assert ("--no-auto group" in capsys.readouterr().out) == (not undo)
 
 
-@pytest.mark.parametrize(("kind", "name"), [("group", "patient_id"), ("time", "date")])
-def test_the_default_estimator_does_not_learn_from_a_role(kind, name):
-    frame = TABLES[kind]()
-    assert default_estimator(frame.drop(columns="y"), frame["y"]).exclude == [name]
+@pytest.mark.parametrize(
+    ("table", "kind", "name"),
+    [
+        (patients, "group", "patient_id"),
+        (days, "time", "date"),
+        (entered_twice, "duplicates", True),
+    ],
+)
+def test_the_default_estimator_sizes_its_tree_on_guarded_folds(table, kind, name):
+    X = table().drop(columns="batch", errors="ignore")
+    y = X.pop("y")
+    estimator = default_estimator(X, y)
+    assert estimator.safeguards == {kind: name}
+    assert name not in set(estimator.fit(X, y).nodes()["column"])
+    keys = X["u" if name is True else name]
+    for fit, held in make_folds(encode_for(estimator, X, y)):
+        assert not set(keys[fit].dropna()) & set(keys[held])
+        assert kind != "time" or keys[fit].max() < keys[held].min()
+
+
+def test_the_default_estimator_learns_counts_as_the_rows_that_they_stand_for():
+    counted = titanic().replace({"count": {5: 0}})
+    repeated = counted.loc[counted.index.repeat(counted["count"])].drop(columns="count")
+    own, twin = (
+        default_estimator(X, y).fit(X, y).nodes()
+        for X, y in (
+            (rows.drop(columns="outcome"), rows["outcome"]) for rows in (counted, repeated)
+        )
+    )
+    pd.testing.assert_frame_equal(own, twin)
+    assert own["rows"].iloc[0] == 1304
 
 
 def test_ordinary_tables_get_no_safeguard(shared):
