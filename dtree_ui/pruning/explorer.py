@@ -30,6 +30,8 @@ from dtree_ui.widgets.yardstick import with_yardstick, yardstick_score
 
 #: The slider's stop for a current model that is no row of the curve.
 OFF_CURVE = -1
+#: The names of a model's two cross-validated scores.
+_FROM_CURVE, _FROM_TRAIN = "on this curve", "as on Train"
 
 
 def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
@@ -65,6 +67,8 @@ def _explore(
     left, right = st.columns([2, 3])
     with left.container(gap="xsmall"):
         _ask_point(method, scored, stops, key, yardstick)
+        if difference := _two_scores_text(fit, scored):
+            st.caption(md(difference))
     with right.container(gap="xsmall"):
         if row == _current_row(scored):
             pruned, uncut = _show_current(scored, fit, key)
@@ -73,8 +77,7 @@ def _explore(
         if "gcv" in scored.table:
             show_chart(_against(scored, "gcv", row))
         show_model(pruned, uncut, "Before pruning")
-    said = [_footnote(pruning, method, scored.score), _two_scores_text(fit, scored)]
-    _show_details(scored, method, row, " ".join(filter(None, said)))
+    _show_details(scored, method, row, _footnote(pruning, method, scored.score))
 
 
 def _current_row(scored: ScoredCurve) -> int:
@@ -87,7 +90,8 @@ def _show_current(scored: ScoredCurve, fit: Fit, key: str) -> tuple[Model, Model
     st.caption("Current model" + ", which is not on this curve" * (scored.current is None))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         cv_score = _current_score(fit, scored) if "cv_score" in scored.table else None
-        show_current(fit, cv_score, scored.score)
+        basis = _FROM_TRAIN if scored.current is None else _FROM_CURVE
+        show_current(fit, cv_score, scored.score, basis)
         st.button(
             "Try a smaller one",
             type="primary",
@@ -108,8 +112,8 @@ def _show_choice(pruning: Pruning, scored: ScoredCurve, fit: Fit, row: int) -> t
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         if "cv_score" in table:
             scores = _current_score(fit, scored), table["cv_score"][point]
-            is_nested = fit.cv and fit.cv.nested and scored.current is None
-            basis = "as on Train → on this curve" if is_nested else "cross-validated"
+            is_from_train = fit.cv and scored.current is None
+            basis = f"{_FROM_TRAIN} → {_FROM_CURVE}" if is_from_train else _FROM_CURVE
             show_change(fit.model, pruned, scores, scored.score, basis)
         else:
             show_reported_change(fit, pruned, scored.score)
@@ -184,12 +188,12 @@ def _two_scores_text(fit: Fit, scored: ScoredCurve) -> str | None:
         return None
     if fit.cv.nested:
         return (
-            f"The current model has {here} here, with its size fixed in advance. Train's {there} "
-            "is fairer, since each fold there chose its own size."
+            f"The current model has {here} on this curve, which fixes its size. Train's {there} "
+            "is fairer: that cross-validation is nested, so each fold chose its own size."
         )
     return (
-        f"The current model has {here} here, where each fold's model is pruned by this method, and "
-        f"{there} on Train, where each follows the model's own settings."
+        f"The current model has {here} on this curve, where each fold's model is pruned by this "
+        f"method, and {there} on Train, where each follows the model's own settings."
     )
 
 

@@ -33,8 +33,11 @@ def show_change(
     _show_figures(changes)
 
 
-def show_current(fit: Fit, cv_score: float | None, score: Score) -> None:
-    """Show the model's size, and its cross-validated score or else that on the reporting rows."""
+def show_current(fit: Fit, cv_score: float | None, score: Score, basis: str) -> None:
+    """Show the model's size, and its cross-validated score or else that on the reporting rows.
+
+    `basis` says which cross-validation that score comes from.
+    """
     model = fit.model
     figures = {capitalised(model.unit[1]): f"{model.size:,}"}
     if isinstance(model, Tree):
@@ -42,7 +45,7 @@ def show_current(fit: Fit, cv_score: float | None, score: Score) -> None:
     if cv_score is None:
         value, basis = score.of(fit.experiment.reporting, fit.reported), _reporting_rows(fit)
     else:
-        value, basis = cv_score, "cross-validated"
+        value = cv_score
     _show_figures(figures | {f"{score.label}, {basis}": score_text(value, score)})
 
 

@@ -63,7 +63,7 @@ def test_every_pruning_method_opens_on_the_current_tree(algorithm):
             if not is_marked:
                 score = app.project.score
                 expected = score_text(fit.cv.summary(score)[0], score)
-                assert shown[f"{score.label}, cross-validated"] == expected
+                assert shown[f"{score.label}, as on Train"] == expected
             if not app.widget("Try a smaller one").disabled:
                 before, after = figures(app.click("Try a smaller one"))["Leaves"]
                 assert int(after) < int(before) == fit.model.size
@@ -72,7 +72,7 @@ def test_every_pruning_method_opens_on_the_current_tree(algorithm):
 
 def test_the_current_models_score_on_the_curve_is_that_of_a_refit_at_its_alpha():
     app = App("pruning")
-    fit, shown = app.fit, current_figures(app)["Accuracy, cross-validated"]
+    fit, shown = app.fit, current_figures(app)["Accuracy, on this curve"]
     row = app.widget("Alpha").value
     app.click("Try a smaller one").click("Use this tree").set("Alpha", row).click("Use this tree")
     refitted = train(app.fit.recipe.as_settings, fit.experiment)
@@ -97,7 +97,7 @@ def test_an_edited_tree_has_no_cross_validation_to_start_from():
     assert current_figures(app)["Accuracy, on the test rows"] == tested
     assert "Cross-validation" not in traces(app)
     app.set("Start again", True).click("Try a smaller one")
-    assert figures(app)["Accuracy, cross-validated"][0] == "none"
+    assert figures(app)["Accuracy, on this curve"][0] == "none"
 
 
 def test_merging_says_that_its_scores_are_of_the_test_rows():
