@@ -25,7 +25,7 @@ from dtree_core.training.fitting import train
 from dtree_core.training.leaderboard import leaderboard
 from dtree_core.trust.best_model import best_model_of
 from dtree_core.trust.stability import stability_of
-from dtree_core.trust.verdict import UNSTEADY_SHARE, Verdict, verdict_of
+from dtree_core.trust.verdict import UNSTEADY_MOVE, UNSTEADY_SHARE, Verdict, verdict_of
 
 N_TABLES, N_ROWS, N_NEW_ROWS, N_RESAMPLES = 40, 600, 5000, 20
 #: The headlines that say, with no doubt about the table or the time, that it beats the baseline.
@@ -40,6 +40,12 @@ def signal(
     frame = pd.DataFrame(random.normal(size=(n, 4)).round(3), columns=list("abcd"))
     log_odds = np.log(rate / (1 - rate)) + strength * (np.sign(frame["a"]) + frame["b"] / 2)
     return frame.assign(y=np.where(random.logistic(size=n) < log_odds, "yes", "no"))
+
+
+def amounts(random: Generator, n: int, strength: float) -> pd.DataFrame:
+    frame = signal(random, n, 0)
+    mean = strength * (np.sign(frame["a"]) + frame["b"] / 2)
+    return frame.assign(y=(mean + random.normal(size=n)).round(3))
 
 
 def dated(frame: pd.DataFrame) -> pd.DataFrame:
@@ -96,8 +102,8 @@ class Scenario(NamedTuple):
     time: str | None = None
 
 
-def _lasting(strength: float, rate: float = 0.5) -> Scenario:
-    rows = partial(signal, strength=strength, rate=rate)
+def _lasting(strength: float, make: Callable[..., pd.DataFrame] = signal) -> Scenario:
+    rows = partial(make, strength=strength)
     return Scenario(rows, rows)
 
 
@@ -108,9 +114,12 @@ def _steady(random: Generator, n: int) -> pd.DataFrame:
 SCENARIOS = {
     "Noise": Scenario(partial(signal, strength=0)),
     "Weak signal": _lasting(0.4),
+    "Middling signal": _lasting(0.8),
     "Real signal": _lasting(2),
+    "A number, weak signal": _lasting(0.3, amounts),
+    "A number, real signal": _lasting(2, amounts),
     "Rare class, noise": Scenario(partial(signal, strength=0, rate=0.05)),
-    "Rare class, signal": _lasting(1.5, 0.03),
+    "Rare class, signal": _lasting(1.5, partial(signal, rate=0.03)),
     "Leak": Scenario(leak),
     "No drift, time role": Scenario(_steady, _steady, "order_date"),
     "Slow drift, time role": Scenario(slow_drift, time="order_date"),
@@ -160,7 +169,7 @@ def tally(scenario: Scenario, n_tables: int, n_resamples: int = N_RESAMPLES) -> 
 
 def _on_new_rows(fit: Fit, score: Score, verdict: Verdict, new: pd.DataFrame) -> dict[str, bool]:
     train_rows, schema = fit.experiment.train, fit.model.schema
-    y = new["y"].map(schema.code_of).to_numpy(train_rows.y.dtype)
+    y = (new["y"].map(schema.code_of) if schema.classes else new["y"]).to_numpy(train_rows.y.dtype)
     rows = Dataset(schema=schema, columns=encoded_for(fit.model, new), y=y, weights=np.ones(len(y)))
     value, truths = score.of_model(rows, fit.model), {}
     if verdict.headline.code in PRAISE:
@@ -178,6 +187,9 @@ def _on_other_tables(
     if verdict.has("steady_answers"):
         changed = np.mean([answers[i] != answers[position] for i in others])
         truths[CLAIMS[2]] = bool(changed < UNSTEADY_SHARE)
+    if verdict.has("steady_values"):
+        move = np.mean([np.abs(answers[i] - answers[position]) for i in others])
+        truths[CLAIMS[2]] = bool(move < UNSTEADY_MOVE * fits[position].experiment.train.deviation())
     for root in (each for each in verdict.findings if each.code == "firm_root"):
         uses = [root.values["column"] in used_names(fits[i].model) for i in others]
         truths[CLAIMS[3]] = bool(np.mean(uses) > 0.5)

@@ -36,6 +36,9 @@ from dtree_core.trust.stability import FIRM, LUCK, Stability, root_of
 UNSTEADY_SHARE, UNSTEADY_MOVE = 0.15, 0.3
 #: Another table's model lies this many times as far from this one as a refit on half its rows.
 _OTHER_TABLE = 2**0.5
+#: Classes need a wider margin: a table that shows a weak signal with luck has steady refits, and
+#: yet other tables give other answers.
+_STEADY_SHARE = 0.06
 #: A gain that is worth more rows: in a score from 0 to 1, and as a share of an error.
 WORTHWHILE_POINTS, WORTHWHILE_SHARE = 0.01, 0.02
 
@@ -207,7 +210,7 @@ def answers_finding(fit: Fit, stability: Stability) -> Note:
             return notes.unsteady_rare_answers(share=share, uncommon=uncommon)
         if share >= UNSTEADY_SHARE:
             return notes.unsteady_answers(share=share)
-        is_steady = _OTHER_TABLE * share < UNSTEADY_SHARE
+        is_steady = share < _STEADY_SHARE
         return (notes.steady_answers if is_steady else notes.some_answers_change)(share=share)
     move, spread = stability.mean_move, fit.experiment.train.deviation()
     if move > UNSTEADY_MOVE * spread:
