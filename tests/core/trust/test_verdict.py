@@ -209,8 +209,9 @@ def test_every_algorithm_finds_a_signal_among_blanks_weights_and_roles(algorithm
     fit = train(default_recipe(experiment, algorithm), experiment)
     found, curve = stability_of(fit, 4), learning_curve.learning_curve(fit)
     codes = [each.code for each in verdict_of(fit, ACCURACY, found, curve).findings]
-    # ID3 cuts at the edges of its bins, which move with the rows.
-    answers = "some_answers_change" if algorithm == "ID3" and roles else "steady_answers"
+    # ID3 and CHAID cut at the edges of their bins, which move with the rows.
+    moves = algorithm == "ID3" or (algorithm == "CHAID" and "time" in roles)
+    answers = "some_answers_change" if moves else "steady_answers"
     assert {"beats_baseline", answers} < set(codes)
     assert found.columns.loc["a", "used"] == 1 and curve.held["accuracy"][:, -1].mean() > 0.85
     assert is_important(importance_of(fit, ACCURACY))["a"]

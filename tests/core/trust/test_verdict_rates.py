@@ -3,6 +3,8 @@
 import pytest
 
 from benchmarks.verdicts import CLAIMS, SCENARIOS, names_a_best_model, project_of, tally
+from dtree_core.trust.stability import stability_of
+from dtree_core.trust.verdict import answers_finding
 
 BEATS = CLAIMS[0]
 
@@ -38,3 +40,10 @@ def test_compare_names_a_best_model_for_a_signal_and_seldom_for_noise():
 @pytest.mark.parametrize("seed", [12, 28])
 def test_a_pattern_that_fades_in_no_one_node_clearly_still_makes_the_date_the_time(seed):
     assert project_of(SCENARIOS["Slow drift"], seed).problem.time == "order_date"
+
+
+def test_a_weak_signal_that_one_table_shows_with_luck_is_not_called_steady():
+    """Its refits agree on nine answers in ten, and the other tables' models on far fewer."""
+    fit = project_of(SCENARIOS["Weak signal"], 26).with_model().fit
+    finding = answers_finding(fit, stability_of(fit, 20))
+    assert finding.code == "some_answers_change" and finding.values["share"] < 0.106
