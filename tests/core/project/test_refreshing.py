@@ -294,7 +294,8 @@ def test_the_list_to_act_on_has_the_cells_of_an_added_file():
 
 def test_a_refresh_never_mixes_fractions_with_percentages():
     def rates(form, scale):
-        rows = (f"{form.format(n * scale)},{'yes' if n > 20 else 'no'}\n" for n in range(1, 41))
+        numbers = [1, 2, *range(40, 0, -2), *range(2, 37, 2)]
+        rows = (f"{form.format(n * scale)},{'yes' if n > 20 else 'no'}\n" for n in numbers)
         return Source("rates.csv", f"rate,bought\n{''.join(rows)}".encode())
 
     project = started(source=rates("{:.2f}", 0.01), options={}).with_model()
