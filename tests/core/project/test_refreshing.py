@@ -298,7 +298,9 @@ def test_a_refresh_never_mixes_fractions_with_percentages():
         rows = (f"{form.format(n * scale)},{'yes' if n > 20 else 'no'}\n" for n in numbers)
         return Source("rates.csv", f"rate,bought\n{''.join(rows)}".encode())
 
-    project = started(source=rates("{:.2f}", 0.01), options={}).with_model()
+    loaded = load(rates("{:.2f}", 0.01))
+    problem = with_features(loaded, first_problem(loaded, "bought"), {"rate"})
+    project = Project.start(loaded, problem).with_model()
     grown = added(project, later := rates("{}.5%", 1))
     assert grown.loaded.table.frame["rate"][40:42].tolist() == [0.015, 0.025]
     with pytest.raises(DataError, match="has fractions"):
