@@ -119,7 +119,9 @@ class Visitor:
 
     def upload(self, name, raw):
         file = {"name": name, "mimeType": "text/csv", "buffer": raw}
-        self.go("Upload").page.locator("input[type=file]").first.set_input_files(file)
+        if self.main.locator("h1").inner_text() != "Decision Tree Lab":
+            self.go("Upload")
+        self.page.locator("input[type=file]").first.set_input_files(file)
         expect(self.main).to_contain_text(f"{name} has")
         return self.settle()
 

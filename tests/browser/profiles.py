@@ -8,11 +8,16 @@ from urllib.parse import urlsplit
 
 #: Without it, each tab has a process of its own, which compiles the scripts again.
 FLAGS = ["--process-per-site"]
+#: Streamlit's spinners would have the page painted sixty times a second while a test waits.
+STILL = """addEventListener("DOMContentLoaded", () => document.head.insertAdjacentHTML(
+  "beforeend", "<style>* { animation-iteration-count: 1 !important }</style>"
+))"""
 
 
 class Profile:
     def __init__(self, browser):
         self._context = browser.new_context(viewport={"width": 1280, "height": 720})
+        self._context.add_init_script(STILL)
         self._idle_tab = self._context.new_page()
         self._devtools = self._context.new_cdp_session(self._idle_tab)
         self._context.on("request", self._note_origin)
