@@ -21,8 +21,9 @@ FLAGS = "--server.disconnectedSessionTTL=1", "--server.maxWidgetStateSize=1"
 #: Notes every text that the page shows and every socket that it opens.
 WATCH = """
 window.seen = new Set();
-new MutationObserver(() => seen.add(document.body?.textContent))
-  .observe(document, { childList: true, subtree: true, characterData: true });
+new MutationObserver((changes) => changes.forEach(({ type, target, addedNodes }) =>
+  (type === "childList" ? addedNodes : [target]).forEach((node) => seen.add(node.textContent))
+)).observe(document, { childList: true, subtree: true, characterData: true });
 window.sockets = [];
 window.WebSocket = class extends WebSocket {
   constructor(...given) { super(...given); sockets.push(this); }
@@ -127,7 +128,8 @@ def test_a_reload_and_a_new_tab_bring_it_all_back_and_a_stranger_sees_none(tab, 
     user = pin(tab().upload("staff.csv", large))
     before = saved(user)
     expect(reload(user).main).to_contain_text("Pinned")
-    assert not user.page.evaluate("[...seen].some((text) => text?.includes('Titanic'))")
+    seen = user.page.evaluate("[...seen].join()")
+    assert "staff.csv" in seen and "Titanic" not in seen
     user.page.close()
     user = tab("/tree")
     assert saved(user) == before
@@ -147,7 +149,7 @@ def test_a_connection_that_outlasts_its_session_needs_no_click(tab, profile):
     user.page.wait_for_timeout(2000)
     user.page.evaluate("seen.clear()")
     profile.set_offline(False)
-    user.page.wait_for_function("[...seen].some((text) => text.includes('Bringing back'))")
+    user.page.wait_for_function("[...seen].some((text) => text?.includes('Bringing back'))")
     expect(user.main).to_contain_text("staff.csv has")
     expect(user.settle().pick("Column to predict", "team").sidebar).to_contain_text("predict team")
 

@@ -30,6 +30,7 @@ def test_no_rule_or_figure_is_clipped(visit):
             user.settle()
             assert cells.evaluate_all(CLIPPED) == [], (path, size)
         assert not serious_faults(user.page)
+        user.page.close()
 
 
 def test_a_table_says_that_it_scrolls_only_while_it_does(visit):
