@@ -64,7 +64,7 @@ def test_a_tick_leaves_a_column_out_and_undo_brings_it_back(visit):
     expect(user.main).to_contain_text("from 7 columns")
     user.settle()
     grid.click(position={"x": 80, "y": 50 + 33})
-    expect(user.main.get_by_role("combobox", name="Column to work on")).to_have_value("Age")
+    expect(user.main.get_by_role("combobox", name="Column to work on").first).to_have_value("Age")
     expect(user.settle().main).to_contain_text("from 7 columns")
 
 

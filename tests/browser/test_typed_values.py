@@ -120,8 +120,8 @@ def test_budgets_costs_settings_names_and_exports(user):
     user.go("Predict").choose("One row")
     age = user.page.get_by_label("Age", exact=True)
     fill(user, "Start from a row of the table", "2").page.keyboard.press("Enter")
-    expect(age).to_have_value("38")
-    fill(user, "Age", "63").main.get_by_role("link", name="Next").click()
+    expect(age.first).to_have_value("38")  # For a moment the old box stands beside the new.
+    fill(user.settle(), "Age", "63").main.get_by_role("link", name="Next").click()
     expect(user.main.locator("h1")).not_to_have_text("Predict")
     user.settle().go("Predict")
     expect(age).to_have_value("63")

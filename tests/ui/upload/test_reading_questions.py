@@ -1,5 +1,6 @@
 """The reader's guesses in doubt are on the page, and their answers are one click away."""
 
+from dtree_ui.text import md
 from tests.core.io.read.test_workbooks import workbook
 from tests.ui.driver import App
 
@@ -38,6 +39,5 @@ def test_hidden_rows_and_a_century_can_be_answered_and_taken_back():
     app.click("Leave out hidden rows").click("Read it as 2057")
     assert years() == [2057, 2062]
     app.set("Leave out hidden rows", False)
-    (box,) = (each for each in app.at.selectbox if each.key == "upload_first_year_since")
-    box.set_value(1900)
-    assert app.run() and years() == [1952, 1957]
+    app.set(md("Two-digit years in since"), 1900)
+    assert years() == [1952, 1957]
