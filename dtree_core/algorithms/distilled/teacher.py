@@ -14,8 +14,8 @@ from dtree_core.blas import one_blas_thread
 from dtree_core.data.dataset import Dataset
 from dtree_core.work import checkpoint
 
-#: The other models need this many rows for each input. Past so many cells, they add only time.
-_ROWS_AN_INPUT, _MOST_CELLS = 10, 50_000
+#: The other models need this many rows for each input. From so many rows in all, they add nothing.
+_ROWS_AN_INPUT, _MANY_ROWS = 10, 2000
 
 
 def teacher_chances(
@@ -24,7 +24,7 @@ def teacher_chances(
     """Return each row's probability of the second class. `codes` starts with the sample's rows."""
     chances = box.outputs_of_codes(codes)[:, 1]
     y, weights, real = sample.y, sample.weights, slice(sample.n_rows)
-    if not 0 < _ROWS_AN_INPUT * len(box.inputs) <= len(y) or sample.columns.size > _MOST_CELLS:
+    if not 0 < _ROWS_AN_INPUT * len(box.inputs) <= len(y) < _MANY_ROWS:
         return chances
 
     def loss(log_odds: np.ndarray) -> float:
