@@ -18,7 +18,6 @@ from dtree_core.algorithms.distilled.black_box import (
 from dtree_core.algorithms.distilled.ranking import rank_better
 from dtree_core.algorithms.distilled.splits import real_splits
 from dtree_core.algorithms.distilled.student import Examples, fit_student
-from dtree_core.algorithms.distilled.teacher import teacher_chances
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.node_statistics import measured_tree
 from dtree_core.models.tree import Stop, Tree, routes_of
@@ -46,20 +45,17 @@ def grow_distilled(
             short_thresholds=short_thresholds,
         )
     sample = sample_of(data, random)
-    box = fit_black_box(sample, random, rounds_for(sample))
-    codes, weights = _with_made_rows(box.bins.codes(sample.columns), sample.weights, random)
-    if data.n_classes == 2:
-        outputs = teacher_chances(box, sample, codes, random)[:, None]
-    else:
-        outputs = box.outputs_of_codes(codes)
+    teacher = fit_black_box(sample, random, rounds_for(sample))
+    codes, weights = _with_made_rows(teacher.bins.codes(sample.columns), sample.weights, random)
+    outputs = teacher.outputs_of_codes(codes)
     min_rows = int(np.clip(sample.n_rows // 50, 1, _MIN_ROWS))
-    targets, emphasis = _targets(box, outputs, weights)
-    examples = Examples(codes, box.bins.nominal, targets, emphasis, sample.y, min_rows)
+    targets, emphasis = _targets(teacher, outputs, weights)
+    examples = Examples(codes, teacher.bins.nominal, targets, emphasis, sample.y, min_rows)
     max_leaves = min(max_leaves, sample.n_rows)
     root = fit_student(examples, max_leaves)
     if data.n_classes == 2 and root.children:
-        rank_better(root, examples, weights, outputs[:, 0], max_leaves)
-    splits, stop = real_splits(root, examples, box.bins, data, short=short_thresholds)
+        rank_better(root, examples, weights, outputs[:, 1], max_leaves)
+    splits, stop = real_splits(root, examples, teacher.bins, data, short=short_thresholds)
     tree = measured_tree(
         routes_of(splits), data, criterion, stop=stop, smoothed=bool(data.n_classes)
     )
@@ -82,14 +78,14 @@ def _with_made_rows(
 
 
 def _targets(
-    box: BlackBox, outputs: np.ndarray, weights: np.ndarray
+    teacher: BlackBox, outputs: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return what the student is to fit, and how much each row counts."""
-    if box.scale is not None:
-        return (outputs - box.centre) / box.scale, weights
-    if len(box.centre) != 2:
-        return outputs - box.centre, weights
-    p = outputs.clip(1e-6, 1 - 1e-6)
+    if teacher.scale is not None:
+        return (outputs - teacher.centre) / teacher.scale, weights
+    if len(teacher.centre) != 2:
+        return outputs - teacher.centre, weights
+    p = outputs[:, 1:].clip(1e-6, 1 - 1e-6)
     log_odds = np.log(p / (1 - p))
     # Log-odds tell low rates apart, and the weight keeps leaves from being spent on sure rows.
     return log_odds - log_odds[0], weights * np.sqrt(p * (1 - p))[:, 0]

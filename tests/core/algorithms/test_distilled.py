@@ -14,7 +14,7 @@ from sklearn.utils._openmp_helpers import _openmp_effective_n_threads
 
 import dtree_core as dt
 from dtree_core.algorithms import distilled
-from dtree_core.algorithms.distilled import black_box, divisions, ranking, student, teacher
+from dtree_core.algorithms.distilled import black_box, divisions, ranking, student
 from dtree_core.algorithms.distilled.bins import BLANK_BIN
 from dtree_core.data.encoding import encode_dataset
 from dtree_core.errors import Cancelled
@@ -128,18 +128,6 @@ def test_it_ranks_a_sum_of_effects_better_than_cart_of_the_same_size():
         for each in (dt.DistilledTreeClassifier(), dt.CARTClassifier(max_leaf_nodes=20))
     )
     assert own > plain + 0.02
-
-
-def test_the_teacher_is_nearer_the_truth_than_the_black_box_alone():
-    (X, y), new, random = additive(500), additive(2000, seed=1)[0], np.random.default_rng(0)
-    X["shop"], X["e"] = random.choice(list("pqrs"), 500), X["e"].mask(X["e"] > 1)
-    sample = black_box.sample_of(encode_dataset(X, y, Task.CLASSIFICATION), random)
-    box = black_box.fit_black_box(sample, random, 150)
-    columns = np.hstack([sample.columns, new.assign(shop=0).to_numpy(float).T])
-    taught = teacher.teacher_chances(box, sample, box.bins.codes(columns), random)
-    truth = 1 / (1 + np.exp(-new[list("abcd")].sum(axis=1)))
-    own, alone = (np.corrcoef(p[500:], truth)[0, 1] for p in (taught, box.outputs(columns)[:, 1]))
-    assert 1 - own < 0.7 * (1 - alone)
 
 
 def test_a_step_needs_two_leaves():
