@@ -181,15 +181,22 @@ def _draw_tiny_node(cards: Cards, node: int, badge: Badge | None) -> Drawing:
     beside = width_of(name, 12, bold=True) if is_by_title else width_of(rows, 10.5)
     taken = width_of(number, 10.5) + 5 if number else 0
     needed = max(needed, width_of(card.segment, 11.5, bold=True), beside + taken if number else 0)
+    whole = f"{card.answer} ({card.qualifier})"
+    is_plain_leaf, whole_width = not (card.column or rate or badge), width_of(whole, 11, bold=True)
+    has_share = is_plain_leaf and bool(cards.schema.classes)
+    if has_share and whole_width <= _WIDEST_TINY - 10:
+        needed = max(needed, whole_width)
     width = min(max(math.ceil(needed) + 10, TINY_WIDTH), _WIDEST_TINY)
     room = width - 10
-    whole = f"{card.answer} ({card.qualifier})"
-    is_qualified = not (card.column or rate or badge) and width_of(whole, 12, bold=True) <= room
+    is_qualified = is_plain_leaf and whole_width <= room
     body = text(number, room, 15 if is_by_title else 28, 10.5, anchor="end", soft=True)
     body += _line(whole if is_qualified else name, 15, room - taken * is_by_title, 12, bold=True)
     body += text(fitted(rows, room - taken * (not is_by_title), 10.5), 0, 28, 10.5, soft=True)
     if badge:
         body += _badge(badge, 32, room) if badge.words else ""
+    elif has_share and not is_qualified:  # The class's name leaves it no room in the title.
+        body += _bar(card.bar, 32, room - width_of(card.qualifier, 10.5, bold=True) - 4)
+        body += text(card.qualifier, room, 39, 10.5, anchor="end", bold=True)
     else:
         body += _rate(rate, "", 40, room) if rate else _bar(card.bar, 32, room)
     if card.segment:

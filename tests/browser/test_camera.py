@@ -91,7 +91,7 @@ def test_no_move_ends_in_empty_space_and_undo_keeps_the_place(visit):
     left, top = box["x"] + 30, box["y"] + 50
 
     def tool(name, times=1):
-        button = page.get_by_role("button", name=name, exact=True)
+        button = page.get_by_role("button", name=name, exact=True, include_hidden=True)
         button.evaluate("(button, n) => { while (n--) button.click(); }", times)
 
     def card(number):
@@ -133,7 +133,9 @@ def test_no_move_ends_in_empty_space_and_undo_keeps_the_place(visit):
     tool("Zoom out", 40)
     assert card(0)["width"] > 15
 
-    tool("Fit to view")
+    fitter = page.get_by_role("button", name="Fit to view")
+    fitter.click()
+    expect(fitter).to_be_hidden()
     user.node(4).locator(".card").click()
     user.settle().click("Edit")
     tool("Zoom out")

@@ -118,7 +118,11 @@ def test_no_nodes_or_labels_overlap(visit, shared, table, target):
         user.train(algorithm).go("Tree")
         assert min(box["height"] for box in boxes(user, ".label text")) >= 10  # Legible at once.
         for _ in range(2):
-            user.press("Show one level more").press("Show one level more")
+            depths = user.page.get_by_label("Depth shown")
+            depth = str(min(int(depths.input_value()) + 2, depths.locator("option").count() - 1))
+            depths.select_option(depth)
+            user.settle()
+            expect(depths).to_have_value(depth)
             shapes = boxes(user, ".card > .paper, .label > .paper")
             assert len(shapes) > 20
             assert not any(overlap(a, b) for a, b in combinations(shapes, 2))

@@ -86,8 +86,7 @@ def test_a_large_tree_says_where_it_stops(opened):
     page = opened()
     view = page.locator(".viewer").last
     expect(page.get_by_text("of the tree's 3,999 nodes")).to_be_visible()
-    for _ in range(8):
-        view.get_by_role("button", name="Show one level more").click()
+    view.get_by_label("Depth shown").select_option("10")
     ends = view.locator(".absent").all_text_contents()
     assert sum(int(end.removesuffix(" leaves not shown")) for end in ends) == 2000
 

@@ -77,6 +77,21 @@ def test_a_tree_opens_with_brief_nodes_however_much_room_there_is(visit, shared)
     assert smallest_text(user) >= 8
 
 
+def test_a_large_tree_opens_folded_with_larger_text_and_unfolds_to_any_depth(visit):
+    user = visit("/tree?example=churn")
+    expect(user.node(1)).to_be_visible()
+    assert smallest_text(user) >= 9.5
+    depths, folded = (
+        user.page.get_by_label("Depth shown"),
+        user.page.locator("[aria-expanded=false].node"),
+    )
+    expect(folded.first).to_be_visible()
+    depths.select_option(index=depths.locator("option").count() - 1)
+    expect(folded).to_have_count(0)
+    depths.select_option("1")
+    expect(user.nodes).to_have_count(3)
+
+
 def test_a_leaf_takes_its_name_in_the_picture_and_keeps_it_in_the_link(visit):
     user = visit("/tree?example=hiring")
     user.node(2).locator(".card").click()

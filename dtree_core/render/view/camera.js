@@ -58,10 +58,12 @@ function makeCamera(svg, world, view, layout, changed) {
     apply();
   }
 
+  const wholeScale = (box) => Math.min(1.25, scaleToFit(box, size()));
+
   // A tree too large to be seen whole is shown at the `least` scale, with `focus` in view.
   function fit(box, least = 0, focus = null) {
     const { width, height } = size();
-    const whole = Math.min(1.25, scaleToFit(box, size()));
+    const whole = wholeScale(box);
     view.scale = whole >= Math.min(least, SMALLEST) ? whole : least;
     view.x = width / 2 - ((box.left + box.right) / 2) * view.scale;
     const spare = height - (box.bottom - box.top) * view.scale;
@@ -140,5 +142,5 @@ function makeCamera(svg, world, view, layout, changed) {
     zoom(Math.exp(-step / 160), event.clientX - size().left, event.clientY - size().top);
   });
 
-  return { size, apply, zoom, fit, follow, reveal, beyond, page, dragged: () => travelled >= 5 };
+  return { size, apply, zoom, wholeScale, fit, follow, reveal, beyond, page, dragged: () => travelled >= 5 };
 }

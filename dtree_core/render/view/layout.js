@@ -1,12 +1,14 @@
 // Where each unfolded node goes. Nothing here touches the page.
 
 const PILL = 18; // Room below a card for its fold button.
-const LEAST_TEXT = 8; // In pixels. A tree opens whole if its small text is then this large.
+const LEAST_TEXT = 8; // In pixels. A small tree opens whole if its small text is then this large.
 const LEAST_LABEL = 8.5; // The same for the labels of edges, which are set smaller when long.
-const COMFORTABLE = 0.82; // The least scale for a tree that opens folded anyway.
-const SMALLEST = 0.68; // A tree shrinks this far to be seen whole.
+const COMFORTABLE = 0.96; // The least scale for any other tree, which is folded to keep it.
+const SMALLEST = 0.76; // A tree shrinks this far to be seen whole.
+const BESIDE_INSPECTOR = 0.88; // It shrinks this far before it folds, to make room for the inspector.
 const SMALL_TREE = 12; // Up to this many leaves, being whole matters more than detail.
 const FEWEST = 7; // A picture with fewer nodes says too little about a tree.
+const MOST_VISIBLE = 600; // No further depth unfolds once this many nodes show.
 const TALLEST = 590; // A view grows this far to show a small tree whole.
 const MARGIN = { width: 16, height: 12 };
 
@@ -114,15 +116,15 @@ function bestLevel(data, sizes) {
   return counts.indexOf(Math.max(...counts));
 }
 
-// Unfold the largest nodes first, each only if the text then stays legible. With `among`, only
+// Unfold the branches that gain most first, each only if the text then stays legible. With `among`, only
 // those may unfold, and the text may be smaller so that they do.
 function unfoldWhatFits(root, forced, sideways, size, among = null) {
-  const whole = !among && unfoldWhole(root, sideways, size);
+  const whole = !among && root.hides <= SMALL_TREE && unfoldWhole(root, sideways, size);
   if (whole) return whole;
   const open = new Set([root.id, ...forced]);
   const fits = () => {
     const { placed, box } = arrange(root, open, sideways);
-    return scaleToFit(box, size) >= (among ? SMALLEST : Math.max(COMFORTABLE, legibleScale(placed)));
+    return scaleToFit(box, size) >= (among ? (root.hides <= SMALL_TREE ? SMALLEST : BESIDE_INSPECTOR) : Math.max(COMFORTABLE, legibleScale(placed)));
   };
   const waiting = fits() ? [root] : [];
   for (let tries = 0; waiting.length && tries < 120; tries++) {
@@ -133,6 +135,16 @@ function unfoldWhatFits(root, forced, sideways, size, among = null) {
       if (!fits()) open.delete(node.id);
     }
     if (open.has(node.id)) waiting.push(...node.children);
+  }
+  return open;
+}
+
+// The nodes to unfold to see down to this depth, as far as they have been sent.
+function unfoldTo(root, depth) {
+  const open = new Set();
+  for (let [layer, shown] = [[root], 1]; layer[0]?.depth < depth && shown < MOST_VISIBLE; shown += layer.length) {
+    for (const node of layer) if (node.hides) open.add(node.id);
+    layer = layer.flatMap((node) => node.children);
   }
   return open;
 }

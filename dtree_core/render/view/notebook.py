@@ -70,8 +70,8 @@ def _picture(tree: Tree, most_leaves: int) -> str:
 def _view(tree: Tree, data: str, picture: str, n_sent: int) -> str:
     """Return the HTML of the interactive view, whose script puts it in the picture's place."""
     left_out = (
-        f"This view holds {n_sent:,} of the tree's {tree.n_nodes:,} nodes, the largest branches "
-        "first. to_svg and to_rules give them all."
+        f"This view holds {n_sent:,} of the tree's {tree.n_nodes:,} nodes, the branches that gain "
+        "most first. to_svg and to_rules give them all."
     )
     options = {
         "name": f"dtree-{hashlib.sha256(data.encode()).hexdigest()[:16]}",

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.lazy import cached_property
 from dtree_core.models.membership import Membership
 from dtree_core.models.node_statistics import measure
 from dtree_core.models.tree import Tree
@@ -116,6 +117,7 @@ class Scene:
         return {
             "signature": self.signature,
             "edited": whole.is_edited,
+            "depth": int(whole.depth),
             "nodes": [_with_room(self.node(node), marks) for node in shown],
             "legend": self.cards.legend(),
             **fullest,
@@ -133,10 +135,16 @@ class Scene:
         return np.flatnonzero(np.isin(self.whole.figures.id, list(numbers))).tolist()
 
     def _rank(self, node: int) -> float:
-        """Return a node's priority, lowest first: larger nodes, and kept ones before cut ones."""
-        n_rows, kept = self.whole.figures.n_rows, self.kept[node]
+        """Return a node's priority, lowest first: kept ones before cut ones, then by its gain."""
+        kept = self.kept[node]
         stays_split = kept >= 0 and not self.cards.tree.is_leaf[kept]
-        return -float(n_rows[node] / n_rows[0]) - stays_split
+        return -float(self._branch_gains[node]) - stays_split
+
+    @cached_property
+    def _branch_gains(self) -> np.ndarray:
+        """Return the share of the root's impurity that the splits at and below each node remove."""
+        risk = self.whole.figures.weight * self.whole.figures.impurity
+        return (risk - self.whole.sum_up(risk)) / (risk[0] or 1)
 
     def _heaviest(self, top: int, most: int) -> set[int]:
         """Return the nodes to unfold, from `top` down, to show about this many."""

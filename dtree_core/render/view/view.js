@@ -2,7 +2,6 @@
 // `tell.need(ids)` asks for the children of unfolded nodes, if there is anyone to ask.
 // `tell.screen` is the element that goes full screen, if more than the view should.
 
-const MOST_VISIBLE = 600;
 const ARROWS = { left: "←", right: "→", top: "↑", bottom: "↓" };
 const views = new Map(); // Zoom and folding, kept when the page redraws or the user comes back.
 
@@ -49,6 +48,7 @@ function makeTreeView(host) {
 
   const at = (id) => placed.find((node) => node.data.id === id);
   const unfolds = (node) => node.hides && (node.children.length || tell.need);
+  const depthText = (depth) => `Depth ${depth} of ${data.depth}`;
   const screen = () => tell.screen ?? frame;
 
   function remember() {
@@ -64,11 +64,21 @@ function makeTreeView(host) {
     add(signs[side], "button", { title: "Move the view there" }).onclick = () => camera.page(side, box);
   }
 
+  const fitter = add(stage, "button", { class: "fit", hidden: "" }, "Fit to view");
+  fitter.onclick = () => {
+    camera.fit(box);
+    view.moved = true;
+    svg.focus({ preventScroll: true });
+  };
+
   function pointBeyond() {
-    for (const [side, cut] of Object.entries(camera.beyond(placed ?? []))) {
+    const beyond = Object.entries(camera.beyond(placed ?? []));
+    for (const [side, cut] of beyond) {
       signs[side].hidden = !cut.length;
       signs[side].firstChild.textContent = `${ARROWS[side]} ${cut.length} more`;
     }
+    const isShrunk = view.moved && view.scale < camera.wholeScale(box) - 0.01;
+    fitter.hidden = !isShrunk && beyond.every(([, cut]) => !cut.length);
   }
 
   function draw() {
@@ -114,7 +124,10 @@ function makeTreeView(host) {
       const note = data.notes[node.id];
       if (note) addPill(group, note, () => 0, height - 12, "note"); // The scene leaves room for it.
     }
-    depthLabel.textContent = `Depth ${Math.max(...placed.map((node) => node.depth))}`;
+    // A hidden option stands for a depth that was not chosen, so that choosing it unfolds all of it.
+    const deepest = Math.max(...placed.map((node) => node.depth));
+    Object.assign(depths.options[0], { value: deepest, text: depthText(deepest) });
+    depths.selectedIndex = view.depth === deepest ? deepest : 0;
     mark();
     const lacking = placed.filter(({ data: n }) => view.open.has(n.id) && n.hides && !n.children.length);
     const request = lacking.map((node) => node.data.id).join();
@@ -181,6 +194,7 @@ function makeTreeView(host) {
     const size = showDetail(Math.max(0, levels.indexOf(view.detail)));
     if (edited) return showEdit(size);
     if (data.presenting) view.open = new Set(nodes.keys());
+    else if (view.depth) view.open = unfoldTo(root, view.depth);
     else if (!view.folded) {
       // The inspector takes room. It folds only what it must, and never the selected node.
       const among = inspecting ? view.open : null;
@@ -228,7 +242,7 @@ function makeTreeView(host) {
     if (data.selected !== null) {
       for (const node of unfoldWhatFits(nodes.get(id), [], data.sideways, size)) view.open.add(node);
     }
-    Object.assign(view, { folded: true, heldAt: size.width });
+    Object.assign(view, { folded: true, depth: null, heldAt: size.width });
     edited = false;
     draw();
     const before = (node) => view.places.get(node.data.id);
@@ -252,24 +266,11 @@ function makeTreeView(host) {
     const before = at(id);
     if (!unfolds(before.data)) return;
     if (!view.open.delete(id)) view.open.add(id);
-    Object.assign(view, { folded: true, moved: true });
+    Object.assign(view, { folded: true, depth: null, moved: true });
     draw();
     view.x += (before.x - at(id).x) * view.scale;
     view.y += (before.y - at(id).y) * view.scale;
     for (const node of [...(at(id).children ?? []), at(id)]) camera.reveal(node);
-  }
-
-  function changeDepth(step) {
-    const deepest = Math.max(...placed.map((node) => node.depth));
-    const closed = placed.filter((node) => unfolds(node.data) && !node.children);
-    if (step > 0 && placed.length < MOST_VISIBLE) {
-      for (const node of closed) view.open.add(node.data.id);
-    } else if (step < 0 && deepest > 1) {
-      for (const node of nodes.values()) if (node.depth >= deepest - 1) view.open.delete(node.id);
-    }
-    Object.assign(view, { folded: true, moved: false, whole: true, heldAt: null });
-    draw();
-    camera.fit(box);
   }
 
   function select(id, byPointer = false) {
@@ -290,17 +291,17 @@ function makeTreeView(host) {
     Object.assign(view, { detail: details.value, chosen: true, moved: false, settled: false, heldAt: null });
     settle();
   };
-  button("−", "Show one level less", () => changeDepth(-1), "extra apart");
-  const depthLabel = add(tools, "span", { class: "extra" });
-  button("+", "Show one level more", () => changeDepth(1), "extra");
+  const depths = add(tools, "select", { title: "How far to unfold the tree", "aria-label": "Depth shown", class: "extra" });
+  depths.onchange = () => {
+    Object.assign(view, { depth: Number(depths.value), folded: true, moved: false, whole: true, heldAt: null });
+    settle();
+  };
   button("−", "Zoom out", () => camera.zoom(0.8), "zoom apart");
   add(tools, "span", { class: "zoom", title: "Or Ctrl + wheel. Drag to move." }, "Zoom");
   button("+", "Zoom in", () => camera.zoom(1.25), "zoom");
-  button("Fit", "Fit to view", () => (camera.fit(box), (view.moved = true)), "apart");
   if (document.fullscreenEnabled) {
-    button("Full screen", "Full screen", () =>
-      screen().matches(":fullscreen") ? document.exitFullscreen() : screen().requestFullscreen(),
-    );
+    const flip = () => (screen().matches(":fullscreen") ? document.exitFullscreen() : screen().requestFullscreen());
+    button("Full screen", "Full screen", flip, "apart");
   }
 
   svg.addEventListener("click", (event) => {
@@ -344,7 +345,7 @@ function makeTreeView(host) {
     [data, tell] = [newData, newTell];
     const kept = views.get(data.view);
     const look = `${data.sideways} ${data.nodes[0].width} ${data.nodes[0].height}`;
-    const untouched = { folded: false, moved: false, whole: false, settled: false, heldAt: null };
+    const untouched = { folded: false, depth: null, moved: false, whole: false, settled: false, heldAt: null };
     const fresh = { ...untouched, open: new Set(), cursor: null, room: null };
     Object.assign(view, kept, kept?.look === look ? {} : fresh, { look });
     if (view.signature !== data.signature) {
@@ -357,6 +358,7 @@ function makeTreeView(host) {
     }
     const path = `${data.above} ${data.pointed}`;
     const arrived = data.selected !== view.shown || path !== view.path;
+    if (arrived && data.above.some((id) => !view.open.has(id))) view.depth = null;
     if (arrived) for (const id of data.above) view.open.add(id);
     if (data.selected !== view.shown) view.cursor = data.selected ?? view.cursor;
     Object.assign(view, { shown: data.selected, path, top: data.nodes[0].markup });
@@ -367,6 +369,11 @@ function makeTreeView(host) {
     details.replaceChildren();
     for (const { detail } of [data, ...data.simpler]) add(details, "option", {}, detail);
     details.hidden = !data.simpler.length;
+    depths.replaceChildren();
+    for (let depth = 0; depth <= data.depth; depth++) {
+      add(depths, "option", { value: depth }, depthText(depth)).hidden = !depth;
+    }
+    depths.hidden = data.depth < 2;
     settle();
     const pointed = arrived && placed && !data.presenting && (at(data.selected) ?? at(data.pointed));
     if (pointed) camera.reveal(pointed);

@@ -121,6 +121,13 @@ def test_a_picture_starts_at_a_depth_that_can_be_read(branches, depth):
     assert readable_depth(tree) == depth
 
 
+@pytest.mark.parametrize("name", ["no", "survived", "Renouvelé sans aucun changement"])
+def test_a_brief_leaf_gives_its_share_however_long_its_class_is(name):
+    tree = tree_of([0] * 100 + [1] * 100, [name] * 95 + ["z"] * 105)
+    leaf = Scene(tree, tiny=True).payload(Marks())["nodes"][1]
+    assert "95%" in " ".join(texts(f"<svg>{leaf['markup']}</svg>"))
+
+
 def names_of(n_yes, positive=None, **settings):
     """The words in each leaf, for two groups of 100 rows with so many of class yes."""
     y = ["yes" if row < n else "no" for n in n_yes for row in range(100)]
