@@ -22,6 +22,7 @@ from dtree_core.models.conditions import path_conditions
 from dtree_core.models.impurity import CRITERION_NAMES, highest_impurity
 from dtree_core.models.membership import rows_at
 from dtree_core.models.node_statistics import as_trained, class_factors
+from dtree_core.models.split import Split
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import rule_text, split_text
 from dtree_core.recipes.recipe import Recipe
@@ -58,16 +59,18 @@ def show_explorer(tree: Tree, recipe: Recipe, train: Dataset, n_held_out: int = 
     gains = jobs.compute("column_gains", rows, partial(column_gains, rows), "Ranking the columns")
     own = None if tree.is_leaf[node] else int(tree.routes.feature[node])
     criterion = tree.criterion if tree.criterion in gains else gains.columns[0]
-    choose = partial(instructive_column, rows, gains[criterion].to_numpy(), own)
-    first = jobs.compute("first_column", rows, choose, "Choosing a column")
-    names = train.schema.names
-    feature = right.selectbox(
-        "Column", range(len(names)), first, names.__getitem__, **state.kept(f"explored_{place}")
-    )
+    if own is None or state.workspace().selected is None:
+        choose = partial(instructive_column, rows, gains[criterion].to_numpy(), own)
+        first = jobs.compute("first_column", rows, choose, "Choosing a column")
+    else:
+        first = own
+    names, key = train.schema.names, state.key(f"explored_{place}_{first}")
+    feature = right.selectbox("Column", range(len(names)), first, names.__getitem__, key=key)
     try_cuts = partial(candidates_of, rows, feature, short=recipe.has_short_thresholds)
     candidates = jobs.compute("candidates", (rows, feature), try_cuts, "Trying every cut")
     if len(candidates):
-        _show_cuts(candidates, criterion, own, f"{place}_{feature}")
+        split = None if own is None else tree.split(node)
+        _show_cuts(candidates, criterion, split, recipe, f"{place}_{feature}")
     else:
         st.text(f"{names[feature]} has one value at this node, so it cannot split it.")
     st.caption(md(" ".join(_about_counts(tree, train, n_held_out))))
@@ -132,10 +135,10 @@ def _ask_node(tree: Tree) -> int:
 
     def describe() -> dict[int, str]:
         return {
-            node: f"Node {tree.figures.id[node]}, {counted(tree.figures.n_rows[node], 'row')}: "
+            node: f"{tree.label_of(node)}, {counted(tree.figures.n_rows[node], 'row')}: "
             + shortened(rule_text(path_conditions(tree, node), tree.schema, most=3), 120)
             if node
-            else f"Node {tree.figures.id[0]}, {counted(tree.figures.n_rows[0], 'row')}: the root"
+            else f"{tree.label_of(0)}, {counted(tree.figures.n_rows[0], 'row')}: the root"
             for node in sorted({*range(min(tree.n_nodes, LISTED_NODES)), start})
         }
 
@@ -154,8 +157,10 @@ def _ask_node(tree: Tree) -> int:
     return start
 
 
-def _show_cuts(candidates: Candidates, criterion: str, own: int | None, place: str) -> None:
-    """Show one column's cuts. `own` is the column on which the tree splits this node."""
+def _show_cuts(
+    candidates: Candidates, criterion: str, own: Split | None, recipe: Recipe, place: str
+) -> None:
+    """Show one column's cuts. `own` is the tree's split of this node."""
     scores, schema = candidates.scores, candidates.data.schema
     best = {name: each.best for name, each in scores.items()}
 
@@ -164,8 +169,11 @@ def _show_cuts(candidates: Candidates, criterion: str, own: int | None, place: s
 
     cuts = {name: label(i, name) if scores[name].gains[i] else "" for name, i in best.items()}
     sentence = _sentence(schema.names[candidates.feature], cuts)
-    if own is not None and own != candidates.feature:
-        sentence += f" The tree itself splits this node on {schema.names[own]}."
+    if own and own.feature != candidates.feature:
+        sentence += f" The tree itself splits this node on {schema.names[own.feature]}."
+    elif own and (used := split_text(own, schema, most=6)) != cuts[criterion]:
+        why = "" if recipe.spec.splits_by_gain else f": {recipe.algorithm} chooses in its own way"
+        sentence += f" The tree itself uses “{used}”{why}."
     st.text(sentence)
     left, right = st.columns([3, 2])
     cuts_slot = left.empty()

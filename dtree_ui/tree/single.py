@@ -55,7 +55,7 @@ def show_in_full(
         said = _sentence(tree, fit if editable else None, look["test"], look["found"])
         st.text(said, width="content")
         if fit and editable and tree.n_nodes > 1:
-            link("impurity", "Why this split?")
+            _offer_reason(tree, node or 0)
             link("pruning", "Could it be smaller?")
     show_search(tree)
     show_broken_constraints(tree)
@@ -84,6 +84,14 @@ def show_in_full(
                 show_inspector(tree, node, fit, editable=editable)
     show_overviews(tree, fit)
     show_presentation(tree)
+
+
+def _offer_reason(tree: Tree, node: int) -> None:
+    """Offer Impurity on a node's split or, for a leaf, on the split that made it."""
+    if st.button("Why this split?", type="tertiary", icon=":material/functions:"):
+        split = tree.parent[node] if tree.is_leaf[node] else node
+        state.workspace().selected = int(tree.figures.id[split])
+        st.switch_page("pages/impurity.py")
 
 
 def _ask_look(tree: Tree, fit: Fit | None) -> dict[str, Any]:

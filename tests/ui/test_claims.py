@@ -13,6 +13,7 @@ from dtree_core.inspection.decision_regions import axis_values, grid_rows, typic
 from dtree_core.inspection.split_gains import candidates_of
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.model_selection.wording import score_text
+from dtree_core.models.wording import split_text
 from dtree_core.text.phrases import share_text
 from dtree_ui.impurity.criterion_comparison import _early_stop_sentence, _sentence
 from dtree_ui.learn.questions import Question
@@ -84,6 +85,27 @@ def test_impurity_gives_a_cut_the_threshold_that_the_tree_has():
     assert tree.split(1).cuts == (43.4,)  # The midpoint is 43.35.
     app.inspect(int(tree.figures.id[1]), "Splits").go("impurity")
     assert "Left: Bill length (mm) ≤ 43.4" in app.text and "43.35" not in app.text
+
+
+@pytest.mark.parametrize("is_leaf_selected", [False, True])
+def test_why_this_split_opens_on_the_splits_own_column(is_leaf_selected):
+    app = App("impurity").set("Column", 4).go("tree")
+    tree, node = app.fit.model, 0
+    if is_leaf_selected:
+        leaf = int(tree.is_leaf.argmax())
+        node = tree.parent[leaf]
+        app.inspect(int(tree.figures.id[leaf]), "About")
+    app.click("Why this split?")
+    assert app.widget("Node").value == node
+    assert app.widget("Column").value == tree.routes.feature[node]
+
+
+@pytest.mark.parametrize(("example", "differs"), [("churn", True), ("iris", False)])
+def test_impurity_gives_the_trees_own_cut_only_where_it_is_not_the_best(example, differs):
+    app = App("tree", example=example).click("Why this split?")
+    tree = app.fit.model
+    own = split_text(tree.split(0), tree.schema)
+    assert (f"The tree itself uses “{own}”" in app.text) == differs
 
 
 def test_impurity_opens_on_the_selected_node_each_time():
