@@ -9,6 +9,7 @@ import streamlit as st
 
 from dtree_core.data.encoding import encode_rows
 from dtree_core.models.model import Model
+from dtree_core.models.used_columns import used_names
 from dtree_core.schema import DAY, Column, Kind, level_text
 from dtree_core.text.numbers import number_text
 from dtree_core.training.fit import Fit
@@ -18,7 +19,6 @@ from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.inputs import ask_cell
 
-MOST_FIELDS = 60
 _DATES: dict[str, Any] = {"min_value": date(1, 1, 1), "max_value": date(9999, 12, 31)}
 
 
@@ -26,7 +26,7 @@ def show_row(model: Model, fit: Fit | None) -> None:
     left, right = st.columns([2, 5])
     with left:
         row, actual = _ask_row(model, fit)
-    with right:
+    with right.container(key="answer"):
         if row is None:
             st.info("There is no answer until each field holds a value or is blank.")
         else:
@@ -54,17 +54,12 @@ def _ask_row(model: Model, fit: Fit | None) -> tuple[np.ndarray | None, str | No
                     actual += f", with {exposure} {size}"
     prefix = state.key(f"field_{number}_{0 if fit else state.workspace().n_models}")
     credit = jobs.remember("importances", model, model.importances)
-    order, row = np.argsort(-credit, kind="stable").tolist(), start.copy()
-    # A saved model has no categories to offer for a column that it does not use.
-    order = [f for f in order if features[f].levels or not features[f].is_categorical]
-    scrolls = len(order) > 7
-    with st.container(height=540 if scrolls else "content", border=scrolls, gap="xsmall"):
-        values = {
-            f: _ask_value(features[f], start[f], f"{prefix}_{f}")
-            for i, f in enumerate(order)
-            if i < MOST_FIELDS or credit[f]
-        }
-        st.caption("The most important columns come first. Any field may stay blank.")
+    used, row = set(used_names(model)), start.copy()
+    order = [f for f in np.argsort(-credit, kind="stable").tolist() if features[f].name in used]
+    with st.container(gap="xsmall"):
+        values = {f: _ask_value(features[f], start[f], f"{prefix}_{f}") for f in order}
+        if order:
+            st.caption("The columns that the model uses, most important first. Any may stay blank.")
     if None in values.values():
         return None, None
     row[list(values)] = list(values.values())
