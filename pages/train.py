@@ -4,7 +4,7 @@ from dtree_ui.session import state
 from dtree_ui.shell.navigation import guard
 from dtree_ui.train.details import show_details
 from dtree_ui.train.purpose import ask_purpose
-from dtree_ui.train.results import show_footnote, show_model, show_sentence
+from dtree_ui.train.results import show_footnote, show_how_it_answers, show_model, show_sentence
 from dtree_ui.train.settings import ask_training
 from dtree_ui.train.warnings import offer_larger_tree, show_weaknesses
 from dtree_ui.widgets.controls import title_with_score
@@ -17,10 +17,14 @@ ask_purpose()
 ask_training(experiment)
 fit = state.current_fit()
 with st.container(gap="xsmall"):
-    show_sentence(fit, score)
+    top = st.container(gap="xsmall")
     verdict = show_weaknesses(fit, score)
+    show_how_it_answers(fit)
     show_model(fit, score)
     offer_larger_tree(fit, verdict)
-with st.expander("About these scores"):
+about = st.expander("About these scores")
+with about if verdict.caveats else top:  # A warning is then the page's one sentence.
+    show_sentence(fit, score)
+with about:
     show_footnote(fit, score)
 show_details(fit)

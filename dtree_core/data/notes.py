@@ -156,7 +156,7 @@ def column_may_be_weights(*, column: str) -> str:
 def likely_missing_codes(*, codes: tuple[str, ...], columns: tuple[str, ...]) -> str:
     return (
         f"{joined(codes, 'and', most=4)} in {joined(columns, 'and', most=4)} may stand for a "
-        "missing value. Until it is blanked, a model takes it for a real number."
+        "blank, but is read as a number."
     )
 
 

@@ -13,7 +13,7 @@ from dtree_core.recipes.settings import Number
 #: By the name of each one's field in a `Goal`.
 AMOUNTS = {
     "percent": Number(label="Share to act on (%)", least=0, most=100, unit="%"),
-    "rows": Number(label="Or a number of rows", least=0, whole=True, blank="Use the share"),
+    "rows": Number(label="Or a number of rows", least=0, whole=True, blank="None"),
     "action_cost": Number(
         label="An action costs", least=0, most=LARGEST_COST, help="For each row that is acted on."
     ),

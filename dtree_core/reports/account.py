@@ -270,7 +270,7 @@ def _between(low: float, high: float, digits: int = 3) -> str:
 
 
 def _lift(rate: float, overall: float) -> KeyFigure:
-    return KeyFigure("Lift", f"{rate / overall:.1f} ×" if overall else "–", "against random picks")
+    return KeyFigure("Lift", f"{rate / overall:.1f} ×" if overall else "–", "against random")
 
 
 def _difference(mean: float, overall: float) -> KeyFigure:

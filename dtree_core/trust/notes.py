@@ -93,9 +93,7 @@ def works(*, score: str) -> str:
 
 @note(Severity.INFO)
 def ranks_better_than_chance() -> str:
-    return (
-        "By ROC AUC it does beat the baseline: it ranks rows better than chance, as Decide needs."
-    )
+    return "By ROC AUC it does rank rows better than chance, as Decide needs."
 
 
 # Among several models
@@ -140,6 +138,12 @@ def baseline_gap_within_noise(
     figures = (gap_text(each, SCORES[score]) for each in (gap, noise))
     that = "Together, that" if len(gaps) > 1 else "That"
     return f"{said} {that} is a lead of {', give or take '.join(figures)}."
+
+
+@note(Severity.WARNING)
+def lead_in_brief(*, score: str, gap: float, noise: float) -> str:
+    figures = (gap_text(each, SCORES[score]) for each in (gap, noise))
+    return f"Its lead is {', give or take '.join(figures)}."
 
 
 @note(Severity.WARNING)

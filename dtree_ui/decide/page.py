@@ -24,6 +24,8 @@ from dtree_ui.widgets.controls import ask_view
 from dtree_ui.widgets.goal import ask_amounts, ask_basis, set_percent
 from dtree_ui.widgets.new_file import ask_file_options
 
+CHART_HEIGHT = 500
+
 
 def show_decide() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -56,7 +58,7 @@ def _show_account(account: Account) -> None:
     picture, side = st.columns([3, 1], gap="medium")
     if chart := outcome_chart(account):
         with picture:
-            show_chart(chart, key="decide_outcome")
+            show_chart(chart.update_layout(height=CHART_HEIGHT), key="decide_outcome")
     with side, st.container(gap="xsmall"):
         shown.show_figures(account)
         if listed:

@@ -41,20 +41,20 @@ def show_course() -> None:
     st.session_state["last_lesson"] = name
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Learn", anchor=False)
+        st.selectbox(
+            "Lesson",
+            names,
+            format_func=lambda each: LESSONS[each].title,
+            label_visibility="collapsed",
+            width=240,
+            **bound("chosen_lesson", name, _open),
+        )
         wants_own = st.toggle(
             "Use my table",
             help=f"Run the lessons on this project's table, of up to {MOST_ROWS} rows.",
             key="learn_own",
             persist_state="session",
         )
-    st.segmented_control(
-        "Lesson",
-        names,
-        format_func=lambda each: LESSONS[each].title,
-        required=True,
-        label_visibility="collapsed",
-        **bound("chosen_lesson", name, _open),
-    )
     lesson, table = LESSONS[name], chosen_table(wants_own=wants_own)
     with st.container(key=f"lesson_{name}"):
         lesson.show(table)

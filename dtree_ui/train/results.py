@@ -36,6 +36,9 @@ HEIGHT = 480
 def show_sentence(fit: Fit, score: Score) -> None:
     said, ranks = _score_sentence(fit, score, _baseline_cv(fit, score)), one_answer(fit.model)
     st.text(f"{said} {ranks}" if ranks else said)
+
+
+def show_how_it_answers(fit: Fit) -> None:
     if not isinstance(fit.model, Tree):  # A tree's legend gives the rule.
         show_decision(fit.model)
     show_search(fit.model)

@@ -55,9 +55,8 @@ def _ask_for_target() -> None:
         state.workspace().is_target_accepted = True
         changes.set_target(name)
 
-    with st.container(border=True, height=HEIGHT // 2, vertical_alignment="center"):
+    with st.container(border=True, height=HEIGHT, vertical_alignment="center"):
         st.subheader("Which column do you want to predict?", anchor=False)
         with st.container(horizontal=True):
             for place, name in enumerate(state.project().loaded.target_guess.candidates):
                 st.button(md(name), key=f"target_{place}", on_click=take, args=(name,))
-        st.caption("Or choose any other under “Column to predict”.")

@@ -1,12 +1,14 @@
 """Show the one verdict on a model, with the table's warnings and their remedies."""
 
+import math
 from functools import partial
 
 import streamlit as st
 
 from dtree_core.model_selection.scores import Score
-from dtree_core.text.notes import Severity
+from dtree_core.text.notes import Note, Severity
 from dtree_core.training.fit import Fit
+from dtree_core.trust.notes import lead_in_brief
 from dtree_core.trust.verdict import Verdict, verdict_of
 from dtree_ui.runtime import jobs
 from dtree_ui.text import md
@@ -46,7 +48,7 @@ def show_verdict(fit: Fit, score: Score, page: str) -> Verdict:
     headline = f"{':gray-badge[Current] ' * is_among_others}**{md(str(verdict.headline))}**"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="warn_verdict"):
         if caveats:
-            st.warning(f"{headline} {md(' '.join(map(str, caveats)))}")
+            st.warning(f"{headline} {md(' '.join(map(_briefly, caveats)))}")
         else:
             st.markdown(f"{_ICONS[verdict.headline.severity]} {headline}")
         if not is_among_others and not verdict.has("latest_rows_score_worse"):
@@ -57,6 +59,14 @@ def show_verdict(fit: Fit, score: Score, page: str) -> Verdict:
                 st.switch_page("pages/decide.py")
     show_table_warnings()
     return verdict
+
+
+def _briefly(caveat: Note) -> str:
+    """Return a caveat's sentence, less any scores that Train's cards and Trust's findings give."""
+    values = caveat.values
+    if caveat.code == "baseline_gap_within_noise" and math.isfinite(values["noise"]):
+        caveat = lead_in_brief(score=values["score"], gap=values["gap"], noise=values["noise"])
+    return str(caveat)
 
 
 def _offer_remedies(codes: set[str]) -> None:

@@ -34,7 +34,12 @@ MEASURE = """() => {
   const choices = (row) => within(
     row.matches('[data-testid=stHorizontalBlock]')
       ? '[data-testid=stButton], [data-testid=stDownloadButton], [data-testid=stPopover]'
-      : '[role=tab], [role=radio], [aria-pressed], input[type=radio]', row).length;
+      : '[role=tab], [role=radio], [aria-pressed], input[type=radio]', row)
+    .filter((choice) => !choice.closest('[data-testid=stColumn]')
+      || choice.closest('[data-testid=stColumn]').contains(row)).length;
+
+  const tools = within('*').flatMap((host) => host.shadowRoot?.querySelector('.tools') ?? [])
+    .map((bar) => within('button, select', bar).filter((tool) => tool.checkVisibility()).length);
 
   const heightInView = (element) => {
     const box = element.getBoundingClientRect();
@@ -42,7 +47,7 @@ MEASURE = """() => {
   };
   return {
     words,
-    choices: Math.max(0, ...within(rows).filter((row) => shown(row)).map(choices)),
+    choices: Math.max(0, ...within(rows).filter((row) => shown(row)).map(choices), ...tools),
     picture: Math.max(0, ...within(pictures).map(heightInView)),
   };
 }"""

@@ -47,6 +47,16 @@ def test_every_page_but_learn_opens_on_a_picture_with_few_words_and_few_choices(
     }
 
 
+def test_a_real_table_with_a_warning_keeps_to_the_same_words(visit, shared):
+    name = "telco-churn.csv"
+    user = visit().upload(name, (shared / "real-files" / name).read_bytes())
+    user.page.set_viewport_size(LAPTOP)
+    expect(user.go("Train").main.get_by_test_id("stAlert")).to_be_in_viewport()
+    for title in ("Train", "Decide"):
+        words = first_screen(user.go(title))["words"]
+        assert len(words) <= 100, " ".join(words)
+
+
 def test_a_tick_leaves_a_column_out_and_undo_brings_it_back(visit):
     user = visit().settle()
     expect(user.node(0)).to_contain_text("Sex")

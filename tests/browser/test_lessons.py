@@ -38,7 +38,9 @@ def test_a_lessons_link_opens_beside_the_work_that_the_browser_kept(visit):
     expect(user.page).to_have_url(re.compile(r"/learn\?lesson=pruning$"))
     expect(user.main.locator("h1")).to_be_in_viewport()
     user.page.go_back()
-    expect(user.page.get_by_role("radio", name="3. Grow by entropy").first).to_be_checked()
+    expect(user.page.get_by_role("combobox", name="Lesson").first).to_have_value(
+        "3. Grow by entropy"
+    )
     assert "lesson" not in user.settle().go("Tree").page.url
 
 

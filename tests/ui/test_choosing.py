@@ -205,7 +205,7 @@ def test_boosting_says_how_many_trials_it_kept():
 
 
 def test_the_lesson_on_algorithms_explains_its_words():
-    app = App("learn").set("Lesson", "5. The algorithms")
+    app = App("learn").set("Lesson", "algorithms")
     results = app.at.table[0].value["On the hiring table"].tolist()
     assert "1 leaf, so one answer for everyone" in results
     for term in ("GCV", "Gain ratio", "χ²", "Information gain", "Knot"):

@@ -36,7 +36,7 @@ def test_pruning_draws_both_trees_and_offers_the_optimal_one():
 
 
 def test_in_the_lesson_a_worse_first_split_leads_to_fewer_errors():
-    text = App("learn").set("Lesson", "7. Greedy or optimal").text
+    text = App("learn").set("Lesson", "greed").text
     assert "Interned ≤ 0.5, whose Gini index is 0.3077, and gets 2 of" in text
     assert "Experience ≤ 1.5, whose Gini index is 0.4154, and gets 1 of" in text  # 27/65.
     assert (

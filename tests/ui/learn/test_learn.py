@@ -79,7 +79,7 @@ def test_the_address_follows_the_lesson_and_keeps_the_project():
     while buttons := [b for b in app.at.button if b.label.startswith("Next lesson")]:
         visited.append(lesson_in(app.click(buttons[0].label)))
     assert visited == list(LESSONS)
-    shared = App("learn", **app.set("Lesson", "3. Grow by entropy").at.query_params)
+    shared = App("learn", **app.set("Lesson", "entropy").at.query_params)
     assert (shared.widget("Lesson").value, shared.project.problem.target) == ("entropy", "Species")
 
 

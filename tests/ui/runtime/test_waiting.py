@@ -20,9 +20,9 @@ from tests.ui.driver import App
         ("predict", None, explanation, "steps_of"),
         ("export", ("Form", "Saved model"), forms, "exported_json"),
         ("learn", None, tables, "grow_cart"),
-        ("learn", ("Lesson", "2. Grow by Gini"), growing, "candidate_splits"),
-        ("learn", ("Lesson", "4. Prune it"), lessons, "closing_alphas"),
-        ("learn", ("Lesson", "6. Pros and cons"), overview, "grow_cart"),
+        ("learn", ("Lesson", "gini"), growing, "candidate_splits"),
+        ("learn", ("Lesson", "pruning"), lessons, "closing_alphas"),
+        ("learn", ("Lesson", "strengths"), overview, "grow_cart"),
     ],
 )
 def test_it_runs_as_a_job(page, choice, module, name, monkeypatch):
