@@ -116,7 +116,8 @@ def test_no_nodes_or_labels_overlap(visit, shared, table, target):
     expect(user.pick("Column to predict", target).main).to_contain_text(f"predict {target}")
     for algorithm, switch in (("CART", "Test rows"), ("CHAID", "Sideways")):
         user.train(algorithm).go("Tree")
-        assert min(box["height"] for box in boxes(user, ".label text")) >= 10  # Legible at once.
+        heights = [round(box["height"], 2) for box in boxes(user, ".label text")]
+        assert min(heights) >= 10  # Legible at once.
         for _ in range(2):
             depths = user.page.get_by_label("Depth shown")
             depth = str(min(int(depths.input_value()) + 2, depths.locator("option").count() - 1))
@@ -163,10 +164,10 @@ def test_a_wide_tree_stays_legible_and_points_to_the_rest(visit):
     expect(user.nodes).to_have_count(21)
     assert min(box["height"] for box in boxes(user, ".label text")) >= 10
     signs = user.page.locator(".beyond button:visible")
-    assert cut_cards(user) == 8  # Twelve of the twenty brief cards fit.
-    expect(signs).to_have_text(["← 4 more", "→ 4 more"])
+    assert cut_cards(user) == 10  # Ten of the twenty brief cards fit.
+    expect(signs).to_have_text(["← 5 more", "→ 5 more"])
     signs.last.click()
-    expect(signs).to_have_text(["← 9 more"])  # The margin at the end cuts one more card.
+    expect(signs).to_have_text(["← 11 more"])  # The margin at the end cuts one more card.
     expect(user.node(20)).to_be_in_viewport(ratio=0.99)
 
     expect(user.go("Export").click("Picture").main.get_by_alt_text("The tree")).to_be_visible()
@@ -214,11 +215,8 @@ def test_users_text_stays_text(visit, tmp_path):
             assert_no_markup()
             assert name in shown() and third in shown()
         user.go("Predict").choose("One row")
-        assert (
-            first in shown()
-            and second in shown()
-            and any(f"{third}: {c}" in shown() for c in HOSTILE)
-        )
+        assert first in shown() and any(f"{third}: {c}" in shown() for c in HOSTILE)
+        assert (second in shown()) == (algorithm == "CART")  # No sum of terms can use it.
     user.train("CART").go("Train")
     expect(user.page.locator(".ytick text").filter(has_text="$x$ :red[r]")).to_have_count(1)
     user.go("Tree").node(1).locator(".card").click()

@@ -117,7 +117,8 @@ def test_budgets_costs_settings_names_and_exports(user):
     assert_does_nothing(user, "DOT")  # The box still shows the 9, which it never sends.
     assert_does_nothing(fill(fill(user, "Depth (of 1)", "1"), "Width (cm)", "wide"), "PNG")
 
-    user.go("Predict").choose("One row")
+    load(user, "/predict?example=titanic")  # The stump does not use Age.
+    user.choose("One row")
     age = user.page.get_by_label("Age", exact=True)
     fill(user, "Start from a row of the table", "2").page.keyboard.press("Enter")
     expect(age.first).to_have_value("38")  # For a moment the old box stands beside the new.
