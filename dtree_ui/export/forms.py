@@ -76,8 +76,10 @@ def _ask_details(model: Model, key: str) -> bool:
     if not isinstance(model, Tree):
         label = "Probabilities" if model.schema.classes else None
     else:
-        label = "Node and probabilities" if model.schema.classes else "Node"
-    return label is not None and st.toggle(label, key=key, persist_state="session")
+        label = "Leaf and probabilities" if model.schema.classes else "Leaf"
+    is_named = isinstance(model, Tree) and bool(model.leaf_names)
+    key = f"{key}_{is_named}"
+    return label is not None and st.toggle(label, is_named, key=key, persist_state="session")
 
 
 def sql(model: Model, fit: Fit | None) -> None:

@@ -62,4 +62,4 @@ def test_the_footnote_says_what_the_folds_chose():
 def test_a_switch_adds_the_details(form):
     app = App("export", example="titanic").export(form)
     assert "probability_survived" not in app.at.code[0].value
-    assert "probability_survived" in app.set("Node and probabilities", True).at.code[0].value
+    assert "probability_survived" in app.set("Leaf and probabilities", True).at.code[0].value

@@ -41,5 +41,7 @@ def test_a_suggestion_names_the_leaf_and_a_taken_name_is_refused():
     assert app.at.error
     assert app.widget("Name of leaf 8").value == ""
     assert App("tree", **app.at.query_params).fit.model.leaf_names == {2: "Interned over 0.5"}
-    assert not app.inspect(2, "About").click("Undo").fit.model.leaf_names
+    query = app.go("export").set("Who is it for?", "A database").at.code[0].value
+    assert "'Interned over 0.5'" in query
+    assert not app.go("tree").inspect(2, "About").click("Undo").fit.model.leaf_names
     assert app.widget("Name of leaf 2").value == ""
