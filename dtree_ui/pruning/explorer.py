@@ -187,10 +187,7 @@ def _two_scores_text(fit: Fit, scored: ScoredCurve) -> str | None:
     if here == there:
         return None
     if fit.cv.nested:
-        return (
-            f"The current model has {here} on this curve, which fixes its size. Train's {there} "
-            "is fairer: that cross-validation is nested, so each fold chose its own size."
-        )
+        return f"Train's {there} is fairer than the {here} here: each fold chose its own size."
     return (
         f"The current model has {here} on this curve, where each fold's model is pruned by this "
         f"method, and {there} on Train, where each follows the model's own settings."
