@@ -16,12 +16,12 @@ from dtree_core.training.pruning_curves import Pruning
 from dtree_ui.examples import DEFAULT_EXAMPLE
 from dtree_ui.examples.trained import trained
 
-#: The contestants of the second part.
-_N_QUICK = 6
+#: How many recipes have been compiled by the end of the second part, the third, and so on.
+_N_RECIPES = (6, 12, 18, None)
 
 
 def warm_up(part: int) -> None:
-    """Compile one of three parts, which are in the order that a visitor is likely to need them.
+    """Compile one of five parts, which are in the order that a visitor is likely to need them.
 
     Compiling keeps its memory, so each part is meant for a process of its own.
     """
@@ -44,8 +44,8 @@ def warm_up(part: int) -> None:
         return
     by_medians = default_recipe(numbers).with_settings(criterion="absolute_error")
     monotone = default_recipe(numbers).with_settings(monotonic_cst={"x": 1})
-    rest = [*trials, (by_medians, numbers), (monotone, numbers)]
-    for recipe, experiment in trials[:_N_QUICK] if part == 1 else rest:
+    trials += [(by_medians, numbers), (monotone, numbers)]
+    for recipe, experiment in trials[: _N_RECIPES[part - 1]]:
         build(recipe, experiment.train).predictions(experiment.train.columns)
 
 

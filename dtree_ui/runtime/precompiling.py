@@ -23,7 +23,7 @@ import dtree_core
 #: At 0, no child starts.
 LIMIT = "DTREE_PRECOMPILE_MB"
 #: Those of `warm_up`.
-N_PARTS = 3
+N_PARTS = 5
 
 
 def fill_cache() -> None:

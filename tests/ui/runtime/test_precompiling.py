@@ -62,7 +62,7 @@ def test_every_algorithm_is_a_contestant():
 
 
 @pytest.mark.parametrize(
-    ("code", "is_awaited"), [("pass", [True, False, False]), ("raise SystemExit(1)", [True, True])]
+    ("code", "is_awaited"), [("pass", [True, *[False] * 4]), ("raise SystemExit(1)", [True, True])]
 )
 def test_only_the_first_part_is_awaited_and_a_full_cache_starts_none(children, code, is_awaited):
     children.code = code
