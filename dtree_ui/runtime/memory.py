@@ -1,6 +1,6 @@
-"""Free the memory and end the work that Streamlit would leave. It has no public call for this.
+"""Free the memory, end the work and keep the changes that Streamlit has no public call for.
 
-Each use of a private part may fail, as a later Streamlit changes. Both then stay for longer.
+Each use of a private part may fail, as a later Streamlit changes. The dashboard then does without.
 """
 
 import asyncio
@@ -14,8 +14,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import Any
+from weakref import WeakValueDictionary
 
 import pyarrow as pa
 
@@ -53,7 +54,7 @@ def _run_context() -> Any:
 
 @cache
 def start() -> None:
-    """Start freeing expired sessions, and cancelling jobs at Stop and at exit."""
+    """Start freeing expired sessions, cancelling jobs at Stop and exit, and guarding changes."""
     with _if_possible("free memory in the background"):
         from streamlit import runtime
 
@@ -64,6 +65,38 @@ def start() -> None:
             ).start()
             _cancel_jobs_at_stop()
             _cancel_jobs_at_exit()
+            _finish_callbacks()
+
+
+def _finish_callbacks() -> None:
+    """Let a run's callbacks end before the visitor's next run begins.
+
+    The next message stops a run wherever it touches the session. A change is handed to its callback
+    only once, so a typed value or an uploaded file would be lost.
+    """
+    with _if_possible("finish taking a change before the next one"):
+        module = import_module("streamlit.runtime.state.safe_session_state")
+        session_class: Any = module.SafeSessionState
+        call_back = session_class.on_script_will_rerun
+        turns: WeakValueDictionary[int, Any] = WeakValueDictionary()
+        taking_turn = Lock()
+
+        def call_back_whole(session: Any, *arguments: Any, **named: Any) -> None:
+            fields = vars(session)
+            if not fields.keys() >= {"_state", "_yield_callback"}:
+                return call_back(session, *arguments, **named)
+            with taking_turn:
+                turn = turns.setdefault(id(fields["_state"]), Lock())
+            with turn:
+                stop_if_asked = fields["_yield_callback"]
+                stop_if_asked()
+                fields["_yield_callback"] = lambda: None
+                try:
+                    return call_back(session, *arguments, **named)
+                finally:
+                    fields["_yield_callback"] = stop_if_asked
+
+        session_class.on_script_will_rerun = call_back_whole
 
 
 def _cancel_jobs_at_stop() -> None:

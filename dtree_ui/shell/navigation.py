@@ -58,6 +58,9 @@ def run(root: Path) -> None:
     try:
         if not state.finish_requests() and stem != "upload":
             st.switch_page(pages["upload"])
+        # Before the copy is sent, since the browser's reply would name the page that is being left.
+        if wanted := st.session_state.pop("next_page", None):
+            st.switch_page(pages[wanted])
         with copy_slot:
             browser_copy.exchange()
         show_sidebar()

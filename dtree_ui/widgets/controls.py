@@ -101,8 +101,6 @@ def ask_saved_model() -> None:
             state.request(
                 "model", partial(Project.open_model, model=model, name=file.name), "Opening"
             )
-            st.session_state["just_opened"] = True
+            st.session_state["next_page"] = "tree"
 
     ask_file("Open a saved model (JSON)", "saved_model", take)
-    if st.session_state.pop("just_opened", False):
-        st.switch_page("pages/tree.py")
