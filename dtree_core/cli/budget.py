@@ -46,11 +46,14 @@ def goal_of(budget: str) -> Goal:
 def _list(
     model: Model, project: Project | None, source: RowSource, goal: Goal
 ) -> tuple[ActionList, list[Note]]:
-    if not len(rows := open_rows(model, source)):
+    analysis = None
+    if project and project.fit and not project.opened:
+        analysis = GainsAnalysis(project.fit, project.loaded.table.frame, project.goal.lowest_first)
+    rows = open_rows(model, source, has_counts=analysis.has_counts if analysis else None)
+    if not len(rows):
         raise DataError(str(no_open_rows(name=source.name, target=model.schema.target)))
-    if project is None or project.fit is None or project.opened:
+    if analysis is None:
         return saved_model_list(Ranking.by_saved_model(rows, model), goal)
-    analysis = GainsAnalysis(project.fit, project.loaded.table.frame, project.goal.lowest_first)
     account = account_of(analysis, goal, Ranking.of(rows, analysis.segments))
     assert account.listed
     return account.listed, account.findings

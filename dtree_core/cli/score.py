@@ -26,7 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the rows to predict")
     about = "the same file, with columns added"
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=about)
-    about = "how many of the open rows to act on, such as 15%% or 200; adds rank and act"
+    about = (
+        "how many of the open rows to act on, such as 15%% or 200, where a row with a count "
+        "stands for that many; adds rank and act"
+    )
     parser.add_argument("--budget", help=about)
 
 

@@ -61,10 +61,25 @@ class Budget:
         return Interval(gain, *map(float, ends))
 
     @property
+    def _has_clear_lead(self) -> bool:
+        """Return whether the budget reaches more than at random, beyond chance."""
+        analysis, gains = self.analysis, self.analysis.gains
+        # A budget within the first step has that step's lift, which all of its rows measure.
+        share = max(self.share, gains.share[gains.share > 0][0])
+        others = analysis.rows.only([]).take(analysis.rows.y != analysis.positive)
+        if not others.n_rows:
+            return False
+        # The lead is the gap between the two classes' shares reached, times the others' share.
+        spread = 1 / effective_rows(self._positives) + 1 / effective_rows(others)
+        n_rows = 1 / (spread * (1 - gains.overall) ** 2)
+        low, _ = wilson_interval(np.array(min(gains.gain_within(share), 1)), np.array(n_rows))
+        return bool(low > share)
+
+    @property
     def findings(self) -> list[Note]:
         """Return what the budget reaches on past rows, and then any warnings."""
         analysis, share = self.analysis, self.share
-        gains, target = analysis.gains, analysis.rows.schema.target
+        gains, target = analysis.gains, analysis.rows.schema.answer_name
         if not share:
             return [notes.budget_is_empty()]
         if analysis.positive is not None and not analysis.has_gains:
@@ -76,7 +91,7 @@ class Budget:
                 lowest=analysis.lowest_first, is_weighted=is_weighted,
             )  # fmt: skip
             return [headline]
-        (gain, low, _), name, n_positives = self.reach, analysis.class_name, self._positives.n_rows
+        gain, name, n_positives = self.reach.value, analysis.class_name, self._positives.n_rows
         said = [
             notes.budget_gain(
                 share=share, gain=gain, target=target, name=name, is_weighted=is_weighted
@@ -84,7 +99,7 @@ class Budget:
         ]
         if n_positives < FEWEST_POSITIVES and analysis.fit.experiment.test:
             said.append(notes.few_positives(n_rows=n_positives, name=name))
-        if low <= share < gain:
+        if gain > share * (1 + 1e-9) and not self._has_clear_lead:
             said.append(notes.gain_within_chance())
         return said
 

@@ -10,6 +10,7 @@ from dtree_core.data.encoding import class_of_interest
 from dtree_core.decisions.gains import Gains
 from dtree_core.decisions.segments import Segments
 from dtree_core.lazy import cached_property
+from dtree_core.model_selection.experiment import counted_rows
 from dtree_core.training.fit import Fit
 from dtree_core.training.fitting import fold_outputs
 
@@ -124,16 +125,15 @@ class GainsAnalysis:
         return float(outputs.min()), float(outputs.max())
 
     @cached_property
-    def table_weights(self) -> np.ndarray:
-        """Return a weight for each row of the table.
+    def has_counts(self) -> bool:
+        """Return whether the weights count identical rows. Only then does a budget count weight."""
+        problem = self.fit.experiment.problem
+        return bool(problem.weight) and problem.has_counts(counted_rows(self.frame, problem)[1])
 
-        Only a row without a target can lack a usable one.
-        """
-        if (name := self.fit.experiment.problem.weighted_by) is None:
-            return np.ones(len(self.frame))
-        weights = self.frame[name].to_numpy(np.float64, na_value=np.nan)
-        return np.where(np.isfinite(weights) & (weights > 0), weights, 0)
-
-    @property
+    @cached_property
     def population(self) -> float:
-        return float(self.table_weights.sum())
+        """Return how many rows the table stands for. One with no target may lack a usable count."""
+        if not self.has_counts:
+            return len(self.frame)
+        counts = self.frame[self.rows.schema.weight].to_numpy(np.float64, na_value=np.nan)
+        return float(counts[np.isfinite(counts) & (counts > 0)].sum())

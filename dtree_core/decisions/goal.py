@@ -54,7 +54,7 @@ RATES = ("sensitivity", "precision")
 TOTAL_WEIGHT = dataclasses.replace(
     AMOUNTS["rows"],
     label="Or a total weight",
-    help="The weights of the rows acted on add up to this.",
+    help="The weights count identical rows. Those of the rows acted on add up to this.",
 )
 MISS = Number(
     label="A miss costs",
@@ -77,7 +77,7 @@ class Goal(Struct, frozen=True, forbid_unknown_fields=True):
     """
 
     basis: Literal["budget", "mistakes", "action", "sensitivity", "precision"] = "budget"
-    #: The budget: a number of rows (or their total weight) if there is one, or else a share.
+    #: The budget: a number of rows (or a total of counts) if there is one, or else a share.
     percent: float = 15.0
     rows: int | None = None
     #: For a numeric target.
@@ -107,7 +107,7 @@ class Goal(Struct, frozen=True, forbid_unknown_fields=True):
         return {name: value for name, value in asdict(self).items() if value != usual[name]}
 
     def share_of(self, population: float) -> float:
-        """Return the budget as a share of so many rows, or so much weight."""
+        """Return the budget as a share of so many rows."""
         return min(self.percent / 100 if self.rows is None else self.rows / population, 1.0)
 
     def mistake_costs(self, n_classes: int) -> np.ndarray:

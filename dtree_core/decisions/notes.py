@@ -113,9 +113,9 @@ def budget_mean(
     *, share: float, target: str, mean: float, overall: float, lowest: bool, is_weighted: bool
 ) -> str:
     return (
-        f"The mean is {number_text(mean, 4)} in the {budget_text(share)} of "
-        f"{_everyone(is_weighted)} with the {'lowest' if lowest else 'highest'} predicted "
-        f"{target}, against {number_text(overall, 4)} overall."
+        f"The mean of {target} is {number_text(mean, 4)} in the {budget_text(share)} of "
+        f"{_everyone(is_weighted)} with the {'lowest' if lowest else 'highest'} predictions, "
+        f"against {number_text(overall, 4)} overall."
     )
 
 
@@ -163,12 +163,28 @@ def few_positives(*, n_rows: int, name: str) -> str:
 
 @_WARNING
 def gain_within_chance() -> str:
-    return "With so few test rows, chance alone could explain the lead over acting at random."
+    return "Chance alone could explain the lead over acting at random."
 
 
 @_WARNING
 def budget_is_empty() -> str:
     return "A budget of 0 acts on no row. Give a larger one."
+
+
+@_WARNING
+def budget_buys_no_row(*, budget: float, first: float) -> str:
+    short = "less than one row"
+    if first != 1:
+        short = f"{number_text(budget)}, but the top row stands for {number_text(first)}"
+    return f"The budget comes to {short}, so no row is acted on. Give a larger one."
+
+
+@_INFO
+def budget_adds_up_counts(*, column: str, spent: float) -> str:
+    return (
+        f"A row takes as much of the budget as its {column}, and the rows to act on take "
+        f"{spent:,.12g}."
+    )
 
 
 @_WARNING

@@ -91,15 +91,15 @@ class Problem(Struct, frozen=True, forbid_unknown_fields=True):
         return structs.replace(self, copies_together=together, copies_share_time=together)
 
     def has_counts(self, weights: np.ndarray) -> bool:
-        """Return whether the weights count rows.
-
-        Unless told, it takes weights above 0 for counts if all are whole and the least is 1.
-        """
+        """Return whether the weights count rows. Unless told, it goes by their look."""
         if self.exposure is not None:
             return False
-        if self.counts is not None:
-            return self.counts
-        return bool(weights.min(initial=2) == 1 and np.array_equal(weights, weights.round()))
+        return look_like_counts(weights) if self.counts is None else self.counts
+
+
+def look_like_counts(weights: np.ndarray) -> bool:
+    """Return whether weights above 0 are all whole, and the least is 1."""
+    return bool(weights.min(initial=2) == 1 and np.array_equal(weights, weights.round()))
 
 
 @dataclass(frozen=True, eq=False)

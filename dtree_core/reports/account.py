@@ -51,7 +51,7 @@ class Account:
     gains: Gains
     #: The share of each segment that is acted on.
     acted: np.ndarray
-    #: The share of the rows, or of their weight, that is acted on.
+    #: The share of the rows that is acted on. For past rows and for counts, it is of their weight.
     share: float
     #: What the list should reach: rows of the class of interest, or the total of a number.
     reach: Interval | None = None
@@ -59,6 +59,13 @@ class Account:
     @property
     def analysis(self) -> GainsAnalysis:
         return self.plan.analysis
+
+    @property
+    def is_by_weight(self) -> bool:
+        """Return whether `share` is of the rows' weight."""
+        if self.listed:
+            return self.listed.rows.counts is not None
+        return self.analysis.rows.schema.weight is not None
 
     @property
     def curve_shares(self) -> np.ndarray:
@@ -75,7 +82,7 @@ def table_source(project: Project) -> RowSource:
 
 def rank_open_rows(analysis: GainsAnalysis, source: RowSource) -> Ranking | None:
     """Return the ranking of a file's open rows, or None if it has none."""
-    rows = open_rows(analysis.fit.model, source)
+    rows = open_rows(analysis.fit.model, source, has_counts=analysis.has_counts)
     return Ranking.of(rows, analysis.segments) if len(rows) else None
 
 
@@ -91,9 +98,10 @@ def account_of(analysis: GainsAnalysis, goal: Goal, ranking: Ranking | None) -> 
 
 def saved_model_list(ranking: Ranking, goal: Goal) -> tuple[ActionList, list[Note]]:
     """Return a budget's list and its findings, for a model with no rows to say what to expect."""
-    listed = ranking.list_for_share(goal.share_of(float(ranking.rows.sizes.sum())))
+    share = goal.share_of(float(ranking.rows.sizes.sum()))
+    listed = ranking.list_for_share(share)
     headline = notes.list_without_test(n_acted=int(listed.acted.sum()), n_rows=len(listed.rows))
-    return listed, [headline, *listed.rows.notes, *_end_of_list(listed)]
+    return listed, [headline, *listed.rows.notes, *_spending(listed, share)]
 
 
 def warnings_of_check(check: Check) -> list[Note]:
@@ -124,7 +132,9 @@ def _past_budget_figures(budget: Budget) -> list[KeyFigure]:
     mean, overall = analysis.gains.mean_within(share), analysis.gains.overall
     acted = KeyFigure("Acted on", notes.budget_text(share), "of past rows")
     if analysis.positive is None:
-        return [acted, KeyFigure("Their mean", number_text(mean, 4)), _difference(mean, overall)]
+        unit = analysis.rows.schema.exposure
+        own = KeyFigure("Their mean", number_text(mean, 4), f"per unit of {unit}" if unit else "")
+        return [acted, own, _difference(mean, overall)]
     gain, low, high = map(share_text, budget.reach)
     reached = KeyFigure(f"{_name(analysis)} reached", gain, f"95% interval: {low} to {high}")
     return [acted, reached, _lift(mean, overall)]
@@ -157,27 +167,28 @@ def _rate_figures(plan: RatePlan) -> list[KeyFigure]:
 
 def _of_list(plan: Plan, listed: ActionList) -> Account:
     analysis, rows, order = plan.analysis, listed.rows, listed.order
-    sizes, (n_open, n_taken) = rows.sizes, listed.counts
+    sizes, weights, (n_open, n_taken) = rows.sizes, rows.weights, listed.counts
     strata, places = _strata(plan, listed)
     targets = analysis.segments.targets(analysis.rows)
     expected = strata.expected(targets)
     steps = np.unique(places, return_index=True, return_inverse=True)
-    totals = (np.bincount(steps[2], each) for each in (sizes, sizes * expected))
+    totals = (np.bincount(steps[2], each) for each in (sizes, weights * expected))
     gains = Gains.of_steps(listed.ranking.estimates[steps[1]], *totals)
 
     spent, n_acted = float(sizes @ listed.acted), int(listed.acted.sum())
     marks = {"n_acted": n_acted, "n_rows": len(order)}
     figures: list[KeyFigure] = []
     reach, is_number = None, analysis.positive is None
-    if not spent or not (is_number or analysis.has_gains):
+    if not weights @ listed.acted or not (is_number or analysis.has_gains):
         said = [notes.list_marks(**marks)]
     else:
-        reach = strata.total(targets, sizes * listed.acted, None if is_number else (0, 1))
-        headline, figures = _expectation(analysis, listed, reach, gains.overall)
+        reach = strata.total(targets, weights * listed.acted, None if is_number else (0, 1))
+        overall = float(np.average(expected, weights=weights))
+        headline, figures = _expectation(analysis, listed, reach, overall)
         said = [headline]
     said += rows.notes
     if isinstance(plan, Budget):
-        said += _end_of_list(listed)
+        said += _spending(listed, plan.share)
     elif isinstance(plan, RatePlan):
         said += [note for note in plan.findings if note.severity is Severity.INFO]
         figures[1:] = _rate_figures(plan) if figures else []
@@ -186,7 +197,9 @@ def _of_list(plan: Plan, listed: ActionList) -> Account:
         said.insert(1, cost)
         said += plan.origin
         figures[2:] = [figure] if figures else []
-    said += [*warnings_among(plan.findings), source_of_figures(analysis)]
+    if n_acted or not isinstance(plan, Budget):
+        said += warnings_among(plan.findings)
+    said.append(source_of_figures(analysis))
     acted = n_taken / np.maximum(n_open, 1)
     return Account(plan, listed, said, figures, gains, acted, spent / float(sizes.sum()), reach)
 
@@ -212,18 +225,20 @@ def _expectation(
 ) -> tuple[Note, list[KeyFigure]]:
     """Return the headline and the key figures of a list. `overall` is expected of an open row."""
     rows, n_acted = listed.rows, int(listed.acted.sum())
-    spent, target = float(rows.sizes @ listed.acted), analysis.rows.schema.target
+    schema = analysis.rows.schema
+    spent, target = float(rows.weights @ listed.acted), schema.answer_name
     acted = KeyFigure("To act on", f"{n_acted:,}", f"of {len(rows):,} open rows")
     if analysis.positive is None:
         mean, low, high = reach.times(1 / spent)
         headline = notes.list_should_average(
             n_acted=n_acted, target=target, mean=mean, low=low, high=high, at_random=overall
         )
-        expected = KeyFigure("Expected mean", number_text(mean, 4), _between(low, high, 4))
+        label = f"Expected per unit of {schema.exposure}" if schema.exposure else "Expected mean"
+        expected = KeyFigure(label, number_text(mean, 4), _between(low, high, 4))
         return headline, [acted, expected, _difference(mean, overall)]
     found, low, high = reach.value, int(np.floor(reach.low)), int(np.ceil(reach.high - 1e-9))
     headline = notes.list_should_reach(
-        n_acted=n_acted, weight=None if rows.weights is None else spent, target=target,
+        n_acted=n_acted, weight=None if rows.counts is None else spent, target=target,
         name=analysis.class_name, found=found, low=low, high=high, at_random=spent * overall,
     )  # fmt: skip
     remark = f"95% interval: {low:,} to {high:,}"
@@ -242,14 +257,26 @@ def _expected_cost(plan: CostPlan, strata: Strata, sizes: np.ndarray) -> tuple[N
     return said, KeyFigure(label, number_text(total.value), _between(total.low, total.high))
 
 
-def _end_of_list(listed: ActionList) -> list[Note]:
+def _spending(listed: ActionList, share: float) -> list[Note]:
+    """Return notes on what a budget counts and where it ends, or on why it buys no row."""
+    rows, column = listed.rows, listed.ranking.segments.model.schema.weight
+    if not share:
+        return [notes.budget_is_empty()]
+    if not listed.acted.any():
+        budget, first = share * float(rows.sizes.sum()), float(rows.sizes[listed.order[0]])
+        return [notes.budget_buys_no_row(budget=budget, first=first)]
+    if rows.counts is None or column is None:
+        return [_end_of_list(listed)]
+    spent = float(rows.counts @ listed.acted)
+    return [notes.budget_adds_up_counts(column=column, spent=spent), _end_of_list(listed)]
+
+
+def _end_of_list(listed: ActionList) -> Note:
     sizes, taken = listed.counts
-    if not taken.any():
-        return []
     last = int(np.flatnonzero(taken)[-1])
     if (taken[:last] < sizes[:last]).any():
-        return [notes.list_crosses_segments(n_segments=int(np.count_nonzero(taken)))]
-    return [_ending(listed.ranking.segments, np.append(np.ones(last), taken[last] / sizes[last]))]
+        return notes.list_crosses_segments(n_segments=int(np.count_nonzero(taken)))
+    return _ending(listed.ranking.segments, np.append(np.ones(last), taken[last] / sizes[last]))
 
 
 def _ending(segments: Segments, acted: np.ndarray) -> Note:

@@ -10,7 +10,6 @@ import numpy as np
 
 import dtree_core
 from dtree_core.decisions.budget import Budget
-from dtree_core.decisions.plan import Plan
 from dtree_core.decisions.rate_plan import RatePlan
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.scores import score_for
@@ -26,6 +25,7 @@ from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.references import Reference
 from dtree_core.recipes.settings import Costs, Number, Setting
 from dtree_core.recipes.steps import GrowAt, Merge, Prune, PruneAt, SplitAt, Step
+from dtree_core.reports.account import Account
 from dtree_core.reports.validation import validation_sentences
 from dtree_core.text.phrases import counted, joined, share_text
 from dtree_core.training.fit import Fit
@@ -39,8 +39,8 @@ _ROLES = {
 }
 
 
-def method_lines(plan: Plan, source_name: str) -> dict[str, str]:
-    analysis = plan.analysis
+def method_lines(account: Account, source_name: str) -> dict[str, str]:
+    analysis = account.analysis
     fit, problem = analysis.fit, analysis.fit.experiment.problem
     target = f"{problem.target}, from {counted(len(fit.model.schema.features), 'column')}"
     lines = {"Table": f"{source_name}, {counted(len(analysis.frame), 'row')}", "Target": target}
@@ -53,7 +53,7 @@ def method_lines(plan: Plan, source_name: str) -> dict[str, str]:
     lines |= {_ROLES[role]: column for role, column in problem.roles.items()}
     lines["Rows"] = _division(fit.experiment)
     lines["Model"] = f"{fit.title} ({size_text(fit.model)})"
-    return lines | _goal(plan)
+    return lines | _goal(account)
 
 
 def methods_paragraph(fit: Fit, source_name: str) -> str:
@@ -207,9 +207,10 @@ def _division(experiment: Experiment) -> str:
     return joined(said, "and") + ", with duplicate rows kept together" * together
 
 
-def _goal(plan: Plan) -> dict[str, str]:
+def _goal(account: Account) -> dict[str, str]:
+    plan = account.plan
     if isinstance(plan, Budget):
-        whole = "rows" if plan.analysis.rows.schema.weight is None else "total weight"
+        whole = "total weight" if account.is_by_weight else "rows"
         return {"Budget": f"{share_text(plan.share, 1)} of the {whole}"}
     if isinstance(plan, RatePlan):
         return {"Wanted": f"A {plan.measure} of at least {100 * plan.wanted:.12g}%"}

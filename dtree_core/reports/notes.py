@@ -7,6 +7,10 @@ from dtree_core.text.phrases import counted, joined
 _INFO, _WARNING = note(Severity.INFO), note(Severity.WARNING)
 
 
+def _per_unit(exposure: str | None) -> str:
+    return f" per unit of {exposure}" if exposure else ""
+
+
 @_INFO
 def act_from_cutoff(*, estimate: str, cutoff: float) -> str:
     return f"Act on a row if its {estimate} is {cutoff_text(cutoff)} or more."
@@ -57,8 +61,10 @@ def first_segments(*, n_shown: int, n_segments: int) -> str:
 
 
 @_INFO
-def segments_explained(*, name: str | None, has_test: bool, has_range: bool) -> str:
-    figure = "The mean" if name is None else f"The rate of “{name}”"
+def segments_explained(
+    *, name: str | None, has_test: bool, has_range: bool, exposure: str | None
+) -> str:
+    figure = f"The mean{_per_unit(exposure)}" if name is None else f"The rate of “{name}”"
     source = (
         f"{figure} in all rows is steadier, but flattered by those that the model learnt from. The "
         "columns after it come from the test rows."
@@ -94,7 +100,9 @@ def texts_cut_short(*, n_cells: int, most: int) -> str:
 
 
 @_INFO
-def tree_of_training_rows(*, name: str | None, weight: str | None) -> str:
+def tree_of_training_rows(*, name: str | None, weight: str | None, is_exposure: bool) -> str:
+    if is_exposure:
+        return f"Means are per unit of {weight}, in the training rows."
     figures = "Figures are of" if name is None else f"Rates are of “{name}”, in"
     return f"{figures} the training rows{f', weighted by {weight}' * bool(weight)}."
 
@@ -110,14 +118,18 @@ def first_split_too_wide(*, n_branches: int) -> str:
 
 
 @_INFO
-def bars_of_segments(*, name: str | None, has_test: bool) -> str:
-    figure = "mean" if name is None else f"rate of “{name}”"
+def bars_of_segments(*, name: str | None, has_test: bool, exposure: str | None) -> str:
+    figure = f"mean{_per_unit(exposure)}" if name is None else f"rate of “{name}”"
     return f"A bar is a segment's {figure} in the {'test' if has_test else 'training'} rows."
 
 
 @_INFO
-def top_segments(*, n_shown: int, n_segments: int, name: str | None, rows: str) -> str:
+def top_segments(
+    *, n_shown: int, n_segments: int, name: str | None, rows: str, exposure: str | None
+) -> str:
     figure = "Figures are" if name is None else f"The rate is of “{name}”,"
+    if exposure:
+        figure = f"Means are{_per_unit(exposure)},"
     return f"{n_shown:,} of {counted(n_segments, 'segment')}. {figure} in the {rows}."
 
 

@@ -20,7 +20,10 @@ _NARROW = 400
 def tree_picture(tree: Tree, leaves: Sequence[int], area: Area) -> tuple[Picture, list[Note]]:
     """Return as much of a tree as fits, and its caption. `leaves` has the best first."""
     picture = fitted_tree(tree, area, leaves[:N_FEATURED])
-    said = [notes.tree_of_training_rows(name=rated_class(tree), weight=tree.schema.weight)]
+    weight, is_exposure = tree.schema.weight, tree.schema.weight_is_exposure
+    said = [
+        notes.tree_of_training_rows(name=rated_class(tree), weight=weight, is_exposure=is_exposure)
+    ]
     if len(picture.boxes) < tree.n_nodes:
         said.insert(0, notes.tree_cut_to_fit(n_shown=len(picture.boxes), n_nodes=tree.n_nodes))
     return picture, said
@@ -47,6 +50,7 @@ def picture_of(summary: Summary, area: Area) -> tuple[Picture, list[Note]]:
         notes.bars_of_segments(
             name=None if positive is None else analysis.class_name,
             has_test=analysis.fit.experiment.test is not None,
+            exposure=model.schema.exposure,
         )
     )
     if len(labels) < len(analysis.segments):

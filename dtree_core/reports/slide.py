@@ -140,6 +140,7 @@ def _arranged(
         n_segments=len(segments),
         name=None if positive is None else schema.class_names[positive],
         rows=columns[1].heading.lower(),
+        exposure=schema.exposure,
     )
     remarks = [
         _box(name, x, foot, width, paragraph(_told(each), width, 2, colour=SOFT))

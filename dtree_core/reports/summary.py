@@ -162,7 +162,7 @@ class Summary:
 
     @cached_property
     def method(self) -> dict[str, str]:
-        return method_lines(self.plan, self.source_name)
+        return method_lines(self.account, self.source_name)
 
     @cached_property
     def methods_paragraph(self) -> str:
@@ -244,6 +244,7 @@ class Summary:
                 name=analysis.class_name if analysis.positive is not None else None,
                 has_test=analysis.fit.experiment.test is not None,
                 has_range=self._has_range,
+                exposure=analysis.rows.schema.exposure,
             )
         ]
         if most is not None and most < n_segments:

@@ -70,7 +70,7 @@ class Ranking:
         return reasons(self.segments, self.rows.columns)
 
     def list_for_share(self, share: float) -> "ActionList":
-        """Return the list that acts on the best rows, up to this share of them or their weight."""
+        """Return the list that acts on the best rows, up to this share of them or their counts."""
         sizes, acted = self.rows.sizes, np.zeros(len(self.rows), bool)
         acted[self.order] = np.cumsum(sizes[self.order]) <= share * sizes.sum() * (1 + 1e-12)
         return ActionList(self, self.order, acted & (share > 0))

@@ -14,6 +14,7 @@ from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.trained_readings import as_trained
 from dtree_core.io.read.table import read_table
 from dtree_core.io.write.files import cells_of
+from dtree_core.model_selection.experiment import look_like_counts
 from dtree_core.models.model import Model
 from dtree_core.models.used_columns import used_names
 from dtree_core.schema import Schema, level_text
@@ -59,8 +60,9 @@ class OpenRows:
     positions: np.ndarray
     #: Encoded for the model: (n_features, n_rows).
     columns: np.ndarray
-    #: None if each row counts once.
-    weights: np.ndarray | None
+    #: How many identical rows each stands for, and its exposure. None if each counts once.
+    counts: np.ndarray | None
+    exposures: np.ndarray | None
     #: Which rows these are, and how they are counted.
     notes: list[Note]
     #: On cells that the model cannot read, or has not seen the like of.
@@ -72,11 +74,19 @@ class OpenRows:
     @property
     def sizes(self) -> np.ndarray:
         """Return how much of a budget each row takes."""
-        return np.ones(len(self)) if self.weights is None else self.weights
+        return np.ones(len(self)) if self.counts is None else self.counts
+
+    @property
+    def weights(self) -> np.ndarray:
+        """Return what each row's estimate is multiplied by, to give what it adds to a total."""
+        return self.sizes if self.exposures is None else self.exposures
 
 
-def open_rows(model: Model, source: RowSource) -> OpenRows:
-    """Return the rows with no target, and those whose outcome is shown to be unfinished."""
+def open_rows(model: Model, source: RowSource, *, has_counts: bool | None = None) -> OpenRows:
+    """Return the rows with no target, and those whose outcome is shown to be unfinished.
+
+    A saved model does not say whether it `has_counts` for weights, so these rows' weights decide.
+    """
     schema, used = model.schema, used_names(model)
     preparation, n_rows = preparation_of(schema), len(source.frame)
     every = PreparedRows(source.frame, preparation)
@@ -95,6 +105,10 @@ def open_rows(model: Model, source: RowSource) -> OpenRows:
     )
     warnings = [note for note in unreadable if note.values["column"] in used]
     said, weights = [], _weights(rows, schema)
+    if has_counts is None:
+        has_counts = not schema.exposure and (
+            weights is None or look_like_counts(weights[weights > 0])
+        )
     if len(positions):
         warnings += model.warnings(columns)
         n_known = n_rows - len(positions) - n_superseded
@@ -112,9 +126,10 @@ def open_rows(model: Model, source: RowSource) -> OpenRows:
                 said.append(notes.filtered_rows_are_known(n_rows=len(cells), column=name, **values))
         if n_outside := int(np.sum(is_outside[positions])):
             said.append(notes.open_rows_outside_filter(n_rows=n_outside))
-        if schema.weight and weights is None:
+        if schema.weight and weights is None and (has_counts or schema.exposure):
             said.append(notes.open_rows_count_once(weight=schema.weight))
-    return OpenRows(source, positions, columns, weights, said, warnings)
+    counts, exposures = weights if has_counts else None, weights if schema.exposure else None
+    return OpenRows(source, positions, columns, counts, exposures, said, warnings)
 
 
 def _weights(rows: PreparedRows, schema: Schema) -> np.ndarray | None:

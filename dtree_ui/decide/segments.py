@@ -59,6 +59,8 @@ def show_segments(account: Account) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"Rates are of “{name}”.", width="content")
             link("upload", "Choose another class")
+    if exposure := analysis.rows.schema.exposure:
+        st.text(f"Means are per unit of {exposure}.")
     if not name and table.filter(["low", "most_low"]).isna().any(axis=None):
         ranges = f", and the {_MIDDLE} needs {round(1 / TAIL)}" if "most_low" in table else ""
         st.caption(

@@ -47,7 +47,7 @@ def show_actions(file: PredictedFile) -> None:
         else:
             if not file.model.schema.classes:
                 ask_basis(has_classes=False)
-            ask_budget(is_weighted=listed.rows.weights is not None)
+            ask_budget(has_counts=listed.rows.counts is not None)
         st.space("stretch")
         shown.offer_list(listed)
     shown.show_headline(findings)

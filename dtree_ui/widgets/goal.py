@@ -38,11 +38,11 @@ def ask_basis(has_classes: bool) -> None:
     )
 
 
-def ask_budget(*, is_weighted: bool) -> None:
-    """Ask for a share, or for a number of rows or their total weight."""
+def ask_budget(*, has_counts: bool) -> None:
+    """Ask for a share, or for a number of rows or the total of their counts."""
     rows = state.project().goal.rows
     _ask("percent", disabled=rows is not None)
-    amount = TOTAL_WEIGHT if is_weighted else AMOUNTS["rows"]
+    amount = TOTAL_WEIGHT if has_counts else AMOUNTS["rows"]
     ask_number(amount, "goal_rows", rows, partial(_set, "rows"), width=_WIDTH)
 
 
@@ -51,8 +51,7 @@ def ask_amounts(account: Account) -> None:
     analysis, listed = account.analysis, account.listed
     goal, positive = state.project().goal, analysis.positive
     if goal.basis == "budget" or positive is None:
-        weights = listed.rows.weights if listed else analysis.rows.schema.weight
-        ask_budget(is_weighted=weights is not None)
+        ask_budget(has_counts=listed.rows.counts is not None if listed else analysis.has_counts)
     elif goal.basis in RATES:
         _ask(goal.basis)
     elif goal.basis == "action":

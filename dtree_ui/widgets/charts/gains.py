@@ -38,7 +38,7 @@ def gains(account: Account) -> go.Figure:
     curve, shares, listed = account.gains, account.curve_shares, account.listed
     name = plotly_text(f"“{account.analysis.class_name}”", 26)
     if listed:
-        unit = "Open rows" if listed.rows.weights is None else "Weight of open rows"
+        unit = "Open rows" if listed.rows.counts is None else "Weight of open rows"
         chart = figure(f"{unit} acted on, best first", f"Expected {name} reached", height=HEIGHT)
         wide, high, style = curve.weight[-1], curve.amount[-1], ",.0f"
     else:
@@ -67,7 +67,7 @@ def segment_means(analysis: GainsAnalysis) -> go.Figure:
         if n_segments == len(table)
         else f"Segment: the first {len(table)} of {n_segments:,}"
     )
-    chart = figure(plotly_text(analysis.rows.schema.target, 60), side, height=HEIGHT)
+    chart = figure(plotly_text(analysis.rows.schema.answer_name, 60), side, height=HEIGHT)
     chart.add_bar(
         base=table["most_low"],
         x=table["most_high"] - table["most_low"],

@@ -155,6 +155,11 @@ def test_on_noise_no_gain_is_claimed_without_a_warning():
     assert "gain_within_chance" not in codes(make_plan(analysis_of(), Goal()))
 
 
+def test_a_clear_lead_in_a_common_class_is_not_put_down_to_chance():
+    plan = make_plan(analysis_of(positive="stayed"), Goal(percent=10))
+    assert plan.reach.low < 0.1 < plan.reach.value and "gain_within_chance" not in codes(plan)
+
+
 def test_a_merge_follows_the_rule_of_its_time_and_an_edit_keeps_the_rule():
     fit, low = analysis_of().fit, Decision(positive="left", cutoff=0.2)
     experiment, ruled = fit.experiment, fit.recipe.with_decision(low)

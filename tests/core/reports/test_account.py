@@ -12,11 +12,14 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.decisions.expectation import Strata
 from dtree_core.decisions.goal import Goal
 from dtree_core.recipes.recipe import Recipe
-from dtree_core.reports.account import account_of, rank_open_rows
+from dtree_core.reports.account import account_of, rank_open_rows, saved_model_list
 from dtree_core.reports.slide import slide_file, slide_of
+from dtree_core.reports.summary import Summary
 from dtree_core.schema import Schema, Task
+from dtree_core.scoring.action_list import Ranking
 from dtree_core.scoring.batch import score_file
-from dtree_core.scoring.open_rows import RowSource
+from dtree_core.scoring.open_rows import RowSource, open_rows
+from dtree_core.text.notes import warnings_among
 from tests.core.decisions.test_plans import RECIPES, analysis_of
 from tests.core.decisions.test_segments import customers
 from tests.core.reports.plans import project_of, summary_of
@@ -91,11 +94,63 @@ def test_a_row_whose_outcome_is_known_is_never_listed():
 
 def test_a_budget_counts_weight_only_if_every_open_row_has_one():
     analysis, weights = analysis_of(weight="w"), 1.0 + NEW.index % 5
-    listed = account_for(analysis, NEW.assign(w=weights), rows=200).listed
-    assert 195 < weights.to_numpy() @ listed.acted <= 200
+    account = account_for(analysis, NEW.assign(w=weights), rows=200)
+    assert 195 < (spent := weights.to_numpy() @ account.listed.acted) <= 200
+    assert said(account)["budget_adds_up_counts"] == {"column": "w", "spent": spent}
     for frame in (NEW, NEW.assign(w=weights.where(NEW.index > 0))):
         account = account_for(analysis, frame, rows=200)
         assert account.listed.acted.sum() == 200 and "open_rows_count_once" in said(account)
+
+
+def test_a_budget_counts_rows_where_the_weights_are_not_counts():
+    analysis, frame = analysis_of(weight="w", counts=False), NEW.assign(w=1.0 + NEW.index % 5)
+    for goal in ({"rows": 200}, {"percent": 40}):
+        account = account_for(analysis, frame, **goal)
+        assert account.listed.acted.sum() == 200 and not account.is_by_weight
+        assert said(account) == said(account_for(analysis, NEW, **goal))
+    assert account_of(analysis, Goal(rows=200), None).share == pytest.approx(200 / 1000)
+
+
+@pytest.mark.parametrize(("scale", "n_acted"), [(1, 20), (1.5, 40), (100, 40)])
+def test_a_saved_model_takes_only_whole_weights_from_1_for_counts(scale, n_acted):
+    model = analysis_of(weight="w").fit.model
+    frame = NEW.assign(w=2.0 * scale)
+    frame.loc[model.predict_proba(NEW)[:, 0].argmin(), "w"] = scale
+    scored = score_file(model, frame.to_csv(index=False).encode(), {})
+    rows = open_rows(model, RowSource.of_file("new.csv", scored, model))
+    listed, _ = saved_model_list(Ranking.by_saved_model(rows, model), Goal(rows=40))
+    assert listed.acted.sum() == n_acted
+
+
+def test_a_budget_that_buys_no_row_says_so_and_nothing_else():
+    for account, short in (
+        (account_for(analysis_of(), NEW, percent=0.01), (0.05, 1)),
+        (account_for(analysis_of(weight="w"), NEW.assign(w=30), rows=20), (20, 30)),
+    ):
+        (warning,) = warnings_among(account.findings)
+        assert warning.code == "budget_buys_no_row" and not account.listed.acted.any()
+        assert (warning.values["budget"], warning.values["first"]) == pytest.approx(short)
+    assert not warnings_among(account_for(analysis_of(), NEW, rows=1).findings)
+
+
+def test_with_an_exposure_a_budget_counts_rows_and_a_mean_is_per_unit():
+    risk = customers(0, 1000)[2]
+    claims = np.random.default_rng(3).poisson(risk / 50 * (1 + np.arange(1000) % 3))
+    recipe = Recipe("CART", Task.REGRESSION, {"max_depth": 2})
+    analysis = analysis_of(recipe, y=claims, exposure="w")
+    model, tested = analysis.fit.model, analysis.frame.iloc[analysis.fit.experiment.test_rows]
+    sums = tested[["y", "w"]].groupby(model.apply(tested)).sum()
+    rates = (sums["y"] / sums["w"])[model.apply(NEW)].to_numpy()
+    years = 0.1 + NEW["calls"].to_numpy() / 10
+    account = account_for(analysis, NEW.assign(w=years), rows=200)
+    acted, lead = account.listed.acted, said(account)["list_should_average"]
+    assert (acted.sum(), account.share) == (200, 0.4)
+    assert lead["mean"] == pytest.approx(np.average(rates, weights=years * acted))
+    assert lead["at_random"] == pytest.approx(np.average(rates, weights=years))
+    past = account_of(analysis, Goal(), None)
+    assert lead["target"] == said(past)["budget_mean"]["target"] == "y per unit of w"
+    summary = Summary(past, "t", analysis.fit.recipe.scores[0])
+    assert summary.about_segments()[0].values["exposure"] == "w"
 
 
 def test_what_an_action_should_earn_follows_from_what_it_should_reach():
