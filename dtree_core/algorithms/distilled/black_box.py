@@ -200,13 +200,16 @@ def _boosted(
     """Return the fitted booster. The work can be paused or cancelled after each round."""
     ensemble = import_module("sklearn.ensemble")  # Slow to load.
     n_classes = np.count_nonzero(sample.class_weights()) if sample.n_classes else 0
+    # scikit-learn warns if there are under two rows a class, and a filter would reach every thread.
+    # Each row twice, at half its weight, gives the same booster.
+    copies = 2 if 2 * n_classes > len(y) else 1
     kind = "Classifier" if n_classes else "Regressor"
     booster = getattr(ensemble, f"HistGradientBoosting{kind}")(
         learning_rate=_RATE * _ROUNDS / n_rounds,
         max_depth=4,
         l2_regularization=5.0,
         max_features=0.3,
-        min_samples_leaf=int(np.clip(len(y) // 20, 1, 20)),
+        min_samples_leaf=copies * int(np.clip(len(y) // 20, 1, 20)),
         categorical_features=is_category if any(is_category) else None,
         max_iter=n_rounds,
         # A scorer is the one call that scikit-learn makes after each round. It never stops early.
@@ -218,9 +221,9 @@ def _boosted(
     )
     if sample.schema.exposure:  # Squared error could give rates of 0 or less.
         booster.set_params(loss="poisson")
-    weights = sample.weights if np.ptp(sample.weights) else None
+    X, y, weights = (each.repeat(copies, axis=0) for each in (X, y, sample.weights / copies))
     with _one_thread():
-        return booster.fit(X, y, weights)
+        return booster.fit(X, y, weights if np.ptp(weights) or copies > 1 else None)
 
 
 def _score_as_checkpoint(*_: Any, **__: Any) -> float:

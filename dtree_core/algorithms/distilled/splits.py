@@ -35,9 +35,9 @@ def real_splits(
         left[~known] = blanks_left
         shape: dict = {"branch_of": (0,)}  # Known against blank.
         if bins.nominal[feature]:
-            level_bins = bins.keys[feature]
-            levels = np.flatnonzero(seen[level_bins] & (level_bins != BLANK_BIN))
-            branches = 1 - goes_left[level_bins[levels]]
+            # Made rows bring levels that no real row has here. Those count as blank, as in CART.
+            levels = np.unique(values[known]).astype(np.intp)
+            branches = 1 - goes_left[bins.keys[feature][levels]]
             shape = {"levels": tuple(levels.tolist()), "branch_of": tuple(branches.tolist())}
         elif len(high := values[known & ~left]):
             low, kind = values[known & left], data.schema.features[feature].kind

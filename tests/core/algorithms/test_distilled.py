@@ -130,6 +130,32 @@ def test_it_ranks_a_sum_of_effects_better_than_cart_of_the_same_size():
     assert own > plain + 0.02
 
 
+def test_a_split_names_only_the_categories_that_real_rows_have_at_its_node():
+    random = np.random.default_rng(0)
+    rate = random.uniform(0, 12, 600)
+    X = pd.DataFrame({"rate": rate, "grade": [f"g{each:.0f}" for each in rate]})
+    y = 3 * rate + 4 * (rate.round() % 2) + random.normal(size=600)
+    fitted = dt.DistilledTreeRegressor().fit(X, y)
+    tree, n_checked = fitted.model_, 0
+    codes, nodes = X["grade"].map(tree.schema.features[1].codes), fitted.apply(X) * 0
+    for node in np.flatnonzero(~tree.is_leaf):
+        split, rows = tree.split(node), nodes == node
+        if split.levels is None:
+            branches = (rate[rows] > split.cuts[0]).astype(int)
+        else:
+            assert set(split.levels) == set(codes[rows])
+            branches = codes[rows].map(dict(zip(split.levels, split.branch_of, strict=True)))
+            n_checked += node > 0
+        nodes[rows] = np.flatnonzero(tree.parent == node)[branches]
+    assert n_checked
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_classes_on_few_rows_are_boosted_without_a_warning():
+    x = np.arange(30)[:, None]
+    assert dt.DistilledTreeClassifier().fit(x, x[:, 0] * 2 // 3).model_.n_leaves > 1
+
+
 def test_a_step_needs_two_leaves():
     x = np.arange(200.0)[:, None]
     tree = dt.DistilledTreeRegressor().fit(x, 7.0 * (x[:, 0] > 120)).model_
