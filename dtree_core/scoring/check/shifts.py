@@ -197,7 +197,8 @@ def _number_change(column: Column, old: _Values, new: _Values, level: float) -> 
     then, now = old.shares_up_to(cuts), new.shares_up_to(cuts)
     if (cut := _clearest(then, now, (old.n_subjects, new.n_subjects), level)) is None:
         return []
-    if column.kind is Kind.NUMERIC and (scaled := _other_unit(old, new)):
+    may_have_unit = column.kind is Kind.NUMERIC and not _is_counter(old, new)
+    if may_have_unit and (scaled := _other_unit(old, new)):
         return [scaled]
     value, shares = _value_text(cuts[cut], column), (1 - float(then[cut]), 1 - float(now[cut]))
     is_date = column.kind is Kind.DATE
@@ -208,6 +209,26 @@ def _value_text(value: float, column: Column) -> str:
     if column.kind is Kind.NUMERIC:
         return number_text(value, 4)
     return exact_text(value if column.reading.time_of_day else value // DAY * DAY, column)
+
+
+def _is_counter(old: _Values, new: _Values) -> bool:
+    """Return whether the values are two stretches of one count, as days and serial numbers are."""
+    then, now = np.unique(old.values), np.unique(new.values)
+    if min(len(then), len(now)) < 2 or not (_is_even(old, then) and _is_even(new, now)):
+        return False
+    slack, step = np.ptp(then) / 20, np.diff(then).min()
+    if abs(now[0] - then[-1]) <= slack:
+        return True
+    # After a pause or a new start, the sign is its step, which another unit would have changed.
+    is_within = then[0] - slack <= now[0] and now[-1] <= then[-1] + slack
+    is_placed = is_within or now[0] > then[-1] or 0 <= now[0] <= 3 * step
+    return bool(is_placed and np.isclose(np.diff(now).min(), step, atol=0))
+
+
+def _is_even(side: _Values, distinct: np.ndarray) -> bool:
+    """Return whether each fifth of the range has well over half of its share of the rows."""
+    shares = np.histogram(side.values, min(5, len(distinct)), weights=side.weights)[0]
+    return bool(shares.min() >= 0.55 * shares.mean())
 
 
 def _other_unit(old: _Values, new: _Values) -> Note | None:

@@ -116,6 +116,35 @@ def test_degrees_on_another_scale_stand_out(project):
     assert not checked(project, LATER.assign(pay=LATER["pay"] + 4)).shifts[0].has_other_unit
 
 
+def warnings_on_a_move(then, now):
+    """Return the warnings when the one column in use goes from these values to those."""
+    old, new = (
+        pd.DataFrame({"x": each, "y": np.argsort(np.argsort(each))}) for each in (then, now)
+    )
+    check = checked(project_of(old, "y"), new.assign(y=None))
+    assert [shift.column for shift in check.shifts] == ["x"]
+    return [code for code in codes(check.warnings) if code == "unit_may_have_changed"]
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [((33, 271), (271, 391)), ((1, 181), (240, 271)), ((1, 366), (1, 60)), ((182, 366), (1, 32))],
+    ids=["next", "after a pause", "within", "new year"],
+)
+def test_a_counter_that_moves_on_has_no_other_unit(then, now):
+    assert not warnings_on_a_move(np.arange(*then).repeat(3), np.arange(*now).repeat(3))
+
+
+def test_seconds_that_run_on_have_no_other_unit_but_even_values_can_have():
+    random = np.random.default_rng(0)
+    assert not warnings_on_a_move(random.uniform(0, 9e6, 600), random.uniform(9e6, 12e6, 200))
+    years = random.integers(18, 70, (2, 400))
+    assert warnings_on_a_move(years[0], years[1] * 12)
+    assert warnings_on_a_move(years[0], (years[1] / 2.2).round())
+    degrees = random.triangular(25, 62, 95, (2, 400)).round()
+    assert warnings_on_a_move(degrees[0], ((degrees[1] - 32) / 1.8).round())
+
+
 def test_old_rows_are_left_out_whatever_their_order_or_outcome(project):
     changed = TABLE.assign(left=TABLE["left"].mask(TABLE.index % 5 == 0, "yes"))
     check = checked(project, pd.concat([changed, LATER]).sample(frac=1, random_state=0))
