@@ -106,7 +106,7 @@ def _show_result(file: PredictedFile) -> None:
     }
     if file.fit and file.result.batch.scored:
         views["refresh"] = ("Learn from it", show_refresh)
-    ask_view("What to show of the file", views, "file_view")(file)
+    ask_view("What to show of the file", views, state.key("file_view"))(file)
 
 
 def _show_rows(file: PredictedFile) -> None:

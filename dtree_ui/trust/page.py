@@ -11,6 +11,7 @@ from dtree_core.training.fit import Fit
 from dtree_core.trust.learning_curve import learning_curve
 from dtree_core.trust.stability import stability_of
 from dtree_core.trust.verdict import Verdict
+from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.trust.background_jobs import TrustJob, edits_text
 from dtree_ui.trust.groups import show_held_out_groups
@@ -38,7 +39,7 @@ def show_trust(fit: Fit, score: Score) -> None:
         "groups": ("Does it work for every group?", partial(show_held_out_groups, fit, score)),
         "learning": ("Would more rows help?", partial(show_learning, fit, score, curve)),
     }
-    show = ask_view("Evidence", views, "evidence")
+    show = ask_view("Evidence", views, state.key("evidence"))
     show()
     if footnote := edits_text(fit):
         st.caption(md(footnote))

@@ -33,3 +33,8 @@ def test_the_old_model_is_listed_on_compare_and_can_be_unpinned(monkeypatch):
     app = offered(shop(1).raw).click("Replace rows").go("compare")
     assert app.widget("Name of pinned model 1").value == app.project.frozen_pins[0].name
     assert app.click("Unpin").project.frozen_pins == ()
+
+
+def test_the_next_project_opens_its_file_on_the_check():
+    app = offered(shop(1).raw).click("Replace rows").upload(shop(2).raw, "third.csv")
+    assert app.widget("What to show of the file").value == "check"
