@@ -280,9 +280,11 @@ def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: 
     def note_click() -> None:
         st.session_state["compare_choice"] = ranked[st.session_state["compare_use"]["row"]]
 
+    # Left to itself, the column keeps the width of the names that came first.
+    width = min(20 + 6 * max(map(len, table["model"])), 420)
     columns = {
-        "rank": st.column_config.TextColumn("#", width=30),
-        "model": "Model",
+        "rank": st.column_config.TextColumn("#", width=36, pinned=True),  # Or it would stretch.
+        "model": st.column_config.TextColumn("Model", width=width),
         "cv_score": score_column("Cross-validation", score),
         "cv_se": score_column("Standard error", score),
         "test_score": score_column("Test", score),
