@@ -65,7 +65,8 @@ def run(given: argparse.Namespace) -> None:
     verdict = verdict_of(fit, project.score)
     write_file(given.output, to_file(project))
     warn([*loaded.table.reading_notes, *verdict.findings])
-    say(f"{fit.title}, with {size_text(fit.model)}, from {counted(len(frame), 'row')}.")
+    title = fit.recipe.title_beside_size
+    say(f"{title}, with {size_text(fit.model)}, from {counted(len(frame), 'row')}.")
     for each in project.problem.safeguards:
         doubt = "" if each.is_sure else f" That assumes {each.column} is when each row happened."
         say(f"{safeguard_note(frame, project.problem, each)}{doubt} Undo: --no-auto {each.kind}")

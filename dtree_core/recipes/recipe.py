@@ -184,9 +184,19 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     @property
     def title(self) -> str:
+        return self._title(())
+
+    @property
+    def title_beside_size(self) -> str:
+        """Return the title without its limit on the size, which would read as a second size."""
+        return self._title(("max_leaf_nodes", "n_terms"))
+
+    def _title(self, unsaid: tuple[str, ...]) -> str:
         first = self.first_pruning
         grown = self.unpruned(first.method) if first else self
-        words = [self.algorithm, *self.spec.describe(grown.all_settings)]
+        known = self.spec.settings(self.task)
+        said = grown.all_settings | {name: known[name].default for name in unsaid if name in known}
+        words = [self.algorithm, *self.spec.describe(said)]
         for title, run in groupby(step.title for step in self.steps):
             times = len(list(run))
             words.append(title if times == 1 else f"{title} (×{times})")

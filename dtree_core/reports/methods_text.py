@@ -52,7 +52,7 @@ def method_lines(account: Account, source_name: str) -> dict[str, str]:
         lines["Class of interest"] = analysis.class_name
     lines |= {_ROLES[role]: column for role, column in problem.roles.items()}
     lines["Rows"] = _division(fit.experiment)
-    lines["Model"] = f"{fit.title} ({size_text(fit.model)})"
+    lines["Model"] = f"{fit.recipe.title_beside_size} ({size_text(fit.model)})"
     return lines | _goal(account)
 
 

@@ -57,7 +57,7 @@ def slide_of(summary: Summary) -> Slide:
         columns.append(TableColumn("To act on", "count", listed.counts[1][:N_FEATURED].tolist()))
     return _arranged(
         title=str(findings[0]) if findings[0].severity is Severity.INFO else summary.title,
-        subtitles=[summary.title, *sources, fit.title, size_text(fit.model)],
+        subtitles=[summary.title, *sources, fit.recipe.title_beside_size, size_text(fit.model)],
         draw=partial(picture_of, summary),
         segments=analysis.segments,
         columns=columns,

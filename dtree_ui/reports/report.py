@@ -61,7 +61,7 @@ def make_report(summary: Summary) -> str:
     return _page(
         fit.model,
         title=summary.title,
-        subtitles=[summary.source_name, fit.title],
+        subtitles=[summary.source_name, fit.recipe.title_beside_size],
         findings=_findings(summary),
         training=_training(fit, summary.score),
     )

@@ -26,7 +26,8 @@ def show_sidebar() -> None:
         rows = counted(len(loaded.unprepared.table.frame), "row")
         rows = f"{loaded.n_kept[-1]:,} of {rows}" if loaded.n_kept else rows
         _show("Table", f"{loaded.name}\n{rows}, to predict {project.problem.target}")
-        _show("Model", f"{result.title}\n{size_text(result.model)}" if result else "The default")
+        about = result and f"{result.recipe.title_beside_size}\n{size_text(result.model)}"
+        _show("Model", about or "The default")
 
 
 def _show(heading: str, text: str) -> None:

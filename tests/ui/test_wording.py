@@ -26,3 +26,10 @@ def test_a_merged_tree_is_not_said_to_be_changed_by_hand():
 def test_series_that_are_not_classes_have_no_class_colour():
     colours = class_colours(Schema((), "y", tuple(range(100))))
     assert not {style.ACCENT, style.SECOND, style.THIRD} & set(colours)
+
+
+def test_a_limit_on_the_leaves_is_not_shown_beside_their_number():
+    app = App("train", example="iris").train("Distilled tree", Maximum_leaves=38)
+    assert "38 leaves" in app.fit.title  # It tells pinned models apart.
+    for page in ("train", "upload"):
+        assert "38 leaves" not in f"{app.go(page).text} {app.sidebar}"
