@@ -11,6 +11,7 @@ from dtree_core.models.model import Model
 from dtree_core.project.checking import check_project
 from dtree_core.project.project import Project
 from dtree_core.reports.account import account_of, saved_model_list, warnings_of_check
+from dtree_core.reports.plan_verdict import caveats_on_answers, caveats_on_figures, plan_score
 from dtree_core.scoring.action_list import ActionList, Ranking
 from dtree_core.scoring.batch import ScoredFile
 from dtree_core.scoring.notes import no_open_rows
@@ -24,7 +25,7 @@ def download_with_list(
     """Return the file with its answers and its list, and what there is to say of the list."""
     listed, findings = _list(model, project, RowSource.of_file(name, result, model), goal)
     if project:
-        findings += warnings_of_check(check_project(project, result, name))
+        findings += warnings_of_check(check_project(project, result, name), listed)
     added = _with_list(result.batch.added, listed)
     return with_columns(result.raw, result.options, added, outline=result.outline), findings
 
@@ -52,11 +53,13 @@ def _list(
     rows = open_rows(model, source, has_counts=analysis.has_counts if analysis else None)
     if not len(rows):
         raise DataError(str(no_open_rows(name=source.name, target=model.schema.target)))
-    if analysis is None:
+    if project is None or analysis is None:
         return saved_model_list(Ranking.by_saved_model(rows, model), goal)
     account = account_of(analysis, goal, Ranking.of(rows, analysis.segments))
     assert account.listed
-    return account.listed, account.findings
+    fit, judged_by = analysis.fit, plan_score(account.plan, project.score)
+    caveats = caveats_on_figures(fit, judged_by) + caveats_on_answers(fit, judged_by, project.score)
+    return account.listed, [*account.findings, *caveats]
 
 
 def _with_list(added: pd.DataFrame, listed: ActionList) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from dtree_core.models.decision import cutoff_text
 from dtree_core.text.notes import Severity, note
 from dtree_core.text.numbers import number_text
-from dtree_core.text.phrases import count_text, counted, share_text
+from dtree_core.text.phrases import count_text, counted, joined, share_text
 
 _INFO, _WARNING = note(Severity.INFO), note(Severity.WARNING)
 
@@ -89,6 +89,16 @@ def list_may_fall_short(*, name: str) -> str:
     )
 
 
+@_WARNING
+def list_rests_on_shifted_columns(*, name: str, columns: tuple[str, ...], share: float) -> str:
+    names = joined([f"“{each}”" for each in columns], "and", most=3)
+    return (
+        f"The expected figures may be far off: in {name}, {names} "
+        f"{'has' if len(columns) == 1 else 'have'} shifted enough to move about "
+        f"{share_text(share)} of the rows to another segment."
+    )
+
+
 @_INFO
 def list_marks(*, n_acted: int, n_rows: int) -> str:
     return f"The list marks {n_acted:,} of {counted(n_rows, 'open row')} to act on."
@@ -113,7 +123,7 @@ def budget_mean(
     *, share: float, target: str, mean: float, overall: float, lowest: bool, is_weighted: bool
 ) -> str:
     return (
-        f"The mean of {target} is {number_text(mean, 4)} in the {budget_text(share)} of "
+        f"The mean {target} is {number_text(mean, 4)} in the {budget_text(share)} of "
         f"{_everyone(is_weighted)} with the {'lowest' if lowest else 'highest'} predictions, "
         f"against {number_text(overall, 4)} overall."
     )

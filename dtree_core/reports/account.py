@@ -29,6 +29,10 @@ from dtree_core.text.notes import Note, Severity, warnings_among
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import share_text, shortened
 
+#: Shifts put a list in doubt if they move this share of the rows, or as many as this share of those
+#: acted on: a few rows that move can fill a short list.
+MANY_MOVED, MANY_OF_LIST = 0.1, 1 / 3
+
 
 class KeyFigure(NamedTuple):
     label: str
@@ -104,10 +108,24 @@ def saved_model_list(ranking: Ranking, goal: Goal) -> tuple[ActionList, list[Not
     return listed, [headline, *listed.rows.notes, *_spending(listed, share)]
 
 
-def warnings_of_check(check: Check) -> list[Note]:
-    """Return what a check of the same file says against expecting it to go as past rows did."""
-    worse = [notes.list_may_fall_short(name=check.file_name)] if check.verdict == "worse" else []
-    return [*worse, *(each for each in check.warnings if each not in check.row_warnings)]
+def caveats_of_check(check: Check, listed: ActionList) -> list[Note]:
+    """Return what a check of the list's file says against expecting it to go as past rows did."""
+    name = check.file_name
+    said = [notes.list_may_fall_short(name=name)] if check.verdict == "worse" else []
+    moved = {shift.column: shift.n_moved for shift in check.shifts if shift.n_moved}
+    if moved and listed.acted.any():
+        share = min(sum(moved.values()) / check.n_rows, 1.0)
+        if share >= min(MANY_MOVED, MANY_OF_LIST * listed.acted.mean()):
+            said.append(
+                notes.list_rests_on_shifted_columns(name=name, columns=tuple(moved), share=share)
+            )
+    return said
+
+
+def warnings_of_check(check: Check, listed: ActionList) -> list[Note]:
+    """Return the check's caveats on the list, and its own warnings on the predictions."""
+    own = (each for each in check.warnings if each not in check.row_warnings)
+    return [*caveats_of_check(check, listed), *own]
 
 
 def _of_past_rows(plan: Plan) -> Account:

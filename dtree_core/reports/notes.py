@@ -1,5 +1,7 @@
 """Word the notes of a summary, a workbook and a slide."""
 
+from dtree_core.model_selection.scores import SCORES
+from dtree_core.model_selection.wording import in_sentence
 from dtree_core.models.decision import cutoff_text
 from dtree_core.text.notes import Severity, note
 from dtree_core.text.phrases import counted, joined
@@ -80,6 +82,14 @@ def not_checked(*, stability: bool, more_rows: bool) -> str:
     questions = ["how stable it is"] * stability
     questions += ["whether more rows would help"] * more_rows
     return f"Not checked: {joined(questions, 'and')}."
+
+
+@_WARNING
+def only_ranking_works(*, score: str) -> str:
+    return (
+        "Rely on this model to rank rows, but not for its single answers: by "
+        f"{in_sentence(SCORES[score].label)}, it has not clearly beaten the baseline."
+    )
 
 
 @_WARNING

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.decisions.budget import Budget
-from dtree_core.decisions.cost_plan import CostPlan
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.plan import Plan
 from dtree_core.lazy import cached_property
-from dtree_core.model_selection.scores import AnswerScore, Cost, RocAuc, Score
+from dtree_core.model_selection.scores import Score
 from dtree_core.project.project import Project
 from dtree_core.reports import notes
 from dtree_core.reports.account import (
@@ -24,6 +23,7 @@ from dtree_core.reports.account import (
     warnings_of_check,
 )
 from dtree_core.reports.methods_text import method_lines, methods_paragraph, reference_list
+from dtree_core.reports.plan_verdict import caveats_on_answers, plan_score
 from dtree_core.scoring.check.result import Check
 from dtree_core.text.notes import Note, warnings_among
 from dtree_core.text.numbers import number_text
@@ -99,8 +99,8 @@ class Summary:
         if listed is None:
             return said
         is_checked = check and check.file_name == listed.rows.source.name
-        of_check = warnings_of_check(check) if check and is_checked else []
-        return [*said, *listed.rows.cell_warnings, *of_check]
+        of_check = warnings_of_check(check, listed) if check and is_checked else []
+        return [*said, *of_check, *listed.rows.cell_warnings]
 
     @cached_property
     def instructions(self) -> list[Note]:
@@ -129,15 +129,7 @@ class Summary:
 
     @property
     def judged_by(self) -> Score:
-        """Return the verdict's score. A plan acts on the ranking, not on the likeliest class."""
-        is_costed = isinstance(self.plan, CostPlan) and isinstance(self.score, Cost)
-        if (
-            is_costed
-            or self.analysis.positive is None
-            or not isinstance(self.score, AnswerScore | Cost)
-        ):
-            return self.score
-        return next(each for each in self.analysis.fit.recipe.scores if isinstance(each, RocAuc))
+        return plan_score(self.plan, self.score)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -146,7 +138,7 @@ class Summary:
         # The refits of an edited tree are of the tree before the edits.
         stability, curve = (None, None) if fit.recipe.is_edited else (self.stability, self.learning)
         verdict = verdict_of(fit, self.judged_by, stability, curve)
-        findings = [*verdict.findings]
+        findings = [*verdict.findings, *caveats_on_answers(fit, self.judged_by, self.score)]
         if stability is None or curve is None:
             findings.append(notes.not_checked(stability=stability is None, more_rows=curve is None))
         return replace(verdict, findings=findings)

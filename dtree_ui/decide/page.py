@@ -54,7 +54,8 @@ def show_decide() -> None:
 def _show_account(account: Account) -> None:
     listed = account.listed
     shown.show_headline(account.findings)
-    shown.show_warnings([*account.findings, *(listed.rows.cell_warnings if listed else [])])
+    of_cells = listed.rows.cell_warnings if listed else []
+    shown.show_warnings([*shown.verdict_caveats(account), *account.findings, *of_cells])
     picture, side = st.columns([3, 1], gap="medium")
     if chart := outcome_chart(account):
         with picture:

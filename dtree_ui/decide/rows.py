@@ -73,6 +73,6 @@ def show_file_state(account: Account) -> tuple[Note, ...] | None:
     if account.listed is None:
         said.append(no_open_rows(name=space.to_predict[0].name, target=fit.model.schema.target))
     else:
-        said += warnings_of_check(check_of(scored, space.to_predict[0].name))
+        said += warnings_of_check(check_of(scored, space.to_predict[0].name), account.listed)
     show_warnings(said)
     return notes

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from dtree_core import DataError
-from dtree_core.reports.account import saved_model_list
+from dtree_core.reports.account import caveats_of_check, saved_model_list
 from dtree_core.scoring.action_list import Ranking
 from dtree_core.scoring.notes import no_open_rows
 from dtree_core.scoring.open_rows import RowSource, open_rows
@@ -51,7 +51,8 @@ def show_actions(file: PredictedFile) -> None:
         st.space("stretch")
         shown.offer_list(listed)
     shown.show_headline(findings)
-    shown.show_warnings(findings)
+    of_model = shown.verdict_caveats(account) if account else []
+    shown.show_warnings([*of_model, *findings, *caveats_of_check(file.check, listed)])
     shown.show_list(listed)
     shown.show_details(findings)
 

@@ -9,15 +9,24 @@ import streamlit as st
 
 from dtree_core.reports.account import Account
 from dtree_core.reports.action_list import list_csv, list_table
+from dtree_core.reports.plan_verdict import caveats_on_figures, plan_score
 from dtree_core.scoring.action_list import ActionList
 from dtree_core.text.notes import Note, Severity, warnings_among
 from dtree_ui.runtime import jobs
+from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.downloads import offer_file
 from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, show_table
 
 #: Of a list, on screen.
 MOST_ROWS = 500
+
+
+def verdict_caveats(account: Account) -> list[Note]:
+    """Return what the verdict on the model says against the account's figures."""
+    fit, score = account.analysis.fit.unnamed, plan_score(account.plan, state.project().score)
+    work = partial(caveats_on_figures, fit, score)
+    return jobs.compute("plan_caveats", (fit, score), work, "Checking")
 
 
 def show_headline(findings: Sequence[Note]) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from pptx import Presentation
 
+from dtree_core.cli.budget import download_with_list
 from dtree_core.data.dataset import Dataset
 from dtree_core.decisions.expectation import Strata
 from dtree_core.decisions.goal import Goal
@@ -202,6 +203,22 @@ def test_a_model_that_ranks_well_but_never_answers_the_rare_class_is_judged_by_r
         verdict = summary_of(project.with_goal(**goal)).verdict
         assert (verdict.headline.code, verdict.headline.values["score"]) == ("works", "roc_auc")
         assert verdict.findings[0].values["score"] == "roc_auc"
+    beside = summary_of(project).trust[1]
+    assert (beside.code, beside.values) == ("only_ranking_works", {"score": "accuracy"})
+    assert not summary_of(project.with_score("roc_auc")).verdict.has("only_ranking_works")
+
+
+def test_the_command_gives_the_verdicts_caveats_with_its_figures():
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 2, 1500)
+    for lift, code in ((0.3, "only_ranking_works"), (0, "not_shown_to_work")):
+        y = np.where(rng.random(1500) < 0.1 + lift * x, "left", "no")
+        project = project_of(pd.DataFrame({"x": x, "y": y}), RECIPES[0]).with_score("accuracy")
+        model = project.fit.model
+        scored = score_file(model, b"x\n0\n1\n1\n", {})
+        _, findings = download_with_list(model, project, scored, "new.csv", Goal(rows=1))
+        codes = {note.code for note in findings}
+        assert codes & {"only_ranking_works", "not_shown_to_work"} == {code}
 
 
 def test_the_slide_names_the_file_that_its_list_comes_from():

@@ -71,6 +71,30 @@ def test_a_list_from_a_file_on_which_the_model_is_worse_says_so():
     assert "list_may_fall_short" in [note.code for note in summary.findings]
 
 
+def test_a_list_from_a_file_whose_main_column_has_shifted_says_so_wherever_it_is_shown():
+    code, later = "list_rests_on_shifted_columns", customers(1)[0]
+    X, y, _ = customers(0)
+    app = App().upload(X.assign(y=y).to_csv(index=False)).go("decide").click("Add rows to act on")
+    assert not app.upload(later.to_csv(index=False)).notes(code)
+    app.set("Rows to act on", "Another file").upload(later.assign(calls=None).to_csv(index=False))
+    (said,) = app.notes(code, "warning")
+    check = app.at.session_state["jobs"]["check"].future.result()
+    assert (said["columns"], said["share"]) == (("calls",), check.shifts[0].n_moved / 600)
+    summary = Summary(account(app), "t", app.project.score, check=check)
+    assert code in [note.code for note in summary.findings]
+    app.go("predict").set("Predict for", "A file").set("What to show of the file", "Whom to act on")
+    assert app.notes(code, "warning") == [said]
+
+
+def test_a_model_that_ranks_no_better_than_chance_says_so_beside_its_figures():
+    X, y = customers(0)[0], customers(1)[1]
+    app = App().upload(X.assign(y=y).to_csv(index=False)).go("decide").click("Add rows to act on")
+    app.upload(customers(2)[0].to_csv(index=False))
+    assert app.notes("not_shown_to_work", "warning") == [{"score": "roc_auc"}]
+    app.go("predict").set("Predict for", "A file").set("What to show of the file", "Whom to act on")
+    assert app.notes("not_shown_to_work", "warning") == [{"score": "roc_auc"}]
+
+
 def test_a_file_is_scored_by_the_costs_in_use():
     app = with_costs(App(example="churn")).click("Use this cut-off").click("Use next month's file")
     known = pd.read_csv(io.BytesIO(later_file("churn").raw)).dropna()
