@@ -14,13 +14,11 @@ from dtree_core.data.prepare.expressions import NO, YES
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.data.trained_readings import as_trained
-from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read.table import Table, read_for_scoring
 from dtree_core.io.write import Download, with_columns
 from dtree_core.io.write.outline import Outline, outline_of
 from dtree_core.lazy import cached_property
-from dtree_core.model_selection.roles import row_weights
 from dtree_core.models.conditions import Condition, leaf_rules
 from dtree_core.models.decision import decision_text
 from dtree_core.models.model import Model, Predictions, checked_model
@@ -32,7 +30,9 @@ from dtree_core.models.wording import rule_text
 from dtree_core.schema import Schema
 from dtree_core.scoring import notes
 from dtree_core.scoring.blocks import EncodedRows
+from dtree_core.scoring.new_categories import newly_compared
 from dtree_core.scoring.outcome_states import outcome_states
+from dtree_core.scoring.outcomes import known_outcomes, unfamiliar_outcomes
 from dtree_core.text.notes import Note, warnings_among
 from dtree_core.work import interruptible
 
@@ -54,6 +54,8 @@ class Batch:
     is_scored: np.ndarray
     #: Which rows have an unfinished outcome, and meet every filter on other columns.
     is_waiting: np.ndarray
+    #: Which kept rows have an outcome that training never had, and so are not scored.
+    is_unfamiliar: np.ndarray
     #: For a tree, the position of the leaf of each of the rule's categories.
     leaf_of_rule: tuple[int, ...] = ()
 
@@ -134,6 +136,10 @@ def predict_batch(model: Model, table: Table) -> Batch:
     if schema.exposure:
         added = _with_expected_counts(added, rows, schema)
     warnings += [*columns.unreadable, *columns.warnings(model)]
+    for column, is_new in newly_compared(frame, model, used):
+        warnings.append(
+            notes.new_categories_in_formula(**notes.about_cells(frame[column.name][is_new]))
+        )
     footers = (note for note in table.reading_notes if note.code == "footer_skipped")
     warnings += [notes.footer_not_predicted(**note.values) for note in footers]
 
@@ -147,15 +153,17 @@ def predict_batch(model: Model, table: Table) -> Batch:
         if n_outside := int(np.sum(~kept)):
             warnings.append(notes.rows_outside_filter(n_rows=n_outside, column=MEETS_FILTER))
 
-    scored, known = None, np.zeros(len(kept), bool)
+    scored, (known, unfamiliar) = None, np.zeros((2, len(kept)), bool)
     states = outcome_states(frame, preparation, schema.target)
     if has_target:
-        outcomes, known, found = _outcomes(rows, schema, kept, states.is_pending)
-        warnings += found
+        is_over = kept & ~states.is_pending
+        unfamiliar, named = unfamiliar_outcomes(frame, rows, model, is_over)
+        outcomes, known, found = known_outcomes(rows, schema, is_over & ~unfamiliar)
+        warnings += [*named, *found]
         scored = (outcomes, predictions.take(known)) if outcomes else None
     frame = pd.DataFrame(added, copy=False)
     waiting = states.is_pending & ~states.is_outside
-    batch = Batch(frame, predictions, kept, warnings, scored, known, waiting, leaves)
+    batch = Batch(frame, predictions, kept, warnings, scored, known, waiting, unfamiliar, leaves)
     return batch.with_names(model)
 
 
@@ -211,44 +219,6 @@ def _with_expected_counts(
         exposure = encode_values(rows.column(schema.exposure), schema.outcome_columns[1])
         named[f"expected {schema.target}"] = rates * np.where(exposure >= 0, exposure, np.nan)
     return named | added
-
-
-def _outcomes(
-    rows: PreparedRows, schema: Schema, kept: np.ndarray, is_pending: np.ndarray
-) -> tuple[Dataset | None, np.ndarray, list[Note]]:
-    """Return the targets and weights of the rows that can be scored, their mask, and warnings."""
-    given, warnings = rows.column(schema.target), []
-    y = encode_values(given, schema.outcome_columns[0])
-    known = kept & ~np.isnan(y) & ~is_pending
-    if n_unknown := int(np.sum(kept & ~known & given.notna())):
-        warnings.append(notes.unknown_classes_not_scored(n_rows=n_unknown))
-    if not known.any():
-        return None, known, warnings
-    weights = np.ones(len(y))
-    if schema.exposure:  # Without one, a count cannot be set against a rate.
-        has_column = rows.has(schema.exposure)
-        weights = (
-            encode_values(rows.column(schema.exposure), schema.outcome_columns[1])
-            if has_column
-            else 0 * weights
-        )
-        usable = (weights > 0) & (y >= 0)
-        if n_rows := int(np.sum(known & ~usable)):
-            warnings.append(notes.rows_lack_exposure(n_rows=n_rows, column=schema.exposure))
-        known &= usable
-        if not known.any():
-            return None, known, warnings
-        y = y / np.where(known, weights, 1)
-    elif schema.weight:
-        try:
-            if not rows.has(schema.weight):
-                raise DataError(f"The file has no column of numbers named {schema.weight!r}.")
-            weights[known] = row_weights(rows.column(schema.weight)[known])
-        except DataError as error:
-            warnings.append(notes.scored_without_weights(reason=str(error)))
-            schema = replace(schema, weight=None)
-    known &= weights > 0
-    return Dataset(schema, np.empty((0, known.sum())), y[known], weights[known]), known, warnings
 
 
 def _training_rates(tree: Tree, columns: np.ndarray) -> np.ndarray:

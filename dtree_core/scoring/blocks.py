@@ -10,10 +10,13 @@ from dtree_core.data.encoding import encode_rows, lacking_columns
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.models.model import Model, Predictions
 from dtree_core.schema import Schema
+from dtree_core.scoring import notes
 from dtree_core.text.notes import Note
 from dtree_core.work import checkpoint
 
 _CELLS_AT_ONCE = 2**18
+#: In fewer rows, a column may be blank throughout by chance.
+_MANY_ROWS = 20
 
 
 class EncodedRows:
@@ -24,7 +27,7 @@ class EncodedRows:
     ) -> None:
         self._n_features, self._n_rows = len(schema.features), n_rows
         self._values: dict[int, np.ndarray] = {}
-        #: On the cells that could not be read.
+        #: On the cells that could not be read, and the columns that have none to read.
         self.unreadable: list[Note] = []
         for position, column in enumerate(schema.features):
             if column.name in used:
@@ -32,6 +35,8 @@ class EncodedRows:
                     raise lacking_columns([column.name])
                 frame = rows.frame([column.name])
                 (self._values[position],), found = encode_rows(frame, (column,))
+                if not found and n_rows >= _MANY_ROWS and np.isnan(self._values[position]).all():
+                    found = [notes.used_column_is_blank(column=column.name)]
                 self.unreadable += found
 
     def blocks(self) -> Iterator[tuple[int, np.ndarray]]:

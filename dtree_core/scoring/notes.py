@@ -1,13 +1,44 @@
 """Word the notes on scoring a file."""
 
-from dtree_core.text.lists import listed
+from typing import Any
+
+import pandas as pd
+
+from dtree_core.schema import level_text
+from dtree_core.text.lists import listed, sample_of
 from dtree_core.text.notes import Severity, note
 from dtree_core.text.phrases import counted
 
 
+def about_cells(cells: pd.Series) -> dict[str, Any]:
+    """Return a note's values for some cells of one column."""
+    texts = list(map(level_text, cells.unique()))
+    return {"column": str(cells.name), "n_rows": len(cells), **sample_of(texts)}
+
+
 @note(Severity.WARNING)
-def unknown_classes_not_scored(*, n_rows: int) -> str:
-    return f"Not scored, for having a class that the model lacks: {counted(n_rows, 'row')}."
+def unknown_classes_not_scored(
+    *, column: str, n_rows: int, examples: tuple[str, ...], n_values: int
+) -> str:
+    return (
+        f"Left out of the scores: {counted(n_rows, 'row')} with {listed(examples, total=n_values)} "
+        f"under {column}. The model learnt from no such outcome."
+    )
+
+
+@note(Severity.WARNING)
+def new_categories_in_formula(
+    *, column: str, n_rows: int, examples: tuple[str, ...], n_values: int
+) -> str:
+    return (
+        f"New under {column}: {listed(examples, total=n_values)}, in {counted(n_rows, 'row')}. A "
+        "formula that the model uses takes each for a category that it does not name."
+    )
+
+
+@note(Severity.WARNING)
+def used_column_is_blank(*, column: str) -> str:
+    return f"The model uses {column}, which is blank in every row, so its answers may be far off."
 
 
 @note(Severity.WARNING)
@@ -18,8 +49,8 @@ def scored_without_weights(*, reason: str) -> str:
 @note(Severity.WARNING)
 def rows_outside_filter(*, n_rows: int, column: str) -> str:
     return (
-        f"Outside the filter that chose the rows to learn from: {counted(n_rows, 'row')}. Each is "
-        f"predicted, marked “no” under “{column}”, and left out of any score."
+        f"Outside the filter that chose the rows to learn from: {counted(n_rows, 'row')}. No "
+        f"score counts such a row, and the scored file marks it “no” under “{column}”."
     )
 
 

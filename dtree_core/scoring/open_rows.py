@@ -17,11 +17,10 @@ from dtree_core.io.write.files import cells_of
 from dtree_core.model_selection.experiment import look_like_counts
 from dtree_core.models.model import Model
 from dtree_core.models.used_columns import used_names
-from dtree_core.schema import Schema, level_text
+from dtree_core.schema import Schema
 from dtree_core.scoring import notes
 from dtree_core.scoring.batch import ScoredFile, preparation_of
 from dtree_core.scoring.outcome_states import outcome_states
-from dtree_core.text.lists import sample_of
 from dtree_core.text.notes import Note
 
 #: A filter that sets aside more values than this is a limit on a number, and names no states.
@@ -117,13 +116,11 @@ def open_rows(model: Model, source: RowSource, *, has_counts: bool | None = None
             said.append(notes.open_rows_superseded(n_rows=n_superseded))
         for name, is_pending in pending.items():
             if len(cells := source.frame[name][is_pending & is_open & ~is_blank].dropna()):
-                values = sample_of(list(map(level_text, cells.unique())))
-                said.append(notes.filtered_rows_are_open(n_rows=len(cells), column=name, **values))
+                said.append(notes.filtered_rows_are_open(**notes.about_cells(cells)))
         for name, is_aside in set_aside.items():
             cells = source.frame[name][is_aside & ~is_open & ~is_superseded].dropna()
             if schema.classes and 0 < cells.nunique() <= _MOST_STATES:
-                values = sample_of(list(map(level_text, cells.unique())))
-                said.append(notes.filtered_rows_are_known(n_rows=len(cells), column=name, **values))
+                said.append(notes.filtered_rows_are_known(**notes.about_cells(cells)))
         if n_outside := int(np.sum(is_outside[positions])):
             said.append(notes.open_rows_outside_filter(n_rows=n_outside))
         if schema.weight and weights is None and (has_counts or schema.exposure):

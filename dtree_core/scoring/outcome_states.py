@@ -10,6 +10,7 @@ from dtree_core.data.prepare.expressions import Expression
 from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.data.unfinished import says_unfinished
+from dtree_core.scoring.new_categories import new_categories
 
 
 class OutcomeStates(NamedTuple):
@@ -63,12 +64,13 @@ def _parts(condition: Expression) -> Iterator[Expression]:
 def _newly_unfinished(
     values: pd.Series, preparation: Preparation, name: str, target: str
 ) -> np.ndarray:
-    """Return where a category says "unfinished", unless training had it or a formula names it."""
-    if not (column := preparation.raw[name]).is_categorical:
-        return np.zeros(len(values), bool)
-    known = set(column.codes)
-    for part in preparation.columns[target].walk():
-        if part.operator in ("constant", "in", "recode"):
-            known.update(map(str, np.ravel(np.array(part.value, dtype=object))))
-    new = [each for each in values.dropna().unique() if each not in known and says_unfinished(each)]
-    return values.isin(new).to_numpy(copy=True)
+    """Return where a cell shows that the outcome is still to come, as none did in training.
+
+    That is a new category which says "unfinished", or a blank that `if` would turn into an answer.
+    """
+    column, made = preparation.raw[name], preparation.columns[target]
+    new = new_categories(values, column, [made])
+    found = values.isin(list(filter(says_unfinished, new))).to_numpy(copy=True)
+    if not column.has_blanks and any(part.operator == "if" for part in made.walk()):
+        found |= values.isna().to_numpy()
+    return found

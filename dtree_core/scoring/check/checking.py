@@ -17,7 +17,7 @@ from dtree_core.model_selection.scores import (
 from dtree_core.models.decision import positive_code
 from dtree_core.models.model import Model
 from dtree_core.models.used_columns import used_names
-from dtree_core.scoring.batch import ScoredFile
+from dtree_core.scoring.batch import ScoredFile, preparation_of
 from dtree_core.scoring.check import notes
 from dtree_core.scoring.check.differences import (
     ScoredRows,
@@ -33,6 +33,8 @@ from dtree_core.text.notes import Note, Severity, warnings_among
 from dtree_core.training.fit import Fit, baseline_score
 from dtree_core.trust.groups import held_out_rows
 
+#: With a larger share of new kinds of outcome, which no score counts, a model is not said to hold.
+_MOST_UNFAMILIAR = 0.02
 _HEADLINES = {
     "holds": notes.model_holds,
     "worse": notes.model_is_worse,
@@ -103,6 +105,8 @@ def _usual_score(scores: list[Score], data: Dataset | None) -> Score:
 
 def _comparable(data: Dataset, positions: np.ndarray, rows: LaterRows, like: Dataset) -> Dataset:
     """Return rows of the table with their subjects, and with weights only if `like` has them."""
+    if rows.earlier_subjects is None:
+        return replace(data, groups=rows.data.n_rows + np.arange(data.n_rows))
     weights = data.weights if like.schema.weight else np.ones(data.n_rows)
     return replace(data, weights=weights, groups=rows.earlier_subjects[positions])
 
@@ -141,6 +145,9 @@ def _judgement(
     if not rows.data.n_rows:
         return _Judgement(notes.no_rows_to_check())
     if now is None:
+        sources = preparation_of(schema).inputs_of([schema.target])
+        if lacking := tuple(n for n in sources if n != schema.target and n not in rows.frame):
+            return _Judgement(notes.outcomes_lack_source(target=schema.target, lacking=lacking))
         return _Judgement(notes.no_outcomes_yet(target=schema.target))
     data = now.data
     # Where the other outcomes are blank, only those of one class have been filled in so far.
@@ -163,6 +170,8 @@ def _judgement(
         least, most = (-high, -low) if score.higher_is_better else (low, high)
         verdict = "holds" if most <= margin else "worse" if least > 0 else "unknown"
         detail = notes.change_of_score(score=score.key, low=low, high=high, margin=margin)
+        if verdict == "holds" and rows.unfamiliar_share > _MOST_UNFAMILIAR:
+            verdict, detail = "unknown", notes.outcomes_left_out(share=rows.unfamiliar_share)
     headline = _HEADLINES[verdict](
         score=score.key,
         then=change.then,

@@ -1,7 +1,7 @@
 """Find the rows of a file that are already in a model's table.
 
 Rows are matched on their inputs, never on their outcome alone: to leave out only those whose
-outcome stayed the same would keep just the surprises.
+outcome stayed the same would keep just the surprises. Outcomes only speak for many rows at once.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from dtree_core.data.encoding import encode_values
 from dtree_core.data.profile import is_named_as_id, is_whole
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.model_selection.experiment import Problem
-from dtree_core.schema import Schema, level_text
+from dtree_core.schema import Column, Schema, level_text
 
 #: Columns tell rows apart if at most this share of the table's rows repeat an earlier one in them.
 MOST_REPEATS = 0.005
@@ -40,6 +40,8 @@ def known_rows(
     if problem.time in file:
         times = _hashes(table[problem.time], file[problem.time])
         old, new = _mixed(old, times[0]), _mixed(new, times[1])
+    if problem.divides_counts and problem.weight:
+        return KnownRows(_with_same_counts(table, file, schema, old, new))
     if _tells_apart(old):
         return KnownRows(_positions(old, new))
     others = _other_columns(table, file, schema)
@@ -51,6 +53,25 @@ def known_rows(
         own, later = (_hashed(encode_values(rows[target.name], target)) for rows in (table, file))
         outcomes = own, later
     return _among_lookalikes(old, new, _mixed(old, outcomes[0]), _mixed(new, outcomes[1]))
+
+
+def are_same_records(old: pd.DataFrame, new: pd.DataFrame, schema: Schema) -> bool:
+    """Return whether rows that were paired by id tell of the same events, as a later extract does.
+
+    An age may have moved on, but nearly every outcome has stayed, and so has some input. Neither is
+    so for next month's row of each customer, or for ids that each file hands out afresh.
+    """
+
+    def has_stayed(column: Column) -> bool:
+        own, later = (encode_values(rows[column.name], column) for rows in (old, new))
+        known = ~np.isnan(own) & ~np.isnan(later)
+        own, later = _hashed(own[known]), _hashed(later[known])
+        by_chance = np.sum(own != np.random.default_rng(0).permutation(later))
+        return bool(by_chance >= 10 * max(np.sum(own != later), 1))
+
+    if schema.target not in new or not has_stayed(schema.outcome_columns[0]):
+        return False
+    return any(has_stayed(column) for column in schema.features if column.name in new)
 
 
 def subject_column(
@@ -77,6 +98,23 @@ def subject_codes(old: pd.Series, new: pd.Series) -> tuple[np.ndarray, np.ndarra
     is_blank = np.concatenate([old.isna(), new.isna()])
     codes[is_blank] = len(codes) + np.arange(is_blank.sum())
     return codes[: len(old)], codes[len(old) :]
+
+
+def _with_same_counts(
+    table: pd.DataFrame, file: pd.DataFrame, schema: Schema, old: np.ndarray, new: np.ndarray
+) -> np.ndarray:
+    """Return the matches in a table of counts, whose kinds of row come back in every file.
+
+    They are old only if most of the shorter table comes back with the same counts.
+    """
+    if all(column.name in file for column in schema.outcome_columns):
+        for column in schema.outcome_columns:
+            old = _mixed(old, _hashed(encode_values(table[column.name], column)))
+            new = _mixed(new, _hashed(encode_values(file[column.name], column)))
+        found = _positions(old, new)
+        if 2 * len(set(found) - {_NEW}) > min(len(set(old)), len(set(new))):
+            return found
+    return np.full(len(new), _NEW)
 
 
 def _other_columns(table: pd.DataFrame, file: pd.DataFrame, schema: Schema) -> list[str]:

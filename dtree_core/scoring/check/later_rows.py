@@ -13,13 +13,18 @@ from dtree_core.data.prepare.frames import PreparedRows
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.errors import DataError
 from dtree_core.io.read.table import read_table
-from dtree_core.model_selection.roles import row_weights
+from dtree_core.model_selection.roles import divided_counts, row_weights
 from dtree_core.models.model import Model
 from dtree_core.models.used_columns import used_names
 from dtree_core.scoring.batch import ScoredFile
 from dtree_core.scoring.check import notes
 from dtree_core.scoring.check.differences import ScoredRows
-from dtree_core.scoring.check.known_rows import known_rows, subject_codes, subject_column
+from dtree_core.scoring.check.known_rows import (
+    are_same_records,
+    known_rows,
+    subject_codes,
+    subject_column,
+)
 from dtree_core.text.notes import Note
 from dtree_core.training.fit import Fit
 
@@ -43,12 +48,14 @@ class LaterRows(NamedTuple):
     #: Those that have an outcome, and their positions in `frame`.
     scored: ScoredRows | None
     scored_rows: np.ndarray
-    #: The subject of each row of the model's table.
-    earlier_subjects: np.ndarray
+    #: The subject of each row of the model's table, or None if it counts many that stand alone.
+    earlier_subjects: np.ndarray | None
     #: How many rows a subject may have, where the file does not name them. Otherwise 1.
     inflation: float
     n_learnt: int
     n_tested: int
+    #: The share of the checked rows' outcomes that are of a kind which training never had.
+    unfamiliar_share: float
     notes: list[Note]
 
 
@@ -64,11 +71,15 @@ def later_rows(model: Model, file: ScoredFile, origin: ModelOrigin | None) -> La
     earlier, subjects, inflation = np.empty(0, np.intp), np.arange(len(frame)), 1.0
     n_learnt, n_tested, said = 0, 0, list[Note]()
     if origin:
-        is_learnt, is_tested, said = _seen(origin, frame, kept)
+        name = subject_column(origin.frame, frame, schema, origin.fit.experiment.problem)
+        earlier, subjects, inflation = _subjects(origin, frame, name)
+        is_learnt, is_tested, said = _seen(origin, frame, kept, (earlier, subjects))
         is_checked &= ~(is_learnt | is_tested)
         n_learnt, n_tested = int(is_learnt.sum()), int(is_tested.sum())
-        earlier, subjects, inflation, more = _subjects(origin, frame, is_checked)
-        said += more
+        if name is not None and name not in frame:
+            said.append(notes.checked_without_subjects(column=name))
+        elif name is not None and (n_rows := int(np.isin(subjects[is_checked], earlier).sum())):
+            said.append(notes.subjects_seen_before(n_rows=n_rows, column=name))
 
     rows, used = np.flatnonzero(is_checked), used_names(model)
     columns = encode_rows(frame[used], schema.features, used)[0]
@@ -87,10 +98,32 @@ def later_rows(model: Model, file: ScoredFile, origin: ModelOrigin | None) -> La
         inputs = columns.take(scored_rows, axis=1)
         outcomes = replace(outcomes, columns=inputs, groups=subjects[scored_rows])
         scored = ScoredRows(outcomes, predictions)
-    counts = n_learnt, n_tested
-    return LaterRows(
+    n_unfamiliar = int(np.sum(is_checked & batch.is_unfamiliar))
+    counts = n_learnt, n_tested, n_unfamiliar / max(n_unfamiliar + len(scored_rows), 1)
+    later = LaterRows(
         frame, data.take(rows), is_new, scored, scored_rows, earlier, inflation, *counts, said
     )
+    problem = origin.fit.experiment.problem if origin else None
+    return _divided(later) if problem and problem.divides_counts and not problem.group else later
+
+
+def _divided(rows: LaterRows) -> LaterRows:
+    """Return each count as the rows that it stands for, as training took them."""
+
+    def divided(data: Dataset) -> tuple[Dataset, np.ndarray]:
+        sources, weights = divided_counts(data.weights, data.n_features)
+        return replace(data.take(sources), weights=weights, groups=np.arange(len(sources))), sources
+
+    if not rows.data.n_rows:
+        return rows
+    data, sources = divided(rows.data)
+    is_new = {name: mask[sources] for name, mask in rows.is_new.items()}
+    rows = rows._replace(data=data, is_new=is_new, earlier_subjects=None)
+    if rows.scored is None:
+        return rows
+    data, sources = divided(rows.scored.data)
+    scored = ScoredRows(data, rows.scored.predictions.take(sources))
+    return rows._replace(scored=scored, scored_rows=rows.scored_rows[sources])
 
 
 def _every_column(model: Model, file: ScoredFile, preparation: Preparation | None) -> pd.DataFrame:
@@ -118,15 +151,21 @@ def _weights(frame: pd.DataFrame, name: str | None, kept: np.ndarray) -> np.ndar
 
 
 def _seen(
-    origin: ModelOrigin, frame: pd.DataFrame, kept: np.ndarray
+    origin: ModelOrigin, frame: pd.DataFrame, kept: np.ndarray, subjects: tuple[np.ndarray, ...]
 ) -> tuple[np.ndarray, np.ndarray, list[Note]]:
     """Return which of the file's rows were training rows, which were test rows, and notes."""
     experiment, positions = origin.fit.experiment, np.full(len(frame), -1)
-    said = []
+    schema, said = origin.fit.model.schema, list[Note]()
     if kept.any():
         rows = frame if kept.all() else frame[kept]
-        found = known_rows(origin.frame, rows, origin.fit.model.schema, experiment.problem)
+        found = known_rows(origin.frame, rows, schema, experiment.problem)
         positions[kept] = found.positions
+        earlier, later = subjects
+        if (ids := pd.Index(earlier)).is_unique:
+            by_id = ids.get_indexer(pd.Index(later))
+            paired = np.flatnonzero(kept & (positions < 0) & (by_id >= 0))
+            if are_same_records(origin.frame.iloc[by_id[paired]], frame.iloc[paired], schema):
+                positions[paired] = by_id[paired]
         said += [] if found.is_certain else [notes.rows_look_alike()]
     learnt, tested = (np.isin(positions, r) for r in (experiment.train_rows, experiment.test_rows))
     tested &= ~learnt  # A row whose count was divided is in both.
@@ -137,23 +176,18 @@ def _seen(
 
 
 def _subjects(
-    origin: ModelOrigin, frame: pd.DataFrame, is_checked: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float, list[Note]]:
-    """Return the subjects of the table's rows and of the file's, the inflation, and notes."""
+    origin: ModelOrigin, frame: pd.DataFrame, name: str | None
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Return the subjects of the table's rows and of the file's, and the inflation."""
     table, experiment = origin.frame, origin.fit.experiment
-    name = subject_column(table, frame, origin.fit.model.schema, experiment.problem)
     if name is not None and name in frame:
-        earlier, later = subject_codes(table[name], frame[name])
-        n_rows = int(np.isin(later[is_checked], earlier).sum())
-        said = [notes.subjects_seen_before(n_rows=n_rows, column=name)] if n_rows else []
-        return earlier, later, 1.0, said
+        return *subject_codes(table[name], frame[name]), 1.0
     earlier, later = np.arange(len(table)), len(table) + np.arange(len(frame))
     parts = (experiment.train, experiment.train_rows), (experiment.test, experiment.test_rows)
     for data, rows in parts:
         if data and data.groups is not None:
             earlier[rows] = data.groups
     if name is None:
-        return earlier, later, 1.0, []
+        return earlier, later, 1.0
     sizes = np.bincount(earlier[experiment.train_rows])
-    inflation = float(sizes @ sizes / sizes.sum())
-    return earlier, later, inflation, [notes.checked_without_subjects(column=name)]
+    return earlier, later, float(sizes @ sizes / sizes.sum())

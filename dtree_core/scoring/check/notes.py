@@ -2,6 +2,7 @@
 
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.model_selection.wording import in_sentence, score_text
+from dtree_core.text.lists import listed
 from dtree_core.text.notes import Severity, note
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import counted, share_text, shortened
@@ -44,6 +45,19 @@ def too_early_to_tell(*, score: str, then: float, now: float, n_rows: int, on_fo
 @note(Severity.INFO)
 def no_outcomes_yet(*, target: str) -> str:
     return f"It is too early to tell whether it holds: no new row has a known “{target}”."
+
+
+@note(Severity.INFO)
+def outcomes_lack_source(*, target: str, lacking: tuple[str, ...]) -> str:
+    return (
+        f"It is too early to tell whether it holds: the file lacks {listed(lacking)}, which "
+        f"“{target}” comes from."
+    )
+
+
+@note(Severity.INFO)
+def outcomes_left_out(*, share: float) -> str:
+    return f"The score leaves out the {share_text(share)} of outcomes that are of a new kind."
 
 
 @note(Severity.INFO)
