@@ -37,9 +37,10 @@ def _ln(x: float) -> float:
 def _round(x: float, decimals: int) -> float:
     """Return x rounded, with halves going away from zero."""
     scale = 10.0 ** abs(decimals)
+    nudge = 1.0000000000000002  # As floats, 1.005 * 100 falls just short of 100.5.
     if decimals < 0:
-        return _finite(math.copysign((abs(x) / scale + 0.5) // 1 * scale, x))
-    return _finite(math.copysign((abs(x) * scale + 0.5) // 1 / scale, x))
+        return _finite(math.copysign((abs(x) / scale * nudge + 0.5) // 1 * scale, x))
+    return _finite(math.copysign((abs(x) * scale * nudge + 0.5) // 1 / scale, x))
 
 
 def _day(moment: float) -> date:

@@ -9,7 +9,7 @@ import numpy as np
 from dtree_core.codegen.sql.categories import lookup
 from dtree_core.codegen.sql.dialects import SQLITE, STANDARD, Dialect
 from dtree_core.codegen.sql.statement import Steps
-from dtree_core.data.prepare.expressions import NO, YES, Expression, Type
+from dtree_core.data.prepare.expressions import NO, NUDGE, YES, Expression, Type
 from dtree_core.io.read.values.numbers import parse_number
 from dtree_core.schema import DAY
 
@@ -110,7 +110,8 @@ class Formulas:
                     dialect.number(10.0 ** abs(value)),
                     "/*" if value < 0 else "*/",
                 )
-                return f"(SIGN({x}) * FLOOR(ABS({x}) {there} {scale} + 0.5) {back} {scale})"
+                scaled = f"ABS({x}) {there} {scale} * {dialect.number(NUDGE)}"
+                return f"(SIGN({x}) * FLOOR({scaled} + 0.5) {back} {scale})"
             case "year" | "month" | "weekday" | "hour" | "days_between":
                 return self._as_float(dialect.functions[operator].format(x, y))
             case "not":

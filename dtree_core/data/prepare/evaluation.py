@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtree_core.data.prepare.expressions import NO, YES, Expression, Type
+from dtree_core.data.prepare.expressions import NO, NUDGE, YES, Expression, Type
 from dtree_core.io.read.values.numbers import parse_number
 from dtree_core.schema import DAY, SECOND
 
@@ -72,8 +72,8 @@ def _operation(operator: str, value: Any, first: Values, *others: Values) -> Val
         case "round":
             scale = 10.0 ** abs(value)
             if value < 0:
-                return np.sign(first) * np.floor(np.abs(first) / scale + 0.5) * scale
-            return np.sign(first) * np.floor(np.abs(first) * scale + 0.5) / scale
+                return np.sign(first) * np.floor(np.abs(first) / scale * NUDGE + 0.5) * scale
+            return np.sign(first) * np.floor(np.abs(first) * scale * NUDGE + 0.5) / scale
         case "is_null":
             return pd.isna(first).astype(np.float64)
         case "in":

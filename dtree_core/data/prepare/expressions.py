@@ -8,7 +8,7 @@ A blank argument gives a blank, except as the table says.
 | `column` | Its name | A column of the file, as it was read |
 | `constant` | A float, a text or None | A date or a time is in microseconds |
 | `+` `-` `*` `/` `negative` `abs` `ln` | | Blank where the result is not finite |
-| `round` | The decimals, d | sign(x) × floor(abs(x) × 10^d + 0.5) / 10^d |
+| `round` | The decimals, d | sign(x) × floor(abs(x) × 10^d × `NUDGE` + 0.5) / 10^d |
 | `year` `month` `weekday` `hour` | | A weekday is 1 for Monday to 7 for Sunday |
 | `days_between` | | Calendar days from the first date to the second |
 | `=` `<>` `<` `<=` `>` `>=` `not` | | Only `=` and `<>` compare texts |
@@ -32,6 +32,8 @@ from dtree_core.lazy import cached_property
 from dtree_core.schema import Column, Kind
 
 YES, NO = "yes", "no"
+#: The float after 1. It lifts 1.005 × 100, which falls one float short, to the half that it is.
+NUDGE = 1 + 2**-52
 
 
 class Type(StrEnum):

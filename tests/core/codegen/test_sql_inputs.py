@@ -43,7 +43,7 @@ FORMULAS = [
     *("d >= '2023-01-01'", "d < e", "n IN (1, -2) OR a IS NULL", "NOT (a > 0 AND n <> m)"),
     *("if(a < 0, 'low', if(a < 2, 'mid', NULL))", "if(kind = 'Both', 1, 2) / 3", "a + (0.1 + 0.2)"),
     *("if(n > 0, d, e)", "if(a > 0, kind, 'none')", "score * 2", "kind IN ('c', 'New')"),
-    *("(a > 0) = (n > 0)", "a + NULL", "a > 0 OR NULL"),
+    *("(a > 0) = (n > 0)", "a + NULL", "a > 0 OR NULL", "round(n * 0 + 1.005, 2)"),
 ]
 PREPARING = [
     BlankValues(("a", "kind", "e"), ("-2.5", "Don't know", "1970-01-01")),

@@ -153,3 +153,11 @@ def test_any_name_and_any_category_can_be_written_in_a_formula(name, text):
         steps = RenameColumn("region", name), MergeCategories(name, ("North",), text)
         kept = prepared(*steps, KeepRows(f"{quoted_name(name)} = {quoted_text(text)}")).kept()
         assert kept.tolist() == [True, False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("number", "expected"),
+    [("1.005", 1.01), ("-0.285", -0.29), ("1234567.005", 1234567.01), ("1.00499999999999", 1)],
+)
+def test_round_goes_by_the_decimal_that_was_written(number, expected):
+    assert values_of(f"round(a * 0 + {number}, 2)")[0] == expected
