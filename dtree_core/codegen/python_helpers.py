@@ -3,7 +3,8 @@
 Give the columns as the training file had them: any that were made from them are made here too.
 A blank is None or NaN, and an unseen category counts as one. Numbers and dates may be given as
 text, which is read as in the training file: 6% is the number 6, unless that had fractions such as
-0.06. Text that cannot be read counts as blank, with a warning.
+0.06. Text that cannot be read counts as blank, with a warning. Text such as 1.234 or 1,234 warns
+too, if its mark is taken to separate thousands and the training file had no such mark.
 """
 
 import math
@@ -31,10 +32,17 @@ def _unread(value: object, blanks: tuple[str, ...]) -> float:
 
 
 def _number(
-    value: Any, decimal: str, blanks: tuple[str, ...] = (), takes_fractions: bool = False
+    value: Any,
+    decimal: str,
+    blanks: tuple[str, ...] = (),
+    takes_fractions: bool = False,
+    had_thousands: bool = False,
 ) -> float:
     if isinstance(value, str):
         number = parse_number(value)
+        if number and number.is_ambiguous and decimal not in value and not had_thousands:
+            taken = f"{value!r} was read as {number.value(decimal):g}"
+            warnings.warn(f"{taken}, since the decimal mark is {decimal!r}.", stacklevel=3)
         return number.value(decimal, takes_fractions) if number else _unread(value, blanks)
     try:
         # A float32 is the decimal that it prints as: 0.3, not 0.30000001.

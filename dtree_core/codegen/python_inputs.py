@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from dtree_core.data.ambiguous_readings import unseen_thousands_mark
 from dtree_core.data.prepare.expressions import Expression, Type
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.io.read.new_rows import categories_of
@@ -77,6 +78,7 @@ def _parsed(cell: str, column: Column) -> str:
     cell = f"_unflagged({cell})" if reading.has_flags else cell
     cell = f"_seconds({cell})" if reading.unit == SECONDS else cell
     options += ", takes_fractions=True" * reading.takes_fractions
+    options += "" if unseen_thousands_mark(reading) else ", had_thousands=True"
     return f"_number({cell}, {reading.decimal!r}{options})"
 
 

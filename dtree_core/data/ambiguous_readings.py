@@ -18,9 +18,12 @@ def guessed_readings(values: pd.Series, column: Column) -> list[Note]:
     if column.is_categorical or content_of(values) not in ("string", "mixed", "mixed-integer"):
         return []
     texts = pd.Series([v for v in values.unique() if isinstance(v, str)], dtype=TEXT)
-    if column.kind is Kind.NUMERIC and reading.decimal == "." and "," not in reading.trimmings:
-        texts = texts[texts.str.contains(",", regex=False)]
-        read, other, warning = as_numbers, Reading(decimal=","), notes.comma_taken_for_thousands
+    if column.kind is Kind.NUMERIC and (mark := unseen_thousands_mark(reading)):
+        texts = texts[texts.str.contains(mark, regex=False)]
+        read, other = as_numbers, replace(reading, decimal=mark)
+        warning = (
+            notes.comma_taken_for_thousands if mark == "," else notes.point_taken_for_thousands
+        )
     elif column.kind is Kind.DATE and reading.day_first is None:
         texts = texts[~texts.str.match(r"\d{4}")]
         read, other, warning = (
@@ -33,6 +36,12 @@ def guessed_readings(values: pd.Series, column: Column) -> list[Note]:
     one, another = read(texts, reading), read(texts, other)
     unclear = texts[one.notna() & another.notna() & (one != another)]
     return [warning(column=column.name, example=text) for text in unclear[:1]]
+
+
+def unseen_thousands_mark(reading: Reading) -> str:
+    """Return the point or comma that is taken to separate thousands, if no training cell had it."""
+    mark = "," if reading.decimal == "." else "."
+    return "" if mark in reading.trimmings else mark
 
 
 def lost_readings(frame: pd.DataFrame, schema: Schema) -> list[Note]:

@@ -91,6 +91,14 @@ def comma_taken_for_thousands(*, column: str, example: str) -> str:
 
 
 @note(Severity.WARNING)
+def point_taken_for_thousands(*, column: str, example: str) -> str:
+    return (
+        f"In {column!r}, the point in {example!r} was taken to separate thousands, since the model "
+        "learnt from decimal commas. If it is a decimal point, pass numbers instead of text."
+    )
+
+
+@note(Severity.WARNING)
 def month_taken_to_be_first(*, column: str, example: str) -> str:
     return (
         f"In {column!r}, {example!r} was read with the month first. "

@@ -88,6 +88,8 @@ def with_columns(
     names = list(placed.added.columns)
     if not known.header:
         found.append(notes.added_without_names(names=tuple(names)))
+    elif moved := {old: new for old, new in zip(added.columns, names, strict=True) if old != new}:
+        found.append(notes.added_under_other_names(taken=tuple(moved), names=tuple(moved.values())))
     if file is not raw:
         found.append(notes.written_unpacked())
     return Download(blocks, suffix, names, found, known.width * len(known.kept))

@@ -57,3 +57,11 @@ def written_unpacked() -> str:
 @note(Severity.INFO)
 def added_without_names(*, names: tuple[str, ...]) -> str:
     return f"The file has no row of names. The download adds, in order, {listed(names, 12)}."
+
+
+@note(Severity.WARNING)
+def added_under_other_names(*, taken: tuple[str, ...], names: tuple[str, ...]) -> str:
+    return (
+        f"The file already has {listed(taken, 12)}, so the new values are under "
+        f"{listed(names, 12)}. The file's own are unchanged."
+    )

@@ -250,6 +250,17 @@ def test_a_reading_is_not_lost_unannounced(tmp_path):
     assert renamed.predict(table(["1.5", "1,500.5"])).tolist() == ["A", "B"]
 
 
+@pytest.mark.parametrize(("largest", "n_warnings"), [("9,5", 1), ("1.009,5", 0)])
+def test_a_point_taken_for_thousands_warns_unless_training_had_one(tmp_path, largest, n_warnings):
+    (tmp_path / "x.csv").write_text(f"x;ok\n1,5;A\n2,5;A\n8,5;B\n{largest};B\n")
+    cart = CARTClassifier().fit(read_table(tmp_path / "x.csv").frame[["x"]], Y)
+    exec(to_python(cart), exported := {})
+    for predict in (lambda x: cart.predict(table([x]))[0], lambda x: exported["predict"]({"x": x})):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            assert list(map(predict, ["1.23", "1,234", 1.234, "1.234"])) == [*"AAAB"]
+        assert ["'1.234'" in str(each.message) for each in caught] == [True] * n_warnings
+
+
 def test_a_date_that_reads_in_two_ways_warns():
     cart = CARTClassifier().fit(table(pd.date_range("2024-01-01", periods=4, freq="MS")), Y)
     with warnings.catch_warnings(record=True, action="always") as caught:

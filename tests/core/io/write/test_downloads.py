@@ -294,3 +294,10 @@ def test_writing_shows_its_progress_and_can_be_cancelled(form, n_rows, rows):
     with (monitor := Impatient()).watching(), pytest.raises(Cancelled):
         download.write()
     assert 0.3 < monitor.fraction < 0.5
+
+
+def test_a_name_that_the_file_has_already_is_warned_of():
+    added = pd.DataFrame({"prediction": [1], "rule": ["a"]})
+    assert noted(with_columns(b"x,Prediction\n1,2\n", {}, added).notes) == {
+        "added_under_other_names": {"taken": ("prediction",), "names": ("prediction (2)",)}
+    }
