@@ -139,15 +139,16 @@ def with_steps(project: Project, draft: Draft, steps: Sequence[PrepareStep]) -> 
 
     If its target is gone with them, the latest target that is still there takes its place.
     """
-    check_steps(draft.loaded, steps)
+    said = tuple(check_steps(draft.loaded, steps))
     loaded = prepared(draft.loaded, steps)
     target = Renaming.between(draft.loaded, loaded).column(draft.problem.target)
     if target not in loaded.columns and loaded.source == project.source:
         for each in (project.snapshot, *project.set_aside):
             is_same_table = each.analysis.subject[0] == layout_of(loaded.options)
             if is_same_table and (problem := _resumed(project, each.analysis, loaded)):
-                return Draft(loaded, problem)
-    return _carried(draft.loaded, draft.problem, loaded)
+                return Draft(loaded, problem, said)
+    carried = _carried(draft.loaded, draft.problem, loaded)
+    return replace(carried, notes=(*said, *carried.notes))
 
 
 def with_new_target(project: Project, draft: Draft, step: AddColumn) -> Draft:
@@ -156,7 +157,8 @@ def with_new_target(project: Project, draft: Draft, step: AddColumn) -> Draft:
     loaded = draft.loaded
     problem = problems.with_target(loaded, draft.problem, step.name)
     is_condition = loaded.preparation.columns[step.name].operator == "yes_no"
-    return Draft(loaded, structs.replace(problem, positive=YES if is_condition else None))
+    problem = structs.replace(problem, positive=YES if is_condition else None)
+    return replace(draft, problem=problem)
 
 
 def _resumed(project: Project, earlier: Analysis, loaded: LoadedTable) -> Problem | None:

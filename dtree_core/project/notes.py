@@ -177,6 +177,25 @@ def step_in_the_way(*, step: str, reason: str) -> str:
     return f"The step “{step}” could no longer be followed. {reason} Edit or remove it first."
 
 
+@note(Severity.WARNING)
+def value_in_no_row(*, columns: tuple[str, ...], value: str, nearest: str | None) -> str:
+    hint = f" The nearest value is {listed([nearest])}." if nearest else ""
+    return f"In {listed(columns, 5)}, no row has {listed([value])}.{hint}"
+
+
+@note(Severity.WARNING)
+def value_of_other_type(*, columns: tuple[str, ...], value: str, holds: str) -> str:
+    return f"In {listed(columns, 5)}, no row can have {listed([value])}: each value is {holds}."
+
+
+@note(Severity.WARNING)
+def code_or_label(*, columns: tuple[str, ...], value: str, meant: str) -> str:
+    return (
+        f"In {listed(columns, 5)}, the file's {listed([value])} was read as {listed([meant])}. "
+        "Write that instead."
+    )
+
+
 @note(Severity.INFO)
 def rows_added(*, name: str, n_rows: int) -> str:
     return f"Added {counted(n_rows, 'row')} of {name}, and trained again. Undo takes that back."

@@ -16,6 +16,7 @@ from dtree_core.io.read.values.spellings import spelling_key
 from dtree_core.prepare_steps import AddColumn, BlankValues, KeepRows, MergeCategories, PrepareStep
 from dtree_core.project import notes
 from dtree_core.project.tables import LoadedTable, load
+from dtree_core.project.unmatched_values import unmatched_values
 from dtree_core.text.notes import Note
 
 #: The title of a merge names this many categories at most.
@@ -40,8 +41,8 @@ def values_of(loaded: LoadedTable, formula: str) -> pd.Series:
     return PreparedRows(loaded.unprepared.table.frame, trial).column(name).take(loaded.file_rows)
 
 
-def check_steps(loaded: LoadedTable, steps: Sequence[PrepareStep]) -> None:
-    """Raise `DataError` unless these steps can take the place of the table's own."""
+def check_steps(loaded: LoadedTable, steps: Sequence[PrepareStep]) -> list[Note]:
+    """Return warnings on those steps that are new. Raises `DataError` if any cannot be taken."""
     try:
         after = Preparation(loaded.preparation.raw.values(), steps)
     except StepError as error:
@@ -53,6 +54,15 @@ def check_steps(loaded: LoadedTable, steps: Sequence[PrepareStep]) -> None:
     for step in steps:
         if step in loaded.steps and any(spelling_key(text) in gone for text in _texts(step)):
             raise DataError(str(_in_the_way(step, "It names a category that would be gone.")))
+    # An edited step may keep the values that only an earlier file had.
+    accepted, said = {text for step in loaded.steps for text in _texts(step)}, list[Note]()
+    for position, step in enumerate(steps):
+        if step not in loaded.steps:
+            try:
+                said += unmatched_values(loaded, steps[:position], step, accepted)
+            except DataError as error:
+                raise StepError(str(error), position) from None
+    return said
 
 
 def _in_the_way(step: PrepareStep, reason: str) -> Note:

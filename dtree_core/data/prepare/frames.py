@@ -42,6 +42,10 @@ class PreparedRows:
             return self._given[expression.value].rename(name)
         return pd.Series(_typed(self._evaluate(expression), expression), self._index, name=name)
 
+    def distinct(self, name: str) -> set[Any]:
+        """Return a prepared column's values that are not blank, as a formula's constants are."""
+        return set(pd.Series(self._evaluate(self._preparation.columns[name])).dropna().unique())
+
     def meets(self, condition: Expression) -> np.ndarray | None:
         """Return which rows meet one filter, or None if the table lacks a column to tell by."""
         return self._evaluate(condition) == 1 if condition.inputs <= self._given.keys() else None

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from msgspec import structs
 
@@ -178,14 +179,18 @@ def _condition(expression: Expression) -> Expression:
     return expression
 
 
-def _blanked(column: Expression, texts: Sequence[str]) -> Expression:
-    """Return the column without these values. It ignores those that it could never hold."""
+def values_like(column: Expression, texts: Sequence[str]) -> list[Any]:
+    """Return these texts as values of a column, without those that it could never hold."""
     values = []
     for text in texts:
         number = parse_number(text) if column.type is Type.NUMBER else None
         with suppress(DataError):
             values.append(operations.constant_like(column, number.value(".") if number else text))
-    if not values:
+    return values
+
+
+def _blanked(column: Expression, texts: Sequence[str]) -> Expression:
+    if not (values := values_like(column, texts)):
         return column
     gone = set(values)
     levels = tuple(level for level in column.levels if level not in gone)

@@ -44,6 +44,9 @@ class Table:
     reading_notes: tuple[Note, ...] = ()
     #: What the `sheet` option can name: a workbook's sheets, or a zip file's several tables.
     sheets: tuple[str, ...] = ()
+    #: For each column with value labels: from the spelling key of the code or the label that was
+    #: not kept, to the one that was.
+    label_pairs: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -250,6 +253,7 @@ def _read(
     if grid.duration_columns:
         places = zip(kept_positions(grid), columns, strict=True)
         durations = {name for position, name in places if position in grid.duration_columns}
+    label_pairs = grid.label_pairs
     del raw, grid  # Each column's text is then freed as soon as it is typed.
     n_rows = len(next(iter(columns.values())))
     shown = list(range(min(n_rows, SHOWN_ROWS)))  # A slice would keep every cell alive.
@@ -293,7 +297,9 @@ def _read(
     frame.attrs[READINGS] = readings
     if guesses.by_column:
         frame.attrs[GUESSES] = guesses
-    table = Table(frame, (*file_notes, *notes.shared_between_columns(column_notes)), sheets)
+    table = Table(
+        frame, (*file_notes, *notes.shared_between_columns(column_notes)), sheets, label_pairs
+    )
     return table, replace(chosen, orders=orders), first_rows
 
 

@@ -137,3 +137,52 @@ def test_next_month_follows_the_steps_that_it_can_and_drops_only_what_no_page_li
     assert warnings["step_not_followed"]["step"] == steps[4].title
     assert not any(b"green" in part for part in pack(new).values())
     assert new.loaded.steps[:2] == steps[:2]  # June's file may have "blue" again.
+
+
+@pytest.mark.parametrize(
+    ("step", "meant"),
+    [
+        (AddColumn("cold", "colour IN ('geren', 'blue')"), "'green'"),
+        (KeepRows("age > 20 AND colour <> 'bleu'"), "'blue'"),
+        (BlankValues(("colour",), ("gren",)), "'green'"),
+        (MergeCategories("colour", ("red", "greeen"), "other"), "'green'"),
+        (BlankValues(("age",), ("abc",)), "a number"),
+    ],
+)
+def test_a_plain_slip_is_refused_when_written_and_never_when_followed_again(step, meant):
+    project = started()
+    with pytest.raises(DataError, match=meant):
+        with_steps(project, step)
+    stored = from_file(to_file(started(options={"steps": [step]})))
+    assert with_steps(stored, step, RenameColumn("age", "Age")).loaded.steps[0] == step
+    assert next_month(stored, shop(1)).loaded.steps == (step,)
+
+
+@pytest.mark.parametrize(
+    ("step", "columns", "value", "nearest"),
+    [
+        (KeepRows("colour <> 'pink'"), ("colour",), "pink", None),
+        (KeepRows("colour <> 'greet'"), ("colour",), "greet", "green"),
+        (KeepRows("colour IN ('green', 'gren')"), ("colour",), "gren", "green"),
+        (KeepRows("stars <> 4"), ("stars",), "4", "3"),
+        (KeepRows("joined <> '2019-12-31'"), ("joined",), "2019-12-31", "2020-01-01"),
+        (BlankValues(("age", "stars"), ("3",)), ("age",), "3", "18"),
+    ],
+)
+def test_a_value_that_a_later_file_may_have_is_warned_of(step, columns, value, nearest):
+    project = with_steps(started(), step)
+    (note,) = warnings_among(project.notes)
+    assert note.code == "value_in_no_row"
+    assert note.values == {"columns": columns, "value": value, "nearest": nearest}
+    assert not warnings_among(with_steps(project, step, RenameColumn("spend", "Spend")).notes)
+
+
+def test_a_new_target_warns_of_a_value_in_no_row():
+    step = AddColumn("warm", "colour IN ('red', 'pink')")
+    assert "value_in_no_row" in codes(made_target(started(), step))
+
+
+def test_a_value_that_is_there_or_is_blank_already_gives_no_warning():
+    steps = BlankValues(("age", "colour"), ("n/a",)), KeepRows("colour <> 'BLUE' AND stars <> 3")
+    steps += AddColumn("old", "age > 40"), KeepRows("old OR old = 'no' AND size >= 'medium'")
+    assert not warnings_among(with_steps(started(), *steps).notes)

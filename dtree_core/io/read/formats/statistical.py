@@ -23,6 +23,7 @@ from dtree_core.io.read.formats.decoding import encoding_question
 from dtree_core.io.read.formats.statistical_dates import as_moments
 from dtree_core.io.read.formats.statistical_sizes import Read, check_size
 from dtree_core.io.read.layout.grid import Grid
+from dtree_core.io.read.values.spellings import spelling_key
 from dtree_core.text.lists import sample_of
 from dtree_core.work import interruptible
 
@@ -45,6 +46,13 @@ class _Column:
     order: tuple[str, ...] = ()
     #: The codes that were kept as numbers although they have labels, with those labels.
     unused_labels: tuple[tuple[str, str], ...] = ()
+    #: The codes that were replaced by their labels, with those labels.
+    used_labels: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def label_pairs(self) -> dict[str, str]:
+        pairs = [*self.used_labels, *((label, code) for code, label in self.unused_labels)]
+        return {spelling_key(dropped): kept for dropped, kept in pairs}
 
 
 def statistical_format(raw: bytes) -> str | None:
@@ -71,7 +79,7 @@ def read_statistical(raw: bytes, form: str, encoding: str | None, kinds: Mapping
             return replace(grid, notes=[encoding_question(text.encode()), *grid.notes])
         raise DataError(
             f"The {_FORMATS[form][0]} file is damaged or cut short, or its text has another "
-            "encoding. Choose the encoding, or save the file again."
+            "encoding. Choose the encoding in the dashboard, or save the file again."
         ) from error
 
 
@@ -108,6 +116,7 @@ def _grid(raw: bytes, form: str, read: Read, kinds: Mapping[str, str]) -> Grid:
         typed=True,
         kinds={name: column.kind for name, column in columns.items() if column.kind},
         orders={name: column.order for name, column in columns.items() if column.order},
+        label_pairs={name: column.label_pairs for name, column in columns.items()},
     )
 
 
@@ -136,7 +145,11 @@ def _column(name: str, values: Any, program: str, about: Any, chosen: str | None
         return replace(plain, unused_labels=tuple((written[c], text) for c, text in named.items()))
     levels = _levels(written, named)
     cells = pa.array(levels, pa.string()).take(pc.index_in(values, codes))
-    return _Column(cells, "text", tuple(filter(None, levels)) if measure == "ordinal" else ())
+    order = tuple(filter(None, levels)) if measure == "ordinal" else ()
+    used = tuple(
+        (written[c], level) for c, level in zip(written, levels, strict=True) if c in named
+    )
+    return _Column(cells, "text", order, used_labels=used)
 
 
 def _levels(written: Mapping[Any, str], named: Mapping[Any, str]) -> list[str]:

@@ -72,6 +72,8 @@ class Grid:
     typed: bool = False
     kinds: Mapping[str, str] = field(default_factory=dict)
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    #: As in `Table`.
+    label_pairs: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     #: Whether its dates have the day first, if it declares that.
     day_first: bool | None = None
     #: With it, columns can be added to the file itself.
