@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from dtree_core.errors import DataError
 from dtree_core.io.mapped_text import mapped_text
 from dtree_core.io.read import limits
+from dtree_core.io.read.formats.detection import sheet_guesses
 from dtree_core.io.read.table import bytes_of
 from dtree_core.models.model import Model
 from dtree_core.project.model_files import open_model_file
@@ -15,13 +17,20 @@ from dtree_core.project.tables import Source
 from dtree_core.scoring.batch import ScoredFile, score_file
 from dtree_core.text.notes import Note, warnings_among
 
+OTHER_READING = "To read the file in another way, open it in the dashboard, or change the file."
+
 
 def source_of(path: Path) -> Source:
     return Source(path.name, bytes_of(path))
 
 
 def model_of(path: Path) -> tuple[Model, Project | None]:
-    model, project = open_model_file(path)
+    try:
+        model, project = open_model_file(path)
+    except DataError as error:
+        if path.suffix.lower() in (".dtree", ".json"):
+            raise
+        raise DataError(f"{error} The project or the model comes first in the command.") from error
     warn(project.notes if project else ())
     return model, project
 
@@ -37,12 +46,19 @@ def scored_file(
     if may_map and (text := mapped_text(path, limits.SIZE.value * limits.MEGABYTE)):
         return score_file(model, text, {}, used_only=True)
     source = source_of(path)
-    return score_file(model, source.raw, source.options_like(chosen), used_only=used_only)
+    scored = score_file(model, source.raw, source.options_like(chosen), used_only=used_only)
+    warn(sheet_guesses(scored.table.reading_notes))
+    return scored
 
 
 def warn(notes: Iterable[Note]) -> None:
-    for sentence in dict.fromkeys(map(str, warnings_among(notes))):
+    """Print the warnings and any guess of a sheet, and where a guess can be changed."""
+    notes = list(notes)
+    sheets, warnings = sheet_guesses(notes), warnings_among(notes)
+    for sentence in dict.fromkeys(map(str, sheets + warnings)):
         print(f"Warning: {sentence}", file=sys.stderr)
+    if sheets or any(each.remedy or each.code == "encoding_guessed" for each in warnings):
+        print(OTHER_READING, file=sys.stderr)
 
 
 def say(text: object) -> None:

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Collection
 from difflib import get_close_matches
+from itertools import combinations
 from pathlib import Path
 from typing import get_args
 
@@ -12,11 +13,13 @@ from dtree_core.cli.console import say, source_of, warn
 from dtree_core.data.prepare.preparation import Preparation, StepError
 from dtree_core.errors import DataError
 from dtree_core.io.files import write_file
+from dtree_core.io.read.formats.detection import sheet_guesses
 from dtree_core.model_selection.experiment import ROLES, Problem, SafeguardKind
 from dtree_core.model_selection.safeguards import safeguard_note
 from dtree_core.models.wording import size_text
 from dtree_core.prepare_steps import AddColumn, KeepRows, PrepareStep
 from dtree_core.project.file import to_file
+from dtree_core.project.preparing import check_steps, prepared
 from dtree_core.project.problems import (
     check_problem,
     plain_problem,
@@ -58,15 +61,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    loaded = _prepared(load(source_of(given.file)), given)
-    project = Project.start(loaded, _problem(loaded, given)).with_model()
+    _check_roles(given)
+    raw = load(source_of(given.file))
+    said = sheet_guesses(raw.table.reading_notes)
+    try:
+        steps = _steps(raw, given)
+        try:
+            said += check_steps(raw, steps)
+            loaded = prepared(raw, steps)
+        except StepError as error:
+            raise _refusal(steps, error) from error
+        project = Project.start(loaded, _problem(loaded, given)).with_model()
+    except DataError as error:  # Another sheet, or a value in no row, may be the cause.
+        raise DataError(" ".join(map(str, [error, *said]))) from error
     fit, frame = project.fit, loaded.table.frame
     assert fit
     verdict = verdict_of(fit, project.score)
     write_file(given.output, to_file(project))
-    warn([*loaded.table.reading_notes, *verdict.findings])
+    warn([*loaded.table.reading_notes, *said, *verdict.findings])
+    dropped = {"no target": fit.experiment.n_dropped}
+    dropped[f"no {'exposure' if given.exposure else 'weight'}"] = fit.experiment.n_weightless
+    n_rows = len(frame) - sum(dropped.values())
     title = fit.recipe.title_beside_size
-    say(f"{title}, with {size_text(fit.model)}, from {counted(len(frame), 'row')}.")
+    say(f"{title}, with {size_text(fit.model)}, from {counted(n_rows, 'row')}.")
+    for reason in filter(dropped.get, dropped):
+        say(f"Dropped for having {reason}: {counted(dropped[reason], 'row')}.")
     for each in project.problem.safeguards:
         doubt = "" if each.is_sure else f" That assumes {each.column} is when each row happened."
         say(f"{safeguard_note(frame, project.problem, each)}{doubt} Undo: --no-auto {each.kind}")
@@ -78,7 +97,19 @@ def run(given: argparse.Namespace) -> None:
     say(" ".join(map(str, [verdict.headline, *verdict.scores])))
 
 
-def _prepared(raw: LoadedTable, given: argparse.Namespace) -> LoadedTable:
+def _check_roles(given: argparse.Namespace) -> None:
+    """Refuse roles that exclude each other. On a page, the later would replace the earlier."""
+    if given.weight is not None and given.exposure is not None:
+        raise DataError("An exposure weights the rows, so give --weight or --exposure, not both.")
+    for one, other in combinations(("target", *ROLES), 2):
+        if (name := getattr(given, one)) is not None and name == getattr(given, other):
+            raise DataError(
+                f"--{one} and --{other} both name {name[:80]!r}, and a column can have only one "
+                "role. Leave one out, or name another column."
+            )
+
+
+def _steps(raw: LoadedTable, given: argparse.Namespace) -> list[PrepareStep]:
     """Blank each column before anything is made from it, whatever the order of the options."""
     added = [AddColumn(*_pair("--add", text, ())) for text in given.add]
     names = [*raw.columns, *(step.name for step in added)]
@@ -98,10 +129,13 @@ def _prepared(raw: LoadedTable, given: argparse.Namespace) -> LoadedTable:
         for step in added:
             steps.append(step)
             blank([step.name])
-        steps += map(KeepRows, given.keep)
-        return load(raw.source, {"steps": steps}, like=raw)
     except StepError as error:
-        raise DataError(f"{steps[error.position].title}. {error}") from error
+        raise _refusal(steps, error) from error
+    return [*steps, *map(KeepRows, given.keep)]
+
+
+def _refusal(steps: list[PrepareStep], error: StepError) -> DataError:
+    return DataError(f"{steps[error.position].title}. {error}")
 
 
 def _pair(option: str, text: str, names: Collection[str]) -> tuple[str, str]:

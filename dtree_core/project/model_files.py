@@ -2,6 +2,7 @@
 
 import os
 
+from dtree_core.errors import DataError
 from dtree_core.io.files import read_file
 from dtree_core.models.model import Model
 from dtree_core.models.saved import from_json
@@ -34,7 +35,11 @@ def open_model_file(path: str | os.PathLike[str]) -> tuple[Model, Project | None
     """Return a file's model, and its project if the model was trained on that project's rows."""
     raw = read_file(path)
     if not is_project_file(raw):
-        return from_json(raw), None
+        try:
+            return from_json(raw), None
+        except DataError as error:
+            name = os.fspath(path)
+            raise DataError(f"Cannot open {name!r} as a project or a model. {error}") from error
     project = from_file(raw)
     if project.opened:
         return project.opened, None

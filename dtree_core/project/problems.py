@@ -6,6 +6,7 @@ from dtree_core.data.counts import can_be_counts, counts_rows, is_named_as_count
 from dtree_core.data.profile import guess_task
 from dtree_core.errors import DataError
 from dtree_core.io.read import limits
+from dtree_core.io.read.values.numbers import parse_number
 from dtree_core.model_selection.experiment import (
     Problem,
     Safeguard,
@@ -20,7 +21,8 @@ from dtree_core.model_selection.safeguards import (
 )
 from dtree_core.project.tables import LoadedTable
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
-from dtree_core.schema import Kind, Task
+from dtree_core.schema import Kind, Task, level_text
+from dtree_core.text.lists import listed
 
 #: An exposure weights the rows, so each of these roles takes the other's place.
 _RIVAL_ROLES = {"weight": "exposure", "exposure": "weight"}
@@ -121,10 +123,10 @@ def check_problem(loaded: LoadedTable, problem: Problem) -> None:
     if len(loaded.columns) == 1:
         raise DataError(
             "This table has only one column, so there is no column to learn from. Choose "
-            "another sheet or table."
+            "another sheet or table in the dashboard."
             if len(loaded.table.sheets) > 1
             else "The file has only one column, so there is no column to learn from. If it "
-            "should have more, choose the separator under the reading options."
+            "should have more, choose the separator in the dashboard's reading options."
         )
     if not target.n_distinct:
         raise DataError(f"{name!r} is blank on every row. Choose another column to predict.")
@@ -134,19 +136,30 @@ def check_problem(loaded: LoadedTable, problem: Problem) -> None:
         raise DataError(f"{name!r} holds dates. Choose a number or a category.")
     is_numeric = target.kind is Kind.NUMERIC
     if problem.task is Task.REGRESSION and not is_numeric:
-        raise DataError(
-            f"{name!r} does not hold numbers. Choose classification, or read the "
-            "column as numbers under the reading options."
-        )
+        remedy = "Choose classification, or read it as numbers in the dashboard."
+        raise DataError(f"{name!r} does not hold numbers. {_to_blank(loaded, name) or remedy}")
     if problem.task is Task.CLASSIFICATION and target.n_distinct > limits.CLASSES.value:
         fault = (
             f"{name!r} has {target.n_distinct:,} classes, over the limit of {limits.CLASSES.value}."
         )
-        remedy = "Choose regression." if is_numeric else "Choose another column."
-        raise DataError(f"{fault} {remedy}")
+        remedy = "Choose regression." if is_numeric else _to_blank(loaded, name)
+        raise DataError(f"{fault} {remedy or 'Choose another column.'}")
     if not problem.features:
-        raise DataError("There is no column to learn from. Tick one under Columns.")
+        raise DataError(
+            "There is no column to learn from. Add one, or tick one under Columns in the dashboard."
+        )
     check_roles(loaded, problem)
+
+
+def _to_blank(loaded: LoadedTable, name: str) -> str:
+    """Return the remedy for a target that a few texts keep from being numbers, or else nothing."""
+    levels = list(map(level_text, loaded.table.frame[name].dropna().unique()))
+    texts = [level for level in levels if not parse_number(level)]
+    if not 0 < 2 * len(texts) < len(levels):
+        return ""
+    return (
+        f"Its values are numbers, except {listed(texts)}. To predict a number, blank those cells."
+    )
 
 
 def check_roles(loaded: LoadedTable, problem: Problem) -> None:

@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import pyreadstat
 import pytest
 
 from dtree_core import cli, load_model
+from dtree_core.cli.console import OTHER_READING
 from dtree_core.project.file import from_file
 
 
@@ -176,6 +178,12 @@ assert "streamlit" not in sys.modules
         ("train t.csv --target status --positive Late -o out.dtree", "'Paid'"),
         ("train t.csv --target status -o t.csv", "one of the files"),
         ("train t.csv --target status -o gone/out.dtree", "Cannot write"),
+        ("train t.csv --target status --keep status<>'Opne' -o out.dtree", "'Open'"),
+        ("train t.csv --target bad --add bad=status='Lost' -o out.dtree", "'Lost'"),
+        ("train t.csv --target income --exposure branch --weight wt -o out.dtree", "--weight"),
+        ("train t.csv --target status --group branch --time branch -o out.dtree", "--group"),
+        ("train t.csv --target wt --weight wt -o out.dtree", "--target"),
+        ("score t.csv m.json -o out.csv", "'t.csv'"),
         ("score t.csv t.csv -o out.csv", "saved model"),
         ("score m.json other.csv -o out.csv", "Total debt"),
         ("score m.json t.csv -o out.xlsx", ".csv"),
@@ -221,3 +229,59 @@ def test_a_budget_ranks_the_open_loans_alike_from_a_project_and_its_saved_model(
         with pytest.raises(SystemExit, match="2"):
             run("score", "p.dtree", file, "-o", "none.csv", "--budget", budget)
     assert not Path("none.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("step", "meant"),
+    [
+        (("--blank", "q1=9"), "'Refused'"),
+        (("--blank", "score=Don't know"), "'99'"),
+        (("--keep", "q1 <> 2"), "'Good'"),
+        (("--keep", "region = 1"), "'No'"),
+    ],
+)
+def test_a_code_and_its_label_are_not_mixed_up_unannounced(capsys, step, meant):
+    frame = survey(np.random.default_rng(0))[0].assign(q1=[1.0, 2.0, 9.0] * 100)
+    labels = {"score": {99: "Don't know"}, "q1": {1: "Poor", 2: "Good", 9: "Refused"}}
+    labels["region"] = {1: "No", 2: "Yes"}
+    pyreadstat.write_sav(frame, "s.sav", variable_value_labels=labels)
+    with pytest.raises(SystemExit, match="2"):
+        run("train", "s.sav", "--target", "wait", "-o", "p.dtree", *step)
+    assert meant in capsys.readouterr().err
+
+
+def test_a_value_in_no_row_is_warned_of_and_rows_without_a_target_are_not_counted(table, capsys):
+    blanks = "--blank", "status=Open", "--blank", "income=-999"
+    run("train", "t.csv", "--target", "status", "-o", "p.dtree", *blanks)
+    said, n_open = capsys.readouterr(), (pd.read_csv("t.csv")["status"] == "Open").sum()
+    assert "-999" in said.err
+    assert f" {300 - n_open} rows" in said.out and f" {n_open} rows" in said.out
+
+
+def test_each_command_says_which_sheet_it_guessed(capsys):
+    with pd.ExcelWriter("two.xlsx") as book:
+        for seed, name in enumerate(["March", "April"]):
+            loans(np.random.default_rng(seed))[0].to_excel(book, sheet_name=name, index=False)
+    for words in (
+        "train two.xlsx --target status -o p.dtree",
+        "score p.dtree two.xlsx -o o.xlsx",
+        "check p.dtree two.xlsx",
+        "train two.xlsx --target other -o p.dtree",
+    ):
+        with suppress(SystemExit):
+            cli.main(words.split())
+        said = capsys.readouterr().err
+        assert (said.count("'March'"), said.count("'April'")) == (1, 1), words
+        assert (OTHER_READING in said) == ("other" not in words)
+
+
+def test_a_target_of_numbers_and_one_text_names_the_text_to_blank(capsys):
+    pd.DataFrame({"x": np.arange(400) % 7, "y": [*np.arange(300) / 8, *["tbd"] * 100]}).to_csv(
+        "t.csv", index=False
+    )
+    words = "train", "t.csv", "--target", "y", "-o", "p.dtree"
+    with pytest.raises(SystemExit, match="2"):
+        run(*words)
+    assert "'tbd'" in capsys.readouterr().err
+    run(*words, "--blank", "y=tbd")
+    assert not load_model("p.dtree").schema.classes
