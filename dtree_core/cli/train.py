@@ -31,7 +31,7 @@ from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable, load
 from dtree_core.text.lists import listed
 from dtree_core.text.phrases import counted, joined
-from dtree_core.trust.verdict import verdict_of
+from dtree_core.trust.verdict import ranking_finding, verdict_of
 
 _REPEATED = {
     "add": ("'NAME=FORMULA'", "add a column"),
@@ -94,7 +94,8 @@ def run(given: argparse.Namespace) -> None:
         name for name in loaded.columns if name not in {*chosen, *project.problem.features}
     ]:
         say(f"Left out: {joined(unused, 'and', most=12)}.")
-    say(" ".join(map(str, [verdict.headline, *verdict.scores])))
+    findings = [verdict.headline, *verdict.scores, ranking_finding(fit, verdict)]
+    say(" ".join(map(str, filter(None, findings))))
 
 
 def _check_roles(given: argparse.Namespace) -> None:

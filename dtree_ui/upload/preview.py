@@ -47,7 +47,7 @@ def _is_target_in_doubt() -> bool:
         return False
     guess = project.loaded.target_guess
     is_chosen = any(each.analysis.problem.target != guess.name for each in project.history)
-    return not (guess.is_sure or is_chosen)
+    return not (guess.is_sure or is_chosen or project.loaded.unprepared.target_guess.is_sure)
 
 
 def _ask_for_target() -> None:

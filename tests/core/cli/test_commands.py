@@ -16,6 +16,7 @@ import pytest
 from dtree_core import cli, load_model
 from dtree_core.cli.console import OTHER_READING
 from dtree_core.project.file import from_file
+from dtree_core.trust.notes import ranks_better_than_chance
 
 
 @pytest.fixture(autouse=True)
@@ -285,3 +286,12 @@ def test_a_target_of_numbers_and_one_text_names_the_text_to_blank(capsys):
     assert "'tbd'" in capsys.readouterr().err
     run(*words, "--blank", "y=tbd")
     assert not load_model("p.dtree").schema.classes
+
+
+def test_train_says_when_a_tree_ranks_well_though_its_answers_are_no_better(capsys):
+    rng = np.random.default_rng(0)
+    x = rng.random(3000).round(3)
+    frame = pd.DataFrame({"x": x, "y": np.where(rng.random(3000) < 0.1 + 0.35 * x, "yes", "no")})
+    frame.to_csv("table.csv", index=False)
+    run("train", "table.csv", "--target", "y", "-o", "p.dtree")
+    assert str(ranks_better_than_chance()) in capsys.readouterr().out

@@ -189,3 +189,11 @@ def test_an_unsure_guess_of_the_target_is_a_question_and_not_a_tree(answer):
         _ = app.tree
     assert app.click(answer).project.problem.target == answer
     assert app.tree
+
+
+def test_a_sure_guess_of_the_target_stays_when_a_column_is_added():
+    rows = "".join(f"{n},{n % 7 + 1},{'pine' if n > 20 else 'oak'}\n" for n in range(40))
+    app = App().upload(f"height,girth,tree\n{rows}")
+    app.column("height", "Add a column").set("Divided by", "girth").click("Add this column")
+    assert not app.project.loaded.target_guess.is_sure
+    assert app.tree
