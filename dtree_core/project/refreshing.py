@@ -40,9 +40,10 @@ from dtree_core.project.reading_options import LAYOUT_OPTIONS, ROW_OPTIONS, Read
 from dtree_core.project.stored_fit import Part
 from dtree_core.project.tables import Source, load
 from dtree_core.schema import Kind
+from dtree_core.scoring.open_rows import OpenRows
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Note, warnings_among
-from dtree_core.trust.model_changes import ModelChanges, compare_models
+from dtree_core.trust.model_changes import ModelChanges, Shortlist, compare_models
 
 #: In a table where this share of the rows has a copy, a new case often equals an old one.
 _COMMON_COPIES = 0.1
@@ -153,17 +154,26 @@ def replace_rows(project: Project, later: LaterFile) -> Project:
     return _with_old_model(new, project, source.name, unseen & is_lined_up).with_notes(said)
 
 
-def changes_since(project: Project, pin: FrozenPin) -> ModelChanges:
-    """Return how the current model differs from a frozen one. Raises `DataError`."""
+def changes_since(
+    project: Project, pin: FrozenPin, share: float | None = None, rows: OpenRows | None = None
+) -> ModelChanges:
+    """Return how the current model differs from a frozen one. Raises `DataError`.
+
+    With a `share`, that includes who is in the best share of the table's open `rows`, or else of
+    the rows with a target.
+    """
     loaded, fit = project.loaded, project.fit
     assert fit
     frame = loaded.unprepared.table.frame
     unseen = mask_of(pin.unseen if pin.rows_digest == loaded.rows_digest else b"", len(frame))
-    rows = loaded.file_rows
-    given = frame.take(rows) if loaded.n_kept else frame
     if respelt := TrainedColumns(pin.model).matched(list(frame), ()):
-        given = given.rename(columns=respelt)
-    return compare_models(pin.model, fit, given, unseen[rows], project.score)
+        # Each model finds its columns under its own spelling.
+        frame = pd.concat([frame, frame[list(respelt)].rename(columns=respelt)], axis=1)
+    kept = loaded.file_rows
+    given = frame.take(kept) if loaded.n_kept else frame
+    open_rows = (frame.take(rows.positions), rows.sizes) if rows else None
+    shortlist = Shortlist(share, open_rows) if share else None
+    return compare_models(pin.model, fit, given, unseen[kept], project.score, shortlist)
 
 
 def _refuse_percentages(project: Project, names: Collection[str]) -> None:

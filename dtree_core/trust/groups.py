@@ -21,6 +21,7 @@ from dtree_core.text.phrases import share_text
 from dtree_core.training.fit import Fit
 from dtree_core.training.fitting import fold_outputs
 from dtree_core.trust import notes
+from dtree_core.trust.actions import ActionPlan, acted_on
 from dtree_core.trust.grouping import grouping_of
 from dtree_core.trust.linearized import Linearized, counts_classes_alike, mean_loss, weighted_mean
 from dtree_core.work import checkpoint
@@ -57,6 +58,10 @@ class GroupComparison:
     n_rows: np.ndarray
     #: "score", then "misses", "false_alarms" and "acted" for classes, or "bias" for a number.
     figures: dict[str, GroupFigure]
+    #: For classes, which rows are acted on.
+    action_rule: Note | None = None
+    #: Why there is only the score, if no row is acted on or every row is.
+    unmeasured: tuple[Note, ...] = ()
 
     def label(self, figure: str) -> str:
         return self.score.label if figure == "score" else _LABELS[figure]
@@ -78,24 +83,26 @@ class GroupComparison:
 
     @property
     def findings(self) -> list[Note]:
-        """Return the main finding and then, if some groups are too small, a note of which."""
+        """Return the main finding and then what could not be compared."""
         if len(self.names) < 2:
             return [notes.only_one_group(column=self.column)]
         is_unknown = np.isnan([each.p_value for each in self.figures.values()])
         if is_unknown.all():
-            return [notes.groups_too_small(column=self.column)]
+            return [notes.groups_too_small(column=self.column), *self.unmeasured]
         small = tuple(self.names[g] for g in np.flatnonzero(is_unknown.any(axis=0)))
-        return [self._main_finding(), *([notes.some_groups_too_small(groups=small)] * bool(small))]
+        found = [*self._worst_gap(), *self.unmeasured]
+        found = found or [notes.no_gap_between_groups(column=self.column)]
+        return found + [notes.some_groups_too_small(groups=small)] * bool(small)
 
-    def _main_finding(self) -> Note:
+    def _worst_gap(self) -> list[Note]:
         key = self.leading_figure
         figure, differing = self.figures[key], np.flatnonzero(self.beyond_chance(key))
         if not len(differing):
-            return notes.no_gap_between_groups(column=self.column)
+            return []
         values = np.abs(figure.value) if key == "bias" else figure.value
         sign = -1 if key == "score" and self.score.higher_is_better else 1
         worst = differing[np.argmax(sign * values[differing])]
-        return notes.group_differs(
+        gap = notes.group_differs(
             column=self.column,
             group=self.names[worst],
             figure=key,
@@ -104,6 +111,7 @@ class GroupComparison:
             value=float(figure.value[worst]),
             others=float(figure.others[worst]),
         )
+        return [gap]
 
     def table(self) -> pd.DataFrame:
         """Return a row for each group: `group`, `rows`, and four columns for each figure.
@@ -146,29 +154,35 @@ def compare_groups(
     score: Score,
     *,
     positive: int | None = None,
+    plan: ActionPlan | None = None,
 ) -> GroupComparison:
     """Return each group's figures, on rows that the model did not learn from.
 
     `values` and `predictions` have an entry for each row of `data`, which gives the targets, the
-    weights and, in its `groups`, the subjects. A row is acted on if its answer is the class of
-    interest: the code `positive`, or else that of `data`.
+    weights and, in its `groups`, the subjects. Without a `plan`, a row is acted on if its answer
+    is the class of interest: the code `positive`, or else that of `data`.
     """
     kept = np.flatnonzero(data.weights > 0)
     data, predictions = data.only([]).take(kept), predictions.take(kept)
     names, codes = grouping_of(values.iloc[kept])
     by_group = _ByGroup(data, codes, len(names))
-    figures, class_name = {"score": by_group.score(score, predictions)}, ""
+    figures = {"score": by_group.score(score, predictions)}
+    comparison = partial(GroupComparison, str(values.name), score)
     positive = class_of_interest(data) if positive is None else positive
-    if positive is not None:
-        class_name, is_positive = data.schema.class_names[positive], data.y == positive
-        acted = (predictions.answers == positive).astype(np.float64)
+    if positive is None:
+        errors = partial(weighted_mean, predictions.answers - data.y)
+        figures["bias"] = by_group.figure(errors, data.weights)
+        return comparison("", names, np.bincount(codes), figures)
+    class_name, is_positive = data.schema.class_names[positive], data.y == positive
+    acted, rule = acted_on(predictions, data.weights, positive, class_name, plan)
+    unmeasured: tuple[Note, ...] = ()
+    if acted.any() and (1 - acted).any():
         figures["misses"] = by_group.share(1 - acted, among=is_positive)
         figures["false_alarms"] = by_group.share(acted, among=~is_positive)
         figures["acted"] = by_group.share(acted, among=np.ones(data.n_rows))
     else:
-        errors = partial(weighted_mean, predictions.answers - data.y)
-        figures["bias"] = by_group.figure(errors, data.weights)
-    return GroupComparison(str(values.name), score, class_name, names, np.bincount(codes), figures)
+        unmeasured = (notes.all_rows_treated_alike(are_acted_on=bool(acted.any())),)
+    return comparison(class_name, names, np.bincount(codes), figures, rule, unmeasured)
 
 
 class HeldOutRows(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.data.dataset import Dataset
-from dtree_core.data.encoding import encode_values
+from dtree_core.data.encoding import class_of_interest, encode_values
 from dtree_core.data.prepare.frames import PreparedRows, encode_inputs
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.errors import DataError
@@ -20,6 +20,7 @@ from dtree_core.models.tree import Tree
 from dtree_core.models.used_columns import used_names
 from dtree_core.prepare_steps import first_name
 from dtree_core.training.fit import Fit
+from dtree_core.trust.actions import within_budget
 from dtree_core.trust.split_agreement import MOST_SPLITS, SplitFinder
 from dtree_core.work import checkpoint
 
@@ -46,6 +47,23 @@ class PairedScores(NamedTuple):
     high: float
 
 
+class Shortlist(NamedTuple):
+    """The rows among which a plan acts on the best share."""
+
+    share: float
+    #: The unprepared columns of the open rows, and their weights. None for the rows with a target.
+    open_rows: tuple[pd.DataFrame, np.ndarray] | None = None
+
+
+class FirstRows(NamedTuple):
+    """The rows that the new model puts first, and how many of them the old one did not."""
+
+    n_rows: int
+    #: The number to expect, since a draw settles ties.
+    n_new: int
+    are_open: bool
+
+
 @dataclass(frozen=True)
 class ModelChanges:
     #: By position, for the new tree's largest splits. None unless both models are single trees.
@@ -60,10 +78,17 @@ class ModelChanges:
     #: The rows that neither model learnt from, and the scores on them if they are enough.
     n_unseen: int
     scores: PairedScores | None
+    #: None without a shortlist.
+    first: FirstRows | None
 
 
 def compare_models(
-    old: Model, fit: Fit, given: pd.DataFrame, unseen: np.ndarray, score: Score
+    old: Model,
+    fit: Fit,
+    given: pd.DataFrame,
+    unseen: np.ndarray,
+    score: Score,
+    shortlist: Shortlist | None = None,
 ) -> ModelChanges:
     """Return what differs between the models. Raises `DataError` if they answer other questions.
 
@@ -76,7 +101,9 @@ def compare_models(
     given = given.take(np.concatenate([experiment.train_rows, experiment.test_rows]))
     columns = encode_inputs(given, old.schema, used_names(old))[0]
     y = np.concatenate([part.y for part in parts])
-    before = _in_new_classes(old, old.predictions(columns), given, y, train.n_classes)
+    codes, before = _new_codes(old, given, y, train.n_classes), old.predictions(columns)
+    if train.n_classes:
+        before = Predictions(before.outputs @ np.eye(train.n_classes)[codes], codes[before.answers])
     answers = np.concatenate([new.answers(part.columns) for part in parts])
     least = None if train.n_classes else LEAST_MOVE * train.deviation()
     n_changed = int(np.sum(np.abs(answers - before.answers) > (least or 0)))
@@ -89,9 +116,20 @@ def compare_models(
     splits = None
     if isinstance(old, Tree) and isinstance(new, Tree):
         splits = _split_changes(old, new, columns[:, : train.n_rows], train)
-    was, now = _used_by_first_name(old), _used_by_first_name(new)
-    gained, lost = ([a[key] for key in a if key not in b] for a, b in ((now, was), (was, now)))
-    return ModelChanges(splits, gained, lost, len(y), n_changed, least, len(fair), scores)
+    first = None
+    if shortlist and (positive := class_of_interest(train)) is not None:
+        frame, weights = shortlist.open_rows or (given, np.concatenate([p.weights for p in parts]))
+        was, now = (
+            within_budget(estimates, weights, shortlist.share)
+            for estimates in (
+                _outputs(old, frame) @ (codes == positive),
+                _outputs(new, frame)[:, positive],
+            )
+        )
+        n_new = round(np.maximum(now - was, 0).sum())
+        first = FirstRows(round(now.sum()), n_new, shortlist.open_rows is not None)
+    gained, lost = _used_only_by(new, old), _used_only_by(old, new)
+    return ModelChanges(splits, gained, lost, len(y), n_changed, least, len(fair), scores, first)
 
 
 def paired_scores(
@@ -115,10 +153,12 @@ def paired_scores(
     return PairedScores(before, after, after - before - margin, after - before + margin)
 
 
-def _in_new_classes(
-    old: Model, own: Predictions, given: pd.DataFrame, y: np.ndarray, n_classes: int
-) -> Predictions:
-    """Return the old model's predictions under today's codes, whatever has since been renamed."""
+def _outputs(model: Model, given: pd.DataFrame) -> np.ndarray:
+    return model.outputs(encode_inputs(given, model.schema, used_names(model))[0])
+
+
+def _new_codes(old: Model, given: pd.DataFrame, y: np.ndarray, n_classes: int) -> np.ndarray:
+    """Return today's code for each of the old model's classes, whatever has since been renamed."""
     schema, target = old.schema, old.schema.outcome_columns[0]
     rows = PreparedRows(given, Preparation.of(schema) if schema.steps else Preparation([target]))
     refusal = DataError(
@@ -132,13 +172,11 @@ def _in_new_classes(
     if not n_classes:
         if not np.allclose(truth[known], y[known]):
             raise refusal
-        return own
+        return np.arange(0)
     was, now = np.divmod(np.unique(truth[known].astype(np.int64) * n_classes + y[known]), n_classes)
     if not np.array_equal(was, np.arange(len(schema.classes))) or len(set(now)) < len(now):
         raise refusal
-    outputs = np.zeros((len(y), n_classes))
-    outputs[:, now] = own.outputs
-    return Predictions(outputs, now[own.answers])
+    return now
 
 
 def _first_names(model: Model) -> list[str]:
@@ -151,6 +189,14 @@ def _first_names(model: Model) -> list[str]:
 def _used_by_first_name(model: Model) -> dict[str, str]:
     first = dict(zip(model.schema.names, _first_names(model), strict=True))
     return {first[name]: name for name in used_names(model)}
+
+
+def _used_only_by(model: Model, other: Model) -> list[str]:
+    """Return the columns that a model uses and the other does not, even within a new column."""
+    steps, inputs = other.schema.steps, set(other.needed_inputs)
+    within = inputs - {first_name(steps, name) for name in used_names(other)}
+    shared = {*_used_by_first_name(other), *within, *map(spelling_key, within)}
+    return [name for key, name in _used_by_first_name(model).items() if key not in shared]
 
 
 def _split_changes(

@@ -364,6 +364,30 @@ def no_gap_between_groups(*, column: str) -> str:
     return f"No gap by {column} is beyond chance on these rows, though more rows might show one."
 
 
+@note(Severity.WARNING)
+def all_rows_treated_alike(*, are_acted_on: bool) -> str:
+    return (
+        f"{'Every one' if are_acted_on else 'None'} of these rows is acted on, so gaps in misses "
+        "and false alarms cannot be measured. Set a cut-off on Decide that parts the rows."
+    )
+
+
+@note(Severity.INFO)
+def acted_on_by_answer(*, name: str) -> str:
+    return f"A row is acted on if the model answers “{name}”."
+
+
+@note(Severity.INFO)
+def acted_on_by_budget(*, name: str, share: float) -> str:
+    budget = share_text(share, 1).replace(".0%", "%")
+    return f"By Decide's budget, the {budget} likeliest to be “{name}” are acted on."
+
+
+@note(Severity.INFO)
+def acted_on_by_plan() -> str:
+    return "Rows are acted on as the plan on Decide says."
+
+
 @note(Severity.INFO)
 def groups_too_small(*, column: str) -> str:
     return f"The groups of {column} are too small to tell a gap from chance."

@@ -8,8 +8,10 @@ from dtree_core.model_selection.wording import score_text
 from dtree_core.models.tree import Tree
 from dtree_core.scoring.check.result import Check
 from dtree_core.text.phrases import counted
+from dtree_core.trust.actions import acts_by_plan
 from dtree_ui.predict.check_tree import show_tree_then_and_now
 from dtree_ui.predict.file import PredictedFile
+from dtree_ui.session.planning import file_account
 from dtree_ui.text import md
 from dtree_ui.widgets.groups import show_groups
 from dtree_ui.widgets.tables import WRAPPING_ROWS, number_column, share_column, show_table
@@ -40,6 +42,9 @@ def show_file_groups(file: PredictedFile) -> None:
     if check.scored is None:
         st.text(f"Comparing groups needs new rows with a known “{file.model.schema.target}”.")
         return
+    plan = None
+    if file.fit and acts_by_plan(file.fit.recipe):
+        plan = file_account(file.fit, file.source.name, file.result).plan
     show_groups(
         check.frame,
         check.scored_rows,
@@ -50,6 +55,7 @@ def show_file_groups(file: PredictedFile) -> None:
         depends_on=check,
         row_name="new row",
         positive=check.segments.positive,
+        plan=plan,
     )
 
 

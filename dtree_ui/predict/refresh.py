@@ -21,10 +21,12 @@ from dtree_core.render.drawing import Badge, Tone
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import counted, joined, share_text
 from dtree_core.training.fit import Fit
+from dtree_core.trust.actions import acts_by_plan
 from dtree_core.trust.model_changes import ModelChanges, SplitChange
 from dtree_ui.predict.file import PredictedFile
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
+from dtree_ui.session.planning import current_account
 from dtree_ui.text import md
 from dtree_ui.widgets.tree_view import show_tree
 
@@ -77,9 +79,13 @@ def show_changes(fit: Fit) -> None:
     project = state.project()
     pin, score = project.frozen_pins[-1], project.score
     st.subheader("What changed", anchor=False)
+    share, rows = None, None
+    if acts_by_plan(fit.recipe):
+        account = current_account(fit)
+        share, rows = account.share, account.listed.rows if account.listed else None
     try:
-        work = partial(changes_since, project, pin)
-        changes = jobs.compute("changes", (fit.unnamed, pin, score), work, "Comparing the models")
+        work, key = partial(changes_since, project, pin, share, rows), (pin, score, share, rows)
+        changes = jobs.compute("changes", (fit.unnamed, *key), work, "Comparing the models")
     except DataError as error:
         st.text(str(error))
         return
@@ -100,6 +106,11 @@ def show_changes(fit: Fit) -> None:
 
 
 def _answers_text(changes: ModelChanges) -> str:
+    if (first := changes.first) and first.n_rows:
+        rows = counted(first.n_rows, "open row" if first.are_open else "past row")
+        n_new = f"about {first.n_new:,}" if first.n_new else "none"
+        verb = "are" if first.n_new > 1 else "is"
+        return f"Decide's plan acts on {rows}, of which {n_new} {verb} new to the list."
     least, rows = changes.least_move, counted(changes.n_rows, "row")
     verb = "changes" if least is None else f"moves by over {number_text(least, 2)}"
     share = share_text(changes.n_changed / changes.n_rows, 1) if changes.n_changed else "none"

@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from dtree_core.data.dataset import Dataset
+from dtree_core.decisions.plan import Plan
 from dtree_core.model_selection.scores import Score
 from dtree_core.models.model import Predictions
 from dtree_core.text.phrases import counted
@@ -29,10 +30,11 @@ def show_groups(
     depends_on: object,
     row_name: str = "row",
     positive: int | None = None,
+    plan: Plan | None = None,
 ) -> None:
     """Show `compare_groups` for a column of `frame`, in which `data`'s rows are at `positions`.
 
-    The figures are worked out again when the column, the score or `depends_on` changes.
+    The figures are worked out again when the column, the score, the plan or `depends_on` changes.
     """
     names = [name for name in frame if name != data.schema.target]
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -48,9 +50,10 @@ def show_groups(
 
     def compare() -> GroupComparison:
         values = frame[column].iloc[positions]
-        return compare_groups(values, data, predictions, score, positive=positive)
+        return compare_groups(values, data, predictions, score, positive=positive, plan=plan)
 
-    comparison = jobs.compute(key, (depends_on, column, score), compare, "Comparing the groups")
+    inputs = depends_on, column, score, plan
+    comparison = jobs.compute(key, inputs, compare, "Comparing the groups")
     finding, *asides = comparison.findings
     st.text(str(finding))
     show_chart(group_intervals(comparison))
@@ -64,7 +67,9 @@ def show_groups(
 def _key_to_figures(comparison: GroupComparison) -> str:
     if not (name := comparison.class_name):
         return "Lines are 95% intervals. The bias is the mean of predicted less actual."
+    said = f"Lines are 95% intervals. {comparison.action_rule}"
+    if comparison.unmeasured:
+        return said
     return (
-        f"Lines are 95% intervals. A row is acted on if the model answers “{name}”. "
-        f"Misses are the “{name}” rows not acted on; false alarms, the other rows acted on."
+        f"{said} Misses are the “{name}” rows not acted on; false alarms, the other rows acted on."
     )

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from dtree_core.decisions.plan import Plan
 from dtree_core.decisions.segments import Segments
 from dtree_core.errors import DataError
 from dtree_core.io.read.values.spellings import spelling_key
@@ -94,7 +95,7 @@ class Check:
         """Return the check of the same model under its present names. Nothing is checked again."""
         return replace(self, segments=replace(self.segments, model=model))
 
-    def by_group(self, column: str) -> GroupComparison | None:
+    def by_group(self, column: str, plan: Plan | None = None) -> GroupComparison | None:
         """Return the figures of each group of a column, or None if no new row has an outcome."""
         alike = (name for name in self.frame if spelling_key(name) == spelling_key(column))
         if (name := column if column in self.frame else next(alike, None)) is None:
@@ -106,5 +107,5 @@ class Check:
         data, predictions, _ = self.scored
         values = self.frame[name].iloc[self.scored_rows]
         return compare_groups(
-            values, data, predictions, self.score, positive=self.segments.positive
+            values, data, predictions, self.score, positive=self.segments.positive, plan=plan
         )

@@ -11,7 +11,8 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.errors import DataError
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.models.model import Predictions
-from dtree_core.prepare_steps import KeepRows, MergeCategories, RenameColumn
+from dtree_core.models.used_columns import used_names
+from dtree_core.prepare_steps import AddColumn, KeepRows, MergeCategories, RenameColumn
 from dtree_core.project.changing import change_problem
 from dtree_core.project.file import from_file, to_file
 from dtree_core.project.packing import pack
@@ -20,9 +21,12 @@ from dtree_core.project.problems import first_problem, with_features, with_role,
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import changes_since, read_later_file
 from dtree_core.project.tables import Source, load
+from dtree_core.reports.account import table_source
 from dtree_core.reports.action_list import list_csv
 from dtree_core.reports.summary import Summary
 from dtree_core.schema import Schema
+from dtree_core.scoring.action_list import Ranking
+from dtree_core.scoring.open_rows import open_rows
 from dtree_core.trust.model_changes import paired_scores
 from tests.core.project.projects import (
     added,
@@ -307,3 +311,30 @@ def test_a_refresh_never_mixes_fractions_with_percentages():
         replaced(project, later)
     with pytest.raises(DataError, match="6 or 0"):
         added(project, rates("{:.2f}%", 0.01))
+
+
+def test_the_rows_new_to_a_budget_are_those_that_the_two_lists_differ_by():
+    later = frame_of(shop(1, 900))
+    later.loc[500:, "bought"] = ""
+    old = trained(started(), max_depth=2)
+    new = trained(added(old, csv(later), True), max_depth=5)
+    rows = open_rows(new.fit.model, table_source(new))
+    was, now = (
+        Ranking.by_saved_model(open_rows(each.fit.model, rows.source), each.fit.model)
+        .list_for_share(0.25)
+        .acted
+        for each in (old, new)
+    )
+    first = changes_since(new, new.frozen_pins[-1], 0.25, rows).first
+    assert (first.n_rows, first.are_open) == (100, True)
+    assert first.n_new == pytest.approx((now & ~was).sum(), abs=5) and first.n_new > 10
+    past = changes_since(new, new.frozen_pins[-1], 0.1).first
+    assert (past.n_rows, past.are_open, changes(new).first) == (59, False, None)
+
+
+def test_a_column_is_still_used_if_a_new_column_is_made_from_it():
+    project = with_steps(started(), AddColumn("months", "age * 12"))
+    old = trained(changed(project, features=("age", "size")), max_depth=3)
+    new = trained(changed(added(old, shop(1)), features=("months",)), max_depth=3)
+    assert used_names(old.fit.model) == ["age", "size"]
+    assert (changes(new).columns_gained, changes(new).columns_lost) == (["months"], ["size"])

@@ -1,6 +1,7 @@
 """Figures by group: against scikit-learn, and in simulations whose truth is known."""
 
 from datetime import date, time
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from dtree_core.data.dataset import Dataset
 from dtree_core.model_selection.scores import SCORES, score_for
 from dtree_core.models.model import Predictions
 from dtree_core.schema import Schema, Task
+from dtree_core.trust.actions import within_budget
 from dtree_core.trust.grouping import BLANK, MOST_GROUPS, grouping_of
 from dtree_core.trust.groups import compare_groups, held_out_rows
 from tests.core.trust.fits import experiment_of, fit_of, noise
@@ -139,7 +141,7 @@ def test_rates_are_weighted_and_rows_of_no_weight_are_left_out():
 
 
 def test_few_rows_or_few_subjects_are_too_few_to_tell():
-    y, outputs = np.arange(200) % 2, np.tile([1.0, 0], (200, 1))
+    y, outputs = np.arange(200) % 2, np.eye(2)[np.arange(200) // 2 % 2]
     values, score = pd.Series(["a"] * 100 + ["b"] * 97 + ["c"] * 3), SCORES["accuracy"]
     found = compare_groups(values, *rows_of(y, outputs), score)
     assert codes(found) == ["no_gap_between_groups", "some_groups_too_small"]
@@ -204,3 +206,36 @@ def test_held_out_rows_were_not_learnt_from(test_share):
     score = SCORES["accuracy"]
     expected = fit.test_score(score) if test_share else fit.cv.summary(score)[0]
     assert score.of(data, predictions) == pytest.approx(expected)
+
+
+def rare_class():
+    """Nobody is likelier than not to be of the class, and the long terms are the likeliest."""
+    chances = np.repeat([0.3, 0.1, 0.1, 0.02], 200)
+    y = np.random.default_rng(0).random(800) < chances
+    terms = pd.Series(np.repeat(["long", "short"], 400), name="term")
+    return terms, *rows_of(y, np.c_[1 - chances, chances]), SCORES["accuracy"]
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+def test_where_all_rows_are_treated_alike_no_gap_is_ruled_out(positive):
+    _, *rest = rare_class()
+    comparison = compare_groups(pd.Series(["a", "b"] * 400), *rest, positive=positive)
+    assert codes(comparison) == ["all_rows_treated_alike"] and list(comparison.figures) == ["score"]
+    assert comparison.findings[0].values == {"are_acted_on": positive == 0}
+
+
+def test_a_budget_acts_on_the_likeliest_and_on_a_part_of_those_that_tie():
+    comparison = compare_groups(*rare_class(), plan=SimpleNamespace(share=0.375))
+    assert comparison.figures["acted"].value.tolist() == pytest.approx([0.625, 0.125])
+    assert comparison.beyond_chance("acted").all()
+    assert comparison.action_rule.values == {"name": "1", "share": 0.375}
+
+
+def test_a_plan_with_a_cut_off_acts_by_its_own_answers():
+    plan = SimpleNamespace(answers=lambda outputs: 1 * (outputs[:, 1] >= 0.1))
+    assert compare_groups(*rare_class(), plan=plan).figures["acted"].value.tolist() == [1, 0.5]
+
+
+def test_a_budget_is_a_share_of_the_weight():
+    acted = within_budget(np.array([0.1, 0.3, 0.2, 0.2]), np.array([4.0, 2, 1, 3]), 0.3)
+    assert acted.tolist() == [0, 1, 0.25, 0.25]

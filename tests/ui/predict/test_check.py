@@ -1,9 +1,13 @@
 """The check of a later file, on Predict and in what is handed over."""
 
 import io
+import json
 
 import pandas as pd
+import pytest
 
+from dtree_core import cli
+from dtree_core.project.file import to_file
 from dtree_core.reports.summary import Summary
 from dtree_core.reports.workbook import make_workbook
 from dtree_ui.reports import buttons
@@ -69,3 +73,22 @@ def test_the_report_and_the_workbook_hold_its_figures_and_no_row():
     section = make_report(summary).partition('id="check"')[2].partition("</section>")[0]
     assert str(check.headline) in section and check.shifts[0].sentences in section
     assert "zq" not in section + book["Check"].to_csv()
+
+
+def test_a_ranking_trees_groups_follow_the_budget_on_each_page_and_the_command(tmp_path, capsys):
+    later = LATER.assign(left=LATER["left"].mask(LATER.index >= 600))
+    app = App().upload(raw_of(TABLE)).train("Distilled tree").go("decide")
+    app.set("Or a number of rows", 50).go("trust").set("Evidence", "Does it work for every group?")
+    assert app.notes("acted_on_by_budget")[0]["share"] == 50 / 1200
+    app.go("predict").set("Predict for", "A file").upload(raw_of(later))
+    table = app.set("What to show of the file", "By group").set("Group by", "plan").at.dataframe[0]
+    assert app.notes("acted_on_by_budget")[0]["share"] == 50 / 200
+
+    (project := tmp_path / "p.dtree").write_bytes(to_file(app.project))
+    (file := tmp_path / "now.csv").write_bytes(raw_of(later))
+    capsys.readouterr()
+    cli.main(["check", str(project), str(file), "--by", "plan", "--json"])
+    groups = pd.DataFrame(json.loads(capsys.readouterr().out)["groups"])
+    assert groups["acted"] @ groups["rows"] == pytest.approx(150)
+    shown = [float(cell.split("%")[0]) for cell in table.value["Acted on"]]
+    assert shown == pytest.approx((100 * groups["acted"]).tolist(), abs=0.051)

@@ -38,3 +38,12 @@ def test_the_old_model_is_listed_on_compare_and_can_be_unpinned(monkeypatch):
 def test_the_next_project_opens_its_file_on_the_check():
     app = offered(shop(1).raw).click("Replace rows").upload(shop(2).raw, "third.csv")
     assert app.widget("What to show of the file").value == "check"
+
+
+def test_a_ranking_tree_is_compared_by_who_comes_first():
+    app = App().upload(shop().raw).train("Distilled tree").go("predict")
+    app.set("Predict for", "A file").upload(shop(1, 110).raw, "later.csv")
+    assert (
+        "30 past rows"
+        in app.set("What to show of the file", "Learn from it").click("Add rows").text
+    )
