@@ -5,6 +5,7 @@ expected to do as its stratum's held-out rows did. The 95% interval adds two var
 strata's means, and that of chance in the new rows. It takes new rows to behave as past ones did.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,25 @@ class Interval(NamedTuple):
         low, high = sorted((factor * self.low, factor * self.high))
         return Interval(factor * self.value, low, high)
 
+    def plus(self, amount: float) -> "Interval":
+        return Interval(*(each + amount for each in self))
+
+    def of_count(self, most: float) -> "Interval":
+        """Return the interval widened to whole numbers, but not beyond `most`."""
+        low, high = np.floor(self.low), min(np.ceil(self.high - 1e-9), most)
+        return Interval(self.value, float(low), float(high))
+
+
+def sum_of(parts: Iterable[Interval]) -> Interval:
+    """Return the sum of independent parts. Their margins add in squares (Zou and Donner, 2008)."""
+    values, lows, highs = np.array(list(parts)).T
+    total, below, above = (
+        values.sum(),
+        np.linalg.norm(values - lows),
+        np.linalg.norm(highs - values),
+    )
+    return Interval(float(total), float(total - below), float(total + above))
+
 
 class Strata:
     """Held-out and new rows, dealt to strata by place. Rows that rank alike share a place.
@@ -36,6 +56,7 @@ class Strata:
     """
 
     def __init__(self, held: Dataset, places: np.ndarray, new_places: np.ndarray, last: int):
+        self._given = held, places, new_places
         ordered, step = np.sort(places), max(4 * FEWEST_ROWS, len(places) // N_STRATA)
         ends, counts = [], [0, len(ordered)]
         for place in (last, *ordered[step::step].tolist()):
@@ -51,6 +72,11 @@ class Strata:
         self._n_units = Parts(held, arrivals, self._n).n_units
         # New rows are taken to come in groups as the held-out ones do.
         self._rows_per_unit = 1 / (self._mean(self._fractions) * self._n_units)
+
+    def among(self, is_kept: np.ndarray) -> "Strata":
+        """Return strata for the same new rows, from only these held-out rows."""
+        held, places, new_places = self._given
+        return Strata(held.only([]).take(is_kept), places[is_kept], new_places, -1)
 
     def _mean(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self._held, self._fractions * values, self._n)

@@ -12,7 +12,7 @@ import numpy as np
 from dtree_core.decisions import notes
 from dtree_core.decisions.budget import Budget
 from dtree_core.decisions.cost_plan import CostPlan
-from dtree_core.decisions.expectation import Interval, Strata
+from dtree_core.decisions.expectation import Interval, Strata, sum_of
 from dtree_core.decisions.gains import Gains
 from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.goal import Goal
@@ -211,7 +211,7 @@ def _of_list(plan: Plan, listed: ActionList) -> Account:
         said += [note for note in plan.findings if note.severity is Severity.INFO]
         figures[1:] = _rate_figures(plan) if figures else []
     elif plan.decision:
-        cost, figure = _expected_cost(plan, strata, sizes)
+        cost, figure = _expected_cost(plan, strata, listed)
         said.insert(1, cost)
         said += plan.origin
         figures[2:] = [figure] if figures else []
@@ -254,7 +254,7 @@ def _expectation(
         label = f"Expected per unit of {schema.exposure}" if schema.exposure else "Expected mean"
         expected = KeyFigure(label, number_text(mean, 4), _between(low, high, 4))
         return headline, [acted, expected, _difference(mean, overall)]
-    found, low, high = reach.value, int(np.floor(reach.low)), int(np.ceil(reach.high - 1e-9))
+    found, (low, high) = reach.value, map(round, reach.of_count(spent)[1:])
     headline = notes.list_should_reach(
         n_acted=n_acted, weight=None if rows.counts is None else spent, target=target,
         name=analysis.class_name, found=found, low=low, high=high, at_random=spent * overall,
@@ -264,15 +264,29 @@ def _expectation(
     return headline, [acted, expected, _lift(found / spent, overall)]
 
 
-def _expected_cost(plan: CostPlan, strata: Strata, sizes: np.ndarray) -> tuple[Note, KeyFigure]:
+def _expected_cost(plan: CostPlan, strata: Strata, listed: ActionList) -> tuple[Note, KeyFigure]:
     costs, classes = plan.costs, plan.analysis.rows.y.astype(np.intp)
-    is_gain, bounds = plan.goal.basis == "action", (float(costs.min()), float(costs.max()))
-    sign = -1 if is_gain else 1
-    total = strata.total(costs[plan.reported_answers, classes], sizes, bounds).times(sign)
+    sizes, is_gain = listed.rows.sizes, plan.goal.basis == "action"
+    sign, answers = -1 if is_gain else 1, plan.answers(listed.ranking.outputs)
+    parts = (_cost_of_answer(plan, strata, k, sizes * (answers == k)) for k in np.unique(answers))
+    total = sum_of(parts).times(sign).plus(0.0)
     alone = sign * min(float(sizes @ strata.expected(each[classes])) for each in costs) + 0.0
     said = notes.list_should_cost(is_gain=is_gain, alone=alone, **total._asdict())
     label = "Expected earnings" if is_gain else "Expected cost"
     return said, KeyFigure(label, number_text(total.value), _between(total.low, total.high))
+
+
+def _cost_of_answer(plan: CostPlan, strata: Strata, answer: int, sizes: np.ndarray) -> Interval:
+    """Return what the open rows that get one answer should cost. The others have a size of 0."""
+    costs, classes = plan.costs[answer], plan.analysis.rows.y.astype(np.intp)
+    if plan.has_cutoff:
+        own, other, n_rows = costs[plan.positive], costs[int(plan.positive == 0)], sizes.sum()
+        found = strata.total(1.0 * (classes == plan.positive), sizes, (0, 1)).of_count(n_rows)
+        return found.times(own - other).plus(other * n_rows)
+    # The ranking is by the class of interest, and does not tell the other answers apart.
+    if answer != plan.positive and (is_alike := plan.reported_answers == answer).any():
+        strata, classes = strata.among(is_alike), classes[is_alike]
+    return strata.total(costs[classes], sizes, (costs.min(), costs.max()))
 
 
 def _spending(listed: ActionList, share: float) -> list[Note]:

@@ -39,6 +39,14 @@ def analysis_of(recipe=RECIPES[0], y=None, blanks=0.0, **division):
     return GainsAnalysis(train(recipe, experiment), frame)
 
 
+def three_classes():
+    """The class of interest is the rarest, "left", which comes last."""
+    X, left, _ = customers(0, 1000)
+    return np.where(
+        X["age"] > 55, "aged", np.where((left == "left") & (X.index % 4 > 0), "left", "kept")
+    )
+
+
 def codes(plan):
     return [note.code for note in plan.findings]
 

@@ -21,7 +21,7 @@ from dtree_core.scoring.action_list import Ranking
 from dtree_core.scoring.batch import score_file
 from dtree_core.scoring.open_rows import RowSource, open_rows
 from dtree_core.text.notes import warnings_among
-from tests.core.decisions.test_plans import RECIPES, analysis_of
+from tests.core.decisions.test_plans import FIVE_TO_ONE, RECIPES, analysis_of, three_classes
 from tests.core.decisions.test_segments import customers
 from tests.core.reports.plans import project_of, summary_of
 
@@ -162,6 +162,40 @@ def test_what_an_action_should_earn_follows_from_what_it_should_reach():
     assert account.listed.acted.tolist() == acted.tolist()
     earned = 60 * said(account)["list_should_reach"]["found"] - 10 * acted.sum()
     assert said(account)["list_should_cost"]["value"] == pytest.approx(earned)
+
+
+@pytest.mark.parametrize("cutoff", [10, 30, 50, 70])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_earnings_and_their_interval_are_the_gain_of_the_successes_less_the_actions(
+    cutoff, n_classes
+):
+    # A full tree has leaves with too few test rows to be a stratum.
+    recipe = Recipe("CART", Task.CLASSIFICATION, {"min_samples_leaf": 4})
+    analysis = analysis_of(recipe, y=three_classes() if n_classes == 3 else None, test_share=0.05)
+    told = said(account_for(analysis, NEW[:80], basis="action", cutoff=cutoff))
+    reach, earned = told["list_should_reach"], told["list_should_cost"]
+    for ours, theirs in (("value", "found"), ("low", "low"), ("high", "high")):
+        assert earned[ours] == pytest.approx(5 * reach[theirs] - reach["n_acted"])
+
+
+def test_the_cost_of_mistakes_is_that_of_the_lists_false_alarms_and_misses():
+    analysis = analysis_of(Recipe("CART", Task.CLASSIFICATION, {"min_samples_leaf": 4}))
+    for cutoff in (5, 50, 99):
+        account = account_for(analysis, NEW[:40], **FIVE_TO_ONE.changes, cutoff=cutoff)
+        reach, cost = said(account)["list_should_reach"], said(account)["list_should_cost"]
+        n_acted, missed = reach["n_acted"], account.gains.amount[-1] - reach["found"]
+        assert cost["value"] == pytest.approx(n_acted - reach["found"] + 5 * missed)
+        assert 0 <= cost["low"] < cost["value"] < cost["high"] <= n_acted + 5 * (40 - n_acted)
+
+
+def test_with_many_classes_a_row_costs_what_its_own_answer_did_on_the_test_rows():
+    analysis = analysis_of(Recipe("CART", Task.CLASSIFICATION, {"max_depth": 2}), three_classes())
+    model, tested = analysis.fit.model, analysis.frame.iloc[analysis.fit.experiment.test_rows]
+    errors = (tested["y"] != model.predict(tested)).groupby(model.apply(tested)).mean()
+    cost = said(account_for(analysis, NEW, basis="mistakes"))["list_should_cost"]
+    assert cost["value"] == pytest.approx(errors[model.apply(NEW)].sum())
+    one = said(account_for(analysis, NEW[:1], basis="mistakes"))["list_should_cost"]
+    assert 0 <= one["low"] < one["value"] < one["high"] <= 1
 
 
 def test_a_trees_reason_selects_the_rows_of_its_segment():
