@@ -27,6 +27,11 @@ class AnswerPlan(ABC):
         assert self.analysis.positive is not None
         return self.analysis.positive
 
+    def answers_without_acting(self, outputs: np.ndarray) -> np.ndarray:
+        """Return each row's likeliest class apart from the class of interest."""
+        is_positive = np.arange(outputs.shape[1]) == self.positive
+        return np.where(is_positive, -np.inf, outputs).argmax(axis=1)
+
     @cached_property
     def reported_answers(self) -> np.ndarray:
         return self.answers(self.analysis.fit.reported.outputs)

@@ -78,8 +78,14 @@ class CostPlan(AnswerPlan):
     def answers(self, outputs: np.ndarray) -> np.ndarray:
         if self.decision:
             return self.decision.applied_to(self.analysis.fit.model).decide(outputs)
-        only = int(self.positive == 0) if self._winner is None else self._winner
-        return np.full(len(outputs), only)
+        if self._winner is None or self._name_of(self._winner) is None:
+            return self.answers_without_acting(outputs)
+        return np.full(len(outputs), self._winner)
+
+    def _name_of(self, answer: int) -> str | None:
+        """Return an answer's class, or None if it means only that the row is not acted on."""
+        is_idle = self.goal.basis == "action" and answer != self.positive
+        return None if is_idle else self.analysis.rows.schema.class_names[answer]
 
     @property
     def _score(self) -> Cost:
@@ -145,8 +151,8 @@ class CostPlan(AnswerPlan):
         """
         fit, score = self.analysis.fit, self._score
         gap = gap_on_test_rows(fit.experiment, self._reported, score)
-        names, cheapest = fit.model.schema.class_names, int(np.argmin(self.one_answer_costs))
+        cheapest = int(np.argmin(self.one_answer_costs))
         if not beats(gap.value, float(self.one_answer_costs[cheapest]), score):
-            return [notes.decision_saves_nothing(name=names[cheapest])]
-        usual = names[int(baseline_answer(fit.experiment.train, score))]
+            return [notes.decision_saves_nothing(name=self._name_of(cheapest))]
+        usual = self._name_of(int(baseline_answer(fit.experiment.train, score)))
         return [] if gap.is_clear(score) else [notes.saving_within_chance(name=usual)]

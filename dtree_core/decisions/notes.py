@@ -262,14 +262,18 @@ def action_needs_no_model(*, pays: bool) -> str:
     return "A success earns no more than an action costs, so acting on no one always wins."
 
 
-@_WARNING
-def decision_saves_nothing(*, name: str) -> str:
-    return f"On past rows, the plan does no better than treating every row as “{name}”."
+def _without_model(name: str | None) -> str:
+    return "acting on no one" if name is None else f"treating every row as “{name}”"
 
 
 @_WARNING
-def saving_within_chance(*, name: str) -> str:
-    return f"Chance alone could explain the plan's lead over treating every row as “{name}”."
+def decision_saves_nothing(*, name: str | None) -> str:
+    return f"On past rows, the plan does no better than {_without_model(name)}."
+
+
+@_WARNING
+def saving_within_chance(*, name: str | None) -> str:
+    return f"Chance alone could explain the plan's lead over {_without_model(name)}."
 
 
 @_INFO

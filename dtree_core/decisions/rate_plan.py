@@ -85,7 +85,7 @@ class RatePlan(AnswerPlan):
     def answers(self, outputs: np.ndarray) -> np.ndarray:
         if self.decision:
             return self.decision.applied_to(self.analysis.fit.model).decide(outputs)
-        return np.full(len(outputs), int(self.positive == 0))
+        return self.answers_without_acting(outputs)
 
     @cached_property
     def reported(self) -> dict[str, Interval | None]:

@@ -45,6 +45,11 @@ def treat_rows_alike(*, name: str) -> str:
 
 
 @_INFO
+def act_on_no_row() -> str:
+    return "There is no cut-off to apply: no row is acted on."
+
+
+@_INFO
 def decision_not_in_model(*, kind: str) -> str:
     return f"The model's own answers, as in its rules and its SQL, do not use this {kind}."
 

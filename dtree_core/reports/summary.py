@@ -108,8 +108,10 @@ class Summary:
         plan, analysis, decision = self.plan, self.analysis, self.plan.decision
         estimate, listed = analysis.segments.estimate_name, self.account.listed
         if decision is None and not isinstance(plan, Budget):
-            names = analysis.rows.schema.class_names
-            return [notes.treat_rows_alike(name=names[plan.reported_answers[0]])]
+            names, answer = analysis.rows.schema.class_names, plan.reported_answers[0]
+            if len(names) > 2 and plan.goal.basis != "mistakes" and answer != plan.positive:
+                return [notes.act_on_no_row()]
+            return [notes.treat_rows_alike(name=names[answer])]
         if decision is None:
             return [notes.act_in_order(estimate=estimate, lowest=analysis.segments.sign < 0)]
         used = analysis.fit.recipe.decision

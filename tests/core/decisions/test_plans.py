@@ -221,3 +221,11 @@ def test_a_few_test_rows_of_the_class_bring_a_warning():
     said = {note.code: note for note in plan.findings}
     assert said["few_positives"].values == {"n_rows": 1, "name": "True"}
     assert "few_positives" not in codes(make_plan(analysis_of(), Goal()))
+
+
+def test_an_action_is_compared_with_acting_on_no_one_and_not_with_another_class():
+    analysis, named = analysis_of(y=three_classes()), {}
+    for cutoff in range(5, 100, 5):
+        plan = make_plan(analysis, Goal(basis="action", success_gain=2.5, cutoff=cutoff))
+        named |= {note.code: note.values["name"] for note in plan.findings[1:]}
+    assert named == {"decision_saves_nothing": None, "saving_within_chance": None}

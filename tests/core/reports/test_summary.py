@@ -9,6 +9,8 @@ import pytest
 from dtree_core.trust.learning_curve import learning_curve
 from dtree_core.trust.stability import stability_of
 from dtree_ui.reports import report
+from tests.core.decisions.test_plans import three_classes
+from tests.core.decisions.test_segments import customers
 from tests.core.reports.plans import project_of, summary_of, with_every_row_open
 from tests.core.reports.test_workbook import NUMBERS, RECIPES, SMALL, table_of
 
@@ -67,6 +69,13 @@ def test_costs_that_leave_nothing_to_decide_give_no_rule():
     summary = summary_of(project_of(table_of(), SMALL).with_goal(basis="action", action_cost=9))
     assert by_code(summary.instructions) == {"treat_rows_alike": {"name": "stayed"}}
     assert not summary.account.listed.acted.any()
+
+
+def test_with_many_classes_to_act_on_no_row_is_not_to_give_them_all_the_first_class():
+    project = project_of(customers(0, 1000)[0].assign(y=three_classes()), SMALL)
+    summary = with_every_row_open(project.with_goal(basis="action", action_cost=9))
+    assert by_code(summary.instructions) == {"act_on_no_row": {}}
+    assert set(summary.account.listed.table()["answer"]) == {"aged", "kept"}
 
 
 def test_the_verdict_says_what_was_not_checked():
