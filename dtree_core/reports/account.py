@@ -308,16 +308,16 @@ def _end_of_list(listed: ActionList) -> Note:
     last = int(np.flatnonzero(taken)[-1])
     if (taken[:last] < sizes[:last]).any():
         return notes.list_crosses_segments(n_segments=int(np.count_nonzero(taken)))
-    return _ending(listed.ranking.segments, np.append(np.ones(last), taken[last] / sizes[last]))
+    return _ending(listed.ranking.segments, taken / np.maximum(sizes, 1))
 
 
 def _ending(segments: Segments, acted: np.ndarray) -> Note:
     """Return a note on the segment where a budget ends, if it takes so much of each."""
-    n_whole = int(np.sum(acted == 1))
-    if n_whole == len(acted) or not acted[n_whole]:
+    n_whole, last = int(np.sum(acted == 1)), int(np.flatnonzero(acted).max(initial=0))
+    if acted[last] in (0, 1):
         return notes.budget_takes_whole_segments(n_whole=n_whole)
     cut = notes.budget_cuts_leaf if isinstance(segments.model, Tree) else notes.budget_cuts_band
-    return cut(n_whole=n_whole, part=float(acted[n_whole]), segment=segments.labels[n_whole])
+    return cut(n_whole=n_whole, part=float(acted[last]), segment=segments.labels[last])
 
 
 def _name(analysis: GainsAnalysis) -> str:

@@ -83,6 +83,19 @@ def test_the_interval_covers_what_the_list_reaches_19_times_in_20(n_places, n_he
     assert 0.9 <= np.mean(covered) <= 0.99  # About three standard errors on each side of 95%.
 
 
+def test_a_segment_with_no_open_row_is_not_counted_among_those_that_the_budget_takes():
+    analysis = analysis_of()
+    ranks = account_for(analysis, NEW).listed.ranking.segment_of
+    frame, n_rows = NEW[~np.isin(ranks, (0, 2))], int(np.sum(ranks == 1))
+    whole, cut = (said(account_for(analysis, frame, rows=n_rows + more)) for more in (0, 1))
+    assert whole["budget_takes_whole_segments"] == {"n_whole": 1}
+    assert cut["budget_cuts_leaf"] == {
+        "n_whole": 1,
+        "part": pytest.approx(1 / np.sum(ranks == 3)),
+        "segment": analysis.segments.labels[3],
+    }
+
+
 def test_a_row_whose_outcome_is_known_is_never_listed():
     X, y, _ = customers(5, 500)
     account = account_for(analysis_of(), X.assign(y=y.where(X.index >= 300)), percent=10)
