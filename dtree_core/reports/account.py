@@ -105,7 +105,7 @@ def saved_model_list(ranking: Ranking, goal: Goal) -> tuple[ActionList, list[Not
     share = goal.share_of(float(ranking.rows.sizes.sum()))
     listed = ranking.list_for_share(share)
     headline = notes.list_without_test(n_acted=int(listed.acted.sum()), n_rows=len(listed.rows))
-    return listed, [headline, *listed.rows.notes, *_spending(listed, share)]
+    return listed, [headline, *listed.notes, *_spending(listed, share)]
 
 
 def caveats_of_check(check: Check, listed: ActionList) -> list[Note]:
@@ -204,7 +204,7 @@ def _of_list(plan: Plan, listed: ActionList) -> Account:
         overall = float(np.average(expected, weights=weights))
         headline, figures = _expectation(analysis, listed, reach, overall)
         said = [headline]
-    said += rows.notes
+    said += listed.notes
     if isinstance(plan, Budget):
         said += _spending(listed, plan.share)
     elif isinstance(plan, RatePlan):

@@ -47,6 +47,7 @@ def excel_size_warning(listed: ActionList | None) -> Note | None:
     if listed is None:
         return None
     n_rows, n_columns = len(listed.rows), listed.rows.source.frame.shape[1] + _N_OURS
+    n_columns += listed.rows.meets_filter is not None
     if n_rows <= MOST_ROWS and n_columns <= MOST_COLUMNS:
         return None
     return notes.too_large_for_excel(
@@ -327,7 +328,7 @@ def _write_rows(cells: Cells, sheet: Any, listed: ActionList) -> None:
     headers = [cells.format(align="center", **_HEADER)] * n_short + [cells.format(**_HEADER)]
     headers += [cells.format(bold=True, bottom=1)] * len(given)
     cells.write(sheet, 0, names, headers)
-    answer = 2 if n_short == _N_OURS - 1 else None  # A class may be a number.
+    answer = 2 if listed.has_answers else None  # A class may be a number.
     step = max(_CELLS_AT_ONCE // len(names), 1)
     for start in range(0, len(order), step):
         report("Writing the rows", 0.9 * start / len(order))

@@ -12,9 +12,11 @@ from dtree_core.errors import DataError
 from dtree_core.lazy import cached_property
 from dtree_core.models.decision import positive_code
 from dtree_core.models.model import Model
-from dtree_core.scoring.batch import segment_column
+from dtree_core.scoring.batch import MEETS_FILTER, segment_column
+from dtree_core.scoring.notes import open_rows_outside_filter
 from dtree_core.scoring.open_rows import OpenRows
 from dtree_core.scoring.reasons import reasons
+from dtree_core.text.notes import Note
 
 #: Of the draw among rows that the model cannot tell apart. A project and its saved model share it.
 SEED = 0
@@ -95,6 +97,19 @@ class ActionList:
     def rows(self) -> OpenRows:
         return self.ranking.rows
 
+    @property
+    def has_answers(self) -> bool:
+        """Return whether a row's answer says more than whether it is acted on."""
+        return self.answers is not None and self.ranking.outputs.shape[1] > 2
+
+    @property
+    def notes(self) -> list[Note]:
+        """Return the notes on its rows, and a warning if any to act on is outside the filter."""
+        said, meets = self.rows.notes, self.rows.meets_filter
+        if meets is None or not (n_rows := int(np.sum(self.acted & ~meets))):
+            return said
+        return [*said, open_rows_outside_filter(n_rows=n_rows, column=MEETS_FILTER)]
+
     @cached_property
     def counts(self) -> tuple[np.ndarray, np.ndarray]:
         """Return each segment's open rows, and how many of those are to be acted on."""
@@ -105,9 +120,11 @@ class ActionList:
         """Return what the list says of each row, best first, indexed by position in the file."""
         ranking, segments = self.ranking, self.ranking.segments
         names = segments.model.schema.class_names
-        columns = {"act": pd.Categorical.from_codes(self.acted.astype(np.int8), ["no", "yes"])}
-        if self.answers is not None and len(names) > 2:
+        columns = {"act": _yes_or_no(self.acted)}
+        if self.has_answers:
             columns["answer"] = pd.Categorical.from_codes(self.answers, names)
+        if self.rows.meets_filter is not None:
+            columns[MEETS_FILTER] = _yes_or_no(self.rows.meets_filter)
         columns |= {
             "segment": segment_column(segments.labels, ranking.segment_of),
             segments.estimate_name: ranking.estimates,
@@ -116,3 +133,7 @@ class ActionList:
         table = pd.DataFrame(columns, self.rows.positions).take(self.order)
         table.insert(0, "rank", np.arange(1, len(table) + 1))
         return table
+
+
+def _yes_or_no(mask: np.ndarray) -> pd.Categorical:
+    return pd.Categorical.from_codes(mask.astype(np.int8), ["no", "yes"])

@@ -111,9 +111,10 @@ def open_rows_superseded(*, n_rows: int) -> str:
 
 
 @note(Severity.WARNING)
-def open_rows_outside_filter(*, n_rows: int) -> str:
+def open_rows_outside_filter(*, n_rows: int, column: str) -> str:
     return (
-        f"In the list, but outside the filter that the model learnt in: {counted(n_rows, 'row')}."
+        f"{counted(n_rows, 'row to act on is', 'rows to act on are')} outside the filter that the "
+        f"model learnt in. The list has “no” under “{column}”."
     )
 
 

@@ -62,6 +62,8 @@ class OpenRows:
     #: How many identical rows each stands for, and its exposure. None if each counts once.
     counts: np.ndarray | None
     exposures: np.ndarray | None
+    #: Whether each meets the filters on columns other than the outcome. None if none can be told.
+    meets_filter: np.ndarray | None
     #: Which rows these are, and how they are counted.
     notes: list[Note]
     #: On cells that the model cannot read, or has not seen the like of.
@@ -121,12 +123,13 @@ def open_rows(model: Model, source: RowSource, *, has_counts: bool | None = None
             cells = source.frame[name][is_aside & ~is_open & ~is_superseded].dropna()
             if schema.classes and 0 < cells.nunique() <= _MOST_STATES:
                 said.append(notes.filtered_rows_are_known(**notes.about_cells(cells)))
-        if n_outside := int(np.sum(is_outside[positions])):
-            said.append(notes.open_rows_outside_filter(n_rows=n_outside))
         if schema.weight and weights is None and (has_counts or schema.exposure):
             said.append(notes.open_rows_count_once(weight=schema.weight))
     counts, exposures = weights if has_counts else None, weights if schema.exposure else None
-    return OpenRows(source, positions, columns, counts, exposures, said, warnings)
+    filtered = set(preparation.filter_inputs) - set(set_aside)
+    is_told = is_outside.any() or (filtered and filtered <= set(source.frame))
+    meets = ~is_outside[positions] if is_told else None
+    return OpenRows(source, positions, columns, counts, exposures, meets, said, warnings)
 
 
 def _weights(rows: PreparedRows, schema: Schema) -> np.ndarray | None:

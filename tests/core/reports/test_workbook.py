@@ -210,11 +210,15 @@ def test_a_prepared_tables_list_has_the_files_own_cells_for_its_open_rows():
     summary, raw = made(project)
     kept = given[given["y"].isna()].reset_index(drop=True)
     (outside,) = (note for note in summary.findings if note.code == "open_rows_outside_filter")
-    assert outside.values == {"n_rows": (kept["w"] <= 2).sum()}
+    is_outside = kept["w"] <= 2
+    assert outside.values["n_rows"] == is_outside[summary.account.listed.acted].sum()
+    assert outside.values["n_rows"] < is_outside.sum()
+    assert outside.code not in {n.code for n in summary_of(project.with_goal(rows=0)).findings}
     listed = pd.read_csv(io.BytesIO(list_csv(summary.account.listed)), dtype={"id": str})
     for rows in (sheet(raw, "List"), listed):
         back = rows.sort_values("id").reset_index(drop=True)
-        pd.testing.assert_frame_equal(back.iloc[:, 5:-2], kept.iloc[:, :-2], check_dtype=False)
+        pd.testing.assert_frame_equal(back.iloc[:, 6:-2], kept.iloc[:, :-2], check_dtype=False)
+        assert back["Meets filter"].tolist() == np.where(is_outside, "no", "yes").tolist()
         estimates = project.fit.model.predict_proba(kept)[:, 0]
-        assert back.iloc[:, 3].to_numpy() == pytest.approx(estimates)
+        assert back.iloc[:, 4].to_numpy() == pytest.approx(estimates)
     assert "Keep the rows where w is over 2" in words(raw)
