@@ -13,6 +13,10 @@ def _per_unit(exposure: str | None) -> str:
     return f" per unit of {exposure}" if exposure else ""
 
 
+def _figure(name: str | None, exposure: str | None) -> str:
+    return ("mean" if name is None else f"rate of “{name}”") + _per_unit(exposure)
+
+
 @_INFO
 def act_from_cutoff(*, estimate: str, cutoff: float) -> str:
     return f"Act on a row if its {estimate} is {cutoff_text(cutoff)} or more."
@@ -71,7 +75,7 @@ def first_segments(*, n_shown: int, n_segments: int) -> str:
 def segments_explained(
     *, name: str | None, has_test: bool, has_range: bool, exposure: str | None
 ) -> str:
-    figure = f"The mean{_per_unit(exposure)}" if name is None else f"The rate of “{name}”"
+    figure = f"The {_figure(name, exposure)}"
     source = (
         f"{figure} in all rows is steadier, but flattered by those that the model learnt from. The "
         "columns after it come from the test rows."
@@ -116,7 +120,7 @@ def texts_cut_short(*, n_cells: int, most: int) -> str:
 
 @_INFO
 def tree_of_training_rows(*, name: str | None, weight: str | None, is_exposure: bool) -> str:
-    if is_exposure:
+    if is_exposure and weight:
         return f"Means are per unit of {weight}, in the training rows."
     figures = "Figures are of" if name is None else f"Rates are of “{name}”, in"
     return f"{figures} the training rows{f', weighted by {weight}' * bool(weight)}."
@@ -134,7 +138,7 @@ def first_split_too_wide(*, n_branches: int) -> str:
 
 @_INFO
 def bars_of_segments(*, name: str | None, has_test: bool, exposure: str | None) -> str:
-    figure = f"mean{_per_unit(exposure)}" if name is None else f"rate of “{name}”"
+    figure = _figure(name, exposure)
     return f"A bar is a segment's {figure} in the {'test' if has_test else 'training'} rows."
 
 
@@ -144,7 +148,7 @@ def top_segments(
 ) -> str:
     figure = "Figures are" if name is None else f"The rate is of “{name}”,"
     if exposure:
-        figure = f"Means are{_per_unit(exposure)},"
+        figure = f"The {_figure(name, exposure)} is"
     return f"{n_shown:,} of {counted(n_segments, 'segment')}. {figure} in the {rows}."
 
 
