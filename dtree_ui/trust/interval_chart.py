@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from dtree_core.inspection.intervals import Estimates
 from dtree_ui.text import plotly_text
-from dtree_ui.widgets.charts.style import ACCENT, GREY, THIRD, figure, named_ticks
+from dtree_ui.widgets.charts.style import ACCENT, GREY, THIRD, TOO_FEW, figure, named_ticks
 
 
 def leaf_intervals(
@@ -14,9 +14,11 @@ def leaf_intervals(
     """Return a chart of each leaf's interval on the test rows, beside its training figure."""
     chart = figure(plotly_text(axis, 70), height=110 + 22 * len(labels))
     lines, style = np.arange(len(labels)), ".1%" if rates else ",.4~r"
-    for name, colour, chosen in (
-        ("Test rows, with 95% interval", ACCENT, ~fails),
-        ("Test rows that contradict the leaf", THIRD, fails),
+    is_small = np.isnan(test.low) & ~fails
+    for name, colour, symbol, chosen in (
+        ("Test rows, with 95% interval", ACCENT, "circle", ~fails & ~is_small),
+        ("Test rows that contradict the leaf", THIRD, "x", fails),
+        (*TOO_FEW, is_small & ~np.isnan(test.value)),
     ):
         own = test.take(chosen)
         above, below = own.high - own.value, own.value - own.low
@@ -24,7 +26,7 @@ def leaf_intervals(
             x=own.value,
             y=lines[chosen],
             error_x={"array": above, "arrayminus": below, "width": 0, "color": colour},
-            marker={"color": colour, "size": 9, "symbol": "x" if colour == THIRD else "circle"},
+            marker={"color": colour, "size": 9, "symbol": symbol},
             name=name,
         )
     marker = {"color": GREY, "size": 11, "symbol": "diamond-open", "line_width": 2}

@@ -12,7 +12,16 @@ from dtree_core.reports.account import Account
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import share_text
 from dtree_ui.text import plotly_text
-from dtree_ui.widgets.charts.style import ACCENT, GREY, SECOND, THIRD, faded, figure, named_ticks
+from dtree_ui.widgets.charts.style import (
+    ACCENT,
+    GREY,
+    SECOND,
+    THIRD,
+    TOO_FEW,
+    faded,
+    figure,
+    named_ticks,
+)
 
 HEIGHT, MOST_BARS = 330, 12
 _GUIDE = {"color": GREY, "dash": "dot", "width": 1.5}
@@ -78,16 +87,21 @@ def segment_means(analysis: GainsAnalysis) -> go.Figure:
         showlegend=bool(table["most_low"].notna().any()),
         hoverinfo="skip",
     )
-    above, below = table["high"] - table["rate"], table["rate"] - table["low"]
-    chart.add_scatter(
-        x=table["rate"],
-        y=lines,
-        error_x={"array": above, "arrayminus": below, "width": 0, "color": ACCENT},
-        mode="markers",
-        marker={"color": ACCENT, "size": 8},
-        name="Mean, with 95% interval",
-        hovertemplate="%{x:,.4~r}<extra></extra>",
-    )
+    for name, colour, symbol, own in (
+        ("Mean, with 95% interval", ACCENT, "circle", table[table["low"].notna()]),
+        (*TOO_FEW, table[table["low"].isna() & table["rate"].notna()]),
+    ):
+        above, below = own["high"] - own["rate"], own["rate"] - own["low"]
+        chart.add_scatter(
+            x=own["rate"],
+            y=own.index,
+            error_x={"array": above, "arrayminus": below, "width": 0, "color": colour},
+            mode="markers",
+            marker={"color": colour, "size": 9, "symbol": symbol},
+            name=name,
+            showlegend=len(own) > 0,
+            hovertemplate="%{x:,.4~r}<extra></extra>",
+        )
     ticks = named_ticks([plotly_text(each, 28) for each in analysis.segments.labels[: len(table)]])
     return chart.update_yaxes(**ticks, range=[len(table) - 0.5, -0.5]).update_xaxes(showgrid=True)
 

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from dtree_core.text.phrases import counted, shortened
 from dtree_core.trust.groups import GroupComparison
 from dtree_ui.text import plotly_text
-from dtree_ui.widgets.charts.style import ACCENT, GREY, THIRD, figure, named_ticks
+from dtree_ui.widgets.charts.style import ACCENT, GREY, THIRD, TOO_FEW, figure, named_ticks
 
 
 def group_intervals(comparison: GroupComparison) -> go.Figure:
@@ -21,7 +21,7 @@ def group_intervals(comparison: GroupComparison) -> go.Figure:
         kinds = (
             ("Gap beyond chance", THIRD, "diamond", differs),
             ("Could be chance", ACCENT, "circle", ~differs & ~is_small),
-            ("Too few rows to tell", GREY, "circle-open", is_small & ~np.isnan(own.value)),
+            (*TOO_FEW, is_small & ~np.isnan(own.value)),
         )
         for rank, (name, colour, symbol, chosen) in enumerate(kinds):
             if not chosen.any():

@@ -12,6 +12,9 @@ GREY = "#8a8f98"
 #: For series that are not classes, and so must not borrow their colours.
 ACCENT, SECOND, THIRD = "#7b5fd0", "#12a0a8", "#d1497a"
 
+#: The name, colour and symbol of a figure that has too few rows to be judged.
+TOO_FEW = "Too few rows to tell", GREY, "circle-open"
+
 #: Charts of rows draw an even sample of this many.
 MOST_POINTS = 3000
 #: An axis of accuracies spans at least this, so that its labels differ and noise looks small.
