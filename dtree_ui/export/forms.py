@@ -145,6 +145,7 @@ def workbook(model: Model, fit: Fit | None) -> None:
     ):
         buttons.offer_workbook(account, type="primary")
         link("decide", "Choose the rows, and the budget or costs")
+    buttons.warn_of_missing_list(account)
     buttons.warn_of_other_decision(account)
     buttons.warn_of_size(account)
 
@@ -162,6 +163,7 @@ def report(model: Model, fit: Fit | None) -> None:
         if fit:
             link("decide", "Choose the rows, and the budget or costs")
     if account:
+        buttons.warn_of_missing_list(account)
         buttons.warn_of_other_decision(account)
     if fit and not fit.recipe.is_edited:
         st.caption("Its verdict includes the refits on resampled rows once Trust has made them.")

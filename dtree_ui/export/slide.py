@@ -37,5 +37,6 @@ def slide(model: Model, fit: Fit | None) -> None:
         if fit:
             link("decide", "Change the budget or costs")
     if fit:
+        buttons.warn_of_missing_list(summary.account)
         buttons.warn_of_other_decision(summary.account)
     st.image(slide_svg(made), width=PREVIEW_WIDTH)

@@ -31,6 +31,21 @@ def warn_of_other_decision(account: Account) -> None:
         st.warning(md(str(other_decision_in_use(used=used.title, planned=planned.title))))
 
 
+def warn_of_missing_list(account: Account) -> None:
+    """Warn if the plan was made for a file of new rows, and has fallen back on past rows."""
+    space = state.workspace()
+    if space.plan_rows != "file" or account.listed:
+        return
+    if space.lost_new_rows:
+        st.warning(
+            "Drop your file of new rows again on Decide. A project keeps only its own table, so "
+            "until then this is a test on past rows."
+        )
+    elif space.to_predict:
+        name = md(space.to_predict[0].name)
+        st.warning(f"This is a test on past rows. Decide says why {name} gives no list.")
+
+
 def warn_of_size(account: Account) -> None:
     if note := excel_size_warning(account.listed):
         st.warning(md(str(note)))
