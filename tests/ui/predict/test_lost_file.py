@@ -1,5 +1,6 @@
 """A file of new rows is never stored, and both pages say so once it is gone."""
 
+from dtree_ui.text import md
 from tests.core.project.projects import shop
 from tests.ui.browser_twin import Browser
 
@@ -28,8 +29,8 @@ def test_the_slide_the_report_and_the_workbook_ask_for_the_file_that_their_plan_
     browser = Browser()
     app = browser.settle(browser.visit().upload(shop().raw))
     assert not is_asked_again(app.go("export"))
-    browser.settle(app.go("predict").set("Predict for", "A file").upload(shop(1).raw, "later.csv"))
-    assert any("later.csv" in each.value for each in app.go("export").at.warning)  # None is open.
+    browser.settle(app.go("predict").set("Predict for", "A file").upload(b"a,b\n1,2\n", "odd.csv"))
+    assert any(md("odd.csv") in each.value for each in app.go("export").at.warning)
 
     app = browser.visit("export")
     assert is_asked_again(app) and is_asked_again(app.set("Form", "Report"))
