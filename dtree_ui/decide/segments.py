@@ -20,7 +20,7 @@ from dtree_ui.widgets.pages import link
 from dtree_ui.widgets.rule_table import Heading, columns_of, percent_text, show_rule_table
 from dtree_ui.widgets.tree_view import Marks, show_tree
 
-MOST_SEGMENTS, MOST_HEIGHT = 200, 440
+MOST_SEGMENTS, MOST_REVEALED, MOST_HEIGHT = 200, 6, 440
 _MIDDLE = f"middle {1 - 2 * TAIL:.0%}"
 
 
@@ -82,13 +82,15 @@ def show_segments(account: Account) -> None:
 def _show_on_tree(tree: Tree, leaves: np.ndarray, acted: np.ndarray) -> None:
     ids, selected = tree.figures.id, state.workspace().selected
     is_marked = np.isin(np.arange(tree.n_nodes), leaves[acted > 0]) | (ids == selected)
+    best = leaves[acted > 0][:MOST_REVEALED] if (acted > 0).any() else leaves[:1]
     marks = Marks(
         selected=selected,
         lit=ids[tree.sum_up(is_marked) > 0].tolist() or None,
-        revealed=[int(ids[leaves[0]]) if selected is None else selected],
+        revealed=ids[best].tolist() if selected is None else [selected],
         notes={int(ids[leaf]): f"Rank {n + 1}" for n, leaf in enumerate(leaves[:MOST_SEGMENTS])},
     )
-    show_tree(tree, key="segments_tree", height=400, marks=marks, tiny=True)
+    height = int(np.clip(160 + 80 * tree.depth, 400, 640))  # The paths may run to the foot.
+    show_tree(tree, key="segments_tree", height=height, marks=marks, tiny=True)
 
 
 def _act_text(share: float) -> str:

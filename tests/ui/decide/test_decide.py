@@ -36,6 +36,14 @@ def account(app):
     return app.at.session_state["jobs"]["account"].future.result()
 
 
+def test_the_tree_unfolds_the_paths_to_the_segments_acted_on_and_no_other():
+    app = App("decide", example="churn").set("Share to act on (%)", "10")
+    tree, made = app.fit.model, account(app)
+    leaves = made.analysis.segments.leaves[made.acted > 0]
+    above = {int(tree.figures.id[node]) for leaf in leaves for node in tree.path(leaf)[:-1]}
+    assert len(leaves) > 1 and app.tree["above"] == sorted(above)
+
+
 def test_one_click_gives_a_list_and_every_page_and_file_gives_one_account_of_it():
     app = App("decide", example="churn")
     assert app.notes("tested_on_past_rows") and len(app.at.metric) == 3
