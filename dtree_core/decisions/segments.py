@@ -173,6 +173,25 @@ class Segments:
         )
 
 
+class LargestLeaves(Segments):
+    """A tree's leaves, largest first, each with the rate of its own answer."""
+
+    @cached_property
+    def leaves(self) -> np.ndarray:
+        tree = self.model
+        assert isinstance(tree, Tree)
+        leaves = np.flatnonzero(tree.is_leaf)
+        return leaves[np.argsort(-tree.figures.real_size[leaves], kind="stable")]
+
+    @property
+    def answers(self) -> np.ndarray:
+        assert isinstance(self.model, Tree)
+        return self.model.node_answers[self.leaves].astype(np.intp)
+
+    def figures(self, data: Dataset) -> Estimates:
+        return self.parts(data).rates(self.answers)
+
+
 def segments(
     model: Any, X: Any, y: Any, positive: Any = None, sample_weight: Any = None
 ) -> pd.DataFrame:

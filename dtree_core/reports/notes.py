@@ -1,7 +1,7 @@
 """Word the notes of a summary, a workbook and a slide."""
 
 from dtree_core.model_selection.scores import SCORES
-from dtree_core.model_selection.wording import in_sentence
+from dtree_core.model_selection.wording import in_sentence, score_text
 from dtree_core.models.decision import cutoff_text
 from dtree_core.text.notes import Severity, note
 from dtree_core.text.phrases import counted, joined
@@ -150,6 +150,26 @@ def top_segments(
     if exposure:
         figure = f"The {_figure(name, exposure)} is"
     return f"{n_shown:,} of {counted(n_segments, 'segment')}. {figure} in the {rows}."
+
+
+@_INFO
+def largest_segments(*, n_shown: int, n_segments: int, rows: str) -> str:
+    return (
+        f"The largest {n_shown:,} of {counted(n_segments, 'segment')}, and how often each one's "
+        f"answer is right in the {rows}."
+    )
+
+
+@_INFO
+def tree_against_baseline(
+    *, target: str, score: str, value: float, baseline: float, has_test: bool
+) -> str:
+    ours, theirs = (score_text(each, SCORES[score]) for each in (value, baseline))
+    return (
+        f"In predicting {target}, the tree's {in_sentence(SCORES[score].label)} is {ours} "
+        f"{'on the test rows' if has_test else 'in cross-validation'}, against {theirs} for a "
+        "baseline that gives every row one answer."
+    )
 
 
 @_WARNING

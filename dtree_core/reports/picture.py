@@ -29,13 +29,15 @@ def tree_picture(tree: Tree, leaves: Sequence[int], area: Area) -> tuple[Picture
     return picture, said
 
 
-def picture_of(summary: Summary, area: Area) -> tuple[Picture, list[Note]]:
+def picture_of(
+    summary: Summary, area: Area, featured: Sequence[int] | None = None
+) -> tuple[Picture, list[Note]]:
     """Return the tree or, if not one split of it can be shown, a bar for each segment."""
     analysis = summary.analysis
     said: list[Note] = []
     model, positive = analysis.fit.model, analysis.positive
     if isinstance(model, Tree):
-        picture, said = tree_picture(model, analysis.segments.leaves.tolist(), area)
+        picture, said = tree_picture(model, featured or analysis.segments.leaves.tolist(), area)
         if picture.connectors or model.n_nodes == 1:
             return picture, said
         said = [notes.first_split_too_wide(n_branches=len(model.children(0)))]

@@ -1,11 +1,13 @@
 """Lay out one slide: the finding, the picture, the top segments and the verdict."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from dtree_core.decisions.segments import Segments
+from dtree_core.decisions.budget import Budget
+from dtree_core.decisions.segments import LargestLeaves, Segments
 from dtree_core.errors import DataError
 from dtree_core.models.decision import positive_code
 from dtree_core.models.impurity import class_shares
@@ -31,6 +33,7 @@ from dtree_core.reports import notes
 from dtree_core.reports.picture import N_FEATURED, picture_of, tree_picture
 from dtree_core.reports.summary import Summary, TableColumn, figure_text
 from dtree_core.text.notes import Note, Severity, warnings_among
+from dtree_core.trust.baseline_gap import HeldOut, gaps_to_baseline
 
 _MARGIN, _GAP = 24, 10
 _WIDE = WIDTH - 2 * _MARGIN
@@ -42,7 +45,9 @@ _CAPTION_HEIGHT = 37
 
 
 def slide_of(summary: Summary) -> Slide:
-    """Return the slide of a plan and its model."""
+    """Return the slide of a plan and its model, or of a tree with no class to be about."""
+    if is_of_whole_tree(summary):
+        return _of_whole_tree(replace(summary, is_of_plan=False))
     analysis, listed, findings = summary.analysis, summary.account.listed, summary.findings
     fit, table = analysis.fit, analysis.table.head(N_FEATURED)
     rows = "Test rows" if fit.experiment.test else "Training rows"
@@ -67,14 +72,58 @@ def slide_of(summary: Summary) -> Slide:
     )
 
 
+def is_of_whole_tree(summary: Summary) -> bool:
+    """Return whether the plan is for a class that nobody chose, and has no costs or file."""
+    listed = summary.account.listed
+    has_file = listed is not None and listed.rows.source.name != summary.source_name
+    is_plain = isinstance(summary.plan, Budget) and not has_file
+    return is_plain and _has_no_class(summary.analysis.fit.model)
+
+
+def _has_no_class(model: Model) -> bool:
+    is_chosen = model.schema.positive is not None or model.cutoff is not None
+    return isinstance(model, Tree) and len(model.schema.classes) > 2 and not is_chosen
+
+
+def _of_whole_tree(summary: Summary) -> Slide:
+    fit, score = summary.analysis.fit, summary.score
+    segments = LargestLeaves(fit.model, None)
+    figures = segments.figures(summary.analysis.rows)
+    findings = [
+        notes.tree_against_baseline(
+            target=fit.model.schema.target, score=score.key, value=gap.value,
+            baseline=gap.baseline, has_test=gap.rows is HeldOut.TEST,
+        )
+        for gap in gaps_to_baseline(fit, score)[-1:]
+    ]  # fmt: skip
+    rows = "Test rows" if fit.experiment.test else "Training rows"
+    return _arranged(
+        title=str(findings[0]) if findings else summary.title,
+        subtitles=[summary.source_name, fit.recipe.title_beside_size, size_text(fit.model)],
+        draw=partial(picture_of, summary, featured=segments.leaves.tolist()),
+        segments=segments,
+        columns=[
+            _rates(segments, figures.value.tolist()),
+            TableColumn(rows, "count", figures.n_rows.tolist()),
+        ],
+        trust=summary.trust[:2],
+        warnings=[],
+        spoken=[*findings, summary.trust[0], *summary.verdict.findings],
+    )
+
+
 def model_slide(model: Model, file_name: str) -> Slide:
     """Return the slide of a saved tree, which has only the figures of its training rows."""
     if not isinstance(model, Tree):
         raise DataError(str(notes.saved_model_has_no_slide()))
     positive = positive_code(model) if model.schema.classes else None
     segments, nodes = Segments(model, positive), model.figures
+    if _has_no_class(model):
+        segments = LargestLeaves(model, None)
     top = segments.leaves[:N_FEATURED]
-    if positive is None:
+    if isinstance(segments, LargestLeaves):
+        values = class_shares(nodes.real_totals)[top, segments.answers[:N_FEATURED]]
+    elif positive is None:
         values = nodes.value[top, 0]
     else:
         values = class_shares(nodes.real_totals[top])[:, positive]
@@ -102,6 +151,8 @@ def slide_file(slide: Slide) -> bytes:
 
 
 def _rates(segments: Segments, values: list[float]) -> TableColumn:
+    if isinstance(segments, LargestLeaves):
+        return TableColumn("Right", "share", values)
     if segments.positive is None:
         return TableColumn("Mean", "number", values)
     return TableColumn("Rate", "share", values)
@@ -133,15 +184,9 @@ def _arranged(
     top, foot = _foot(subtitle) + _GAP, place.y - _CAPTION_HEIGHT
     picture, captions = draw(Area(_MARGIN + 6, top, _PICTURE, foot - top - 4))
     left = _MARGIN + _PICTURE + 2 * _GAP
-    table = _table(segments, columns, Area(left, top, WIDTH - _MARGIN - left, foot - top))
-    schema, positive = segments.model.schema, segments.positive
-    about_table = notes.top_segments(
-        n_shown=len(table) // 2,
-        n_segments=len(segments),
-        name=None if positive is None else schema.class_names[positive],
-        rows=columns[1].heading.lower(),
-        exposure=schema.exposure,
-    )
+    featured = _featured(segments, columns[0].values)
+    table = _table(featured, columns, Area(left, top, WIDTH - _MARGIN - left, foot - top))
+    about_table = _about_table(segments, len(table) // 2, columns[1].heading.lower())
     remarks = [
         _box(name, x, foot, width, paragraph(_told(each), width, 2, colour=SOFT))
         for name, x, width, each in (
@@ -149,14 +194,38 @@ def _arranged(
             ("About the table", left, WIDTH - _MARGIN - left, [about_table]),
         )
     ]
-    rules = segments.rules(N_FEATURED, brief=True)
-    listed = map("{}: {}".format, segments.labels[:N_FEATURED], rules)
+    listed = (f"{label}: {rule}" for _, label, rule in featured)
     return Slide(
         heading, picture, table, [subtitle, *remarks, verdict], [*map(str, spoken), *listed]
     )
 
 
-def _table(segments: Segments, columns: Sequence[TableColumn], area: Area) -> list[list[Box]]:
+def _featured(segments: Segments, figures: Sequence[str | float]) -> list[tuple[int, str, str]]:
+    """Return the rank, label and rule of each first segment, unless it lacks the class."""
+    labels, rules = segments.labels[:N_FEATURED], segments.rules(N_FEATURED, brief=True)
+    if isinstance(segments, LargestLeaves):
+        names = segments.model.schema.class_names
+        labels = [f"{each}: {names[k]}" for each, k in zip(labels, segments.answers, strict=False)]
+    return [
+        (rank, labels[rank], rule)
+        for rank, rule in enumerate(rules)
+        if segments.positive is None or figures[rank] != 0
+    ]
+
+
+def _about_table(segments: Segments, n_shown: int, rows: str) -> Note:
+    schema, positive = segments.model.schema, segments.positive
+    if isinstance(segments, LargestLeaves):
+        return notes.largest_segments(n_shown=n_shown, n_segments=len(segments), rows=rows)
+    name = None if positive is None else schema.class_names[positive]
+    return notes.top_segments(
+        n_shown=n_shown, n_segments=len(segments), name=name, rows=rows, exposure=schema.exposure
+    )
+
+
+def _table(
+    featured: Sequence[tuple[int, str, str]], columns: Sequence[TableColumn], area: Area
+) -> list[list[Box]]:
     """Return the headings, and two rows for each of the best segments that there is room for."""
     first = area.width - _FIGURES * len(columns)
 
@@ -171,8 +240,7 @@ def _table(segments: Segments, columns: Sequence[TableColumn], area: Area) -> li
 
     headings = [paragraph(each.heading, _FIGURES, 2, colour=SOFT) for each in columns]
     rows = [row(area.y, [paragraph("Top segments", first, 1, colour=SOFT), *headings])]
-    rules = segments.rules(N_FEATURED, brief=True)
-    for rank, (label, rule) in enumerate(zip(segments.labels[:N_FEATURED], rules, strict=True)):
+    for rank, label, rule in featured:
         figures = (figure_text(each.values[rank], each.style) for each in columns)
         texts = [paragraph(text, _FIGURES, 2, bold=not i) for i, text in enumerate(figures)]
         above = row(_foot(rows[-1][0]), [paragraph(label, first, 4, bold=True), *texts])

@@ -69,6 +69,8 @@ class Summary:
     learning: LearningCurve | None = None
     #: Whether the model holds on a later file, if there is one.
     check: Check | None = None
+    #: If not, its title and its verdict are of the model's answers for every class.
+    is_of_plan: bool = True
 
     @classmethod
     def of(cls, project: Project, **at_hand: Any) -> "Summary":
@@ -90,7 +92,7 @@ class Summary:
     @property
     def title(self) -> str:
         target, name = self.analysis.rows.schema.target, self.analysis.class_name
-        return f"Predicting {target}" + (f": “{name}”" if name else "")
+        return f"Predicting {target}" + (f": “{name}”" if name and self.is_of_plan else "")
 
     @property
     def findings(self) -> list[Note]:
@@ -131,7 +133,7 @@ class Summary:
 
     @property
     def judged_by(self) -> Score:
-        return plan_score(self.plan, self.score)
+        return plan_score(self.plan, self.score) if self.is_of_plan else self.score
 
     @cached_property
     def verdict(self) -> Verdict:

@@ -8,7 +8,7 @@ from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.render.slide.preview import slide_svg
 from dtree_core.reports.notes import saved_model_has_no_slide
-from dtree_core.reports.slide import model_slide, slide_file, slide_of
+from dtree_core.reports.slide import is_of_whole_tree, model_slide, slide_file, slide_of
 from dtree_core.training.fit import Fit
 from dtree_ui.reports import buttons
 from dtree_ui.runtime import jobs
@@ -34,7 +34,9 @@ def slide(model: Model, fit: Fit | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         offer_file("PowerPoint slide", "slide.pptx", partial(slide_file, made), type="primary")
         st.text("Every box and line on it can be edited.")
-        if fit:
+        if fit and is_of_whole_tree(summary):
+            link("upload", "Choose a class of interest")
+        elif fit:
             link("decide", "Change the budget or costs")
     if fit:
         buttons.warn_of_missing_list(summary.account)

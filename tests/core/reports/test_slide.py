@@ -118,6 +118,37 @@ def test_the_title_the_verdict_the_names_and_the_figures_are_the_projects():
     assert cells == ["Big spenders", f"{above.mean():.1%}", str(len(above))]
 
 
+def top_segments(slide):
+    rows = list(named(opened(slide))["Top segments"].table.rows)
+    return [[text_of(cell) for cell in row.cells] for row in rows[1::2]]
+
+
+def test_with_many_classes_and_none_chosen_the_slide_is_about_the_whole_tree():
+    given = table().assign(y=pd.cut(table()["x"] + table()["z"] / 3, 5, labels=list("abcde")))
+    made = project_of(given, Recipe("CART", CLASSES, {"max_depth": 2})).with_score("accuracy")
+    tree, experiment = made.fit.model, made.fit.experiment
+    train, test = given.iloc[experiment.train_rows], given.iloc[experiment.test_rows]
+    is_right, slide = tree.predict(test) == test["y"], slide_of(summary_of(made))
+    finding = notes.tree_against_baseline(
+        target="y", score="accuracy", value=is_right.mean(), has_test=True,
+        baseline=(test["y"] == train["y"].mode()[0]).mean(),
+    )  # fmt: skip
+    assert text_of(opened(slide).shapes.title) == str(finding)
+    largest = pd.Series(tree.apply(train)).mode()[0]
+    own = tree.apply(test) == largest
+    label = f"Leaf {largest}: {tree.predict(test[own])[0]}"
+    assert top_segments(slide)[0] == [label, f"{is_right[own].mean():.1%}", str(own.sum())]
+    assert top_segments(model_slide(tree, "model.json"))[0][0] == label
+
+
+def test_a_segment_without_the_chosen_class_is_not_a_top_one():
+    given = table().assign(y=pd.cut(table()["x"], 4, labels=list("abcd")))
+    summary = summary_of(project_of(given, Recipe("CART", CLASSES), positive="c"))
+    slide = slide_of(summary)
+    assert text_of(opened(slide).shapes.title) == str(summary.findings[0])
+    assert [row[0] for row in top_segments(slide)] == summary.analysis.segments.labels[:1]
+
+
 def test_users_text_stays_text():
     page = opened(slide_of(summary_of(project("hostile"))))
     texts = [text_of(shape) for shape in page.shapes if shape.has_text_frame]
