@@ -16,9 +16,9 @@ from dtree_core.io.read.formats.detection import read_grid
 from dtree_core.io.read.formats.parquet import is_parquet
 from dtree_core.io.read.formats.statistical import statistical_format
 from dtree_core.io.read.layout.grid import Grid, tidy
-from dtree_core.io.write import delimited, notes, parquet
+from dtree_core.io.write import delimited, notes, parquet, statistical
 from dtree_core.io.write.added_columns import AddedColumns, place
-from dtree_core.io.write.outline import Outline, outline_of
+from dtree_core.io.write.outline import Outline, outline_of, with_plain_style
 from dtree_core.io.write.spreadsheet import count_formulas, to_csv
 from dtree_core.text.notes import Note
 from dtree_core.work import report
@@ -83,7 +83,10 @@ def with_columns(
         written = writer(content(), place(known, read_cells, added, rows))
         return [written] if isinstance(written, bytes) else written
 
-    placed, file = place(known, read_once, added, rows), content()
+    file = content()
+    if not options.get("separator") and options.get("decimal") != ",":
+        known = with_plain_style(known, file)
+    placed = place(known, read_once, added, rows)
     writer, suffix, found = _writer_for(file, placed, options)
     names = list(placed.added.columns)
     if not known.header:
@@ -104,7 +107,8 @@ def _writer_for(
     if layout is None:
         guarded = _guarded(count_formulas(_as_frame(placed)))
         change = notes.labels_written_as_csv if statistical_format(file) else notes.written_as_csv
-        return _write_plain_csv, ".csv", [change(), *guarded]
+        writer = partial(_write_plain_csv, encoding=options.get("encoding"))
+        return writer, ".csv", [change(), *guarded]
     if layout.dialect:
         own = encoding_of(file, chosen := options.get("encoding"))
         encoding, lacking = delimited.encoding_for(file, placed, own, is_chosen=bool(chosen))
@@ -123,7 +127,9 @@ def _writer_for(
         found = [notes.hidden_columns_left_out(n_columns=n_hidden)] if n_hidden else []
         return workbook.write_some_rows, ".xlsx", [notes.formulas_become_values(), *found]
     if sheet_xml.is_xlsx(file):
-        return xlsx.write, xlsx.suffix_of(file), []
+        tables = xlsx.tables_left_behind(file, placed)
+        found = [notes.added_outside_tables(tables=tables)] if tables else []
+        return xlsx.write, xlsx.suffix_of(file), found
     return workbook.write_values, ".xlsx", [notes.written_as_xlsx()]
 
 
@@ -137,5 +143,9 @@ def _as_frame(placed: AddedColumns) -> pd.DataFrame:
     return pd.concat([given, placed.added.reset_index(drop=True)], axis=1)
 
 
-def _write_plain_csv(_: bytes, placed: AddedColumns) -> bytes:
-    return to_csv(_as_frame(placed))
+def _write_plain_csv(file: bytes, placed: AddedColumns, encoding: str | None) -> bytes:
+    frame = _as_frame(placed)
+    if form := statistical_format(file):
+        for name, cells in statistical.cells_as_shown(file, form, encoding, placed.grid).items():
+            frame[name] = cells.to_numpy()[placed.rows]
+    return to_csv(frame)

@@ -27,7 +27,7 @@ def written_as_csv() -> str:
 def labels_written_as_csv() -> str:
     return (
         "This format is read but not written, so the download is a CSV file. It has labels in "
-        "place of the codes of categories, and values declared missing are empty."
+        "place of the codes of categories. Stata's and SAS's missing values, such as .a, are empty."
     )
 
 
@@ -57,6 +57,14 @@ def written_unpacked() -> str:
 @note(Severity.INFO)
 def added_without_names(*, names: tuple[str, ...]) -> str:
     return f"The file has no row of names. The download adds, in order, {listed(names, 12)}."
+
+
+@note(Severity.WARNING)
+def added_outside_tables(*, tables: tuple[str, ...]) -> str:
+    return (
+        f"The added columns lie outside {listed(tables, 4)} in the sheet. Sorting a Table would "
+        "part its rows from their added values, so first resize it over them."
+    )
 
 
 @note(Severity.WARNING)

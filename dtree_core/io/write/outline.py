@@ -1,6 +1,6 @@
 """Keep what a download must know of a file, so that its cells need not be held or read again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,3 +35,17 @@ def outline_of(grid: Grid, decimal: str | None) -> Outline:
         mark = "," if conventions.is_european and conventions.decimal != "." else "."
     width = len(grid.columns)
     return Outline(grid.names, list(columns), width, grid.layout, kept, n_formulas, mark)
+
+
+def with_plain_style(outline: Outline, file: bytes) -> Outline:
+    """Return the outline with commas and decimal points, if its one column shows no other style.
+
+    One column of numbers is read as if it had semicolons, in case it has decimal commas.
+    """
+    layout = outline.layout
+    if outline.width > 1 or not (layout and layout.dialect and layout.dialect.separator == ";"):
+        return outline
+    if file.find(b";") >= 0 or file.find(b",") >= 0:
+        return outline
+    plain = replace(layout, dialect=replace(layout.dialect, separator=","))
+    return replace(outline, layout=plain, decimal=".")

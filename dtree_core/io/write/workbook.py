@@ -11,6 +11,7 @@ from typing import Any
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from dtree_core.io.read import limits
+from dtree_core.io.read.formats.workbook import ODS_DURATION
 from dtree_core.io.read.formats.xls_looks import Looks
 from dtree_core.io.write.added_columns import AddedColumns, free_names
 from dtree_core.io.write.new_workbook import new_workbook
@@ -26,6 +27,8 @@ from dtree_core.work import report
 
 _LONGEST_TEXT, _LONGEST_SHEET_NAME = 32_767, 31
 _NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\\x00-\x1f]|^'|'$")
+#: Excel has no earlier date, so one is written as text.
+_FIRST_YEAR = 1900
 _PLAIN, _HIDDEN = Looks([], [], []), {"hidden": True}
 _TIME_FORMATS = {
     datetime: "yyyy-mm-dd hh:mm:ss",
@@ -128,6 +131,11 @@ def _values(book: CalamineWorkbook, name: str, *, is_table: bool) -> list[list[A
     sheet = book.get_sheet_by_name(name)
     limits.check_sheet((sheet.total_height + 1) * (sheet.total_width + 1), f"Sheet {name!r}")
     rows = sheet.to_python(skip_empty_area=False)
+    for cells in rows:
+        for column, cell in enumerate(cells):
+            if isinstance(cell, str) and (found := ODS_DURATION.fullmatch(cell)):
+                hours, minutes, seconds = map(float, found.groups())
+                cells[column] = timedelta(hours=hours, minutes=minutes, seconds=seconds)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         for cells in rows[top + 1 : bottom + 1] if is_table and left == right else ():
             cells[left : left + 1] = rows[top][left : left + 1]
@@ -144,6 +152,8 @@ class _Sheet:
     def append(self, values: Sequence[Any], formats: Sequence[NumberFormat | None] = ()) -> None:
         for column, value in enumerate(values):
             code = formats[column] if column < len(formats) else None
+            if isinstance(value, date) and value.year < _FIRST_YEAR:
+                value, code = str(value), None
             look = self._look(code or _TIME_FORMATS.get(type(value)))
             if value is None or value == "":
                 continue

@@ -30,6 +30,19 @@ def suffix_of(file: bytes) -> str:
         return ".xlsm" if b"macroEnabled.main" in archive.read("[Content_Types].xml") else ".xlsx"
 
 
+def tables_left_behind(file: bytes, placed: AddedColumns) -> tuple[str, ...]:
+    """Return the names of the Tables that hold the rows, and cannot take in the added columns."""
+    layout = placed.outline.layout
+    assert layout
+    assert layout.sheet
+    with zipfile.ZipFile(io.BytesIO(file)) as given:
+        sheet = sheet_part(given, layout.sheet)
+        rows = int(layout.rows[0]), int(layout.rows[-1])
+        tables = list(ranges.tables_over(given, sheet, rows))
+        width = _width(given.read(sheet).decode(), placed) if tables else None
+    return tuple(each.name for each in tables if each.width != width)
+
+
 def write(file: bytes, placed: AddedColumns) -> bytes:
     written = io.BytesIO()
     with (
@@ -50,11 +63,14 @@ def _changed_parts(given: zipfile.ZipFile, placed: AddedColumns) -> dict[str, st
     xml, added, names = given.read(sheet).decode(), added_rows(placed), list(placed.added.columns)
     rows, width = (int(layout.rows[0]), int(layout.rows[-1])), _width(xml, placed)
     end, parts = width + len(names), {}
-    for path, header in ranges.tables_ending_at(given, sheet, rows, width):
+    for path, _, header, own_width in ranges.tables_over(given, sheet, rows):
         # Excel wants a Table's names in the cells of its header, too.
-        if header is None or added.setdefault(header, names) == names:
+        if own_width == width and (header is None or added.setdefault(header, names) == names):
             table = ranges.widened(given.read(path).decode(), rows, width, end)
             parts[path] = ranges.with_table_columns(table, names)
+    filled = {row for row, values in added.items() if any(each is not None for each in values)}
+    xml = ranges.without_merges_over(xml, filled, width, end)
+    xml = ranges.with_columns_shown(xml, width, end)
     parts[sheet] = ranges.widened(_extended(xml, placed, added, width), rows, width, end)
     workbook = given.read(_WORKBOOK).decode()
     return parts | {_WORKBOOK: ranges.with_filter_name(workbook, layout.sheet, parts[sheet])}
@@ -62,7 +78,7 @@ def _changed_parts(given: zipfile.ZipFile, placed: AddedColumns) -> dict[str, st
 
 def _width(xml: str, placed: AddedColumns) -> int:
     """A formula with no result is no part of the grid, and must not be written over."""
-    width = len(placed.grid.columns)
+    width = placed.outline.width
     for _, row in interruptible(rows_in(xml)) if "f>" in xml else ():
         filled = (column + 1 for column, cell in cells_in(row) if "f>" in cell[0])
         width = max(width, max(filled, default=0))

@@ -29,7 +29,7 @@ from dtree_core.work import interruptible
 OLE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (CalamineError, ElementTree.ParseError, KeyError, OSError, *ZIP_DAMAGE)
 #: Calamine gives an ods duration of a day or more as this text.
-_ODS_DURATION = re.compile(r"PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
+ODS_DURATION = re.compile(r"PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")
 
 
 class _Sheet(NamedTuple):
@@ -106,7 +106,7 @@ def _convert_durations(rows: list[list[Any]]) -> list[int]:
         i
         for row in interruptible(rows)
         for i, cell in enumerate(row)
-        if type(cell) is timedelta or (type(cell) is str and _ODS_DURATION.fullmatch(cell))
+        if type(cell) is timedelta or (type(cell) is str and ODS_DURATION.fullmatch(cell))
     }
     for i in columns:
         for row in rows:
@@ -120,7 +120,7 @@ def _seconds(cell: Any) -> Any:
         return cell.total_seconds()
     if isinstance(cell, time):
         return 3600 * cell.hour + 60 * cell.minute + cell.second + cell.microsecond / 1e6
-    if isinstance(cell, str) and (found := _ODS_DURATION.fullmatch(cell)):
+    if isinstance(cell, str) and (found := ODS_DURATION.fullmatch(cell)):
         return 3600 * int(found[1]) + 60 * int(found[2]) + float(found[3])
     return cell
 

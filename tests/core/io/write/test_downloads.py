@@ -4,7 +4,7 @@ import csv
 import gzip
 import io
 import zipfile
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 import openpyxl
@@ -258,7 +258,7 @@ def test_an_spss_file_says_that_it_comes_back_with_labels(tmp_path):
     pyreadstat.write_sav(given, path, variable_value_labels=labels, missing_ranges=missing)
     download = numbered(path.read_bytes())
     lines = download.write().decode("utf-8-sig").split()
-    assert lines == ["sex,age,n", "F,30,0", "M,,1", "F,41.5,2"]
+    assert lines == ["sex,age,n", "F,30,0", "M,99,1", "F,41.5,2"]
     assert list(noted(download.notes)) == ["labels_written_as_csv"]
 
 
@@ -301,3 +301,44 @@ def test_a_name_that_the_file_has_already_is_warned_of():
     assert noted(with_columns(b"x,Prediction\n1,2\n", {}, added).notes) == {
         "added_under_other_names": {"taken": ("prediction",), "names": ("prediction (2)",)}
     }
+
+
+@pytest.mark.parametrize("rows", [None, np.array([1])])
+def test_an_spss_file_keeps_its_times_dates_and_declared_missing_values(tmp_path, rows):
+    given = pd.DataFrame({"q": [1, 99, 2], "pay": [100, -9, None], "s": ["a", "X", "b"]})
+    given["t"], given["d"] = [time(7), time(8, 30), None], [None, *[date(2024, 1, 5)] * 2]
+    given["at"] = [datetime(2024, 1, 5, hour) for hour in (9, 0, 9)]
+    labels = {"q": {1: "Yes", 2: "No", 99: "Refused"}}
+    missing = {"q": [99], "pay": [-9], "s": ["X"]}
+    path = tmp_path / "survey.sav"
+    pyreadstat.write_sav(given, path, variable_value_labels=labels, missing_ranges=missing)
+    lines = [
+        "Yes,100,a,07:00:00,,2024-01-05 09:00:00,0",
+        "Refused,-9,X,08:30:00,2024-01-05,2024-01-05 00:00:00,1",
+        "No,,b,,2024-01-05,2024-01-05 09:00:00,2",
+    ]
+    written = numbered(path.read_bytes(), rows).write().decode().splitlines()[1:]
+    assert written == (lines if rows is None else lines[1:2])
+
+
+@pytest.mark.parametrize("rows", [None, np.array([0])])
+def test_an_ods_file_keeps_a_long_duration_and_a_date_before_excels_first(rows):
+    cell = '<table:table-cell office:value-type="{0}" office:{0}-value="{1}"/>'.format
+    names = cell("string", "born") + cell("string", "took")
+    values = cell("date", "1850-01-05") + cell("time", "PT26H00M00S")
+    body = "".join(f"<table:table-row>{each}</table:table-row>" for each in (names, values, values))
+    raw = as_ods(f'<table:table table:name="Data">{body}</table:table>')
+    sheet = openpyxl.load_workbook(io.BytesIO(numbered(raw, rows).write())).active
+    assert list(sheet.values)[1] == ("1850-01-05", timedelta(hours=26), 0)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("x\n1\n\n9\n", "x,p\n1,0.5\n\n9,0.5\n"),
+        ("x\n1.5\n9\n", "x,p\n1.5,0.5\n9,0.5\n"),
+        ("x\n1,5\n9\n", "x;p\n1,5;0,5\n9;0,5\n"),
+    ],
+)
+def test_one_column_comes_back_with_semicolons_only_if_it_has_commas(given, expected):
+    assert numbered(given.encode(), p=[0.5, 0.5]).write().decode() == expected

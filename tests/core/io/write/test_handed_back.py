@@ -178,3 +178,32 @@ assert written
 @pytest.mark.slow
 def test_no_workbook_writer_opens_a_file_that_a_kill_could_leave_behind():
     subprocess.run([sys.executable, "-c", NO_FILE_IS_WRITTEN], check=True, cwd=ROOT)
+
+
+@pytest.mark.parametrize("has_remark", [False, True])
+def test_a_table_that_cannot_take_in_the_added_columns_is_warned_of(has_remark):
+    def finish(sheet):
+        sheet.add_table("A1:B3", {"name": "Clients", "columns": [{"header": n} for n in "xy"]})
+        sheet.write("D2", "a remark" * has_remark)
+
+    found = {each.code: each.values for each in numbered(xlsx(finish=finish)).notes}
+    assert found == ({"added_outside_tables": {"tables": ("Clients",)}} if has_remark else {})
+
+
+@pytest.mark.parametrize(
+    ("hidden", "left"), [("C:XFD", [(5, 16384)]), ("B:F", [(2, 2), (5, 6)]), ("C:C", [])]
+)
+def test_the_added_columns_are_not_hidden(hidden, left):
+    raw = xlsx(finish=lambda sheet: sheet.set_column(hidden, None, None, {"hidden": True}))
+    columns = opened(numbered(raw, p=[1, 2], q=[3, 4]).write()).column_dimensions.values()
+    assert [(each.min, each.max) for each in columns if each.hidden] == left
+
+
+@pytest.mark.parametrize(
+    ("merged", "left"), [("C2:D3", []), ("B2:D2", []), ("B2:D3", ["B2:B3"]), ("D2:E3", ["D2:E3"])]
+)
+def test_no_merged_range_covers_an_added_cell(merged, left):
+    raw = xlsx(finish=lambda sheet: sheet.merge_range(merged, ""))
+    sheet = opened(numbered(raw, p=[5, 6]).write())
+    assert [cell.value for cell in sheet["C"]] == ["p", 5, 6]
+    assert list(map(str, sheet.merged_cells.ranges)) == left
