@@ -46,7 +46,11 @@ _PERSONAL = re.compile(
 _QUANTITY_WORDS = {
     "amount", "total", "revenue", "sales", "price", "cost", "value", "budget", "income", "salary",
     "assets", "gdp", "gross", "population", "count", "size", "bytes", "views", "area", "volume",
-    "time", "timestamp", "date", "montant", "prix",
+    "time", "timestamp", "date", "montant", "prix", "turnover", "cap", "capital", "capitalisation",
+    "capitalization", "worth", "wealth", "net", "profit", "earning", "ebit", "ebitda", "equity",
+    "debt", "liabilities", "balance", "cash", "deposit", "spend", "spending", "expense",
+    "expenditure", "funding", "investment", "valuation", "export", "import", "sum", "usd", "eur",
+    "gbp", "jpy", "affaires", "umsatz", "betrag",
 }  # fmt: skip
 _WEIGHT_WORDS = {"weight", "weights", "wt", "wgt", "poids", "pondération", "ponderation"}
 #: Names that no weight of a thing has, so that their values can be of any size.
@@ -219,9 +223,15 @@ def _why_left_out(known: pd.Series, n_rows: int, n_distinct: int) -> Note | None
         long = len({len(str(int(end))) for end in (known.min(), known.max())}) <= 2
         if numbering and _nearly_unique(known, n_distinct) and long and known.min() >= 10_000:
             return notes.column_is_identifier()
-        if mostly_unique and _are_serial_numbers(known) and _QUANTITY_WORDS.isdisjoint(words):
+        if mostly_unique and _are_serial_numbers(known) and not _names_a_quantity(words):
             return notes.column_is_identifier()
     return None
+
+
+def _names_a_quantity(words: list[str]) -> bool:
+    """Return whether a name is that of an amount, as `deposits` is and `deposit_no` is not."""
+    stems = {*words, *(word.removesuffix("s") for word in words)}
+    return words[-1] not in _NUMBERING_WORDS and not _QUANTITY_WORDS.isdisjoint(stems)
 
 
 def _are_serial_numbers(known: pd.Series) -> bool:

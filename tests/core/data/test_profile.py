@@ -114,6 +114,12 @@ def test_what_tells_people_apart_is_left_out_and_sums_of_money_are_not():
     assert list(left_out(frame)) == ["phone", "parcel", "first_name"]
 
 
+def test_long_amounts_are_not_taken_for_serial_numbers():
+    digits = [6095693498, 3158293710, 1327788191, 8812345671]
+    names = ["turnover", "market_cap", "NetWorth", "deposits", "deposit_no", "parcel"]
+    assert list(left_out(pd.DataFrame(dict.fromkeys(names, digits)))) == ["deposit_no", "parcel"]
+
+
 def test_the_default_estimator_leaves_out_what_the_dashboard_does():
     y = np.repeat(["A", "B"], 30)
     X = pd.DataFrame({"id": range(1, 61), "x": (y == "B") + rng.normal(0, 0.4, 60)})
