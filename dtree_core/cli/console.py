@@ -61,6 +61,10 @@ def warn(notes: Iterable[Note]) -> None:
         print(OTHER_READING, file=sys.stderr)
 
 
+def warn_with_remedy(note: Note, options: str) -> None:
+    print(f"Warning: {note} Remedy: {options}", file=sys.stderr)
+
+
 def say(text: object) -> None:
     """Print a line, even where the terminal's encoding lacks one of its characters."""
     encoding = sys.stdout.encoding or "utf-8"

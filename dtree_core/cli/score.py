@@ -40,7 +40,8 @@ def run(given: argparse.Namespace) -> None:
     if suffix != download.suffix and not {suffix, download.suffix} <= _TEXT:
         raise DataError(f"This file comes back as {download.suffix}. End the output's name so.")
     write_file(given.output, download.blocks())
-    warn([*findings, *download.notes])
+    findings = [*findings, *download.notes]
+    warn(findings)
     say(f"Predicted {counted(n_rows, 'row')}.")
     for each in findings:
         if each.severity is Severity.INFO:

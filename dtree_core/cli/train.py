@@ -1,6 +1,7 @@
 """Train the dashboard's default model on a table: `dtree-lab train`."""
 
 import argparse
+import shlex
 from collections.abc import Collection
 from difflib import get_close_matches
 from itertools import combinations
@@ -9,7 +10,9 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from dtree_core.cli.console import say, source_of, warn
+from dtree_core.cli.console import say, source_of, warn, warn_with_remedy
+from dtree_core.data.missing_codes import likely_codes
+from dtree_core.data.notes import likely_missing_codes
 from dtree_core.data.prepare.preparation import Preparation, StepError
 from dtree_core.errors import DataError
 from dtree_core.io.files import write_file
@@ -19,7 +22,7 @@ from dtree_core.model_selection.safeguards import safeguard_note
 from dtree_core.models.wording import size_text
 from dtree_core.prepare_steps import AddColumn, KeepRows, PrepareStep
 from dtree_core.project.file import to_file
-from dtree_core.project.preparing import check_steps, prepared
+from dtree_core.project.preparing import check_steps, prepared, steps_to_blank
 from dtree_core.project.problems import (
     check_problem,
     plain_problem,
@@ -79,6 +82,7 @@ def run(given: argparse.Namespace) -> None:
     verdict = verdict_of(fit, project.score)
     write_file(given.output, to_file(project))
     warn([*loaded.table.reading_notes, *said, *verdict.findings])
+    _warn_of_codes(loaded, project.problem)
     dropped = {"no target": fit.experiment.n_dropped}
     dropped[f"no {'exposure' if given.exposure else 'weight'}"] = fit.experiment.n_weightless
     n_rows = len(frame) - sum(dropped.values())
@@ -89,13 +93,32 @@ def run(given: argparse.Namespace) -> None:
     for each in project.problem.safeguards:
         doubt = "" if each.is_sure else f" That assumes {each.column} is when each row happened."
         say(f"{safeguard_note(frame, project.problem, each)}{doubt} Undo: --no-auto {each.kind}")
-    chosen = {given.target, *fit.experiment.problem.roles.values(), *given.without}
-    if unused := [
-        name for name in loaded.columns if name not in {*chosen, *project.problem.features}
-    ]:
-        say(f"Left out: {joined(unused, 'and', most=12)}.")
+    for reason, names in _left_out(loaded, project.problem, given.without).items():
+        say(f"Left out: {joined(names, 'and', most=12)}. {reason}")
     findings = [verdict.headline, *verdict.scores, ranking_finding(fit, verdict)]
     say(" ".join(map(str, filter(None, findings))))
+
+
+def _warn_of_codes(loaded: LoadedTable, problem: Problem) -> None:
+    if not (codes := likely_codes(loaded.table.frame, [*problem.features, problem.target])):
+        return
+    steps = steps_to_blank(codes)
+    pairs = [(name, value) for step in steps for name in step.columns for value in step.values]
+    values = tuple(dict.fromkeys(value for _, value in pairs))
+    options = " ".join(f"--blank {shlex.quote('='.join(pair))}" for pair in pairs)
+    warn_with_remedy(likely_missing_codes(codes=values, columns=tuple(codes)), options)
+
+
+def _left_out(loaded: LoadedTable, problem: Problem, unwanted: list[str]) -> dict[str, list[str]]:
+    """Return the columns that were left out unasked, by reason. A safeguard has said its own."""
+    known = {problem.target, *problem.features, *problem.roles.values(), *unwanted}
+    known.update(name for each in problem.safeguards for name in each.left_out)
+    by_reason: dict[str, list[str]] = {}
+    for name, column in loaded.columns.items():
+        if name not in known:
+            reason = column.left_out or "Using it would give the target away."
+            by_reason.setdefault(str(reason), []).append(name)
+    return by_reason
 
 
 def _check_roles(given: argparse.Namespace) -> None:

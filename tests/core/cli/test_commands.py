@@ -15,6 +15,8 @@ import pytest
 
 from dtree_core import cli, load_model
 from dtree_core.cli.console import OTHER_READING
+from dtree_core.data.notes import column_is_constant, column_is_row_numbers, likely_missing_codes
+from dtree_core.io.write.notes import formulas_guarded
 from dtree_core.project.file import from_file
 from dtree_core.trust.notes import ranks_better_than_chance
 
@@ -295,3 +297,31 @@ def test_train_says_when_a_tree_ranks_well_though_its_answers_are_no_better(caps
     frame.to_csv("table.csv", index=False)
     run("train", "table.csv", "--target", "y", "-o", "p.dtree")
     assert str(ranks_better_than_chance()) in capsys.readouterr().out
+
+
+def test_train_flags_a_likely_code_and_its_remedy_settles_it(capsys):
+    sensor(np.random.default_rng(0))[0].to_csv("t.csv", index=False)
+    words = ["train", "t.csv", "--target", "alarm", "-o", "p.dtree"]
+    run(*words)
+    said = capsys.readouterr().err
+    assert str(likely_missing_codes(codes=("-200",), columns=("ppm",))) in said
+    assert "--blank ppm=-200" in said
+    run(*words, "--blank", "ppm=-200")
+    assert "-200" not in capsys.readouterr().err
+
+
+def test_train_says_why_each_column_is_left_out(capsys):
+    frame = loans(np.random.default_rng(0))[0].assign(row=range(300), bank="ours")
+    frame.to_csv("t.csv", index=False)
+    run("train", "t.csv", "--target", "status", "-o", "p.dtree")
+    said = capsys.readouterr().out
+    assert f"row. {column_is_row_numbers()}" in said and f"bank. {column_is_constant()}" in said
+
+
+def test_score_says_how_the_file_was_changed(capsys):
+    frame = loans(np.random.default_rng(0))[0]
+    frame.to_csv("t.csv", index=False)
+    frame.assign(remark="=A1").to_csv("new.csv", index=False)
+    run("train", "t.csv", "--target", "status", "-o", "p.dtree")
+    run("score", "p.dtree", "new.csv", "-o", "out.csv")
+    assert str(formulas_guarded(n_cells=300)) in capsys.readouterr().out
