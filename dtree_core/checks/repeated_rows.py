@@ -6,16 +6,19 @@ import pandas as pd
 from dtree_core.checks import notes
 from dtree_core.model_selection import repeats
 from dtree_core.model_selection.experiment import Experiment
+from dtree_core.model_selection.subjects import repeated_subjects
 from dtree_core.text.notes import Note
 
 
 def repeated_id(frame: pd.DataFrame, experiment: Experiment) -> Note | None:
-    """Return a warning about an id that repeats and is not the group, or None."""
+    """Return a warning about an id or subjects that repeat and are not the group, or None."""
     problem = experiment.problem
     if problem.group is not None:
         return None
-    found = repeats.repeated_id(frame, problem.target, problem.roles.values())
-    return found and notes.repeated_id(column=found.column, n_ids=found.n_ids, n_rows=len(frame))
+    if found := repeats.repeated_id(frame, problem.target, problem.roles.values()):
+        return notes.repeated_id(column=found.column, n_ids=found.n_ids, n_rows=len(frame))
+    subjects = repeated_subjects(frame, problem.features, problem.target)
+    return subjects and notes.repeated_subjects(columns=subjects.columns, column=subjects.group)
 
 
 def duplicate_rows(experiment: Experiment) -> Note | None:

@@ -1,10 +1,13 @@
-"""Warn of what in a table would flatter any model: a repeated id, duplicate rows or a leak."""
+"""Warn of what in a table would flatter any model: repeated rows, untested drift or a leak."""
 
 from typing import NamedTuple
 
-from dtree_core.checks import repeated_rows, weaknesses
+from dtree_core.checks import notes, repeated_rows, weaknesses
 from dtree_core.lazy import cached_on_first_argument
-from dtree_core.model_selection.experiment import Experiment
+from dtree_core.model_selection.event_times import event_times
+from dtree_core.model_selection.experiment import Experiment, counted_rows
+from dtree_core.model_selection.roles import FEWEST_TIMES
+from dtree_core.model_selection.safeguards import target_changes
 from dtree_core.model_selection.scores import SCORES, score_for
 from dtree_core.model_selection.wording import in_sentence, score_text
 from dtree_core.text.notes import Note, Severity, note
@@ -16,11 +19,12 @@ class TableWarnings(NamedTuple):
     repeats: Note | None
     #: None beside a repeated id, whose remedy would settle both.
     copies: Note | None
+    drift: Note | None
     leaks: list[Note]
 
     @property
     def notes(self) -> list[Note]:
-        return [each for each in (self.repeats, self.copies, *self.leaks) if each]
+        return [each for each in (self.repeats, self.copies, self.drift, *self.leaks) if each]
 
 
 @cached_on_first_argument
@@ -31,9 +35,21 @@ def table_warnings(experiment: Experiment) -> TableWarnings:
         column_may_leak(column=leak.column, value=leak.score, score=score)
         for leak in weaknesses.leaks(experiment)[:MOST_LEAKS]
     ]
-    return TableWarnings(
-        repeats, None if repeats else repeated_rows.duplicate_rows(experiment), leaks
-    )
+    copies = None if repeats else repeated_rows.duplicate_rows(experiment)
+    return TableWarnings(repeats, copies, _untested_drift(experiment), leaks)
+
+
+def _untested_drift(experiment: Experiment) -> Note | None:
+    """Return a warning if the target changes with a time that has too few values for the role."""
+    frame, problem = experiment.frame, experiment.problem
+    if frame is None or problem.time is not None:
+        return None
+    for time in event_times(frame, problem.features):
+        if frame[time.column].nunique() < FEWEST_TIMES:
+            known = frame.iloc[counted_rows(frame, problem)[0]]
+            if target_changes(known, problem, time):
+                return notes.too_few_times_to_test(column=time.column)
+    return None
 
 
 @note(Severity.WARNING)

@@ -12,7 +12,6 @@ import pandas as pd
 from dtree_core.data.kinds import kind_of
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.data.profile import name_words
-from dtree_core.model_selection.roles import FEWEST_TIMES
 from dtree_core.schema import Kind
 
 #: The names of a number that may be a time. Up to its limit it comes round again, as a month does.
@@ -68,7 +67,7 @@ def event_times(
         if any(word.startswith(_ORIGINS) or word.endswith("birth") for word in words):
             continue
         known = frame[name].dropna()
-        if len(known) < (1 - _MOST_BLANK) * len(frame) or known.nunique() < FEWEST_TIMES:
+        if len(known) < (1 - _MOST_BLANK) * len(frame) or known.nunique() < 2:
             continue
         is_sorted = known.is_monotonic_increasing or known.is_monotonic_decreasing
         is_time = is_date

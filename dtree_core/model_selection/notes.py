@@ -9,6 +9,14 @@ def id_became_group(*, column: str) -> str:
 
 
 @note(Severity.INFO)
+def number_became_group(*, column: str) -> str:
+    return (
+        f"Subjects seem to repeat, so rows with the same {column} stay together, and {column} is "
+        "not learnt from."
+    )
+
+
+@note(Severity.INFO)
 def duplicates_kept_together() -> str:
     return "Duplicate rows stay together, so a model is not scored on copies of what it learnt."
 

@@ -33,6 +33,10 @@ class RepeatedId(NamedTuple):
     n_ids: int
 
 
+def is_named_as_subject(name: str) -> bool:
+    return is_named_as_id(name) or name_words(name)[0] in _WHO | _WHO_ID
+
+
 def repeated_id(frame: pd.DataFrame, target: str, taken: Collection[str]) -> RepeatedId | None:
     """Return the id column whose values repeat, if there is one outside `taken`.
 

@@ -19,8 +19,8 @@ from dtree_core.text.phrases import counted
 
 #: Test rows and five folds need about this many groups.
 FEWEST_VALUES = 10
-#: Five years give test rows and three folds. Three times give test rows and one fold.
-FEWEST_TIMES, _FEWEST_TO_DIVIDE = 5, 3
+#: Three times give test rows and one fold.
+FEWEST_TIMES = 3
 #: Counts become single rows up to both of these sizes.
 MOST_COUNTED_ROWS, MOST_COUNTED_CELLS = 500_000, 2_000_000
 LARGEST_WEIGHT = 1e15
@@ -138,10 +138,10 @@ def first_times(times: np.ndarray, copies: np.ndarray) -> np.ndarray:
     """Return the ranks in time, once every duplicate has the time of its first row."""
     firsts = pd.Series(times).groupby(copies).transform("min")
     distinct, ranks = np.unique(firsts, return_inverse=True)
-    if len(distinct) < _FEWEST_TO_DIVIDE:
+    if len(distinct) < FEWEST_TIMES:
         raise DataError(
             "Nearly every row repeats one of the earliest, so no later rows are left to test on. "
-            "Untick “Keep duplicate rows together”."
+            "Untick “Keep duplicate rows together”, or give the command --no-auto duplicates."
         )
     return ranks
 

@@ -7,6 +7,7 @@ import pandas as pd
 from msgspec.structs import replace
 
 from dtree_core.data.counts import counts_rows, is_named_as_count
+from dtree_core.data.kinds import kind_of
 from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.errors import DataError
 from dtree_core.model_selection import notes
@@ -23,9 +24,10 @@ from dtree_core.model_selection.experiment import (
     counted_rows,
     role_values,
 )
-from dtree_core.model_selection.repeats import n_duplicates, repeated_id
-from dtree_core.model_selection.roles import bundle_size, group_codes
-from dtree_core.schema import Task
+from dtree_core.model_selection.repeats import is_named_as_subject, n_duplicates, repeated_id
+from dtree_core.model_selection.roles import FEWEST_TIMES, bundle_size, group_codes
+from dtree_core.model_selection.subjects import repeated_subjects
+from dtree_core.schema import Kind, Task
 from dtree_core.text.notes import Note
 
 
@@ -111,7 +113,8 @@ def safeguard_note(frame: pd.DataFrame, problem: Problem, safeguard: Safeguard) 
             n_rows = round(counts.sum())
             return notes.column_became_counts(column=column, n_rows=n_rows, bundled=bundled)
         case "group":
-            return notes.id_became_group(column=column)
+            is_id = is_named_as_subject(column) or kind_of(frame[column]) is not Kind.NUMERIC
+            return (notes.id_became_group if is_id else notes.number_became_group)(column=column)
         case "time":
             return (notes.date_left_out if safeguard.left_out else notes.date_became_time)(
                 column=column
@@ -148,11 +151,16 @@ def _with_group(
 ) -> Iterator[Problem]:
     related = preparation.related_to(problem.target) if preparation else set()
     taken = {*problem.roles.values(), *related}
-    if problem.group is None and (found := repeated_id(frame, problem.target, taken)):
-        group = Safeguard("group", found.column)
-        yield with_undone_declined(
-            _taking(problem, group, group=found.column).with_copies_together(False)
-        )
+    if problem.group is not None:
+        return
+    if found := repeated_id(frame, problem.target, taken):
+        column: str | None = found.column
+    else:
+        subjects = repeated_subjects(frame, problem.features, problem.target)
+        column = subjects.group if subjects else None
+    if column is not None:
+        grouped = _taking(problem, Safeguard("group", column), group=column)
+        yield with_undone_declined(grouped.with_copies_together(False))
 
 
 def _with_time(
@@ -161,13 +169,14 @@ def _with_time(
     if problem.time is not None or not _works(frame, problem):
         return
     for time in event_times(frame, problem.features, preparation):
-        if time.column in (problem.target, *problem.roles.values()):
+        is_taken = time.column in (problem.target, *problem.roles.values())
+        if is_taken or frame[time.column].nunique() < FEWEST_TIMES:
             continue
         safeguard = Safeguard("time", time.column, is_sure=time.is_sure)
         group = problem.group
         can_test = group is None or _groups_follow_each_other(frame, group, time.column)
         # Where groups begin together and each has one outcome, a time is how long one was followed.
-        if (can_test or not _has_one_outcome_a_group(frame, problem)) and _target_changes(
+        if (can_test or not _has_one_outcome_a_group(frame, problem)) and target_changes(
             frame, problem, time
         ):
             if can_test:
@@ -186,7 +195,8 @@ def _groups_follow_each_other(frame: pd.DataFrame, group: str, time: str) -> boo
     return bool(ranks.groupby(group_codes(frame[group])).transform("min").quantile(0.75) > 0.25)
 
 
-def _target_changes(frame: pd.DataFrame, problem: Problem, time: EventTime) -> bool:
+def target_changes(frame: pd.DataFrame, problem: Problem, time: EventTime) -> bool:
+    """Return whether the target changes with a time. Every row must have a target."""
     random, rows = np.random.default_rng(0), np.arange(len(frame))
     if problem.divides_counts and problem.weight:
         counts = frame[problem.weight].to_numpy(float)

@@ -64,7 +64,7 @@ class Gap:
     leader: str
     trailer: str
     size: float
-    #: Half the 95% interval of the gap.
+    #: Half the 95% interval of the gap. It is infinite with one fold.
     noise: float
 
     @property
@@ -83,8 +83,9 @@ def clearest_gap(fold_scores: dict[str, np.ndarray], score: Score) -> Gap:
     gaps = []
     for leader, trailer in combinations(best_first, 2):
         differences = sign * (fold_scores[leader] - fold_scores[trailer])
-        k = len(differences)
-        error = np.sqrt(differences.var(ddof=1) * (1 / k + 1 / (k - 1)))
-        noise = float(stats.t.ppf(0.975, k - 1) * error)
+        noise = np.inf
+        if (k := len(differences)) > 1:
+            error = np.sqrt(differences.var(ddof=1) * (1 / k + 1 / (k - 1)))
+            noise = float(stats.t.ppf(0.975, k - 1) * error)
         gaps.append(Gap(leader, trailer, round(float(differences.mean()), 12), noise))
     return max(gaps, key=lambda gap: (gap.exceeds_noise, gap.size))

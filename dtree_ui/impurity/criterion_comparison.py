@@ -104,6 +104,8 @@ def _sentence(fold_scores: dict[str, np.ndarray], score: Score, depth: int, *, s
             if gap.exceeds_noise
             else f"is within the noise between folds (±{noise}): no metric is shown to be better"
         )
+        if np.isinf(gap.noise):
+            verdict = "comes from one fold: no metric is shown to be better"
         result = (
             f"At depth {depth}, the cross-validated {label} is {better} when {leader} chooses the "
             f"splits, and {worse} when {trailer} does. The gap of {size} {verdict}."

@@ -28,9 +28,12 @@ def warn(message: str, remedy: str, name: str) -> bool:
 def show_table_warnings() -> None:
     project = state.project()
     work = partial(_examine, project)
-    repeats, copies, leaks = jobs.compute("table_warnings", None, work, "Checking the table")
-    if repeats and warn(str(repeats), "Use it as the group", "group"):
-        _change(lambda table, old: with_role(table, old, "group", repeats.values["column"]))
+    repeats, copies, drift, leaks = jobs.compute("table_warnings", None, work, "Checking the table")
+    group = repeats.values["column"] if repeats else None
+    if repeats and warn(str(repeats), "Use it as the group" if group else "", "group"):
+        _change(lambda table, old: with_role(table, old, "group", group))
+    if drift:
+        warn(str(drift), "", "drift")
     if copies and warn(str(copies), "Keep them together", "copies"):
         _change(lambda _, old: old.with_copies_together(True))
     remedy = "Leave it out" if len(project.problem.features) > 1 else ""

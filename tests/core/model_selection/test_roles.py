@@ -96,7 +96,7 @@ def test_a_curve_takes_groups():
     ("role", "values", "message"),
     [
         ("group", lambda who: who % 4, "has only 4 groups"),
-        ("time", lambda who: who % 4, "has only 4 values"),
+        ("time", lambda who: who % 2, "has only 2 values"),
         ("time", lambda who: who.map("p{}".format), "has no order"),
     ],
 )

@@ -9,12 +9,14 @@ from msgspec.structs import replace
 
 from dtree_core import default_estimator
 from dtree_core.checks.repeated_rows import duplicate_rows
+from dtree_core.checks.table_warnings import table_warnings
 from dtree_core.cli import main
 from dtree_core.estimators.base import encode_for
 from dtree_core.inspection.node_rows import PART, node_rows
 from dtree_core.model_selection import roles
 from dtree_core.model_selection.folds import make_folds
 from dtree_core.model_selection.scores import SCORES
+from dtree_core.model_selection.subjects import repeated_subjects
 from dtree_core.prepare_steps import AddColumn, RenameColumn
 from dtree_core.project.carrying import Draft, draft_of_other_file, with_steps
 from dtree_core.project.changing import change_problem
@@ -31,6 +33,7 @@ from dtree_core.project.problems import (
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import add_rows, read_later_file
 from dtree_core.project.tables import Source, load
+from dtree_core.trust.verdict import verdict_of
 
 
 def source(frame, name="table.csv"):
@@ -80,6 +83,66 @@ def test_patients_are_grouped_though_one_id_is_blank(name):
     assert project.fit.cv.summary(SCORES["accuracy"])[0] < 0.62
 
 
+def visits_without_id(seed=0, *, is_number=False):
+    rng, who = np.random.default_rng(seed), np.repeat(np.arange(150), 6)
+    frame = pd.DataFrame({"age": rng.integers(20, 80, 150), "height": rng.normal(170, 9, 150)})
+    frame = frame.round(1).iloc[who].assign(pulse=rng.normal(size=900).round(2))
+    number = rng.normal(size=150)[who] + rng.normal(0, 0.1, 900)
+    frame["y"] = number if is_number else rng.choice(["ill", "well"], 150)[who]
+    return frame.sample(frac=1, random_state=seed, ignore_index=True)
+
+
+def pupils(n_schools):
+    rng, who = np.random.default_rng(0), np.repeat(np.arange(6 * n_schools), 12)
+    frame = pd.DataFrame({"school": who // 6, "pupil": who % 6, "z": rng.normal(size=len(who))})
+    return frame.assign(y=rng.choice(["pass", "fail"], 6 * n_schools)[who])
+
+
+@pytest.mark.parametrize("is_number", [False, True])
+def test_subjects_without_an_id_are_grouped_by_a_measurement(is_number):
+    for seed in range(8):
+        assert taken(started(visits_without_id(seed, is_number=is_number)).problem) == {
+            "group": "height"
+        }
+
+
+def test_subjects_without_an_id_are_not_praised_even_once_they_are_parted():
+    project = started(visits_without_id()).with_model()
+    assert verdict_of(project.fit, project.score).headline.code == "not_shown_to_work"
+    parted = decline_safeguard(project.loaded, project.problem, project.problem.safeguards[0])
+    warning = table_warnings(project.loaded.experiment(parted)).repeats
+    assert (warning.code, warning.values["column"]) == ("repeated_subjects", "height")
+
+
+def test_an_id_in_two_parts_is_grouped_by_one_or_else_withholds_praise():
+    assert taken(started(pupils(10)).problem) == {"group": "school"}
+    project = started(pupils(8)).with_model()
+    verdict = verdict_of(project.fit, project.score)
+    assert verdict.headline.code == "may_be_flattered"
+    found = verdict.findings[0].values
+    assert (set(found["columns"]), found["column"]) == ({"school", "pupil"}, None)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        lambda a, b, z: a > b,
+        lambda a, b, z: (a > 5) ^ (b > 5),
+        lambda a, b, z: a * b,
+        lambda a, b, z: np.sin(a / 2) + b / 5,
+        lambda a, b, z: z > 2,
+        lambda a, b, z: (a > 5) & (z > 0),
+    ],
+)
+@pytest.mark.parametrize("n_values", [12, 40, 300])
+def test_values_that_repeat_and_truly_decide_the_target_are_no_subjects(rule, n_values):
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(n_values, size=(2, 2000)) * 12 / n_values
+    z = rng.normal(size=2000)
+    frame = pd.DataFrame({"a": a, "b": b, "z": z, "y": rule(a, b, z)})
+    assert repeated_subjects(frame, ["a", "b", "z"], "y") is None
+
+
 def test_a_repeated_id_is_not_guessed_to_be_the_target():
     loaded = load(source(patients().rename(columns={"y": "state"}).iloc[:, [1, 2, 3, 0]]))
     assert (first_problem(loaded).target, first_problem(loaded).group) == ("state", "patient_id")
@@ -122,6 +185,27 @@ def test_a_year_or_a_day_number_is_a_question(name, is_asked):
     frame[name] = (dates - dates.min()).dt.days if name == "day" else dates.dt.year
     found = [(each.column, each.is_sure) for each in started(frame).problem.safeguards]
     assert found == [(name, False)] * is_asked
+
+
+def years(n_years, slope=0.2):
+    frame = days(slope=slope)
+    return frame.assign(year=2020 + frame.pop("date").rank().astype(int) * n_years // 2001)
+
+
+@pytest.mark.parametrize("n_years", [3, 4])
+def test_a_trend_over_a_few_years_is_judged_on_the_last(n_years):
+    project = started(frame := years(n_years)).with_model()
+    assert set(frame["year"][project.experiment.test_rows]) == {2019 + n_years}
+    assert verdict_of(project.fit, project.score).headline.code == "worse_over_time"
+
+
+@pytest.mark.parametrize("slope", [0, 0.2])
+def test_a_trend_over_two_years_withholds_praise(slope):
+    project = started(years(2, slope)).with_model()
+    verdict = verdict_of(project.fit, project.score)
+    assert project.problem.time is None
+    assert verdict.has("too_few_times_to_test") == bool(slope)
+    assert not slope or verdict.headline.code == "may_be_flattered"
 
 
 def test_a_date_that_says_nothing_is_rarely_taken_and_one_that_matters_in_a_branch_is():

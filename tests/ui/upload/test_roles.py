@@ -7,6 +7,7 @@ import pytest
 from dtree_core.data.target_guess import guess_target
 from dtree_core.model_selection.scores import SCORES
 from dtree_core.project.file import from_file, to_file
+from tests.core.project.test_safeguards import pupils, years
 from tests.ui.driver import App
 
 
@@ -57,6 +58,21 @@ def test_with_a_time_the_test_rows_are_the_latest():
     assert days[experiment.train_rows].max() < days[experiment.test_rows].min()
     assert app.notes("tested_on_later_rows") == [{"column": "day"}]
     app.tour()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_classes", [False, True])
+def test_three_years_give_one_fold_and_every_page_shows_it(has_classes):
+    frame = years(3, slope=0.01)[["year", "x", "y"]][:400]
+    app = uploaded(frame.assign(y=frame["y"] > 10) if has_classes else frame)
+    assert (app.project.problem.time, len(app.project.experiment.folds)) == ("year", 1)
+    app.go("compare").click("Run every algorithm")
+    app.tour()
+
+
+def test_what_no_role_can_settle_is_warned_of():
+    assert uploaded(years(2)[["year", "x", "y"]]).notes("too_few_times_to_test")
+    assert uploaded(pupils(8)).notes("repeated_subjects")
 
 
 def test_a_column_that_cannot_be_the_group_is_refused_and_nothing_is_lost():
