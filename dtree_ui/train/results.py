@@ -88,7 +88,8 @@ def _show_cards(fit: Fit, score: Score, baseline_cv: float) -> None:
         label = ", ".join(
             filter(None, ["Cross-validation", counted(len(experiment.folds), "fold"), kind])
         )
-        note = f"{baseline(baseline_cv)} · standard error {gap_text(error, score)}"
+        spread = f" · standard error {gap_text(error, score)}" * (len(experiment.folds) > 1)
+        note = baseline(baseline_cv) + spread
         card(label, score_text(mean, score), note)
     else:
         reason = UNLIKE_FOLDS if fit.cv else "Changes by hand cannot be cross-validated."
