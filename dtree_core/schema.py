@@ -84,6 +84,11 @@ class Reading:
         """Return whether a new 6% is 0.06, as it is among plain numbers that are mostly up to 1."""
         return not self.is_percentage and self.typical_size is not None and self.typical_size <= 1
 
+    @property
+    def takes_truths(self) -> bool:
+        """Return whether a new TRUE is 1, as it is among plain numbers that are mostly 0 or 1."""
+        return self.typical_size == 1 and not self.unit
+
 
 @dataclass(frozen=True)
 class Column:

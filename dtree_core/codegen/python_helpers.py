@@ -14,7 +14,7 @@ from typing import Any
 
 from dtree_core.io.read.values.date_forms import FIRST_YEAR, iso_text
 from dtree_core.io.read.values.numbers import parse_duration, parse_number, without_flags
-from dtree_core.io.read.values.spellings import Categories
+from dtree_core.io.read.values.spellings import Categories, truth_as_digit
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone(timedelta(0)))
 
@@ -61,12 +61,24 @@ def _unflagged(value: object) -> object:
     return without_flags(value) if isinstance(value, str) else value
 
 
+def _truth(value: object) -> object:
+    return truth_as_digit(value) if isinstance(value, str) else value
+
+
+def _percentage(value: object) -> object:
+    """Return the cell as it is, with a warning if it may be a fraction."""
+    number = parse_number(str(value))
+    if number and not number.unit and 0 < abs(number.value(".")) < 1:
+        warnings.warn("A value below 1 was taken for a percentage. Write 6% as 6.", stacklevel=3)
+    return value
+
+
 def _date(
     value: object,
     day_first: bool,
     blanks: tuple[str, ...] = (),
     first_year: int = FIRST_YEAR,
-    utc_offset: int = 0,
+    utc_offset: "int | None" = None,
 ) -> float:
     """Return microseconds since 1970, on the clock that is `utc_offset` minutes ahead of UTC.
 
@@ -82,14 +94,16 @@ def _date(
         return _unread(value, blanks)
     since = moment.replace(tzinfo=moment.tzinfo or _EPOCH.tzinfo) - _EPOCH
     if moment.tzinfo:
-        since += timedelta(minutes=utc_offset)
+        since += timedelta(minutes=utc_offset or 0)
+    if moment.utcoffset() and utc_offset is None:
+        warnings.warn("The model has no time zone, so a time was converted to UTC.", stacklevel=3)
     return since / timedelta(microseconds=1)
 
 
-def _time(value: object) -> float:
+def _time(value: object, blanks: tuple[str, ...] = ()) -> float:
     """Return microseconds since midnight."""
     text = f"1970-01-01T{str(value).strip()}"
-    return _date(text, False) if iso_text(text, day_first=False) else _unread(value, ())
+    return _date(text, False) if iso_text(text, day_first=False) else _unread(value, blanks)
 
 
 def _level(value: object, categories: Categories) -> "str | None":

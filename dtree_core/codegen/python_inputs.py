@@ -70,13 +70,16 @@ def _parsed(cell: str, column: Column) -> str:
     markers = tuple(dict.fromkeys(marker.strip() for marker in reading.blanks))
     options = f", {markers!r}" if markers else ""
     if reading.time_of_day:
-        return f"_time({cell})"
+        return f"_time({cell}{options})"
     if column.kind is Kind.DATE:
         options += f", first_year={reading.first_year}" * (reading.first_year != FIRST_YEAR)
-        options += f", utc_offset={reading.utc_offset}" if reading.utc_offset else ""
+        options += f", utc_offset={reading.utc_offset}" if reading.utc_offset is not None else ""
         return f"_date({cell}, {bool(reading.day_first)}{options})"
     cell = f"_unflagged({cell})" if reading.has_flags else cell
     cell = f"_seconds({cell})" if reading.unit == SECONDS else cell
+    cell = f"_truth({cell})" if reading.takes_truths else cell
+    if reading.is_percentage and (reading.typical_size is None or reading.typical_size > 1):
+        cell = f"_percentage({cell})"
     options += ", takes_fractions=True" * reading.takes_fractions
     options += "" if unseen_thousands_mark(reading) else ", had_thousands=True"
     return f"_number({cell}, {reading.decimal!r}{options})"

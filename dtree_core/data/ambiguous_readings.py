@@ -24,7 +24,7 @@ def guessed_readings(values: pd.Series, column: Column) -> list[Note]:
         warning = (
             notes.comma_taken_for_thousands if mark == "," else notes.point_taken_for_thousands
         )
-    elif column.kind is Kind.DATE and reading.day_first is None:
+    elif column.kind is Kind.DATE and reading.day_first is None and not reading.time_of_day:
         texts = texts[~texts.str.match(r"\d{4}")]
         read, other, warning = (
             as_dates,

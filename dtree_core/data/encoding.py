@@ -18,11 +18,10 @@ from dtree_core.data.inputs import as_frame, as_named, is_by_position
 from dtree_core.data.kinds import DATES, NUMBERS, TIME, content_of, kind_of
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
-from dtree_core.io.read import as_dates, as_numbers
+from dtree_core.io.read import as_numbers
 from dtree_core.io.read.new_rows import categories_of
-from dtree_core.io.read.values.dates import commonest_offset, in_zone, split_offsets
+from dtree_core.io.read.values.dates import commonest_offset, in_zone, split_offsets, split_texts
 from dtree_core.schema import (
-    CLOCK_DAY,
     READINGS,
     Column,
     Kind,
@@ -123,7 +122,8 @@ def encode_rows(
         if (values := given.get(column.name)) is None:
             encoded[:] = np.nan
             continue
-        encoded[:] = encode_values(values, column)
+        encoded[:], is_shifted = _encoded(values, column)
+        warnings += [notes.zones_taken_to_utc(column=column.name)] if is_shifted else []
         warnings += _lost(values, encoded, column) + guessed_readings(values, column)
     return frozen(columns, np.float64), warnings
 
@@ -162,29 +162,36 @@ def _lost(values: pd.Series, encoded: np.ndarray, column: Column) -> list[Note]:
 
 def encode_values(values: pd.Series, column: Column) -> np.ndarray:
     """Return one column as numbers, microseconds or codes, with NaN for all that is not one."""
+    return _encoded(values, column)[0]
+
+
+def _encoded(values: pd.Series, column: Column) -> tuple[np.ndarray, bool]:
+    """Return the encoded column, and whether any time was moved to UTC for want of a zone."""
     if column.is_categorical:
         positions, distinct = pd.factorize(values)
         levels = map(categories_of(column).read, map(level_text, distinct))
         codes = [None if level is None else column.codes.get(level) for level in levels]
-        return np.array([*codes, None], dtype=np.float64)[positions]
+        return np.array([*codes, None], dtype=np.float64)[positions], False
     if isinstance(values.dtype, pd.CategoricalDtype):
-        distinct = encode_values(pd.Series(values.cat.categories), column)
-        return np.append(distinct, np.nan)[values.cat.codes]
+        encoded, is_shifted = _encoded(pd.Series(values.cat.categories), column)
+        return np.append(encoded, np.nan)[values.cat.codes], is_shifted
     content = content_of(values)
     if column.kind is Kind.NUMERIC:
         if content not in (*NUMBERS, "boolean"):
             values = _parsed(values, column.reading, all_text=content == "string")
-        return _floats(values)
-    if column.reading.time_of_day:
-        values = as_dates(CLOCK_DAY + values.astype(TEXT).str.strip(), column.reading)
-    elif content == "period":
+        return _floats(values), False
+    if content == "period" and not column.reading.time_of_day:
         positions, periods = pd.factorize(values)
         starts = pd.DatetimeIndex([*(period.start_time for period in periods), pd.NaT])
         values = pd.Series(starts[positions])
-    elif content not in DATES:
-        values = as_dates(values.astype(TEXT), column.reading)
-    moments = in_zone(*split_offsets(values), column.reading.utc_offset)
-    return np.where(np.isnat(moments), np.nan, moments.view(np.int64))
+    reading = column.reading
+    if content in DATES and not reading.time_of_day:
+        times, offsets = split_offsets(values)
+    else:
+        times, offsets = split_texts(values, reading)
+    moments = in_zone(times, offsets, reading.utc_offset)
+    is_shifted = reading.utc_offset is None and bool(np.nan_to_num(offsets).any())
+    return np.where(np.isnat(moments), np.nan, moments.view(np.int64)), is_shifted
 
 
 def _floats(values: pd.Series) -> np.ndarray:
@@ -246,7 +253,7 @@ def _describe(name: str, values: pd.Series, read_as: dict[str, Any]) -> Column:
         numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
         reading = replace(reading, typical_size=typical_size_of(numbers))
     elif kind is Kind.DATE and content_of(values) == TIME:
-        reading = Reading(time_of_day=True)
+        reading = Reading(blanks=reading.blanks, headers=reading.headers, time_of_day=True)
     elif kind is Kind.DATE and content_of(values) != "period":
         times, offsets = split_offsets(values)
         has_times = bool((times > times.astype("datetime64[D]")).any())

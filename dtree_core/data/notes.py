@@ -177,6 +177,14 @@ def read_unlike_training(*, column: str) -> str:
 
 
 @note(Severity.WARNING)
+def zones_taken_to_utc(*, column: str) -> str:
+    return (
+        f"The model has no time zone for {column!r}, so times with one were converted to UTC. "
+        "If it learnt from local times, give them without their zone."
+    )
+
+
+@note(Severity.WARNING)
 def fractions_for_percentages(*, column: str) -> str:
     return (
         f"The model learnt {column!r} as percentages, and no value here is above 1. If 0.06 stands "

@@ -19,12 +19,13 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.data import notes
-from dtree_core.data.kinds import kind_of
+from dtree_core.data.kinds import TIME, content_of, kind_of
 from dtree_core.io.pandas_conventions import TEXT
+from dtree_core.io.read import as_dates
 from dtree_core.io.read.values.date_forms import looks_like_date
 from dtree_core.io.read.values.number_columns import is_code
 from dtree_core.io.read.values.numbers import parse_number
-from dtree_core.schema import Kind, Task, level_text
+from dtree_core.schema import Kind, Reading, Task, level_text
 from dtree_core.text.notes import Note
 
 N_BARS = 12
@@ -129,12 +130,15 @@ def _columns(frame: pd.DataFrame) -> list[pd.Series]:
 
 
 def _spread(known: pd.Series, n_distinct: int) -> tuple[list[int], str]:
-    is_date = kind_of(known) is Kind.DATE
+    is_date, is_time = kind_of(known) is Kind.DATE, content_of(known) == TIME
+    known = as_dates(known, Reading(time_of_day=True)) if is_time else known
     numbers = (
         known.dt.tz_localize(None).dt.as_unit("us").astype("int64") if is_date else known
     ).to_numpy(np.float64)
 
     def text(number: float) -> str:
+        if is_time:
+            return f"{np.datetime64(int(number), 'us').item():%H:%M}"
         if is_date:
             return str(np.datetime64(int(number), "us").astype("datetime64[D]"))
         return f"{number:,.0f}" if 10_000 <= abs(number) < 1e15 else f"{number:.6g}"

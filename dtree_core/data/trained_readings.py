@@ -8,10 +8,13 @@ import pandas as pd
 from pandas.api import types
 
 from dtree_core.data import notes
+from dtree_core.data.kinds import TIME, content_of
 from dtree_core.io.read.guesses import GUESSES, Guess, Guesses
 from dtree_core.io.read.new_rows import categories_of, read_as_trained
-from dtree_core.schema import PERCENT, READINGS, Column, Reading
+from dtree_core.schema import PERCENT, READINGS, SECONDS, Column, Kind, Reading
 from dtree_core.text.notes import Note
+
+_TOLD = ("percentages_for_plain_numbers", "zones_unlike_training")
 
 
 def as_trained(frame: pd.DataFrame, columns: Iterable[Column]) -> tuple[pd.DataFrame, list[Note]]:
@@ -22,16 +25,12 @@ def as_trained(frame: pd.DataFrame, columns: Iterable[Column]) -> tuple[pd.DataF
     for column in columns:
         guess, read_as = guesses.get(column.name), readings.get(column.name, {})
         unit = read_as.get("unit", "")
-        if column.is_categorical and _has_lost_categories(read_as, column):
-            warnings.append(notes.read_unlike_training(column=column.name))
-        if not (guess or column.reading.is_percentage):
-            continue
-        if not isinstance(values := frame.get(column.name), pd.Series):
-            continue
-        if guess and _settings(guess.reading) != _settings(column.reading):
-            again, found = _read_again(values, guess, column)
-            changed[column.name] = again
+        values = frame.get(column.name) if guess or column.reading.is_percentage else None
+        if guess and isinstance(values, pd.Series) and _reads_otherwise(column, guess, values):
+            changed[column.name], found = _read_again(values, guess, column)
             warnings += found
+        elif column.is_categorical and _has_lost_categories(read_as, column):
+            warnings.append(notes.read_unlike_training(column=column.name))
         elif column.reading.is_percentage and unit != PERCENT and _are_fractions(values):
             warnings.append(notes.fractions_for_percentages(column=column.name))
     if changed:
@@ -51,28 +50,43 @@ def _has_lost_categories(read_as: Mapping[str, Any], column: Column) -> bool:
     return any(read(text) in column.codes and read(text) != read(made) for text, made in pairs)
 
 
+def _reads_otherwise(column: Column, guess: Guess, values: pd.Series) -> bool:
+    """Return whether the model may give the guessed texts other values."""
+    if not guess.is_of_kind and _settings(guess.reading) != _settings(column.reading):
+        return True
+    if column.is_categorical:
+        read = categories_of(column).read
+        is_typed = values.dtype == guess.values.dtype and content_of(values) != "string"
+        return is_typed and any(read(text) in column.codes for text in guess.texts.to_pylist())
+    takes_seconds = guess.conventions.times_are_seconds or column.reading.unit == SECONDS
+    return column.kind is Kind.NUMERIC and takes_seconds and content_of(values) == TIME
+
+
 def _settings(reading: Reading) -> tuple[object, ...]:
     return reading.decimal, reading.day_first, reading.first_year, reading.unit
 
 
 def _read_again(values: pd.Series, guess: Guess, column: Column) -> tuple[pd.Series, list[Note]]:
     typed = read_as_trained(column, guess.texts, guess.conventions)
-    found = [note for note in typed.notes if note.code == "percentages_for_plain_numbers"]
+    found = [note for note in typed.notes if note.code in _TOLD]
     pairs = pd.DataFrame({"guessed": guess.values, "trained": typed.values}).drop_duplicates()
     if pairs["guessed"].equals(pairs["trained"]):
         return values, found
-    pairs = pairs[pairs["guessed"].notna()]
-    if pairs["guessed"].is_unique:
+    is_blank = pairs["guessed"].isna()
+    pairs, blanks = pairs[~is_blank], pairs["trained"][is_blank]
+    has_level = column.is_categorical and blanks.isin(column.levels).any()
+    if pairs["guessed"].is_unique and not (has_level and len(blanks) > 1):
         positions = pd.Index(pairs["guessed"]).get_indexer(values)
         if np.array_equal(positions < 0, values.isna()):
-            again = pairs["trained"].array.take(positions, allow_fill=True)
+            blank = blanks.iloc[0] if has_level else None
+            again = pairs["trained"].array.take(positions, allow_fill=True, fill_value=blank)
             return pd.Series(again, values.index), found
     # Two texts gave one value, or the column has been changed since it was read.
     return values, [notes.read_unlike_training(column=column.name)]
 
 
-def _are_fractions(values: pd.Series) -> bool:
-    if not types.is_float_dtype(values):
+def _are_fractions(values: Any) -> bool:
+    if not isinstance(values, pd.Series) or not types.is_float_dtype(values):
         return False
     sizes = values.dropna().abs()
     return bool((sizes <= 1).all() and (sizes % 1 > 0).any())

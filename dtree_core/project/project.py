@@ -34,7 +34,7 @@ from dtree_core.project.history import (
 )
 from dtree_core.project.pins import FrozenPin, Pin
 from dtree_core.project.problems import check_problem
-from dtree_core.project.reopening import checked_models, earlier_options
+from dtree_core.project.reopening import checked_models, earlier_options, with_earlier_target
 from dtree_core.project.stored_fit import StoredFit, experiment_digest
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.recipes.purposes import Purpose, recipe_after, starting_recipe, usual_score
@@ -190,7 +190,12 @@ class Project:
         If the table no longer gives the rows that they were trained on, they are trained again.
         """
         project, stored = self, self.result or next((pin.result for pin in self.pins), None)
-        check_problem(self.loaded, self.problem)
+        try:
+            check_problem(self.loaded, self.problem)
+        except DataError:
+            if options := with_earlier_target(self.source, self.options, self.problem):
+                return self.with_analysis(options=options).checked()
+            raise
         if stored and stored.experiment_digest != self.experiment_digest:
             with suppress(DataError):  # An earlier release may have read the table in another way.
                 earlier = self.with_analysis(

@@ -47,7 +47,7 @@ from dtree_core.trust.model_changes import ModelChanges, Shortlist, compare_mode
 
 #: In a table where this share of the rows has a copy, a new case often equals an old one.
 _COMMON_COPIES = 0.1
-_UNREAD = ("non_numbers_blanked", "non_dates_blanked")
+_UNREAD = ("non_numbers_blanked", "non_dates_blanked", "non_times_blanked")
 
 
 class _Hashes(NamedTuple):

@@ -1,9 +1,10 @@
 """Check the models of a reopened project against its table, as this release reads it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from dtree_core.io.read.values.date_forms import FIRST_YEAR
-from dtree_core.model_selection.experiment import Experiment
+from dtree_core.model_selection.experiment import Experiment, Problem
 from dtree_core.models.tree import Tree
 from dtree_core.project import notes
 from dtree_core.project.history import (
@@ -13,8 +14,8 @@ from dtree_core.project.parts import require
 from dtree_core.project.pins import Pin
 from dtree_core.project.renaming import Renaming
 from dtree_core.project.stored_fit import StoredFit, meaning_of_codes
-from dtree_core.project.tables import LoadedTable
-from dtree_core.schema import PERCENT, Column, Kind, Schema
+from dtree_core.project.tables import LoadedTable, Source, load
+from dtree_core.schema import PERCENT, Column, Kind, Schema, Task
 from dtree_core.text.notes import Note, warnings_among
 
 _SKIPPING_OPTIONS = {
@@ -22,6 +23,8 @@ _SKIPPING_OPTIONS = {
     "total_rows_skipped": "skip_subtotals",
     "remark_rows_skipped": "skip_remarks",
 }
+#: What a column of each kind may now be read as. SPSS's and SAS's times of day were numbers.
+_NEWLY_READ_AS = {Kind.NOMINAL: (Kind.NUMERIC, Kind.DATE), Kind.NUMERIC: (Kind.DATE,)}
 
 
 def earlier_options(loaded: LoadedTable, schema: Schema) -> dict[str, Any]:
@@ -44,9 +47,21 @@ def earlier_options(loaded: LoadedTable, schema: Schema) -> dict[str, Any]:
         options["keep_zones"] = False
     for column in schema.features:
         now = loaded.columns.get(column.name)
-        if column.kind is Kind.NOMINAL and now and now.kind in (Kind.NUMERIC, Kind.DATE):
-            options["kinds"] = {**options.get("kinds", {}), column.name: Kind.NOMINAL.value}
+        if now and now.kind in _NEWLY_READ_AS.get(column.kind, ()):
+            options["kinds"] = {**options.get("kinds", {}), column.name: column.kind.value}
     return options
+
+
+def with_earlier_target(
+    source: Source, options: Mapping[str, Any], problem: Problem
+) -> dict[str, Any] | None:
+    """Return options that keep a target such as `2019Q1` as it was, if it is now read as dates."""
+    target = problem.target
+    now, kinds = load(source, options).columns.get(target), options.get("kinds", {})
+    if not now or now.kind is not Kind.DATE or target in kinds:
+        return None
+    kind = Kind.NUMERIC if problem.task is Task.REGRESSION else Kind.NOMINAL
+    return {**options, "kinds": {**kinds, target: kind.value}}
 
 
 def _shows_percentages(column: Column) -> bool:

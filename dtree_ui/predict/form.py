@@ -81,7 +81,7 @@ def _ask_value(column: Column, start: float, key: str) -> float | None:
             placeholder="Blank",
             **kept,
         )
-    elif column.kind is Kind.DATE:
+    elif column.kind is Kind.DATE and not column.reading.time_of_day:
         moment: datetime | None = (
             pd.Timestamp(int(start), unit="us").to_pydatetime() if known else None
         )

@@ -80,7 +80,7 @@ def _ask_own(rows: Dataset, key: str) -> Callable[[], Split] | None:
         st.text("This column has one value here.")
         return None
     middle = float(min(known[len(known) // 2], known[known < known[-1]][-1]))
-    if column.kind is Kind.NUMERIC:
+    if column.kind is Kind.NUMERIC or column.reading.time_of_day:
         cut = ask_cell("Left if at most", column, middle, key)
         if cut is None or np.isnan(cut):
             return None

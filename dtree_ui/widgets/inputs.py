@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dtree_core.data.encoding import encode_values
 from dtree_core.io.read.values.blanks import is_blank
 from dtree_core.io.read.values.numbers import parse_number
 from dtree_core.models.wording import exact_text
@@ -60,13 +61,18 @@ def ask_number(
 
 
 def ask_cell(label: str, column: Column, start: float, key: str) -> float | None:
-    """Return a typed number, read like a cell of its column: NaN if blank, None if unreadable."""
+    """Return a typed number or time, read like a cell: NaN if blank, None if unreadable."""
     written = "" if math.isnan(start) else exact_text(start, column, with_unit=False)
     st.session_state.setdefault(key, written.replace(".", column.reading.decimal))
     label = f"{label} ({md(column.reading.unit)})" if column.reading.unit else label
     text = st.text_input(label, key=key, placeholder="Blank", persist_state="session").strip()
     if is_blank(text) or text in column.reading.blanks:
         return math.nan
+    if column.reading.time_of_day:
+        if not math.isnan(value := encode_values(pd.Series([text]), column)[0]):
+            return float(value)
+        st.error(md(f"“{shortened(text, 40)}” is not a time of day."))
+        return None
     if number := parse_number(text):
         value = number.value(column.reading.decimal)
         if number.is_ambiguous and text != written.replace(".", column.reading.decimal):

@@ -121,4 +121,6 @@ def _typed(values: Values, expression: Expression) -> Any:
     if expression.type is Type.NUMBER:
         return as_integers_if_whole(values)
     moments = np.nan_to_num(values).astype(np.int64).view("datetime64[us]")
+    if expression.type is Type.TIME:
+        return np.where(np.isnan(values), np.array(None), pd.DatetimeIndex(moments).time)
     return np.where(np.isnan(values), np.datetime64("NaT", "us"), moments)

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read import notes
 from dtree_core.io.read.conventions import FileConventions
+from dtree_core.io.read.formats.cell_text import clock_text
 from dtree_core.io.read.values.blanks import blank_levels, is_blank
 from dtree_core.io.read.values.centuries import first_year_around, guess_first_year
 from dtree_core.io.read.values.date_forms import (
@@ -23,7 +24,14 @@ from dtree_core.io.read.values.date_forms import (
     looks_like_date,
     short_year,
 )
-from dtree_core.io.read.values.dates import commonest_offset, in_zone, parse_with_offsets, with_zone
+from dtree_core.io.read.values.dates import (
+    commonest_offset,
+    in_zone,
+    month_or_day,
+    parse_time,
+    parse_with_offsets,
+    with_zone,
+)
 from dtree_core.io.read.values.number_columns import (
     CODE,
     is_code,
@@ -31,8 +39,8 @@ from dtree_core.io.read.values.number_columns import (
     proven_marks,
     trimmings_of,
 )
-from dtree_core.io.read.values.numbers import parse_duration, parse_number, without_flags
-from dtree_core.io.read.values.spellings import doubtful_spellings, merged_spellings
+from dtree_core.io.read.values.numbers import Number, parse_duration, parse_number, without_flags
+from dtree_core.io.read.values.spellings import doubtful_spellings, merged_spellings, truth_as_digit
 from dtree_core.schema import DAY, PERCENT, SECOND, SECONDS, Reading
 from dtree_core.text.lists import sample_of
 from dtree_core.text.notes import Note
@@ -112,7 +120,9 @@ def _typed(
     if kind == "numeric":
         return _numbers(column, conventions)
     if kind == "date":
-        return _dates(column, conventions)
+        trained = conventions.trained
+        are_times = trained.time_of_day if trained else _mostly_times(column)
+        return _times(column, conventions) if are_times else _dates(column, conventions)
     reason = None
     if kind is None:
         trial = column.filled[:_TRIAL]
@@ -128,10 +138,42 @@ def _typed(
         ):
             dates = _dates(column, conventions)
             odd = [text for text in dates.reading.blanks if not is_blank(text)]
-            if not odd:
+            if odd:
+                reason = notes.not_all_dates(columns=(name,), **sample_of(odd))
+            elif text := month_or_day(column.filled):
+                reason = notes.months_or_days(columns=(name,), text=text)
+            else:
                 return dates
-            reason = notes.not_all_dates(columns=(name,), **sample_of(odd))
+        elif _mostly_times(column):
+            times = _times(column, conventions)
+            odd = [text for text in times.reading.blanks if not is_blank(text)]
+            if not odd:
+                return times
+            if _are_strays(odd, column):
+                reason = notes.not_all_times(columns=(name,), **sample_of(odd))
     return _categories(column, merge, reason)
+
+
+def _mostly_times(column: _Distinct) -> bool:
+    trial = column.filled[:_TRIAL]
+    return 2 * sum(parse_time(text) is not None for text in trial) > len(trial)
+
+
+def _times(column: _Distinct, conventions: FileConventions) -> Typed:
+    """Return times of day. A stored duration is the time that long after midnight."""
+
+    def written(text: str) -> str:
+        number = parse_number(text) if conventions.stores_durations else None
+        return clock_text(number.value(".")) if number else text
+
+    parsed = ((text, parse_time(written(text))) for text in interruptible(column.filled))
+    values = {text: time for text, time in parsed if time is not None}
+    found = _lost_notes(column, values, notes.non_times_blanked)
+    return Typed(
+        column.spread(values, None, object),
+        Reading(blanks=column.markers(values), time_of_day=True),
+        [*found, notes.times_of_day_read(columns=(column.name,))],
+    )
 
 
 def _clean_numbers(name: str, cells: pa.ChunkedArray, conventions: FileConventions) -> Typed | None:
@@ -264,7 +306,12 @@ def _are_strays(odd: Sequence[str], column: _Distinct) -> bool:
 def _numbers(
     column: _Distinct, conventions: FileConventions, *, takes_durations: bool = False
 ) -> Typed:
-    parse = number_or_duration if takes_durations else parse_number
+    takes_truths = bool(conventions.trained and conventions.trained.takes_truths)
+
+    def parse(text: str) -> Number | None:
+        text = truth_as_digit(text) if takes_truths else text
+        return number_or_duration(text) if takes_durations else parse_number(text)
+
     numbers = {text: number for text in interruptible(column.filled) if (number := parse(text))}
     marks = proven_marks(numbers.values())
     unsettled = (text for text, number in numbers.items() if number.is_ambiguous)
@@ -347,7 +394,10 @@ def _dates(column: _Distinct, conventions: FileConventions) -> Typed:
     zone = commonest_offset(offsets) if conventions.keeps_zones else None
     zone = conventions.trained.utc_offset if conventions.trained else zone
     if (offsets[~np.isnan(offsets)] != (zone or 0)).any():
-        found.append(notes.zones_converted(columns=names, utc_offset=zone or 0))
+        if conventions.trained and zone is None:
+            found.append(notes.zones_unlike_training(columns=names))
+        else:
+            found.append(notes.zones_converted(columns=names, utc_offset=zone or 0))
     times = in_zone(times, offsets, zone)
     values = {text: time for text, time in zip(texts, times, strict=True) if not np.isnat(time)}
     if first_year is None and values:

@@ -31,6 +31,8 @@ class FileConventions:
     has_true_numbers: bool = False
     #: Whether the column being read is stored as durations, whose cells are numbers of seconds.
     stores_durations: bool = False
+    #: As in `Grid`.
+    times_are_seconds: bool = False
     #: For rows to predict: the mark that the model's training file had.
     trained_decimal: str | None = None
     #: For rows to predict: the column's reading in training, which settles its century and zone.
@@ -73,5 +75,6 @@ def find_conventions(
         is_european=grid.separator == ";" or mark == ",",
         point_is_usual=grid.point_is_usual,
         has_true_numbers=bool(grid.sheets) and grid.point_is_usual,
+        times_are_seconds=grid.times_are_seconds,
         is_eurostat=is_eurostat,
     )

@@ -15,7 +15,7 @@ from dtree_core.io.read.conventions import FileConventions
 from dtree_core.io.read.formats.detection import sheet_guesses
 from dtree_core.io.read.trained_units import levels_by_amount, unit_notes
 from dtree_core.io.read.values.spellings import Categories, spelling_key
-from dtree_core.schema import Column, Kind, Schema
+from dtree_core.schema import SECONDS, Column, Kind, Schema
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Note
 
@@ -91,6 +91,8 @@ def read_as_trained(
     typed = type_column(column.name, cells, column.kind.value, conventions, merge=False)
     if column.kind is Kind.DATE:
         return typed
+    if conventions.times_are_seconds and typed.reading.unit == SECONDS:
+        return Typed(typed.values, column.reading, typed.notes)  # They are the file's own numbers.
     found, doubt = unit_notes(column, cells, typed)
     if doubt and is_needed:
         raise DataError(str(doubt))

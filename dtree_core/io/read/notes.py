@@ -53,6 +53,14 @@ def formulas_without_results() -> str:
     return "Formulas with no saved result were read as blank. Recalculate and save again."
 
 
+@note(Severity.WARNING)
+def columns_without_results(*, columns: Texts) -> str:
+    return (
+        f"In {listed(columns, 5)}, formulas have no saved result, so their cells are blank. "
+        "Open the workbook in a spreadsheet program, and save it again."
+    )
+
+
 @note(Severity.INFO)
 def error_values_blanked(*, n_cells: int, examples: Texts, n_values: int) -> str:
     return (
@@ -194,6 +202,14 @@ def total_rows_skipped(*, n_rows: int, examples: Texts, n_values: int) -> str:
     )
 
 
+@note(Severity.WARNING)
+def subtotals_kept(*, examples: Texts, n_values: int) -> str:
+    return (
+        f"Rows labelled {listed(examples, total=n_values)} were kept, since they do not add up "
+        "the rows beside them. If they are not data, remove them from the file."
+    )
+
+
 @note(Severity.WARNING, remedies.skip_hidden_rows)
 def hidden_rows_read(*, n_rows: int) -> str:
     return f"The table includes {counted(n_rows, 'row')} that the sheet hides or filters out."
@@ -252,6 +268,14 @@ def non_dates_blanked(*, columns: Texts, n_cells: int, examples: Texts, n_values
     return (
         f"In {listed(columns, 5)}, {counted(n_cells, 'cell')} held no date and became blank: "
         f"{listed(examples, total=n_values)}."
+    )
+
+
+@note(Severity.WARNING)
+def non_times_blanked(*, columns: Texts, n_cells: int, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, {counted(n_cells, 'cell')} held no time of day and became "
+        f"blank: {listed(examples, total=n_values)}."
     )
 
 
@@ -334,6 +358,19 @@ def ambiguous_date(*, columns: Texts, text: str, taken: date, other: date, day_f
     return f"{reading} If that is wrong, read the day first."
 
 
+@note(Severity.WARNING, remedies.as_dates)
+def months_or_days(*, columns: Texts, text: str) -> str:
+    return (
+        f"In {listed(columns, 5)}, the number in {text!r} may be a year or a day, so the values "
+        "were kept as categories. If it is a year, read them as dates."
+    )
+
+
+@note(Severity.INFO)
+def times_of_day_read(*, columns: Texts) -> str:
+    return f"In {listed(columns, 5)}, the values were read as times of day."
+
+
 @note(Severity.INFO)
 def day_counts_read(*, columns: Texts) -> str:
     return (
@@ -385,6 +422,14 @@ def not_all_numbers(*, columns: Texts, examples: Texts, n_values: int) -> str:
 def not_all_dates(*, columns: Texts, examples: Texts, n_values: int) -> str:
     return (
         f"In {listed(columns, 5)}, not every value is a date of the same form "
+        f"({listed(examples, total=n_values)}), so the values were kept as categories."
+    )
+
+
+@note(Severity.WARNING, remedies.rest_as_times)
+def not_all_times(*, columns: Texts, examples: Texts, n_values: int) -> str:
+    return (
+        f"In {listed(columns, 5)}, not every value is a time of day "
         f"({listed(examples, total=n_values)}), so the values were kept as categories."
     )
 
@@ -443,6 +488,14 @@ def durations_unlike_training(*, columns: Texts) -> str:
     return (
         f"The file has durations in {listed(columns, 5)}, but the model learnt from plain numbers, "
         "whose unit it does not know. Write them as numbers in that unit, or train it again."
+    )
+
+
+@note(Severity.WARNING)
+def zones_unlike_training(*, columns: Texts) -> str:
+    return (
+        f"The model has no time zone for {listed(columns, 5)}, so times with one were converted "
+        "to UTC. If it learnt from local times, write them without their zone."
     )
 
 

@@ -20,6 +20,10 @@ def rest_as_dates(values: Values) -> Remedy:
     return _kind("Read the rest as dates", values, "date")
 
 
+def rest_as_times(values: Values) -> Remedy:
+    return _kind("Read the rest as times", values, "date")
+
+
 def as_dates(values: Values) -> Remedy:
     return _kind("Read as dates", values, "date")
 

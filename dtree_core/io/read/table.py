@@ -241,7 +241,7 @@ def _read(
     )
     if on_grid:
         on_grid(grid)
-    columns, layout_notes, _ = tidy(grid)
+    columns, layout_notes, is_kept = tidy(grid)
     file_notes, sheets = grid.notes + layout_notes, grid.members or grid.sheets
     conventions = find_conventions(columns.values(), grid, options.decimal, options.day_first)
     conventions = replace(
@@ -249,10 +249,8 @@ def _read(
     )
     declared = _Overrides(grid.kinds, grid.orders)
     headers = headers_of(grid, list(columns))
-    durations = set()
-    if grid.duration_columns:
-        places = zip(kept_positions(grid), columns, strict=True)
-        durations = {name for position, name in places if position in grid.duration_columns}
+    durations = _names_at(grid.duration_columns, grid, columns)
+    uncomputed = _names_at({i for row, i in grid.uncomputed_cells if is_kept[row]}, grid, columns)
     label_pairs = grid.label_pairs
     del raw, grid  # Each column's text is then freed as soon as it is typed.
     n_rows = len(next(iter(columns.values())))
@@ -262,11 +260,13 @@ def _read(
         matched = trained.matched(list(columns), file_notes)
         file_notes += [notes.column_matched(name=a, trained_name=b) for a, b in matched.items()]
         durations = {matched.get(name, name) for name in durations}
+        uncomputed = {matched.get(name, name) for name in uncomputed}
         columns = {matched.get(name, name): cells for name, cells in columns.items()}
         columns = {n: cells for n, cells in columns.items() if only is None or n in only}
         pa.default_memory_pool().release_unused()
     names = list(columns)
     chosen, column_notes = _applicable(chosen, names)
+    column_notes += [notes.columns_without_results(columns=(n,)) for n in names if n in uncomputed]
 
     def read(name: str) -> tuple[Typed, Sequence[str] | None, Guess | None]:
         own, cells = replace(conventions, stores_durations=name in durations), columns.pop(name)
@@ -301,6 +301,12 @@ def _read(
         frame, (*file_notes, *notes.shared_between_columns(column_notes)), sheets, label_pairs
     )
     return table, replace(chosen, orders=orders), first_rows
+
+
+def _names_at(positions: Collection[int], grid: Grid, names: Collection[str]) -> set[str]:
+    """Return the names that the grid's columns at these positions have in the table."""
+    places = zip(kept_positions(grid), names, strict=True) if positions else ()
+    return {name for position, name in places if position in positions}
 
 
 def _applicable(chosen: _Overrides, names: list[str]) -> tuple[_Overrides, list[Note]]:

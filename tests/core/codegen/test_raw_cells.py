@@ -89,7 +89,8 @@ def test_a_time_with_a_zone(database):
     if dialect != "sqlite":
         connection.execute("SET TimeZone = 'Asia/Kolkata'")
     assert run_sql(database, model, rows, {"day": "TIMESTAMPTZ"}) == [1, 1]
-    assert run_python(model, rows.map(pd.Timestamp)) == [1, 1]
+    with pytest.warns(UserWarning, match="UTC"):
+        assert run_python(model, rows.map(pd.Timestamp)) == [1, 1]
     assert answer_at[pd.Timestamp("2024-03-04 09:00")] == 1
 
 

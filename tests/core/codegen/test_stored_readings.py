@@ -76,7 +76,8 @@ def test_a_model_without_a_century_or_zone_reads_as_it_did():
     assert answers(as_version_2(trained("born", BORN)), "born", ["15/01/50", "15/01/69"]) == "BA"
     # Its cut is at 09:00 in UTC.
     new = ["2024-03-05 17:00+09:00", "2024-03-05 19:00+09:00"]
-    assert answers(as_version_2(trained("at", TOKYO)), "at", new) == "AB"
+    with pytest.warns(UserWarning, match="UTC"):
+        assert answers(as_version_2(trained("at", TOKYO)), "at", new) == "AB"
 
 
 def test_a_stored_level_with_an_exponent_takes_its_digits():

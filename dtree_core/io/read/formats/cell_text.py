@@ -9,6 +9,14 @@ import pyarrow.compute as pc
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
+def clock_text(seconds: float) -> str:
+    """Return a number of seconds as hours, minutes and seconds: `08:30:00`, `-26:00:01.5`."""
+    minutes, rest = divmod(Decimal(repr(min(abs(seconds), 1e15))), 60)
+    whole, _, fraction = f"{rest:012.9f}".rstrip("0").partition(".")
+    clock = f"{'-' * (seconds < 0)}{int(minutes) // 60:02}:{int(minutes) % 60:02}:{whole}"
+    return f"{clock}.{fraction}" if fraction else clock
+
+
 def as_text(values: Any) -> Any:
     """Return an Arrow array as text, with large numbers in digits and durations in seconds."""
     if pa.types.is_duration(values.type):

@@ -13,6 +13,10 @@ from dtree_core.text.notes import Note
 Merged = tuple[tuple[int, int], tuple[int, int]]
 
 _UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+#: With its place. An empty value is a result only in a cell of text.
+_UNCOMPUTED_CELL = re.compile(
+    rb'<c r="([A-Z]{1,3})(\d{1,9})"([^<>]*)><f\b[^<]*(?:</f>)?(<v ?/>|<v></v>)?</c>'
+)
 _XLSX_ERROR = re.compile(
     rb' t="e"[^<>]*(?<!/)>(?:<(?:\w+:)?f\b[^<]*(?:</[\w:]+>)?)?<(?:\w+:)?v>([^<]+)'
 )
@@ -26,6 +30,16 @@ _VALUE_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext
 def xlsx_notes(xml: bytes) -> list[Note]:
     errors = Counter(text.decode(errors="replace") for text in _XLSX_ERROR.findall(xml))
     return ([formulas_without_results()] if _UNCOMPUTED.search(xml) else []) + _noted(errors)
+
+
+def xlsx_uncomputed_cells(xml: bytes) -> list[tuple[int, int]]:
+    """Return the row and the column, from 0, of each formula that has no saved result."""
+    found = _UNCOMPUTED_CELL.findall(xml) if _UNCOMPUTED.search(xml) else ()
+    return [
+        (int(row) - 1, sum((code - 64) * 26**i for i, code in enumerate(letters[::-1])) - 1)
+        for letters, row, attributes, value in found
+        if not (value and b't="str"' in attributes)
+    ]
 
 
 def xlsx_hidden_rows(xml: bytes) -> list[int]:

@@ -20,7 +20,7 @@ from dtree_core.errors import DataError
 from dtree_core.io.read import notes
 from dtree_core.io.read.formats.cell_text import as_text
 from dtree_core.io.read.formats.decoding import encoding_question
-from dtree_core.io.read.formats.statistical_dates import as_moments
+from dtree_core.io.read.formats.statistical_dates import as_clock_texts, as_moments
 from dtree_core.io.read.formats.statistical_sizes import Read, check_size
 from dtree_core.io.read.layout.grid import Grid
 from dtree_core.io.read.values.spellings import spelling_key
@@ -114,6 +114,7 @@ def _grid(raw: bytes, form: str, read: Read, kinds: Mapping[str, str]) -> Grid:
         notes.shared_between_columns(found),
         point_is_usual=True,
         typed=True,
+        times_are_seconds=True,
         kinds={name: column.kind for name, column in columns.items() if column.kind},
         orders={name: column.order for name, column in columns.items() if column.order},
         label_pairs={name: column.label_pairs for name, column in columns.items()},
@@ -132,6 +133,9 @@ def _column(name: str, values: Any, program: str, about: Any, chosen: str | None
         return _Column(moments, "date")
     plain = _Column(as_text(values), None if is_text else "numeric")
     labels = about.variable_value_labels.get(name)
+    may_be_times = not (is_text or labels) and chosen in (None, "date")
+    if may_be_times and (clocks := as_clock_texts(values, program, shown)) is not None:
+        return _Column(clocks)
     if not labels or chosen in ("numeric", "date"):
         return plain
 

@@ -8,6 +8,8 @@ import re
 import numpy as np
 import pyarrow as pa
 
+from dtree_core.io.read.formats.cell_text import clock_text
+
 _SECOND, _DAY = 1000, 86_400_000
 _ORIGINS = {"SPSS": "1582-10-14", "Stata": "1960-01-01", "SAS": "1960-01-01"}
 #: Display formats, and the milliseconds in one unit of the count. The first match decides.
@@ -21,6 +23,8 @@ _UNITS = {
         r"|NLDATE|EURDF(DD|DE|MY|WDX|WKX)|(IS|[BE])8601DA": _DAY,
     },
 }
+#: The display formats of a time alone.
+_CLOCKS = {"SPSS": r"TIME", "SAS": r"TIME|TOD|HHMM|NLTIM|(IS|[BE])8601TM"}
 #: Stata's weeks, months, quarters and half-years, by how many a year has.
 _PERIODS = {"w": 52, "m": 12, "q": 4, "h": 2}
 #: Far past any year that can be read, and far from overflowing.
@@ -41,6 +45,15 @@ def as_moments(counts: pa.Array, program: str, shown: str) -> pa.Array | None:
         return None
     blank = counts.is_null().to_numpy(zero_copy_only=False)
     return pa.array(moments, mask=blank).cast(pa.string())
+
+
+def as_clock_texts(counts: pa.Array, program: str, shown: str) -> pa.Array | None:
+    """Return texts such as `08:30:00`, if the display format `shown` is one for a time alone."""
+    if program not in _CLOCKS or not re.match(_CLOCKS[program], shown):
+        return None
+    encoded = counts.dictionary_encode()
+    texts = pa.array(map(clock_text, encoded.dictionary.to_pylist()), pa.string())
+    return texts.take(encoded.indices)
 
 
 def _period_starts(counts: np.ndarray, per_year: int) -> np.ndarray:

@@ -15,7 +15,12 @@ from dtree_core.errors import DataError
 from dtree_core.io.read import limits
 from dtree_core.io.read.formats import percent_cells, sheet_sizes
 from dtree_core.io.read.formats.archives import ZIP, ZIP_DAMAGE, part_of
-from dtree_core.io.read.formats.sheet_contents import ods_contents, xlsx_hidden_rows, xlsx_notes
+from dtree_core.io.read.formats.sheet_contents import (
+    ods_contents,
+    xlsx_hidden_rows,
+    xlsx_notes,
+    xlsx_uncomputed_cells,
+)
 from dtree_core.io.read.formats.xls_looks import xls_looks
 from dtree_core.io.read.layout.grid import Grid, Layout, to_columns
 from dtree_core.io.read.layout.header import HEAD_ROWS, find_start
@@ -36,6 +41,7 @@ class _Sheet(NamedTuple):
     name: str
     values: list[list[Any]]
     hidden_rows: list[int]
+    uncomputed_cells: list[percent_cells.Cell]
     percent_cells: set[percent_cells.Cell]
     notes: list[Note]
 
@@ -62,7 +68,7 @@ def read_workbook(
     scale_percentages: bool,
 ) -> Grid:
     try:
-        sheets, (sheet, values, hidden, percents, notes) = _load(raw, sheet)
+        sheets, (sheet, values, hidden, uncomputed, percents, notes) = _load(raw, sheet)
     except PasswordError:
         raise DataError("The workbook has a password. Save a copy without one.") from None
     except DataError:
@@ -96,6 +102,7 @@ def read_workbook(
         sheets=sheets,
         layout=layout,
         duration_columns=durations,
+        uncomputed_cells=[(row - start.body, i) for row, i in uncomputed if row in layout.rows],
         hidden_rows=[row - start.body for row in hidden if row in layout.rows],
     )
 
@@ -137,16 +144,16 @@ def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], _Sheet]:
     # The first sheet that holds a table, passing over empty sheets and one-column covers.
     found = None
     for name in visible if chosen is None else [chosen]:
-        hidden, notes = _inspect(archive, name) if archive else ([], [])
+        hidden, uncomputed, notes = _inspect(archive, name) if archive else ([], [], [])
         sheet = book.get_sheet_by_name(name)
         is_table = sheet.height > 1 and sheet.width > 1
         if is_table or (found is None and sheet.height):
-            found = sheet, hidden, notes
+            found = sheet, hidden, uncomputed, notes
         if is_table:
             break
     if found is None:
         raise DataError("The sheet is empty. Choose another sheet or file.")
-    sheet, hidden, notes = found
+    sheet, hidden, uncomputed, notes = found
     limits.check_sheet((sheet.total_height + 1) * (sheet.total_width + 1), f"Sheet {sheet.name!r}")
     if chosen is None and len(sheets) > 1:
         others = tuple(name for name in sheets if name != sheet.name)
@@ -174,7 +181,7 @@ def _load(raw: bytes, chosen: str | None) -> tuple[tuple[str, ...], _Sheet]:
             percents.update((row, left) for row in range(top, min(bottom + 1, height)))
     if tall:
         notes.append(merged_cells_repeated(n_cells=len(tall)))
-    return sheets, _Sheet(sheet.name, rows, hidden, percents, notes)
+    return sheets, _Sheet(sheet.name, rows, hidden, uncomputed, percents, notes)
 
 
 def _checked_archive(raw: bytes) -> zipfile.ZipFile | None:
@@ -203,11 +210,13 @@ def sheet_part(archive: zipfile.ZipFile, name: str) -> str:
     return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
-def _inspect(archive: zipfile.ZipFile, name: str) -> tuple[list[int], list[Note]]:
-    """Check an xlsx sheet before it is loaded, and return its hidden rows and its notes."""
+def _inspect(
+    archive: zipfile.ZipFile, name: str
+) -> tuple[list[int], list[percent_cells.Cell], list[Note]]:
+    """Check an xlsx sheet before it is loaded. Return its hidden rows, empty formulas and notes."""
     xml = archive.read(sheet_part(archive, name))
     sheet_sizes.check_xlsx_sheet(xml, name)
-    return xlsx_hidden_rows(xml), xlsx_notes(xml)
+    return xlsx_hidden_rows(xml), xlsx_uncomputed_cells(xml), xlsx_notes(xml)
 
 
 def _text(cell: Any, guarded: bool) -> str:

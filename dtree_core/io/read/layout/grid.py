@@ -20,6 +20,7 @@ from dtree_core.io.read.notes import (
     hidden_rows_skipped,
     remark_rows_skipped,
     repeated_headers_skipped,
+    subtotals_kept,
     subtotals_skipped,
     total_rows_skipped,
     unnamed_column_named,
@@ -80,6 +81,10 @@ class Grid:
     layout: Layout | None = None
     #: The positions of the columns that are stored as durations. Their cells are seconds.
     duration_columns: Sequence[int] = ()
+    #: Whether the format stores a time alone as a number of seconds, as SPSS and SAS do.
+    times_are_seconds: bool = False
+    #: The row and the column of each formula that has no saved result.
+    uncomputed_cells: Sequence[tuple[int, int]] = ()
     #: The positions of the rows that the sheet hides, by hand or by a filter.
     hidden_rows: Sequence[int] = ()
     #: Which rows `tidy` leaves out, as in `read_table`. Hidden rows are asked about while None.
@@ -138,7 +143,10 @@ def _skip_inserted_rows(
         keep[list(remarks)] = False
         texts = dict.fromkeys(remarks.values())
         notes.append(remark_rows_skipped(n_rows=len(remarks), **sample_of(texts)))
-    if grid.skip_subtotals and (subtotals := find_subtotals(columns, keep)):
+    subtotals, unproven = find_subtotals(columns, keep) if grid.skip_subtotals else ({}, [])
+    if unproven:
+        notes.append(subtotals_kept(**sample_of(unproven)))
+    if subtotals:
         keep[list(subtotals)] = False
         labels = dict.fromkeys(subtotals.values())
         skipped = total_rows_skipped if all(map(is_bare_total, labels)) else subtotals_skipped

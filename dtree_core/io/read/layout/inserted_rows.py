@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,7 @@ from dtree_core.work import interruptible
 _TOTAL = r"((sub|sous|grand)[- ]?)?totals?|(zwischen)?summe|gesamt|ergebnis"
 #: `Subtotal North`, or `North Total` as Excel writes it.
 _LABEL = rf"(?i)^\s*({_TOTAL})\b|\b({_TOTAL})\W*$"
+_SUBTOTAL = re.compile(r"(sub|sous)[- ]?total|zwischensumme", re.I)
 #: A subtotal's label is looked for in this many columns from the left.
 _LABEL_COLUMNS = 3
 _SAMPLE_ROWS = 200
@@ -73,25 +75,36 @@ def _rows_with_one_cell(
     return rows[only_column >= 0], only_column[only_column >= 0]
 
 
-def find_subtotals(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> dict[int, str]:
-    """Return the label of each row that is named as a total, and adds up the rows above it.
+def find_subtotals(
+    columns: Sequence[pa.ChunkedArray], is_data: np.ndarray
+) -> tuple[dict[int, str], list[str]]:
+    """Return the label of each row that is named as a total, and adds up the rows above or below.
 
-    The sums tell a subtotal from a client named Total, or a film named Total Recall.
+    The sums tell a subtotal from a client named Total, or a film named Total Recall. Also returns
+    the labels that can only mean a subtotal, of the rows that add up nothing.
     """
-    if not len(
-        first := np.array(sorted(total_labels(columns, is_data[:TRIAL_ROWS])), dtype=np.intp)
-    ):
-        return {}
+    if not (first := total_labels(columns, is_data[:TRIAL_ROWS])):
+        return {}, []
     labels = total_labels(columns, is_data)
-    rows = np.array(sorted(labels), dtype=np.intp)
+    found = {row: labels.pop(row) for row in _adding_up(columns, is_data, first, labels)}
+    return found, list(filter(_SUBTOTAL.search, dict.fromkeys(labels.values())))
+
+
+def _adding_up(
+    columns: Sequence[pa.ChunkedArray],
+    is_data: np.ndarray,
+    first_labels: dict[int, str],
+    labels: dict[int, str],
+) -> list[int]:
+    """Return the labelled rows that hold sums, in the first column where the first of them do."""
+    first, rows = (np.array(sorted(each), dtype=np.intp) for each in (first_labels, labels))
     is_term = is_data.copy()
     is_term[rows] = False
-    for cells in interruptible(columns):
+    for are_sums, cells in interruptible(list(product((_are_sums, _are_sums_below), columns))):
         stated = map(parse_number, cells.take(first[:_SAMPLE_ROWS]).to_pylist())
-        if any(stated) and _are_sums(cells, first, is_term).any():
-            found = rows[_are_sums(cells, rows, is_term)]
-            return {row: labels[row] for row in found.tolist()}
-    return {}
+        if any(stated) and are_sums(cells, first, is_term[:TRIAL_ROWS]).any():
+            return rows[are_sums(cells, rows, is_term)].tolist()
+    return []
 
 
 def total_labels(columns: Sequence[pa.ChunkedArray], is_data: np.ndarray) -> dict[int, str]:
@@ -126,13 +139,27 @@ def _are_sums(cells: pa.ChunkedArray, totals: np.ndarray, is_term: np.ndarray) -
         with np.errstate(over="ignore", invalid="ignore"):
             sums = np.diff(np.cumsum(values * is_term[:end])[totals], prepend=0)
             # Terms with decimals may have been rounded after they were added.
-            is_sum = np.isclose(values[totals], sums, rtol=1e-3 if (values % 1).any() else 1e-12)
+            step = _rounding_step(values)
+            slack = np.minimum(step * (n_terms + 1) / 2, np.abs(sums) / 50) + 1e-8
+            is_sum = np.isclose(values[totals], sums, rtol=1e-3 if step else 1e-12, atol=slack)
         is_telling = is_sum & (sums != 0)
         if (is_telling & (n_terms > 1)).any() and 2 * is_telling.sum() > np.count_nonzero(n_terms):
             # A total right under another adds up several groups.
             is_of_groups = (n_terms == 0) & (values[totals] >= np.roll(values[totals], 1))
             return is_sum | is_of_groups
     return np.zeros(len(totals), dtype=bool)
+
+
+def _are_sums_below(cells: pa.ChunkedArray, totals: np.ndarray, is_term: np.ndarray) -> np.ndarray:
+    """Return which of these rows hold the sum of the rows below, or none unless most do."""
+    last = len(is_term) - 1
+    return _are_sums(cells.take(np.arange(last, -1, -1)), last - totals[::-1], is_term[::-1])[::-1]
+
+
+def _rounding_step(values: np.ndarray) -> float:
+    """Return the worth of the numbers' last decimal place, or 0 if they are all whole."""
+    places = next((n for n in range(6) if (values.round(n) == values).all()), 6)
+    return 10.0**-places if places else 0.0
 
 
 def _values_by_mark(cells: pa.ChunkedArray) -> list[np.ndarray]:

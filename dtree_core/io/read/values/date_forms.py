@@ -61,6 +61,9 @@ _MONTH_FORMS = [
         rf"(?P<month>0[1-9]|1[0-2])[-/]{_LONG_YEAR}",
         rf"{_NAME},?[-/ ]?{_LONG_YEAR}",
         rf"{_LONG_YEAR}[-/ ]{_NAME}",
+        rf"{_LONG_YEAR}[-/ ]?q(?P<quarter>[1-4])",
+        rf"q(?P<quarter>[1-4])[-/ ]?{_LONG_YEAR}",
+        rf"{_NAME}[- ](?P<year>\d\d)",
     )
 ]
 
@@ -77,9 +80,16 @@ def looks_like_date(text: str) -> bool:
 
 
 def is_month(text: str) -> bool:
-    """Return whether this names a whole month, which is read as its first day."""
+    """Return whether this names a whole month or quarter, which is read as its first day."""
     parts = _parts(text)
     return bool(parts) and "hour" not in parts
+
+
+def short_month(text: str) -> "tuple[int, int] | None":
+    """Return the year and the month of a text such as `Jan-19`, whose year could be a day."""
+    found = _MONTH_FORMS[-1].fullmatch(text.lower())
+    month = found and _MONTHS.get(found["name"])
+    return (int(found["year"]), month) if found and month else None
 
 
 def short_year(text: str) -> "int | None":
@@ -108,6 +118,8 @@ def _iso(text: str, day_first: bool, first_year: int) -> "str | None":
         day, month = int(parts["first"]), int(parts["next"])
         if not day_first:
             day, month = month, day
+    elif "quarter" in parts:
+        day, month = 1, 3 * int(parts["quarter"]) - 2
     else:
         day, month = int(parts.get("day", 1)), int(parts.get("month") or _MONTHS[parts["name"]])
     year = int(parts["year"])

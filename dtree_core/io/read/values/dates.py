@@ -1,15 +1,15 @@
 """Read a column of texts as dates, and put times on the clock of the column's own zone."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, time, timedelta, timezone
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dtree_core.io.pandas_conventions import TEXT
-from dtree_core.io.read.values.date_forms import FIRST_YEAR, iso_text
-from dtree_core.schema import Reading
+from dtree_core.io.read.values.date_forms import FIRST_YEAR, iso_text, short_month
+from dtree_core.schema import CLOCK_DAY, Reading
 
 _EPOCH = datetime.fromisoformat("1970-01-01")
 _MICROSECOND, _MINUTE = timedelta(microseconds=1), timedelta(minutes=1)
@@ -32,7 +32,7 @@ def parse_with_offsets(
     times, offsets = read.to_numpy("datetime64[us]", copy=True), np.full(len(read), np.nan)
     others = np.isnat(times)
     parsed = [_parsed(text, day_first, first_year) for text in written[others]]
-    times[others] = [time for time, _ in parsed]
+    times[others] = [moment for moment, _ in parsed]
     offsets[others] = [offset for _, offset in parsed]
     return times, offsets
 
@@ -45,6 +45,31 @@ def _parsed(text: str, day_first: bool, first_year: int) -> tuple[int | None, fl
     except ValueError:
         return None, np.nan
     return (moment.replace(tzinfo=None) - _EPOCH) // _MICROSECOND, _offset_of(moment)
+
+
+def parse_time(text: str) -> time | None:
+    """Return a time of day, such as `08:30:00` or `2:30 pm`, or None for any other text."""
+    iso = iso_text(CLOCK_DAY + text, day_first=False)
+    try:
+        moment = datetime.fromisoformat(iso or "")
+    except ValueError:
+        return None
+    return None if moment.tzinfo else moment.time()
+
+
+def month_or_day(texts: Iterable[str]) -> str | None:
+    """Return a text such as `Jan-19`, unless the column shows that its number is a year.
+
+    It does if one is no day of any month, or if the months run on from one year into the next.
+    """
+    by_month = {found: text for text in texts if (found := short_month(text))}
+    years = {year for year, _ in by_month}
+    if not years or not years <= set(range(1, 32)):
+        return None
+    steps = np.diff(sorted(12 * year + month for year, month in by_month))
+    # Every day of several months would run on as well, but over some thirty "years".
+    runs_on = 1 < len(years) <= 20 and len(steps) > 1 and steps.max() <= 6
+    return None if runs_on else next(iter(by_month.values()))
 
 
 def _offset_of(value: Any) -> float:
@@ -91,9 +116,18 @@ def with_zone(times: np.ndarray, utc_offset: int | None) -> Any:
 
 def as_dates(series: pd.Series, reading: Reading) -> pd.Series:
     """Return texts as datetimes on the clock of the reading's zone, with NaT where unreadable."""
-    positions, distinct = pd.factorize(series)
-    parsed = parse_with_offsets(
-        map(str, distinct), day_first=bool(reading.day_first), first_year=reading.first_year
-    )
-    values = np.append(in_zone(*parsed, reading.utc_offset), np.datetime64("NaT", "us"))[positions]
+    values = in_zone(*split_texts(series, reading), reading.utc_offset)
     return pd.Series(values, index=series.index, name=series.name)
+
+
+def split_texts(series: pd.Series, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+    """Return the cells' texts as `parse_with_offsets` does. A time of day falls on `CLOCK_DAY`."""
+    positions, distinct = pd.factorize(series if reading.time_of_day else series.astype(TEXT))
+    start = CLOCK_DAY if reading.time_of_day else ""
+    times, offsets = parse_with_offsets(
+        (start + str(cell).strip() for cell in distinct),
+        day_first=bool(reading.day_first),
+        first_year=reading.first_year,
+    )
+    blank = np.datetime64("NaT", "us")
+    return np.append(times, blank)[positions], np.append(offsets, np.nan)[positions]

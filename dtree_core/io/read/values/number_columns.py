@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dtree_core.io.read.values.numbers import Number, parse_duration, parse_number, without_flags
+from dtree_core.io.read.values.spellings import truth_as_digit
 from dtree_core.schema import SECONDS, Reading
 
 #: Digits that stand for a thing, not an amount: 01000, or more than a float holds exactly.
@@ -39,6 +40,7 @@ def as_numbers(series: pd.Series, reading: Reading) -> pd.Series:
     """Return texts as floats, NaN where unreadable. The decimal mark settles `1,234`."""
     positions, distinct = pd.factorize(series)
     texts = map(str, distinct)
+    texts = map(truth_as_digit, texts) if reading.takes_truths else texts
     parse = number_or_duration if reading.unit == SECONDS else parse_number
     numbers = map(parse, map(without_flags, texts) if reading.has_flags else texts)
     values = [n.value(reading.decimal, reading.takes_fractions) if n else np.nan for n in numbers]

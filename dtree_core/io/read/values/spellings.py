@@ -11,8 +11,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dtree_core.io.read.values.blanks import is_blank_category
 
 #: Yes and no, and TRUE and FALSE as a spreadsheet writes them in each language.
-_YES = "1 y t o yes oui ja true vrai wahr waar vero verdadero verdadeiro prawda истина"
-_NO = "0 n f no non nein false faux falsch onwaar falso fałsz ложь"
+_TRUE = "true vrai wahr waar vero verdadero verdadeiro prawda истина"
+_FALSE = "false faux falsch onwaar falso fałsz ложь"
+_YES = f"1 y t o yes oui ja {_TRUE}"
+_NO = f"0 n f no non nein {_FALSE}"
+TRUTHS = dict.fromkeys(_TRUE.split(), "1") | dict.fromkeys(_FALSE.split(), "0")
 ANSWERS = dict.fromkeys(_YES.split(), "yes") | dict.fromkeys(_NO.split(), "no")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 _DECIMAL_NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+|,[0-9]{1,2})")
@@ -26,6 +29,11 @@ def _tidied(text: str) -> str:
 def spelling_key(text: str) -> str:
     """Return the text without its case, its extra spaces and its final full stop."""
     return _tidied(text).lower()
+
+
+def truth_as_digit(text: str) -> str:
+    """Return 1 for TRUE and 0 for FALSE, and any other text as it is."""
+    return TRUTHS.get(text.strip().lower(), text)
 
 
 def _matching_key(text: str) -> str:

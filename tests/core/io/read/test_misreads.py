@@ -1,7 +1,7 @@
 """Files that could be misread in silence, each with its right values."""
 
 import io
-from datetime import timedelta
+from datetime import time, timedelta
 
 import openpyxl
 import pandas as pd
@@ -14,6 +14,7 @@ import pytest
 import dtree_core as dt
 from dtree_core.io.write import with_columns
 from dtree_core.schema import READINGS
+from dtree_core.scoring.batch import score_file
 from dtree_core.text.notes import warnings_among
 from tests.core.io.read.reader import FILES, cells, column, noted, read, with_part
 from tests.core.io.read.test_workbooks import workbook
@@ -117,7 +118,7 @@ def test_parquet_durations_are_seconds(unit):
 
 def test_typed_durations_are_seconds_unless_they_may_be_times_of_day():
     raw = b"a,b\n2:00:00,2:00:00\n26:00:01.5,9:00:00\n"
-    assert cells(read(raw)) == {"a": [7200, 93_601.5], "b": ["2:00:00", "9:00:00"]}
+    assert cells(read(raw)) == {"a": [7200, 93_601.5], "b": [time(2), time(9)]}
     assert cells(read(raw, kinds={"b": "numeric"}))["b"] == [7200, 32_400]
 
 
@@ -227,3 +228,33 @@ def test_a_column_lost_to_a_guessed_encoding_names_that_cause():
 
 def test_a_first_line_taken_for_data_can_be_made_the_header():
     assert cells(answered("10,20\n1,2\n3,4\n")) == {"10": [1, 3], "20": [2, 4]}
+
+
+@pytest.mark.parametrize(
+    ("rows", "sales"),
+    [
+        ("a,10.4 b,20.4 Subtotal,30.9 c,5.1 d,7.1 Subtotal,12.1", [10.4, 20.4, 5.1, 7.1]),
+        ("Total-N,30 a,10 b,20 Total-S,12 c,5 d,7", [10, 20, 5, 7]),
+    ],
+)
+def test_rounded_subtotals_and_totals_above_their_rows_are_skipped(rows, sales):
+    table = read("\n".join(["shop,sales", *rows.split()]))
+    assert cells(table)["sales"] == sales
+    assert noted(table.reading_notes)["subtotals_skipped"]["n_rows"] == 2
+
+
+def test_a_subtotal_that_adds_up_nothing_is_kept_with_a_warning():
+    table = read("shop,sales\na,10.4\nb,20.4\nSubtotal North,31.9\nc,5\nd,7\n")
+    assert len(table.frame) == 5
+    assert noted(table.reading_notes)["subtotals_kept"]["examples"] == ("Subtotal North",)
+
+
+def test_formulas_with_no_result_are_a_warning_where_a_model_needs_them():
+    frame = read("x,z,y\n1,0,A\n2,0,B\n").frame
+    model = dt.CARTClassifier().fit(frame[["x", "z"]], frame["y"])
+
+    def warnings(*rows):
+        return noted(score_file(model, workbook(Data=[["Z", "X"], *rows]), {}).warnings)
+
+    assert warnings([0, 1], [0, "=1+1"])["columns_without_results"]["columns"] == ("x",)
+    assert not warnings([0, 1], ["=1+1", 2])
