@@ -103,3 +103,15 @@ def test_the_file_comes_first_after_decide_and_for_work_that_is_opened_again():
     assert view() == "row"
     app.go("upload").upload(to_file(app.project), "iris.dtree")
     assert view() == "file"
+
+
+def test_the_form_takes_a_time_of_day():
+    rows = (f"{hour}:{tens}0,{'AB'[hour > 11]}\n" for hour in range(6, 18) for tens in range(6))
+    app = App()
+    app.upload("".join(["start,y\n", *rows]).encode())
+    app.go("predict")
+    app.set("Predict for", "One row")
+    app.set("start", "2:30 pm")
+    assert "14:30:00" in app.text
+    app.set("start", "noon")
+    assert app.at.error
