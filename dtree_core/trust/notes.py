@@ -367,8 +367,8 @@ def no_gap_between_groups(*, column: str) -> str:
 @note(Severity.WARNING)
 def all_rows_treated_alike(*, are_acted_on: bool) -> str:
     return (
-        f"{'Every one' if are_acted_on else 'None'} of these rows is acted on, so gaps in misses "
-        "and false alarms cannot be measured. Set a cut-off on Decide that parts the rows."
+        f"{'Every one' if are_acted_on else 'Not one'} of these rows is acted on, so gaps in "
+        "misses and false alarms cannot be measured. Set a cut-off on Decide that parts the rows."
     )
 
 
