@@ -21,6 +21,7 @@ from dtree_core.algorithms.distilled.student import Examples, fit_student
 from dtree_core.data.dataset import Dataset
 from dtree_core.models.node_statistics import measured_tree
 from dtree_core.models.tree import Stop, Tree, routes_of
+from dtree_core.pruning.cost_complexity import prune_cost_complexity
 
 #: Rows are made until there are this many with the real ones, or so many for each real one.
 _ENOUGH_ROWS, _MADE_FOR_EACH = 15_000, 20
@@ -28,6 +29,10 @@ _ENOUGH_ROWS, _MADE_FOR_EACH = 15_000, 20
 _SWAP = 0.4
 #: The fewest real rows in a leaf, on a table of 500 rows or more.
 _MIN_ROWS = 10
+#: With an exposure, a leaf is large enough to hold so many rows with a count, at the overall share.
+_MIN_EVENTS = 15
+#: What each further leaf must take off the real rows' scaled Poisson deviance.
+_DEVIANCE_A_LEAF = 5
 
 
 def grow_distilled(
@@ -35,7 +40,7 @@ def grow_distilled(
 ) -> Tree:
     """Return a tree of at most so many leaves. With too many classes to boost, it is CART's."""
     data = data.without_zero_weights()
-    criterion = "gini" if data.n_classes else "squared_error"
+    criterion = "gini" if data.n_classes else "poisson" if data.schema.exposure else "squared_error"
     if not can_boost(data):
         return grow_cart(
             data,
@@ -48,7 +53,7 @@ def grow_distilled(
     teacher = fit_black_box(sample, random, rounds_for(sample))
     codes, weights = _with_made_rows(teacher.bins.codes(sample.columns), sample.weights, random)
     outputs = teacher.outputs_of_codes(codes)
-    min_rows = int(np.clip(sample.n_rows // 50, 1, _MIN_ROWS))
+    min_rows = _min_rows(sample)
     targets, emphasis = _targets(teacher, outputs, weights)
     examples = Examples(codes, teacher.bins.nominal, targets, emphasis, sample.y, min_rows)
     max_leaves = min(max_leaves, sample.n_rows)
@@ -61,7 +66,25 @@ def grow_distilled(
     )
     # A leaf whose sampled rows agree may hold others that do not.
     stop[(stop == Stop.PURE) & (tree.figures.impurity > 0)] = Stop.SMALL_GAIN
-    return replace(tree, figures=tree.figures.changed(stop=stop.astype(np.uint8)))
+    tree = replace(tree, figures=tree.figures.changed(stop=stop.astype(np.uint8)))
+    return _without_chance_rates(tree, data) if data.schema.exposure else tree
+
+
+def _without_chance_rates(tree: Tree, data: Dataset) -> Tree:
+    """Prune the splits whose real rates differ by little more than chance would make them."""
+    rates = tree.outputs(data.columns)[:, 0]
+    # Pearson's estimate, which also makes the charge independent of the exposure's unit.
+    dispersion = np.mean(data.weights * (data.y - rates) ** 2 / np.where(rates > 0, rates, 1))
+    return prune_cost_complexity(tree, _DEVIANCE_A_LEAF * dispersion / (2 * data.weights.sum()))
+
+
+def _min_rows(sample: Dataset) -> int:
+    """Return the fewest real rows in a leaf. A rate of rare events needs more than a mean does."""
+    usual = int(np.clip(sample.n_rows // 50, 1, _MIN_ROWS))
+    if not sample.schema.exposure:
+        return usual
+    rows_an_event = sample.n_rows / max(np.count_nonzero(sample.y), 1)
+    return max(usual, min(int(_MIN_EVENTS * rows_an_event), sample.n_rows // 6))
 
 
 def _with_made_rows(

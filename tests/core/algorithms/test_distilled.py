@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import d2_tweedie_score, roc_auc_score
 from sklearn.utils._openmp_helpers import _openmp_effective_n_threads
 
 import dtree_core as dt
@@ -212,3 +212,32 @@ def test_boosting_stops_after_the_round_in_which_it_is_cancelled(monkeypatch):
     with monitor.watching(), pytest.raises(Cancelled):
         dt.DistilledTreeClassifier().fit(*additive(100))
     assert [booster.n_iter_ for booster in boosters] == [3]
+
+
+def claims(n_rows, seed):
+    """About one row in fifteen has a claim. Return the rows, and each one's true yearly rate."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(n_rows, 5)).round(1), columns=list("abcde"))
+    rate = 0.1 * np.exp(0.8 * (frame["a"] < -1.2) + 0.3 * frame["b"] + 0.15 * frame["c"])
+    years = random.uniform(0.05, 1, n_rows)
+    return frame.assign(years=years, claims=random.poisson(rate * years)), rate
+
+
+def tree_of_rates(frame):
+    problem = Problem("claims", Task.REGRESSION, tuple("abcde"), 0, exposure="years")
+    data = make_experiment(frame, problem).train.for_growing()
+    return distilled.grow_distilled(data, 20, np.random.default_rng(0))
+
+
+def test_rates_of_rare_events_are_nearer_the_truth_than_one_overall_rate():
+    fresh, rate = claims(5000, 99)
+    trees = [tree_of_rates(claims(4000, seed)[0]) for seed in range(4)]
+    assert all(tree.node_answers.min() > 0 for tree in trees)
+    assert np.mean([d2_tweedie_score(rate, tree.predict(fresh), power=1) for tree in trees]) > 0
+
+
+def test_the_unit_of_the_exposure_changes_no_split():
+    frame = claims(2000, 0)[0]
+    yearly, daily = (tree_of_rates(frame.assign(years=frame["years"] * k)) for k in (1, 365))
+    assert yearly.n_leaves > 1
+    assert yearly.predict(frame) == pytest.approx(365 * daily.predict(frame))
