@@ -83,11 +83,7 @@ def with_work_of(project: Project, other: Project, recipe: Recipe | None = None)
         )
     result = project.result_of(recipe) if recipe else result
     new = project.replaced(history=(Snapshot(replace(analysis, pins=pins), result),))
-    if analysis.leaf_names and result and other.fit:
-        kept = new.names_for(result.model).values()
-        if lost := tuple(x for x in other.fit.model.leaf_names.values() if x not in kept):
-            said.append(notes.leaf_names_not_kept(names=lost))
-    return new.with_notes(said)
+    return new.with_notes([*said, *new.names_lost_since(other)])
 
 
 def _renaming_from(project: Project, other: Project) -> Renaming:

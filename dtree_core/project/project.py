@@ -165,6 +165,14 @@ class Project:
             return {}
         return matched_names(self.analysis.leaf_names, model, self.experiment.train)
 
+    def names_lost_since(self, earlier: "Project") -> list[Note]:
+        """Return a note on the names that the earlier model's leaves had and this one's lack."""
+        if not (self.analysis.leaf_names and self.fit and earlier.fit):
+            return []
+        kept = self.fit.model.leaf_names.values()
+        lost = tuple(name for name in earlier.fit.model.leaf_names.values() if name not in kept)
+        return [notes.leaf_names_not_kept(names=lost)] if lost else []
+
     def without_cache(self) -> "Project":
         """Return the same work without the memory that its table takes once it is read."""
         return replace(self, notes=(), cache=Cache())
@@ -251,7 +259,8 @@ class Project:
             said.append(notes.rule_left_behind(rule=old.decision.title))
         if recipe.algorithm != old.algorithm and (monotone := old.settings.get("monotonic_cst")):
             said.append(notes.constraints_left_behind(columns=tuple(monotone)))
-        return self.with_step(Snapshot(self.analysis, result), self.cache, said)
+        new = self.with_step(Snapshot(self.analysis, result), self.cache, said)
+        return new.with_notes([*new.notes, *new.names_lost_since(self)])
 
     def train_for(self, purpose: Purpose) -> "Project":
         """Train the tree for this purpose. The score is then the model's own, and follows Undo."""

@@ -14,6 +14,7 @@ from dtree_core.training.optimality_gap import (
     compare_with_optimal,
     greedy_and_optimal_recipes,
 )
+from dtree_ui.pruning.preview import named
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.text import md
@@ -57,7 +58,7 @@ def _explore(gap: OptimalityGap) -> None:
             tree = each.tree(depth)
             st.caption(md(f"{name} tree: {size_text(tree)}. {search_note(tree) or ''}"))
             marks = Marks(revealed=tree.figures.id[tree.node_depth <= 3].tolist())
-            show_tree(tree, key=key, height=HEIGHT, marks=marks, small=True)
+            show_tree(named(tree, key), key=key, height=HEIGHT, marks=marks, small=True)
 
 
 def _footnote(gap: OptimalityGap) -> str:

@@ -66,19 +66,29 @@ def show_reported_change(fit: Fit, after: Model, score: Score) -> None:
     show_change(fit.model, after, scores, score, _reporting_rows(fit))
 
 
+def named(tree: Tree, key: str) -> Tree:
+    """Return the tree with the names that its leaves would have as the current model."""
+    project = state.project()
+    return jobs.remember(
+        f"named_{key}",
+        (tree, project.analysis.leaf_names),
+        lambda: tree.with_names(project.names_for(tree)),
+    )
+
+
 def show_model(model: Model, uncut: Model, uncut_name: str) -> None:
     if not (isinstance(model, Tree) and isinstance(uncut, Tree)):
         show_briefly(model, HEIGHT)
     elif model is uncut:
-        show_tree(model, key="pruned", height=HEIGHT, tiny=True)
+        show_tree(named(model, "pruned"), key="pruned", height=HEIGHT, tiny=True)
     elif part := jobs.remember("part", (model, uncut), lambda: as_part_of(model, uncut)):
-        show_tree(part, key="pruned", height=HEIGHT, cut_from=uncut, tiny=True)
+        show_tree(named(part, "pruned"), key="pruned", height=HEIGHT, cut_from=uncut, tiny=True)
     else:  # Raised branches and merged leaves have no place in the picture that they came from.
         pair = [("before", uncut_name, uncut), ("after", "This choice", model)]
         for slot, (key, name, tree) in zip(st.columns(2), pair, strict=True):
             with slot.container(gap="xxsmall"):
                 st.caption(f"{name}: {size_text(tree)}")
-                show_tree(tree, key=key, height=HEIGHT - 24, small=True)
+                show_tree(named(tree, key), key=key, height=HEIGHT - 24, small=True)
 
 
 def show_merging(fit: Fit, tree: Tree, score: Score) -> None:

@@ -69,6 +69,7 @@ def _retrain(fit: Fit, **changes: Any) -> None:
 
     def work(project: Project) -> Project:
         trained = project.train(recipe)
-        return trained.with_score(changes["scoring"]) if "scoring" in changes else trained
+        scored = trained.with_score(changes["scoring"]) if "scoring" in changes else trained
+        return scored.with_notes(trained.notes)
 
     unless_edited(partial(state.request_model, work))

@@ -20,6 +20,7 @@ from dtree_core.project.problems import first_problem
 from dtree_core.project.project import Project
 from dtree_core.project.refreshing import add_rows, read_later_file, replace_rows
 from dtree_core.project.tables import Source, load
+from dtree_core.recipes.recipe import default_recipe
 from dtree_core.recipes.steps import Prune
 
 NAME = "New, on monthly contracts"
@@ -152,3 +153,17 @@ def test_a_name_takes_no_category_of_its_table_into_the_next_project(row):
     assert (b"only in the first" in pack(first)["project.json"]) == (row is YEARLY)
     assert not any(b"only in the first" in part for part in pack(later).values())
     assert name_for(later, row) == NAME
+
+
+def test_training_says_which_names_are_gone_and_they_come_back_with_their_leaves(plain):
+    def lost(project):
+        return [n.values["names"] for n in project.notes if n.code == "leaf_names_not_kept"]
+
+    project, recipe = named(named(plain), "Tied in", YEARLY), plain.fit.recipe
+    stump = project.train(recipe.with_settings(max_depth=1))
+    assert lost(stump) == [(NAME,)]
+    rules = project.train(default_recipe(project.experiment, "MARS"))
+    assert sorted(*lost(rules)) == [NAME, "Tied in"]
+    for other in (stump, rules):
+        back = other.train(recipe)
+        assert (name_for(back), name_for(back, YEARLY), lost(back)) == (NAME, "Tied in", [])
