@@ -32,8 +32,6 @@ NOT_SHOWN_AS_GIVEN = {
     "column_has_zone.utc_offset",
     "group_differs.figure",
 }
-#: A value that is kept for programs, and that the sentence does not use.
-UNUSED = {"value_labels_unused.n_values"}
 #: Values with which a note is never made.
 NEVER_MADE = {"not_checked": {"stability": False, "more_rows": False}}
 #: Texts that are not free: a score's key, and a sentence.
@@ -89,8 +87,6 @@ def check_sentence(write):
             if each != never:
                 _check_whole(write(**each))
     for name, values in options.items():
-        if f"{write.__name__}.{name}" in UNUSED:
-            continue
         written = [[write(**case | {name: value}) for value in values] for case in cases]
         assert any(len(set(each)) > 1 for each in written), f"{name} changes nothing"
         if not {name, f"{write.__name__}.{name}"} & NOT_SHOWN_AS_GIVEN:

@@ -11,7 +11,6 @@ from typing import get_args
 from msgspec.structs import replace
 
 from dtree_core.cli.console import say, source_of, warn, warn_with_remedy
-from dtree_core.data.missing_codes import likely_codes
 from dtree_core.data.notes import likely_missing_codes
 from dtree_core.data.prepare.preparation import Preparation, StepError
 from dtree_core.errors import DataError
@@ -31,6 +30,7 @@ from dtree_core.project.problems import (
     with_safeguards,
 )
 from dtree_core.project.project import Project
+from dtree_core.project.suspect_values import codes_in_use, open_warnings
 from dtree_core.project.tables import LoadedTable, load
 from dtree_core.text.lists import listed
 from dtree_core.text.phrases import counted, joined
@@ -81,7 +81,7 @@ def run(given: argparse.Namespace) -> None:
     assert fit
     verdict = verdict_of(fit, project.score)
     write_file(given.output, to_file(project))
-    warn([*loaded.table.reading_notes, *said, *verdict.findings])
+    warn([*open_warnings(loaded, project.problem), *said, *verdict.findings])
     _warn_of_codes(loaded, project.problem)
     dropped = {"no target": fit.experiment.n_dropped}
     dropped[f"no {'exposure' if given.exposure else 'weight'}"] = fit.experiment.n_weightless
@@ -100,7 +100,7 @@ def run(given: argparse.Namespace) -> None:
 
 
 def _warn_of_codes(loaded: LoadedTable, problem: Problem) -> None:
-    if not (codes := likely_codes(loaded.table.frame, [*problem.features, problem.target])):
+    if not (codes := codes_in_use(loaded, problem)):
         return
     steps = steps_to_blank(codes)
     pairs = [(name, value) for step in steps for name in step.columns for value in step.values]

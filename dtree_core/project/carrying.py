@@ -30,6 +30,7 @@ from dtree_core.project.problems import (
 from dtree_core.project.project import Project
 from dtree_core.project.reading_options import LAYOUT_OPTIONS, layout_of
 from dtree_core.project.renaming import Renaming
+from dtree_core.project.step_order import placed
 from dtree_core.project.tables import LoadedTable, Source, load
 from dtree_core.schema import Kind
 from dtree_core.text.notes import Note
@@ -151,9 +152,18 @@ def with_steps(project: Project, draft: Draft, steps: Sequence[PrepareStep]) -> 
     return replace(carried, notes=(*said, *carried.notes))
 
 
+def with_step(
+    project: Project, draft: Draft, step: PrepareStep, instead_of: int | None = None
+) -> Draft:
+    """Return the draft with a new or an edited step, at the place where that takes effect."""
+    steps, said = placed(draft.loaded, step, instead_of)
+    new = with_steps(project, draft, steps)
+    return replace(new, notes=(*said, *new.notes))
+
+
 def with_new_target(project: Project, draft: Draft, step: AddColumn) -> Draft:
     """Return the draft with one more column, as its target. A condition's yes is of interest."""
-    draft = with_steps(project, draft, (*draft.loaded.steps, step))
+    draft = with_step(project, draft, step)
     loaded = draft.loaded
     problem = problems.with_target(loaded, draft.problem, step.name)
     is_condition = loaded.preparation.columns[step.name].operator == "yes_no"

@@ -2,7 +2,7 @@
 
 from dtree_core.text.lists import listed
 from dtree_core.text.notes import Severity, note
-from dtree_core.text.phrases import counted, joined
+from dtree_core.text.phrases import counted, joined, shortened
 
 _OPTIONS = {
     "header_line": "header line",
@@ -177,6 +177,19 @@ def step_in_the_way(*, step: str, reason: str) -> str:
     return f"The step “{step}” could no longer be followed. {reason} Edit or remove it first."
 
 
+@note(Severity.INFO)
+def step_put_before(*, steps: tuple[str, ...]) -> str:
+    return f"This change goes before {_quoted(steps, 'and')}, so it counts there too."
+
+
+@note(Severity.WARNING)
+def step_left_after(*, steps: tuple[str, ...]) -> str:
+    return (
+        f"This change does not count in {_quoted(steps, 'or')}. It has to follow a step that "
+        "names these values. Any step that you remove and add again will come after it."
+    )
+
+
 @note(Severity.WARNING)
 def value_in_no_row(*, columns: tuple[str, ...], value: str, nearest: str | None) -> str:
     hint = f" The nearest value is {listed([nearest])}." if nearest else ""
@@ -226,5 +239,9 @@ def frozen_pins_left_behind(*, names: tuple[str, ...]) -> str:
 
 @note(Severity.WARNING)
 def leaf_names_not_kept(*, names: tuple[str, ...]) -> str:
-    quoted = joined([f"“{name}”" for name in names], "or", most=4)
-    return f"The new tree has no leaf like {quoted}. A name comes back if its leaf does."
+    quoted = _quoted(names, "or")
+    return f"The new model has no leaf like {quoted}. A name comes back if its leaf does."
+
+
+def _quoted(texts: tuple[str, ...], word: str) -> str:
+    return joined([f"“{shortened(text, 80)}”" for text in texts], word, most=4)

@@ -65,6 +65,16 @@ def check_steps(loaded: LoadedTable, steps: Sequence[PrepareStep]) -> list[Note]
     return said
 
 
+def check_rows_remain(loaded: LoadedTable, steps: Sequence[PrepareStep]) -> None:
+    """Raise `DataError` if the filters among these steps keep no row."""
+    after = Preparation(loaded.preparation.raw.values(), steps)
+    kept = PreparedRows(loaded.unprepared.table.frame, after).kept_after_each_filter()
+    for step, mask in zip((s for s in steps if isinstance(s, KeepRows)), kept, strict=True):
+        if not mask.any():
+            reason = "No row meets this condition."
+            raise DataError(str(_in_the_way(step, reason)) if step in loaded.steps else reason)
+
+
 def _in_the_way(step: PrepareStep, reason: str) -> Note:
     return notes.step_in_the_way(step=step.title, reason=reason)
 
@@ -96,7 +106,7 @@ def with_usable_steps(
     kept, said = list(steps), list[Note]()
     if steps and raw.source != earlier.source:
         gone = _categories(earlier.unprepared.preparation) - _categories(raw.preparation)
-        merged = (text for step in steps if _is_long_merge(step) for text in step.categories)
+        merged = (text for step in steps if is_long_merge(step) for text in step.categories)
         named = {text for text in merged if spelling_key(text) in gone}
         kept = [fewer for step in steps if (fewer := _without(step, named))]
         said += [notes.categories_not_kept(names=tuple(sorted(named)))] if named else []
@@ -125,12 +135,12 @@ def _texts(step: PrepareStep) -> Collection[str]:
     return ()
 
 
-def _is_long_merge(step: PrepareStep) -> TypeGuard[MergeCategories]:
+def is_long_merge(step: PrepareStep) -> TypeGuard[MergeCategories]:
     return isinstance(step, MergeCategories) and len(step.categories) > _MOST_NAMED
 
 
 def _without(step: PrepareStep, texts: set[str]) -> PrepareStep | None:
-    if not _is_long_merge(step):
+    if not is_long_merge(step):
         return step
     categories = tuple(text for text in step.categories if text not in texts)
     return replace(step, categories=categories) if categories else None

@@ -39,7 +39,7 @@ def unmatched_values(
     """
     before = Preparation(loaded.preparation.raw.values(), earlier)
     rows = PreparedRows(loaded.unprepared.table.frame, before)
-    named = list(_named(step, before))
+    named = list(values_named(step, before))
     held = {name: rows.distinct(name) for name in dict(named)}
     sought = {(name, text): values_like(before.columns[name], [text]) for name, text in named}
 
@@ -75,7 +75,7 @@ def unmatched_values(
     return shared_between_columns(said)
 
 
-def _named(step: PrepareStep, before: Preparation) -> Iterator[tuple[str, str]]:
+def values_named(step: PrepareStep, before: Preparation) -> Iterator[tuple[str, str]]:
     """Yield each column with each value that the step looks for in it."""
     match step:
         case BlankValues():

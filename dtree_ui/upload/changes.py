@@ -6,12 +6,12 @@ from typing import Any
 
 from dtree_core.model_selection.experiment import Problem
 from dtree_core.prepare_steps import AddColumn, PrepareStep
-from dtree_core.project.carrying import Draft, with_new_target, with_steps, with_target
+from dtree_core.project.carrying import Draft, with_new_target, with_step, with_steps, with_target
 from dtree_core.project.problems import with_safeguards
 from dtree_core.project.project import Project
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Kind
-from dtree_core.text.notes import Remedy
+from dtree_core.text.notes import Note, Remedy
 from dtree_ui.session import state
 from dtree_ui.session.rejected import RejectedChange, on_screen, with_draft, with_file
 
@@ -89,9 +89,13 @@ def set_steps(steps: Steps) -> None:
     _request("steps", lambda project, draft: with_steps(project, draft, steps), "Preparing")
 
 
-def add_steps(steps: Steps) -> None:
+def add_steps(steps: Steps, instead_of: int | None = None) -> None:
     def change(project: Project, draft: Draft) -> Draft:
-        return with_steps(project, draft, (*draft.loaded.steps, *steps))
+        said: list[Note] = []
+        for step in steps:
+            draft = with_step(project, draft, step, instead_of)
+            said += (note for note in draft.notes if note not in said)
+        return replace(draft, notes=tuple(said))
 
     _request(f"steps {steps}", change, "Preparing")
 

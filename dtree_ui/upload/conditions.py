@@ -24,20 +24,14 @@ _EXAMPLES = {Type.DATE: "2024-12-31", Type.TIME: "14:30"}
 
 def ask_filter(loaded: LoadedTable, name: str) -> None:
     formula = _ask_condition(loaded, name, "keep")
-    values, n_kept = tried(loaded, formula), None
+    values = tried(loaded, formula)
     if values is not None and values.dropna().isin([YES, NO]).all():
         n_kept, n_blank = int((values == YES).sum()), int(values.isna().sum())
         text = f"Keeps {n_kept:,} of {counted(len(values), 'row')}."
         text += f" Dropped for a blank: {n_blank:,}." if n_blank else ""
         st.progress(n_kept / len(values), text)
-
-    def make() -> KeepRows:
-        if n_kept == 0:
-            raise DataError("No row meets this condition.")
-        return KeepRows(finished(formula))
-
     if st.button("Keep these rows", type="primary") and (values is not None or not formula):
-        take_step(loaded, make)
+        take_step(loaded, lambda: KeepRows(finished(formula)))
 
 
 def ask_new_target(loaded: LoadedTable, name: str) -> None:

@@ -63,7 +63,7 @@ def show_upload() -> None:
             st.text(_summary(loaded, problem, target))
         st.markdown("[:material/arrow_downward: Prepare the table](#prepare)")
 
-    show_warnings(loaded.table)
+    show_warnings(loaded, problem)
     with st.container():
         offer_blanks(loaded, problem)
     flattery = st.container()

@@ -7,9 +7,11 @@ import streamlit as st
 from dtree_core.data.prepare import menus
 from dtree_core.errors import DataError
 from dtree_core.prepare_steps import AddColumn, BlankValues, PrepareStep, first_name
-from dtree_core.project.preparing import check_steps
+from dtree_core.project.preparing import check_rows_remain, check_steps
+from dtree_core.project.step_order import placed
 from dtree_core.project.tables import LoadedTable
 from dtree_core.schema import Kind, level_text
+from dtree_core.text.notes import Note, warnings_among
 from dtree_ui.runtime import jobs
 from dtree_ui.session import state
 from dtree_ui.text import md
@@ -17,6 +19,7 @@ from dtree_ui.upload import changes
 
 #: A list offers this many of a column's commonest values. Any other can be typed.
 MOST_OFFERED = 200
+_WARNED = "upload_steps_warned_of"
 FORMULA_HELP = (
     "Names as `age` or `\"Total charges\"`, and categories as `'North'`.\n\n"
     "`+ - * /`, `= <> < <= > >=`, `AND OR NOT`, `IN (…)`, `IS NULL`\n\n"
@@ -61,21 +64,32 @@ def typed_number(loaded: LoadedTable, name: str, text: str) -> float:
 
 
 def take_step(
-    loaded: LoadedTable, make: Callable[[], PrepareStep], *, as_target: bool = False
+    loaded: LoadedTable,
+    make: Callable[[], PrepareStep],
+    *,
+    as_target: bool = False,
+    instead_of: int | None = None,
 ) -> None:
-    """Add a step, or say on the spot why it cannot be added."""
+    """Add or change a step, or say on the spot why not. One with a warning takes a second press."""
+    said: list[Note] = []
     try:
         step = make()
-        check_steps(loaded, (*loaded.steps, step))
+        steps, moves = placed(loaded, step, instead_of)
+        said = warnings_among([*check_steps(loaded, steps), *moves])
+        check_rows_remain(loaded, steps)
     except DataError as error:
-        st.error(md(str(error)))
+        st.error(md(" ".join(map(str, [error, *said]))))
         return
-    if isinstance(step, AddColumn):
+    if said and st.session_state.pop(_WARNED, None) != (state.workspace().n_problems, steps):
+        st.session_state[_WARNED] = state.workspace().n_problems, steps
+        st.warning(md(" ".join([*map(str, said), "To go ahead, press the button again."])))
+        return
+    if isinstance(step, AddColumn) and instead_of is None:
         choose_column((), step.name)  # In the grid, it may be out of sight.
     if as_target and isinstance(step, AddColumn):
         changes.make_target(step)
     else:
-        changes.add_steps([step])
+        changes.add_steps([step], instead_of)
     st.rerun()
 
 

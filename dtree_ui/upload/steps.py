@@ -12,12 +12,12 @@ from dtree_core.prepare_steps import (
     PrepareStep,
     RenameColumn,
 )
-from dtree_core.project.preparing import check_steps, preparation_before, prepared
+from dtree_core.project.preparing import check_steps, preparation_before
 from dtree_core.project.tables import LoadedTable
 from dtree_core.text.phrases import counted, shortened
 from dtree_ui.text import md
 from dtree_ui.upload import changes
-from dtree_ui.upload.step_form import FORMULA_HELP, form_key
+from dtree_ui.upload.step_form import FORMULA_HELP, form_key, take_step
 
 
 def show_steps(loaded: LoadedTable) -> None:
@@ -37,11 +37,15 @@ def show_steps(loaded: LoadedTable) -> None:
                 editor = st.popover("Edit", type="tertiary", key=form_key(str(at), "editor"))
                 is_removed = st.button("Remove", type="tertiary", key=f"remove_step_{at}")
             with editor, st.form(form_key(str(at), "edit"), border=False, width=460):
-                new = _ask_edit(loaded, at, step)
-                if st.form_submit_button("Change the step") and new != step:
-                    _replace(loaded, at, new)
+                _offer_edit(loaded, at, step)
             if is_removed:
-                _replace(loaded, at, None)
+                _remove(loaded, at)
+
+
+def _offer_edit(loaded: LoadedTable, at: int, step: PrepareStep) -> None:
+    new = _ask_edit(loaded, at, step)
+    if st.form_submit_button("Change the step") and new != step:
+        take_step(loaded, lambda: new, instead_of=at)
 
 
 def _ask_edit(loaded: LoadedTable, at: int, step: PrepareStep) -> PrepareStep:
@@ -69,12 +73,10 @@ def _ask_edit(loaded: LoadedTable, at: int, step: PrepareStep) -> PrepareStep:
             return step if is_same else before.blank_step(columns, values)
 
 
-def _replace(loaded: LoadedTable, at: int, new: PrepareStep | None) -> None:
-    steps = (*loaded.steps[:at], *([new] if new else []), *loaded.steps[at + 1 :])
+def _remove(loaded: LoadedTable, at: int) -> None:
+    steps = (*loaded.steps[:at], *loaded.steps[at + 1 :])
     try:
         check_steps(loaded, steps)
-        if isinstance(new, KeepRows):
-            prepared(loaded, steps)  # Only the rows can tell whether any is left.
     except DataError as error:
         st.error(md(str(error)))
         return

@@ -7,7 +7,7 @@ from datetime import date
 from dtree_core.io.read import remedies
 from dtree_core.text.lists import lines, listed, separator_name
 from dtree_core.text.notes import Note, Severity, note
-from dtree_core.text.phrases import counted, zone_name
+from dtree_core.text.phrases import counted, joined, zone_name
 
 Texts = tuple[str, ...]
 
@@ -86,13 +86,11 @@ def value_labels_used(*, columns: Texts) -> str:
 
 
 @note(Severity.WARNING)
-def value_labels_unused(
-    *, columns: Texts, examples: tuple[tuple[str, str], ...], n_values: int
-) -> str:
-    pairs = ", ".join(f"{code} is {listed([label])}" for code, label in examples)
+def value_labels_unused(*, columns: Texts, labels: tuple[tuple[str, str], ...]) -> str:
+    pairs = joined([f"{code} is {listed([label])}" for code, label in labels], "and", most=5)
     return (
         f"In {listed(columns, 5)}, only some values have a label ({pairs}), so all were kept as "
-        "numbers. If a label stands for no answer, declare its value missing in the file."
+        "numbers. If a label stands for no answer, blank its value."
     )
 
 

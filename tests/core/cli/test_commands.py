@@ -299,6 +299,18 @@ def test_train_says_when_a_tree_ranks_well_though_its_answers_are_no_better(caps
     assert str(ranks_better_than_chance()) in capsys.readouterr().out
 
 
+def test_train_flags_a_code_in_the_targets_source_and_blanks_it_first(capsys):
+    pd.DataFrame({"sat": [*range(11), 99] * 10, "age": np.arange(120) % 47}).to_csv(
+        "t.csv", index=False
+    )
+    words = ["train", "t.csv", "--add", "top=sat >= 9", "--target", "top", "-o", "p.dtree"]
+    run(*words)
+    assert "--blank sat=99" in capsys.readouterr().err
+    run(*words, "--blank", "sat=99")
+    top = from_file(Path("p.dtree").read_bytes()).loaded.table.frame["top"]
+    assert top.value_counts().to_dict() == {"no": 90, "yes": 20}
+
+
 def test_train_flags_a_likely_code_and_its_remedy_settles_it(capsys):
     sensor(np.random.default_rng(0))[0].to_csv("t.csv", index=False)
     words = ["train", "t.csv", "--target", "alarm", "-o", "p.dtree"]

@@ -24,7 +24,6 @@ from dtree_core.io.read.formats.statistical_dates import as_clock_texts, as_mome
 from dtree_core.io.read.formats.statistical_sizes import Read, check_size
 from dtree_core.io.read.layout.grid import Grid
 from dtree_core.io.read.values.spellings import spelling_key
-from dtree_core.text.lists import sample_of
 from dtree_core.work import interruptible
 
 #: pyreadstat's name for each format, the program that writes it, and how it starts.
@@ -104,7 +103,7 @@ def _grid(raw: bytes, form: str, read: Read, kinds: Mapping[str, str]) -> Grid:
     if about.missing_ranges:
         found.append(notes.declared_missing_blanked(columns=tuple(about.missing_ranges)))
     found += [
-        notes.value_labels_unused(columns=(name,), **sample_of(column.unused_labels))
+        notes.value_labels_unused(columns=(name,), labels=column.unused_labels)
         for name, column in columns.items()
         if column.unused_labels and name not in kinds
     ]

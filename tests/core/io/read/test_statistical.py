@@ -101,7 +101,7 @@ def test_a_quantity_with_a_few_labels_stays_numbers_in_training_and_in_new_rows(
     raw = saved("sav", {"age": [20, 30, 80, 90], "y": list("AABB")}, **labels)
     table = read(raw)
     assert cells(table)["age"] == [20, 30, 80, 90]
-    assert noted(table.reading_notes)["value_labels_unused"]["examples"] == (("90", "90 or more"),)
+    assert noted(table.reading_notes)["value_labels_unused"]["labels"] == (("90", "90 or more"),)
     assert cells(read(raw, kinds={"age": "nominal"}))["age"] == ["20", "30", "80", "90 or more"]
     model = CARTClassifier().fit(table.frame[["age"]], table.frame["y"])
     new = read_table(io.BytesIO(saved("sav", {"age": [90]}, **labels)), like=model)
