@@ -135,6 +135,18 @@ def test_no_order_of_actions_loses_a_project_or_mixes_two_tables(seed):
         visitor.check()
 
 
+def test_a_file_dropped_on_an_example_gets_its_settings_as_the_guide_says():
+    browser = Browser()
+    app = browser.settle(browser.visit().upload(table("Quince"), "Quince"))
+    browser.settle(app.set("Decimal mark", ","))
+    browser.settle(app.set("Or an example", "iris"))
+    browser.settle(app.upload(table("Rowan"), "Rowan"))
+    assert "decimal" not in app.project.options
+    browser.settle(app.click("Forget this table").click("Forget it"))
+    browser.settle(press(app, "open", "Quince")).upload(table("Rowan"), "Rowan")
+    assert (app.project.source.name, app.project.options["decimal"]) == ("Rowan", ",")
+
+
 def test_an_eleventh_project_drops_none():
     browser = Browser()
     app = browser.visit()
