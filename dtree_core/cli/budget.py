@@ -11,12 +11,13 @@ from dtree_core.models.model import Model
 from dtree_core.project.checking import check_project
 from dtree_core.project.project import Project
 from dtree_core.reports.account import account_of, saved_model_list, warnings_of_check
-from dtree_core.reports.plan_verdict import caveats_on_answers, caveats_on_figures, plan_score
+from dtree_core.reports.plan_verdict import caveats_beside
 from dtree_core.scoring.action_list import ActionList, Ranking
 from dtree_core.scoring.batch import ScoredFile
 from dtree_core.scoring.notes import no_open_rows
 from dtree_core.scoring.open_rows import RowSource, open_rows
-from dtree_core.text.notes import Note
+from dtree_core.text.notes import Note, warnings_among
+from dtree_core.trust.verdict import verdict_of
 
 
 def download_with_list(
@@ -57,8 +58,9 @@ def _list(
         return saved_model_list(Ranking.by_saved_model(rows, model), goal)
     account = account_of(analysis, goal, Ranking.of(rows, analysis.segments))
     assert account.listed
-    fit, judged_by = analysis.fit, plan_score(account.plan, project.score)
-    caveats = caveats_on_figures(fit, judged_by) + caveats_on_answers(fit, judged_by, project.score)
+    verdict = verdict_of(analysis.fit, project.score)
+    beside = caveats_beside(verdict, account.plan, project.score)
+    caveats = [*warnings_among(verdict.in_brief), *beside]
     return account.listed, [*account.findings, *caveats]
 
 

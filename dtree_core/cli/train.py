@@ -34,7 +34,7 @@ from dtree_core.project.suspect_values import codes_in_use, open_warnings
 from dtree_core.project.tables import LoadedTable, load
 from dtree_core.text.lists import listed
 from dtree_core.text.phrases import counted, joined
-from dtree_core.trust.verdict import ranking_finding, verdict_of
+from dtree_core.trust.verdict import verdict_of
 
 _REPEATED = {
     "add": ("'NAME=FORMULA'", "add a column"),
@@ -95,8 +95,7 @@ def run(given: argparse.Namespace) -> None:
         say(f"{safeguard_note(frame, project.problem, each)}{doubt} Undo: --no-auto {each.kind}")
     for reason, names in _left_out(loaded, project.problem, given.without).items():
         say(f"Left out: {joined(names, 'and', most=12)}. {reason}")
-    findings = [verdict.headline, *verdict.scores, ranking_finding(fit, verdict)]
-    say(" ".join(map(str, filter(None, findings))))
+    say(" ".join(map(str, [verdict.headline, *verdict.scores])))
 
 
 def _warn_of_codes(loaded: LoadedTable, problem: Problem) -> None:

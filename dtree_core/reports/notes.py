@@ -94,14 +94,6 @@ def not_checked(*, stability: bool, more_rows: bool) -> str:
 
 
 @_WARNING
-def only_ranking_works(*, score: str) -> str:
-    return (
-        "Rely on this model to rank rows, but not for its single answers: by "
-        f"{in_sentence(SCORES[score].label)}, it has not clearly beaten the baseline."
-    )
-
-
-@_WARNING
 def too_large_for_excel(*, n_rows: int, n_columns: int, most_rows: int, most_columns: int) -> str:
     return (
         f"The list has {counted(n_rows, 'row')} and {counted(n_columns, 'column')}, and an Excel "

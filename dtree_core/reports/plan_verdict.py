@@ -1,15 +1,19 @@
-"""Judge a model for the use that a plan makes of it, which is mostly to rank rows."""
+"""Find what puts a plan's figures in doubt. They rest mostly on how the model ranks rows."""
 
 from dtree_core.decisions.cost_plan import CostPlan
 from dtree_core.decisions.plan import Plan
 from dtree_core.model_selection.scores import AnswerScore, Cost, RocAuc, Score
-from dtree_core.reports import notes
 from dtree_core.text.notes import Note, warnings_among
 from dtree_core.training.fit import Fit
-from dtree_core.trust.verdict import verdict_of
+from dtree_core.trust.verdict import Verdict, verdict_of
 
 #: The headlines that put a plan's figures in doubt. A plan warns by itself of a lack of test rows.
-_AGAINST_FIGURES = ("not_shown_to_work", "worse_over_time", "may_be_flattered")
+_AGAINST_FIGURES = (
+    "not_shown_to_work",
+    "only_ranking_works",
+    "worse_over_time",
+    "may_be_flattered",
+)
 
 
 def plan_score(plan: Plan, score: Score) -> Score:
@@ -30,9 +34,7 @@ def caveats_on_figures(fit: Fit, judged_by: Score) -> list[Note]:
     return [verdict.headline, *reasons[:1]]
 
 
-def caveats_on_answers(fit: Fit, judged_by: Score, score: Score) -> list[Note]:
-    """Return a warning if the model passes by the plan's score, but fails by the project's."""
-    fails = verdict_of(fit, score).headline.code == "not_shown_to_work"
-    if fails and verdict_of(fit, judged_by).has("beats_baseline"):
-        return [notes.only_ranking_works(score=score.key)]
-    return []
+def caveats_beside(verdict: Verdict, plan: Plan, score: Score) -> list[Note]:
+    """Return the caveats on a plan's figures, unless the verdict by this score says as much."""
+    caveats = caveats_on_figures(plan.analysis.fit, plan_score(plan, score))
+    return caveats if caveats and caveats[0].code != verdict.headline.code else []

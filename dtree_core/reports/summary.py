@@ -23,9 +23,9 @@ from dtree_core.reports.account import (
     warnings_of_check,
 )
 from dtree_core.reports.methods_text import method_lines, methods_paragraph, reference_list
-from dtree_core.reports.plan_verdict import caveats_on_answers, plan_score
+from dtree_core.reports.plan_verdict import caveats_beside
 from dtree_core.scoring.check.result import Check
-from dtree_core.text.notes import Note, warnings_among
+from dtree_core.text.notes import Note
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import count_text, share_text, shortened
 from dtree_core.trust.learning_curve import LearningCurve
@@ -69,7 +69,7 @@ class Summary:
     learning: LearningCurve | None = None
     #: Whether the model holds on a later file, if there is one.
     check: Check | None = None
-    #: If not, its title and its verdict are of the model's answers for every class.
+    #: If not, its title is of the model's answers for every class.
     is_of_plan: bool = True
 
     @classmethod
@@ -96,8 +96,9 @@ class Summary:
 
     @property
     def findings(self) -> list[Note]:
-        """Return the account's notes, with the headline first, and warnings on the open rows."""
-        said, listed, check = self.account.findings, self.account.listed, self.check
+        """Return the account's notes, with the headline first, and what puts them in doubt."""
+        listed, check = self.account.listed, self.check
+        said = [*self.account.findings, *caveats_beside(self.verdict, self.plan, self.score)]
         if listed is None:
             return said
         is_checked = check and check.file_name == listed.rows.source.name
@@ -131,18 +132,14 @@ class Summary:
             said += plan.cutoff_notes
         return [*said, *unused]
 
-    @property
-    def judged_by(self) -> Score:
-        return plan_score(self.plan, self.score) if self.is_of_plan else self.score
-
     @cached_property
     def verdict(self) -> Verdict:
         """Return the verdict, with the table's warnings first and what was not checked last."""
         fit = self.analysis.fit
         # The refits of an edited tree are of the tree before the edits.
         stability, curve = (None, None) if fit.recipe.is_edited else (self.stability, self.learning)
-        verdict = verdict_of(fit, self.judged_by, stability, curve)
-        findings = [*verdict.findings, *caveats_on_answers(fit, self.judged_by, self.score)]
+        verdict = verdict_of(fit, self.score, stability, curve)
+        findings = [*verdict.findings]
         if stability is None or curve is None:
             findings.append(notes.not_checked(stability=stability is None, more_rows=curve is None))
         return replace(verdict, findings=findings)
@@ -150,11 +147,8 @@ class Summary:
     @property
     def trust(self) -> list[Note]:
         """Return the verdict in brief: its headline, the first warnings, and what it left out."""
-        findings = self.verdict.findings
-        unchecked = [each for each in findings if each.code == "not_checked"]
-        deciding = self.verdict.caveats[:1]
-        others = [each for each in warnings_among(findings) if each not in deciding]
-        return [self.verdict.headline, *[*deciding, *others][:2], *unchecked]
+        unchecked = [each for each in self.verdict.findings if each.code == "not_checked"]
+        return [*self.verdict.in_brief, *unchecked]
 
     @cached_property
     def method(self) -> dict[str, str]:

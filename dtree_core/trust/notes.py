@@ -56,6 +56,14 @@ def not_shown_to_work(*, score: str) -> str:
 
 
 @note(Severity.WARNING)
+def only_ranking_works(*, score: str) -> str:
+    return (
+        "Use this model only to rank rows: it clearly beats the baseline by ROC AUC, but not by "
+        f"{in_sentence(SCORES[score].label)}."
+    )
+
+
+@note(Severity.WARNING)
 def worse_over_time() -> str:
     return "This model has got worse over time."
 
@@ -89,11 +97,6 @@ def holds_up(*, score: str) -> str:
 @note(Severity.INFO)
 def works(*, score: str) -> str:
     return f"{_beats(score)} on unseen rows."
-
-
-@note(Severity.INFO)
-def ranks_better_than_chance() -> str:
-    return "By ROC AUC it does rank rows better than chance, as Decide needs."
 
 
 # Among several models
@@ -142,8 +145,9 @@ def baseline_gap_within_noise(
 
 @note(Severity.WARNING)
 def lead_in_brief(*, score: str, gap: float, noise: float) -> str:
-    figures = (gap_text(each, SCORES[score]) for each in (gap, noise))
-    return f"Its lead is {', give or take '.join(figures)}."
+    lead, margin = (gap_text(each, SCORES[score]) for each in (gap, noise))
+    name = in_sentence(SCORES[score].label)
+    return f"Its {name} is {lead} better than the baseline's, give or take {margin}."
 
 
 @note(Severity.WARNING)

@@ -56,6 +56,13 @@ class Verdict:
     def has(self, code: str) -> bool:
         return any(each.code == code for each in self.findings)
 
+    @property
+    def in_brief(self) -> list[Note]:
+        """Return the headline and two warnings at most, the one that decided it first."""
+        deciding = self.caveats[:1]
+        others = [each for each in warnings_among(self.findings) if each not in deciding]
+        return [self.headline, *[*deciding, *others][:2]]
+
 
 class _Checks(NamedTuple):
     """The findings that need no refit. Each is None where the rows cannot tell."""
@@ -88,6 +95,8 @@ def verdict_of(
         headline = notes.worse_over_time()
     elif _warnings(checks.baseline) and _has_other_aim(fit, score):
         headline, caveats = notes.has_another_aim(score=score.key), flaws
+    elif _warnings(checks.baseline) and not of_table and _ranks_well(fit):
+        headline = notes.only_ranking_works(score=score.key)
     elif _warnings(checks.baseline):
         headline = notes.not_shown_to_work(score=score.key)
     elif of_table:
@@ -112,13 +121,12 @@ def beats_baseline_as_best_of(fit: Fit, score: Score, n_models: int) -> bool:
     return bool(gaps) and not _warnings(_baseline_finding(gaps, score))
 
 
-def ranking_finding(fit: Fit, verdict: Verdict) -> Note | None:
-    """Return a note if a model of two classes fails the verdict's score, yet ranks rows well."""
-    if verdict.headline.code != "not_shown_to_work" or len(fit.model.schema.classes or ()) != 2:
-        return None
-    ranking = next(each for each in fit.recipe.scores if isinstance(each, RocAuc))
-    ranks_well = beats_baseline_as_best_of(fit, ranking, 1) and not _decline(fit, ranking)
-    return notes.ranks_better_than_chance() if ranks_well else None
+def _ranks_well(fit: Fit) -> bool:
+    """Return whether a model of classes clearly beats the baseline by ROC AUC, with no decline."""
+    ranking = next((each for each in fit.recipe.scores if isinstance(each, RocAuc)), None)
+    if ranking is None:
+        return False
+    return beats_baseline_as_best_of(fit, ranking, 1) and not _decline(fit, ranking)
 
 
 def _warnings(*findings: Note | None) -> list[Note]:

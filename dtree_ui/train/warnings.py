@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import streamlit as st
-
 from dtree_core.checks import weaknesses
 from dtree_core.model_selection.scores import AnswerScore, Score
 from dtree_core.models.wording import size_text
@@ -12,7 +10,7 @@ from dtree_core.project.project import Project
 from dtree_core.recipes.recipe import cart_recipe
 from dtree_core.text.phrases import counted, share_text
 from dtree_core.training.fit import Fit
-from dtree_core.trust.verdict import Verdict, ranking_finding
+from dtree_core.trust.verdict import Verdict
 from dtree_ui.session import state
 from dtree_ui.widgets.controls import unless_edited
 from dtree_ui.widgets.models import imbalance_text, show_broken_constraints
@@ -24,8 +22,6 @@ def show_weaknesses(fit: Fit, score: Score) -> Verdict:
     """Show the verdict and the warnings, and return the verdict."""
     experiment, settings = fit.experiment, fit.recipe.all_settings
     verdict = show_verdict(fit, score, "train")
-    if ranks := ranking_finding(fit.unnamed, verdict):
-        st.text(str(ranks))
     show_broken_constraints(fit.model)
 
     rare = weaknesses.rare_class(experiment.train)

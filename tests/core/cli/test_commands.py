@@ -18,7 +18,7 @@ from dtree_core.cli.console import OTHER_READING
 from dtree_core.data.notes import column_is_constant, column_is_row_numbers, likely_missing_codes
 from dtree_core.io.write.notes import formulas_guarded
 from dtree_core.project.file import from_file
-from dtree_core.trust.notes import ranks_better_than_chance
+from dtree_core.trust.notes import only_ranking_works
 
 
 @pytest.fixture(autouse=True)
@@ -296,7 +296,7 @@ def test_train_says_when_a_tree_ranks_well_though_its_answers_are_no_better(caps
     frame = pd.DataFrame({"x": x, "y": np.where(rng.random(3000) < 0.1 + 0.35 * x, "yes", "no")})
     frame.to_csv("table.csv", index=False)
     run("train", "table.csv", "--target", "y", "-o", "p.dtree")
-    assert str(ranks_better_than_chance()) in capsys.readouterr().out
+    assert str(only_ranking_works(score="accuracy")) in capsys.readouterr().out
 
 
 def test_train_flags_a_code_in_the_targets_source_and_blanks_it_first(capsys):

@@ -14,6 +14,7 @@ from dtree_core.decisions.expectation import Strata
 from dtree_core.decisions.goal import Goal
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.reports.account import account_of, rank_open_rows, saved_model_list
+from dtree_core.reports.plan_verdict import caveats_beside
 from dtree_core.reports.slide import slide_file, slide_of
 from dtree_core.reports.summary import Summary
 from dtree_core.schema import Schema, Task
@@ -21,6 +22,8 @@ from dtree_core.scoring.action_list import Ranking
 from dtree_core.scoring.batch import score_file
 from dtree_core.scoring.open_rows import RowSource, open_rows
 from dtree_core.text.notes import warnings_among
+from dtree_core.trust.notes import works
+from dtree_core.trust.verdict import verdict_of
 from tests.core.decisions.test_plans import FIVE_TO_ONE, RECIPES, analysis_of, three_classes
 from tests.core.decisions.test_segments import customers
 from tests.core.reports.plans import project_of, summary_of
@@ -241,18 +244,40 @@ def test_without_leaves_the_reason_names_the_column_that_raises_the_row_most(rec
     assert named.tolist() == falls.idxmax(axis=1).where(falls.max(axis=1) > 1e-9, "").tolist()
 
 
-def test_a_model_that_ranks_well_but_never_answers_the_rare_class_is_judged_by_ranking():
+@pytest.mark.parametrize(
+    ("lift", "score", "code"),
+    [
+        (0.3, "accuracy", "only_ranking_works"),
+        (0.3, "roc_auc", "works"),
+        (0.9, "accuracy", "works"),
+    ],
+)
+def test_the_files_give_the_verdict_of_the_pages_whatever_the_plan(lift, score, code):
     rng = np.random.default_rng(0)
     x = rng.integers(0, 2, 1500)
-    table = pd.DataFrame({"x": x, "y": np.where(rng.random(1500) < 0.02 + 0.3 * x, "left", "no")})
-    project = project_of(table, RECIPES[0]).with_score("accuracy")
+    table = pd.DataFrame({"x": x, "y": np.where(rng.random(1500) < 0.02 + lift * x, "left", "no")})
+    project = project_of(table, RECIPES[0]).with_score(score)
+    shown = verdict_of(project.fit, project.score)
+    assert (shown.headline.code, shown.headline.values) == (code, {"score": score})
     for goal in ({}, {"basis": "action"}):
-        verdict = summary_of(project.with_goal(**goal)).verdict
-        assert (verdict.headline.code, verdict.headline.values["score"]) == ("works", "roc_auc")
-        assert verdict.findings[0].values["score"] == "roc_auc"
-    beside = summary_of(project).trust[1]
-    assert (beside.code, beside.values) == ("only_ranking_works", {"score": "accuracy"})
-    assert not summary_of(project.with_score("roc_auc")).verdict.has("only_ranking_works")
+        summary = summary_of(project.with_goal(**goal))
+        assert summary.trust[:-1] == [shown.headline, *shown.caveats]
+        assert summary.findings == summary.account.findings
+        (page,) = Presentation(io.BytesIO(slide_file(slide_of(summary)))).slides
+        (told,) = (each.text_frame.text for each in page.shapes if each.name.startswith("How far"))
+        assert all(str(each) in " ".join(told.split()) for each in summary.trust[:-1])
+
+
+def test_a_doubt_about_the_ranking_goes_with_the_figures_where_the_verdict_has_none():
+    rng = np.random.default_rng(0)
+    x = rng.integers(0, 2, 1500)
+    y = np.where(rng.random(1500) < 0.1, "left", "no")
+    project = project_of(pd.DataFrame({"x": x, "y": y}), RECIPES[0]).with_score("accuracy")
+    summary = summary_of(project)
+    assert not caveats_beside(summary.verdict, summary.plan, project.score)
+    praise = replace(summary.verdict, headline=works(score="accuracy"))
+    doubt, _ = caveats_beside(praise, summary.plan, project.score)
+    assert (doubt.code, doubt.values) == ("not_shown_to_work", {"score": "roc_auc"})
 
 
 def test_the_command_gives_the_verdicts_caveats_with_its_figures():

@@ -12,8 +12,9 @@ from dtree_core.training.fitting import train
 from dtree_core.trust import learning_curve
 from dtree_core.trust.baseline_gap import GapToBaseline, HeldOut, gaps_to_baseline
 from dtree_core.trust.importance import importance_of, is_important
+from dtree_core.trust.notes import lead_in_brief
 from dtree_core.trust.stability import stability_of
-from dtree_core.trust.verdict import ranking_finding, rows_finding, verdict_of
+from dtree_core.trust.verdict import rows_finding, verdict_of
 from tests.core.trust.fits import clean, experiment_of, fit_of, noise
 
 ACCURACY = SCORES["accuracy"]
@@ -144,9 +145,10 @@ def test_a_model_that_fails_by_accuracy_is_said_to_rank_well_only_if_it_does():
         y = draw < 0.05 + effect * (frame["a"] > frame["a"].median())
         fit = fit_of(frame.assign(y=y), "CART", max_depth=1)
         verdict = verdict_of(fit, ACCURACY)
-        assert verdict.headline.code == "not_shown_to_work"
-        assert bool(ranking_finding(fit, verdict)) == ranks_well
-        assert not ranking_finding(fit, verdict_of(fit, SCORES["roc_auc"]))
+        code = "only_ranking_works" if ranks_well else "not_shown_to_work"
+        assert (verdict.headline.code, verdict.headline.values) == (code, {"score": "accuracy"})
+        by_ranking = verdict_of(fit, SCORES["roc_auc"]).headline.code
+        assert by_ranking == ("works" if ranks_well else "not_shown_to_work")
 
 
 def test_rules_are_judged_by_their_columns():
@@ -274,3 +276,8 @@ def test_the_noise_of_roc_auc_is_no_less_than_luck_gives_a_few_rare_rows():
     """With 5 rare test rows and 95 others, that is 1.96 × √(101 / (12 × 5 × 95))."""
     fit = fit_of(noise(400).assign(a=np.arange(400), y=np.arange(400) < 20), "CART")
     assert gaps_to_baseline(fit, SCORES["roc_auc"])[-1].noise >= 0.2608
+
+
+def test_a_lead_in_brief_stands_alone_under_a_headline_on_a_decline():
+    lead = str(lead_in_brief(score="rmse", gap=1.4, noise=2.5))
+    assert all(part in lead for part in (SCORES["rmse"].label, "baseline", "1.4", "2.5"))

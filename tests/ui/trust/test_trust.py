@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from dtree_core.trust import stability
@@ -139,3 +140,12 @@ def test_compare_offers_the_smallest_of_the_best_and_keeps_optimistic():
     (said,) = app.train("CART", **{"Maximum leaves": 2}).go("compare").notes("best_model")
     assert said["is_optimistic"]
     assert app.click("Use model #1").fit.recipe == pinned
+
+
+def test_a_model_that_only_ranks_gets_both_halves_of_the_verdict_on_every_page():
+    frame = noise(1500)
+    frame["y"] = np.random.default_rng(1).random(1500) < 0.05 + 0.3 * (frame["a"] > 0.5)
+    app = uploaded(frame).train("CART", **{"Maximum depth": 1})
+    app.space.project = app.project.with_score("accuracy")
+    for page in ("train", "pruning", "compare", "trust"):
+        assert app.go(page).notes("only_ranking_works") == [{"score": "accuracy"}], page
