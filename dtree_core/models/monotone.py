@@ -15,9 +15,10 @@ import numpy as np
 from dtree_core.errors import DataError
 from dtree_core.models import notes
 from dtree_core.models.conditions import Condition, path_conditions
+from dtree_core.models.model import Model
 from dtree_core.models.tree import Tree
 from dtree_core.schema import Column, Kind, Schema
-from dtree_core.text.notes import Note
+from dtree_core.text.notes import Note, Severity
 from dtree_core.text.numbers import number_text
 from dtree_core.text.phrases import share_text
 
@@ -144,6 +145,15 @@ def constraint_notes(tree: Tree) -> list[Note]:
         else:
             said.append(notes.constraint_holds(constraint=text))
     return said
+
+
+def broken_constraints(model: Model) -> dict[str, Note]:
+    """Return the warning on each monotone column that an edit has broken, by its name."""
+    if not isinstance(model, Tree):
+        return {}
+    names = [model.schema.names[feature] for feature in np.flatnonzero(model.monotone)]
+    said = zip(names, constraint_notes(model), strict=True)
+    return {name: each for name, each in said if each.severity is Severity.WARNING}
 
 
 def _breaches(tree: Tree, feature: int) -> Iterator[tuple[int, int]]:

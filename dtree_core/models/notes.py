@@ -32,6 +32,6 @@ def constraint_holds(*, constraint: str) -> str:
 @note(Severity.WARNING)
 def constraint_is_broken(*, constraint: str, one: int, other: int) -> str:
     return (
-        f"An edit by hand breaks this constraint: {constraint}. A row that moves from node {one} "
-        f"to node {other} goes against it. Undo the edit to restore it."
+        f"An edit by hand breaks this constraint: {constraint}. A row that moves from Leaf {one} "
+        f"to Leaf {other} goes against it."
     )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import dtree_core
+from dtree_core.checks.table_warnings import table_warnings
 from dtree_core.decisions.budget import Budget
 from dtree_core.decisions.rate_plan import RatePlan
 from dtree_core.model_selection.experiment import Experiment
@@ -16,7 +17,7 @@ from dtree_core.model_selection.scores import score_for
 from dtree_core.model_selection.wording import in_sentence
 from dtree_core.models.decision import decision_text
 from dtree_core.models.ensemble import Ensemble
-from dtree_core.models.monotone import constraint_notes
+from dtree_core.models.monotone import broken_constraints, constraint_notes
 from dtree_core.models.search_notes import search_note
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
@@ -39,6 +40,17 @@ _ROLES = {
 }
 
 
+def model_title(fit: Fit) -> str:
+    """Return the recipe's title, which names only the monotone columns that still hold."""
+    recipe = fit.recipe
+    if broken := broken_constraints(fit.model):
+        asked = recipe.settings["monotonic_cst"]
+        held = {name: way for name, way in asked.items() if name not in broken}
+        changed = recipe.with_settings(monotonic_cst=held or None)
+        recipe = changed.with_steps(recipe.steps).with_decision(recipe.decision)
+    return recipe.title_beside_size
+
+
 def method_lines(account: Account, source_name: str) -> dict[str, str]:
     analysis = account.analysis
     fit, problem = analysis.fit, analysis.fit.experiment.problem
@@ -52,13 +64,13 @@ def method_lines(account: Account, source_name: str) -> dict[str, str]:
         lines["Class of interest"] = analysis.class_name
     lines |= {_ROLES[role]: column for role, column in problem.roles.items()}
     lines["Rows"] = _division(fit.experiment)
-    lines["Model"] = f"{fit.recipe.title_beside_size} ({size_text(fit.model)})"
+    lines["Model"] = f"{model_title(fit)} ({size_text(fit.model)})"
     return lines | _goal(account)
 
 
 def methods_paragraph(fit: Fit, source_name: str) -> str:
     sentences = (*_data(fit.experiment, source_name), *_model(fit), *validation_sentences(fit))
-    return " ".join(filter(None, sentences))
+    return " ".join([*filter(None, sentences), *map(str, table_warnings(fit.experiment).notes)])
 
 
 def reference_list(recipe: Recipe) -> list[str]:
@@ -115,11 +127,12 @@ def _model(fit: Fit) -> Iterator[str]:
     )
     yield f"The settings were: {'; '.join(said)}."
     if isinstance(model, Tree) and model.monotone:
-        yield "The tree was grown under monotonic constraints, which hold with all else the same."
-        yield from map(str, constraint_notes(model))
+        yield "The tree was grown under monotonic constraints, each with all else the same."
     if recipe.chooses_size:
         yield "Cross-validation within the training rows chose the cost-complexity pruning."
     yield from _steps(recipe)
+    if isinstance(model, Tree):
+        yield from map(str, constraint_notes(model))
     if (n_rows := fit.grown_on.n_rows) < fit.experiment.train.n_rows:
         yield f"The tree was thus grown on {n_rows:,} of the training rows."
     if (asked := recipe.setting("trials", 1)) > 1:

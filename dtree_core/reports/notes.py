@@ -97,8 +97,7 @@ def not_checked(*, stability: bool, more_rows: bool) -> str:
 def too_large_for_excel(*, n_rows: int, n_columns: int, most_rows: int, most_columns: int) -> str:
     return (
         f"The list has {counted(n_rows, 'row')} and {counted(n_columns, 'column')}, and an Excel "
-        f"sheet holds at most {most_rows:,} and {most_columns:,}. The workbook leaves the rows "
-        "out, and Decide offers them as CSV."
+        f"sheet holds at most {most_rows:,} and {most_columns:,}. The workbook leaves the rows out."
     )
 
 

@@ -12,6 +12,7 @@ from dtree_core.errors import DataError
 from dtree_core.models.decision import positive_code
 from dtree_core.models.impurity import class_shares
 from dtree_core.models.model import Model
+from dtree_core.models.monotone import broken_constraints
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
 from dtree_core.render.figure import default_title
@@ -30,6 +31,7 @@ from dtree_core.render.slide.shapes import (
     paragraph,
 )
 from dtree_core.reports import notes
+from dtree_core.reports.methods_text import model_title
 from dtree_core.reports.picture import N_FEATURED, picture_of, tree_picture
 from dtree_core.reports.summary import Summary, TableColumn, figure_text
 from dtree_core.text.notes import Note, Severity, warnings_among
@@ -62,7 +64,7 @@ def slide_of(summary: Summary) -> Slide:
         columns.append(TableColumn("To act on", "count", listed.counts[1][:N_FEATURED].tolist()))
     return _arranged(
         title=str(findings[0]) if findings[0].severity is Severity.INFO else summary.title,
-        subtitles=[summary.title, *sources, fit.recipe.title_beside_size, size_text(fit.model)],
+        subtitles=[summary.title, *sources, model_title(fit), size_text(fit.model)],
         draw=partial(picture_of, summary),
         segments=analysis.segments,
         columns=columns,
@@ -99,7 +101,7 @@ def _of_whole_tree(summary: Summary) -> Slide:
     rows = "Test rows" if fit.experiment.test else "Training rows"
     return _arranged(
         title=str(findings[0]) if findings else summary.title,
-        subtitles=[summary.source_name, fit.recipe.title_beside_size, size_text(fit.model)],
+        subtitles=[summary.source_name, model_title(fit), size_text(fit.model)],
         draw=partial(picture_of, summary, featured=segments.leaves.tolist()),
         segments=segments,
         columns=[
@@ -138,7 +140,7 @@ def model_slide(model: Model, file_name: str) -> Slide:
             TableColumn("Training rows", "count", nodes.n_rows[top].tolist()),
         ],
         trust=[notes.saved_model_is_untested()],
-        warnings=[],
+        warnings=list(broken_constraints(model).values()),
         spoken=[],
     )
 

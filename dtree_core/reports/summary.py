@@ -13,6 +13,7 @@ from dtree_core.decisions.gains_analysis import GainsAnalysis
 from dtree_core.decisions.plan import Plan
 from dtree_core.lazy import cached_property
 from dtree_core.model_selection.scores import Score
+from dtree_core.models.monotone import broken_constraints
 from dtree_core.project.project import Project
 from dtree_core.reports import notes
 from dtree_core.reports.account import (
@@ -99,6 +100,7 @@ class Summary:
         """Return the account's notes, with the headline first, and what puts them in doubt."""
         listed, check = self.account.listed, self.check
         said = [*self.account.findings, *caveats_beside(self.verdict, self.plan, self.score)]
+        said += broken_constraints(self.analysis.fit.model).values()
         if listed is None:
             return said
         is_checked = check and check.file_name == listed.rows.source.name

@@ -48,7 +48,7 @@ def warn_of_missing_list(account: Account) -> None:
 
 def warn_of_size(account: Account) -> None:
     if note := excel_size_warning(account.listed):
-        st.warning(md(str(note)))
+        st.warning(md(f"{note} Decide offers them as CSV."))
 
 
 def offer_report(account: Account | None, **look: Any) -> None:

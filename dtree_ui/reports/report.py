@@ -26,6 +26,7 @@ from dtree_core.render.svg import readable_depth, tree_svg
 from dtree_core.render.view import assets
 from dtree_core.render.view.scene import Marks, Scene
 from dtree_core.reports.check_section import check_section
+from dtree_core.reports.methods_text import model_title
 from dtree_core.reports.picture import picture_of
 from dtree_core.reports.summary import Summary, TableColumn, figure_text
 from dtree_core.text.phrases import share_text
@@ -61,7 +62,7 @@ def make_report(summary: Summary) -> str:
     return _page(
         fit.model,
         title=summary.title,
-        subtitles=[summary.source_name, fit.recipe.title_beside_size],
+        subtitles=[summary.source_name, model_title(fit)],
         findings=_findings(summary),
         training=_training(fit, summary.score),
     )
@@ -150,6 +151,7 @@ def _pruning(fit: Fit, score: Score) -> dict[str, Any]:
     return {
         "score": score.label,
         "source": recipe.unpruned(method.key).title,
+        "is_edited": recipe.is_edited,
         "method": method.explanation,
         "chart": _plotted(scored.chart(scored.nearest(fit.model.size)), height=320),
     }

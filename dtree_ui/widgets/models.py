@@ -13,11 +13,10 @@ from dtree_core.models.ensemble import Ensemble
 from dtree_core.models.equation import equation_lines, reading_lines
 from dtree_core.models.mars import Mars
 from dtree_core.models.model import Model
-from dtree_core.models.monotone import constraint_notes
+from dtree_core.models.monotone import broken_constraints
 from dtree_core.models.rules import RuleSet
 from dtree_core.models.search_notes import search_note
 from dtree_core.models.tree import Tree
-from dtree_core.text.notes import warnings_among
 from dtree_core.text.phrases import count_text, share_text, shortened
 from dtree_core.training.fit import Fit
 from dtree_ui.runtime import jobs
@@ -50,9 +49,8 @@ def show_briefly(model: Model, height: int, key: str = "brief") -> None:
 
 
 def show_broken_constraints(model: Model) -> None:
-    if isinstance(model, Tree):
-        for warning in warnings_among(constraint_notes(model)):
-            st.warning(md(str(warning)))
+    for warning in broken_constraints(model).values():
+        st.warning(md(f"{warning} Undo the edit to restore it."))
 
 
 def show_rules(model: RuleSet, height: int = 560, rows: list[int] | None = None) -> None:

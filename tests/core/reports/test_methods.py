@@ -12,6 +12,7 @@ import pytest
 from sklearn import metrics
 
 import dtree_core as dt
+from dtree_core.checks.table_warnings import table_warnings
 from dtree_core.model_selection.experiment import Problem, make_experiment
 from dtree_core.models.search_notes import search_note
 from dtree_core.recipes.catalogue import ALGORITHMS
@@ -173,3 +174,9 @@ def test_the_report_and_the_workbook_hold_the_same_paragraph():
     assert [row[0] for row in sheet.values] == [parts[0], "References", *parts[1:]]
     report = make_report(summary)
     assert all(part in html.unescape(report) for part in parts) and "“<b>x”" not in report
+
+
+def test_a_leak_goes_with_the_scores_that_it_flatters():
+    fit = fit_of(frame=table().assign(z=lambda frame: 1.0 * (frame["y"] == "yes")))
+    (leak,) = table_warnings(fit.experiment).leaks
+    assert leak.values["column"] == "z" and str(leak) in methods_paragraph(fit, "t.csv")
