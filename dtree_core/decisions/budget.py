@@ -88,7 +88,7 @@ class Budget:
         if analysis.positive is None:
             headline = notes.budget_mean(
                 share=share, target=target, mean=gains.mean_within(share), overall=gains.overall,
-                lowest=analysis.lowest_first, is_weighted=is_weighted,
+                lowest=analysis.lowest_first, rows=analysis.rows_name, is_weighted=is_weighted,
             )  # fmt: skip
             return [headline]
         gain, name, n_positives = self.reach.value, analysis.class_name, self._positives.n_rows

@@ -43,6 +43,10 @@ class GainsAnalysis:
         """Return the rows that supply the figures: the test rows, or else the training rows."""
         return self.fit.experiment.reporting
 
+    @property
+    def rows_name(self) -> str:
+        return "test rows" if self.fit.experiment.test else "training rows"
+
     @cached_property
     def positive(self) -> int | None:
         return class_of_interest(self.fit.experiment.train)

@@ -120,12 +120,19 @@ def list_crosses_segments(*, n_segments: int) -> str:
 
 @_INFO
 def budget_mean(
-    *, share: float, target: str, mean: float, overall: float, lowest: bool, is_weighted: bool
+    *,
+    share: float,
+    target: str,
+    mean: float,
+    overall: float,
+    lowest: bool,
+    rows: str,
+    is_weighted: bool,
 ) -> str:
     return (
-        f"The mean {target} is {number_text(mean, 4)} in the {budget_text(share)} of "
-        f"{_everyone(is_weighted)} with the {'lowest' if lowest else 'highest'} predictions, "
-        f"against {number_text(overall, 4)} overall."
+        f"The {'weighted ' * is_weighted}mean {target} is {number_text(mean, 4)} in the "
+        f"{budget_text(share)} of {rows} with the {'lowest' if lowest else 'highest'} "
+        f"predictions, against {number_text(overall, 4)} in all {rows}."
     )
 
 

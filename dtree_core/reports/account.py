@@ -152,7 +152,7 @@ def _past_budget_figures(budget: Budget) -> list[KeyFigure]:
     if analysis.positive is None:
         unit = analysis.rows.schema.exposure
         own = KeyFigure("Their mean", number_text(mean, 4), f"per unit of {unit}" if unit else "")
-        return [acted, own, _difference(mean, overall)]
+        return [acted, own, _difference(mean, overall, analysis.rows_name)]
     gain, low, high = map(share_text, budget.reach)
     reached = KeyFigure(f"{_name(analysis)} reached", gain, f"95% interval: {low} to {high}")
     return [acted, reached, _lift(mean, overall)]
@@ -253,7 +253,7 @@ def _expectation(
         )
         label = f"Expected per unit of {schema.exposure}" if schema.exposure else "Expected mean"
         expected = KeyFigure(label, number_text(mean, 4), _between(low, high, 4))
-        return headline, [acted, expected, _difference(mean, overall)]
+        return headline, [acted, expected, _difference(mean, overall, "open rows")]
     found, (low, high) = reach.value, map(round, reach.of_count(spent)[1:])
     headline = notes.list_should_reach(
         n_acted=n_acted, weight=None if rows.counts is None else spent, target=target,
@@ -332,6 +332,6 @@ def _lift(rate: float, overall: float) -> KeyFigure:
     return KeyFigure("Lift", f"{rate / overall:.1f} ×" if overall else "–", "against random")
 
 
-def _difference(mean: float, overall: float) -> KeyFigure:
+def _difference(mean: float, overall: float, rows: str) -> KeyFigure:
     text = "+" * (mean > overall) + number_text(mean - overall, 3)
-    return KeyFigure("Difference", text, "from the mean of all")
+    return KeyFigure("Difference", text, f"from all {rows}")

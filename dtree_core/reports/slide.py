@@ -52,7 +52,7 @@ def slide_of(summary: Summary) -> Slide:
         return _of_whole_tree(replace(summary, is_of_plan=False))
     analysis, listed, findings = summary.analysis, summary.account.listed, summary.findings
     fit, table = analysis.fit, analysis.table.head(N_FEATURED)
-    rows = "Test rows" if fit.experiment.test else "Training rows"
+    rows = summary.analysis.rows_name.capitalize()
     columns = [
         _rates(analysis.segments, table["rate"].tolist()),
         TableColumn(rows, "count", table["rows"].tolist()),
@@ -98,7 +98,7 @@ def _of_whole_tree(summary: Summary) -> Slide:
         )
         for gap in gaps_to_baseline(fit, score)[-1:]
     ]  # fmt: skip
-    rows = "Test rows" if fit.experiment.test else "Training rows"
+    rows = summary.analysis.rows_name.capitalize()
     return _arranged(
         title=str(findings[0]) if findings else summary.title,
         subtitles=[summary.source_name, model_title(fit), size_text(fit.model)],

@@ -22,7 +22,11 @@ def icicle(tree: Tree) -> go.Figure:
     below = np.bincount(tree.parent[shown[1:]], sizes[shown[1:]], tree.n_nodes)
     tests = [
         tree.name_of(node)
-        or (condition_text(edge_condition(tree, node), tree.schema, most=3) if node else "All rows")
+        or (
+            condition_text(edge_condition(tree, node), tree.schema, most=3)
+            if node
+            else "Training rows"
+        )
         for node in shown
     ]
     answers = [answer_text(tree.node_answers[node], tree.schema) for node in shown]

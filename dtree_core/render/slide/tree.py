@@ -123,7 +123,7 @@ class _Fitter:
 
     def _condition(self, node: int) -> str:
         if not (edge := self.cards.card(node).edge):
-            return "All rows"
+            return "Training rows"
         column = self.tree.schema.names[self.tree.routes.feature[self.tree.parent[node]]]
         passing = joined(edge.parts, most=3) if edge.parts else joined(edge.others) or "no rows"
         others = f" (or {joined(edge.others)})" if edge.parts and edge.others else ""

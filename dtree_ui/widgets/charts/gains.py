@@ -114,7 +114,7 @@ def cost_by_cutoff(plan: CostPlan) -> go.Figure:
         f"Cut-off: {name}", "Earned per row" if is_gain else "Cost per row", height=HEIGHT
     )
     cutoffs = np.unique([*np.linspace(0, 1, 401), plan.cutoff or 0])
-    reporting = "Test rows" if analysis.fit.experiment.test else "Training rows"
+    reporting = analysis.rows_name.capitalize()
     for label, steps, line in (
         (reporting, analysis.gains_by_row, _LINE),
         ("Cross-validation", analysis.out_of_fold, {"color": SECOND, "width": 1.5}),
@@ -135,7 +135,7 @@ def rates_by_cutoff(plan: RatePlan) -> go.Figure:
     """Return a chart of the sensitivity and the precision on past rows, at each cut-off."""
     analysis, steps = plan.analysis, plan.analysis.gains_by_row
     name = plotly_text(analysis.segments.estimate_name, 44)
-    reporting = "On the test rows" if analysis.fit.experiment.test else "On the training rows"
+    reporting = f"On the {analysis.rows_name}"
     chart = figure(f"Cut-off: {name}", reporting, height=HEIGHT)
     cutoffs = np.unique([*np.linspace(0, 1, 401), plan.cutoff or 0])
     for measure, values in rates(steps).items():

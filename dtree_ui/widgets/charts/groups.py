@@ -47,7 +47,7 @@ def group_intervals(comparison: GroupComparison) -> go.Figure:
             mode="lines",
             line={"color": GREY, "dash": "dot", "width": 1.5},
             hoverinfo="skip",
-            name="All rows",
+            name="All groups",
             showlegend=panel == 1,
             row=1,
             col=panel,

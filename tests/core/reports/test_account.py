@@ -302,3 +302,14 @@ def test_the_slide_names_the_file_that_its_list_comes_from():
         (page,) = Presentation(io.BytesIO(slide_file(slide_of(each)))).slides
         (source,) = (shape.text_frame.text for shape in page.shapes if shape.name == "Source")
         assert summary.source_name in source and ("new.csv" in source) == is_named
+
+
+@pytest.mark.parametrize(("test_share", "name"), [(0.25, "test rows"), (0, "training rows")])
+def test_a_mean_to_compare_with_names_the_rows_that_it_is_of(test_share, name):
+    x = np.random.default_rng(0).random(400)
+    table = pd.DataFrame({"x": x.round(1), "y": (100 * x).round(2)})
+    summary = summary_of(project_of(table, test_share=test_share))
+    values = said(summary.account)["budget_mean"]
+    rows = table.iloc[summary.analysis.fit.experiment.test_rows] if test_share else table
+    assert (values["rows"], values["overall"]) == (name, pytest.approx(rows["y"].mean()))
+    assert name in summary.account.figures[2].remark
