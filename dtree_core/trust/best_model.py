@@ -1,5 +1,7 @@
 """Name the best model of a leaderboard, unless chance could explain its lead."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -35,12 +37,14 @@ def best_model_of(
     leads = beats(value, float(baseline_fold_scores(fit.experiment, score).mean()), score, by=error)
     if not (leads and beats_baseline_as_best_of(fit, score, int(board["cv_score"].count()))):
         return BestModel(notes.no_model_beats_baseline(score=score.key))
-    sentence = notes.best_model(
+    say: Callable[..., Note] = notes.best_on_one_fold
+    if len(fit.experiment.folds) > 1:
+        say = partial(notes.best_model, smallest=None if best == simplest else names[simplest])
+    sentence = say(
         score=score.key,
         name=names[best],
         value=value,
         is_optimistic=bool(fit.cv and fit.cv.optimistic),
-        smallest=None if best == simplest else names[simplest],
         size=size_text(fits[simplest].model),
     )
     return BestModel(sentence, simplest, next(iter(verdict_of(fit, score).caveats), None))

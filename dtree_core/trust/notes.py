@@ -123,6 +123,14 @@ def best_model(
     return f"{said}, and “{smallest}” comes within one standard error with {size}."
 
 
+@note(Severity.INFO)
+def best_on_one_fold(*, score: str, name: str, value: float, is_optimistic: bool, size: str) -> str:
+    return (
+        f"“{name}” leads with {_named(value, score)}{' (optimistic)' * is_optimistic} and {size}, "
+        "but one fold cannot show whether a smaller model is as good."
+    )
+
+
 # Against the baseline
 
 

@@ -33,7 +33,12 @@ PLOTS = np.array(
 
 
 def score_against_size(
-    board: pd.DataFrame, score: Score, baseline: float, yardstick: float | None = None
+    board: pd.DataFrame,
+    score: Score,
+    baseline: float,
+    yardstick: float | None = None,
+    *,
+    has_errors: bool = True,
 ) -> go.Figure:
     """Return a chart with one point for each model of the leaderboard.
 
@@ -64,10 +69,11 @@ def score_against_size(
             zorder=int(best),
         )
     simplest = board[board["simplest"]]
+    chosen = "Smallest within 1 SE" if has_errors else "Best"
     ring = {"symbol": "circle-open", "size": RING - 2, "color": THIRD, "line": {"width": 2}}
     chart.add_scatter(
         x=simplest["size"], y=simplest["cv_score"], mode="markers", marker=ring, hoverinfo="skip",
-        name=f"Smallest within 1 SE: #{simplest['rank'].iloc[0]}", zorder=1,
+        name=f"{chosen}: #{simplest['rank'].iloc[0]}", zorder=1,
     )  # fmt: skip
     across = _padded(np.log10(board["size"].to_numpy()), 0.5)
     up = _score_range(board, score, baseline, yardstick)

@@ -188,7 +188,8 @@ def _show_board(
         _show_ranking(board, fits, names, score, busy=busy)
     warn_of_single_class_folds(experiment, score)
     if board["cv_score"].count() > 1:
-        show_chart(score_against_size(board, score, baseline, yardstick_score(experiment, score)))
+        yardstick, has_errors = yardstick_score(experiment, score), len(experiment.folds) > 1
+        show_chart(score_against_size(board, score, baseline, yardstick, has_errors=has_errors))
     _show_table(board, [fits[i] for i in board.index], score, baseline)
     if isinstance(score, Cost):
         st.caption(
@@ -274,6 +275,8 @@ def _show_table(board: pd.DataFrame, ranked: list[Fit], score: Score, baseline: 
         [str(rank) if scored else "" for rank, scored in enumerate(table["cv_score"].notna(), 1)],
     )
     table.insert(5, "size", [size_text(fit.model) for fit in ranked])
+    if len(ranked[0].experiment.folds) < 2:
+        table = table.drop(columns="cv_se")
     table["use"] = "Use"
     table.loc[len(table), ["rank", "model", "cv_score", "size"]] = "", "Baseline", baseline, ""
 

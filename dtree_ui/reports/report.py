@@ -164,11 +164,9 @@ def _scores(fit: Fit) -> Rows:
         if fit.cv:
             summary = fit.cv_summary(score)
             name = "Cross-validation (optimistic)" if fit.cv.optimistic else "Cross-validation"
-            row[name] = (
-                f"{score_text(summary[0], score)} ± {gap_text(summary[1], score)}"
-                if summary
-                else "None"
-            )
+            row[name] = score_text(summary[0], score) if summary else "None"
+            if summary and len(experiment.folds) > 1:
+                row[name] += f" ± {gap_text(summary[1], score)}"
         baseline = float(baseline_fold_scores(experiment, score).mean())
         if experiment.test and (tested := fit.test_score(score)) is not None:
             row["Test"], baseline = (

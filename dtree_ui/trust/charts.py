@@ -117,10 +117,11 @@ def learning(curve: LearningCurve, score: Score, baseline: float) -> go.Figure:
     chart, x = figure("Rows learnt from", score.label, height=HEIGHT), curve.n_rows.round()
     held, error = mean_and_se(curve.held[score.key])
     add_error_band(chart, x, held, error)
+    band = ", ± 1 standard error" * (len(curve.held[score.key]) > 1)
     for name, values, line in (
         ("Baseline", np.full(len(x), baseline), {"color": GREY, "dash": "dot", "width": 1}),
         ("Training", curve.trained[score.key].mean(axis=0), {"color": GREY, "dash": "dash"}),
-        ("Cross-validation, ± 1 standard error", held, {"color": ACCENT, "width": 2.5}),
+        (f"Cross-validation{band}", held, {"color": ACCENT, "width": 2.5}),
     ):
         chart.add_scatter(
             x=x,
