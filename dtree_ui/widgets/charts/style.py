@@ -1,12 +1,13 @@
 """Give all charts one look. Streamlit's theme supplies the colours of text and grid."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from dtree_core.model_selection.scores import Score
-from dtree_core.schema import Column, Kind
+from dtree_core.schema import CLOCK_DAY, Column, Kind
 
 GREY = "#8a8f98"
 #: For series that are not classes, and so must not borrow their colours.
@@ -19,6 +20,11 @@ TOO_FEW = "Too few rows to tell", GREY, "circle-open"
 MOST_POINTS = 3000
 #: An axis of accuracies spans at least this, so that its labels differ and noise looks small.
 LEAST_SPAN = 0.01
+#: Seconds show only if the ticks are under a minute apart. The ranges are in milliseconds.
+_CLOCK_TICKS = [
+    {"dtickrange": [None, 59_999], "value": "%H:%M:%S"},
+    {"dtickrange": [59_999, None], "value": "%H:%M"},
+]
 
 
 def figure(x_title: str = "", y_title: str = "", *, height: int = 320) -> go.Figure:
@@ -77,7 +83,18 @@ def named_ticks(names: list[str]) -> dict[str, Any]:
 def show_chart(chart: go.Figure, **options: Any) -> Any:
     import streamlit as st  # The command line draws the same charts without it.
 
-    return st.plotly_chart(chart, config={"displayModeBar": False}, **options)
+    return st.plotly_chart(with_clock_axes(chart), config={"displayModeBar": False}, **options)
+
+
+def with_clock_axes(chart: go.Figure) -> go.Figure:
+    """Return the chart with no date on an axis of times of day, which lie around `CLOCK_DAY`."""
+    noon = np.datetime64(f"{CLOCK_DAY}12")
+    for side, update in (("x", chart.update_xaxes), ("y", chart.update_yaxes)):
+        plotted: Iterator[Any] = (getattr(trace, side, None) for trace in chart.data)
+        moments = [each for each in plotted if getattr(each, "dtype", None) == "datetime64[us]"]
+        if moments and not (abs(np.concatenate(moments) - noon) > np.timedelta64(1, "D")).any():
+            update(tickformatstops=_CLOCK_TICKS, hoverformat="%H:%M:%S")
+    return chart
 
 
 def sample_of(n_points: int, most: int = MOST_POINTS) -> np.ndarray:
