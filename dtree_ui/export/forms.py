@@ -100,11 +100,14 @@ def sql(model: Model, fit: Fit | None) -> None:
     with slot:
         _download("SQL", lambda: query, "predict.sql")
     warnings = warnings_among(notes)
-    for warning in warnings:
-        st.warning(md(str(warning)))
-    if remarks := [str(note) for note in notes if note not in warnings]:
-        st.caption(md(" ".join(remarks)))
-    _preview(query, "sql")
+    with st.container():  # Always there, so that the query keeps its place and stays open.
+        show_decision(model)
+        for warning in warnings:
+            st.warning(md(str(warning)))
+        if remarks := [str(note) for note in notes if note not in warnings]:
+            st.caption(md(" ".join(remarks)))
+    with st.expander("Show the query"):
+        _preview(query, "sql")
 
 
 def python(model: Model, fit: Fit | None) -> None:

@@ -57,6 +57,13 @@ def test_a_real_table_with_a_warning_keeps_to_the_same_words(visit, shared):
         assert len(words) <= 100, " ".join(words)
 
 
+def test_the_database_view_keeps_to_the_same_words_and_shows_what_the_table_must_hold(visit):
+    user = visit("/?example=churn")
+    user.page.set_viewport_size(LAPTOP)
+    words = first_screen(user.export("A database"))["words"]
+    assert len(words) <= 100 and any("NULL" in word for word in words), " ".join(words)
+
+
 def test_a_tick_leaves_a_column_out_and_undo_brings_it_back(visit):
     user = visit().settle()
     expect(user.node(0)).to_contain_text("Sex")

@@ -244,7 +244,10 @@ def test_visitors_with_files_of_one_name_never_see_each_other(visit):
         user.upload("same.csv", f"{word} size,y\n{rows}".encode())
     for title in ("Train", "Tree", "Impurity", "Pruning", "Predict", "Export"):
         for user in users.values():
-            user.export("A database") if title == "Export" else user.open(title)
+            if title == "Export":
+                user.export("A database").click("Show the query")
+            else:
+                user.open(title)
         for word, user in users.items():
             seen = user.settle().main.inner_text() + "".join(user.nodes.all_text_contents())
             assert set(re.findall(r"secret\d", seen)) == {word}

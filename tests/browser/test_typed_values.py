@@ -99,7 +99,7 @@ def test_budgets_costs_settings_names_and_exports(user):
     fill(user, "Name of pinned model 1", "Renamed").press("Unpin")
     expect(user.main).not_to_contain_text("Pinned models")
 
-    user.export("A database")
+    user.export("A database").click("Show the query")
     assert b"voyage" in fill(user, "Table name", "voyage").download("SQL")
     fill(user, "New column", "verdict").main.get_by_test_id("stCode").hover()
     user.page.get_by_role("button", name="Copy to clipboard").click()
