@@ -26,6 +26,8 @@ STEP = f"""(slide) => {{
     split: numberOf(svg.querySelector("[aria-selected=true]")),
     nodes: [...svg.querySelectorAll(".node")].map(numberOf),
     seen: ({IN_SIGHT})(svg),
+    signs: [...slide.querySelectorAll(".beyond:not([hidden]) button")].map((sign) =>
+      svg.getBoundingClientRect().top - sign.getBoundingClientRect().bottom),
   }};
 }}"""
 
@@ -51,6 +53,7 @@ def test_every_step_of_a_presentation_is_legible_and_shows_its_split(visit):
         press("ArrowRight")
         frames.append(slide.evaluate(STEP))
     assert min(frame["smallest"] for frame in frames) >= 18
+    assert min(clearance for frame in frames for clearance in frame["signs"]) >= 0
     assert len({frame["scale"] for frame in frames}) == 1
     before, widths = set(), []
     for line in dict.fromkeys(frame["line"] for frame in frames):

@@ -33,6 +33,7 @@ def test_nine_leaves_open_whole_and_the_detail_can_be_chosen(visit):
     user = staircase(visit, [1280, 640, 320, 160, 80, 40, 40, 40, 40])
     expect(user.nodes).to_have_count(17)
     expect(user.page.locator(".beyond:visible")).to_have_count(0)
+    assert smallest_text(user) >= 10
     height = card(user, 0)["height"]
     user.page.get_by_label("Detail").select_option("Charts")
     assert card(user, 0)["height"] > height and user.nodes.count() < 17
@@ -70,11 +71,11 @@ def test_a_tree_opens_with_brief_nodes_however_much_room_there_is(visit, shared)
     detail = user.train("CHAID").go("Tree").page.get_by_label("Detail")
     expect(detail).to_have_value("Names")
     expect(user.page.locator(".card text").filter(has_text="Gini")).to_have_count(0)
-    assert smallest_text(user) >= 8
+    assert smallest_text(user) >= 10
     user.page.set_viewport_size({"width": 1280, "height": 900})
     user.press("Full screen")
     expect(detail).to_have_value("Names")
-    assert smallest_text(user) >= 8
+    assert smallest_text(user) >= 10
 
 
 def test_a_large_tree_opens_folded_with_larger_text_and_unfolds_to_any_depth(visit):

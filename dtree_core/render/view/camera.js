@@ -61,10 +61,10 @@ function makeCamera(svg, world, view, layout, changed) {
   const wholeScale = (box) => Math.min(1.25, scaleToFit(box, size()));
 
   // A tree too large to be seen whole is shown at the `least` scale, with `focus` in view.
-  function fit(box, least = 0, focus = null) {
+  function fit(box, least = 0, focus = null, smallest = SMALLEST) {
     const { width, height } = size();
     const whole = wholeScale(box);
-    view.scale = whole >= Math.min(least, SMALLEST) ? whole : least;
+    view.scale = whole >= Math.min(least, smallest) ? whole : least;
     view.x = width / 2 - ((box.left + box.right) / 2) * view.scale;
     const spare = height - (box.bottom - box.top) * view.scale;
     view.y = Math.max(6, Math.min(spare / 2, 40)) - box.top * view.scale;

@@ -2,14 +2,16 @@
 
 const PILL = 18; // Room below a card for its fold button.
 const LEAST_TEXT = 8; // In pixels. A small tree opens whole if its small text is then this large.
+const LEAST_TO_INSPECT = 10; // The same where the tree is what the page is for, and not a preview.
 const LEAST_LABEL = 8.5; // The same for the labels of edges, which are set smaller when long.
 const COMFORTABLE = 0.96; // The least scale for any other tree, which is folded to keep it.
-const SMALLEST = 0.76; // A tree shrinks this far to be seen whole.
-const BESIDE_INSPECTOR = 0.88; // It shrinks this far before it folds, to make room for the inspector.
+const SMALLEST = 0.76; // A preview shrinks this far to be seen whole.
+const BESIDE_INSPECTOR = 0.88; // A tree shrinks this far before it folds, to make room for the inspector.
 const SMALL_TREE = 12; // Up to this many leaves, being whole matters more than detail.
 const FEWEST = 7; // A picture with fewer nodes says too little about a tree.
 const MOST_VISIBLE = 600; // No further depth unfolds once this many nodes show.
 const TALLEST = 590; // A view grows this far to show a small tree whole.
+const TALLEST_TO_INSPECT = 760;
 const MARGIN = { width: 16, height: 12 };
 
 // A node, or the scene's words, with `level` steps less detail.
@@ -18,7 +20,7 @@ const simplified = (part, level) => ({ ...part, ...part.simpler[level - 1] });
 // Nodes by number, each with the children that have been sent so far.
 // `legible` is the least scale at which a card can be read.
 function linked(data, level) {
-  const legible = LEAST_TEXT / simplified(data, level).smallText;
+  const legible = (data.selectable ? LEAST_TO_INSPECT : LEAST_TEXT) / simplified(data, level).smallText;
   const nodes = new Map(
     data.nodes.map((node) => [node.id, { ...simplified(node, level), legible, children: [] }]),
   );
@@ -124,7 +126,7 @@ function unfoldWhatFits(root, forced, sideways, size, among = null) {
   const open = new Set([root.id, ...forced]);
   const fits = () => {
     const { placed, box } = arrange(root, open, sideways);
-    return scaleToFit(box, size) >= (among ? (root.hides <= SMALL_TREE ? SMALLEST : BESIDE_INSPECTOR) : Math.max(COMFORTABLE, legibleScale(placed)));
+    return scaleToFit(box, size) >= (among ? BESIDE_INSPECTOR : Math.max(COMFORTABLE, legibleScale(placed)));
   };
   const waiting = fits() ? [root] : [];
   for (let tries = 0; waiting.length && tries < 120; tries++) {

@@ -171,8 +171,9 @@ function makeTreeView(host) {
   function makeRoom() {
     const { width } = showDetail(data.simpler.length);
     const words = frame.offsetHeight - stage.offsetHeight;
-    const needed = data.small ? 0 : heightForWhole(root, data.sideways, { width, height: TALLEST - words });
-    frame.style.setProperty("--height", `${Math.max(data.height, Math.min(TALLEST, words + needed))}px`);
+    const tallest = data.selectable ? TALLEST_TO_INSPECT : TALLEST;
+    const needed = data.small ? 0 : heightForWhole(root, data.sideways, { width, height: tallest - words });
+    frame.style.setProperty("--height", `${Math.max(data.height, Math.min(tallest, words + needed))}px`);
   }
 
   // Until the user folds or zooms, the view follows the tree and the room that it has.
@@ -184,7 +185,7 @@ function makeTreeView(host) {
       Object.assign(view, { moved: false, settled: false, heldAt: null });
     }
     const inspecting = view.settled && data.selectable && data.selected !== null;
-    if (!isFull) makeRoom();
+    if (!isFull && !inspecting) makeRoom();
     const room = `${frame.clientWidth} ${frame.clientHeight}`;
     const levels = [data, ...data.simpler].map(({ detail }) => detail);
     if (!view.chosen && !view.folded && !view.moved && !inspecting && view.room !== room) {
@@ -207,7 +208,10 @@ function makeTreeView(host) {
     if (view.moved || view.heldAt === size.width) camera.apply();
     else if (view.whole) camera.fit(box);
     else if (data.presenting) showSplit(focus ?? placed[0]);
-    else camera.fit(box, Math.max(legibleScale(placed), data.above.length ? 0 : COMFORTABLE), focus ?? placed[0]);
+    else {
+      const least = Math.max(legibleScale(placed), data.above.length ? 0 : COMFORTABLE);
+      camera.fit(box, least, focus ?? placed[0], data.selectable ? BESIDE_INSPECTOR : SMALLEST);
+    }
     remember();
   }
 
