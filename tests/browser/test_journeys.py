@@ -81,6 +81,12 @@ def test_fold_zoom_keys_edit_and_undo(visit):
     expect(user.node(1)).to_contain_text("Experience")
     user.press("Redo").open_settings().press("Train").press("Discard the edits")
     expect(user.sidebar).not_to_contain_text("edited")
+    user.press("Undo").choose("Finding real differences").press("Keep them")
+    user.choose("Whom to act on first").page.keyboard.press("Escape")
+    expect(user.settle().page.get_by_role("dialog")).to_have_count(0)
+    expect(user.sidebar).to_contain_text("by hand")
+    user.choose("Finding real differences").press("Discard the edits")
+    expect(user.sidebar).not_to_contain_text("by hand")
 
 
 def test_a_leaf_is_selected_from_its_table_and_a_model_from_the_leaderboard(visit):

@@ -9,6 +9,7 @@ import pytest
 import dtree_core as dt
 from dtree_core.models.saved import to_json
 from dtree_core.recipes.catalogue import ALGORITHMS
+from dtree_core.recipes.purposes import Purpose, purpose_of
 from dtree_ui.reports.report import make_report
 from dtree_ui.widgets.pages import PAGES
 from tests.core.reports.plans import summary_of
@@ -114,7 +115,10 @@ def test_an_edit_loses_its_cross_validation_and_is_not_discarded_unasked():
     assert edited.recipe.is_edited and edited.cv is None
     assert "cannot be cross-validated" in app.go("train").text
     assert app.click("Train").fit is edited
-    assert app.widget("Discard the edits")
+    assert app.run().click("Keep them").fit is edited  # Any run may come between.
+    assert "Discard the edits" not in [button.label for button in app.at.button]
+    app.set("What is the tree for?", "Finding real differences").run().click("Discard the edits")
+    assert purpose_of(app.fit.recipe) is Purpose.DIFFERENCES
 
 
 def test_a_leak_is_left_out_in_one_click():
