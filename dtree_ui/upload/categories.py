@@ -10,7 +10,7 @@ from dtree_core.project.tables import LoadedTable
 from dtree_core.text.phrases import counted, joined
 from dtree_ui.text import md
 from dtree_ui.upload import changes
-from dtree_ui.upload.step_form import commonest, form_key, take_step
+from dtree_ui.upload.step_form import commonest, form_key, offer_step
 
 MOST_ORDERED = 50
 
@@ -42,8 +42,9 @@ def _ask_merge(loaded: LoadedTable, name: str) -> None:
     )
     into = right.text_input("Call them", key=form_key(name, "into")).strip()
     label = "Rename this category" if len(chosen) == 1 else "Merge these"
-    if st.button(label, type="primary", key="prepare merge"):
-        take_step(loaded, lambda: MergeCategories(name, tuple(chosen), into))
+    offer_step(
+        label, loaded, lambda: MergeCategories(name, tuple(chosen), into), key="prepare merge"
+    )
 
 
 def _ask_rare(loaded: LoadedTable, name: str) -> None:
@@ -58,8 +59,13 @@ def _ask_rare(loaded: LoadedTable, name: str) -> None:
         return
     listed = f"{counted(len(rare), 'category', 'categories')}: {joined(rare, 'and', most=5)}"
     st.caption(md(listed) if rare else "No category is that rare.")
-    if st.button("Merge these", type="primary", key="prepare rare") and rare:
-        take_step(loaded, lambda: MergeCategories(name, tuple(rare), into))
+    offer_step(
+        "Merge these",
+        loaded,
+        lambda: MergeCategories(name, tuple(rare), into),
+        is_ready=bool(rare),
+        key="prepare rare",
+    )
 
 
 def _ask_order(loaded: LoadedTable, name: str) -> None:

@@ -15,7 +15,7 @@ from dtree_core.text.formula_words import COMPARISON_WORDS
 from dtree_core.text.phrases import counted, share_text
 from dtree_ui.runtime import jobs
 from dtree_ui.text import md
-from dtree_ui.upload.step_form import FORMULA_HELP, commonest, form_key, take_step, typed_number
+from dtree_ui.upload.step_form import FORMULA_HELP, commonest, form_key, offer_step, typed_number
 
 _OF_CATEGORIES = {"in": "is one of", "not in": "is none of"}
 _OF_ANY = {"known": "is not blank", "formula": "A formula"}
@@ -30,8 +30,8 @@ def ask_filter(loaded: LoadedTable, name: str) -> None:
         text = f"Keeps {n_kept:,} of {counted(len(values), 'row')}."
         text += f" Dropped for a blank: {n_blank:,}." if n_blank else ""
         st.progress(n_kept / len(values), text)
-    if st.button("Keep these rows", type="primary") and (values is not None or not formula):
-        take_step(loaded, lambda: KeepRows(finished(formula)))
+    is_ready = values is not None or not formula
+    offer_step("Keep these rows", loaded, lambda: KeepRows(finished(formula)), is_ready=is_ready)
 
 
 def ask_new_target(loaded: LoadedTable, name: str) -> None:
@@ -41,8 +41,13 @@ def ask_new_target(loaded: LoadedTable, name: str) -> None:
         share = float((known == YES).mean())
         st.progress(share, f"Yes for {share_text(share)} of {counted(len(known), 'row')}.")
     to = ask_new_name("Name of the target", "New target", form_key(name, "target name"))
-    if st.button("Predict this", type="primary") and (values is not None or not formula):
-        take_step(loaded, lambda: AddColumn(to, finished(formula)), as_target=True)
+    offer_step(
+        "Predict this",
+        loaded,
+        lambda: AddColumn(to, finished(formula)),
+        is_ready=values is not None or not formula,
+        as_target=True,
+    )
 
 
 def ask_new_name(label: str, usual: str, key: str) -> str:

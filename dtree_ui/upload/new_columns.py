@@ -12,7 +12,7 @@ from dtree_core.text.formula_words import formula_words
 from dtree_core.text.phrases import counted
 from dtree_ui.text import md
 from dtree_ui.upload.conditions import ask_new_name, finished, tried
-from dtree_ui.upload.step_form import FORMULA_HELP, form_key, take_step, typed_number
+from dtree_ui.upload.step_form import FORMULA_HELP, form_key, offer_step, typed_number
 
 _BANDS, _FORMULA = "Bands", "A formula"
 _PARTS = {"Its month": "month", "Its weekday": "weekday", "Its hour": "hour", "Its year": "year"}
@@ -55,8 +55,12 @@ def ask_new_column(loaded: LoadedTable, name: str) -> None:
         blanks = f", with {counted(made.n_blank, 'blank')}" if made.n_blank else ""
         st.caption(md(f"It gives {made.summary or 'no value'}{blanks}"))
     to = ask_new_name("Name of the column", usual, form_key(name, "add name"))
-    if st.button("Add this column", type="primary") and (values is not None or not formula):
-        take_step(loaded, lambda: AddColumn(to, finished(formula), is_ordered=form == _BANDS))
+    offer_step(
+        "Add this column",
+        loaded,
+        lambda: AddColumn(to, finished(formula), is_ordered=form == _BANDS),
+        is_ready=values is not None or not formula,
+    )
 
 
 def _ask_bands(loaded: LoadedTable, name: str) -> str:

@@ -63,6 +63,22 @@ def typed_number(loaded: LoadedTable, name: str, text: str) -> float:
     return menus.number_of(text, "," if "," in marks else ".")
 
 
+def offer_step(
+    label: str,
+    loaded: LoadedTable,
+    make: Callable[[], PrepareStep],
+    *,
+    is_ready: bool = True,
+    as_target: bool = False,
+    key: str | None = None,
+) -> None:
+    """Show a step's button. A fault or a warning goes above it, since below may be off screen."""
+    slot = st.empty()
+    if st.button(label, type="primary", key=key) and is_ready:
+        with slot:
+            take_step(loaded, make, as_target=as_target)
+
+
 def take_step(
     loaded: LoadedTable,
     make: Callable[[], PrepareStep],
@@ -114,5 +130,4 @@ def ask_blanks(loaded: LoadedTable, name: str) -> None:
         ]
         return loaded.preparation.blank_step(columns, texts)
 
-    if st.button("Blank these values", type="primary"):
-        take_step(loaded, make)
+    offer_step("Blank these values", loaded, make)
