@@ -32,7 +32,7 @@ from dtree_ui.runtime import jobs, memory
 from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.charts.style import show_chart
-from dtree_ui.widgets.controls import unless_edited
+from dtree_ui.widgets.discarding import unless_edited
 from dtree_ui.widgets.models import UNLIKE_FOLDS, imbalance_text
 from dtree_ui.widgets.single_class_folds import warn_of_single_class_folds
 from dtree_ui.widgets.table_warnings import show_table_warnings

@@ -22,7 +22,8 @@ from dtree_ui.session import state
 from dtree_ui.text import capitalised, md
 from dtree_ui.widgets.charts import pruning as charts
 from dtree_ui.widgets.charts.style import show_chart
-from dtree_ui.widgets.controls import pin_button, unless_edited
+from dtree_ui.widgets.controls import pin_button
+from dtree_ui.widgets.discarding import unless_edited
 from dtree_ui.widgets.pruning_curve import ScoredCurve, score_curve
 from dtree_ui.widgets.single_class_folds import warn_of_single_class_folds
 from dtree_ui.widgets.tables import number_column, score_column, show_table

@@ -20,7 +20,8 @@ from dtree_ui.session import state
 from dtree_ui.text import md
 from dtree_ui.widgets.charts.pruning import greedy_and_optimal, with_line
 from dtree_ui.widgets.charts.style import show_chart
-from dtree_ui.widgets.controls import pin_button, unless_edited
+from dtree_ui.widgets.controls import pin_button
+from dtree_ui.widgets.discarding import unless_edited
 from dtree_ui.widgets.tree_view import Marks, show_tree
 
 HEIGHT = 330

@@ -13,6 +13,7 @@ from dtree_ui.shell import hosts
 from dtree_ui.shell.held_clicks import hold_early_clicks
 from dtree_ui.shell.sidebar import show_messages, show_sidebar
 from dtree_ui.text import md
+from dtree_ui.widgets.discarding import ask_to_discard
 from dtree_ui.widgets.pages import PAGES, show_next_step
 
 _HERE = Path(__file__).parent
@@ -65,6 +66,7 @@ def run(root: Path) -> None:
             browser_copy.exchange()
         show_sidebar()
         show_messages()
+        ask_to_discard()
         links.show_in_address(state.project(), is_lesson=stem == "learn")
         if stem != "upload":
             engine.load()

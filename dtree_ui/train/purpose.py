@@ -7,7 +7,7 @@ import streamlit as st
 from dtree_core.project.project import Project
 from dtree_core.recipes.purposes import Purpose, purpose_of, starting_purpose
 from dtree_ui.session import state
-from dtree_ui.train.discarding import ask_to_discard, unless_edited
+from dtree_ui.widgets.discarding import unless_edited
 from dtree_ui.widgets.inputs import bound
 
 QUESTION = "What is the tree for?"
@@ -40,7 +40,6 @@ def ask_purpose() -> None:
         )
     if chosen := st.session_state.pop(_CHOSEN, None):  # A callback cannot start another run.
         unless_edited(partial(_train_for, Purpose(chosen)))
-    ask_to_discard()
 
 
 def _train_for(purpose: Purpose) -> None:

@@ -15,8 +15,8 @@ from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.settings import SEED, TEST_PERCENT
 from dtree_ui.session import state
 from dtree_ui.text import md
-from dtree_ui.train.discarding import unless_edited
 from dtree_ui.train.form import Form
+from dtree_ui.widgets.discarding import unless_edited
 from dtree_ui.widgets.inputs import bound
 
 

@@ -12,7 +12,7 @@ from dtree_core.text.phrases import counted, share_text
 from dtree_core.training.fit import Fit
 from dtree_core.trust.verdict import Verdict
 from dtree_ui.session import state
-from dtree_ui.train.discarding import unless_edited
+from dtree_ui.widgets.discarding import unless_edited
 from dtree_ui.widgets.models import imbalance_text, show_broken_constraints
 from dtree_ui.widgets.table_warnings import warn
 from dtree_ui.widgets.verdict import show_verdict

@@ -1,6 +1,6 @@
 """Show the small controls that several pages share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -67,26 +67,6 @@ def pin_button(recipe: Recipe) -> None:
     ):
         state.request_model(partial(pin_model, recipe=recipe), f"pin {recipe!r}")
         st.rerun()  # The whole page, even from a fragment.
-
-
-def unless_edited(action: Callable[[], None]) -> None:
-    """Do something that replaces the current model, asking first if that was edited by hand."""
-    result = state.project().result
-    if not (result and result.recipe.is_edited):
-        action()
-        st.rerun()
-
-    @st.dialog("Discard your edits?")
-    def ask() -> None:
-        st.write("The current tree was edited by hand. A new model will replace it.")
-        with st.container(horizontal=True):
-            if st.button("Discard the edits", type="primary"):
-                action()
-                st.rerun()
-            if st.button("Keep them"):
-                st.rerun()
-
-    ask()
 
 
 def ask_saved_model() -> None:
