@@ -83,7 +83,7 @@ def _min_rows(sample: Dataset) -> int:
     usual = int(np.clip(sample.n_rows // 50, 1, _MIN_ROWS))
     if not sample.schema.exposure:
         return usual
-    rows_an_event = sample.n_rows / max(np.count_nonzero(sample.y), 1)
+    rows_an_event = sample.n_rows / max(int(np.count_nonzero(sample.y)), 1)
     return max(usual, min(int(_MIN_EVENTS * rows_an_event), sample.n_rows // 6))
 
 
