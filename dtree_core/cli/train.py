@@ -86,7 +86,7 @@ def run(given: argparse.Namespace) -> None:
     dropped = {"no target": fit.experiment.n_dropped}
     dropped[f"no {'exposure' if given.exposure else 'weight'}"] = fit.experiment.n_weightless
     n_rows = len(frame) - sum(dropped.values())
-    title = fit.recipe.title_beside_size
+    title = fit.recipe.title_of(fit.model)
     say(f"{title}, with {size_text(fit.model)}, from {counted(n_rows, 'row')}.")
     for reason in filter(dropped.get, dropped):
         say(f"Dropped for having {reason}: {counted(dropped[reason], 'row')}.")

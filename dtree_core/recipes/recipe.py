@@ -11,6 +11,8 @@ from dtree_core.errors import DataError
 from dtree_core.model_selection.experiment import Experiment
 from dtree_core.model_selection.reduced_error import divide_for_pruning
 from dtree_core.model_selection.scores import Score, named_scores, scores_for, scores_on
+from dtree_core.models.model import Model
+from dtree_core.models.monotone import broken_constraints
 from dtree_core.recipes.algorithm import Algorithm
 from dtree_core.recipes.catalogue import ALGORITHMS, COMPARED_MODELS, DEFAULT_ALGORITHM
 from dtree_core.recipes.pruning_methods import METHODS, Method
@@ -186,10 +188,16 @@ class Recipe(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     def title(self) -> str:
         return self._title(())
 
-    @property
-    def title_beside_size(self) -> str:
-        """Return the title without its limit on the size, which would read as a second size."""
-        return self._title(("max_leaf_nodes", "n_terms"))
+    def title_of(self, model: Model) -> str:
+        """Return the title to show beside the size of the model that it made.
+
+        It omits the limit on that size, and any monotone column that an edit has broken.
+        """
+        broken, recipe = broken_constraints(model) if self.is_edited else {}, self
+        if broken:
+            held = {n: way for n, way in self.settings["monotonic_cst"].items() if n not in broken}
+            recipe = replace(self, settings=self.settings | {"monotonic_cst": held or None})
+        return recipe._title(("max_leaf_nodes", "n_terms"))
 
     def _title(self, unsaid: tuple[str, ...]) -> str:
         first = self.first_pruning

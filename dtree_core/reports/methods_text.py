@@ -17,7 +17,7 @@ from dtree_core.model_selection.scores import score_for
 from dtree_core.model_selection.wording import in_sentence
 from dtree_core.models.decision import decision_text
 from dtree_core.models.ensemble import Ensemble
-from dtree_core.models.monotone import broken_constraints, constraint_notes
+from dtree_core.models.monotone import constraint_notes
 from dtree_core.models.search_notes import search_note
 from dtree_core.models.tree import Tree
 from dtree_core.models.wording import size_text
@@ -40,17 +40,6 @@ _ROLES = {
 }
 
 
-def model_title(fit: Fit) -> str:
-    """Return the recipe's title, which names only the monotone columns that still hold."""
-    recipe = fit.recipe
-    if broken := broken_constraints(fit.model):
-        asked = recipe.settings["monotonic_cst"]
-        held = {name: way for name, way in asked.items() if name not in broken}
-        changed = recipe.with_settings(monotonic_cst=held or None)
-        recipe = changed.with_steps(recipe.steps).with_decision(recipe.decision)
-    return recipe.title_beside_size
-
-
 def method_lines(account: Account, source_name: str) -> dict[str, str]:
     analysis = account.analysis
     fit, problem = analysis.fit, analysis.fit.experiment.problem
@@ -64,7 +53,7 @@ def method_lines(account: Account, source_name: str) -> dict[str, str]:
         lines["Class of interest"] = analysis.class_name
     lines |= {_ROLES[role]: column for role, column in problem.roles.items()}
     lines["Rows"] = _division(fit.experiment)
-    lines["Model"] = f"{model_title(fit)} ({size_text(fit.model)})"
+    lines["Model"] = f"{fit.recipe.title_of(fit.model)} ({size_text(fit.model)})"
     return lines | _goal(account)
 
 

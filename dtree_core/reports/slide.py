@@ -31,7 +31,6 @@ from dtree_core.render.slide.shapes import (
     paragraph,
 )
 from dtree_core.reports import notes
-from dtree_core.reports.methods_text import model_title
 from dtree_core.reports.picture import N_FEATURED, picture_of, tree_picture
 from dtree_core.reports.summary import Summary, TableColumn, figure_text
 from dtree_core.text.notes import Note, Severity, warnings_among
@@ -64,7 +63,7 @@ def slide_of(summary: Summary) -> Slide:
         columns.append(TableColumn("To act on", "count", listed.counts[1][:N_FEATURED].tolist()))
     return _arranged(
         title=str(findings[0]) if findings[0].severity is Severity.INFO else summary.title,
-        subtitles=[summary.title, *sources, model_title(fit), size_text(fit.model)],
+        subtitles=[summary.title, *sources, fit.recipe.title_of(fit.model), size_text(fit.model)],
         draw=partial(picture_of, summary),
         segments=analysis.segments,
         columns=columns,
@@ -101,7 +100,7 @@ def _of_whole_tree(summary: Summary) -> Slide:
     rows = summary.analysis.rows_name.capitalize()
     return _arranged(
         title=str(findings[0]) if findings else summary.title,
-        subtitles=[summary.source_name, model_title(fit), size_text(fit.model)],
+        subtitles=[summary.source_name, fit.recipe.title_of(fit.model), size_text(fit.model)],
         draw=partial(picture_of, summary, featured=segments.leaves.tolist()),
         segments=segments,
         columns=[

@@ -26,7 +26,6 @@ from dtree_core.render.svg import readable_depth, tree_svg
 from dtree_core.render.view import assets
 from dtree_core.render.view.scene import Marks, Scene
 from dtree_core.reports.check_section import check_section
-from dtree_core.reports.methods_text import model_title
 from dtree_core.reports.picture import picture_of
 from dtree_core.reports.summary import Summary, TableColumn, figure_text
 from dtree_core.text.phrases import share_text
@@ -62,7 +61,7 @@ def make_report(summary: Summary) -> str:
     return _page(
         fit.model,
         title=summary.title,
-        subtitles=[summary.source_name, model_title(fit)],
+        subtitles=[summary.source_name, fit.recipe.title_of(fit.model)],
         findings=_findings(summary),
         training=_training(fit, summary.score),
     )

@@ -26,7 +26,7 @@ def show_sidebar() -> None:
         rows = counted(len(loaded.unprepared.table.frame), "row")
         rows = f"{loaded.n_kept[-1]:,} of {rows}" if loaded.n_kept else rows
         _show("Table", f"{loaded.name}\n{rows}, to predict {project.problem.target}")
-        about = result and f"{result.recipe.title_beside_size}\n{size_text(result.model)}"
+        about = result and f"{result.recipe.title_of(result.model)}\n{size_text(result.model)}"
         _show("Model", about or "The default")
 
 

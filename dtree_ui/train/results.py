@@ -124,7 +124,7 @@ def _score_sentence(fit: Fit, score: Score, baseline_cv: float) -> str:
             baseline_score(experiment.train, rows, score),
         )
     text = (
-        f"{fit.recipe.title_beside_size}, with {size_text(model)}: {in_sentence(score.label)} is "
+        f"{fit.recipe.title_of(fit.model)}, with {size_text(model)}: {in_sentence(score.label)} is "
         f"{score_with_sign(value, score)} {where}, against {score_text(baseline, score)} for the "
         "baseline."
     )

@@ -27,7 +27,7 @@ def show_preview() -> None:
     elif project.result or n_cells <= MOST_CELLS:
         result = project.result or state.with_default_model().result
         assert result
-        model, title = result.model, result.recipe.title_beside_size
+        model, title = result.model, result.recipe.title_of(result.model)
         rows = f", from {counted(project.experiment.train.n_rows, 'training row')}"
     else:
         st.info("This table is large, so its tree waits until you go on to Train.")

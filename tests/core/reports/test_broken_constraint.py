@@ -14,7 +14,6 @@ from dtree_core.models import editing
 from dtree_core.models.monotone import broken_constraints
 from dtree_core.recipes.recipe import Recipe
 from dtree_core.recipes.steps import SplitAt
-from dtree_core.reports.methods_text import model_title
 from dtree_core.reports.slide import model_slide, slide_file, slide_of
 from dtree_core.reports.workbook import make_workbook
 from dtree_core.schema import Task
@@ -41,9 +40,9 @@ def slide_text(slide):
 def test_the_title_names_only_the_columns_that_still_hold(projects):
     grown, edited = projects
     assert not broken_constraints(grown.fit.model)
-    assert "monotone in age and pay" in model_title(grown.fit)
+    assert "monotone in age and pay" in grown.fit.recipe.title_of(grown.fit.model)
     assert list(broken_constraints(edited.fit.model)) == ["age"]
-    assert "monotone in pay," in model_title(edited.fit)
+    assert "monotone in pay," in edited.fit.recipe.title_of(edited.fit.model)
 
 
 def test_every_document_warns_by_the_leaves_labels_and_names_no_button(projects):
