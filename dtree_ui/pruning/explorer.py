@@ -46,7 +46,8 @@ def show_method(pruning: Pruning, fit: Fit, score: Score) -> None:
     scored = jobs.compute(
         "marked", (scored, fit.unnamed), partial(scored.with_current, fit.unnamed), "Scoring"
     )
-    st.text(" ".join(filter(None, [_sentence(scored, score), _min_leaves_text(fit, scored)])))
+    sentences = _sentence(scored, score, len(pruning.folds)), _min_leaves_text(fit, scored)
+    st.text(" ".join(filter(None, sentences)))
     if pruning.folds:
         warn_of_single_class_folds(fit.experiment, score)
     yardstick = yardstick_score(fit.experiment, score) if pruning.folds else None
@@ -67,7 +68,7 @@ def _explore(
     row = st.session_state[key]
     left, right = st.columns([2, 3])
     with left.container(gap="xsmall"):
-        _ask_point(method, scored, stops, key, yardstick)
+        _ask_point(pruning, scored, stops, key, yardstick)
         if difference := _two_scores_text(fit, scored):
             st.caption(md(difference))
     with right.container(gap="xsmall"):
@@ -152,7 +153,8 @@ def _footnote(pruning: Pruning, method: Method, score: Score) -> str:
     if isinstance(score, Cost):
         sentences.append(score.meaning)
     if pruning.folds:
-        sentences.append("The band is one standard error, and test rows choose nothing.")
+        band = "The band is one standard error, and test" if len(pruning.folds) > 1 else "Test"
+        sentences.append(f"{band} rows choose nothing.")
         sentences.append("The same folds choose the best size, so its score is optimistic.")
     return " ".join(sentences)
 
@@ -219,7 +221,7 @@ def _stops(scored: ScoredCurve, model: Model) -> dict[int, str]:
 
 
 def _ask_point(
-    method: Method, scored: ScoredCurve, stops: dict[int, str], key: str, yardstick: float | None
+    pruning: Pruning, scored: ScoredCurve, stops: dict[int, str], key: str, yardstick: float | None
 ) -> None:
     def choose(row: int) -> None:
         st.session_state[key] = row
@@ -235,7 +237,7 @@ def _ask_point(
     st.html(charts.line_style("curve", scored.x, None if row == OFF_CURVE else row))
     if len(stops) > 1:
         st.select_slider(
-            method.control.label,
+            METHODS[pruning.method].control.label,
             list(stops),
             format_func=stops.__getitem__,
             label_visibility="collapsed",
@@ -245,6 +247,7 @@ def _ask_point(
     with st.container(horizontal=True, gap="xsmall"):
         if scored.best is not None:
             st.button("Best", on_click=choose, args=(scored.best,), icon=":material/star:")
+        if len(pruning.folds) > 1:
             st.button(
                 "Smallest within 1 SE",
                 on_click=choose,
@@ -254,7 +257,7 @@ def _ask_point(
         st.button("Current", on_click=choose, args=(_current_row(scored),))
 
 
-def _sentence(scored: ScoredCurve, score: Score) -> str:
+def _sentence(scored: ScoredCurve, score: Score, n_folds: int) -> str:
     if scored.best is None:
         return (
             "This prunes the tree as you edited it. Edits by hand cannot be cross-validated, so "
@@ -269,6 +272,8 @@ def _sentence(scored: ScoredCurve, score: Score) -> str:
     if best["n_leaves"] <= 1:
         text = f"{text}. So nothing beats the baseline."
         return f"{text} ROC AUC may find a use for more." if score.key == "accuracy" else text
+    if n_folds == 1:
+        return f"{text}, but one fold cannot show whether a smaller model is as good."
     if scored.best == scored.smallest:
         return f"{text}, and nothing smaller is within one standard error."
     return (

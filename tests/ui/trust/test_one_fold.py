@@ -10,7 +10,7 @@ from tests.ui.test_choosing import traces
 from tests.ui.trust.test_trust import uploaded
 
 
-def test_compare_and_the_report_give_no_standard_error_for_one_fold():
+def test_compare_pruning_and_the_report_give_no_standard_error_for_one_fold():
     frame = clean()
     app = uploaded(frame.assign(year=2020 + np.arange(len(frame)) % 3)).set("Time", "year")
     assert len(app.project.experiment.folds) == 1
@@ -24,3 +24,6 @@ def test_compare_and_the_report_give_no_standard_error_for_one_fold():
     assert "cv_se" not in app.at.dataframe[0].value
     assert "Best: #1" in traces(app)
     assert "±" not in make_report(Summary.of(app.project)).split("<script")[0]
+    buttons = {button.label for button in app.go("pruning").at.button}
+    assert "Best" in buttons and "Smallest within 1 SE" not in buttons
+    assert "standard error" not in app.text
