@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from dtree_core import DataError
-from dtree_ui.runtime import engine, jobs, memory
+from dtree_ui.runtime import engine, jobs, memory, server
 from dtree_ui.session import browser_copy, links, start, state
 from dtree_ui.shell import hosts
 from dtree_ui.shell.held_clicks import hold_early_clicks
@@ -51,7 +51,7 @@ def run(root: Path) -> None:
         hold_early_clicks()
     copy_slot = unseen.container()
     memory.forget_absent_widgets()
-    memory.start()
+    server.set_up()
     if not start.begin():
         with st.container(key="waiting"):
             return browser_copy.exchange(is_waiting=True)

@@ -17,6 +17,7 @@ from dtree_core.recipes.settings import Number
 from dtree_core.schema import Column
 from dtree_core.text.phrases import shortened
 from dtree_ui.runtime import memory
+from dtree_ui.runtime.widget_changes import has_sent_value
 from dtree_ui.text import md
 
 
@@ -36,7 +37,7 @@ def bound(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, 
     key = _key(name)
     # Streamlit sends a value once. A widget whose code was still loading then would take its
     # default, and hand that to `on_change` with the next click.
-    if key not in st.session_state or not memory.has_sent_value(key):
+    if key not in st.session_state or not has_sent_value(key):
         st.session_state[key] = value
     return {"key": key, "on_change": take}
 

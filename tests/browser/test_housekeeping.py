@@ -13,7 +13,7 @@ from pathlib import Path
 import streamlit as st
 
 from dtree_core.work import stop_flag
-from dtree_ui.runtime import memory, jobs
+from dtree_ui.runtime import jobs, memory, server
 
 class Table:
     pass
@@ -28,7 +28,7 @@ st.session_state["kept"] = Table()
 weakref.finalize(st.session_state["kept"], (folder / f"{name}: table freed").touch)
 jobs.start("endless", 0, lambda mark=folder / f"{name}: job cancelled": work(mark))
 memory.INTERVAL = 0.1
-memory.start()
+server.set_up()
 st.title(name)
 """
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dtree_ui.runtime import memory
+from dtree_ui.runtime import server
 from dtree_ui.widgets.inputs import bound
 
 def keep(text):
@@ -24,7 +24,7 @@ def keep(text):
     time.sleep(0.2)
     st.session_state["kept"] = text
 
-memory.start()
+server.set_up()
 kept = st.session_state.get("kept", "nothing")
 st.text_input("Depth", **bound("depth", kept, keep))
 st.text(f"run {st.query_params['run']} has {kept}")

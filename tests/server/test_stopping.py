@@ -19,7 +19,7 @@ from pathlib import Path
 import streamlit as st
 
 from dtree_core.work import stop_flag
-from dtree_ui.runtime import memory, jobs
+from dtree_ui.runtime import jobs, server
 
 def work(mark):
     while not stop_flag()[0]:
@@ -27,7 +27,7 @@ def work(mark):
     mark.touch()
 
 folder, name = Path(os.environ["MARKS"]), st.query_params["name"]
-memory.start()
+server.set_up()
 st.text(jobs.compute("quick", 0, lambda: "result kept", "Working"))
 behind = jobs.start("behind", 0, partial(work, folder / f"{name} behind"))
 jobs.start("deaf", 0, partial(time.sleep, 600))

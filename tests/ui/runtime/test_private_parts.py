@@ -8,7 +8,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetStates
 from streamlit.runtime import RuntimeState
 from streamlit.testing.v1 import AppTest
 
-from dtree_ui.runtime import memory
+from dtree_ui.runtime import memory, private_parts, widget_changes
 from tests.ui.driver import App
 
 
@@ -25,7 +25,7 @@ def bound_choice():
 
 @pytest.fixture(params=["changed", "gone"])
 def later_streamlit(request, monkeypatch):
-    memory._log_once.cache_clear()
+    private_parts._log_once.cache_clear()
     if request.param == "changed":
         monkeypatch.setattr("streamlit.runtime.scriptrunner.get_script_run_ctx", object)
     else:
@@ -43,7 +43,7 @@ def test_a_value_is_sent_until_the_browser_has_drawn_its_widget():
 
 
 def test_with_no_way_to_tell_a_value_is_always_sent(monkeypatch):
-    monkeypatch.setattr(memory, "_run_context", object)
+    monkeypatch.setattr(widget_changes, "run_context", object)
     at = AppTest.from_function(bound_choice, default_timeout=60).run()
     assert (at.run().radio[0].proto.set_value, at.radio[0].value) == (True, "b")
     at.radio[0].set_value("a").run()
@@ -54,8 +54,8 @@ def test_tidying_fails_softly_and_says_so_once(later_streamlit, caplog):
     for _ in range(2):
         memory.forget_upload("file")
         memory.forget_absent_widgets()
-        assert not memory.has_sent_value("choice")
-    assert len([one for one in caplog.records if one.name == memory.__name__]) == 3
+        assert not widget_changes.has_sent_value("choice")
+    assert len([one for one in caplog.records if one.name == private_parts.__name__]) == 3
 
 
 def upload():
@@ -64,13 +64,14 @@ def upload():
 
 
 def test_this_streamlit_has_every_part(caplog):
-    memory._log_once.cache_clear()
+    private_parts._log_once.cache_clear()
     assert "40 rows" in upload().sidebar
-    assert [one for one in caplog.records if one.name == memory.__name__] == []
+    assert [one for one in caplog.records if one.name == private_parts.__name__] == []
 
 
 def test_a_table_is_uploaded_without_them(monkeypatch):
-    monkeypatch.setattr(memory, "_run_context", object)
+    monkeypatch.setattr(memory, "run_context", object)
+    monkeypatch.setattr(widget_changes, "run_context", object)
     assert "40 rows" in upload().sidebar
 
 
