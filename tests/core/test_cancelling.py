@@ -202,7 +202,7 @@ def test_exporting_a_tree_that_shares_blanks(stops_early, fractional, export, ow
 
 
 def test_encoding_rows_to_predict(stops_early, large):
-    stops_early(partial(large.predict, X[:10].astype(str)), encoding, "encode_values")
+    stops_early(partial(large.predict, X[:10].astype(str)), encoding, "_encoded")
 
 
 def test_predicting_a_file_with_a_tree(stops_early, large):

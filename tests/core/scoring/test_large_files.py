@@ -54,13 +54,14 @@ def test_a_mapped_file_with_stand_ins_comes_back_as_the_whole_does(
 ):
     lines = [HEADER, *(odd.get(i, f"t{i % 3},1,{i % 10},fine") for i in range(301))]
     (path := tmp_path_factory.mktemp("mapped") / "t.csv").write_bytes(ending.join(lines).encode())
-    with patch.object(delimited, "with_stand_ins", all_cells):
+    same_limit = patch.object(inserted_rows, "TRIAL_ROWS", 210)
+    with same_limit, patch.object(delimited, "with_stand_ins", all_cells):
         expected = outcome(model, path.read_bytes())
     with (
         patch.object(delimited, "_BLOCK", 128),
         patch.object(mapping, "_BLOCK", 99),
         patch.object(stand_ins, "TRIAL_ROWS", 210),
-        patch.object(inserted_rows, "TRIAL_ROWS", 210),
+        same_limit,
         patch.object(stand_ins, "_may_tell", wraps=stand_ins._may_tell) as asked,
     ):
         found = outcome(model, mapping.mapped_text(path, 10**6), used_only=True)
