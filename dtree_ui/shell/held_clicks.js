@@ -1,6 +1,7 @@
 // A field is sent only when it loses the focus, and a button holds what the last run gave it. So a
 // click that follows a change to a field is held. A token goes to the server behind the change, and
 // once the run that returns it has drawn the page, the click is made again on the new button.
+// A link is also held after a press: its message would end the run before that reached the button.
 
 const FIELDS = `.stTextInput, .stTextArea, .stNumberInput, .stDateInput, .stSelectbox,
   .stMultiSelect, .stCheckbox, .stRadio, .stButtonGroup`;
@@ -16,6 +17,7 @@ const TICK_MS = 40;
 // A run that starts another is idle for a moment, and a new button's code may still be loading.
 const QUIET_TICKS = 3;
 const MOST_TICKS = 50;
+const MOST_PRESS_MS = 10_000;
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const isShown = (element) => element.checkVisibility?.() ?? element.getClientRects().length > 0;
@@ -25,6 +27,30 @@ const errors = () => all('[data-testid="stAlertContentError"]').map((each) => ea
 
 let isRepeating = false;
 const isIdle = () => document.querySelector(".stApp").dataset.testScriptState === "notRunning";
+const isWorking = () => Boolean(document.querySelector(".stProgress"));
+
+// The last press of a button, until its run has ended or has begun long work.
+let press = null;
+
+function watchPress(target) {
+  if (!target.closest?.(".stButton button, .stFormSubmitButton button")) return;
+  press?.end();
+  let hasBegun = !isIdle();
+  const look = () => {
+    hasBegun ||= !isIdle();
+    if (hasBegun && (isIdle() || isWorking())) press.end();
+  };
+  const observer = new MutationObserver(look);
+  observer.observe(document.querySelector(".stApp"), { attributes: true });
+  const timers = [setInterval(look, TICK_MS), setTimeout(() => press.end(), MOST_PRESS_MS)];
+  press = {
+    end() {
+      observer.disconnect();
+      timers.forEach((timer) => clearTimeout(timer));
+      press = null;
+    },
+  };
+}
 
 // Each run withdraws the files that the last one offered, so a click that crosses a run fails. It
 // is made once more, on the file that took its place.
@@ -86,7 +112,7 @@ function start() {
     // An invalid value never stops the user from leaving, or from undoing.
     const needsFields = !isLink && !button.closest('[data-testid="stSidebar"]');
     const isInvalid = needsFields && Boolean(invalidField());
-    if (!isChanged && !held.length && !isInvalid) return null;
+    if (!isChanged && !held.length && !isInvalid && !(isLink && press)) return null;
     const seen = { text: field?.value, errors: errors(), x: event.clientX, y: event.clientY };
     return { button, label, peers: buttonsLabelled(label), isLink, needsFields, isInvalid, seen };
   }
@@ -114,7 +140,7 @@ function start() {
     const [click] = held, button = successorOf(click);
     // Long work is waited for only by a button that it has yet to redraw.
     const isReady = click.isLink || (button && isRedrawn(button));
-    const isDue = isIdle() || (isReady && document.querySelector(".stProgress"));
+    const isDue = !press && (isIdle() || (isReady && isWorking()));
     ticks = server.returned === token && isDue ? ticks + 1 : 0;
     if (ticks < QUIET_TICKS) return;
     if (!click.isLink && isRefused(click)) {
@@ -145,7 +171,10 @@ function start() {
   });
   on("click", (event) => {
     const click = earlyClick(event);
-    if (!click) return repeatIfWithdrawn(event.target);
+    if (!click) {
+      watchPress(event.target);
+      return repeatIfWithdrawn(event.target);
+    }
     event.preventDefault();
     event.stopImmediatePropagation();
     if (pressed?.button !== click.button) hold(click);

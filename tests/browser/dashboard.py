@@ -16,6 +16,25 @@ from playwright.sync_api import expect
 
 expect.set_options(timeout=90_000)  # The first tree waits for the compiler.
 
+#: The page looks idle from a click until the server's first reply, which a busy one is slow to send.
+#: A few messages get no reply.
+MARK_UNANSWERED = """{
+  const send = WebSocket.prototype.send, marks = () => document.documentElement.dataset;
+  const answered = () => delete marks().unanswered;
+  let timer;
+  WebSocket.prototype.send = function (data) {
+    marks().unanswered = "";
+    this.addEventListener("message", answered, { once: true });
+    clearTimeout(timer);
+    timer = setTimeout(answered, 5000);
+    send.call(this, data);
+  };
+}"""
+IDLE = (
+    "html:not([data-click-held], [data-unanswered]) "
+    "[data-testid=stApp][data-test-script-state=notRunning]"
+)
+
 
 def chromium_path():
     names = ("chromium", "chromium-browser", "google-chrome")
@@ -61,6 +80,7 @@ class Visitor:
         self.address, self.requests, self.faults = address, [], []
         self.page = browser.new_page(viewport={"width": 1280, "height": 720})
         self.page.set_default_timeout(90_000)
+        self.page.add_init_script(MARK_UNANSWERED)
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.n_asked_to_stay = 0
@@ -81,9 +101,7 @@ class Visitor:
         """Wait until no run has been under way for a moment."""
         for _ in range(2):
             self.page.wait_for_timeout(250)
-            self.page.wait_for_selector(
-                "html:not([data-click-held]) [data-testid=stApp][data-test-script-state=notRunning]"
-            )
+            self.page.wait_for_selector(IDLE)
         assert not (shown := self.page.get_by_test_id("stException").all_inner_texts()), shown
         return self
 

@@ -171,3 +171,15 @@ def test_a_download_that_crosses_a_run_gives_the_new_file(visit):
         expect(user.main.get_by_test_id("stCode")).to_contain_text("voyage")
         user.settle().page.evaluate("release()")
     assert b"voyage" in started.value.path().read_bytes()
+
+
+def test_a_link_does_not_cancel_the_button_pressed_before_it(visit):
+    user = visit("/train?example=titanic").open_settings().pick("Algorithm", "ID3")
+    user.go("Tree").open_settings()  # Now no field is waited for, so the press is not held.
+    link = user.page.get_by_test_id("stSidebarNavLink").filter(has_text="Tree")
+    user.page.get_by_role("button", name="Train", exact=True).evaluate(
+        "(button, link) => { button.click(); setTimeout(() => link.click(), 5) }",
+        link.element_handle(),
+    )
+    expect(user.main.locator("h1")).to_have_text("Tree")
+    assert "ID3" in user.settle().sidebar.inner_text()
