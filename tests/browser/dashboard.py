@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 
 expect.set_options(timeout=90_000)  # The first tree waits for the compiler.
 
-#: The page looks idle from a click until the server's first reply, which a busy one is slow to send.
+#: The page looks idle from a click until the server's first reply, which a busy server delays.
 #: A few messages get no reply.
 MARK_UNANSWERED = """{
   const send = WebSocket.prototype.send, marks = () => document.documentElement.dataset;
