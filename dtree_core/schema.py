@@ -191,7 +191,10 @@ class Schema:
 
 def typical_size_of(values: np.ndarray) -> float | None:
     """Return the median absolute value to one significant digit, zeros and blanks aside."""
-    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    for rows in values[:: len(values) // _SAMPLE_SIZE + 1], values:
+        sizes = np.abs(rows[np.isfinite(rows) & (rows != 0)])
+        if 2 * len(sizes) > len(rows):  # A sample says too little of a column of mostly zeros.
+            break
     if not len(sizes):
         return None
     sample = np.sort(sizes[:: len(sizes) // _SAMPLE_SIZE + 1])
