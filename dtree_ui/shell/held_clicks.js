@@ -27,7 +27,8 @@ const errors = () => all('[data-testid="stAlertContentError"]').map((each) => ea
 
 let isRepeating = false;
 const isIdle = () => document.querySelector(".stApp").dataset.testScriptState === "notRunning";
-const isWorking = () => Boolean(document.querySelector(".stProgress"));
+// A bar that shows a share of the rows is no sign of work.
+const isWorking = () => all(".stProgress").some((bar) => !bar.closest(".st-key-share_bar"));
 
 // The last press of a button, until its run has ended or has begun long work.
 let press = null;

@@ -29,7 +29,7 @@ def ask_filter(loaded: LoadedTable, name: str) -> None:
         n_kept, n_blank = int((values == YES).sum()), int(values.isna().sum())
         text = f"Keeps {n_kept:,} of {counted(len(values), 'row')}."
         text += f" Dropped for a blank: {n_blank:,}." if n_blank else ""
-        st.progress(n_kept / len(values), text)
+        _show_share(n_kept / len(values), text)
     is_ready = values is not None or not formula
     offer_step("Keep these rows", loaded, lambda: KeepRows(finished(formula)), is_ready=is_ready)
 
@@ -39,7 +39,7 @@ def ask_new_target(loaded: LoadedTable, name: str) -> None:
     values = tried(loaded, formula)
     if values is not None and (known := values.dropna()).isin([YES, NO]).all() and len(known):
         share = float((known == YES).mean())
-        st.progress(share, f"Yes for {share_text(share)} of {counted(len(known), 'row')}.")
+        _show_share(share, f"Yes for {share_text(share)} of {counted(len(known), 'row')}.")
     to = ask_new_name("Name of the target", "New target", form_key(name, "target name"))
     offer_step(
         "Predict this",
@@ -69,6 +69,11 @@ def tried(loaded: LoadedTable, formula: str) -> pd.Series | None:
     except DataError as error:
         st.error(md(str(error)))
         return None
+
+
+def _show_share(share: float, text: str) -> None:
+    """Show a share as a bar. By its key, `held_clicks.js` tells it from the progress of work."""
+    st.container(key="share_bar").progress(share, text)
 
 
 def _ask_condition(loaded: LoadedTable, name: str, form: str) -> str:

@@ -8,6 +8,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.dashboard import Visitor, serving
+
 SLOW = """() => {
   const send = WebSocket.prototype.send;
   WebSocket.prototype.send = function (data) {
@@ -15,6 +17,11 @@ SLOW = """() => {
     setTimeout(() => send.call(this, copy), 150);
   };
 }"""
+#: Run at a server's start, it delays Upload's form for a step by a second.
+SLOW_SERVER = """import time, streamlit
+show = streamlit.segmented_control
+streamlit.segmented_control = lambda *args, **options: time.sleep(1) or show(*args, **options)
+"""
 DAYS = "day,size,grade\n" + "".join(
     f"2024-03-{day:02},{day * 7 % 5},{'ABC'[(day - 1) // 10]}\n" for day in range(1, 31)
 )
@@ -173,13 +180,32 @@ def test_a_download_that_crosses_a_run_gives_the_new_file(visit):
     assert b"voyage" in started.value.path().read_bytes()
 
 
-def test_a_link_does_not_cancel_the_button_pressed_before_it(visit):
-    user = visit("/train?example=titanic").open_settings().pick("Algorithm", "ID3")
-    user.go("Tree").open_settings()  # Now no field is waited for, so the press is not held.
+def press_and_leave_for_tree(user, label):
     link = user.page.get_by_test_id("stSidebarNavLink").filter(has_text="Tree")
-    user.page.get_by_role("button", name="Train", exact=True).evaluate(
+    user.page.get_by_role("button", name=label, exact=True).evaluate(
         "(button, link) => { button.click(); setTimeout(() => link.click(), 5) }",
         link.element_handle(),
     )
     expect(user.main.locator("h1")).to_have_text("Tree")
-    assert "ID3" in user.settle().sidebar.inner_text()
+    return user.settle()
+
+
+def test_a_link_does_not_cancel_the_button_pressed_before_it(visit):
+    user = visit("/train?example=titanic").open_settings().pick("Algorithm", "ID3")
+    user.go("Tree").open_settings()  # Now no field is waited for, so the press is not held.
+    assert "ID3" in press_and_leave_for_tree(user, "Train").sidebar.inner_text()
+
+
+def test_a_link_does_not_cancel_a_step_whose_form_shows_a_bar(borrow_profile, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(SLOW_SERVER)
+    rows = "".join(f"{n % 10},{n * 7 % 97},{'ab'[n % 10 > 6]}\n" for n in range(200))
+    with serving(PYTHONPATH=str(tmp_path)) as (address, _):
+        user = Visitor(borrow_profile(address), address).settle()
+        user.upload("sizes.csv", f"size,age,class\n{rows}".encode())
+        user.page.get_by_role("button", name="Keep these rows").scroll_into_view_if_needed()
+        user.settle().pick("Column to work on", "size")
+        fill(user, "Value", "5").page.keyboard.press("Enter")
+        expect(user.main).to_contain_text("Keeps 100 of")
+        user.go("Upload")  # Now no field is waited for, so the press is not held.
+        press_and_leave_for_tree(user, "Keep these rows")
+        assert "100 of 200 rows" in user.sidebar.inner_text()
