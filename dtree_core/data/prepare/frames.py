@@ -15,7 +15,7 @@ from dtree_core.data.prepare.preparation import Preparation
 from dtree_core.data.trained_readings import as_trained
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
-from dtree_core.io.read.columns import as_integers_if_whole
+from dtree_core.io.read.columns.as_numbers import as_integers_if_whole
 from dtree_core.schema import READINGS, Reading, Schema
 from dtree_core.text.notes import Note
 

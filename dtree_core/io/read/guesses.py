@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dtree_core.io.read.columns import Typed
+from dtree_core.io.read.columns.distinct import Typed
 from dtree_core.io.read.conventions import FileConventions
 from dtree_core.io.read.values.date_forms import is_month
 from dtree_core.schema import Reading

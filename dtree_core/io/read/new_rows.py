@@ -10,7 +10,8 @@ import pyarrow as pa
 from dtree_core.errors import DataError
 from dtree_core.io.pandas_conventions import TEXT
 from dtree_core.io.read import notes
-from dtree_core.io.read.columns import Typed, type_column
+from dtree_core.io.read.columns.distinct import Typed
+from dtree_core.io.read.columns.kinds import type_column
 from dtree_core.io.read.conventions import FileConventions
 from dtree_core.io.read.formats.detection import sheet_guesses
 from dtree_core.io.read.trained_units import levels_by_amount, unit_notes

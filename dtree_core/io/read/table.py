@@ -14,7 +14,8 @@ from dtree_core.errors import DataError
 from dtree_core.io.files import read_file
 from dtree_core.io.mapped_text import MappedText
 from dtree_core.io.read import limits, notes
-from dtree_core.io.read.columns import Typed, type_column
+from dtree_core.io.read.columns.distinct import Typed
+from dtree_core.io.read.columns.kinds import type_column
 from dtree_core.io.read.conventions import FileConventions, find_conventions
 from dtree_core.io.read.formats.detection import read_grid
 from dtree_core.io.read.guesses import GUESSES, Guess, Guesses, guess_in

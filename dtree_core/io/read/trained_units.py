@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtree_core.io.read import notes
-from dtree_core.io.read.columns import Typed
+from dtree_core.io.read.columns.distinct import Typed
 from dtree_core.io.read.values.number_columns import number_or_duration
 from dtree_core.schema import PERCENT, SECONDS, Column
 from dtree_core.text.notes import Note
